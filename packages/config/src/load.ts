@@ -1,0 +1,53 @@
+import { readFile } from "node:fs/promises";
+import { describeError, TurnpikeError } from "@turnpike/contracts/error";
+import JSON5 from "json5";
+import { z } from "zod";
+import { type Config, crossCheck, schema } from "./schema.ts";
+import type { Problem } from "./shapes.ts";
+
+export type Environment = Readonly<Record<string, string | undefined>>;
+
+/** Reads a JSON5 file without judging it. */
+export async function readJson5(file: string): Promise<unknown> {
+  try {
+    return JSON5.parse(await readFile(file, "utf8"));
+  } catch (cause) {
+    throw new TurnpikeError("invalid", "bad_config", `Cannot read ${file}: ${describeError(cause)}`, { cause });
+  }
+}
+
+export async function loadConfig(file: string, env: Environment): Promise<Config> {
+  return parseConfig(await readJson5(file), env, file);
+}
+
+/** Fills in `${VAR}` and the defaults. Throws one error that lists every fault, each with its place in `source`. */
+export function parseConfig(written: unknown, env: Environment = {}, source = "The config"): Config {
+  const refuse = (problems: readonly Problem[]) => {
+    const lines = problems.map(({ path, message }) => `  ${z.core.toDotPath(path) || "(top level)"}: ${message}`);
+    return new TurnpikeError("invalid", "bad_config", `${source} is not valid:\n${lines.join("\n")}`);
+  };
+  const unset: Problem[] = [];
+  const filled = fillVariables(written, [], env, unset);
+  if (unset.length > 0) throw refuse(unset);
+  const parsed = schema.safeParse(filled);
+  if (!parsed.success) throw refuse(parsed.error.issues);
+  const problems = crossCheck(parsed.data);
+  if (problems.length > 0) throw refuse(problems);
+  return parsed.data;
+}
+
+/** Works on parsed strings, so that a variable's value is never read as JSON5. `$${VAR}` is the text `${VAR}`. */
+function fillVariables(value: unknown, path: readonly PropertyKey[], env: Environment, unset: Problem[]): unknown {
+  if (typeof value === "string") {
+    return value.replace(/(\$?)\$\{([A-Za-z_]\w*)\}/g, (whole: string, escaped: string, variable: string) => {
+      if (escaped) return whole.slice(1);
+      if (!env[variable]) unset.push({ path, message: `the environment variable ${variable} is not set` });
+      return env[variable] ?? "";
+    });
+  }
+  if (Array.isArray(value)) return value.map((item, index) => fillVariables(item, [...path, index], env, unset));
+  if (typeof value !== "object" || value === null) return value;
+  return Object.fromEntries(
+    Object.entries(value).map(([key, item]) => [key, fillVariables(item, [...path, key], env, unset)]),
+  );
+}

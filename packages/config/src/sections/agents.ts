@@ -1,0 +1,68 @@
+import { z } from "zod";
+import { count, named, type Problem, section, unknownName } from "../shapes.ts";
+import type { Plans } from "./plans.ts";
+import { modelProblem, type Providers } from "./providers.ts";
+import { agentTools } from "./tools.ts";
+
+const historyLimit = (maxMessages: number, maxTokens: number) =>
+  section({ maxMessages: count.default(maxMessages), maxTokens: count.default(maxTokens) }).prefault({});
+
+/** `{ provider, name }` or "provider/name", read as the latter. */
+const model = z.preprocess(
+  (value) => {
+    if (typeof value !== "string") return value;
+    const [provider, ...name] = value.split("/");
+    return { provider, name: name.join("/") };
+  },
+  section({
+    provider: z.string().min(1),
+    name: z.string().min(1, 'a model is written as "provider/model" or { provider, name }'),
+  }).transform(({ provider, name }) => `${provider}/${name}`),
+);
+
+const agent = section({
+  plan: z.string().min(1).optional(),
+  model: model.optional(),
+  prompt: z.string().default(""),
+  default: z.boolean().default(false),
+  channels: z.array(z.string().toLowerCase()).default([]),
+  scope: z.enum(["dm", "group", "all"]).default("all"),
+  tools: agentTools,
+  maxSteps: count.default(50),
+  queue: section({
+    mode: z.enum(["steer", "followup", "collect", "interrupt"]).optional(),
+    maxMessages: count.default(100),
+  }).prefault({}),
+  history: section({ dm: historyLimit(100, 32_000), group: historyLimit(30, 8000) }).prefault({}),
+  compaction: section({
+    enabled: z.boolean().default(true),
+    threshold: z.number().gt(0).max(1).default(0.85),
+    summaryMaxTokens: count.default(1024),
+    preserveRecent: z.int().nonnegative().default(10),
+    model: model.optional(),
+    timeoutMs: count.default(120_000),
+  }).prefault({}),
+})
+  .refine(({ plan, model }) => (plan === undefined) !== (model === undefined), 'give either "plan" or "model"')
+  // Everywhere that a plan's name is expected, "provider/model" is a fixed plan of one.
+  .transform(({ plan, model, ...rest }) => ({ ...rest, plan: plan ?? model ?? "" }));
+
+export const agents = named(agent);
+
+export type Agent = z.output<typeof agent>;
+export type Agents = z.output<typeof agents>;
+
+export function* checkAgents(config: { agents: Agents; plans: Plans; providers: Providers }): Iterable<Problem> {
+  const planProblem = (plan: string) => {
+    if (plan.includes("/")) return modelProblem(config, plan);
+    return config.plans[plan] ? undefined : unknownName("plan", plan, Object.keys(config.plans));
+  };
+  const defaults = Object.keys(config.agents).filter((id) => config.agents[id]?.default);
+  if (defaults.length > 1) yield { path: ["agents"], message: `only one can be the default: ${defaults.join(", ")}` };
+  for (const [id, { plan, compaction }] of Object.entries(config.agents)) {
+    const ofPlan = planProblem(plan);
+    if (ofPlan) yield { path: ["agents", id, plan.includes("/") ? "model" : "plan"], message: ofPlan };
+    const ofSummaries = compaction.model && planProblem(compaction.model);
+    if (ofSummaries) yield { path: ["agents", id, "compaction", "model"], message: ofSummaries };
+  }
+}

@@ -1,0 +1,21 @@
+import { z } from "zod";
+import { name, named, type Problem, section } from "../shapes.ts";
+
+export const keys = named(
+  section({
+    secret: z.string().min(1),
+    tenant: name.default("default"),
+    role: z.enum(["admin", "user", "viewer"]).default("user"),
+  }),
+);
+
+export type Keys = z.output<typeof keys>;
+
+export function* checkKeys(config: { keys: Keys }): Iterable<Problem> {
+  const owners = new Map<string, string>();
+  for (const [key, { secret }] of Object.entries(config.keys)) {
+    const owner = owners.get(secret);
+    if (owner) yield { path: ["keys", key, "secret"], message: `is also the secret of "${owner}"` };
+    owners.set(secret, key);
+  }
+}

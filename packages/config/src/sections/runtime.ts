@@ -1,0 +1,10 @@
+import { count, section } from "../shapes.ts";
+
+export const runtime = section({
+  /** How long a silent replica keeps its work before another takes over. */
+  leaseMs: count.min(500).default(1500),
+  /** Sessions that one turn-runner works on at once, and so its model calls. */
+  maxTurnsPerReplica: count.default(10_000),
+  /** Copies of each stream. Use 3 on a NATS cluster. */
+  streamReplicas: count.max(5).default(1),
+}).prefault({});

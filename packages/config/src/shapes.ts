@@ -1,0 +1,40 @@
+import { closest } from "fastest-levenshtein";
+import { z } from "zod";
+
+/** An object whose unknown keys are errors that name the nearest known one. */
+export function section<Shape extends z.ZodRawShape>(shape: Shape) {
+  const known = Object.keys(shape);
+  return z.strictObject(shape, {
+    error: (issue) =>
+      issue.code === "unrecognized_keys"
+        ? issue.keys.map((key) => `unknown key "${key}"; did you mean "${closest(key, known)}"?`).join(" ")
+        : undefined,
+  });
+}
+
+/** The name of a tenant, agent, plan and the like. It is safe in a NATS subject, a URL and a file name. */
+export const name = z
+  .string()
+  .regex(/^[A-Za-z0-9][A-Za-z0-9_-]{0,63}$/, "a name has up to 64 letters, digits, hyphens and underscores");
+
+/** Entries by name. The result has no prototype, so looking up a name that a caller sent finds only entries. */
+export function named<Entry extends z.ZodType>(entry: Entry) {
+  return z
+    .record(name, entry, { error: (issue) => (issue.code === "invalid_key" ? issue.issues[0]?.message : undefined) })
+    .transform((entries): Record<string, z.output<Entry>> => Object.setPrototypeOf(entries, null))
+    .prefault({});
+}
+
+export const count = z.int().positive();
+
+/** A fault that only shows when sections are read together, such as a name that refers to nothing. */
+export interface Problem {
+  readonly path: readonly PropertyKey[];
+  readonly message: string;
+}
+
+/** Says that `name` is none of `known`, and offers the nearest. */
+export function unknownName(what: string, name: string, known: readonly string[]): string {
+  const hint = known.length > 0 ? `did you mean "${closest(name, known)}"?` : "none is configured";
+  return `unknown ${what} "${name}"; ${hint}`;
+}

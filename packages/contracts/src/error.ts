@@ -1,0 +1,30 @@
+/** What a caller can do about an error. Each way in maps it to its own status: HTTP, gRPC or an exit code. */
+export type ErrorKind =
+  | "invalid"
+  | "unauthenticated"
+  | "forbidden"
+  | "not_found"
+  | "conflict"
+  | "too_large"
+  | "exhausted"
+  | "unavailable"
+  | "internal";
+
+/** An error that is safe to show to a user: its message names the cause and what to do next. */
+export class TurnpikeError extends Error {
+  override readonly name: string = "TurnpikeError";
+  readonly kind: ErrorKind;
+  /** Stable, in snake case, for programs: `unknown_agent`. */
+  readonly code: string;
+
+  constructor(kind: ErrorKind, code: string, message: string, options?: ErrorOptions) {
+    super(message, options);
+    this.kind = kind;
+    this.code = code;
+  }
+}
+
+/** The text of anything that was thrown. */
+export function describeError(error: unknown): string {
+  return error instanceof Error ? error.message : String(error);
+}

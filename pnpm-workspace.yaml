@@ -1,0 +1,7 @@
+packages: ["packages/*", "services/*", "tests"]
+allowBuilds:
+  "@bufbuild/buf": false
+  cpu-features: false
+  esbuild: false
+  protobufjs: false
+  ssh2: false
