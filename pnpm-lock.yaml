@@ -234,6 +234,21 @@ importers:
         specifier: 2.17.0
         version: 2.17.0
 
+  packages/local:
+    dependencies:
+      '@turnpike/contracts':
+        specifier: workspace:*
+        version: link:../contracts
+
+  packages/testkit:
+    dependencies:
+      '@turnpike/local':
+        specifier: workspace:*
+        version: link:../local
+      postgres:
+        specifier: 4.4.0
+        version: 4.4.0
+
 packages:
 
   '@biomejs/biome@2.6.12':
@@ -818,6 +833,10 @@ packages:
     resolution: {integrity: sha512-BcO2AITrmcLMT9E6ePMePF2b8zIO3bDQrwcojnCZFncJ0V5cdITS09TOST7mj1wm/lCCMPmwkYUX3kY5zdLifA==}
     engines: {node: ^10 || ^12 || >=14}
 
+  postgres@4.4.0:
+    resolution: {integrity: sha512-OR7jbRWqjJO0XIKDPkNF7la2bG0ANYGYsrdOsU/CuaPmU+ACp8KsUrlrRlXA6BghcImnLswCI3NZABcdguKs6w==}
+    engines: {node: '>=18'}
+
   pure-rand@8.4.2:
     resolution: {integrity: sha512-vvuOGgcuPJAirlHvuQw1TrOiw7ptaIXXmIbNuiNOY6lNGJJH49PQ1Kj4nd783nPdQhQdicgOjVI2yI/9BD6/Ng==}
 
@@ -1311,6 +1330,8 @@ snapshots:
       nanoid: 3.3.20
       picocolors: 1.1.1
       source-map-js: 1.3.0
+
+  postgres@4.4.0: {}
 
   pure-rand@8.4.2: {}
 

@@ -1,0 +1,44 @@
+// The bootstrap uses this file before anything is installed, so it imports no package.
+import { mkdirSync } from "node:fs";
+import { dirname } from "node:path";
+import { DatabaseSync } from "node:sqlite";
+import { setTimeout } from "node:timers/promises";
+
+export interface Lock extends Disposable {
+  release(): void;
+}
+
+const SQLITE_BUSY = 5;
+
+/** A database that is garbage collected closes, which would release its lock. */
+const held = new Set<DatabaseSync>();
+
+/**
+ * Takes a lock that the kernel releases however its holder ends, so none is ever stale.
+ * Node has no flock(2), but SQLite holds such a lock for the length of a transaction.
+ */
+export function tryLock(file: string): Lock | undefined {
+  mkdirSync(dirname(file), { recursive: true });
+  const database = new DatabaseSync(file);
+  try {
+    // IMMEDIATE, unlike EXCLUSIVE, has exactly one winner when several processes ask at once.
+    database.exec("PRAGMA journal_mode = MEMORY; BEGIN IMMEDIATE");
+  } catch (error) {
+    database.close();
+    if ((error as { errcode?: number }).errcode === SQLITE_BUSY) return undefined;
+    throw error;
+  }
+  held.add(database);
+  const release = () => {
+    if (held.delete(database)) database.close();
+  };
+  return { release, [Symbol.dispose]: release };
+}
+
+export async function waitForLock(file: string): Promise<Lock> {
+  for (;;) {
+    const lock = tryLock(file);
+    if (lock) return lock;
+    await setTimeout(50);
+  }
+}

@@ -1,0 +1,4 @@
+export { lockDataDir } from "./lock.ts";
+export { startNats } from "./nats.ts";
+export { startPostgres } from "./postgres.ts";
+export type { LocalServer, ServerOptions } from "./server.ts";

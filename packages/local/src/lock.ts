@@ -1,0 +1,22 @@
+import { mkdirSync } from "node:fs";
+import { join } from "node:path";
+import { describeError, TurnpikeError } from "@turnpike/contracts/error";
+import { type Lock, tryLock } from "./file-lock.ts";
+
+/** Creates the folder, private to this user, and holds it until `release` or the end of the process. */
+export function lockDataDir(dir: string): Lock {
+  let lock: Lock | undefined;
+  try {
+    mkdirSync(dir, { recursive: true, mode: 0o700 });
+    lock = tryLock(join(dir, "lock"));
+  } catch (cause) {
+    const message = `Cannot write to the data folder ${dir}: ${describeError(cause)}`;
+    throw new TurnpikeError("invalid", "data_folder_unusable", message, { cause });
+  }
+  if (lock) return lock;
+  throw new TurnpikeError(
+    "conflict",
+    "data_folder_in_use",
+    `Turnpike is already running on the data folder ${dir}. Stop it, or choose another folder with --data.`,
+  );
+}

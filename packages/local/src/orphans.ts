@@ -1,0 +1,55 @@
+import { readdirSync, readFileSync, statSync } from "node:fs";
+import { setTimeout } from "node:timers/promises";
+import { run } from "./run.ts";
+
+/** How long a server may take to shut down before it is killed. Both servers lose nothing when killed. */
+export const STOP_GRACE_MS = 10_000;
+
+/**
+ * The name that the server on a folder carries on its command line. Unlike a pid it cannot pass to another process,
+ * and as it comes from the inode, it follows a moved folder and does not follow a copy.
+ */
+export function serverName(dir: string): string {
+  const { dev, ino } = statSync(dir, { bigint: true });
+  return `turnpike-${dev}-${ino}-server`;
+}
+
+/** Ends whatever an earlier start left running under this name. The caller must hold the folder's lock. */
+export async function stopOrphans(name: string): Promise<void> {
+  const pattern = new RegExp(` --(cluster_)?name=${name}|^postgres: ${name}:`);
+  const find = async () => (await listProcesses()).filter(({ command }) => pattern.test(command));
+  const killAt = Date.now() + STOP_GRACE_MS;
+  for (const { pid } of await find()) {
+    send(pid, "SIGINT");
+    send(pid, "SIGCONT");
+  }
+  for (let left = await find(); left.length > 0; left = await find()) {
+    if (Date.now() > killAt) for (const { pid } of left) send(pid, "SIGKILL");
+    await setTimeout(10);
+  }
+}
+
+function send(pid: number, signal: NodeJS.Signals): void {
+  try {
+    process.kill(pid, signal);
+  } catch (error) {
+    if ((error as NodeJS.ErrnoException).code !== "ESRCH") throw error;
+  }
+}
+
+async function listProcesses(): Promise<{ pid: number; command: string }[]> {
+  if (process.platform !== "linux") {
+    const table = await run("ps", ["-axww", "-o", "pid=,command="]);
+    return [...table.matchAll(/^ *(\d+) (.*)$/gm)].map(([, pid, command = ""]) => ({ pid: Number(pid), command }));
+  }
+  // Small Linux systems have no ps.
+  return readdirSync("/proc")
+    .filter((entry) => /^\d+$/.test(entry))
+    .flatMap((pid) => {
+      try {
+        return { pid: Number(pid), command: readFileSync(`/proc/${pid}/cmdline`, "utf8").replaceAll("\0", " ") };
+      } catch {
+        return []; // It ended since the listing.
+      }
+    });
+}

@@ -1,0 +1,107 @@
+import {
+  chmodSync,
+  closeSync,
+  existsSync,
+  mkdtempSync,
+  openSync,
+  readdirSync,
+  readFileSync,
+  renameSync,
+  rmSync,
+  statSync,
+  writeFileSync,
+} from "node:fs";
+import { join } from "node:path";
+import { findPostgres, type Postgres } from "./programs/postgres.ts";
+import { run } from "./run.ts";
+import { type LocalServer, type ServerFolder, type ServerOptions, startServer } from "./server.ts";
+
+const SETTINGS = {
+  listen_addresses: "127.0.0.1",
+  unix_socket_directories: "",
+  shared_buffers: "32MB",
+  max_connections: 200,
+  jit: "off",
+  // A failed statement's text and details would put users' messages in the log.
+  log_min_error_statement: "panic",
+  log_error_verbosity: "terse",
+  log_checkpoints: "off",
+};
+
+const NOBODY = 65534;
+
+interface Account {
+  uid: number;
+  gid: number;
+}
+
+/** Runs Postgres on loopback, creating its cluster on the first start. Obtains the programs first if need be. */
+export function startPostgres(options: ServerOptions): Promise<LocalServer> {
+  return startServer(options, async (folder) => {
+    const data = join(folder.dir, "data");
+    const major = existsSync(data) ? Number(readFileSync(join(data, "PG_VERSION"), "utf8")) : undefined;
+    const postgres = await findPostgres(major, data);
+    const account = accountFor(folder.dir);
+    if (major === undefined) await createCluster(postgres, folder, account);
+    await handOver(data, account);
+    // No server of this folder is alive, but Postgres would refuse to start if another process had taken over its pid.
+    rmSync(join(data, "postmaster.pid"), { force: true });
+
+    const { fd, path } = reach(data, account);
+    const settings = Object.entries({ cluster_name: folder.name, ...SETTINGS });
+    return {
+      command: join(postgres.bin, "postgres"),
+      args: (port) => ["-D", path, `--port=${port}`, ...settings.map(([key, value]) => `--${key}=${value}`)],
+      options: { ...account, cwd: "/", env: postgres.env },
+      inherit: [fd],
+      readyLine: "ready to accept connections",
+      url: (port) => `postgres://turnpike:${folder.password}@127.0.0.1:${port}/postgres`,
+    };
+  });
+}
+
+/** Builds the cluster aside and renames it, so that a start killed half way leaves no half cluster. */
+async function createCluster(postgres: Postgres, { dir, password }: ServerFolder, account?: Account): Promise<void> {
+  for (const entry of readdirSync(dir).filter((name) => name.startsWith("initdb-"))) {
+    rmSync(join(dir, entry), { recursive: true, force: true, maxRetries: 10 });
+  }
+  const scratch = mkdtempSync(join(dir, "initdb-"));
+  writeFileSync(join(scratch, "password"), password, { mode: 0o600 });
+  await handOver(scratch, account);
+  const { fd, path } = reach(scratch, account);
+  try {
+    const login = ["--username=turnpike", `--pwfile=${path}/password`, "--auth=scram-sha-256"];
+    await run(join(postgres.bin, "initdb"), [`--pgdata=${path}/data`, ...login, "--encoding=UTF8", "--locale=C"], {
+      ...account,
+      cwd: "/",
+      // With a zone given, initdb does not search for the system's.
+      env: { ...postgres.env, TZ: "GMT" },
+      stdio: ["ignore", "pipe", "pipe", fd],
+    });
+    renameSync(join(scratch, "data"), join(dir, "data"));
+  } finally {
+    closeSync(fd);
+    rmSync(scratch, { recursive: true });
+  }
+}
+
+/** Postgres refuses to run as root, so root runs it as the folder's owner, or as nobody. */
+function accountFor(dir: string): Account | undefined {
+  if (process.getuid?.() !== 0) return undefined;
+  const { uid, gid } = statSync(dir);
+  return uid === 0 ? { uid: NOBODY, gid: NOBODY } : { uid, gid };
+}
+
+/** Postgres insists on owning its folder alone, which a restored or copied one may not satisfy. */
+async function handOver(dir: string, account?: Account): Promise<void> {
+  chmodSync(dir, 0o700);
+  if (account && statSync(dir).uid !== account.uid) await run("chown", ["-R", `${account.uid}:${account.gid}`, dir]);
+}
+
+/**
+ * The path by which a child that inherits `fd` as its descriptor 3 reaches `dir`. Going through the descriptor skips
+ * the folder's parents, which another account may not be allowed to enter: /root, and the data folder itself.
+ */
+function reach(dir: string, account?: Account): { fd: number; path: string } {
+  return { fd: openSync(dir, "r"), path: account ? "/proc/self/fd/3" : dir };
+}

@@ -1,0 +1,47 @@
+import { chmodSync, existsSync, mkdirSync, mkdtempSync, renameSync, rmSync } from "node:fs";
+import { homedir } from "node:os";
+import { basename, dirname, join } from "node:path";
+import { describeError, TurnpikeError } from "@turnpike/contracts/error";
+import { waitForLock } from "../file-lock.ts";
+
+/** One way to get a program. `unpack` fills `target`, and may use `scratch` for what is not to be kept. */
+export interface Source {
+  name: string;
+  unpack(target: string, scratch: string): Promise<void>;
+}
+
+/** Where this user's obtained programs are kept. bin/turnpike puts Node in the same place. */
+export function cacheDir(): string {
+  return join(process.env.XDG_CACHE_HOME || join(homedir(), ".cache"), "turnpike");
+}
+
+/**
+ * Fills `target` from the first source that works, unless it is there. It appears whole or not at all,
+ * and of several processes that want it at once, one does the work.
+ */
+export async function obtain(target: string, sources: Source[], advice: string): Promise<void> {
+  using _ = await waitForLock(`${target}.lock`);
+  if (existsSync(target)) return;
+  const program = basename(target);
+  const workshop = `${target}.partial`;
+  const failures: string[] = [];
+  rmSync(workshop, { recursive: true, force: true });
+  mkdirSync(workshop);
+  try {
+    for (const source of sources) {
+      console.error(`Getting ${program} from ${source.name}, once, into ${dirname(target)}`);
+      const unpacked = mkdtempSync(join(workshop, "unpacked-"));
+      try {
+        await source.unpack(unpacked, mkdtempSync(join(workshop, "scratch-")));
+        chmodSync(unpacked, 0o755);
+        return renameSync(unpacked, target);
+      } catch (error) {
+        failures.push(`  ${source.name}: ${describeError(error)}`);
+      }
+    }
+  } finally {
+    rmSync(workshop, { recursive: true, force: true });
+  }
+  const message = [`Could not find or get ${program}. ${advice}`, ...failures].join("\n");
+  throw new TurnpikeError("unavailable", "program_missing", message);
+}

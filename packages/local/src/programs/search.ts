@@ -1,0 +1,28 @@
+import { existsSync, realpathSync } from "node:fs";
+import { delimiter, join } from "node:path";
+import { run } from "../run.ts";
+
+export const pathDirs = (): string[] => (process.env.PATH ?? "").split(delimiter).filter(Boolean);
+
+export const onPath = (program: string): boolean => pathDirs().some((dir) => existsSync(join(dir, program)));
+
+export const compareVersions = (a: string, b: string): number => a.localeCompare(b, "en", { numeric: true });
+
+export async function versionOf(file: string, env?: NodeJS.ProcessEnv): Promise<string> {
+  const output = await run(file, ["--version"], { env });
+  return /\d+(\.\d+)*/.exec(output)?.[0] ?? "0";
+}
+
+/** Those of the files that exist and run here, newest version first. */
+export async function workingPrograms(
+  files: string[],
+  env?: NodeJS.ProcessEnv,
+): Promise<{ file: string; version: string }[]> {
+  const distinct = new Set(files.filter((file) => existsSync(file)).map((file) => realpathSync(file)));
+  const tried = await Promise.allSettled(
+    [...distinct].map(async (file) => ({ file, version: await versionOf(file, env) })),
+  );
+  return tried
+    .flatMap((result) => (result.status === "fulfilled" ? result.value : []))
+    .sort((a, b) => compareVersions(b.version, a.version));
+}

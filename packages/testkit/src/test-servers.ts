@@ -1,0 +1,59 @@
+import { randomUUID } from "node:crypto";
+import { mkdtemp, rm } from "node:fs/promises";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { startNats, startPostgres } from "@turnpike/local";
+import { freePort } from "./free-port.ts";
+
+export interface TestServer {
+  /** Carries the credentials. */
+  url: string;
+  /** Stops the server and keeps its data. */
+  halt(): Promise<void>;
+  /** Brings a halted server back on the same URL. */
+  resume(): Promise<void>;
+  /** Stops the server and removes its data. */
+  stop(): Promise<void>;
+}
+
+export interface TestPostgres extends TestServer {
+  /** The URL of a new, empty database. */
+  createDatabase(): Promise<string>;
+}
+
+export function startTestNats(): Promise<TestServer> {
+  return startLocal(startNats);
+}
+
+export async function startTestPostgres(): Promise<TestPostgres> {
+  const server = await startLocal(startPostgres);
+  return { ...server, createDatabase: () => createDatabase(server.url) };
+}
+
+async function startLocal(start: typeof startNats): Promise<TestServer> {
+  const options = { dir: await mkdtemp(join(tmpdir(), "turnpike-test-")), port: await freePort() };
+  let server = await start(options);
+  return {
+    url: server.url,
+    halt: () => server.stop(),
+    async resume() {
+      server = await start(options);
+    },
+    async stop() {
+      await server.stop();
+      await rm(options.dir, { recursive: true, force: true });
+    },
+  };
+}
+
+async function createDatabase(serverUrl: string): Promise<string> {
+  const { default: postgres } = await import("postgres");
+  const name = `test_${randomUUID().replaceAll("-", "")}`;
+  const sql = postgres(serverUrl, { max: 1 });
+  try {
+    await sql`create database ${sql(name)}`;
+  } finally {
+    await sql.end();
+  }
+  return new URL(`/${name}`, serverUrl).href;
+}
