@@ -1,0 +1,75 @@
+import { randomUUID } from "node:crypto";
+import type { JetStreamPublishOptions } from "@nats-io/jetstream";
+import { type ObjectStore, Objm } from "@nats-io/obj";
+import { headers, type MsgHdrs } from "@nats-io/transport-node";
+import { TurnpikeError } from "@turnpike/contracts/error";
+import { type Address, addressKey } from "./address.ts";
+import type { Nats } from "./streams.ts";
+
+/** Half of the smallest `max_payload` that servers ship with. */
+const INLINE_LIMIT_BYTES = 512 * 1024;
+const BLOB_HEADER = "Turnpike-Blob";
+
+/** A NATS message whose body may be in the object store. */
+export interface Carrier {
+  readonly data: Uint8Array;
+  readonly headers?: MsgHdrs | undefined;
+}
+
+/** Large bodies and media. A blob's name starts with its session, and only that session can read it. */
+export class Blobs {
+  readonly #nats: Nats;
+  readonly #store: ObjectStore;
+
+  private constructor(nats: Nats, store: ObjectStore) {
+    this.#nats = nats;
+    this.#store = store;
+  }
+
+  static async open(nats: Nats): Promise<Blobs> {
+    return new Blobs(nats, await new Objm(nats.client).create("BLOBS", { replicas: nats.streamReplicas }));
+  }
+
+  /** Returns the blob's name within its session. Storing under a name again replaces the blob. */
+  async put(address: Address, bytes: Uint8Array, name: string = randomUUID()): Promise<string> {
+    await this.#store.putBlob({ name: `${addressKey(address)}/${name}` }, bytes);
+    return name;
+  }
+
+  async get(address: Address, name: string): Promise<Uint8Array> {
+    const bytes = await this.#store.getBlob(`${addressKey(address)}/${name}`);
+    if (bytes) return bytes;
+    throw new TurnpikeError("not_found", "missing_blob", `Blob ${name} of session ${address.sessionId} is missing.`);
+  }
+
+  /** Publishes a body of any size, and returns its sequence. A large one is replaced by its blob's name. */
+  async publish(
+    subject: string,
+    address: Address,
+    body: Uint8Array,
+    options: Partial<JetStreamPublishOptions> = {},
+    blobName?: string,
+  ): Promise<number> {
+    const { client } = this.#nats;
+    if (body.length <= INLINE_LIMIT_BYTES) return (await client.publish(subject, body, options)).seq;
+    const reference = headers();
+    reference.set(BLOB_HEADER, await this.put(address, body, blobName));
+    return (await client.publish(subject, undefined, { ...options, headers: reference })).seq;
+  }
+
+  /** The body that `publish` was given. */
+  body(address: Address, message: Carrier): Uint8Array | Promise<Uint8Array> {
+    const name = blobOf(message);
+    return name ? this.get(address, name) : message.data;
+  }
+
+  /** Deletes the message's blob, if it has one. */
+  async discard(address: Address, message: Carrier): Promise<void> {
+    const name = blobOf(message);
+    if (name) await this.#store.delete(`${addressKey(address)}/${name}`);
+  }
+}
+
+function blobOf(message: Carrier): string | undefined {
+  return message.data.length === 0 ? message.headers?.get(BLOB_HEADER) : undefined;
+}

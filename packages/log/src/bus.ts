@@ -1,0 +1,65 @@
+import { type KV, Kvm } from "@nats-io/kv";
+import { InboxItem, SummaryJob, Timer, ToolJob } from "@turnpike/contracts/work";
+import { Blobs } from "./blobs.ts";
+import { type ConnectOptions, connectNats } from "./connect.ts";
+import { Control } from "./control.ts";
+import { Live } from "./live.ts";
+import { Log } from "./log.ts";
+import { Procedures } from "./procedures.ts";
+import { Queue } from "./queue.ts";
+import { Snapshots } from "./snapshots.ts";
+import type { Nats } from "./streams.ts";
+
+/** Everything that Turnpike keeps in NATS or sends through it. */
+export interface Bus {
+  readonly nats: Nats;
+  readonly log: Log;
+  readonly inbox: Queue<InboxItem>;
+  readonly tools: Queue<ToolJob>;
+  readonly compactions: Queue<SummaryJob>;
+  readonly timers: Queue<Timer>;
+  readonly control: Control;
+  readonly snapshots: Snapshots;
+  readonly blobs: Blobs;
+  readonly live: Live;
+  readonly procedures: Procedures;
+  /** A bucket whose entries expire. It is created on first use. */
+  keyValue(bucket: string, ttlMs: number): Promise<KV>;
+  close(): Promise<void>;
+}
+
+const FLUSH_PATIENCE_MS = 1000;
+
+/** Connects, and creates the streams that are missing. */
+export async function connectBus(options: ConnectOptions): Promise<Bus> {
+  const nats = await connectNats(options);
+  const { connection } = nats;
+  try {
+    const blobs = await Blobs.open(nats);
+    const [log, inbox, tools, compactions, timers, control, snapshots] = await Promise.all([
+      Log.open(nats, blobs),
+      Queue.open(nats, blobs, "INBOX", InboxItem),
+      Queue.open(nats, blobs, "TOOLS", ToolJob),
+      Queue.open(nats, blobs, "COMPACTIONS", SummaryJob),
+      Queue.open(nats, blobs, "TIMERS", Timer),
+      Control.open(nats),
+      Snapshots.open(nats, blobs),
+    ]);
+    return {
+      ...{ nats, log, inbox, tools, compactions, timers, control, snapshots, blobs },
+      live: new Live(nats, log),
+      procedures: new Procedures(nats),
+      keyValue: (bucket, ttl) => new Kvm(nats.client).create(bucket, { ttl, replicas: nats.streamReplicas }),
+      async close() {
+        // The last acks should reach the server, but one that is gone must not hold up an exit.
+        const timer = setTimeout(() => connection.close(), FLUSH_PATIENCE_MS);
+        await Promise.race([Promise.allSettled([connection.flush()]), connection.closed()]);
+        clearTimeout(timer);
+        await connection.close();
+      },
+    };
+  } catch (error) {
+    await connection.close();
+    throw error;
+  }
+}

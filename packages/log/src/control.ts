@@ -1,0 +1,84 @@
+import type { Codec } from "./codec.ts";
+import { checkFormat } from "./format.ts";
+import { ensureStream, isConflict, type Nats } from "./streams.ts";
+
+const STREAM = "CONTROL";
+
+/** One kind of control event, such as the plans'. Each key, such as a plan's name, has its own subject. */
+export interface Topic<Event extends { format: number }> {
+  readonly name: string;
+  readonly codec: Codec<Event>;
+}
+
+export interface Following {
+  /** Resolves once the listener has had every event that is stored now. */
+  catchUp(): Promise<void>;
+  stop(): Promise<void>;
+}
+
+/** Small, rare events that every replica folds into memory. */
+export class Control {
+  readonly #nats: Nats;
+
+  private constructor(nats: Nats) {
+    this.#nats = nats;
+  }
+
+  static async open(nats: Nats): Promise<Control> {
+    await ensureStream(nats, { name: STREAM, subjects: ["tp.control.*.*"] });
+    return new Control(nats);
+  }
+
+  /** Returns the event's sequence, or undefined if `previous` (zero for none) is no longer the key's newest. */
+  async append<Event extends { format: number }>(
+    topic: Topic<Event>,
+    key: string,
+    event: Event,
+    previous: number,
+  ): Promise<number | undefined> {
+    const subject = `tp.control.${topic.name}.${Buffer.from(key).toString("base64url")}`;
+    const options = { expect: { lastSubjectSequence: previous } };
+    try {
+      return (await this.#nats.client.publish(subject, topic.codec.encode(event).finish(), options)).seq;
+    } catch (error) {
+      if (isConflict(error)) return undefined;
+      throw error;
+    }
+  }
+
+  /** Gives the listener the topic's events in order, from the first. Resolves when it has had the stored ones. */
+  async follow<Event extends { format: number }>(
+    topic: Topic<Event>,
+    listener: (event: Event, sequence: number) => void,
+    onError: (error: unknown) => void,
+  ): Promise<Following> {
+    const { client, manager } = this.#nats;
+    const subjects = `tp.control.${topic.name}.*`;
+    let seen = 0;
+    let progress = Promise.withResolvers<void>();
+    const consumer = await client.consumers.get(STREAM, { filter_subjects: [subjects] });
+    const messages = await consumer.consume({
+      // Short pulls, so that the client soon notices a consumer that a server restart has lost.
+      expires: 5000,
+      idle_heartbeat: 1000,
+      callback: (message) => {
+        try {
+          const event = topic.codec.decode(message.data);
+          checkFormat(event.format, `An event of ${topic.name}`);
+          listener(event, message.seq);
+        } catch (error) {
+          onError(error);
+        }
+        seen = message.seq;
+        progress.resolve();
+        progress = Promise.withResolvers();
+      },
+    });
+    const catchUp = async () => {
+      const newest = await manager.streams.getMessage(STREAM, { last_by_subj: subjects });
+      while (seen < (newest?.seq ?? 0)) await progress.promise;
+    };
+    await catchUp();
+    return { catchUp, stop: async () => void (await messages.close()) };
+  }
+}

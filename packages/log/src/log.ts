@@ -1,0 +1,107 @@
+import type { StoredMsg } from "@nats-io/jetstream";
+import { TurnpikeError } from "@turnpike/contracts/error";
+import { Commit } from "@turnpike/contracts/event";
+import { type Address, addressKey, addressOf } from "./address.ts";
+import type { Blobs, Carrier } from "./blobs.ts";
+import { checkFormat, FORMAT } from "./format.ts";
+import { ensureStream, isConflict, type Nats } from "./streams.ts";
+
+export const LOG_STREAM = "LOG";
+
+export interface StoredCommit {
+  readonly sequence: number;
+  readonly commit: Commit;
+}
+
+/** The truth: one subject per session, one message per commit, each naming the one before. */
+export class Log {
+  /** Tells this stream's sequences from those of one that it replaced. */
+  readonly generation: number;
+  readonly #nats: Nats;
+  readonly #blobs: Blobs;
+
+  private constructor(nats: Nats, blobs: Blobs, generation: number) {
+    this.#nats = nats;
+    this.#blobs = blobs;
+    this.generation = generation;
+  }
+
+  static async open(nats: Nats, blobs: Blobs): Promise<Log> {
+    const generation = await ensureStream(nats, {
+      name: LOG_STREAM,
+      subjects: ["tp.log.*.*"],
+      allow_direct: true,
+      // The server itself tells watchers of each stored commit, so they hear of it even if its writer dies.
+      republish: { src: "tp.log.>", dest: "tp.live.>" },
+    });
+    return new Log(nats, blobs, generation);
+  }
+
+  /** Returns the commit's sequence, or undefined if `commit.previous` is no longer the session's head. */
+  async append(commit: Omit<Commit, "format">): Promise<number | undefined> {
+    try {
+      return await this.#publish(commit, { expect: { lastSubjectSequence: commit.previous } });
+    } catch (error) {
+      if (isConflict(error)) return undefined;
+      throw error;
+    }
+  }
+
+  /** For a session that has no state to protect, such as the gateway's. A retry with the same id is stored once. */
+  appendUnconditionally(commit: Omit<Commit, "format" | "previous">, id: string): Promise<number> {
+    return this.#publish({ ...commit, previous: 0 }, { msgID: id });
+  }
+
+  /** The session's newest commit. It is read from the leader, because a replica's may be stale. */
+  async head(address: Address): Promise<StoredCommit | undefined> {
+    const query = { last_by_subj: `tp.log.${addressKey(address)}` };
+    const message = await this.#nats.manager.streams.getMessage(LOG_STREAM, query);
+    return message ? this.#decodeStored(message) : undefined;
+  }
+
+  /** The session's commits, newest first, down to but without the sequence `after`. */
+  async *backwards(address: Address, after = 0): AsyncGenerator<StoredCommit> {
+    let stored = await this.head(address);
+    while (stored && stored.sequence > after) {
+      yield stored;
+      const { previous } = stored.commit;
+      stored = previous > after ? await this.at(previous) : undefined;
+    }
+  }
+
+  /** The session's commits after a sequence, oldest first. */
+  async since(address: Address, after: number): Promise<StoredCommit[]> {
+    return (await Array.fromAsync(this.backwards(address, after))).reverse();
+  }
+
+  async at(sequence: number): Promise<StoredCommit> {
+    const { direct, streams } = this.#nats.manager;
+    // A direct get is cheaper, but may reach a replica that does not have the message yet.
+    const message =
+      (await direct.getMessage(LOG_STREAM, { seq: sequence })) ??
+      (await streams.getMessage(LOG_STREAM, { seq: sequence }));
+    if (!message) throw new TurnpikeError("internal", "missing_commit", `Commit ${sequence} is missing from the log.`);
+    return this.#decodeStored(message);
+  }
+
+  /** The sequence of the newest commit of any session. */
+  async lastSequence(): Promise<number> {
+    return (await this.#nats.manager.streams.info(LOG_STREAM)).state.last_seq;
+  }
+
+  /** Reads a LOG message, however it was fetched. */
+  async decode(subject: string, message: Carrier): Promise<Commit> {
+    const commit = Commit.decode(await this.#blobs.body(addressOf(subject), message));
+    checkFormat(commit.format, `A commit of session ${commit.sessionId}`);
+    return commit;
+  }
+
+  async #decodeStored({ subject, seq, data, header }: StoredMsg): Promise<StoredCommit> {
+    return { sequence: seq, commit: await this.decode(subject, { data, headers: header }) };
+  }
+
+  #publish(commit: Omit<Commit, "format">, options: Parameters<Blobs["publish"]>[3]): Promise<number> {
+    const body = Commit.encode({ ...commit, format: FORMAT }).finish();
+    return this.#blobs.publish(`tp.log.${addressKey(commit)}`, commit, body, options);
+  }
+}

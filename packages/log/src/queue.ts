@@ -1,0 +1,76 @@
+import { AckPolicy, RetentionPolicy } from "@nats-io/jetstream";
+import { nanos } from "@nats-io/transport-node";
+import { type Address, addressKey } from "./address.ts";
+import type { Blobs } from "./blobs.ts";
+import type { Codec } from "./codec.ts";
+import { ensureStream, hasCode, type Nats } from "./streams.ts";
+import { Worker, type WorkOptions } from "./worker.ts";
+
+const CONSUMER_DIFFERS = 10148;
+
+/** An item in a queue. Reading it is apart from having it, because a damaged one must still be dealt with. */
+export interface Item<Value> {
+  readonly sequence: number;
+  read(): Promise<Value>;
+}
+
+/** A work queue with one subject per session. An item stays until a worker acks it. */
+export class Queue<Value> {
+  readonly name: string;
+  readonly generation: number;
+  readonly nats: Nats;
+  readonly blobs: Blobs;
+  readonly codec: Codec<Value>;
+  readonly #prefix: string;
+
+  private constructor(nats: Nats, blobs: Blobs, name: string, codec: Codec<Value>, generation: number) {
+    this.nats = nats;
+    this.blobs = blobs;
+    this.name = name;
+    this.codec = codec;
+    this.generation = generation;
+    this.#prefix = `tp.${name.toLowerCase()}.`;
+  }
+
+  static async open<Value>(nats: Nats, blobs: Blobs, name: string, codec: Codec<Value>): Promise<Queue<Value>> {
+    const subjects = [`tp.${name.toLowerCase()}.*.*`];
+    const generation = await ensureStream(nats, { name, subjects, retention: RetentionPolicy.Workqueue });
+    return new Queue(nats, blobs, name, codec, generation);
+  }
+
+  /** Resolves with the item's sequence once it is stored. Within two minutes, a session's `id` is stored once. */
+  push(address: Address, value: Value, id?: string): Promise<number> {
+    const key = addressKey(address);
+    const options = id === undefined ? {} : { msgID: `${key}.${id}` };
+    return this.blobs.publish(this.#prefix + key, address, this.codec.encode(value).finish(), options);
+  }
+
+  /** The session's oldest item after a sequence, whoever holds it. It is read from the leader. */
+  async peek(address: Address, after: number): Promise<Item<Value> | undefined> {
+    const query = { seq: after + 1, next_by_subj: this.#prefix + addressKey(address) };
+    const message = await this.nats.manager.streams.getMessage(this.name, query);
+    if (!message) return undefined;
+    const carrier = { data: message.data, headers: message.header };
+    return { sequence: message.seq, read: async () => this.codec.decode(await this.blobs.body(address, carrier)) };
+  }
+
+  /** Takes items, sharing them with the other replicas. */
+  async work(options: WorkOptions<Value>): Promise<Worker<Value>> {
+    const { manager, client, leaseMs } = this.nats;
+    const config = {
+      durable_name: "workers",
+      ack_policy: AckPolicy.Explicit,
+      ack_wait: nanos(leaseMs),
+      // With a cap, stops and results would wait behind long model calls.
+      max_ack_pending: -1,
+      // An item past a delivery limit would stay and block its session, so workers judge that themselves.
+      max_deliver: -1,
+    };
+    const consumer = await manager.consumers.add(this.name, config).catch((error: unknown) => {
+      if (!hasCode(error, CONSUMER_DIFFERS)) throw error;
+      return manager.consumers.update(this.name, config.durable_name, config);
+    });
+    const { state } = await manager.streams.info(this.name);
+    return new Worker(this, client.consumers.getConsumerFromInfo(consumer), state, options);
+  }
+}

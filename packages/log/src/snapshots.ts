@@ -1,0 +1,33 @@
+import { DiscardPolicy } from "@nats-io/jetstream";
+import { type Address, addressKey } from "./address.ts";
+import type { Blobs } from "./blobs.ts";
+import { ensureStream, type Nats } from "./streams.ts";
+
+const STREAM = "SNAPSHOTS";
+
+/** The latest snapshot of each session. It is a cache: any of them may be missing or old. */
+export class Snapshots {
+  readonly #nats: Nats;
+  readonly #blobs: Blobs;
+
+  private constructor(nats: Nats, blobs: Blobs) {
+    this.#nats = nats;
+    this.#blobs = blobs;
+  }
+
+  static async open(nats: Nats, blobs: Blobs): Promise<Snapshots> {
+    const subjects = ["tp.snapshot.*.*"];
+    await ensureStream(nats, { name: STREAM, subjects, max_msgs_per_subject: 1, discard: DiscardPolicy.Old });
+    return new Snapshots(nats, blobs);
+  }
+
+  async save(address: Address, bytes: Uint8Array): Promise<void> {
+    await this.#blobs.publish(`tp.snapshot.${addressKey(address)}`, address, bytes, {}, "snapshot");
+  }
+
+  async load(address: Address): Promise<Uint8Array | undefined> {
+    const query = { last_by_subj: `tp.snapshot.${addressKey(address)}` };
+    const message = await this.#nats.manager.streams.getMessage(STREAM, query);
+    return message ? this.#blobs.body(address, { data: message.data, headers: message.header }) : undefined;
+  }
+}

@@ -1,0 +1,48 @@
+import { randomInt } from "node:crypto";
+import {
+  DiscardPolicy,
+  JetStreamApiCodes,
+  JetStreamApiError,
+  type JetStreamClient,
+  type JetStreamManager,
+  type StreamConfig,
+} from "@nats-io/jetstream";
+import type { NatsConnection } from "@nats-io/transport-node";
+
+/** One connection, and the settings that its streams are created with. */
+export interface Nats {
+  readonly connection: NatsConnection;
+  readonly client: JetStreamClient;
+  readonly manager: JetStreamManager;
+  readonly streamReplicas: number;
+  readonly leaseMs: number;
+}
+
+const NAME_IN_USE = 10058;
+/** The second is what a cluster answers while a rival write is still being replicated. */
+const WRONG_LAST_SEQUENCE = [10071, 10164];
+
+export function hasCode(error: unknown, ...codes: number[]): boolean {
+  return error instanceof JetStreamApiError && codes.includes(error.code);
+}
+
+/** A conditional write lost to another one. That may have been the caller's own earlier try. */
+export function isConflict(error: unknown): boolean {
+  return hasCode(error, ...WRONG_LAST_SEQUENCE);
+}
+
+/** Creates the stream unless it exists, and returns its generation. Replicas may call it together. */
+export async function ensureStream(nats: Nats, config: Partial<StreamConfig> & { name: string }): Promise<number> {
+  const { streams } = nats.manager;
+  const info = await streams.info(config.name).catch(async (error: unknown) => {
+    if (!hasCode(error, JetStreamApiCodes.StreamNotFound)) throw error;
+    const metadata = { generation: String(randomInt(1, 2 ** 32)) };
+    // A full disk must refuse new messages, never drop old ones.
+    const defaults = { discard: DiscardPolicy.New, num_replicas: nats.streamReplicas, metadata };
+    return streams.add({ ...defaults, ...config }).catch((error: unknown) => {
+      if (!hasCode(error, NAME_IN_USE)) throw error;
+      return streams.info(config.name);
+    });
+  });
+  return Number(info.config.metadata?.generation);
+}

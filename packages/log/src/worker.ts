@@ -1,0 +1,136 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import type { Consumer, ConsumerMessages, JsMsg, StreamState } from "@nats-io/jetstream";
+import { type Address, addressOf } from "./address.ts";
+import type { Item, Queue } from "./queue.ts";
+
+/** An item that this replica holds. Heartbeats keep it until one of the three ends is called. */
+export interface Delivery<Value> extends Item<Value> {
+  readonly address: Address;
+  /** 1 the first time that the item is handed out. */
+  readonly count: number;
+  /** This replica was handed every unfinished item from this sequence up to this one's. */
+  readonly unbrokenFrom: number;
+  /** The item is done, for every replica. */
+  ack(): void;
+  /** Hands the item out again, after a delay if given. */
+  release(delayMs?: number): void;
+  /** Lets go silently, because a later delivery holds the item. */
+  abandon(): void;
+}
+
+export interface WorkOptions<Value> {
+  /** The most items to hold at once. */
+  readonly room: number;
+  onDelivery(delivery: Delivery<Value>): void;
+  /** The worker carries on by itself. */
+  onError(error: unknown): void;
+}
+
+/** The server's minimum. A paused process keeps receiving items through its open pull, so pulls must be short. */
+const PULL_EXPIRES_MS = 1000;
+const RETRY_MS = 200;
+
+/** Pulls a queue's items and keeps their leases. */
+export class Worker<Value> {
+  readonly #queue: Queue<Value>;
+  readonly #options: WorkOptions<Value>;
+  /** Each held message, and when it arrived. */
+  readonly #held = new Map<JsMsg, number>();
+  readonly #heartbeats: NodeJS.Timeout;
+  readonly #pulling: Promise<void>;
+  #pull: ConsumerMessages | undefined;
+  #onEnd: (() => void) | undefined;
+  #stopping = false;
+  #newest: number;
+  #unbrokenFrom: number;
+
+  constructor(queue: Queue<Value>, consumer: Consumer, stream: StreamState, options: WorkOptions<Value>) {
+    this.#queue = queue;
+    this.#options = options;
+    this.#newest = stream.last_seq;
+    this.#unbrokenFrom = stream.messages === 0 ? 0 : stream.last_seq + 1;
+    const heartbeatMs = queue.nats.leaseMs / 4;
+    this.#heartbeats = setInterval(() => this.#heartbeat(performance.now() - heartbeatMs / 2), heartbeatMs);
+    this.#pulling = this.#keepPulling(consumer);
+  }
+
+  /** Takes no more items, gives those in hand `graceMs` to end, and hands the rest to other replicas. */
+  async stop(graceMs: number): Promise<void> {
+    this.#stopping = true;
+    this.#onEnd?.();
+    await this.#pull?.close();
+    await this.#pulling;
+    await new Promise<void>((resolve) => {
+      const timer = setTimeout(resolve, graceMs);
+      this.#onEnd = () => {
+        if (this.#held.size > 0) return;
+        clearTimeout(timer);
+        resolve();
+      };
+      this.#onEnd();
+    });
+    clearInterval(this.#heartbeats);
+    for (const message of this.#held.keys()) this.#end(message, () => message.nak());
+  }
+
+  async #keepPulling(consumer: Consumer): Promise<void> {
+    while (!this.#stopping && !this.#queue.nats.connection.isClosed()) {
+      const room = this.#options.room - this.#held.size;
+      if (room <= 0) {
+        await new Promise<void>((resolve) => {
+          this.#onEnd = resolve;
+        });
+        continue;
+      }
+      try {
+        this.#pull = await consumer.fetch({ max_messages: room, expires: PULL_EXPIRES_MS });
+        for await (const message of this.#pull) this.#options.onDelivery(this.#hold(message));
+      } catch (error) {
+        this.#options.onError(error);
+        await sleep(RETRY_MS);
+      }
+    }
+  }
+
+  #hold(message: JsMsg): Delivery<Value> {
+    const { blobs, codec } = this.#queue;
+    const { streamSequence: sequence, deliveryCount: count } = message.info;
+    const address = addressOf(message.subject);
+    this.#held.set(message, performance.now());
+    if (sequence > this.#newest + 1) this.#unbrokenFrom = sequence;
+    const unbrokenFrom = sequence > this.#newest ? this.#unbrokenFrom : sequence;
+    this.#newest = Math.max(this.#newest, sequence);
+    return {
+      address,
+      sequence,
+      count,
+      unbrokenFrom,
+      read: async () => codec.decode(await blobs.body(address, message)),
+      ack: () =>
+        this.#end(message, () => {
+          if (message.data.length > 0) return message.ack();
+          // Its blob may go only when the item can no longer come back.
+          message
+            .ackAck()
+            .then(() => blobs.discard(address, message))
+            .catch(this.#options.onError);
+        }),
+      release: (delayMs) => {
+        this.#unbrokenFrom = Math.max(this.#unbrokenFrom, sequence + 1);
+        this.#end(message, () => message.nak(delayMs));
+      },
+      abandon: () => this.#end(message),
+    };
+  }
+
+  #end(message: JsMsg, tellServer?: () => void): void {
+    if (!this.#held.delete(message)) return;
+    if (!this.#queue.nats.connection.isClosed()) tellServer?.();
+    this.#onEnd?.();
+  }
+
+  #heartbeat(arrivedBefore: number): void {
+    if (this.#queue.nats.connection.isClosed()) return;
+    for (const [message, arrived] of this.#held) if (arrived < arrivedBefore) message.working();
+  }
+}

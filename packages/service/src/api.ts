@@ -1,0 +1,61 @@
+import type { Keys } from "@turnpike/config";
+import { TurnpikeError } from "@turnpike/contracts/error";
+
+type Role = Keys[string]["role"];
+
+/** The holder of a valid key. */
+export interface Caller {
+  readonly key: string;
+  readonly tenant: string;
+  readonly role: Role;
+}
+
+export interface Call {
+  readonly caller: Caller;
+  /** Aborts when the caller leaves. */
+  readonly signal: AbortSignal;
+}
+
+export interface MessageType<Value> {
+  decode(bytes: Uint8Array): Value;
+  fromJSON(json: unknown): Value;
+  toJSON(value: Value): unknown;
+}
+
+/** A service as ts-proto generates it. */
+export interface ApiDefinition {
+  readonly fullName: string;
+  readonly methods: Record<
+    string,
+    { name: string; requestType: MessageType<unknown>; responseType: MessageType<unknown>; responseStream: boolean }
+  >;
+}
+
+type ValueOf<Type> = Type extends MessageType<infer Value> ? Value : never;
+
+/** One function per method. gRPC and `/api/` both call it. */
+export type Handlers<Definition extends ApiDefinition> = {
+  [Name in keyof Definition["methods"]]: (
+    request: ValueOf<Definition["methods"][Name]["requestType"]>,
+    call: Call,
+  ) => Definition["methods"][Name]["responseStream"] extends true
+    ? AsyncIterable<ValueOf<Definition["methods"][Name]["responseType"]>>
+    : Promise<ValueOf<Definition["methods"][Name]["responseType"]>>;
+};
+
+const RANK: Record<Role, number> = { viewer: 0, user: 1, admin: 2 };
+
+/** Any valid key may read its tenant's data. Everything else starts with this. */
+export function requireRole(caller: Caller, role: Role): void {
+  if (RANK[caller.role] >= RANK[role]) return;
+  const message = `Key "${caller.key}" has the role ${caller.role}, and this needs ${role}.`;
+  throw new TurnpikeError("forbidden", "role_too_low", message);
+}
+
+/** For what all tenants share, such as plans. One tenant's admin must not change it for the others. */
+export function requireOperator(caller: Caller): void {
+  requireRole(caller, "admin");
+  if (caller.tenant === "default") return;
+  const message = `This affects every tenant, so it needs an admin key of the tenant "default".`;
+  throw new TurnpikeError("forbidden", "not_operator", message);
+}

@@ -1,0 +1,24 @@
+import type { Config } from "@turnpike/config";
+import { connectBus } from "@turnpike/log";
+import { destination, pino } from "pino";
+import { Registry } from "prom-client";
+import type { ServiceContext } from "./service.ts";
+
+export interface ContextOptions {
+  readonly config: () => Config;
+  readonly natsUrl: string;
+  readonly databaseUrl?: string | undefined;
+  /** A pino level, or "silent". Logs are JSON lines on stderr. */
+  readonly logLevel: string;
+}
+
+/** The caller closes `bus` after its services have stopped. */
+export async function openContext({ config, natsUrl, databaseUrl, logLevel }: ContextOptions): Promise<ServiceContext> {
+  return {
+    config,
+    bus: await connectBus({ url: natsUrl, ...config().runtime }),
+    databaseUrl: databaseUrl ?? "",
+    logger: pino({ level: logLevel, base: null }, destination({ fd: 2, sync: true })),
+    metrics: new Registry(),
+  };
+}

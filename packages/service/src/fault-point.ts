@@ -1,0 +1,26 @@
+/** The places where a crash is hardest to survive. Tests die or pause at each of them. */
+export const FAULT_POINTS = [
+  "ingress.before-store",
+  "ingress.after-store",
+  "router.before-reply",
+  "turn-runner.before-commit",
+  "turn-runner.after-commit",
+  "turn-runner.first-text",
+  "turn-runner.after-model",
+  "turn-runner.before-ack",
+  "tool-executor.before-run",
+  "tool-executor.after-run",
+  "tool-executor.before-ack",
+  "compaction.after-model",
+  "compaction.before-ack",
+  "projector.before-commit",
+  "projector.after-commit",
+] as const;
+
+const [armed, signal = "SIGKILL", visit = "1"] = (process.env.TURNPIKE_FAULT ?? "").split(":");
+let visitsLeft = Number(visit);
+
+/** With `TURNPIKE_FAULT=<point>:<signal>:<n>`, the process sends itself the signal on its nth visit to the point. */
+export function faultPoint(point: (typeof FAULT_POINTS)[number]): void {
+  if (point === armed && --visitsLeft === 0) process.kill(process.pid, signal);
+}

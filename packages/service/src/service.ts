@@ -1,0 +1,24 @@
+import type { Config } from "@turnpike/config";
+import type { Bus } from "@turnpike/log";
+import type { Logger } from "pino";
+import type { Registry } from "prom-client";
+
+/** What every service is started with. Under `up` they share one. */
+export interface ServiceContext {
+  /** Call it at each use, and keep nothing from it beyond a turn. */
+  readonly config: () => Config;
+  readonly bus: Bus;
+  /** Only ingress and the projector use Postgres, and both start while it is down. */
+  readonly databaseUrl: string;
+  /** Never give it secrets or message text. */
+  readonly logger: Logger;
+  readonly metrics: Registry;
+}
+
+export interface Service {
+  /** Finishes or hands over the work in hand. The bus is closed afterwards. */
+  stop(): Promise<void>;
+}
+
+/** How long a stopping service waits for its work before handing it to another replica. */
+export const DRAIN_MS = 20_000;
