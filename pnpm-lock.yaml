@@ -285,6 +285,15 @@ importers:
         specifier: 4.4.0
         version: 4.4.0
 
+  packages/transcripts:
+    dependencies:
+      '@turnpike/contracts':
+        specifier: workspace:*
+        version: link:../contracts
+      zod:
+        specifier: 4.6.7
+        version: 4.6.7
+
 packages:
 
   '@biomejs/biome@2.6.12':

@@ -1,0 +1,3 @@
+export { checkTree } from "./check.ts";
+export { exportLines } from "./export.ts";
+export type { Tree } from "./nodes.ts";

@@ -1,0 +1,93 @@
+import { type Part, Role, type ToolCall, type ToolResult } from "@turnpike/contracts/message";
+import type { Node } from "@turnpike/contracts/node";
+
+export interface Tree {
+  /** Parents first. */
+  readonly nodes: readonly Node[];
+  /** Empty after a reset. */
+  readonly leafId: string;
+}
+
+/** By their names in a session file. */
+export const ROLES = { system: Role.SYSTEM, user: Role.USER, assistant: Role.ASSISTANT, tool: Role.TOOL } as const;
+
+export function isCompaction(node: Node): boolean {
+  return node.message?.role === Role.SYSTEM;
+}
+
+export function partsOf(node: Node): Part[] {
+  return node.message?.parts ?? [];
+}
+
+export function callsOf(node: Node): ToolCall[] {
+  return partsOf(node).flatMap(({ kind }) => (kind?.$case === "toolCall" ? [kind.value] : []));
+}
+
+export function resultOf(node: Node): ToolResult | undefined {
+  const kind = partsOf(node)[0]?.kind;
+  return kind?.$case === "toolResult" ? kind.value : undefined;
+}
+
+/** What a reader would call the text of a message. Of a tool result, that is its output. */
+export function textOf(parts: readonly Part[]): string {
+  return parts
+    .flatMap(({ kind }) => {
+      if (kind?.$case === "toolResult") return [textOf(kind.value.parts)];
+      return kind?.$case === "text" || kind?.$case === "refusal" ? [kind.value] : [];
+    })
+    .join("\n");
+}
+
+/** Returns a function that gives each wanted id, or the first numbered form of it that is still free. */
+export function idMaker(existing: Iterable<string>): (wanted: string) => string {
+  const taken = new Set(existing);
+  const lastNumber = new Map<string, number>();
+  return (wanted) => {
+    let id = wanted;
+    while (taken.has(id)) {
+      const number = (lastNumber.get(wanted) ?? 1) + 1;
+      lastNumber.set(wanted, number);
+      id = `${wanted}_${number}`;
+    }
+    taken.add(id);
+    return id;
+  };
+}
+
+/** The children of each node, by its id. The roots are under "". */
+export function childrenOf(nodes: readonly Node[]): Map<string, Node[]> {
+  return Map.groupBy(nodes, (node) => node.parentId);
+}
+
+/**
+ * Visits every path without recursion, since a session is as deep as it is long. `enter` gets what it returned for
+ * the node's parent, and `leave` is called once the node's descendants are done.
+ */
+export function walk<State>(
+  children: ReadonlyMap<string, readonly Node[]>,
+  initial: State,
+  enter: (node: Node, above: State) => State,
+  leave: (node: Node, state: State) => void,
+): void {
+  const stack: { node?: Node; state: State; next: number }[] = [{ state: initial, next: 0 }];
+  for (let top = stack.at(-1); top; top = stack.at(-1)) {
+    const child = children.get(top.node?.id ?? "")?.[top.next++];
+    if (child) {
+      stack.push({ node: child, state: enter(child, top.state), next: 0 });
+    } else {
+      stack.pop();
+      if (top.node) leave(top.node, top.state);
+    }
+  }
+}
+
+/** The ancestors that stay in the context after a compaction, oldest first. */
+export function keptBy(compaction: Node, byId: ReadonlyMap<string, Node>): Node[] {
+  const kept: Node[] = [];
+  if (!compaction.firstKeptId) return kept;
+  for (let node = byId.get(compaction.parentId); node; node = byId.get(node.parentId)) {
+    if (!isCompaction(node)) kept.push(node);
+    if (node.id === compaction.firstKeptId) break;
+  }
+  return kept.reverse();
+}
