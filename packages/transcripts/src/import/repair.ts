@@ -1,0 +1,115 @@
+import { Role } from "@turnpike/contracts/message";
+import { Node } from "@turnpike/contracts/node";
+import { callsOf, childrenOf, idMaker, isCompaction, resultOf, type Tree, textOf, walk } from "../tree/nodes.ts";
+import { noteMessage, resultMessage, textPart } from "./draft.ts";
+import { hoistResults } from "./hoist.ts";
+
+const NO_RESULT = "No result was recorded for this call. It is unknown whether the tool ran.";
+
+/** Where a path stands after a node. */
+interface Position {
+  /** The last repaired node. */
+  readonly tip?: Node;
+  /** The last assistant node, and those of its calls that wait for a result. */
+  readonly step?: Node;
+  readonly open: readonly { readonly writtenId: string; readonly id: string }[];
+}
+
+export function isStandIn(node: Node): boolean {
+  return textOf(resultOf(node)?.parts ?? []) === NO_RESULT;
+}
+
+/**
+ * Makes every path valid for a strict provider without losing a message, and takes out the nodes that have none.
+ * A valid tree comes back as it was. `report` is called once for each repair. Changes the nodes that it is given.
+ */
+export function repair(written: Tree, report: (repair: string) => void): Tree {
+  const { nodes, leafId } = hoistResults(written);
+  const children = childrenOf(nodes);
+  const newNodeId = idMaker(nodes.map((node) => node.id));
+  const newCallId = idMaker(nodes.flatMap(callsOf).map((call) => call.id));
+  /** What each written node became. The result keeps the written order, which is not that of the walk. */
+  const repaired = new Map(nodes.map((node): [Node, Node[]] => [node, []]));
+  let repairedLeafId = "";
+
+  // The path being walked: its repaired nodes but for compactions, where each written node began, and its call ids.
+  const path: Node[] = [];
+  const starts = new Map<string, number>();
+  const callIds = new Set<string>();
+
+  function closeCalls(node: Node, { tip, step, open }: Position): Position {
+    for (const call of open) {
+      report("tool calls without a result, which got an error in its place");
+      tip = Node.create({
+        id: newNodeId(`${step?.id}-${call.id}`),
+        parentId: tip?.id,
+        turn: step?.turn,
+        timeMs: tip?.timeMs,
+        message: resultMessage(call.id, [textPart(NO_RESULT)], true),
+      });
+      repaired.get(node)?.push(tip);
+    }
+    return { tip, step, open: [] };
+  }
+
+  function append(node: Node, position: Position): Position {
+    node.parentId = position.tip?.id ?? "";
+    repaired.get(node)?.push(node);
+    if (!isCompaction(node)) path.push(node);
+    return { ...position, tip: node };
+  }
+
+  function firstKept(compaction: Node, { step, open }: Position): Node | undefined {
+    let index = starts.get(compaction.firstKeptId) ?? path.length;
+    if (index === path.length) return open.length > 0 ? step : undefined;
+    while (path[index]?.message?.role === Role.TOOL) index--;
+    return path[index];
+  }
+
+  function openCalls(step: Node): Position["open"] {
+    return callsOf(step).map((call) => {
+      const writtenId = call.id;
+      if (!writtenId || callIds.has(writtenId)) {
+        report("tool calls with an empty or repeated id, which got a new one");
+        call.id = newCallId(writtenId || "call");
+      }
+      callIds.add(call.id);
+      return { writtenId, id: call.id };
+    });
+  }
+
+  function place(node: Node, above: Position): Position {
+    if (!node.message) return above;
+    if (isCompaction(node)) {
+      node.firstKeptId = firstKept(node, above)?.id ?? "";
+      return append(node, above);
+    }
+    const result = resultOf(node);
+    const call = above.open.find(({ writtenId }) => writtenId === result?.callId);
+    if (result && call) {
+      result.callId = call.id;
+      return append(node, { ...above, open: above.open.filter((other) => other !== call) });
+    }
+    if (result) {
+      report("tool results without a waiting call, which were kept as notes");
+      node.message = noteMessage(`Output of the tool call "${result.callId}"`, result.parts);
+    }
+    const closed = append(node, closeCalls(node, above));
+    return node.message.role === Role.ASSISTANT ? { ...closed, step: node, open: openCalls(node) } : closed;
+  }
+
+  function enter(node: Node, above: Position): Position {
+    starts.set(node.id, path.length);
+    const position = place(node, above);
+    if (node.id === leafId) repairedLeafId = closeCalls(node, position).tip?.id ?? "";
+    else if (!children.has(node.id)) closeCalls(node, position);
+    return position;
+  }
+
+  walk(children, { open: [] }, enter, (node) => {
+    path.length = starts.get(node.id) ?? 0;
+    starts.delete(node.id);
+    for (const call of callsOf(node)) callIds.delete(call.id);
+  });
+  return { nodes: [...repaired.values()].flat(), leafId: repairedLeafId };
+}

@@ -1,0 +1,86 @@
+import { describeError, TurnpikeError } from "@turnpike/contracts/error";
+import { z } from "zod";
+
+/** One JSON value of a file. `place` says where it is, for messages: "a.jsonl, line 3". */
+export interface Row {
+  readonly place: string;
+  readonly value: unknown;
+}
+
+export interface Line {
+  readonly place: string;
+  readonly bytes: Uint8Array;
+}
+
+const utf8 = new TextDecoder("utf-8", { fatal: true });
+
+export function damage(place: string, fault: string): TurnpikeError {
+  return new TurnpikeError("invalid", "bad_transcript", `${place}: ${fault}.`);
+}
+
+/** A file that is whole, but is something else. A folder may hold any number of those. */
+export class NotASession extends Error {}
+
+/** Runs `read`, and blames whatever it throws on `place`. */
+export function at<T>(place: string, read: () => T): T {
+  try {
+    return read();
+  } catch (error) {
+    if (error instanceof TurnpikeError) throw error;
+    throw damage(place, error instanceof z.ZodError ? describeIssues(error) : describeError(error));
+  }
+}
+
+function describeIssues(error: z.ZodError): string {
+  return error.issues.map(({ path, message }) => `${z.core.toDotPath(path) || "the entry"}: ${message}`).join("; ");
+}
+
+export function toRow({ place, bytes }: Line): Row {
+  try {
+    return { place, value: JSON.parse(utf8.decode(bytes)) };
+  } catch (error) {
+    throw damage(place, `it is not JSON in UTF-8 (${describeError(error)})`);
+  }
+}
+
+/** The lines that are not blank. They stay bytes, because a torn one may end inside a character. */
+export function splitLines(file: string, content: Buffer): Line[] {
+  const lines: Line[] = [];
+  for (let start = 0, number = 1; start < content.length; number++) {
+    const found = content.indexOf("\n", start);
+    const end = found === -1 ? content.length : found;
+    const bytes = content.subarray(start, end);
+    if (bytes.toString().trim()) lines.push({ place: `${file}, line ${number}`, bytes });
+    start = end + 1;
+  }
+  return lines;
+}
+
+/** The row of a line, or nothing if it does not parse. */
+export function tryRow(line: Line): Row | undefined {
+  try {
+    return toRow(line);
+  } catch {
+    return undefined;
+  }
+}
+
+/** Skips a last line that a crash cut short. Any other line that `read` cannot make sense of is damage. */
+export function toRows(lines: readonly Line[], warnings: string[], read = tryRow): Row[] {
+  return lines.flatMap((line, index) => {
+    const row = read(line);
+    if (row || index === 0 || index < lines.length - 1) return [row ?? toRow(line)];
+    warnings.push(`${line.place}: the last line is torn, and was skipped.`);
+    return [];
+  });
+}
+
+export function has(value: unknown, key: string): boolean {
+  return typeof value === "object" && value !== null && key in value;
+}
+
+/** An RFC 3339 time, in milliseconds. Go writes an unset time as the year 1, which becomes zero. */
+export const isoTime = z.iso
+  .datetime({ offset: true })
+  .nullish()
+  .transform((text) => (text ? Math.max(0, Date.parse(text)) : 0));

@@ -1,0 +1,122 @@
+import { isDeepStrictEqual } from "node:util";
+import { Message, type Part, Role } from "@turnpike/contracts/message";
+import { Node } from "@turnpike/contracts/node";
+import { z } from "zod";
+import { childrenOf, isCompaction, keptBy, ROLES, type Tree, textOf } from "../tree/nodes.ts";
+import { missingMedia, noteMessage, parentsFirst, resultMessage, textPart } from "./draft.ts";
+import { at, damage, type Row } from "./rows.ts";
+
+const id = z.union([z.string().min(1), z.int().transform(String)]);
+const anyCase = z.string().trim().toLowerCase();
+
+const lineSchema = z.looseObject({
+  id,
+  parentId: z.union([id, z.literal(""), z.null()], "expected the id of its parent, or null for a root"),
+  role: anyCase.pipe(z.enum(["system", "user", "assistant", "tool"])),
+  type: anyCase.nullish(),
+  content: z.string().nullish(),
+  timestamp: z.number().max(1e11, "expected seconds since 1970, not milliseconds").nullish(),
+  parts: z.array(z.looseObject({})).nullish(),
+  message: z.looseObject({}).nullish(),
+  summarises: id.nullish(),
+  copyOf: id.nullish(),
+  active: z.boolean().nullish(),
+});
+type Line = z.infer<typeof lineSchema>;
+
+/** Reads what `exportLines` writes. */
+export function readTurnpike(rows: readonly Row[], warnings: string[]): Tree {
+  const drafts = rows.map(({ place, value }) =>
+    at(place, () => {
+      const line = lineSchema.parse(value);
+      return { place, line, node: toNode(line, place, warnings) };
+    }),
+  );
+  const nodes = parentsFirst(drafts);
+
+  const [marked, another] = drafts.filter(({ line }) => line.active);
+  if (another) throw damage(another.place, `"${marked?.node.id}" is already marked as the active leaf`);
+  const last = drafts.at(-1);
+  const leaf = marked ?? (last?.line.active === false ? undefined : last);
+  return foldCopies({ nodes, leafId: leaf?.node.id ?? "" }, new Map(drafts.map(({ line }) => [line.id, line])));
+}
+
+function toNode(line: Line, place: string, warnings: string[]): Node {
+  const node = Node.fromJSON({
+    ...line,
+    timeMs: Math.round((line.timestamp ?? 0) * 1000),
+    message: undefined,
+    firstKeptId: undefined,
+  });
+  node.message = toMessage(line, place, warnings);
+  // `fromJSON` takes any value for a number. Encoding refuses those that could not be stored.
+  Node.encode(node);
+  return node;
+}
+
+function toMessage(line: Line, place: string, warnings: string[]): Message {
+  const { content, parts } = line;
+  if (line.type === "compaction" && line.role !== "system") throw damage(place, 'a compaction has the role "system"');
+  if (content == null && !parts) throw damage(place, 'it has neither "content" nor "parts"');
+  if (line.role === "tool" && !parts) return resultMessage("", [textPart(content ?? "")], false);
+
+  const message = Message.fromJSON({ ...line.message, role: ROLES[line.role], parts: parts ?? [{ text: content }] });
+  // Otherwise, text that someone took out of `content` would come back unnoticed.
+  if (content != null && content !== textOf(message.parts)) {
+    throw damage(place, '"content" differs from the text in "parts"; change both, or remove "content"');
+  }
+  message.parts = withoutBlobs(message.parts, place, warnings);
+  const isRemark = message.role === Role.SYSTEM && line.type !== "compaction";
+  return isRemark ? noteMessage("System note", message.parts) : message;
+}
+
+/** A name in the object store means nothing to another install, and must not reach another tenant's object. */
+function withoutBlobs(parts: Part[], place: string, warnings: string[]): Part[] {
+  return parts.map((part) => {
+    const { kind } = part;
+    if (kind?.$case === "toolResult") kind.value.parts = withoutBlobs(kind.value.parts, place, warnings);
+    if (kind?.$case !== "media" || kind.value.source?.$case !== "blob") return part;
+    return missingMedia(kind.value.fileName || kind.value.source.value, place, warnings);
+  });
+}
+
+/**
+ * Puts each compaction back under the node that it summarises, and drops its copies. If the file was edited so that
+ * they no longer match that branch, the compaction stays a root and they stay its descendants: the context is the same.
+ */
+function foldCopies({ nodes, leafId }: Tree, lines: ReadonlyMap<string, Line>): Tree {
+  const children = childrenOf(nodes);
+  const folded = new Map<string, Node>();
+  const compactionOf = new Map<string, string>();
+
+  function copiesUnder(compaction: Node): Node[] {
+    const copies: Node[] = [];
+    for (let node = compaction; node.id !== leafId; ) {
+      const [next, sibling] = children.get(node.id) ?? [];
+      if (!next || sibling || !lines.get(next.id)?.copyOf) break;
+      copies.push(next);
+      node = next;
+    }
+    return copies;
+  }
+
+  function fold(root: Node): Node {
+    const parentId = lines.get(root.id)?.summarises ?? "";
+    if (!folded.has(parentId)) return root;
+    const copies = copiesUnder(root);
+    const compaction = { ...root, parentId, firstKeptId: lines.get(copies[0]?.id ?? "")?.copyOf ?? "" };
+    const kept = keptBy(compaction, folded);
+    const messages = (some: Node[]) => some.map((node) => node.message);
+    if (!isDeepStrictEqual(messages(kept), messages(copies))) return root;
+    for (const copy of copies) compactionOf.set(copy.id, root.id);
+    return { ...compaction, firstKeptId: kept[0]?.id ?? "" };
+  }
+
+  const follow = (id: string) => compactionOf.get(id) ?? id;
+  for (const node of nodes) {
+    if (compactionOf.has(node.id)) continue;
+    const isShownAsRoot = isCompaction(node) && !node.parentId;
+    folded.set(node.id, isShownAsRoot ? fold(node) : { ...node, parentId: follow(node.parentId) });
+  }
+  return { nodes: [...folded.values()], leafId: follow(leafId) };
+}

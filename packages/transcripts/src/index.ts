@@ -1,0 +1,1 @@
+export { type ImportedSession, readSessions } from "./import/read.ts";

@@ -1,0 +1,82 @@
+import { DatabaseSync } from "node:sqlite";
+import { isDeepStrictEqual } from "node:util";
+import { zstdDecompressSync } from "node:zlib";
+import type { Node } from "@turnpike/contracts/node";
+import { z } from "zod";
+import type { Found } from "../import/formats.ts";
+import { at, NotASession, type Row, toRow } from "../import/rows.ts";
+import { idMaker, type Tree } from "../tree/nodes.ts";
+import { readIndexEntry, readTranscript } from "./transcript.ts";
+
+/** Four times what OpenClaw's schema lets a compressed event hold. */
+const MAX_EVENT_BYTES = 16 * 2 ** 20;
+
+const windowSchema = z.object({ id: z.string(), key: z.string(), entry: z.string().nullable() });
+const eventSchema = z.object({
+  seq: z.number(),
+  event_json: z.string().nullable(),
+  event_zstd: z.instanceof(Uint8Array).nullish(),
+});
+
+/** One session for each key of an `openclaw-agent.sqlite`. */
+export function readDatabase(file: string, warnings: string[]): Found[] {
+  using database = new DatabaseSync(file, { readOnly: true });
+  // One snapshot, in case OpenClaw is still running.
+  database.exec("BEGIN");
+  if (!database.prepare("SELECT 1 FROM sqlite_master WHERE name = 'transcript_events'").get()) throw new NotASession();
+
+  const events = database.prepare("SELECT * FROM transcript_events WHERE session_id = ? ORDER BY seq");
+  const windows = database
+    .prepare(
+      `SELECT w.session_id AS id, session_key AS key, n.entry_json AS entry
+       FROM session_windows w LEFT JOIN session_nodes n USING (session_key)
+       ORDER BY session_key, w.session_id IS n.current_session_id, w.created_at`,
+    )
+    .all()
+    .map((window) => windowSchema.parse(window));
+
+  function readWindow(id: string): Tree {
+    const [header, ...rows] = events.all(id).map((event) => eventRow(`${file}, session ${id}`, event));
+    return header ? readTranscript(header, rows, warnings) : { nodes: [], leafId: "" };
+  }
+
+  return [...Map.groupBy(windows, ({ key }) => key)].map(([name, own]) => ({
+    name,
+    chosenModel: readIndexEntry(JSON.parse(own[0]?.entry ?? "{}")).chosenModel,
+    ...merge(own.map(({ id }) => readWindow(id))),
+  }));
+}
+
+function eventRow(session: string, event: unknown): Row {
+  const { seq, event_json: json, event_zstd: packed } = eventSchema.parse(event);
+  const place = `${session}, row ${seq}`;
+  const bytes = at(place, () =>
+    packed ? zstdDecompressSync(packed, { maxOutputLength: MAX_EVENT_BYTES }) : Buffer.from(json ?? ""),
+  );
+  return toRow({ place, bytes });
+}
+
+/**
+ * Joins the transcripts of one key, the current one last. A rewind starts its transcript with a copy of the one
+ * before, and those entries are kept once. A timed reset shares none, and so becomes another root.
+ */
+function merge(windows: readonly Tree[]): Tree {
+  const merged = new Map<string, Node>();
+  const newId = idMaker(windows.flatMap(({ nodes }) => nodes.map((node) => node.id)));
+  let leafId = "";
+  for (const window of windows) {
+    const renamed = new Map<string, string>();
+    const follow = (id: string) => renamed.get(id) ?? id;
+    for (const written of window.nodes) {
+      const node = { ...written, parentId: follow(written.parentId), firstKeptId: follow(written.firstKeptId) };
+      const earlier = merged.get(node.id);
+      if (earlier && !isDeepStrictEqual(earlier, node)) {
+        node.id = newId(written.id);
+        renamed.set(written.id, node.id);
+      }
+      merged.set(node.id, node);
+    }
+    leafId = follow(window.leafId);
+  }
+  return { nodes: [...merged.values()], leafId };
+}
