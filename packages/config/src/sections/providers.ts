@@ -1,19 +1,74 @@
 import { z } from "zod";
-import { count, named, section } from "../shapes.ts";
+import { count, named, section, unknownName } from "../shapes.ts";
+
+const protocol = z.enum(["openai-chat", "openai-responses", "anthropic"]);
+const usd = z.number().nonnegative();
+const timeoutMs = count.max(86_400_000);
+
+const model = section({
+  contextWindow: count.optional(),
+  maxTokens: count.optional(),
+  /** USD per million tokens. Cached tokens cost the input price unless they have their own. */
+  price: section({ input: usd, output: usd, cacheRead: usd.optional(), cacheWrite: usd.optional() }).optional(),
+  tools: z.boolean().optional(),
+  images: z.boolean().optional(),
+  requestsPerMinute: count.optional(),
+}).refine(({ contextWindow = Infinity, maxTokens = 0 }) => maxTokens < contextWindow, {
+  path: ["maxTokens"],
+  error: "maxTokens must be below contextWindow, which holds both the prompt and the answer",
+});
 
 export const providers = named(
   section({
-    protocol: z.enum(["openai-chat"]).optional(),
-    baseUrl: z.url().optional(),
-    apiKey: z.string().optional(),
-    models: z.record(z.string(), section({ contextWindow: count.optional(), maxTokens: count.optional() })).optional(),
+    protocol: protocol.optional(),
+    baseUrl: z.url({ protocol: /^https?$/, error: "expected an http or https address" }).optional(),
+    apiKey: z.string().trim().optional(),
+    headers: z.record(z.string(), z.string()).optional(),
+    maxTokensField: z.enum(["max_tokens", "max_completion_tokens"]).optional(),
+    timeouts: section({
+      connectMs: timeoutMs.optional(),
+      firstTokenMs: timeoutMs.optional(),
+      idleMs: timeoutMs.optional(),
+    }).optional(),
+    models: z.record(z.string(), model).optional(),
   }),
 );
 
 export type Providers = z.output<typeof providers>;
+export type ProtocolName = z.output<typeof protocol>;
+
+/** The providers that need no entry. */
+export const wellKnownProviders = [
+  "anthropic",
+  "claude",
+  "openai",
+  "gemini",
+  "google",
+  "openrouter",
+  "deepseek",
+  "groq",
+  "mistral",
+  "xai",
+  "together",
+  "fireworks",
+  "cerebras",
+  "moonshot",
+  "ollama",
+  "lmstudio",
+  "vllm",
+  "scripted",
+] as const;
 
 /** Why "provider/model" cannot be called, or undefined if it can. */
 export function modelProblem(config: { providers: Providers }, model: string): string | undefined {
-  const [provider = ""] = model.split("/");
-  return config.providers[provider] ? undefined : `unknown provider "${provider}"`;
+  const [, provider, name] = /^([^/]+)\/(.+)$/.exec(model) ?? [];
+  if (!provider || !name) return `"${model}" is not of the form "provider/model"`;
+  const entry = config.providers[provider];
+  if (entry?.baseUrl) return undefined;
+  if (provider === "scripted" && !/^(small|large)(@|$)/.test(name)) {
+    return unknownName("scripted model", name, ["small", "large"]);
+  }
+  if (wellKnownProviders.some((known) => known === provider)) return undefined;
+  if (entry) return `provider "${provider}" needs a baseUrl`;
+  return unknownName("provider", provider, [...Object.keys(config.providers), ...wellKnownProviders]);
 }

@@ -1,0 +1,157 @@
+import { randomBytes } from "node:crypto";
+import type { Usage } from "@turnpike/contracts/attempt";
+import type { Part, ToolCall } from "@turnpike/contracts/message";
+import type { Finish, ModelRequest, StreamEvent } from "./call.ts";
+import { AttemptError } from "./errors.ts";
+import { flatName, parseArguments } from "./tool-names.ts";
+
+type Prose = "text" | "reasoning" | "refusal";
+
+interface Block {
+  readonly head: Prose | ToolCall;
+  /** A custom tool that was offered as a function: its text is unwrapped once the arguments are whole. */
+  readonly wrapped: boolean;
+  text: string;
+  signature: string;
+}
+
+function partOf(head: Prose | ToolCall, text: string): Part {
+  if (typeof head !== "string") return { kind: { $case: "toolCall", value: { ...head, arguments: text } } };
+  return { kind: head === "reasoning" ? { $case: head, value: { text } } : { $case: head, value: text } };
+}
+
+const tokens = (count: unknown) => (Number.isInteger(count) ? Math.min(Math.max(Number(count), 0), 2 ** 32 - 1) : 0);
+
+/** What a protocol's reader writes to. It builds the message and the neutral events, and keeps both well formed. */
+export class Answer {
+  readonly parts: Part[] = [];
+  /** Set once the provider has said that the answer is complete. */
+  finish: Finish | undefined;
+  /** Grows whenever the model produces something. Keep-alives leave it alone. */
+  progress = 0;
+  /** Text and events not yet handed to the caller. Events are kept only for a listener. */
+  text = "";
+  events: StreamEvent[] | undefined;
+
+  readonly #request: ModelRequest;
+  readonly #issuer: string;
+  #block: Block | undefined;
+  #usage: Usage | undefined;
+  #characters = 0;
+
+  constructor(request: ModelRequest, issuer: string, withEvents: boolean) {
+    this.#request = request;
+    this.#issuer = issuer;
+    this.events = withEvents ? [] : undefined;
+  }
+
+  /** Adds to the open block of this kind, or starts one. */
+  write(kind: Prose, text: unknown): void {
+    if (typeof text !== "string" || text === "") return;
+    if (this.#block?.head !== kind) this.#open(kind, false);
+    if (kind !== "reasoning") this.text += text;
+    this.#append(text);
+  }
+
+  /** Starts a call under the tool's own name, and with an id that no other call of this answer has. */
+  startCall(call: { id?: unknown; name?: unknown; namespace?: string; custom?: boolean }): void {
+    this.close();
+    if (typeof call.name !== "string" || !call.name) throw new AttemptError("bad_response", "a tool call has no name");
+    const taken = this.parts.some(({ kind }) => kind?.$case === "toolCall" && kind.value.id === call.id);
+    const id = typeof call.id === "string" && call.id && !taken ? call.id : `call_${randomBytes(9).toString("hex")}`;
+    const tool = call.namespace ? undefined : this.#request.tools.find((tool) => flatName(tool) === call.name);
+    const head: ToolCall = { id, name: tool?.name ?? call.name, arguments: "" };
+    const namespace = call.namespace ?? tool?.namespace;
+    const wrapped = !call.custom && tool?.customFormat !== undefined;
+    if (namespace) head.namespace = namespace;
+    if (call.custom || wrapped) head.custom = true;
+    this.#open(head, wrapped);
+  }
+
+  writeArguments(text: unknown): void {
+    if (typeof text === "string" && text !== "" && typeof this.#block?.head === "object") this.#append(text);
+  }
+
+  /** Signs the open block. With `kind`, it is started if need be: hidden reasoning has a signature and no text. */
+  sign(value: unknown, kind?: Prose): void {
+    if (typeof value !== "string" || value === "") return;
+    if (kind && this.#block?.head !== kind) this.#open(kind, false);
+    if (this.#block) this.#block.signature += value;
+  }
+
+  /** What the open block holds so far. */
+  get written(): string {
+    return this.#block?.text ?? "";
+  }
+
+  close(): void {
+    const block = this.#block;
+    if (!block) return;
+    if (block.wrapped) {
+      const input = parseArguments(block.text)?.input;
+      if (typeof input === "string") block.text = input;
+      this.events?.push({ type: "delta", text: block.text });
+    } else if (typeof block.head === "object" && !block.head.custom && block.text === "") {
+      this.#append("{}");
+    }
+    const part = partOf(block.head, block.text);
+    if (block.signature) part.signature = { issuer: this.#issuer, value: block.signature };
+    this.parts.push(part);
+    this.events?.push({ type: "stop", part });
+    this.#block = undefined;
+  }
+
+  /** Replaces any earlier report. Input includes cached tokens, and output includes reasoning. */
+  report(usage: Partial<Record<keyof Usage, unknown>>): void {
+    this.#usage = {
+      inputTokens: tokens(usage.inputTokens),
+      outputTokens: tokens(usage.outputTokens),
+      cacheReadTokens: tokens(usage.cacheReadTokens),
+      cacheWriteTokens: tokens(usage.cacheWriteTokens),
+      reasoningTokens: tokens(usage.reasoningTokens),
+      estimated: false,
+    };
+  }
+
+  /** What the provider reported, made up by an estimate if it reported nothing or did not get to the end. */
+  get usage(): Usage {
+    const reported = this.#usage;
+    if (reported?.inputTokens && this.finish) return reported;
+    return {
+      cacheReadTokens: 0,
+      cacheWriteTokens: 0,
+      reasoningTokens: 0,
+      ...reported,
+      inputTokens: reported?.inputTokens || tokens(Math.ceil(this.#request.inputTokens)),
+      outputTokens: Math.max(reported?.outputTokens ?? 0, Math.ceil(this.#characters / 4)),
+      estimated: true,
+    };
+  }
+
+  /** `window` is a stop for want of room in the context. */
+  end(reason: "stop" | "length" | "refusal" | "window"): void {
+    this.close();
+    const holds = (kind: string) => this.parts.some((part) => part.kind?.$case === kind);
+    if (reason === "window" && !holds("text")) throw new AttemptError("overflow", "the context window is full");
+    // Providers disagree on the reason that goes with calls and refusals, so the content decides.
+    if (reason !== "stop") this.finish = reason === "window" ? "length" : reason;
+    else if (holds("toolCall")) this.finish = "tool_calls";
+    else this.finish = holds("refusal") ? "refusal" : "stop";
+    this.events?.push({ type: "usage", usage: this.usage }, { type: "finish", finish: this.finish });
+  }
+
+  #open(head: Prose | ToolCall, wrapped: boolean): void {
+    this.close();
+    this.#block = { head, wrapped, text: "", signature: "" };
+    this.progress++;
+    this.events?.push({ type: "start", part: partOf(head, "") });
+  }
+
+  #append(text: string): void {
+    if (!this.#block) return;
+    this.#block.text += text;
+    this.#characters += text.length;
+    this.progress++;
+    if (!this.#block.wrapped) this.events?.push({ type: "delta", text });
+  }
+}

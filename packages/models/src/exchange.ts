@@ -1,0 +1,147 @@
+import type { IncomingHttpHeaders } from "node:http";
+import type { Candidate } from "@turnpike/contracts/attempt";
+import type { Dispatcher } from "undici";
+import { Answer } from "./answer.ts";
+import type { Call, Flow } from "./call.ts";
+import { AttemptError } from "./errors.ts";
+import type { Prepared } from "./prepare.ts";
+import { Reply } from "./reply.ts";
+
+export type Transport = Pick<Dispatcher, "dispatch">;
+
+/** One HTTP request to a provider: it delivers the answer as it arrives, and watches the clock and the signal. */
+export class Exchange implements Dispatcher.DispatchHandler, Flow {
+  readonly answer: Answer;
+  /** Some of the answer has reached the caller, so no other model may continue it. */
+  delivered = false;
+  /** The provider may have done work that it bills. */
+  billable = false;
+  firstTokenMs = 0;
+  readonly startedAt = performance.now();
+
+  readonly #call: Call;
+  readonly #candidate: Candidate;
+  readonly #prepared: Prepared;
+  readonly #outcome = Promise.withResolvers<AttemptError | undefined>();
+  readonly #onAbort = () => this.#fail(new AttemptError("aborted", "the call was stopped"));
+  #controller: Dispatcher.DispatchController | undefined;
+  #reply: Reply | undefined;
+  #timer: NodeJS.Timeout | undefined;
+  #progress = 0;
+  #progressAt = this.startedAt;
+  #settled = false;
+
+  constructor(call: Call, candidate: Candidate, prepared: Prepared) {
+    this.#call = call;
+    this.#candidate = candidate;
+    this.#prepared = prepared;
+    this.answer = new Answer(call.request, prepared.target.endpoint.id, call.listener !== undefined);
+  }
+
+  /** Resolves with the error, if any. It rejects only with what one of the caller's own callbacks threw. */
+  run(transport: Transport): Promise<AttemptError | undefined> {
+    this.#call.signal.addEventListener("abort", this.#onAbort);
+    this.#watchClock();
+    transport.dispatch(this.#prepared.http, this);
+    return this.#outcome.promise;
+  }
+
+  pause(): void {
+    if (!this.#settled) this.#controller?.pause();
+  }
+
+  resume(): void {
+    this.#progressAt = performance.now();
+    this.#controller?.resume();
+  }
+
+  onRequestStart(controller: Dispatcher.DispatchController): void {
+    this.#controller = controller;
+    if (this.#settled) controller.abort(new Error("abandoned while connecting"));
+    else this.billable = true;
+  }
+
+  onResponseStart(_: unknown, status: number, headers: IncomingHttpHeaders): void {
+    const { protocol, seal } = this.#prepared;
+    this.billable = status <= 200;
+    this.#reply = new Reply({ status, headers }, this.answer, protocol.read(this.answer), seal);
+  }
+
+  onResponseData(_: unknown, chunk: Buffer): void {
+    this.#read(chunk);
+  }
+
+  onResponseEnd(): void {
+    clearTimeout(this.#timer);
+    this.#read(undefined);
+  }
+
+  onResponseError(_: unknown, error: Error & { code?: string }): void {
+    clearTimeout(this.#timer);
+    if (this.#settled) return;
+    const errorClass = error.code === "UND_ERR_INVALID_ARG" ? "bad_request" : "network";
+    this.#settle(new AttemptError(errorClass, error.message || error.code || "the connection failed"));
+  }
+
+  #read(chunk: Buffer | undefined): void {
+    if (this.#settled || !this.#reply) return;
+    try {
+      if (chunk) this.#reply.feed(chunk);
+      else this.#reply.end();
+      this.#deliver(this.#reply);
+      if (this.answer.finish) this.#settle(undefined);
+    } catch (error) {
+      if (!(error instanceof AttemptError)) this.#outcome.reject(error);
+      this.#fail(error instanceof AttemptError ? error : new AttemptError("aborted", "the caller failed"));
+    }
+  }
+
+  #deliver(reply: Reply): void {
+    const { answer } = this;
+    const { onText, listener } = this.#call;
+    if (answer.progress !== this.#progress) {
+      this.#progressAt = performance.now();
+      if (this.#progress === 0) this.firstTokenMs = Math.round(this.#progressAt - this.startedAt);
+      this.#progress = answer.progress;
+    }
+    // What comes before any content is held back, so that a failure there can still go to the next candidate.
+    if (answer.progress === 0 && !answer.finish) return;
+    const { text, events } = answer;
+    const { raw } = reply;
+    answer.text = reply.raw = "";
+    if (listener && events && (events.length > 0 || raw)) {
+      const passedThrough = this.#prepared.seal !== undefined;
+      if (!this.delivered) listener.onStart({ candidate: this.#candidate, passedThrough, flow: this });
+      this.delivered = true;
+      answer.events = [];
+      listener.onRead(events, raw);
+    }
+    if (onText && text) {
+      this.delivered = true;
+      onText(text);
+    }
+  }
+
+  /** One timer serves the whole exchange: when it fires, it looks at the time of the last progress. */
+  #watchClock(): void {
+    const { firstTokenMs, idleMs } = this.#prepared.target.endpoint.timeouts;
+    const [limitMs, awaited] = this.#progress === 0 ? [firstTokenMs, "first token"] : [idleMs, "further token"];
+    const leftMs = this.#controller?.paused ? limitMs : this.#progressAt + limitMs - performance.now();
+    if (leftMs <= 0) this.#fail(new AttemptError("timeout", `no ${awaited} in ${limitMs} ms`));
+    else this.#timer = setTimeout(() => this.#watchClock(), Math.ceil(Math.min(leftMs, idleMs))).unref();
+  }
+
+  #fail(error: AttemptError): void {
+    clearTimeout(this.#timer);
+    this.#settle(error);
+    this.#controller?.abort(error);
+  }
+
+  #settle(error: AttemptError | undefined): void {
+    this.#settled = true;
+    this.#call.signal.removeEventListener("abort", this.#onAbort);
+    this.#outcome.resolve(error);
+    // The rest of a complete answer's body is drained, so that its connection can be used again.
+    if (!error && this.#controller?.paused) this.#controller.resume();
+  }
+}

@@ -1,0 +1,109 @@
+import type { KV } from "@nats-io/kv";
+import type { AttemptError, ErrorClass } from "./errors.ts";
+import { SharedMap } from "./shared-map.ts";
+import type { Target } from "./target.ts";
+
+/** Times are in epoch milliseconds. */
+interface Cooldown {
+  readonly failures: number;
+  readonly failedAt: number;
+  readonly cause: string;
+  /** Until then, other candidates go first. */
+  readonly until: number;
+  /** Until then, it is not called even as a last resort, because the provider asked for the pause. */
+  readonly firmUntil: number;
+}
+
+/** Why a target should not be called now. */
+export interface Hold {
+  readonly reason: string;
+  /** When it may be called if there is nothing else to try. */
+  readonly waitMs: number;
+}
+
+const backoffMs = (failures: number) => Math.min(1000 * 2 ** failures, 30_000);
+
+/** The classes that are missing are faults of the request, and say nothing about the provider. */
+const restMs: Partial<Record<ErrorClass, (failures: number) => number>> = {
+  auth: () => 60_000,
+  billing: () => 300_000,
+  rate_limit: () => 60_000,
+  overloaded: backoffMs,
+  server_error: backoffMs,
+  network: backoffMs,
+  timeout: backoffMs,
+  bad_response: backoffMs,
+};
+
+const maxRestMs = 3_600_000;
+const maxFirmMs = 60_000;
+const probeMs = 10_000;
+const minuteMs = 60_000;
+
+/** Cooldowns and rate limits. A healthy model without a rate limit costs one look-up in memory. */
+export class Health {
+  readonly #cooldowns: SharedMap<Cooldown | null>;
+  /** A rate limit is one number: the time at which its bucket will be full again. */
+  readonly #buckets: SharedMap<number>;
+  readonly #now: () => number;
+
+  constructor(shared: KV | undefined, now: () => number) {
+    this.#cooldowns = new SharedMap(shared, "cooldown");
+    this.#buckets = new SharedMap(shared, "rate");
+    this.#now = now;
+  }
+
+  /** Takes a turn at the target, or says why not. A last resort is held only by a firm cooldown or its rate limit. */
+  admit(target: Target, isLastResort: boolean): Hold | undefined | Promise<Hold | undefined> {
+    const cooldown = this.#cooldowns.get(target.key);
+    if (cooldown) {
+      const now = this.#now();
+      const { cause, until, firmUntil } = cooldown;
+      if (now < (isLastResort ? firmUntil : until)) {
+        const reason = `it is cooling down for ${Math.ceil((until - now) / 1000)} s after ${cause}`;
+        return { reason, waitMs: Math.max(0, firmUntil - now) };
+      }
+      // This call is the probe. Others keep away until it has had time to answer.
+      if (now >= until) this.#cooldowns.set(target.key, { ...cooldown, until: now + probeMs });
+    }
+    const limit = target.info.requestsPerMinute;
+    return limit ? this.#takeFromBucket(target.key, limit) : undefined;
+  }
+
+  succeeded({ key }: Target): void {
+    if (this.#cooldowns.get(key)) this.#cooldowns.set(key, null);
+  }
+
+  /** `sentAt` tells a new failure from one of many calls that were in flight when the provider went down. */
+  failed({ key }: Target, error: AttemptError, sentAt: number): void {
+    const rest = restMs[error.class];
+    if (!rest) return;
+    const now = this.#now();
+    const previous = this.#cooldowns.get(key);
+    const failures = previous && sentAt < previous.failedAt ? previous.failures : (previous?.failures ?? 0) + 1;
+    const asked = error.retryAfterMs;
+    this.#cooldowns.set(key, {
+      failures,
+      failedAt: now,
+      cause: error.class,
+      until: Math.max(now + Math.min(asked ?? rest(failures), maxRestMs), previous?.firmUntil ?? 0),
+      firmUntil: Math.max(now + Math.min(asked ?? 0, maxFirmMs), previous?.firmUntil ?? 0),
+    });
+  }
+
+  async close(): Promise<void> {
+    await Promise.all([this.#cooldowns.close(), this.#buckets.close()]);
+  }
+
+  async #takeFromBucket(key: string, limit: number): Promise<Hold | undefined> {
+    let waitMs = 0;
+    await this.#buckets.update(key, (fullAt = 0) => {
+      const now = this.#now();
+      const next = Math.max(fullAt, now) + minuteMs / limit;
+      // Rounding forgives the error that the fractions add up to.
+      waitMs = Math.round(next - now - minuteMs);
+      return waitMs > 0 ? undefined : next;
+    });
+    return waitMs > 0 ? { reason: `it is at its limit of ${limit} requests a minute`, waitMs } : undefined;
+  }
+}

@@ -1,0 +1,64 @@
+import type { KV } from "@nats-io/kv";
+import type { Config, Providers } from "@turnpike/config";
+import type { Candidate } from "@turnpike/contracts/attempt";
+import { Agent } from "undici";
+import type { Call, CallResult } from "./call.ts";
+import type { ModelInfo } from "./catalog.ts";
+import type { Endpoint } from "./endpoint.ts";
+import type { Transport } from "./exchange.ts";
+import { Health } from "./health.ts";
+import { Relay } from "./relay.ts";
+import { scripted } from "./scripted.ts";
+import { resolveTarget, type Target, type Unusable } from "./target.ts";
+import type { Environment } from "./well-known.ts";
+
+export interface Models {
+  /** A model's limits, price and abilities. Cached. */
+  describe(candidate: Candidate): ModelInfo;
+  /** Tries the candidates in order until one answers. A model's failure is a result, never a rejection. */
+  call(call: Call): Promise<CallResult>;
+  /** Ends the calls in flight, as failures. */
+  close(): Promise<void>;
+}
+
+interface ModelsOptions {
+  /** Read on every call. A new `providers` object takes effect at once. */
+  readonly config: () => Pick<Config, "providers">;
+  /** Where replicas share cooldowns and rate limits. */
+  readonly shared?: KV | undefined;
+  readonly env?: Environment;
+  readonly now?: () => number;
+}
+
+export function createModels({ config, shared, env = process.env, now = Date.now }: ModelsOptions): Models {
+  const health = new Health(shared, now);
+  /** Keep-alive pools, by connect timeout. */
+  const agents = new Map<number, Agent>();
+  let resolved: { providers?: Providers; targets: Map<string, Target | Unusable> } = { targets: new Map() };
+
+  function resolve(candidate: Candidate): Target | Unusable {
+    const { providers } = config();
+    if (providers !== resolved.providers) resolved = { providers, targets: new Map() };
+    const name = `${candidate.provider}/${candidate.model}`;
+    const target = resolved.targets.get(name) ?? resolveTarget(candidate, providers, env);
+    resolved.targets.set(name, target);
+    return target;
+  }
+
+  function transport({ url, timeouts: { connectMs } }: Endpoint): Transport {
+    if (url.protocol === "scripted:") return scripted;
+    // An exchange keeps its own time, because undici's timers count a keep-alive comment as progress.
+    const agent = agents.get(connectMs) ?? new Agent({ connectTimeout: connectMs, headersTimeout: 0, bodyTimeout: 0 });
+    agents.set(connectMs, agent);
+    return agent;
+  }
+
+  const context = { health, now, resolve, transport };
+  return {
+    describe: (candidate) => resolve(candidate).info,
+    call: (call) => new Relay(call, context).run(),
+    async close() {
+      await Promise.all([health.close(), ...agents.values().map((agent) => agent.destroy())]);
+    },
+  };
+}

@@ -1,0 +1,174 @@
+import type { Answer } from "../answer.ts";
+import { AttemptError, providerError } from "../errors.ts";
+import type { Json, Reader } from "../protocol.ts";
+
+interface CallDelta {
+  index?: number;
+  id?: string;
+  function?: { name?: string; arguments?: string | object };
+  custom?: { name?: string; input?: string };
+  extra_content?: { google?: { thought_signature?: string } };
+}
+
+/** OpenRouter's reasoning, which it wants back as it was sent. */
+type Detail = { type?: string; index?: number; text?: string; summary?: string; signature?: string };
+
+interface Delta {
+  content?: string | { text?: string; thinking?: { text?: string }[] }[];
+  refusal?: string;
+  reasoning?: string;
+  reasoning_content?: string;
+  reasoning_details?: Detail[];
+  tool_calls?: CallDelta[];
+}
+
+interface Chunk {
+  error?: unknown;
+  choices?: { index?: number; delta?: Delta; message?: Delta; finish_reason?: string; error?: unknown }[];
+  usage?: {
+    prompt_tokens: number;
+    completion_tokens: number;
+    total_tokens?: number;
+    prompt_cache_hit_tokens?: number;
+    prompt_tokens_details?: { cached_tokens?: number; cache_write_tokens?: number };
+    completion_tokens_details?: { reasoning_tokens?: number };
+  };
+}
+
+type PendingCall = { index?: number; id?: string; name?: string; custom: boolean; text: string; signature?: string };
+
+const reasons = new Map<string, "length" | "refusal" | "window">([
+  ["length", "length"],
+  ["model_length", "window"],
+  ["model_context_window_exceeded", "window"],
+  ["content_filter", "refusal"],
+]);
+
+/**
+ * Calls may be interleaved and nothing marks the end of one, while neutral blocks never overlap.
+ * So the first call streams as it arrives, and whatever follows it is held until the end.
+ */
+export class ChatReader implements Reader {
+  readonly #answer: Answer;
+  readonly #calls: PendingCall[] = [];
+  readonly #details: Detail[] = [];
+  #streaming: PendingCall | undefined;
+  #heldText = "";
+  #reasoningField: string | undefined;
+  #reason: string | undefined;
+
+  constructor(answer: Answer) {
+    this.#answer = answer;
+  }
+
+  event(event: Json): void {
+    const { error, choices, usage }: Chunk = event;
+    if (usage) this.#report(usage);
+    if (error) throw providerError(event);
+    for (const choice of choices ?? []) {
+      if (choice.index) continue;
+      if (choice.error) throw providerError(choice);
+      const delta = choice.delta ?? choice.message;
+      if (delta) this.#read(delta);
+      if (choice.finish_reason) this.#reason = choice.finish_reason;
+    }
+  }
+
+  whole(body: Json): void {
+    this.event(body);
+    this.end();
+  }
+
+  end(): void {
+    const answer = this.#answer;
+    if (!this.#reason) return;
+    if (/^(error|abort|network_error|insufficient_system_resource)$/.test(this.#reason)) {
+      throw new AttemptError("server_error", `the answer ended with "${this.#reason}"`);
+    }
+    for (const call of this.#calls) {
+      if (call !== this.#streaming) answer.startCall(call);
+      answer.writeArguments(call.text);
+      answer.sign(call.signature);
+    }
+    if (this.#details.some((detail) => detail.signature || detail.type === "reasoning.encrypted")) {
+      answer.sign(JSON.stringify(this.#details), "reasoning");
+    }
+    answer.write("text", this.#heldText);
+    answer.end(reasons.get(this.#reason) ?? "stop");
+  }
+
+  #read(delta: Delta): void {
+    const { content } = delta;
+    if (delta.reasoning_content) this.#think(delta.reasoning_content, "reasoning_content");
+    else if (delta.reasoning) this.#think(delta.reasoning);
+    if (delta.reasoning_details) for (const detail of delta.reasoning_details) this.#addDetail(detail);
+    if (Array.isArray(content)) {
+      for (const piece of content) {
+        for (const thought of piece.thinking ?? []) this.#think(thought.text);
+        this.#say(piece.text);
+      }
+    } else this.#say(content);
+    if (delta.refusal && !this.#streaming) this.#answer.write("refusal", delta.refusal);
+    if (delta.tool_calls) for (const call of delta.tool_calls) this.#addCall(call);
+  }
+
+  #say(text: unknown): void {
+    if (!this.#streaming) this.#answer.write("text", text);
+    else if (typeof text === "string") this.#heldText += text;
+  }
+
+  /** A provider that sends `reasoning_content` wants it back, so the field's name becomes the signature. */
+  #think(text: unknown, field?: string): void {
+    if (this.#streaming) return;
+    this.#answer.write("reasoning", text);
+    if (field && !this.#reasoningField) this.#answer.sign(field, "reasoning");
+    this.#reasoningField ??= field;
+  }
+
+  #addDetail(detail: Detail): void {
+    const last = this.#details.at(-1);
+    const field = detail.type === "reasoning.summary" ? "summary" : "text";
+    if (!last || last.type !== detail.type || last.index !== detail.index || detail.type === "reasoning.encrypted") {
+      this.#details.push({ ...detail });
+    } else {
+      last[field] = (last[field] ?? "") + (detail[field] ?? "");
+      last.signature = detail.signature || last.signature;
+    }
+  }
+
+  #addCall({ index, id, function: fn, custom, extra_content }: CallDelta): void {
+    // Some providers send no index, some give every call the same one, and some blank the id after the first delta.
+    let call = this.#calls.findLast(
+      (known) =>
+        (index ?? known.index) === known.index &&
+        (!id || !known.id || id === known.id || (index !== undefined && !fn?.name)),
+    );
+    if (!call) {
+      call = { index, custom: custom !== undefined, text: "" };
+      this.#calls.push(call);
+    }
+    const text = fn?.arguments ?? custom?.input ?? "";
+    call.id ||= id;
+    call.name ||= fn?.name ?? custom?.name;
+    call.signature ||= extra_content?.google?.thought_signature;
+    call.text += typeof text === "string" ? text : JSON.stringify(text);
+    this.#answer.progress++;
+    if (call !== this.#calls[0] || !call.name) return;
+    if (!this.#streaming) this.#answer.startCall(call);
+    this.#streaming = call;
+    this.#answer.writeArguments(call.text);
+    call.text = "";
+  }
+
+  #report(usage: NonNullable<Chunk["usage"]>): void {
+    const { prompt_tokens: input, completion_tokens: output, total_tokens: total = 0 } = usage;
+    this.#answer.report({
+      inputTokens: input,
+      // xAI and Gemini count reasoning in the total but not in completion_tokens.
+      outputTokens: Math.max(output, total - input),
+      cacheReadTokens: usage.prompt_tokens_details?.cached_tokens ?? usage.prompt_cache_hit_tokens,
+      cacheWriteTokens: usage.prompt_tokens_details?.cache_write_tokens,
+      reasoningTokens: usage.completion_tokens_details?.reasoning_tokens,
+    });
+  }
+}

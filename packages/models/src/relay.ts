@@ -1,0 +1,190 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import type { Attempt, Candidate } from "@turnpike/contracts/attempt";
+import { Role } from "@turnpike/contracts/message";
+import type { Call, CallResult } from "./call.ts";
+import { costOf } from "./catalog.ts";
+import type { Endpoint } from "./endpoint.ts";
+import type { AttemptError, ErrorClass } from "./errors.ts";
+import { Exchange, type Transport } from "./exchange.ts";
+import type { Health, Hold } from "./health.ts";
+import { type Prepared, prepare } from "./prepare.ts";
+import type { Target, Unusable } from "./target.ts";
+
+export interface RelayContext {
+  readonly health: Health;
+  now(): number;
+  resolve(candidate: Candidate): Target | Unusable;
+  transport(endpoint: Endpoint): Transport;
+}
+
+interface Option {
+  readonly candidate: Candidate;
+  readonly prepared: Prepared;
+}
+
+/** A timeout is missing because it has already taken too long. */
+const transient = new Set<ErrorClass>(["rate_limit", "overloaded", "server_error", "network", "bad_response"]);
+const retryDelaysMs = [200, 800];
+const maxDetail = 500;
+
+/** One call's way through its candidates. */
+export class Relay {
+  readonly #call: Call;
+  readonly #context: RelayContext;
+  readonly #attempts: Attempt[] = [];
+  readonly #errors: { option: Option; error: AttemptError }[] = [];
+  readonly #held: { option: Option; hold: Hold }[] = [];
+  #tooLarge = false;
+  #patienceMs: number;
+
+  constructor(call: Call, context: RelayContext) {
+    this.#call = call;
+    this.#context = context;
+    this.#patienceMs = call.patienceMs ?? 10_000;
+  }
+
+  async run(): Promise<CallResult> {
+    const result = (await this.#tryInOrder()) ?? (await this.#tryHeld()) ?? (await this.#retryLast());
+    return result ?? this.#exhausted();
+  }
+
+  async #tryInOrder(): Promise<CallResult | undefined> {
+    for (const candidate of this.#call.candidates) {
+      if (this.#call.signal.aborted) return undefined;
+      if (this.#attempts.some((attempt) => isSame(attempt.candidate, candidate))) continue;
+      const target = this.#context.resolve(candidate);
+      const prepared = "problem" in target ? { reason: target.problem } : prepare(this.#call, candidate, target);
+      if ("reason" in prepared) {
+        this.#tooLarge ||= "overflow" in prepared;
+        this.#skip(candidate, prepared.reason);
+        continue;
+      }
+      const option = { candidate, prepared };
+      const admission = this.#context.health.admit(prepared.target, false);
+      const hold = admission && (await admission);
+      if (hold) {
+        this.#skip(candidate, hold.reason);
+        this.#held.push({ option, hold });
+        continue;
+      }
+      const result = await this.#attempt(option);
+      if (result) return result;
+    }
+    return undefined;
+  }
+
+  /** With nothing else left, a candidate that is resting may well have recovered. */
+  async #tryHeld(): Promise<CallResult | undefined> {
+    for (const { option } of this.#held.toSorted((a, b) => a.hold.waitMs - b.hold.waitMs)) {
+      if (!(await this.#waitForTurn(option))) continue;
+      const skip = this.#attempts.findIndex((attempt) => attempt.candidate === option.candidate);
+      this.#attempts.splice(skip, 1);
+      const result = await this.#attempt(option);
+      if (result) return result;
+    }
+    return undefined;
+  }
+
+  async #retryLast(): Promise<CallResult | undefined> {
+    for (const delayMs of retryDelaysMs) {
+      const last = this.#errors.at(-1);
+      if (!last || !transient.has(last.error.class)) return undefined;
+      // Jitter keeps the calls that failed together from coming back together.
+      const waitMs = last.error.retryAfterMs || delayMs * (0.75 + Math.random() / 2);
+      if (!(await this.#wait(waitMs)) || !(await this.#waitForTurn(last.option))) return undefined;
+      const result = await this.#attempt(last.option);
+      if (result) return result;
+    }
+    return undefined;
+  }
+
+  async #waitForTurn({ prepared }: Option): Promise<boolean> {
+    while (!this.#call.signal.aborted) {
+      const hold = await this.#context.health.admit(prepared.target, true);
+      if (!hold) return true;
+      if (!(await this.#wait(hold.waitMs))) break;
+    }
+    return false;
+  }
+
+  /** False if the wait is longer than the patience that is left, or the call was stopped. */
+  async #wait(ms: number): Promise<boolean> {
+    if (ms > this.#patienceMs) return false;
+    this.#patienceMs -= ms;
+    return sleep(ms, true, { signal: this.#call.signal }).catch(() => false);
+  }
+
+  /** Returns the call's result, or undefined if another attempt may follow. */
+  async #attempt(option: Option): Promise<CallResult | undefined> {
+    if (this.#call.signal.aborted) return undefined;
+    const { candidate, prepared } = option;
+    const { target } = prepared;
+    const { health, now, transport } = this.#context;
+    const sentAt = now();
+    const exchange = new Exchange(this.#call, candidate, prepared);
+    const error = await exchange.run(transport(target.endpoint));
+    const { usage, parts, finish = "stop", progress } = exchange.answer;
+    const counts = !error || progress > 0 || (exchange.billable && /aborted|timeout/.test(error.class));
+    this.#attempts.push({
+      candidate,
+      outcome: error?.class ?? "ok",
+      detail: error ? detailOf(error, target.endpoint) : "",
+      usage: counts ? usage : undefined,
+      costUsd: counts ? costOf(usage, target.info.price) : undefined,
+      durationMs: Math.round(performance.now() - exchange.startedAt),
+      firstTokenMs: exchange.firstTokenMs,
+    });
+    if (!error) {
+      health.succeeded(target);
+      return { ok: true, message: { role: Role.ASSISTANT, parts }, usage, candidate, finish, attempts: this.#attempts };
+    }
+    health.failed(target, error, sentAt);
+    this.#errors.push({ option, error });
+    if (!exchange.delivered || error.class === "aborted") return undefined;
+    return this.#failure("interrupted", "The answer broke off after it had begun.");
+  }
+
+  #skip(candidate: Candidate, detail: string): void {
+    this.#attempts.push({ candidate, outcome: "skipped", detail, usage: undefined, durationMs: 0, firstTokenMs: 0 });
+  }
+
+  #exhausted(): CallResult {
+    if (this.#call.signal.aborted) return this.#failure("aborted", "The model call was stopped.");
+    const last = this.#errors.at(-1)?.error;
+    const onlySkips = !last && this.#held.length === 0;
+    if (this.#errors.some(({ error }) => error.class === "overflow") || (onlySkips && this.#tooLarge)) {
+      return this.#failure("overflow", "The request does not fit the model's context window.");
+    }
+    if (onlySkips) return this.#failure("ineligible", "No model can serve this request.");
+    const waits = [
+      ...this.#held.map(({ hold }) => hold.waitMs),
+      ...this.#errors.map(({ error }) => error.retryAfterMs),
+    ];
+    const retryAfterMs = Math.min(...waits.map((ms) => ms || Infinity));
+    const failure = this.#failure(last?.class ?? "cooling_down", "No model answered.");
+    return Number.isFinite(retryAfterMs) ? { ...failure, retryAfterMs } : failure;
+  }
+
+  #failure(code: string, summary: string): CallResult & { ok: false } {
+    const tries = this.#attempts.map(
+      ({ candidate, outcome, detail }) => `${candidate?.provider}/${candidate?.model}: ${outcome}, ${detail}`,
+    );
+    const message = `${summary} ${tries.join("; ")}`.trim();
+    return { ok: false, failure: { code, message }, attempts: this.#attempts };
+  }
+}
+
+function isSame(a: Candidate | undefined, b: Candidate): boolean {
+  return a?.provider === b.provider && a.model === b.model && a.reasoning === b.reasoning;
+}
+
+/** Providers quote the key that they refuse. */
+function detailOf(error: AttemptError, { apiKey, headers, url, address }: Endpoint): string {
+  const secrets = [apiKey, ...Object.values(headers), ...url.searchParams.values()];
+  let text = error.message;
+  for (const secret of secrets) if (secret && secret.length > 5) text = text.replaceAll(secret, "[hidden]");
+  return `${text
+    .slice(0, maxDetail)
+    .replace(/[\s\0]+/g, " ")
+    .toWellFormed()} (at ${address})`;
+}

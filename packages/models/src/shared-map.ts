@@ -1,0 +1,97 @@
+import type { KV, KvEntry } from "@nats-io/kv";
+
+const maxConflicts = 20;
+
+/**
+ * The keys of a KV bucket under one prefix, watched into memory so that reading costs no I/O.
+ * The values are advice, so without the bucket, or while it is unreachable, each replica goes by its own copy.
+ */
+export class SharedMap<Value> {
+  readonly #kv: KV | undefined;
+  readonly #prefix: string;
+  readonly #entries = new Map<string, { value: Value | undefined; revision: number }>();
+  readonly #watch: Promise<{ stop(): void } | undefined>;
+  /** The last write under way for each key. A key's writes go one at a time, so they land in order. */
+  readonly #writes = new Map<string, Promise<void>>();
+
+  constructor(kv: KV | undefined, prefix: string) {
+    this.#kv = kv;
+    this.#prefix = `${prefix}.`;
+    this.#watch = this.#follow().catch(() => undefined);
+  }
+
+  get(key: string): Value | undefined {
+    return this.#entries.get(key)?.value;
+  }
+
+  /** Takes effect here at once, and on other replicas soon after. The last writer wins. */
+  set(key: string, value: Value): void {
+    this.#keep(key, value);
+    const kv = this.#kv;
+    if (!kv) return;
+    void this.#inTurn(key, async () => {
+      if (this.get(key) !== value) return;
+      const revision = await kv.put(this.#prefix + key, JSON.stringify(value));
+      this.#keep(key, this.get(key), revision);
+    });
+  }
+
+  /** Changes a value atomically across replicas. `change` may run again, and returns undefined to leave the value. */
+  update(key: string, change: (value: Value | undefined) => Value | undefined): Promise<void> {
+    return this.#inTurn(key, async () => {
+      for (let conflicts = 0; ; conflicts++) {
+        const { value: current, revision = 0 } = this.#entries.get(key) ?? {};
+        const value = change(current);
+        if (value === undefined) return;
+        this.#keep(key, value);
+        if (!this.#kv || conflicts === maxConflicts) return;
+        try {
+          return this.#keep(key, value, await this.#kv.update(this.#prefix + key, JSON.stringify(value), revision));
+        } catch (error) {
+          if (!isConflict(error)) throw error;
+          // An entry that has expired is gone, and its revision starts again.
+          const entry = await this.#kv.get(this.#prefix + key);
+          this.#entries.set(key, { value: entry ? decode(entry) : undefined, revision: entry?.revision ?? 0 });
+        }
+      }
+    });
+  }
+
+  async close(): Promise<void> {
+    (await this.#watch)?.stop();
+    await Promise.all(this.#writes.values());
+  }
+
+  async #follow() {
+    const watch = await this.#kv?.watch({ key: `${this.#prefix}>` });
+    const copy = async () => {
+      for await (const entry of watch ?? []) {
+        const key = entry.key.slice(this.#prefix.length);
+        const isNews = entry.revision > (this.#entries.get(key)?.revision ?? 0);
+        if (isNews && !this.#writes.has(key)) this.#keep(key, decode(entry), entry.revision);
+      }
+    };
+    copy().catch(() => undefined);
+    return watch;
+  }
+
+  #keep(key: string, value: Value | undefined, revision = this.#entries.get(key)?.revision ?? 0): void {
+    this.#entries.set(key, { value, revision });
+  }
+
+  #inTurn(key: string, write: () => Promise<void>): Promise<void> {
+    const done = (this.#writes.get(key) ?? Promise.resolve())
+      .then(write)
+      .catch(() => undefined)
+      .then(() => {
+        if (this.#writes.get(key) === done) this.#writes.delete(key);
+      });
+    this.#writes.set(key, done);
+    return done;
+  }
+}
+
+const decode = <Value>(entry: KvEntry) => (entry.operation === "PUT" ? entry.json<Value>() : undefined);
+
+/** JetStream's two codes for a wrong expected sequence. */
+const isConflict = (error: unknown) => [10071, 10164].includes(Object(error).code);

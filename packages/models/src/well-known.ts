@@ -1,0 +1,94 @@
+import type { ProtocolName, wellKnownProviders } from "@turnpike/config";
+
+export type Environment = Readonly<Record<string, string | undefined>>;
+
+export interface WellKnown {
+  readonly baseUrl: string;
+  readonly protocol?: ProtocolName;
+  /** The variables that may hold its key. A provider with none runs without one. */
+  readonly keys?: readonly string[];
+  /** The variable that moves it to another address, and how that value becomes a base URL. */
+  readonly host?: { readonly variable: string; readonly toUrl?: (value: string) => string };
+  /** Its name in the catalog. */
+  readonly catalog?: string;
+  /** The model for a first start. */
+  readonly starter?: string;
+}
+
+/** Ollama's variable is also its listening address, so it may lack a scheme or a port. */
+function ollamaUrl(host: string): string {
+  const hasPort = /:\d+(\/|$)/.test(host);
+  const address = host.includes("://") ? host : `http://${hasPort ? host : `${host}:11434`}`;
+  return withVersion(address.replace(/\/\/(0\.0\.0\.0)?:/, "//127.0.0.1:"));
+}
+
+const withVersion = (url: string) => url.replace(/(\/v1)?\/*$/, "/v1");
+
+const hosted = (catalog: string, baseUrl: string, key: string, starter?: string): WellKnown => ({
+  catalog,
+  baseUrl,
+  keys: [key],
+  starter,
+});
+
+const anthropic: WellKnown = {
+  ...hosted("anthropic", "https://api.anthropic.com/v1", "ANTHROPIC_API_KEY", "claude-haiku-4-5"),
+  protocol: "anthropic",
+  host: { variable: "ANTHROPIC_BASE_URL", toUrl: withVersion },
+};
+
+const gemini: WellKnown = {
+  catalog: "google",
+  baseUrl: "https://generativelanguage.googleapis.com/v1beta/openai",
+  keys: ["GEMINI_API_KEY", "GOOGLE_API_KEY"],
+  starter: "gemini-flash-latest",
+};
+
+/** In the order of preference for a first start. */
+const table: Record<(typeof wellKnownProviders)[number], WellKnown> = {
+  anthropic,
+  claude: anthropic,
+  openai: {
+    ...hosted("openai", "https://api.openai.com/v1", "OPENAI_API_KEY", "gpt-5-mini"),
+    host: { variable: "OPENAI_BASE_URL" },
+  },
+  gemini,
+  google: gemini,
+  openrouter: hosted("openrouter", "https://openrouter.ai/api/v1", "OPENROUTER_API_KEY", "openai/gpt-5-mini"),
+  deepseek: hosted("deepseek", "https://api.deepseek.com/v1", "DEEPSEEK_API_KEY", "deepseek-v4-pro"),
+  groq: hosted("groq", "https://api.groq.com/openai/v1", "GROQ_API_KEY", "openai/gpt-oss-120b"),
+  mistral: hosted("mistral", "https://api.mistral.ai/v1", "MISTRAL_API_KEY", "mistral-small-latest"),
+  xai: hosted("xai", "https://api.x.ai/v1", "XAI_API_KEY", "grok-4"),
+  together: hosted("together", "https://api.together.xyz/v1", "TOGETHER_API_KEY", "openai/gpt-oss-120b"),
+  fireworks: hosted("fireworks", "https://api.fireworks.ai/inference/v1", "FIREWORKS_API_KEY"),
+  cerebras: hosted("cerebras", "https://api.cerebras.ai/v1", "CEREBRAS_API_KEY", "gpt-oss-120b"),
+  moonshot: hosted("moonshotai", "https://api.moonshot.ai/v1", "MOONSHOT_API_KEY"),
+  ollama: {
+    baseUrl: "http://127.0.0.1:11434/v1",
+    host: { variable: "OLLAMA_HOST", toUrl: ollamaUrl },
+    starter: "llama3.2",
+  },
+  lmstudio: { baseUrl: "http://127.0.0.1:1234/v1" },
+  vllm: { baseUrl: "http://127.0.0.1:8000/v1", host: { variable: "VLLM_BASE_URL", toUrl: withVersion } },
+  scripted: { baseUrl: "scripted://built-in" },
+};
+
+export const wellKnown: ReadonlyMap<string, WellKnown> = new Map(Object.entries(table));
+
+export function keyFrom(env: Environment, { keys }: WellKnown): string | undefined {
+  return keys?.map((variable) => env[variable]?.trim()).find(Boolean);
+}
+
+export function hostFrom(env: Environment, { host }: WellKnown): string | undefined {
+  const value = host && env[host.variable]?.trim();
+  return value ? (host.toUrl?.(value) ?? value) : undefined;
+}
+
+/** A "provider/model" for a first start: the first provider whose key is set, else one whose host is. */
+export function providerFromEnvironment(env: Environment): string | undefined {
+  const starters = [...wellKnown].filter(([, known]) => known.starter);
+  const found =
+    starters.find(([, known]) => keyFrom(env, known)) ??
+    starters.find(([, known]) => !known.keys && hostFrom(env, known));
+  return found && `${found[0]}/${found[1].starter}`;
+}
