@@ -239,6 +239,16 @@ importers:
       '@turnpike/contracts':
         specifier: workspace:*
         version: link:../contracts
+    devDependencies:
+      '@nats-io/jetstream':
+        specifier: 3.4.0
+        version: 3.4.0
+      '@nats-io/transport-node':
+        specifier: 3.4.0
+        version: 3.4.0
+      postgres:
+        specifier: 4.4.0
+        version: 4.4.0
 
   packages/log:
     dependencies:
@@ -302,6 +312,13 @@ importers:
       postgres:
         specifier: 4.4.0
         version: 4.4.0
+    devDependencies:
+      '@nats-io/jetstream':
+        specifier: 3.4.0
+        version: 3.4.0
+      '@nats-io/transport-node':
+        specifier: 3.4.0
+        version: 3.4.0
 
   packages/transcripts:
     dependencies:
@@ -311,6 +328,8 @@ importers:
       zod:
         specifier: 4.6.7
         version: 4.6.7
+
+  scripts: {}
 
 packages:
 

@@ -1,4 +1,4 @@
-packages: ["packages/*", "services/*", "tests"]
+packages: ["packages/*", "services/*", "scripts", "tests"]
 allowBuilds:
   "@bufbuild/buf": false
   cpu-features: false

@@ -1,4 +1,4 @@
-// The bootstrap uses this file before anything is installed, so it imports no package.
+// Set-up uses this file before anything is installed, so it imports no package.
 import { mkdirSync } from "node:fs";
 import { dirname } from "node:path";
 import { DatabaseSync } from "node:sqlite";

@@ -4,7 +4,8 @@ import { join } from "node:path";
 import { TurnpikeError } from "@turnpike/contracts/error";
 import { run } from "../run.ts";
 import { openApt } from "./apt.ts";
-import { cacheDir, obtain, type Source } from "./cache.ts";
+import { cacheDir } from "./cache-dir.ts";
+import { obtain, type Source } from "./obtain.ts";
 import { compareVersions, onPath, pathDirs, versionOf, workingPrograms } from "./search.ts";
 
 /** Older servers let two writers win one conditional append in a cluster. */

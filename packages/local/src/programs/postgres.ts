@@ -3,7 +3,8 @@ import { dirname, join } from "node:path";
 import { TurnpikeError } from "@turnpike/contracts/error";
 import { run } from "../run.ts";
 import { openApt } from "./apt.ts";
-import { cacheDir, obtain, type Source } from "./cache.ts";
+import { cacheDir } from "./cache-dir.ts";
+import { obtain, type Source } from "./obtain.ts";
 import { onPath, pathDirs, workingPrograms } from "./search.ts";
 
 export interface Postgres {

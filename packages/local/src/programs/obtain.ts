@@ -1,5 +1,4 @@
 import { chmodSync, existsSync, mkdirSync, mkdtempSync, renameSync, rmSync } from "node:fs";
-import { homedir } from "node:os";
 import { basename, dirname, join } from "node:path";
 import { describeError, TurnpikeError } from "@turnpike/contracts/error";
 import { waitForLock } from "../file-lock.ts";
@@ -8,11 +7,6 @@ import { waitForLock } from "../file-lock.ts";
 export interface Source {
   name: string;
   unpack(target: string, scratch: string): Promise<void>;
-}
-
-/** Where this user's obtained programs are kept. bin/turnpike puts Node in the same place. */
-export function cacheDir(): string {
-  return join(process.env.XDG_CACHE_HOME || join(homedir(), ".cache"), "turnpike");
 }
 
 /**
