@@ -1,0 +1,34 @@
+import { httpClient } from "../http-client.ts";
+import type { System } from "../system.ts";
+import { install, startApp } from "./peer.ts";
+
+const portkey: System = {
+  name: "portkey",
+  serves: ["gateway"],
+  prepare: () => install("portkey"),
+  async start(setting) {
+    const headers = {
+      authorization: "Bearer unused",
+      "x-portkey-provider": "openai",
+      "x-portkey-custom-host": `${setting.modelOrigin}/v1`,
+    };
+    return { client: httpClient(setting.rig, { origin: await startApp(setting, "portkey"), headers }) };
+  },
+};
+
+const floor: System = {
+  name: "floor",
+  serves: ["gateway"],
+  prepare: async () => ({}),
+  start: async (setting) => ({ client: httpClient(setting.rig, { origin: await startApp(setting, "floor") }) }),
+};
+
+/** No gateway at all: the base from which the time added to the first token is counted. */
+const direct: System = {
+  name: "direct",
+  serves: ["gateway"],
+  prepare: async () => ({}),
+  start: async ({ rig, modelOrigin }) => ({ client: httpClient(rig, { origin: modelOrigin }) }),
+};
+
+export const gateways = [portkey, floor, direct];
