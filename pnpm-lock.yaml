@@ -304,6 +304,12 @@ importers:
         specifier: 15.1.3
         version: 15.1.3
 
+  packages/session:
+    dependencies:
+      '@turnpike/contracts':
+        specifier: workspace:*
+        version: link:../contracts
+
   packages/testkit:
     dependencies:
       '@turnpike/local':

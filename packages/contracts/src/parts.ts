@@ -1,0 +1,24 @@
+import type { Part, ToolCall, ToolResult } from "../gen/turnpike/v1/message.ts";
+
+export function textPart(text: string): Part {
+  return { kind: { $case: "text", value: text } };
+}
+
+/** What a reader sees of the parts: their text and refusals, joined as they were streamed. */
+export function textOf(parts: readonly Part[] = []): string {
+  let text = "";
+  for (const { kind } of parts) if (kind?.$case === "text" || kind?.$case === "refusal") text += kind.value;
+  return text;
+}
+
+export function callsOf(parts: readonly Part[] = []): ToolCall[] {
+  return parts.flatMap(({ kind }) => (kind?.$case === "toolCall" ? [kind.value] : []));
+}
+
+export function resultsOf(parts: readonly Part[] = []): ToolResult[] {
+  return parts.flatMap(({ kind }) => (kind?.$case === "toolResult" ? [kind.value] : []));
+}
+
+export function textResult(callId: string, text: string, isError: boolean): ToolResult {
+  return { callId, parts: [textPart(text)], isError };
+}

@@ -1,0 +1,21 @@
+import type { Branch } from "@turnpike/contracts/inbound";
+import { Role } from "@turnpike/contracts/message";
+import type { Node } from "@turnpike/contracts/node";
+
+/** The nodes from a root to a leaf. Empty for an empty id. */
+export function pathTo(nodes: readonly Node[], leafId: string): Node[] {
+  const byId = new Map(nodes.map((node) => [node.id, node]));
+  const path: Node[] = [];
+  for (let node = byId.get(leafId); node; node = byId.get(node.parentId)) path.push(node);
+  return path.reverse();
+}
+
+/** What the model sees at the end of a path: the nearest summary, and the nodes that it does not stand for. */
+export function branchOf(path: readonly Node[]): Branch {
+  const isSummary = (node: Node) => node.message?.role === Role.SYSTEM;
+  const at = path.findLastIndex(isSummary);
+  const summary = path[at];
+  const firstKept = summary ? path.findIndex(({ id }) => id === summary.firstKeptId) : -1;
+  const nodes = path.slice(firstKept < 0 ? at + 1 : firstKept).filter((node) => !isSummary(node));
+  return { leafId: path.at(-1)?.id ?? "", summary, nodes };
+}

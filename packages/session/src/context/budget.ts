@@ -1,0 +1,108 @@
+import type { SessionState } from "@turnpike/contracts/state";
+import type { HistoryLimit, ModelLimits, Policy } from "../policy.ts";
+import { nextTurnStart, turnStart } from "./boundaries.ts";
+import { assemble, isGroup, type Prompt } from "./prompt.ts";
+import { MAX_RESULT_LIMIT, MIN_RESULT_LIMIT } from "./shorten.ts";
+import { byteLength, type Ruler, type Weights, weigh } from "./tokens.ts";
+
+/** The tokens that a request may hold: the window, less the reserve for the answer. */
+export function inputBudget({ contextWindow, maxTokens }: ModelLimits): number {
+  return contextWindow - outputReserve({ contextWindow, maxTokens });
+}
+
+/** Some models may fill their whole window with output, which would leave no room to ask them anything. */
+export function outputReserve({ contextWindow, maxTokens }: ModelLimits): number {
+  return Math.min(maxTokens, Math.floor(contextWindow / 2));
+}
+
+/** How full a request is. The background summary, the check before a call and the retry after overflow all use it. */
+export interface Load {
+  readonly prompt: Prompt;
+  readonly weights: Weights;
+  readonly resultLimit: number;
+  /** The earlier turns are the first `messages` of the prompt's history. */
+  readonly earlier: { readonly messages: number; readonly tokens: number };
+  /** What no cut can remove: tools, system prompt, summary and the running turn. */
+  readonly fixedTokens: number;
+  /** What the earlier turns may take. */
+  readonly room: HistoryLimit;
+  /** The earlier turns as a share of their room. */
+  readonly pressure: number;
+}
+
+/** The running turn's tool results are shortened until it takes no more than this share of the budget. */
+const TURN_SHARE = 0.75;
+/** After an overflow, the request shrinks to this share of the one that was refused. */
+const RETRY_SHARE = 0.6;
+/** A bound in bytes is good enough while it can be wrong by no more than this share of the request. */
+const TOLERANCE = 0.05;
+
+export function loadOf(state: SessionState, policy: Policy, budget: number, lastWords?: string): Load {
+  const measure = (resultLimit: number): Load => {
+    const prompt = assemble(state, policy, { resultLimit, from: state.hidden, lastWords });
+    const by = (ruler: Ruler) => divide(state, policy, budget, resultLimit, prompt, weigh(prompt, state.anchor, ruler));
+    const bound = by(byteLength);
+    const { threshold } = policy.agent.compaction;
+    const roomy = bound.earlier.tokens <= threshold * bound.room.maxTokens && bound.fixedTokens <= TURN_SHARE * budget;
+    const close = bound.weights.unreported <= TOLERANCE * bound.weights.total && bound.weights.total <= budget;
+    return roomy || close ? bound : by(policy.countTokens);
+  };
+  let load = measure(Math.max(MIN_RESULT_LIMIT, Math.min(budget, MAX_RESULT_LIMIT)));
+  const crowded = () => load.fixedTokens > TURN_SHARE * tightened(budget, state, load.weights);
+  while (crowded() && (state.turn?.steps ?? 0) > 0 && load.resultLimit >= 2 * MIN_RESULT_LIMIT) {
+    load = measure(Math.floor(load.resultLimit / 2));
+  }
+  return load;
+}
+
+/** The load as a person should read it: counted, where `loadOf` may settle for a bound. */
+export function exactLoad(state: SessionState, policy: Policy, budget: number): Load {
+  const { prompt, resultLimit } = loadOf(state, policy, budget);
+  return divide(state, policy, budget, resultLimit, prompt, weigh(prompt, state.anchor, policy.countTokens));
+}
+
+function divide(
+  state: SessionState,
+  policy: Policy,
+  budget: number,
+  resultLimit: number,
+  prompt: Prompt,
+  weights: Weights,
+): Load {
+  const { nodes } = prompt;
+  const messages = state.turn ? turnStart(nodes, nodes.length - 1) : nodes.length;
+  const tokens = sum(weights.history, 0, messages);
+  const fixedTokens = weights.total - tokens;
+  const cap = policy.agent.history[isGroup(state) ? "group" : "dm"];
+  const maxTokens = Math.max(0, Math.min(cap.maxTokens, tightened(budget, state, weights) - fixedTokens));
+  const pressure = messages === 0 ? 0 : Math.max(tokens / maxTokens, messages / cap.maxMessages);
+  const room = { maxMessages: cap.maxMessages, maxTokens };
+  return { prompt, weights, resultLimit, earlier: { messages, tokens }, fixedTokens, room, pressure };
+}
+
+/** An overflow shows that the estimate or the configured window is wrong, so the retry goes by size alone. */
+function tightened(budget: number, { turn }: SessionState, { total, bytes }: Weights): number {
+  return turn?.refusedBytes ? Math.min(budget, (RETRY_SHARE * turn.refusedBytes * total) / bytes) : budget;
+}
+
+/**
+ * The safe cut: how many of the oldest messages to remove, in whole turns. It keeps the turns that hold the newest
+ * `wanted` messages, as far as they stay under `share` of the room.
+ */
+export function safeCut({ prompt, weights, earlier, room }: Load, wanted: number, share: number): number {
+  let cut = turnStart(prompt.nodes, earlier.messages - wanted);
+  let kept = sum(weights.history, cut, earlier.messages);
+  while (cut < earlier.messages) {
+    if (kept < share * room.maxTokens && earlier.messages - cut < share * room.maxMessages) break;
+    const next = nextTurnStart(prompt.nodes, cut);
+    kept -= sum(weights.history, cut, next);
+    cut = next;
+  }
+  return cut;
+}
+
+function sum(values: readonly number[], from: number, to: number): number {
+  let total = 0;
+  for (let index = from; index < to; index++) total += values[index] ?? 0;
+  return total;
+}

@@ -1,0 +1,70 @@
+import { type Message, type Part, Role, type ToolDefinition } from "@turnpike/contracts/message";
+import type { Node } from "@turnpike/contracts/node";
+import { textOf, textPart, textResult } from "@turnpike/contracts/parts";
+import type { SessionState } from "@turnpike/contracts/state";
+import type { Policy } from "../policy.ts";
+import { unansweredCalls } from "./boundaries.ts";
+import { shortenResults } from "./shorten.ts";
+
+/** A model request, in the pieces that the budget tells apart. */
+export interface Prompt {
+  readonly tools: readonly ToolDefinition[];
+  /** The agent's prompt and the summary. Absent when there is neither. */
+  readonly system: Message | undefined;
+  /** One message for each of `nodes`. */
+  readonly history: readonly Message[];
+  readonly nodes: readonly Node[];
+  /** What is said to the model for this request alone. */
+  readonly ending: readonly Message[];
+}
+
+export interface PromptOptions {
+  readonly resultLimit: number;
+  /** The index of the first context node to send. */
+  readonly from: number;
+  /** A last user message that is not stored. The model then gets no tools. */
+  readonly lastWords?: string | undefined;
+}
+
+/** Assembles every request of a session. */
+export function assemble(state: SessionState, policy: Policy, { resultLimit, from, lastWords }: PromptOptions): Prompt {
+  const nodes = state.context.slice(from);
+  const inGroup = isGroup(state);
+  const history = nodes.map((node) => {
+    const message = node.message ?? { role: Role.USER, parts: [] };
+    return inGroup && node.sender
+      ? signed(message, node.sender.name || node.sender.id)
+      : shortenResults(message, resultLimit);
+  });
+  const summary = state.summary && `Summary of the conversation so far:\n${textOf(state.summary.message?.parts)}`;
+  const instructions = [policy.agent.prompt, summary].filter(Boolean).join("\n\n");
+  const system = instructions ? { role: Role.SYSTEM, parts: [textPart(instructions)] } : undefined;
+  if (lastWords === undefined) {
+    return { tools: policy.tools.map(({ definition }) => definition), system, history, nodes, ending: [] };
+  }
+  const standIns = unansweredCalls(nodes).map(({ id }): Message => {
+    const result: Part = { kind: { $case: "toolResult", value: textResult(id, "Still running.", false) } };
+    return { role: Role.TOOL, parts: [result] };
+  });
+  return {
+    tools: [],
+    system,
+    history,
+    nodes,
+    ending: [...standIns, { role: Role.USER, parts: [textPart(lastWords)] }],
+  };
+}
+
+export function messagesOf({ system, history, ending }: Prompt): Message[] {
+  return system ? [system, ...history, ...ending] : [...history, ...ending];
+}
+
+export function isGroup(state: SessionState): boolean {
+  const kind = state.info?.conversation?.peerKind;
+  return kind === "group" || kind === "channel";
+}
+
+/** In a group, the model has to know who is speaking. */
+function signed(message: Message, speaker: string): Message {
+  return { ...message, parts: [textPart(`${JSON.stringify(speaker)} says: `), ...message.parts] };
+}

@@ -1,0 +1,135 @@
+import { Attempt, type Failure } from "@turnpike/contracts/attempt";
+import type { Decision } from "@turnpike/contracts/decision";
+import { type Event, type SessionInfo, Status } from "@turnpike/contracts/event";
+import type { Inbound } from "@turnpike/contracts/inbound";
+import type { SessionState } from "@turnpike/contracts/state";
+import type { SummaryOutcome, ToolOutcome } from "@turnpike/contracts/work";
+import { endSummary, recordSummary } from "./context/summaries.ts";
+import { jobsOf } from "./effects.ts";
+import { recordAttempts } from "./evidence.ts";
+import { admit, recordAdmission } from "./messages/admit.ts";
+import { answerSideQuestion } from "./messages/side-question.ts";
+import type { Circumstances } from "./policy.ts";
+import { Recorder } from "./recorder.ts";
+import { relayOrder } from "./stage.ts";
+import { finishStep, type ModelResult } from "./turn/call-model.ts";
+import { executeTools, recordToolOutcome } from "./turn/execute-tools.ts";
+import { failTurn } from "./turn/finalize.ts";
+import { recordDecision, setUp, startWaitingTurn, steeringOf } from "./turn/set-up.ts";
+
+export type Input =
+  | { readonly type: "Admit"; readonly session: SessionInfo | undefined; readonly message: Inbound }
+  | { readonly type: "RecordDecision"; readonly id: string; readonly outcome: Decision | Failure }
+  | { readonly type: "RecordModelResult"; readonly epoch: number; readonly result: ModelResult }
+  | { readonly type: "RecordToolOutcome"; readonly outcome: ToolOutcome }
+  | { readonly type: "RecordSummary"; readonly outcome: SummaryOutcome }
+  /** Time has passed. */
+  | { readonly type: "Wake" }
+  /** The lease's holder has gone silent. */
+  | { readonly type: "TakeOver" }
+  /** An input could not be processed. It fails its message if it had one, and else the running turn. */
+  | { readonly type: "GiveUp"; readonly message: Inbound | undefined; readonly failure: Failure };
+
+/** Work that has outlived this many runners in a row is probably what ends them. */
+const MOST_TAKEOVERS = 5;
+
+/** What an input leads to: its own events, then those of every phase that can run until the session must wait. */
+export function decide(state: SessionState, input: Input, circumstances: Circumstances): Event[] {
+  const recorder = new Recorder(state, circumstances);
+  react(recorder, input);
+  // Evidence of a call that was stopped may come from a replica that can no longer start any work.
+  if (!circumstances.lease) return recorder.events;
+  let seen: number;
+  do {
+    seen = recorder.events.length;
+    advance(recorder);
+  } while (recorder.events.length > seen);
+
+  const needsLease = jobsOf(recorder.state).length > 0;
+  if (needsLease && !recorder.state.lease) recorder.record("leaseTaken", circumstances.lease);
+  if (!needsLease && recorder.state.lease) recorder.record("leaseReleased", {});
+  return recorder.events;
+}
+
+function react(recorder: Recorder, input: Input): void {
+  switch (input.type) {
+    case "Admit":
+      if (!recorder.state.info && input.session) recorder.record("sessionCreated", input.session);
+      admit(recorder, input.message);
+      break;
+    case "RecordDecision":
+      recordDecision(recorder, input.id, input.outcome);
+      break;
+    case "RecordModelResult":
+      recordModelResult(recorder, input.epoch, input.result);
+      break;
+    case "RecordToolOutcome":
+      recordToolOutcome(recorder, input.outcome);
+      break;
+    case "RecordSummary":
+      recordSummary(recorder, input.outcome);
+      break;
+    case "TakeOver":
+      takeOver(recorder);
+      break;
+    case "GiveUp":
+      giveUp(recorder, input.message, input.failure);
+      break;
+    case "Wake":
+      break;
+  }
+}
+
+/** Makes one move, or none if the session has to wait. */
+function advance(recorder: Recorder): void {
+  const { state, circumstances } = recorder;
+  const { turn, summarising } = state;
+  if (summarising && summarising.deadlineMs <= circumstances.nowMs) {
+    endSummary(recorder, { code: "summary_timeout", message: "The summary was not written in time." });
+  } else if (!turn) startWaitingTurn(recorder);
+  else if (turn.calls.length > 0) {
+    const steered = steeringOf(state).length > 0 ? "the user has sent a new message" : undefined;
+    executeTools(recorder, turn, turn.closing ? "the turn is closing" : steered);
+  } else if (!turn.step) setUp(recorder, turn);
+}
+
+function recordModelResult(recorder: Recorder, epoch: number, result: ModelResult): void {
+  const { turn, sideQuestions } = recorder.state;
+  const question = sideQuestions.find((asked) => asked.epoch === epoch);
+  recordAttempts(recorder, epoch, result.attempts);
+  if (turn?.step?.epoch === epoch) finishStep(recorder, turn.step, result);
+  if (question) answerSideQuestion(recorder, question, result);
+}
+
+/** The calls in flight are written off, and made again under new epochs. */
+function takeOver(recorder: Recorder): void {
+  const { turn, stage, sideQuestions, takeovers } = recorder.state;
+  const { lease } = recorder.circumstances;
+  if (!lease) return;
+  recorder.record("leaseTaken", lease);
+  const lost = Attempt.create({
+    candidate: stage && relayOrder(stage)[0],
+    outcome: "lost",
+    detail: "its runner stopped",
+  });
+  const message = `${takeovers + 1} turn-runners in a row stopped while working on this. Check their logs and memory.`;
+  const failure = takeovers >= MOST_TAKEOVERS ? { code: "crash_loop", message } : undefined;
+
+  if (turn?.step) recordAttempts(recorder, turn.step.epoch, [lost]);
+  if (failure) failTurn(recorder, failure);
+  for (const question of sideQuestions) {
+    recordAttempts(recorder, question.epoch, [lost]);
+    if (failure) recorder.decline(question.messageId, Status.FAILED, failure);
+    else recorder.record("sideQuestionAsked", { ...question, epoch: recorder.state.lastEpoch + 1 });
+  }
+}
+
+function giveUp(recorder: Recorder, message: Inbound | undefined, failure: Failure): void {
+  if (message) {
+    recordAdmission(recorder, message);
+    recorder.decline(message.id, Status.FAILED, failure);
+    return;
+  }
+  failTurn(recorder, failure);
+  for (const { messageId } of recorder.state.sideQuestions) recorder.decline(messageId, Status.FAILED, failure);
+}

@@ -1,0 +1,68 @@
+import { hash } from "node:crypto";
+import type { SideQuestionAsked, StepStarted, SummaryRequested } from "@turnpike/contracts/event";
+import { textOf } from "@turnpike/contracts/parts";
+import type { SessionState } from "@turnpike/contracts/state";
+import type { SummaryJob, ToolJob } from "@turnpike/contracts/work";
+import type { Policy } from "./policy.ts";
+import { planOf } from "./stage.ts";
+import { isRunning } from "./turn/execute-tools.ts";
+import { awaitedDecision } from "./turn/set-up.ts";
+
+// What a state still owes. An effect keeps its id for as long as it is owed, on any replica.
+
+/** Work that the holder of the session's lease does itself. */
+export type Job = { readonly id: string } & (
+  | { readonly type: "Decide" }
+  | { readonly type: "CallModel"; readonly step: StepStarted }
+  | { readonly type: "AnswerSideQuestion"; readonly question: SideQuestionAsked }
+);
+
+/** Work for another service. Its result comes back through the inbox, so waiting for it holds no process. */
+export type Request = { readonly id: string } & (
+  | { readonly type: "RunTool"; readonly job: ToolJob }
+  | { readonly type: "Summarise"; readonly request: SummaryRequested }
+);
+
+export function jobsOf(state: SessionState): Job[] {
+  const jobs = state.sideQuestions.map((question): Job => {
+    return { type: "AnswerSideQuestion", id: `side-${question.epoch}`, question };
+  });
+  const step = state.turn?.step;
+  const decision = awaitedDecision(state);
+  if (step) jobs.push({ type: "CallModel", id: `step-${step.epoch}`, step });
+  if (decision) jobs.push({ type: "Decide", id: decision });
+  return jobs;
+}
+
+export function requestsOf({ turn, summarising, info }: SessionState): Request[] {
+  const requests: Request[] = [];
+  for (const { call, deadlineMs } of turn?.calls.filter(isRunning) ?? []) {
+    const job = { agent: info?.agent ?? "", epoch: turn?.callsEpoch ?? 0, call, deadlineMs };
+    requests.push({ type: "RunTool", id: toolJobId(job), job });
+  }
+  if (summarising) requests.push({ type: "Summarise", id: `summary-${summarising.epoch}`, request: summarising });
+  return requests;
+}
+
+/** Unique within a session, and safe in a header or a key whatever id the model chose. */
+export function toolJobId({ epoch, call }: ToolJob): string {
+  return `tool-${epoch}-${hash("sha1", call?.id ?? "", "hex")}`;
+}
+
+export function summaryJob(state: SessionState, policy: Policy, request: SummaryRequested): SummaryJob {
+  const covered = state.context.findIndex(({ id }) => id === request.lastCoveredId) + 1;
+  return {
+    request,
+    plan: policy.agent.compaction.model ?? planOf(state, policy).plan,
+    previousSummary: textOf(state.summary?.message?.parts),
+    nodes: state.context.slice(0, covered),
+  };
+}
+
+/** When the session must be woken if nothing comes back. A summary that nobody waits for needs no alarm. */
+export function deadlineOf({ turn, summarising }: SessionState): number | undefined {
+  const deadlines = turn?.calls.filter(isRunning).map(({ deadlineMs }) => deadlineMs) ?? [];
+  const turnWaits = turn && !turn.step && turn.calls.length === 0;
+  if (summarising && (summarising.messageId || turnWaits)) deadlines.push(summarising.deadlineMs);
+  return deadlines.length > 0 ? Math.min(...deadlines) : undefined;
+}

@@ -1,0 +1,108 @@
+import type { BranchActivated, HistoryTrimmed } from "@turnpike/contracts/event";
+import type { Tree } from "@turnpike/contracts/inbound";
+import { Role } from "@turnpike/contracts/message";
+import type { Node } from "@turnpike/contracts/node";
+import { callsOf, resultsOf } from "@turnpike/contracts/parts";
+import type { SessionState } from "@turnpike/contracts/state";
+import { branchOf, pathTo } from "./context/branch.ts";
+import { MAX_RESULT_LIMIT, shortenResults } from "./context/shorten.ts";
+
+export function addNode(state: SessionState, node: Node): SessionState {
+  const next = { ...state, leafId: node.id, lastNode: state.lastNode + 1 };
+  if (node.message?.role === Role.SYSTEM) return compact(next, node);
+  next.context = [...state.context, forContext(node)];
+  switch (node.message?.role) {
+    case Role.USER:
+      return joinTurn(next, node.messageId);
+    case Role.ASSISTANT:
+      return openCalls(next, node);
+    default:
+      return closeCall(next, node);
+  }
+}
+
+export function activateBranch(state: SessionState, { branch, kept }: BranchActivated): SessionState {
+  return {
+    ...state,
+    leafId: branch?.leafId ?? "",
+    summary: kept === undefined ? branch?.summary : state.summary,
+    context: [...state.context.slice(0, kept ?? 0), ...(branch?.nodes.map(forContext) ?? [])],
+    hidden: Math.min(state.hidden, kept ?? 0),
+  };
+}
+
+export function importTree(state: SessionState, { nodes, leafId }: Tree): SessionState {
+  let { lastNode, lastTurn } = state;
+  for (const { id, turn } of nodes) {
+    // New ids must not meet those of a tree that Turnpike itself exported.
+    lastNode = Math.max(lastNode, Number(/^n(\d{1,9})$/.exec(id)?.[1] ?? 0));
+    lastTurn = Math.max(lastTurn, turn);
+  }
+  return activateBranch({ ...state, lastNode, lastTurn }, { branch: branchOf(pathTo(nodes, leafId)) });
+}
+
+export function trimHistory(state: SessionState, { nodes, retained }: HistoryTrimmed): SessionState {
+  const hidden = state.hidden + nodes;
+  return rebuilt(retained ? { ...state, hidden } : { ...state, hidden: 0, context: state.context.slice(hidden) });
+}
+
+/** The log keeps a huge result whole. The state keeps no more of it than a request could hold. */
+function forContext(node: Node): Node {
+  const message = node.message && shortenResults(node.message, MAX_RESULT_LIMIT);
+  return message === node.message ? node : { ...node, message };
+}
+
+function compact(state: SessionState, summary: Node): SessionState {
+  const firstKept = state.context.findIndex(({ id }) => id === summary.firstKeptId);
+  const covered = firstKept < 0 ? state.context.length : firstKept;
+  const hidden = Math.max(0, state.hidden - covered);
+  return rebuilt({ ...state, summary, context: state.context.slice(covered), hidden });
+}
+
+function rebuilt(state: SessionState): SessionState {
+  return state.turn ? { ...state, turn: { ...state.turn, rebuilt: true } } : state;
+}
+
+function joinTurn(state: SessionState, messageId: string): SessionState {
+  const { turn, queue } = state;
+  if (!turn) return state;
+  return {
+    ...state,
+    queue: queue.filter((waiting) => waiting.messageId !== messageId),
+    turn: { ...turn, messageIds: [...turn.messageIds, messageId] },
+  };
+}
+
+function openCalls(state: SessionState, node: Node): SessionState {
+  const { turn, stage, context } = state;
+  const calls = callsOf(node.message?.parts);
+  if (!turn || !stage || calls.length === 0) return state;
+  const earlier = context
+    .filter((other) => other.turn === node.turn && other.id !== node.id)
+    .flatMap((other) => callsOf(other.message?.parts));
+  const repeats = calls.filter((call) =>
+    earlier.some((it) => it.name === call.name && it.arguments === call.arguments),
+  );
+  return {
+    ...state,
+    turn: { ...turn, calls: calls.map((call) => ({ call, deadlineMs: 0 })) },
+    stage: {
+      ...stage,
+      toolCalls: stage.toolCalls + calls.length,
+      repeatedToolCalls: stage.repeatedToolCalls + repeats.length,
+    },
+  };
+}
+
+function closeCall(state: SessionState, node: Node): SessionState {
+  const { turn, stage } = state;
+  const [result] = resultsOf(node.message?.parts);
+  if (!turn || !stage || !result) return state;
+  const calls = turn.calls.filter(({ call }) => call?.id !== result.callId);
+  if (!result.isError) return { ...state, turn: { ...turn, calls, failuresInRow: 0 } };
+  return {
+    ...state,
+    turn: { ...turn, calls, failuresInRow: turn.failuresInRow + 1 },
+    stage: { ...stage, failedToolCalls: stage.failedToolCalls + 1 },
+  };
+}

@@ -1,0 +1,149 @@
+import type { Event, MessageAdmitted, ModelCalled, StageDecided } from "@turnpike/contracts/event";
+import { Purpose } from "@turnpike/contracts/event";
+import { SessionState, type Turn } from "@turnpike/contracts/state";
+import { anchorOf } from "./context/tokens.ts";
+import { activateBranch, addNode, importTree, trimHistory } from "./evolve-tree.ts";
+import { sameCandidate } from "./stage.ts";
+
+export const initialState: SessionState = SessionState.create();
+
+/** A key is recognised as a repeat for this many messages of its session. */
+export const REMEMBERED_MESSAGES = 500;
+/** Late evidence is taken for this many model calls. Only a call whose runner died never sends any. */
+const AWAITED_CALLS = 32;
+
+export function evolve(state: SessionState, { kind }: Event): SessionState {
+  switch (kind?.$case) {
+    case "sessionCreated":
+      return { ...state, info: kind.value };
+    case "settingsChanged":
+      return { ...state, settings: kind.value };
+    case "messageAdmitted":
+      return admitMessage(state, kind.value);
+    case "messageEnded":
+      return {
+        ...state,
+        queue: state.queue.filter(({ messageId }) => messageId !== kind.value.messageId),
+        sideQuestions: state.sideQuestions.filter(({ messageId }) => messageId !== kind.value.messageId),
+      };
+    case "sideQuestionAsked": {
+      const others = state.sideQuestions.filter(({ messageId }) => messageId !== kind.value.messageId);
+      return { ...awaitCall(state, kind.value.epoch, Purpose.SIDE), sideQuestions: [...others, kind.value] };
+    }
+
+    case "nodeAdded":
+      return addNode(state, kind.value);
+    case "branchActivated":
+      return activateBranch(state, kind.value);
+    case "sessionImported":
+      return importTree(state, kind.value);
+    case "historyTrimmed":
+      return trimHistory(state, kind.value);
+    case "summaryRequested":
+      return { ...awaitCall(state, kind.value.epoch, Purpose.SUMMARY), summarising: kind.value };
+    case "summaryEnded": {
+      const { failure } = kind.value;
+      if (!failure) return { ...state, summarising: undefined, summaryFailures: 0 };
+      if (failure.code === "stale") return { ...state, summarising: undefined };
+      const failed = withTurn(state, { summaryFailed: true });
+      return { ...failed, summarising: undefined, summaryFailures: state.summaryFailures + 1 };
+    }
+
+    case "turnStarted": {
+      const { turn: number, messageId } = kind.value;
+      return { ...state, lastTurn: number, turn: newTurn(number, messageId, state.summary?.id ?? "") };
+    }
+    case "turnFinished":
+      return { ...state, turn: undefined, takeovers: 0 };
+    case "closingRequested":
+      return withTurn(state, { closing: kind.value.reason });
+    case "contextOverflowed":
+      return withTurn(state, { refusedBytes: kind.value.promptBytes, overflows: (state.turn?.overflows ?? 0) + 1 });
+    case "stepStarted": {
+      const awaiting = awaitCall(state, kind.value.epoch, Purpose.STEP, state.stage?.number);
+      return withTurn(awaiting, { step: kind.value, rebuilt: false });
+    }
+    case "modelCalled":
+      return recordCall(state, kind.value);
+    case "toolsRequested": {
+      const { callIds, deadlineMs } = kind.value;
+      const calls = state.turn?.calls.map((open) =>
+        callIds.includes(open.call?.id ?? "") ? { ...open, deadlineMs } : open,
+      );
+      return withTurn(state, { calls });
+    }
+
+    case "stageDecided":
+      return startStage(state, kind.value);
+    case "stageEnded":
+      return { ...state, stage: state.stage && { ...state.stage, status: kind.value.status } };
+    case "feedbackGiven":
+      if (state.stage?.number !== kind.value.stage) return state;
+      return { ...state, stage: { ...state.stage, feedback: kind.value.score } };
+
+    case "leaseTaken":
+      return { ...state, lease: kind.value, takeovers: state.takeovers + (state.lease ? 1 : 0) };
+    case "leaseReleased":
+      return { ...state, lease: undefined, takeovers: 0 };
+
+    case "messageRepeated":
+    // A later release may add an event that is safe to skip without raising the format.
+    case undefined:
+      return state;
+  }
+}
+
+function withTurn(state: SessionState, change: Partial<Turn>): SessionState {
+  return state.turn ? { ...state, turn: { ...state.turn, ...change } } : state;
+}
+
+function newTurn(number: number, messageId: string, summaryId: string): Turn {
+  return {
+    number,
+    messageIds: messageId ? [messageId] : [],
+    summaryId,
+    steps: 0,
+    step: undefined,
+    calls: [],
+    callsEpoch: 0,
+    failuresInRow: 0,
+    closing: "",
+    refusedBytes: 0,
+    overflows: 0,
+    summaryFailed: false,
+    rebuilt: false,
+  };
+}
+
+function admitMessage(state: SessionState, admitted: MessageAdmitted): SessionState {
+  const { waiting } = admitted;
+  const recent = [...state.recent.slice(1 - REMEMBERED_MESSAGES), { ...admitted, waiting: undefined }];
+  return { ...state, recent, queue: waiting ? [...state.queue, waiting] : state.queue };
+}
+
+function startStage(state: SessionState, { stage: number, turn, decision }: StageDecided): SessionState {
+  const counts = { steps: 0, toolCalls: 0, failedToolCalls: 0, repeatedToolCalls: 0 };
+  const stage = { number, decision, answeredBy: [], status: "", ...counts };
+  return { ...withTurn(state, { failuresInRow: 0 }), stage, stageTurn: turn };
+}
+
+function awaitCall(state: SessionState, epoch: number, purpose: Purpose, stage = 0): SessionState {
+  const unrecorded = [...state.unrecorded.slice(1 - AWAITED_CALLS), { epoch, purpose, stage, attempts: [] }];
+  return { ...state, lastEpoch: epoch, unrecorded };
+}
+
+function recordCall(state: SessionState, { epoch, attempts }: ModelCalled): SessionState {
+  const next = { ...state, unrecorded: state.unrecorded.filter((call) => call.epoch !== epoch) };
+  const { turn, stage } = state;
+  if (!stage || turn?.step?.epoch !== epoch) return next;
+  const { candidate, usage } = attempts.find(({ outcome }) => outcome === "ok") ?? {};
+  if (!candidate) return { ...next, turn: { ...turn, step: undefined } };
+  const others = stage.answeredBy.filter((other) => !sameCandidate(other, candidate));
+  return {
+    ...next,
+    takeovers: 0,
+    anchor: anchorOf(turn.step.promptBytes, usage),
+    stage: { ...stage, steps: stage.steps + 1, answeredBy: [...others, candidate] },
+    turn: { ...turn, step: undefined, steps: turn.steps + 1, callsEpoch: epoch, overflows: 0 },
+  };
+}

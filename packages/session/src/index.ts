@@ -1,0 +1,12 @@
+export { turnStart } from "./context/boundaries.ts";
+export { branchOf } from "./context/branch.ts";
+export { inputBudget, outputReserve } from "./context/budget.ts";
+export { shorten } from "./context/shorten.ts";
+export { decide, type Input } from "./decide.ts";
+export { conversationForDecider, digestTurn, digestUser } from "./digest.ts";
+export { deadlineOf, type Job, jobsOf, type Request, requestsOf, summaryJob, toolJobId } from "./effects.ts";
+export { evolve, initialState } from "./evolve.ts";
+export { sideCall } from "./messages/side-question.ts";
+export type { AgentSettings, Circumstances, Policy, Tool } from "./policy.ts";
+export { planOf, relayOrder } from "./stage.ts";
+export { type ModelCall, type ModelResult, stepCall } from "./turn/call-model.ts";

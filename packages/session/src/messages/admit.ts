@@ -1,0 +1,89 @@
+import { Status, type Waiting } from "@turnpike/contracts/event";
+import { type Feedback, type Inbound, QueueMode, type Say, type Tree } from "@turnpike/contracts/inbound";
+import type { Recorder } from "../recorder.ts";
+import { stopTurn } from "../turn/finalize.ts";
+import { startTurn } from "../turn/set-up.ts";
+import { checkOut, closeOpenCalls } from "./checkout.ts";
+import { parseCommand } from "./commands.ts";
+import { queueModeOf } from "./queue-mode.ts";
+import { stop } from "./stop.ts";
+
+/** Takes a message in, once. A repeat of its id points to the first one's outcome. */
+export function admit(recorder: Recorder, message: Inbound): void {
+  const { id, sender, action } = message;
+  const first = recorder.state.recent.find(({ messageId }) => messageId === id);
+  if (first) {
+    recorder.record("messageRepeated", { first });
+    return;
+  }
+  const command = action?.$case === "say" ? parseCommand(action.value) : undefined;
+  if (action?.$case === "say" && !command) {
+    say(recorder, message, action.value);
+    return;
+  }
+  recordAdmission(recorder, message);
+  switch (action?.$case) {
+    case "say":
+      command?.(recorder, id);
+      break;
+    case "stop":
+      stop(recorder, id, action.value.graceful);
+      break;
+    case "checkout":
+      checkOut(recorder, id, action.value, sender);
+      break;
+    case "import":
+      importTree(recorder, id, action.value);
+      break;
+    case "feedback":
+      giveFeedback(recorder, id, action.value);
+      break;
+    case undefined:
+      refuse(recorder, id, "unknown_action", "This replica does not know what the message asks for.");
+      break;
+  }
+}
+
+export function recordAdmission(recorder: Recorder, { id, fingerprint }: Inbound, waiting?: Waiting): void {
+  recorder.record("messageAdmitted", { messageId: id, fingerprint, after: recorder.circumstances.head, waiting });
+}
+
+function say(recorder: Recorder, message: Inbound, { parts, mode }: Say): void {
+  const { turn, queue } = recorder.state;
+  const { maxMessages } = recorder.policy.agent.queue;
+  const waiting = { messageId: message.id, parts, sender: message.sender, mode: mode || queueModeOf(recorder) };
+
+  if (!turn || waiting.mode === QueueMode.INTERRUPT) {
+    recordAdmission(recorder, message);
+    stopTurn(recorder, { code: "interrupted", message: "A newer message interrupted this turn." });
+    // Messages that were waiting share the new turn, which keeps their order and leaves none unanswered.
+    startTurn(recorder, [...queue, waiting]);
+  } else if (queue.length < maxMessages) recordAdmission(recorder, message, waiting);
+  // It is not remembered as admitted, so the same key may be sent again later.
+  else refuse(recorder, message.id, "queue_full", `${maxMessages} messages are already waiting. Try again later.`);
+}
+
+function importTree(recorder: Recorder, messageId: string, tree: Tree): void {
+  if (recorder.state.lastNode > 0 || recorder.state.lastTurn > 0 || recorder.state.leafId) {
+    refuse(recorder, messageId, "session_exists", "A session with this name exists. Import under another name.");
+    return;
+  }
+  recorder.record("sessionImported", tree);
+  closeOpenCalls(recorder);
+  recorder.reply(messageId, `Imported ${tree.nodes.length} nodes.`);
+}
+
+function giveFeedback(recorder: Recorder, messageId: string, feedback: Feedback): void {
+  const last = recorder.state.stage?.number ?? 0;
+  const stage = feedback.stage || last;
+  if (stage === 0 || stage > last) {
+    refuse(recorder, messageId, "unknown_stage", `There is no such stage: this session has had ${last}.`);
+    return;
+  }
+  recorder.record("feedbackGiven", { ...feedback, stage });
+  recorder.reply(messageId, `Recorded a score of ${feedback.score} for stage ${stage}.`);
+}
+
+function refuse(recorder: Recorder, messageId: string, code: string, message: string): void {
+  recorder.decline(messageId, Status.REFUSED, { code, message });
+}

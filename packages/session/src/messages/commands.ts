@@ -1,0 +1,104 @@
+import { Status } from "@turnpike/contracts/event";
+import { QueueMode, type Say } from "@turnpike/contracts/inbound";
+import { loadOf } from "../context/budget.ts";
+import { idleBudget, requestSummary } from "../context/summaries.ts";
+import type { Recorder } from "../recorder.ts";
+import { checkOut } from "./checkout.ts";
+import { parseQueueMode, QUEUE_MODE_NAMES, queueModeName, queueModeOf } from "./queue-mode.ts";
+import { describeContext, describeStatus } from "./reports.ts";
+import { askSideQuestion } from "./side-question.ts";
+import { stop } from "./stop.ts";
+
+interface Command {
+  readonly arguments: string;
+  readonly does: string;
+  /** Returns false when the argument is not one that the command takes. */
+  run(recorder: Recorder, messageId: string, argument: string): unknown;
+}
+
+const reporting = (does: string, report: (recorder: Recorder) => string): Command => ({
+  arguments: "",
+  does,
+  run: (recorder, id) => recorder.reply(id, report(recorder)),
+});
+
+const COMMANDS: Readonly<Record<string, Command>> = {
+  new: {
+    arguments: "",
+    does: "start an empty context",
+    run: (recorder, id, extra) => !extra && checkOut(recorder, id, { branch: undefined, run: false, parts: [] }),
+  },
+  stop: {
+    arguments: "[gently]",
+    does: "stop the running turn, at once or after a closing answer",
+    run: (recorder, id, how) => stop(recorder, id, how.toLowerCase() === "gently"),
+  },
+  btw: {
+    arguments: "QUESTION",
+    does: "ask something on the side, leaving the context as it is",
+    run: (recorder, id, question) => question !== "" && askSideQuestion(recorder, id, question),
+  },
+  compact: { arguments: "[FOCUS]", does: "summarise the earlier turns now", run: compact },
+  context: reporting("show how full the context is", describeContext),
+  model: { arguments: "[NAME|default]", does: "show or choose this session's plan or model", run: chooseModel },
+  queue: {
+    arguments: `[${QUEUE_MODE_NAMES.join("|")}|default]`,
+    does: "show or choose what a message does during a turn",
+    run: chooseQueueMode,
+  },
+  status: reporting("show what the session is doing", describeStatus),
+  help: reporting("list the commands", () => Object.keys(COMMANDS).map(usage).join("\n")),
+};
+
+function usage(name: string): string {
+  return `${`/${name} ${COMMANDS[name]?.arguments}`.trim()} - ${COMMANDS[name]?.does}`;
+}
+
+/** Any other text, an unknown command included, is for the model. Telegram adds "@bot" to a command in a group. */
+export function parseCommand({ parts, literal }: Say): ((recorder: Recorder, messageId: string) => void) | undefined {
+  const kind = parts.length === 1 && !literal ? parts[0]?.kind : undefined;
+  const match = kind?.$case === "text" ? /^\s{0,8}\/([a-z]{1,16})(?:@\w{1,64})?(?:\s|$)/i.exec(kind.value) : null;
+  const name = match?.[1]?.toLowerCase() ?? "";
+  if (!match || !Object.hasOwn(COMMANDS, name)) return undefined;
+  return (recorder, messageId) => {
+    if (COMMANDS[name]?.run(recorder, messageId, match.input.slice(match[0].length).trim()) !== false) return;
+    recorder.decline(messageId, Status.REFUSED, { code: "bad_command", message: `Usage: ${usage(name)}` });
+  };
+}
+
+function compact(recorder: Recorder, messageId: string, focus: string): void {
+  const { state, policy } = recorder;
+  const budget = idleBudget(state, policy);
+  if (state.summarising) recorder.reply(messageId, "A summary is already being written.");
+  else if (!budget || !requestSummary(recorder, loadOf(state, policy, budget), budget, messageId, focus)) {
+    const { preserveRecent } = policy.agent.compaction;
+    recorder.reply(messageId, `Nothing to summarise: the newest ${preserveRecent} messages are always kept.`);
+  }
+}
+
+function chooseModel(recorder: Recorder, messageId: string, name: string): void {
+  const { state, policy } = recorder;
+  const choices = policy.modelChoices();
+  const alike = (choice: string) => choice.toLowerCase() === name.toLowerCase();
+  const plan = choices.includes(name) ? name : alike("default") ? "" : choices.find(alike);
+  const offer = `Choose from: ${[...choices, "default"].join(", ")}.`;
+  if (name === "")
+    recorder.reply(messageId, `This session uses ${state.settings?.plan || policy.agent.plan}. ${offer}`);
+  else if (plan === undefined) {
+    const message = `There is no plan or model ${JSON.stringify(name.slice(0, 100))}. ${offer}`;
+    recorder.decline(messageId, Status.REFUSED, { code: "bad_command", message });
+  } else {
+    recorder.record("settingsChanged", { queueMode: QueueMode.UNSPECIFIED, ...state.settings, plan });
+    recorder.reply(messageId, `From the next turn, this session uses ${plan || policy.agent.plan}.`);
+  }
+}
+
+function chooseQueueMode(recorder: Recorder, messageId: string, name: string): boolean {
+  if (name !== "") {
+    const queueMode = name.toLowerCase() === "default" ? QueueMode.UNSPECIFIED : parseQueueMode(name);
+    if (queueMode === undefined) return false;
+    recorder.record("settingsChanged", { plan: "", ...recorder.state.settings, queueMode });
+  }
+  recorder.reply(messageId, `The queue mode is ${queueModeName(queueModeOf(recorder))}.`);
+  return true;
+}

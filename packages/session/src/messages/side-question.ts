@@ -1,0 +1,48 @@
+import type { Failure } from "@turnpike/contracts/attempt";
+import { type SideQuestionAsked, Status } from "@turnpike/contracts/event";
+import { textOf } from "@turnpike/contracts/parts";
+import type { SessionState } from "@turnpike/contracts/state";
+import { nextTurnStart } from "../context/boundaries.ts";
+import { loadOf, safeCut } from "../context/budget.ts";
+import { messagesOf } from "../context/prompt.ts";
+import type { Policy } from "../policy.ts";
+import type { Recorder } from "../recorder.ts";
+import { planOf, relayOrder } from "../stage.ts";
+import { largestBudget, type ModelCall, type ModelResult, tooLarge } from "../turn/call-model.ts";
+
+const MOST_AT_ONCE = 8;
+
+export function askSideQuestion(recorder: Recorder, messageId: string, text: string): void {
+  const { state, policy } = recorder;
+  if (policy.fault) recorder.decline(messageId, Status.FAILED, policy.fault);
+  else if (state.sideQuestions.length >= MOST_AT_ONCE) {
+    const message = `${MOST_AT_ONCE} side questions are already running. Try again later.`;
+    recorder.decline(messageId, Status.REFUSED, { code: "queue_full", message });
+  } else recorder.record("sideQuestionAsked", { epoch: state.lastEpoch + 1, messageId, text });
+}
+
+/** The call that answers a side question. It cannot wait for a summary, so it leaves out the turns that do not fit. */
+export function sideCall(state: SessionState, policy: Policy, { text }: SideQuestionAsked): ModelCall | Failure {
+  const { plan } = planOf(state, policy);
+  const candidates = state.stage?.decision?.plan === plan ? relayOrder(state.stage) : policy.candidates(plan);
+  const budget = largestBudget(candidates, policy);
+  const lastWords = `A side question. Answer it briefly from what you know; you have no tools for it.\n\n${text}`;
+  let view = state;
+  for (;;) {
+    const load = loadOf(view, policy, budget, lastWords);
+    const { prompt, weights } = load;
+    if (load.fixedTokens > budget) return tooLarge(`This question needs more than the ${budget} tokens on offer`);
+    if (weights.total <= budget) {
+      return {
+        candidates,
+        request: { messages: messagesOf(prompt), tools: [], inputTokens: Math.ceil(weights.total) },
+      };
+    }
+    view = { ...view, hidden: view.hidden + Math.max(safeCut(load, Infinity, 1), nextTurnStart(prompt.nodes, 0)) };
+  }
+}
+
+export function answerSideQuestion(recorder: Recorder, { messageId }: SideQuestionAsked, result: ModelResult): void {
+  if (result.ok) recorder.reply(messageId, textOf(result.message.parts));
+  else recorder.decline(messageId, Status.FAILED, result.failure);
+}

@@ -1,0 +1,65 @@
+import type { Candidate, Failure } from "@turnpike/contracts/attempt";
+import type { Decision, Stage } from "@turnpike/contracts/decision";
+import type { Lease } from "@turnpike/contracts/event";
+import type { ToolDefinition } from "@turnpike/contracts/message";
+
+export interface HistoryLimit {
+  readonly maxMessages: number;
+  readonly maxTokens: number;
+}
+
+export type QueueModeName = "steer" | "followup" | "collect" | "interrupt";
+
+export interface AgentSettings {
+  readonly plan: string;
+  readonly prompt: string;
+  readonly maxSteps: number;
+  readonly queue: { readonly mode?: QueueModeName | undefined; readonly maxMessages: number };
+  readonly history: { readonly dm: HistoryLimit; readonly group: HistoryLimit };
+  readonly compaction: {
+    readonly enabled: boolean;
+    readonly threshold: number;
+    readonly summaryMaxTokens: number;
+    readonly preserveRecent: number;
+    readonly model?: string | undefined;
+    readonly timeoutMs: number;
+  };
+}
+
+export interface Tool {
+  readonly definition: ToolDefinition;
+  /** Read-only calls run side by side. */
+  readonly readOnly: boolean;
+  readonly timeoutMs: number;
+}
+
+export interface ModelLimits {
+  readonly contextWindow: number;
+  readonly maxTokens: number;
+}
+
+/** What a session needs to know of its agent and of the installation. No part of it does I/O. */
+export interface Policy {
+  readonly agent: AgentSettings;
+  readonly tools: readonly Tool[];
+  /** Undefined when the router must be asked. Version zero is the active one. */
+  fixedDecision(plan: string, version: number, lastStage: Stage | undefined): Decision | undefined;
+  candidates(plan: string): readonly Candidate[];
+  limits(candidate: Candidate): ModelLimits;
+  /** What /model may choose. */
+  modelChoices(): readonly string[];
+  /** Slow, so it is called only when a length in bytes cannot settle the question. */
+  countTokens(text: string): number;
+  /** Why no turn can run, such as an agent that has left the config. */
+  readonly fault?: Failure;
+}
+
+/** Everything outside the session that a decision depends on. */
+export interface Circumstances {
+  readonly policy: Policy;
+  readonly nowMs: number;
+  /** The sequence of the session's newest commit. */
+  readonly head: number;
+  /** The lease that this replica can take, if the session comes to need one. */
+  readonly lease: Lease | undefined;
+}

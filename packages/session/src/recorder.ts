@@ -1,0 +1,62 @@
+import type { Failure } from "@turnpike/contracts/attempt";
+import type { Event } from "@turnpike/contracts/event";
+import { Status } from "@turnpike/contracts/event";
+import type { Part, Role } from "@turnpike/contracts/message";
+import type { Node } from "@turnpike/contracts/node";
+import type { SessionState } from "@turnpike/contracts/state";
+import { evolve } from "./evolve.ts";
+import type { Circumstances, Policy } from "./policy.ts";
+
+type Kind = NonNullable<Event["kind"]>;
+type Payload<Name extends Kind["$case"]> = Extract<Kind, { $case: Name }>["value"];
+
+/** The events of one `decide`, with the state that they lead to, so that each rule sees the effect of the last. */
+export class Recorder {
+  readonly events: Event[] = [];
+  readonly circumstances: Circumstances;
+  readonly policy: Policy;
+  state: SessionState;
+
+  constructor(state: SessionState, circumstances: Circumstances) {
+    this.state = state;
+    this.circumstances = circumstances;
+    this.policy = circumstances.policy;
+  }
+
+  record<Name extends Kind["$case"]>(name: Name, value: Payload<Name>): void {
+    const event = { kind: { $case: name, value } as Kind };
+    this.events.push(event);
+    this.state = evolve(this.state, event);
+  }
+
+  /** Adds a child of the active leaf, and returns its id. */
+  addNode(role: Role, parts: Part[], details?: Partial<Node>): string {
+    const { lastNode, leafId, lastTurn } = this.state;
+    const id = `n${lastNode + 1}`;
+    this.record("nodeAdded", {
+      id,
+      parentId: leafId,
+      turn: lastTurn,
+      timeMs: this.circumstances.nowMs,
+      message: { role, parts },
+      messageId: "",
+      sender: undefined,
+      model: "",
+      usage: undefined,
+      firstKeptId: "",
+      truncated: false,
+      ...details,
+    });
+    return id;
+  }
+
+  /** Ends a message with an answer that is not part of the conversation. */
+  reply(messageId: string, text: string): void {
+    this.record("messageEnded", { messageId, status: Status.COMPLETED, nodeId: "", text, failure: undefined });
+  }
+
+  /** Ends a message without an answer. */
+  decline(messageId: string, status: Status, failure: Failure): void {
+    this.record("messageEnded", { messageId, status, nodeId: "", text: "", failure });
+  }
+}

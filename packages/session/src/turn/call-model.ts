@@ -1,0 +1,110 @@
+import type { Attempt, Candidate, Failure, Usage } from "@turnpike/contracts/attempt";
+import type { Stage } from "@turnpike/contracts/decision";
+import type { StepStarted } from "@turnpike/contracts/event";
+import { type Message, type Part, Role, type ToolDefinition } from "@turnpike/contracts/message";
+import { callsOf, textOf, textPart } from "@turnpike/contracts/parts";
+import type { SessionState, Turn } from "@turnpike/contracts/state";
+import { inputBudget, loadOf } from "../context/budget.ts";
+import { assemble, messagesOf } from "../context/prompt.ts";
+import { makeRoom } from "../context/summaries.ts";
+import { modelName } from "../evidence.ts";
+import type { Policy } from "../policy.ts";
+import type { Recorder } from "../recorder.ts";
+import { relayOrder } from "../stage.ts";
+import { completeTurn, failTurn } from "./finalize.ts";
+
+/** A call to make, as the models package takes it. */
+export interface ModelCall {
+  readonly candidates: readonly Candidate[];
+  readonly request: { messages: Message[]; tools: readonly ToolDefinition[]; inputTokens: number };
+}
+
+export type ModelResult = { readonly attempts: Attempt[] } & (
+  | { readonly ok: true; message: Message; usage: Usage; candidate: Candidate; finish: string }
+  | { readonly ok: false; failure: Failure }
+);
+
+const MOST_OVERFLOWS = 6;
+const CLOSING_WORDS: Record<string, string> = {
+  stop: "You have been asked to stop. Use no more tools. Say briefly what is done and what is left.",
+  step_limit: "You have reached the limit of steps for this turn. Use no more tools. Give the best answer you can now.",
+};
+/** Providers refuse a history that holds an empty answer. */
+const NO_ANSWER = "(The model gave no answer.)";
+
+/** The budget of the largest window. A smaller candidate is skipped when the request does not fit it. */
+export function largestBudget(candidates: readonly Candidate[], policy: Policy): number {
+  return Math.max(0, ...candidates.map((candidate) => inputBudget(policy.limits(candidate))));
+}
+
+/** Phase 2: starts the model call once its request fits. */
+export function startStep(recorder: Recorder, turn: Turn, stage: Stage): void {
+  const { state, policy } = recorder;
+  const budget = largestBudget(relayOrder(stage), policy);
+  const load = loadOf(state, policy, budget, CLOSING_WORDS[turn.closing]);
+  const { total, bytes } = load.weights;
+
+  if (load.fixedTokens > budget) {
+    const need = `This turn needs about ${Math.ceil(load.fixedTokens)} tokens without any earlier turn`;
+    failTurn(recorder, tooLarge(`${need}, but the model accepts ${budget}`));
+  } else if (load.pressure > 1) makeRoom(recorder, load, budget);
+  else if (turn.overflows >= MOST_OVERFLOWS || (turn.overflows > 0 && bytes >= turn.refusedBytes)) {
+    failTurn(
+      recorder,
+      tooLarge("The provider refused this turn as too large, and compaction cannot shrink it further"),
+    );
+  } else {
+    recorder.record("stepStarted", {
+      epoch: state.lastEpoch + 1,
+      promptBytes: bytes,
+      promptTokens: Math.ceil(total),
+      resultLimit: load.resultLimit,
+      closing: turn.closing,
+    });
+  }
+}
+
+export function tooLarge(cause: string): Failure {
+  return {
+    code: "context_too_large",
+    message: `${cause}. Shorten the message or choose a model with a larger window.`,
+  };
+}
+
+/** The call that a running step owes. */
+export function stepCall(state: SessionState, policy: Policy, step: StepStarted): ModelCall {
+  const lastWords = CLOSING_WORDS[step.closing];
+  const prompt = assemble(state, policy, { resultLimit: step.resultLimit, from: state.hidden, lastWords });
+  return {
+    candidates: state.stage ? relayOrder(state.stage) : [],
+    request: { messages: messagesOf(prompt), tools: prompt.tools, inputTokens: step.promptTokens },
+  };
+}
+
+export function finishStep(recorder: Recorder, step: StepStarted, result: ModelResult): void {
+  if (!result.ok) {
+    if (result.failure.code === "overflow") recorder.record("contextOverflowed", { promptBytes: step.promptBytes });
+    else failTurn(recorder, result.failure);
+    return;
+  }
+  // A model that was offered no tools may still write a call, and closing must end the turn.
+  let parts = step.closing
+    ? result.message.parts.filter(({ kind }) => kind?.$case !== "toolCall")
+    : withDistinctCallIds(result.message.parts, step.epoch);
+  const isAnswer = callsOf(parts).length === 0;
+  if (isAnswer && textOf(parts) === "") parts = [...parts, textPart(NO_ANSWER)];
+  const details = { model: modelName(result.candidate), usage: result.usage, truncated: result.finish === "length" };
+  const nodeId = recorder.addNode(Role.ASSISTANT, parts, details);
+  if (isAnswer) completeTurn(recorder, nodeId);
+}
+
+/** Results find their calls by id, and some providers leave it out or repeat it. */
+function withDistinctCallIds(parts: Part[], epoch: number): Part[] {
+  const seen = new Set([""]);
+  return parts.map((part, index): Part => {
+    if (part.kind?.$case !== "toolCall") return part;
+    const id = seen.has(part.kind.value.id) ? `call_${epoch}_${index}` : part.kind.value.id;
+    seen.add(id);
+    return { ...part, kind: { $case: "toolCall", value: { ...part.kind.value, id } } };
+  });
+}

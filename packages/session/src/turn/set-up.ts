@@ -1,0 +1,72 @@
+import type { Failure } from "@turnpike/contracts/attempt";
+import type { Decision } from "@turnpike/contracts/decision";
+import type { Waiting } from "@turnpike/contracts/event";
+import { QueueMode } from "@turnpike/contracts/inbound";
+import { Role } from "@turnpike/contracts/message";
+import type { SessionState, Turn } from "@turnpike/contracts/state";
+import type { Recorder } from "../recorder.ts";
+import { openStage, planOf } from "../stage.ts";
+import { startStep } from "./call-model.ts";
+import { endStage, failTurn } from "./finalize.ts";
+
+export function startTurn(recorder: Recorder, messages: readonly Waiting[], askedBy = ""): void {
+  recorder.record("turnStarted", { turn: recorder.state.lastTurn + 1, messageId: askedBy });
+  addUserNodes(recorder, messages);
+}
+
+/** Starts a turn for the oldest waiting message, with the ones that are collected with it. */
+export function startWaitingTurn(recorder: Recorder): void {
+  const { queue } = recorder.state;
+  if (queue.length === 0) return;
+  const firstOther = queue.findIndex(({ mode }) => mode !== QueueMode.COLLECT);
+  startTurn(recorder, firstOther < 0 ? queue : queue.slice(0, Math.max(1, firstOther)));
+}
+
+/** Phase 1, at each step boundary: lets steering in, and has a decision before the model is called. */
+export function setUp(recorder: Recorder, turn: Turn): void {
+  const { state, policy } = recorder;
+  const stage = openStage(state);
+  const steering = steeringOf(state);
+  const stuckAfter = stage?.decision?.stuckAfter || Infinity;
+
+  if (policy.fault) failTurn(recorder, policy.fault);
+  else if (steering.length > 0) {
+    endStage(recorder, "interrupted");
+    addUserNodes(recorder, steering);
+  } else if (turn.steps >= policy.agent.maxSteps && !turn.closing) {
+    recorder.record("closingRequested", { reason: "step_limit" });
+  } else if (!stage) {
+    const { plan, version } = planOf(state, policy);
+    const decision = policy.fixedDecision(plan, version, state.stage);
+    if (decision) startStage(recorder, turn, decision);
+  } else if (turn.failuresInRow >= stuckAfter) endStage(recorder, "stuck");
+  else if (turn.rebuilt && stage.steps > 0) endStage(recorder, "unknown");
+  else startStep(recorder, turn, stage);
+}
+
+/** The waiting messages that enter at the next step boundary. A closing turn takes no more. */
+export function steeringOf({ queue, turn }: SessionState): Waiting[] {
+  return turn?.closing ? [] : queue.filter(({ mode }) => mode === QueueMode.STEER);
+}
+
+/** Names the decision that the turn is waiting for, if it is. A message that joins the turn asks for a new one. */
+export function awaitedDecision(state: SessionState): string | undefined {
+  const { turn, stage } = state;
+  if (!turn || openStage(state)) return undefined;
+  return `${turn.number}.${turn.messageIds.length}.${stage?.number ?? 0}`;
+}
+
+export function recordDecision(recorder: Recorder, id: string, outcome: Decision | Failure): void {
+  const { turn } = recorder.state;
+  if (!turn || awaitedDecision(recorder.state) !== id) return;
+  if ("code" in outcome) failTurn(recorder, outcome);
+  else startStage(recorder, turn, outcome);
+}
+
+function startStage(recorder: Recorder, turn: Turn, decision: Decision): void {
+  recorder.record("stageDecided", { stage: (recorder.state.stage?.number ?? 0) + 1, turn: turn.number, decision });
+}
+
+function addUserNodes(recorder: Recorder, messages: readonly Waiting[]): void {
+  for (const { parts, messageId, sender } of messages) recorder.addNode(Role.USER, parts, { messageId, sender });
+}
