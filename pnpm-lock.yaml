@@ -250,6 +250,15 @@ importers:
         specifier: 4.4.0
         version: 4.4.0
 
+  packages/local-decider:
+    dependencies:
+      '@turnpike/contracts':
+        specifier: workspace:*
+        version: link:../contracts
+      zod:
+        specifier: 4.6.7
+        version: 4.6.7
+
   packages/log:
     dependencies:
       '@nats-io/jetstream':

@@ -1,0 +1,65 @@
+import type { DecisionRequest } from "@turnpike/contracts/decision";
+import { phraseFinder } from "./phrases.ts";
+import { type Reading, read, terms } from "./reading.ts";
+import { dependence } from "./simplicity.ts";
+import { excerpt, excerptOfParts } from "./text.ts";
+
+interface Category {
+  readonly id: string;
+  readonly condition: string;
+}
+
+/** Kinds of work that plans commonly name, so that "draft a post" meets a condition that only says "writing". */
+const findKinds = phraseFinder([
+  {
+    writing: `write, writing, draft, compose, essay, article, blog, post, email, letter, story, poem, prose, copy,
+      写作, 撰写, 起草, 写一, 文章, 文案, 邮件, 故事, 诗`,
+    review:
+      "review, critique, proofread, feedback, check, audit, assess, look over, 审查, 评审, 审阅, 审核, 检查, 校对, 点评",
+    coding: `code, coding, program, programming, software, function, script, bug, debug, refactor, implement, compile,
+      python, javascript, typescript, java, rust, sql, regex, api, unit test, write a function, write a script,
+      代码, 编程, 程序, 函数, 脚本, 调试, 重构, 接口`,
+    translation: "translate, translation, 翻译, 译成",
+    summary: "summary, summaries, summarize, summarise, tldr, recap, 总结, 摘要, 概括",
+    mathematics:
+      "math, mathematics, calculate, equation, integral, prove, theorem, probability, 数学, 计算, 方程, 证明",
+    research: "research, investigate, look up, search, sources, literature, 研究, 调研, 搜索, 文献",
+    billing: "billing, invoice, refund, payment, charge, subscription, 账单, 发票, 退款, 付款, 扣费",
+  },
+]);
+
+/** A plan's version keeps its categories, so each is read once. */
+const profiles = new WeakMap<Category, Set<string>>();
+
+/** The category whose id and condition share most with the message, or undefined when none stands out. */
+export function guessCategory(request: DecisionRequest, categories: readonly Category[]): string | undefined {
+  const message = read(excerptOfParts(request.latestUser));
+  const last = categories.find(({ id }) => id === request.lastStage?.decision?.category)?.id;
+  const leans = dependence(message);
+  if (leans === "total") return last;
+
+  const said = profile(message);
+  const described = categories.map(profileOf);
+  const scores = categories.map(() => 0);
+  for (const term of new Set(described.flatMap((own) => [...own.intersection(said)]))) {
+    const holders = described.flatMap((own, index) => (own.has(term) ? [index] : []));
+    // A term tells less the more categories have it.
+    for (const index of holders) scores[index] = (scores[index] ?? 0) + 1 / holders.length ** 2;
+  }
+  const best = Math.max(...scores);
+  const leaders = categories.filter((_, index) => scores[index] === best);
+  if (best > 0 && leaders.length === 1) return leaders[0]?.id;
+  return leans === "partial" ? last : undefined;
+}
+
+function profileOf(category: Category): Set<string> {
+  const known = profiles.get(category) ?? profile(read(excerpt(`${category.id}\n${category.condition}`)));
+  profiles.set(category, known);
+  return known;
+}
+
+function profile(text: Reading): Set<string> {
+  const found = terms(text);
+  for (const { kind } of findKinds(text.words)) found.add(`kind:${kind}`);
+  return found;
+}

@@ -1,0 +1,62 @@
+import type { DecisionRequest } from "@turnpike/contracts/decision";
+import { type DeciderModel, predict } from "./model.ts";
+import { has, type Reading, read, rejects, size, substance } from "./reading.ts";
+import { ruleLogOdds } from "./rules.ts";
+import { sigmoid } from "./statistics.ts";
+import { excerptOfParts } from "./text.ts";
+
+/** For work of which nothing is known. It is under every trust preset but the one that trusts everything. */
+const UNKNOWN = 0.3;
+const MAX_TURNS_BACK = 8;
+/** Characters of history that one decision reads. */
+const HISTORY_BUDGET = 1500;
+
+/** P(simple) of the work that the newest message asks for or continues. */
+export function simplicity(request: DecisionRequest, message: Reading, model?: DeciderModel): number {
+  const own = () => (model ? predict(model, message) : sigmoid(ruleLogOdds(message)));
+  switch (dependence(message)) {
+    case "none":
+    case "small talk":
+      return own();
+    case "partial":
+      return Math.min(own(), earlierWork(request, model) ?? 1);
+    case "total":
+      return earlierWork(request, model) ?? (has(message, "resume") || message.words.length === 0 ? UNKNOWN : own());
+  }
+}
+
+/** How far a message leans on earlier ones to say what the work is. */
+export function dependence(message: Reading): "none" | "small talk" | "partial" | "total" {
+  if (message.words.length === 0) return "total";
+  const said = size(substance(message));
+  if (said === 0) {
+    if (has(message, "resume") || rejects(message)) return "total";
+    return has(message, "greeting", "praise", "newTopic") ? "small talk" : "total";
+  }
+  if (has(message, "newTopic")) return "none";
+  if (rejects(message)) return "partial";
+  if (has(message, "smallJob", "textJob", "lookup")) return "none";
+  if (said <= 1.5 && has(message, "resume") && !has(message, "greeting")) return "total";
+  const pointsBack = has(message, "resume", "reference", "assent") || has(message, "openWork");
+  return pointsBack && said <= (has(message, "resume", "reference", "assent") ? 8 : 1.5) ? "partial" : "none";
+}
+
+/** The hardest of the messages back to the last one that stood by itself, or else what was decided at the time. */
+function earlierWork(request: DecisionRequest, model?: DeciderModel): number | undefined {
+  const turns = [...request.earlierTurns.slice(-MAX_TURNS_BACK), ...request.lastStageTurns.slice(-MAX_TURNS_BACK)];
+  const found: number[] = [];
+  let budget = HISTORY_BUDGET;
+  for (const turn of turns.reverse()) {
+    const message = read(excerptOfParts(turn.user));
+    const leans = dependence(message);
+    if (leans === "none" || leans === "partial") {
+      found.push(model ? predict(model, message) : sigmoid(ruleLogOdds(message)));
+    }
+    if (leans === "none") return Math.min(...found);
+    budget -= message.text.length;
+    if (budget <= 0) break;
+  }
+  const recorded = request.lastStage?.decision?.pSimple;
+  if (recorded !== undefined) found.push(recorded);
+  return found.length > 0 ? Math.min(...found) : undefined;
+}

@@ -1,0 +1,58 @@
+import type { DigestPart } from "@turnpike/contracts/decision";
+
+/** A message reduced to a bounded size, so that no work on it grows with the input. */
+export interface Excerpt {
+  /** The whole text, or its start and its end: people put the request before or after what they paste. */
+  readonly text: string;
+  /** Of the whole text, in UTF-16 units. */
+  readonly length: number;
+  readonly words: readonly string[];
+}
+
+const HEAD = 1000;
+const TAIL = 500;
+const MAX_PARTS = 16;
+
+/** A Chinese character, a number, or a run of letters. The three never overlap, so nothing is tried twice. */
+const WORD = /[\u3400-\u9fff]|[0-9]+|[a-z\u00df-\u1fff\u3040-\u30ff\uac00-\ud7af]+/g;
+
+export function excerpt(whole: string, length = whole.length): Excerpt {
+  const text = shorten(whole);
+  return { text, length, words: words(text) };
+}
+
+export function excerptOfParts(parts: readonly DigestPart[]): Excerpt {
+  const texts = ends(parts, MAX_PARTS).flatMap(({ kind }) => (kind?.$case === "text" ? [kind.value] : []));
+  const breaks = Math.max(0, texts.length - 1);
+  const length = texts.reduce((sum, text) => sum + text.length, breaks);
+  return excerpt(texts.map(shorten).join("\n"), length);
+}
+
+function shorten(text: string): string {
+  return text.length <= HEAD + TAIL + 1 ? text : `${text.slice(0, HEAD)}\n${text.slice(-TAIL)}`;
+}
+
+function ends<T>(items: readonly T[], count: number): readonly T[] {
+  return items.length <= count ? items : [...items.slice(0, count / 2), ...items.slice(-count / 2)];
+}
+
+/** Lower-case stems. Chinese has no spaces, so each character stands alone and phrases join them again. */
+export function words(text: string): string[] {
+  return (text.toLowerCase().replace(/['’]/g, "").match(WORD) ?? []).map(stem);
+}
+
+/** Just enough for "crash", "crashes", "crashed" and "crashing" to meet. */
+function stem(word: string): string {
+  if (word.length < 4) return word;
+  let end = word.length;
+  if (word[end - 1] === "s" && word[end - 2] !== "s") end -= 1;
+  if (end > 5 && word.startsWith("ing", end - 3)) end -= 3;
+  else if (end > 4 && word.startsWith("ed", end - 2)) end -= 2;
+  else if (end > 4 && word[end - 1] === "e") end -= 1;
+  if (end > 4 && word[end - 1] === word[end - 2]) end -= 1;
+  return word.slice(0, end);
+}
+
+export function isChinese(word: string): boolean {
+  return word >= "\u3400" && word <= "\u9fff";
+}
