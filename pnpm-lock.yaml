@@ -294,6 +294,13 @@ importers:
       undici:
         specifier: 8.14.1
         version: 8.14.1
+    devDependencies:
+      '@nats-io/transport-node':
+        specifier: 3.4.0
+        version: 3.4.0
+      '@turnpike/testkit':
+        specifier: workspace:*
+        version: link:../testkit
 
   packages/service:
     dependencies:

@@ -1,0 +1,154 @@
+import { EventEmitter, once } from "node:events";
+import { createServer, type IncomingMessage, type ServerResponse } from "node:http";
+import type { AddressInfo } from "node:net";
+import { text } from "node:stream/consumers";
+import { anthropic } from "./fake-provider/anthropic.ts";
+import { check, type Dialect, Refusal } from "./fake-provider/dialect.ts";
+import { openAiChat } from "./fake-provider/openai-chat.ts";
+import { openAiResponses } from "./fake-provider/openai-responses.ts";
+import { checkPairing } from "./fake-provider/pairing.ts";
+import { respond } from "./fake-provider/respond.ts";
+import type { FakeProtocol, FakeRequest, FakeScript } from "./fake-provider/types.ts";
+
+export type * from "./fake-provider/types.ts";
+
+interface Limits {
+  contextWindow?: number;
+  maxTokens?: number;
+}
+
+export interface FakeProviderOptions {
+  /** By default it answers "echo: " and the last user message. */
+  script?: FakeScript;
+  /** The models that exist, with their limits. By default `small` (32,000 tokens) and `large` (200,000). */
+  models?: Record<string, Limits & { price?: { input: number; output: number } }>;
+  /** By default, four characters are a token. */
+  countTokens?: (text: string) => number;
+  /** Set to false in a long run, to leave `requests` empty. */
+  record?: boolean;
+}
+
+export interface FakeProvider {
+  /** Ends in /v1. All three protocols are served under it. */
+  readonly baseUrl: string;
+  readonly apiKey: string;
+  /** Every request so far, the refused ones too. */
+  readonly requests: FakeRequest[];
+  script: FakeScript;
+  /** An entry for the config's `providers`. */
+  entry(protocol?: FakeProtocol): {
+    protocol: FakeProtocol;
+    baseUrl: string;
+    apiKey: string;
+    models: NonNullable<FakeProviderOptions["models"]>;
+  };
+  /** The request at `index`, once it has arrived. */
+  request(index: number): Promise<FakeRequest>;
+  close(): Promise<void>;
+}
+
+const dialects = new Map<string, Dialect>([
+  ["/v1/chat/completions", openAiChat],
+  ["/v1/responses", openAiResponses],
+  ["/v1/messages", anthropic],
+]);
+
+const defaultModels = {
+  small: { contextWindow: 32_000, maxTokens: 4096, price: { input: 0.1, output: 0.4 } },
+  large: { contextWindow: 200_000, maxTokens: 8192, price: { input: 3, output: 15 } },
+};
+
+/**
+ * A model provider on loopback that refuses what real ones refuse.
+ *
+ *     const fake = await startFakeProvider({
+ *       script: ({ last }) => (last.role === "tool" ? `It is ${last.text}` : { toolCalls: [{ name: "clock" }] }),
+ *     });
+ *     const config = { providers: { fake: fake.entry() } };
+ */
+export async function startFakeProvider(options: FakeProviderOptions = {}): Promise<FakeProvider> {
+  const { countTokens = (text) => Math.ceil(text.length / 4), record = true } = options;
+  const models: NonNullable<FakeProviderOptions["models"]> = options.models ?? defaultModels;
+  const arrivals = new EventEmitter().setMaxListeners(0);
+
+  function admit(request: FakeRequest, dialect: Dialect, json: string): void {
+    const key = dialect.keyOf(request.headers);
+    check(key === fake.apiKey, `Incorrect API key provided: ${key}`, 401, "invalid_api_key");
+    request.body = JSON.parse(json);
+    request.model = String(request.body.model);
+    check(Object.hasOwn(models, request.model), `The model ${request.model} does not exist`, 404, "model_not_found");
+    const { messages, tools, maxTokens = 0 } = dialect.parse(request);
+    const last = messages.at(-1);
+    check(last, "messages must not be empty");
+    const texts = messages.map(({ text, toolCalls }) => text + toolCalls.map((c) => c.name + c.arguments).join(""));
+    const toolTokens = tools.length > 0 ? countTokens(JSON.stringify(request.body.tools ?? tools)) : 0;
+    const inputTokens = texts.reduce((sum, text) => sum + 3 + countTokens(text), toolTokens);
+    const lastUserText = messages.findLast(({ role }) => role === "user")?.text ?? "";
+    Object.assign(request, { messages, tools, last, lastUserText, inputTokens });
+    checkPairing(messages, dialect.idPattern);
+    for (const name of tools) check(/^[\w-]{1,64}$/.test(name), `Invalid tool name: ${name}`);
+    const { contextWindow = Infinity, maxTokens: limit = Infinity } = models[request.model] ?? {};
+    check(maxTokens <= limit, `max_tokens is too large: ${maxTokens}. This model supports at most ${limit}.`);
+    const total = inputTokens + maxTokens;
+    check(total <= contextWindow, dialect.overflow(total, contextWindow), 400, "context_length_exceeded");
+  }
+
+  async function serve(incoming: IncomingMessage, response: ServerResponse): Promise<void> {
+    const dialect = dialects.get(incoming.url?.split("?")[0] ?? "");
+    if (!dialect || incoming.method !== "POST") return void response.writeHead(404).end("Not found");
+    const left = new Promise<void>((resolve) => response.once("close", () => response.writableEnded || resolve()));
+    const request: FakeRequest = {
+      protocol: dialect.protocol,
+      headers: incoming.headers,
+      body: {},
+      model: "",
+      messages: [],
+      last: { role: "user", text: "", toolCalls: [], media: 0 },
+      lastUserText: "",
+      tools: [],
+      inputTokens: 0,
+      left,
+    };
+    const json = await text(incoming);
+    let refusal: Refusal | undefined;
+    try {
+      admit(request, dialect, json);
+    } catch (error) {
+      refusal = error instanceof Refusal ? error : new Refusal(`Malformed request: ${error}`);
+      request.refused = refusal.message;
+    }
+    if (record) fake.requests.push(request);
+    arrivals.emit("request");
+    const reply = refusal ? { error: refusal } : await fake.script(request);
+    await respond(response, dialect, request, typeof reply === "string" ? { text: reply } : reply, countTokens);
+  }
+
+  const server = createServer({ keepAliveTimeout: 600_000 }, (incoming, response) => {
+    serve(incoming, response).catch((error) => {
+      if (response.headersSent) response.destroy();
+      else response.writeHead(500).end(`The fake provider's script failed: ${error}`);
+    });
+  });
+  await once(server.listen(0, "127.0.0.1"), "listening");
+
+  const fake: FakeProvider = {
+    baseUrl: `http://127.0.0.1:${(server.address() as AddressInfo).port}/v1`,
+    apiKey: "fake-provider-key",
+    requests: [],
+    script: options.script ?? (({ lastUserText }) => `echo: ${lastUserText}`),
+    entry: (protocol = "openai-chat") => ({ protocol, baseUrl: fake.baseUrl, apiKey: fake.apiKey, models }),
+    async request(index) {
+      for (;;) {
+        const request = fake.requests[index];
+        if (request) return request;
+        await once(arrivals, "request");
+      }
+    },
+    async close() {
+      const closed = new Promise((resolve) => server.close(resolve));
+      server.closeAllConnections();
+      await closed;
+    },
+  };
+  return fake;
+}

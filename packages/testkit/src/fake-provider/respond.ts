@@ -1,0 +1,76 @@
+import { randomBytes } from "node:crypto";
+import type { ServerResponse } from "node:http";
+import { setImmediate } from "node:timers/promises";
+import type { Dialect, Send } from "./dialect.ts";
+import type { FakeReply, FakeRequest } from "./types.ts";
+
+const json = { "content-type": "application/json" };
+const eventStream = { "content-type": "text/event-stream" };
+
+export async function respond(
+  response: ServerResponse,
+  dialect: Dialect,
+  request: FakeRequest,
+  reply: FakeReply,
+  countTokens: (text: string) => number,
+): Promise<void> {
+  if (reply.raw !== undefined) return sendRaw(response, [reply.raw].flat());
+  const { reasoning, text = [], refusal, toolCalls = [], error } = reply;
+  const streamed = request.body.stream === true;
+  const failure = error && {
+    ...error,
+    status: error.status ?? 500,
+    message: error.message ?? "The server had an error",
+  };
+  if (failure && (!streamed || (reasoning ?? reply.text ?? refusal ?? reply.toolCalls ?? reply.hold) === undefined)) {
+    response.writeHead(failure.status, { ...json, ...failure.headers }).end(JSON.stringify(dialect.errorBody(failure)));
+    return;
+  }
+
+  const send: Send = (data, event) => {
+    const payload = typeof data === "string" ? data : JSON.stringify(data);
+    if (streamed) response.write(`${event ? `event: ${event}\n` : ""}data: ${payload}\n\n`);
+  };
+  response.writeHead(200, streamed ? eventStream : json);
+  const writer = dialect.writer(request, send);
+  let output = (reasoning ?? "") + (refusal ?? "");
+  if (reasoning) writer.reasoning(reasoning);
+  for await (const chunk of typeof text === "string" ? [text] : text) {
+    if (response.destroyed) return;
+    if (chunk) writer.text(chunk);
+    output += chunk;
+    if (response.writableNeedDrain) {
+      await Promise.race([new Promise((resolve) => response.once("drain", resolve)), request.left]);
+    }
+  }
+  if (refusal) writer.refusal(refusal);
+  for (const { id = `call_${randomBytes(8).toString("hex")}`, arguments: given = {}, ...call } of toolCalls) {
+    const written = typeof given === "string" ? given : JSON.stringify(given);
+    writer.call({ ...call, id, arguments: written });
+    output += call.name + written;
+  }
+  if (reply.hold) await Promise.race([reply.hold, request.left]);
+  if (response.destroyed) return;
+
+  if (failure) writer.fail(failure);
+  if (reply.cut === "drop") return void response.write("\n", () => response.destroy());
+  if (failure || reply.cut) return void response.end();
+  const usage = {
+    input: request.inputTokens,
+    output: countTokens(output),
+    cacheRead: 0,
+    cacheWrite: 0,
+    ...reply.usage,
+  };
+  const whole = writer.finish(reply.finish === "length", reply.usage === false ? undefined : usage);
+  response.end(streamed ? undefined : JSON.stringify(whole));
+}
+
+async function sendRaw(response: ServerResponse, chunks: readonly (string | Uint8Array)[]): Promise<void> {
+  response.writeHead(200, String(chunks[0]).startsWith("{") ? json : eventStream);
+  for (const chunk of chunks) {
+    response.write(chunk);
+    await setImmediate();
+  }
+  response.end();
+}
