@@ -3,6 +3,7 @@ import { mkdtemp, rm } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { startNats, startPostgres } from "@turnpike/local";
+import { startNatsContainer, startPostgresContainer } from "./container-servers.ts";
 import { freePort } from "./free-port.ts";
 
 export interface TestServer {
@@ -21,12 +22,15 @@ export interface TestPostgres extends TestServer {
   createDatabase(): Promise<string>;
 }
 
-export function startTestNats(): Promise<TestServer> {
-  return startLocal(startNats);
+/** In a container where Docker and the image are at hand, unless TURNPIKE_NATS_SERVER names a program to test. */
+export async function startTestNats(): Promise<TestServer> {
+  const container = process.env.TURNPIKE_NATS_SERVER ? undefined : await startNatsContainer();
+  return container ?? startLocal(startNats);
 }
 
+/** In a container where Docker and the image are at hand. */
 export async function startTestPostgres(): Promise<TestPostgres> {
-  const server = await startLocal(startPostgres);
+  const server = (await startPostgresContainer()) ?? (await startLocal(startPostgres));
   return { ...server, createDatabase: () => createDatabase(server.url) };
 }
 
