@@ -302,6 +302,30 @@ importers:
         specifier: workspace:*
         version: link:../testkit
 
+  packages/plans:
+    dependencies:
+      '@turnpike/config':
+        specifier: workspace:*
+        version: link:../config
+      '@turnpike/contracts':
+        specifier: workspace:*
+        version: link:../contracts
+      '@turnpike/log':
+        specifier: workspace:*
+        version: link:../log
+      '@turnpike/routing':
+        specifier: workspace:*
+        version: link:../routing
+      '@turnpike/service':
+        specifier: workspace:*
+        version: link:../service
+
+  packages/routing:
+    dependencies:
+      '@turnpike/contracts':
+        specifier: workspace:*
+        version: link:../contracts
+
   packages/service:
     dependencies:
       '@turnpike/config':
@@ -355,6 +379,27 @@ importers:
         version: 4.6.7
 
   scripts: {}
+
+  services/router:
+    dependencies:
+      '@turnpike/config':
+        specifier: workspace:*
+        version: link:../../packages/config
+      '@turnpike/contracts':
+        specifier: workspace:*
+        version: link:../../packages/contracts
+      '@turnpike/log':
+        specifier: workspace:*
+        version: link:../../packages/log
+      '@turnpike/plans':
+        specifier: workspace:*
+        version: link:../../packages/plans
+      '@turnpike/routing':
+        specifier: workspace:*
+        version: link:../../packages/routing
+      '@turnpike/service':
+        specifier: workspace:*
+        version: link:../../packages/service
 
 packages:
 

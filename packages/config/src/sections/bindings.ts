@@ -2,14 +2,55 @@ import { z } from "zod";
 import { name, named, type Problem, section, unknownName } from "../shapes.ts";
 import type { Agents } from "./agents.ts";
 
-export const bindings = z.array(section({ agentId: name, match: section({ channel: z.string() }) })).default([]);
+/** Telegram's ids are often written as numbers. Discord's are too long for that, and would be rounded. */
+const id = z.union([z.string().trim().min(1), z.int().transform(String)], "expected an id in quotes");
 
-/** One person's ids on several channels, as "channel:id". */
-export const identities = named(z.array(z.string()));
+export const bindings = z
+  .array(
+    section({
+      agentId: name,
+      match: section({
+        channel: z.string().trim().toLowerCase().min(1),
+        accountId: id.optional(),
+        peer: section({
+          kind: z.preprocess((kind) => (kind === "dm" ? "direct" : kind), z.enum(["direct", "group", "channel"])),
+          id,
+        }).optional(),
+        guildId: id.optional(),
+        roles: z.array(id).min(1).optional(),
+        teamId: id.optional(),
+      }),
+    }),
+  )
+  .default([]);
 
-export function* checkBindings(config: { bindings: z.output<typeof bindings>; agents: Agents }): Iterable<Problem> {
+/** One person's user ids on several channels, as "channel:id". */
+export const identities = named(
+  z.array(
+    z
+      .string()
+      .trim()
+      .regex(/^[^:\s]+:\S+$/, 'expected "channel:id", such as "telegram:1001"')
+      .transform((link) => link.replace(/^[^:]+/, (channel) => channel.toLowerCase()))
+      .refine((link) => !link.startsWith("api:"), "an API caller names its own sessions, so it cannot be linked"),
+  ),
+);
+
+export function* checkBindings(config: {
+  bindings: z.output<typeof bindings>;
+  identities: z.output<typeof identities>;
+  agents: Agents;
+}): Iterable<Problem> {
   for (const [index, { agentId }] of config.bindings.entries()) {
     if (config.agents[agentId]) continue;
     yield { path: ["bindings", index, "agentId"], message: unknownName("agent", agentId, Object.keys(config.agents)) };
+  }
+  const owners = new Map<string, string>();
+  for (const [person, links] of Object.entries(config.identities)) {
+    for (const [index, link] of links.entries()) {
+      const owner = owners.get(link);
+      if (owner) yield { path: ["identities", person, index], message: `"${link}" already belongs to "${owner}"` };
+      owners.set(link, person);
+    }
   }
 }

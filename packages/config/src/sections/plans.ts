@@ -1,18 +1,136 @@
 import { z } from "zod";
-import { named, type Problem, section } from "../shapes.ts";
+import { count, name, named, type Problem, section, unknownName } from "../shapes.ts";
 import { modelProblem, type Providers } from "./providers.ts";
 
-export const deciders = named(section({ protocol: z.enum(["system-one"]), url: z.url() }));
+/** Names for thresholds, from the least trust in the regular group to the most. */
+export const TRUST_PRESETS = { trial: 0.9, familiar: 0.8, trusted: 0.65, "hands-off": 0.5, entrusted: 0 } as const;
 
-export const plans = named(section({ mode: z.literal("fixed"), candidates: z.array(z.string()).min(1) }));
+const presetNames = Object.keys(TRUST_PRESETS) as (keyof typeof TRUST_PRESETS)[];
+const fraction = z.number().min(0).max(1);
+const wording = z.string().trim().min(1).max(2000);
+const reasoning = z.string().min(1).max(32);
 
+export const MAX_DECIDER_REQUEST_BYTES = 256 * 1024;
+
+const call = {
+  timeoutMs: count.max(3_600_000).default(3000),
+  maxRequestBytes: count.min(8192).max(MAX_DECIDER_REQUEST_BYTES).default(30_000),
+};
+const endpoint = {
+  ...call,
+  url: z
+    .url({ protocol: /^https?$/, error: "expected an http or https address" })
+    .refine((url) => !/^[^/]*\/\/[^/?#]*@/.test(url), 'put credentials in "apiKey" or "headers", not before the host'),
+  apiKey: z.string().trim().optional(),
+  headers: z.record(z.string(), z.string()).optional(),
+};
+
+export const deciders = named(
+  z.discriminatedUnion("protocol", [
+    section({ protocol: z.literal(["system-one", "openai-decisions"]), model: z.string().min(1), ...endpoint }),
+    section({ protocol: z.literal("custom"), ...endpoint }),
+    section({ protocol: z.literal("chat"), model: z.string(), reasoning: reasoning.optional(), ...call }),
+    section({ protocol: z.literal("local"), file: z.string().min(1) }),
+  ]),
+);
+
+const candidate = z.preprocess(
+  (value) => (typeof value === "string" ? { model: value } : value),
+  section({ model: z.string().max(512), reasoning: reasoning.optional() }),
+);
+const group = z.array(candidate).min(1, "a group needs at least one candidate").max(128);
+
+/** A category takes what it leaves out from its plan. */
+const judgment = {
+  threshold: z
+    .union([fraction, z.enum(presetNames)], `expected a number from 0 to 1, or one of ${presetNames.join(", ")}`)
+    .optional(),
+  floor: fraction.optional(),
+  rubric: section({ simple: wording, complex: wording, missed: wording, useful: wording, delivered: wording })
+    .partial()
+    .optional(),
+};
+const judged = { ...judgment, decider: name.default("local"), stuckAfter: count.min(2).optional() };
+
+// What it gives can be read again as it is, so a published plan can be the start of a draft.
+const plan = z.discriminatedUnion("mode", [
+  section({ mode: z.literal("fixed"), candidates: group }),
+  section({ mode: z.literal("free-first"), free: group, primary: group.optional() }),
+  section({ mode: z.literal("difficulty"), regular: group, primary: group, ...judged }),
+  section({
+    mode: z.literal("categories"),
+    categories: named(section({ when: wording, regular: group, primary: group.optional(), ...judgment })).refine(
+      (categories) => Object.keys(categories).length >= 2 && Object.keys(categories).length <= 16,
+      "a plan has 2 to 16 categories",
+    ),
+    default: name,
+    ...judged,
+  }),
+]);
+
+export const plans = named(plan);
+
+export type Deciders = z.output<typeof deciders>;
+export type PlanSettings = z.output<typeof plan>;
 export type Plans = z.output<typeof plans>;
+type Group = z.output<typeof group>;
 
-export function* checkPlans(config: { plans: Plans; providers: Providers }): Iterable<Problem> {
-  for (const [name, plan] of Object.entries(config.plans)) {
-    for (const [index, model] of plan.candidates.entries()) {
-      const message = modelProblem(config, model);
-      if (message) yield { path: ["plans", name, "candidates", index], message };
+/** What a plan refers to. */
+interface Surroundings {
+  readonly providers: Providers;
+  readonly deciders: Deciders;
+}
+
+export function* checkPlans(config: Surroundings & { plans: Plans }): Iterable<Problem> {
+  for (const [name, decider] of Object.entries(config.deciders)) {
+    if (name === "local") yield { path: ["deciders", name], message: "is the built-in decider; choose another name" };
+    const message = decider.protocol === "chat" && modelProblem(config, decider.model);
+    if (message) yield { path: ["deciders", name, "model"], message };
+  }
+  for (const [name, settings] of Object.entries(config.plans)) {
+    for (const { path, message } of checkPlan(config, settings)) yield { path: ["plans", name, ...path], message };
+  }
+}
+
+/** Judges a plan from outside the config file as if it stood there. Each problem is one line. */
+export function parsePlan(config: Surroundings, written: unknown): { settings?: PlanSettings; problems: string[] } {
+  const parsed = plan.safeParse(written);
+  const problems = parsed.success ? [...checkPlan(config, parsed.data)] : parsed.error.issues;
+  const lines = problems.map(({ path, message }) => `${z.core.toDotPath(path) || "(top level)"}: ${message}`);
+  return { settings: lines.length === 0 ? parsed.data : undefined, problems: lines };
+}
+
+/** Why a plan cannot have this name, or undefined if it can. */
+export function planNameProblem(text: string): string | undefined {
+  return name.safeParse(text).error?.issues[0]?.message;
+}
+
+function* checkPlan(config: Surroundings, settings: PlanSettings): Iterable<Problem> {
+  yield* checkGroups(config, settings, []);
+  if ("decider" in settings && settings.decider !== "local" && !config.deciders[settings.decider]) {
+    const known = ["local", ...Object.keys(config.deciders)];
+    yield { path: ["decider"], message: unknownName("decider", settings.decider, known) };
+  }
+  if (settings.mode !== "categories") return;
+  const { categories, default: fallback } = settings;
+  if (!categories[fallback]) {
+    yield { path: ["default"], message: unknownName("category", fallback, Object.keys(categories)) };
+  }
+  for (const [id, category] of Object.entries(categories)) yield* checkGroups(config, category, ["categories", id]);
+}
+
+const GROUP_KEYS = ["candidates", "free", "regular", "primary"] as const;
+
+function* checkGroups(
+  config: Surroundings,
+  groups: { mode?: string } & { [Key in (typeof GROUP_KEYS)[number]]?: Group },
+  path: readonly string[],
+): Iterable<Problem> {
+  for (const key of GROUP_KEYS) {
+    for (const [index, { model, reasoning }] of (groups[key] ?? []).entries()) {
+      const first = groups[key]?.findIndex((other) => other.model === model && other.reasoning === reasoning);
+      const message = first === index ? modelProblem(config, model) : `"${model}" is already in this group`;
+      if (message) yield { path: [...path, key, index], message };
     }
   }
 }

@@ -1,0 +1,34 @@
+import { MAX_DECIDER_REQUEST_BYTES } from "@turnpike/config";
+import type { DecisionRequest, DigestPart, TurnDigest } from "@turnpike/contracts/decision";
+import { fitHistory } from "@turnpike/routing";
+
+/** More than protobuf spends on framing a part, a step or a turn. */
+const FRAME_BYTES = 16;
+/** Each half is at least this many bytes, so input that was shortened is still too large for any outside decider. */
+const KEPT_CHARACTERS = MAX_DECIDER_REQUEST_BYTES / 2;
+
+/** A request that fits a NATS message of 1 MB: at most 768 KB of input, or 512 KB of input and history together. */
+export function bound(request: DecisionRequest): DecisionRequest {
+  const room = 2 * MAX_DECIDER_REQUEST_BYTES - weighParts(request.latestUser);
+  const fitted = fitHistory(request, room, weighTurn);
+  return room < 0 ? { ...fitted, latestUser: shorten(request.latestUser) } : fitted;
+}
+
+/** People put their question before or after what they paste, so both ends stay. */
+function shorten(parts: readonly DigestPart[]): DigestPart[] {
+  const text = parts.map(({ kind }) => (kind?.$case === "text" ? kind.value : "")).join("\n");
+  const value =
+    text.length > 2 * KEPT_CHARACTERS ? text.slice(0, KEPT_CHARACTERS) + text.slice(-KEPT_CHARACTERS) : text;
+  return [{ kind: { $case: "text", value } }];
+}
+
+function weighTurn({ user, steps }: TurnDigest): number {
+  return steps.reduce((sum, { parts }) => sum + weighParts(parts), FRAME_BYTES + weighParts(user));
+}
+
+function weighParts(parts: readonly DigestPart[]): number {
+  return parts.reduce((sum, { kind }) => {
+    const text = kind?.$case === "tool" ? kind.value.name + kind.value.status : (kind?.value ?? "");
+    return sum + FRAME_BYTES + Buffer.byteLength(text);
+  }, FRAME_BYTES);
+}

@@ -1,0 +1,59 @@
+import { type Deciders, type PlanSettings, TRUST_PRESETS } from "@turnpike/config";
+import { Category, Decider, Plan } from "@turnpike/contracts/plan";
+import { candidateOf, DEFAULT_RUBRIC } from "@turnpike/routing";
+
+type Difficulty = Extract<PlanSettings, { mode: "difficulty" }>;
+type Group = Difficulty["regular"];
+type Judgment = Pick<Difficulty, "threshold" | "floor" | "rubric">;
+
+const DEFAULT_FLOOR = 0.5;
+
+/** The plan that these settings mean today, with every default written out so that none can change under it. */
+export function pinPlan(settings: PlanSettings, decider: Decider | undefined): Plan {
+  const stuckAfter = "stuckAfter" in settings ? settings.stuckAfter : 0;
+  const defaultCategory = settings.mode === "categories" ? settings.default : "";
+  return Plan.create({ mode: settings.mode, categories: categoriesOf(settings), defaultCategory, decider, stuckAfter });
+}
+
+function categoriesOf(settings: PlanSettings): Category[] {
+  switch (settings.mode) {
+    case "fixed":
+      return [Category.create({ candidates: pinGroup(settings.candidates, "") })];
+    case "free-first":
+      return [Category.create({ candidates: pinGroups({ ...settings, regular: settings.free }) })];
+    case "difficulty":
+      return [Category.create({ candidates: pinGroups(settings), ...pinJudgment(settings, {}) })];
+    case "categories":
+      // Sorted, because the order of keys does not survive every client's protobuf library.
+      return Object.entries(settings.categories)
+        .sort(([one], [other]) => (one < other ? -1 : 1))
+        .map(([id, own]) => ({ id, when: own.when, candidates: pinGroups(own), ...pinJudgment(settings, own) }));
+  }
+}
+
+function pinGroups({ regular, primary = [] }: { regular: Group; primary?: Group }) {
+  return [...pinGroup(regular, "regular"), ...pinGroup(primary, "primary")];
+}
+
+function pinGroup(group: Group, name: string) {
+  return group.map(({ model, reasoning }) => candidateOf(model, name, reasoning));
+}
+
+function pinJudgment(plan: Judgment, own: Judgment) {
+  const threshold = own.threshold ?? plan.threshold ?? "familiar";
+  return {
+    threshold: typeof threshold === "string" ? TRUST_PRESETS[threshold] : threshold,
+    floor: own.floor ?? plan.floor ?? DEFAULT_FLOOR,
+    rubric: { ...DEFAULT_RUBRIC, ...plan.rubric, ...own.rubric },
+  };
+}
+
+/** Takes only what may be stored and shown: no key, header or query. */
+export function pinDecider(name: string, settings: Exclude<Deciders[string], { protocol: "local" }>): Decider {
+  const { protocol, timeoutMs, maxRequestBytes } = settings;
+  const common = { name, protocol, timeoutMs, maxRequestBytes };
+  if (settings.protocol === "chat")
+    return Decider.create({ ...common, model: settings.model, reasoning: settings.reasoning });
+  const { origin, pathname } = new URL(settings.url);
+  return Decider.create({ ...common, url: origin + pathname, model: "model" in settings ? settings.model : "" });
+}

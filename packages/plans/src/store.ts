@@ -1,0 +1,95 @@
+import { unknownName } from "@turnpike/config";
+import { TurnpikeError } from "@turnpike/contracts/error";
+import { PlanEvent, type PlanVersion, type SavedDraft } from "@turnpike/contracts/plan";
+import { FORMAT, type Following, type Topic } from "@turnpike/log";
+import type { NamedPlan } from "@turnpike/routing";
+import type { ServiceContext } from "@turnpike/service";
+
+const PLANS: Topic<PlanEvent> = { name: "plans", codec: PlanEvent };
+
+/** What has happened to one plan. */
+export interface PlanHistory {
+  /** Of its newest event. */
+  readonly sequence: number;
+  /** Oldest first, so the last one is active. */
+  readonly versions: readonly PlanVersion[];
+  readonly saved?: SavedDraft;
+}
+
+const UNKNOWN: PlanHistory = { sequence: 0, versions: [] };
+
+function evolve({ versions, saved }: PlanHistory, { kind }: PlanEvent, sequence: number): PlanHistory {
+  if (kind?.$case === "draftSaved") return { sequence, versions, saved: kind.value };
+  if (kind?.$case !== "published") return { sequence, versions };
+  const usedUp = kind.value.source === "api" && kind.value.restores === 0;
+  return { sequence, versions: [...versions, kind.value], saved: usedUp ? undefined : saved };
+}
+
+/** Every plan's history, folded from CONTROL and kept up to date. */
+export class PlanStore {
+  readonly #context: ServiceContext;
+  readonly #histories: ReadonlyMap<string, PlanHistory>;
+  readonly #following: Following;
+
+  private constructor(context: ServiceContext, histories: ReadonlyMap<string, PlanHistory>, following: Following) {
+    this.#context = context;
+    this.#histories = histories;
+    this.#following = following;
+  }
+
+  static async open(context: ServiceContext): Promise<PlanStore> {
+    const histories = new Map<string, PlanHistory>();
+    const following = await context.bus.control.follow(
+      PLANS,
+      (event, sequence) => histories.set(event.plan, evolve(histories.get(event.plan) ?? UNKNOWN, event, sequence)),
+      (error) => context.logger.error({ err: error }, "Cannot read a change to a plan."),
+    );
+    return new PlanStore(context, histories, following);
+  }
+
+  /** The plans that have a version or a saved draft. */
+  names(): string[] {
+    return [...this.#histories].filter(([, { versions, saved }]) => saved || versions[0]).map(([name]) => name);
+  }
+
+  history(name: string): PlanHistory {
+    return this.#histories.get(name) ?? UNKNOWN;
+  }
+
+  /** Version zero is the active one. */
+  find(name: string, version: number): NamedPlan | undefined {
+    const found = this.history(name).versions.at(version - 1);
+    return found?.plan && { name, version: found.number, plan: found.plan };
+  }
+
+  /** As `find`, but waits for a version that another replica has seen first. */
+  async get(name: string, version: number): Promise<NamedPlan> {
+    if (!this.find(name, version)) await this.catchUp();
+    const found = this.find(name, version);
+    if (found) return found;
+    if (this.find(name, 0)) {
+      throw new TurnpikeError("not_found", "unknown_version", `Plan "${name}" has no version ${version}.`);
+    }
+    const isDraft = this.history(name).saved || this.#context.config().plans[name];
+    const message = isDraft
+      ? `Plan "${name}" is only a draft. Run "turnpike plan publish ${name}".`
+      : unknownName("plan", name, this.names());
+    throw new TurnpikeError("not_found", "unknown_plan", message);
+  }
+
+  /** False if the plan has changed since `after` was read. Either way, this replica is then up to date. */
+  async append(name: string, after: PlanHistory, kind: PlanEvent["kind"]): Promise<boolean> {
+    const event = { format: FORMAT, plan: name, kind };
+    const sequence = await this.#context.bus.control.append(PLANS, name, event, after.sequence);
+    await this.catchUp();
+    return sequence !== undefined;
+  }
+
+  catchUp(): Promise<void> {
+    return this.#following.catchUp();
+  }
+
+  close(): Promise<void> {
+    return this.#following.stop();
+  }
+}

@@ -1,0 +1,81 @@
+import type { Conversation } from "@turnpike/contracts/conversation";
+import type { Peer } from "@turnpike/contracts/route";
+import { DEFAULT_ACCOUNT } from "./session-id.ts";
+
+/** Every field that is given must agree with the message. */
+export interface Match {
+  readonly channel: string;
+  /** Left out, it means the default account only. */
+  readonly accountId?: string;
+  readonly peer?: Peer;
+  readonly guildId?: string;
+  /** One is enough. */
+  readonly roles?: readonly string[];
+  readonly teamId?: string;
+}
+
+export interface Binding {
+  readonly agentId: string;
+  readonly match: Match;
+}
+
+/** Where a message comes from, as bindings see it. */
+export interface Origin extends Conversation {
+  /** The platform's id of the person in a direct chat, which need not be the chat's id. Otherwise empty. */
+  readonly personId: string;
+  readonly roleIds: readonly string[];
+  readonly parentPeer: Peer | undefined;
+}
+
+export const ANY = "*";
+
+/** From the finest to the broadest, each with what it matches. */
+export const TIERS = {
+  peer: "this chat",
+  parent_peer: "the chat that holds this thread",
+  any_peer: "every chat of this kind",
+  guild_role: "the guild and one of the sender's roles",
+  guild: "the guild",
+  team: "the team",
+  account: "the account",
+  channel: "every account of the channel",
+} as const;
+
+export type Tier = keyof typeof TIERS;
+
+const ORDER = Object.keys(TIERS);
+
+export function isFiner(tier: Tier, than: Tier): boolean {
+  return ORDER.indexOf(tier) < ORDER.indexOf(than);
+}
+
+/** A binding's tier when it matches the chat itself rather than its parent. */
+export function tierOf({ peer, roles, guildId, teamId, accountId }: Match): Tier {
+  if (peer) return peer.id === ANY ? "any_peer" : "peer";
+  if (roles) return "guild_role";
+  if (guildId) return "guild";
+  if (teamId) return "team";
+  return accountId === ANY ? "channel" : "account";
+}
+
+/** Platforms disagree on what is a group and what a channel, so bindings treat the two alike. */
+export function sameKind(one: string, other: string): boolean {
+  return (one === "direct") === (other === "direct");
+}
+
+/** The tier at which a binding of the message's channel matches, or the first thing it needs and does not get. */
+export function judge(match: Match, origin: Origin): { tier: Tier } | { needs: string } {
+  const { accountId = DEFAULT_ACCOUNT, peer, guildId, roles, teamId } = match;
+  if (accountId !== ANY && accountId !== (origin.accountId || DEFAULT_ACCOUNT)) {
+    return { needs: match.accountId ? `the account ${accountId}` : 'the default account, or accountId: "*"' };
+  }
+  if (guildId && guildId !== origin.guildId) return { needs: `the guild ${guildId}` };
+  if (teamId && teamId !== origin.teamId) return { needs: `the team ${teamId}` };
+  if (roles?.every((role) => !origin.roleIds.includes(role))) return { needs: `the role ${roles.join(" or ")}` };
+  if (!peer || (sameKind(peer.kind, origin.peerKind) && [ANY, origin.peerId, origin.personId].includes(peer.id))) {
+    return { tier: tierOf(match) };
+  }
+  const { parentPeer } = origin;
+  if (parentPeer?.id === peer.id && sameKind(peer.kind, parentPeer.kind)) return { tier: "parent_peer" };
+  return { needs: peer.id === ANY ? `a ${peer.kind} chat` : `the ${peer.kind} chat ${peer.id}` };
+}

@@ -1,0 +1,20 @@
+import { hash } from "node:crypto";
+import type { Conversation } from "@turnpike/contracts/conversation";
+
+export const DEFAULT_ACCOUNT = "default";
+
+/** Every tenant, agent, channel, account, chat and thread has its own session. */
+export function sessionIdOf(tenant: string, agent: string, conversation: Conversation): string {
+  const { channel, accountId, peerKind, peerId, threadId } = conversation;
+  return digest(["chat", tenant, agent, channel, accountId || DEFAULT_ACCOUNT, peerKind, peerId, threadId]);
+}
+
+/** The session that one person's direct messages share. No chat has it, whatever that chat is called. */
+export function linkedSessionIdOf(tenant: string, agent: string, identity: string): string {
+  return digest(["identity", tenant, agent, identity]);
+}
+
+/** JSON keeps the fields apart, whatever characters they hold. */
+function digest(key: readonly string[]): string {
+  return hash("sha256", JSON.stringify(key)).slice(0, 32);
+}

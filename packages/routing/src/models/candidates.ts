@@ -1,0 +1,70 @@
+import type { Candidate } from "@turnpike/contracts/attempt";
+import { Decision, type Stage } from "@turnpike/contracts/decision";
+import type { Category, Plan } from "@turnpike/contracts/plan";
+
+/** One version of a plan. */
+export interface NamedPlan {
+  readonly name: string;
+  readonly version: number;
+  readonly plan: Plan;
+}
+
+/** After this long no provider still caches the session's prompt, so the plan's own order counts again. */
+const STICKY_MS = 3_600_000;
+
+/** Reads "provider/model". The model's name may hold further slashes. */
+export function candidateOf(text: string, group = "", reasoning = ""): Candidate {
+  const slash = text.indexOf("/");
+  return { provider: text.slice(0, slash), model: text.slice(slash + 1), reasoning, group };
+}
+
+export function sameModel(one: Candidate, other: Candidate): boolean {
+  return one.provider === other.provider && one.model === other.model && one.reasoning === other.reasoning;
+}
+
+/** Whether a stage ran under the same candidates, floor and rubric as this category has now. */
+export function ranUnder({ name, version }: NamedPlan, category: Category, stage: Stage | undefined): boolean {
+  const { decision } = stage ?? {};
+  return decision?.plan === name && decision.version === version && decision.category === category.id;
+}
+
+/**
+ * A decision for a group, with its candidates in relay order: regular runs over into primary, and primary never
+ * drops to regular. The model that answered last goes first if it is of this group.
+ */
+export function decisionFor(
+  named: NamedPlan,
+  category: Category,
+  { group, reason }: Pick<Decision, "group" | "reason">,
+  lastStage: Stage | undefined,
+  nowMs: number,
+): Decision {
+  const isWarm = ranUnder(named, category, lastStage) && nowMs - (lastStage?.decision?.timeMs ?? 0) < STICKY_MS;
+  const last = isWarm ? lastStage?.answeredBy.at(-1) : undefined;
+  const inOrder = category.candidates.filter((candidate) => group !== "primary" || candidate.group === "primary");
+  const sticky = last?.group === group ? inOrder.find((one) => one.group === group && sameModel(one, last)) : undefined;
+  return {
+    ...Decision.create(),
+    plan: named.name,
+    version: named.version,
+    category: category.id,
+    group,
+    reason,
+    candidates: distinct(sticky ? [sticky, ...inOrder] : inOrder),
+    stuckAfter: named.plan.stuckAfter,
+    timeMs: nowMs,
+  };
+}
+
+/** A model that sits in both groups is not tried twice. */
+export function distinct(candidates: readonly Candidate[]): Candidate[] {
+  return candidates.filter((one, index) => candidates.findIndex((other) => sameModel(one, other)) === index);
+}
+
+/** The decision of a plan that asks no decider, and undefined for any other. */
+export function fixedDecision(named: NamedPlan, lastStage: Stage | undefined, nowMs: number): Decision | undefined {
+  const { mode, decider, categories } = named.plan;
+  if (decider || !categories[0]) return undefined;
+  const choice = mode === "fixed" ? { group: "", reason: "fixed" } : { group: "regular", reason: "free_first" };
+  return decisionFor(named, categories[0], choice, lastStage, nowMs);
+}
