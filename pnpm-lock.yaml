@@ -337,6 +337,9 @@ importers:
       '@turnpike/log':
         specifier: workspace:*
         version: link:../log
+      '@turnpike/models':
+        specifier: workspace:*
+        version: link:../models
       pino:
         specifier: 10.4.0
         version: 10.4.0
@@ -369,6 +372,24 @@ importers:
         specifier: 3.4.0
         version: 3.4.0
 
+  packages/tokens:
+    dependencies:
+      gpt-tokenizer:
+        specifier: 4.1.2
+        version: 4.1.2
+      lru-cache:
+        specifier: 11.6.9
+        version: 11.6.9
+
+  packages/tools:
+    dependencies:
+      '@turnpike/config':
+        specifier: workspace:*
+        version: link:../config
+      '@turnpike/contracts':
+        specifier: workspace:*
+        version: link:../contracts
+
   packages/transcripts:
     dependencies:
       '@turnpike/contracts':
@@ -379,6 +400,30 @@ importers:
         version: 4.6.7
 
   scripts: {}
+
+  services/compaction:
+    dependencies:
+      '@turnpike/contracts':
+        specifier: workspace:*
+        version: link:../../packages/contracts
+      '@turnpike/log':
+        specifier: workspace:*
+        version: link:../../packages/log
+      '@turnpike/models':
+        specifier: workspace:*
+        version: link:../../packages/models
+      '@turnpike/plans':
+        specifier: workspace:*
+        version: link:../../packages/plans
+      '@turnpike/service':
+        specifier: workspace:*
+        version: link:../../packages/service
+      '@turnpike/session':
+        specifier: workspace:*
+        version: link:../../packages/session
+      '@turnpike/tokens':
+        specifier: workspace:*
+        version: link:../../packages/tokens
 
   services/router:
     dependencies:
@@ -400,6 +445,57 @@ importers:
       '@turnpike/service':
         specifier: workspace:*
         version: link:../../packages/service
+
+  services/tool-executor:
+    dependencies:
+      '@turnpike/contracts':
+        specifier: workspace:*
+        version: link:../../packages/contracts
+      '@turnpike/log':
+        specifier: workspace:*
+        version: link:../../packages/log
+      '@turnpike/service':
+        specifier: workspace:*
+        version: link:../../packages/service
+      '@turnpike/session':
+        specifier: workspace:*
+        version: link:../../packages/session
+      '@turnpike/tools':
+        specifier: workspace:*
+        version: link:../../packages/tools
+
+  services/turn-runner:
+    dependencies:
+      '@turnpike/config':
+        specifier: workspace:*
+        version: link:../../packages/config
+      '@turnpike/contracts':
+        specifier: workspace:*
+        version: link:../../packages/contracts
+      '@turnpike/log':
+        specifier: workspace:*
+        version: link:../../packages/log
+      '@turnpike/models':
+        specifier: workspace:*
+        version: link:../../packages/models
+      '@turnpike/plans':
+        specifier: workspace:*
+        version: link:../../packages/plans
+      '@turnpike/service':
+        specifier: workspace:*
+        version: link:../../packages/service
+      '@turnpike/session':
+        specifier: workspace:*
+        version: link:../../packages/session
+      '@turnpike/tokens':
+        specifier: workspace:*
+        version: link:../../packages/tokens
+      '@turnpike/tools':
+        specifier: workspace:*
+        version: link:../../packages/tools
+      lru-cache:
+        specifier: 11.6.9
+        version: 11.6.9
 
 packages:
 
@@ -1222,6 +1318,9 @@ packages:
     resolution: {integrity: sha512-DfXN8DfhJ7NH3Oe7cFmu3NCu1wKbkReJ8TorzSAFbSKrlNaQSKfIzqYqVY8zlbs2NLBbWpRiU52GX2PbaBVNkg==}
     hasBin: true
 
+  gpt-tokenizer@4.1.2:
+    resolution: {integrity: sha512-5GwcLcZd6IqCdrGTTPcoKqbJk8cCWHHsoTHR/uQGZKT29CFcnJEg69qisGbKesQpzxRq9yQO4lBgsaZ8SawcGQ==}
+
   graceful-fs@4.2.12:
     resolution: {integrity: sha512-iuyGF2E4oafQfPsRrG2wtY2ILupMhvtdrhzrxB+0VcjsPpSPttpfYdjnGFGsTi5MaJFjI1jOKHPQ6UTbTj9TAw==}
 
@@ -1345,6 +1444,10 @@ packages:
 
   lru-cache@10.4.3:
     resolution: {integrity: sha512-JNAzZcXrCt42VGLuYz0zfAzDfAvJWW6AfYlDBQyDV5DClI2m5sAmK+OIO7s59XfsRsWHp02jAJrRadPRGTt6SQ==}
+
+  lru-cache@11.6.9:
+    resolution: {integrity: sha512-S9Si6keZAP3+JCmr+SK2GnQlSatozVlPCuiZfo5/afBiDKVBfn1f7m5W2VcAk5IgeztzvsfM7Qe8ndF4f5F+jQ==}
+    engines: {node: 20 || >=22}
 
   magic-string@1.5.4:
     resolution: {integrity: sha512-h3hh94s2g376Fvz58EmyQopu6y+lwzlFt16iMSfhm8WY9NMCxbBszS/n6vrFU8HwZZOc+INayL+kqTi6wcOtPw==}
@@ -2434,6 +2537,8 @@ snapshots:
       package-json-from-dist: 1.0.1
       path-scurry: 1.11.1
 
+  gpt-tokenizer@4.1.2: {}
+
   graceful-fs@4.2.12: {}
 
   ieee754@1.2.1: {}
@@ -2518,6 +2623,8 @@ snapshots:
   long@5.3.2: {}
 
   lru-cache@10.4.3: {}
+
+  lru-cache@11.6.9: {}
 
   magic-string@1.5.4:
     dependencies:

@@ -1,12 +1,14 @@
 import { AckPolicy, RetentionPolicy } from "@nats-io/jetstream";
 import { nanos } from "@nats-io/transport-node";
+import { describeError, TurnpikeError } from "@turnpike/contracts/error";
 import { type Address, addressKey } from "./address.ts";
-import type { Blobs } from "./blobs.ts";
+import type { Blobs, Carrier } from "./blobs.ts";
 import type { Codec } from "./codec.ts";
 import { ensureStream, hasCode, type Nats } from "./streams.ts";
-import { Worker, type WorkOptions } from "./worker.ts";
+import { type Delivery, Worker, type WorkOptions } from "./worker.ts";
 
 const CONSUMER_DIFFERS = 10148;
+const RETRY_MS = 1000;
 
 /** An item in a queue. Reading it is apart from having it, because a damaged one must still be dealt with. */
 export interface Item<Value> {
@@ -20,14 +22,14 @@ export class Queue<Value> {
   readonly generation: number;
   readonly nats: Nats;
   readonly blobs: Blobs;
-  readonly codec: Codec<Value>;
+  readonly #codec: Codec<Value>;
   readonly #prefix: string;
 
   private constructor(nats: Nats, blobs: Blobs, name: string, codec: Codec<Value>, generation: number) {
     this.nats = nats;
     this.blobs = blobs;
     this.name = name;
-    this.codec = codec;
+    this.#codec = codec;
     this.generation = generation;
     this.#prefix = `tp.${name.toLowerCase()}.`;
   }
@@ -42,7 +44,7 @@ export class Queue<Value> {
   push(address: Address, value: Value, id?: string): Promise<number> {
     const key = addressKey(address);
     const options = id === undefined ? {} : { msgID: `${key}.${id}` };
-    return this.blobs.publish(this.#prefix + key, address, this.codec.encode(value).finish(), options);
+    return this.blobs.publish(this.#prefix + key, address, this.#codec.encode(value).finish(), options);
   }
 
   /** The session's oldest item after a sequence, whoever holds it. It is read from the leader. */
@@ -51,7 +53,40 @@ export class Queue<Value> {
     const message = await this.nats.manager.streams.getMessage(this.name, query);
     if (!message) return undefined;
     const carrier = { data: message.data, headers: message.header };
-    return { sequence: message.seq, read: async () => this.codec.decode(await this.blobs.body(address, carrier)) };
+    return { sequence: message.seq, read: () => this.read(address, carrier) };
+  }
+
+  /** Throws `damaged_item` or `missing_blob` if reading again would not help. */
+  async read(address: Address, message: Carrier): Promise<Value> {
+    const body = await this.blobs.body(address, message);
+    try {
+      return this.#codec.decode(body);
+    } catch (cause) {
+      const text = `An item of ${this.name} cannot be read: ${describeError(cause)}`;
+      throw new TurnpikeError("invalid", "damaged_item", text, { cause });
+    }
+  }
+
+  /**
+   * Runs a task for each item, and acks when it resolves. If it rejects, the item comes back later.
+   * A damaged item is dropped: the session that waits for its result has a deadline.
+   */
+  process(
+    room: number,
+    task: (value: Value, delivery: Delivery<Value>) => Promise<void>,
+    onError: (error: unknown) => void,
+  ): Promise<Worker<Value>> {
+    const onDelivery = async (delivery: Delivery<Value>) => {
+      try {
+        await task(await delivery.read(), delivery);
+        delivery.ack();
+      } catch (error) {
+        onError(error);
+        if (isDamage(error)) delivery.ack();
+        else delivery.release(RETRY_MS);
+      }
+    };
+    return this.work({ room, onDelivery, onError });
   }
 
   /** Takes items, sharing them with the other replicas. */
@@ -73,4 +108,9 @@ export class Queue<Value> {
     const { state } = await manager.streams.info(this.name);
     return new Worker(this, client.consumers.getConsumerFromInfo(consumer), state, options);
   }
+}
+
+/** Whether an error of `read` is permanent. */
+export function isDamage(error: unknown): error is TurnpikeError {
+  return error instanceof TurnpikeError && (error.code === "damaged_item" || error.code === "missing_blob");
 }

@@ -93,7 +93,7 @@ export class Worker<Value> {
   }
 
   #hold(message: JsMsg): Delivery<Value> {
-    const { blobs, codec } = this.#queue;
+    const { blobs } = this.#queue;
     const { streamSequence: sequence, deliveryCount: count } = message.info;
     const address = addressOf(message.subject);
     this.#held.set(message, performance.now());
@@ -105,7 +105,7 @@ export class Worker<Value> {
       sequence,
       count,
       unbrokenFrom,
-      read: async () => codec.decode(await blobs.body(address, message)),
+      read: () => this.#queue.read(address, message),
       ack: () =>
         this.#end(message, () => {
           if (message.data.length > 0) return message.ack();

@@ -5,7 +5,7 @@ export const FAULT_POINTS = [
   "router.before-reply",
   "turn-runner.before-commit",
   "turn-runner.after-commit",
-  "turn-runner.first-text",
+  "turn-runner.mid-text",
   "turn-runner.after-model",
   "turn-runner.before-ack",
   "tool-executor.before-run",

@@ -23,8 +23,8 @@ export type Input =
   | { readonly type: "RecordModelResult"; readonly epoch: number; readonly result: ModelResult }
   | { readonly type: "RecordToolOutcome"; readonly outcome: ToolOutcome }
   | { readonly type: "RecordSummary"; readonly outcome: SummaryOutcome }
-  /** Time has passed. */
-  | { readonly type: "Wake" }
+  /** A deadline has come, by the clock of whichever replica kept its timer. */
+  | { readonly type: "Wake"; readonly dueMs: number }
   /** The lease's holder has gone silent. */
   | { readonly type: "TakeOver" }
   /** An input could not be processed. It fails its message if it had one, and else the running turn. */
@@ -35,7 +35,8 @@ const MOST_TAKEOVERS = 5;
 
 /** What an input leads to: its own events, then those of every phase that can run until the session must wait. */
 export function decide(state: SessionState, input: Input, circumstances: Circumstances): Event[] {
-  const recorder = new Recorder(state, circumstances);
+  const early = input.type === "Wake" && input.dueMs > circumstances.nowMs;
+  const recorder = new Recorder(state, early ? { ...circumstances, nowMs: input.dueMs } : circumstances);
   react(recorder, input);
   // Evidence of a call that was stopped may come from a replica that can no longer start any work.
   if (!circumstances.lease) return recorder.events;

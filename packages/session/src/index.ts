@@ -1,7 +1,8 @@
 export { turnStart } from "./context/boundaries.ts";
 export { branchOf } from "./context/branch.ts";
-export { inputBudget, outputReserve } from "./context/budget.ts";
+export { inputBudget } from "./context/budget.ts";
 export { shorten } from "./context/shorten.ts";
+export { byteLength, measureMessage, type Ruler } from "./context/tokens.ts";
 export { decide, type Input } from "./decide.ts";
 export { conversationForDecider, digestTurn, digestUser } from "./digest.ts";
 export { deadlineOf, type Job, jobsOf, type Request, requestsOf, summaryJob, toolJobId } from "./effects.ts";

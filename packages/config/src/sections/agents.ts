@@ -49,6 +49,9 @@ const agent = section({
 
 export const agents = named(agent);
 
+/** The settings of an agent that sets nothing. Its plan names nothing. */
+export const agentDefaults = agent.parse({ plan: "none" });
+
 export type Agent = z.output<typeof agent>;
 export type Agents = z.output<typeof agents>;
 

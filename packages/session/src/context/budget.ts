@@ -7,12 +7,7 @@ import { byteLength, type Ruler, type Weights, weigh } from "./tokens.ts";
 
 /** The tokens that a request may hold: the window, less the reserve for the answer. */
 export function inputBudget({ contextWindow, maxTokens }: ModelLimits): number {
-  return contextWindow - outputReserve({ contextWindow, maxTokens });
-}
-
-/** Some models may fill their whole window with output, which would leave no room to ask them anything. */
-export function outputReserve({ contextWindow, maxTokens }: ModelLimits): number {
-  return Math.min(maxTokens, Math.floor(contextWindow / 2));
+  return contextWindow - maxTokens;
 }
 
 /** How full a request is. The background summary, the check before a call and the retry after overflow all use it. */

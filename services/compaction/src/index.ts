@@ -1,0 +1,39 @@
+import type { SummaryJob } from "@turnpike/contracts/work";
+import { type Delivery, FORMAT } from "@turnpike/log";
+import { openPlans } from "@turnpike/plans";
+import { DRAIN_MS, faultPoint, type Service, type ServiceContext } from "@turnpike/service";
+import { openModels } from "@turnpike/service/models";
+import { summarise } from "./summarise.ts";
+
+const SUMMARIES_AT_ONCE = 256;
+
+/** Writes the summaries that COMPACTIONS asks for, and puts each in its session's inbox. */
+export async function startCompaction(context: ServiceContext): Promise<Service> {
+  const { bus, logger } = context;
+  const [models, plans] = await Promise.all([openModels(context), openPlans(context)]);
+  const stopped = new AbortController();
+
+  async function run(job: SummaryJob, { address }: Delivery<SummaryJob>): Promise<void> {
+    const { epoch = 0, deadlineMs = 0 } = job.request ?? {};
+    // The session gives up on a summary at its deadline. That also ends a job that crashes every replica.
+    if (deadlineMs <= Date.now()) return;
+    const signal = AbortSignal.any([stopped.signal, AbortSignal.timeout(Math.ceil(deadlineMs - Date.now()))]);
+    const outcome = await summarise(job, plans.candidates(job.plan), models, signal);
+    // The job has been handed to another replica.
+    if (stopped.signal.aborted) return;
+    faultPoint("compaction.after-model");
+    const input = { $case: "summaryOutcome", value: { epoch, ...outcome } } as const;
+    await bus.inbox.push(address, { format: FORMAT, session: undefined, input });
+    faultPoint("compaction.before-ack");
+  }
+
+  const onError = (err: unknown) => logger.warn({ err }, "a summary job will be retried");
+  const worker = await bus.compactions.process(SUMMARIES_AT_ONCE, run, onError);
+  return {
+    async stop() {
+      await worker.stop(DRAIN_MS);
+      stopped.abort();
+      await Promise.all([models.close(), plans.close()]);
+    },
+  };
+}

@@ -1,0 +1,120 @@
+import type { Lease } from "@turnpike/contracts/event";
+import type { InboxItem } from "@turnpike/contracts/work";
+import type { Address, Delivery, Item } from "@turnpike/log";
+import type { Runner } from "./runner.ts";
+import type { Session } from "./session-store.ts";
+
+/** What this replica may do for a session, by the items that it holds. */
+export interface Standing {
+  /** The session's lease is this replica's. */
+  readonly holdsLease: boolean;
+  /** The lease's holder is gone, and this replica is the one to replace it. */
+  readonly takesOver: boolean;
+  /** A lease on an item that nobody can have acked. Without one, this replica starts no work. */
+  readonly lease: Lease | undefined;
+}
+
+/** One session's inbox items on this replica, and the rules for admitting, leasing and acking them. */
+export class HeldItems {
+  readonly #runner: Runner;
+  readonly #address: Address;
+  readonly #items = new Map<number, Delivery<InboxItem>>();
+  /** A lease in this replica's name was then written for these items, and not by an earlier run. */
+  #hasClaimed = false;
+
+  constructor(runner: Runner, address: Address) {
+    this.#runner = runner;
+    this.#address = address;
+  }
+
+  get isEmpty(): boolean {
+    return this.#items.size === 0;
+  }
+
+  add(delivery: Delivery<InboxItem>): void {
+    this.#items.get(delivery.sequence)?.abandon();
+    this.#items.set(delivery.sequence, delivery);
+  }
+
+  /** Whether the delivery alone shows that no other replica has had an item of the session since this commit. */
+  followsDirectly(session: Session, { sequence, unbrokenFrom }: Delivery<InboxItem>): boolean {
+    const admitted = this.#admitted(session);
+    return sequence > admitted && unbrokenFrom <= admitted + 1;
+  }
+
+  /**
+   * The items to admit, oldest first: those held here, and any older ones that went to other replicas.
+   * With `all`, newer ones too.
+   */
+  async pending(session: Session, all: boolean): Promise<Item<InboxItem>[]> {
+    const held = this.#unadmitted(session);
+    const newest = held.at(-1);
+    if (!all && (!newest || this.followsDirectly(session, newest))) return held;
+    const items: Item<InboxItem>[] = [];
+    let after = this.#admitted(session);
+    while (all || after < (newest?.sequence ?? 0)) {
+      const item = await this.#runner.bus.inbox.peek(this.#address, after);
+      if (!item) break;
+      items.push(this.#items.get(item.sequence) ?? item);
+      after = item.sequence;
+    }
+    return items;
+  }
+
+  standing(session: Session): Standing {
+    const { lease } = session.state;
+    const leased = this.#leased(session);
+    const holdsLease = leased !== undefined && lease?.holder === this.#runner.id && this.#hasClaimed;
+    const redelivered = leased !== undefined && leased.count > (lease?.delivery ?? 0);
+    const item = holdsLease || redelivered ? leased : this.#unadmitted(session).at(-1);
+    const { generation } = this.#runner.bus.inbox;
+    // A lease on an item of an inbox that has since been replaced will never be redelivered.
+    const orphaned = lease !== undefined && lease.item?.generation !== generation && item !== undefined;
+    return {
+      holdsLease,
+      takesOver: !holdsLease && (redelivered || orphaned),
+      lease: item && { item: { generation, sequence: item.sequence }, delivery: item.count, holder: this.#runner.id },
+    };
+  }
+
+  /** Call before writing a lease. If the write's answer is lost, the log then shows whether it was stored. */
+  claim(): void {
+    this.#hasClaimed = true;
+  }
+
+  /** Acks the admitted items, except the lease and those that arrived after `session` was read. */
+  settle(session: Session, except: ReadonlySet<Delivery<InboxItem>>): void {
+    const leased = this.#leased(session);
+    const { holdsLease, takesOver } = this.standing(session);
+    for (const item of this.#items.values()) {
+      if (item.sequence > this.#admitted(session) || except.has(item)) continue;
+      if (item === leased && (holdsLease || takesOver)) continue;
+      // A superseded holder's ack would delete the lease of the one that replaced it.
+      if (item === leased) item.abandon();
+      else item.ack();
+      this.#items.delete(item.sequence);
+    }
+  }
+
+  release(delayMs: number): void {
+    for (const item of this.#items.values()) item.release(delayMs);
+    this.#items.clear();
+  }
+
+  #admitted({ inbox }: Session): number {
+    return inbox?.generation === this.#runner.bus.inbox.generation ? inbox.sequence : 0;
+  }
+
+  #unadmitted(session: Session): Delivery<InboxItem>[] {
+    const admitted = this.#admitted(session);
+    return [...this.#items.values()]
+      .filter(({ sequence }) => sequence > admitted)
+      .sort((a, b) => a.sequence - b.sequence);
+  }
+
+  #leased({ state: { lease } }: Session): Delivery<InboxItem> | undefined {
+    return lease?.item?.generation === this.#runner.bus.inbox.generation
+      ? this.#items.get(lease.item.sequence)
+      : undefined;
+  }
+}

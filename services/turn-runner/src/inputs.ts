@@ -1,0 +1,41 @@
+import { Inbound } from "@turnpike/contracts/inbound";
+import type { InboxItem } from "@turnpike/contracts/work";
+import { checkFormat, type Item, isDamage } from "@turnpike/log";
+import type { Input } from "@turnpike/session";
+
+/** An item that this many deliveries could not admit is probably what ends its runners. */
+const MOST_DELIVERIES = 20;
+
+/** What an inbox item asks of its session. One that can never be processed becomes a recorded failure. */
+export async function inputOf(item: Item<InboxItem> & { readonly count?: number }): Promise<Input> {
+  const unnamed = () => Inbound.create({ id: `inbox-${item.sequence}` });
+  let content: InboxItem;
+  try {
+    content = await item.read();
+  } catch (error) {
+    if (!isDamage(error)) throw error;
+    return { type: "GiveUp", message: unnamed(), failure: { code: error.code, message: error.message } };
+  }
+  const { format, session, input } = content;
+  checkFormat(format, "An inbox item");
+  if ((item.count ?? 0) > MOST_DELIVERIES) {
+    const failure = { code: "crash_loop", message: `${MOST_DELIVERIES} turn-runners in a row failed to take this in.` };
+    return { type: "GiveUp", message: input?.$case === "message" ? input.value : unnamed(), failure };
+  }
+  switch (input?.$case) {
+    case "message":
+      return { type: "Admit", session, message: input.value };
+    case "toolOutcome":
+      return { type: "RecordToolOutcome", outcome: input.value };
+    case "summaryOutcome":
+      return { type: "RecordSummary", outcome: input.value };
+    case "wake":
+      return { type: "Wake", dueMs: input.value.dueMs };
+    case undefined:
+      return {
+        type: "GiveUp",
+        message: unnamed(),
+        failure: { code: "damaged_item", message: "An inbox item is empty." },
+      };
+  }
+}

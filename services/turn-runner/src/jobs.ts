@@ -1,0 +1,54 @@
+import type { SessionState } from "@turnpike/contracts/state";
+import type { Address } from "@turnpike/log";
+import { type Input, jobsOf } from "@turnpike/session";
+import { runJob } from "./run-job.ts";
+import type { Runner } from "./runner.ts";
+
+/** One session's jobs on this replica, from their start until their outcome is committed. */
+export class Jobs {
+  readonly #runner: Runner;
+  readonly #address: Address;
+  readonly #onOutcome: () => void;
+  readonly #running = new Map<string, AbortController>();
+  readonly #ended = new Map<string, Input>();
+
+  constructor(runner: Runner, address: Address, onOutcome: () => void) {
+    this.#runner = runner;
+    this.#address = address;
+    this.#onOutcome = onOutcome;
+  }
+
+  get isEmpty(): boolean {
+    return this.#running.size === 0 && this.#ended.size === 0;
+  }
+
+  /** Runs exactly the jobs that the state owes, and none without the lease. */
+  match(state: SessionState, holdsLease: boolean): void {
+    const owed = holdsLease ? jobsOf(state) : [];
+    for (const [id, controller] of this.#running) if (!owed.some((job) => job.id === id)) controller.abort();
+    for (const job of owed) {
+      if (this.#running.has(job.id) || this.#ended.has(job.id)) continue;
+      const controller = new AbortController();
+      this.#running.set(job.id, controller);
+      void runJob(this.#runner, this.#address, state, job, controller.signal).then((outcome) => {
+        this.#running.delete(job.id);
+        // An aborted model call still has a cost to record. An aborted decision has nothing.
+        if (!controller.signal.aborted || job.type !== "Decide") this.#ended.set(job.id, outcome);
+        this.#onOutcome();
+      });
+    }
+  }
+
+  /** The outcomes so far, by job. */
+  outcomes(): ReadonlyMap<string, Input> {
+    return new Map(this.#ended);
+  }
+
+  forget(ids: Iterable<string>): void {
+    for (const id of ids) this.#ended.delete(id);
+  }
+
+  abortAll(): void {
+    for (const controller of this.#running.values()) controller.abort();
+  }
+}

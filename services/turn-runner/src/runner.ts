@@ -1,0 +1,18 @@
+import type { Bus } from "@turnpike/log";
+import type { Models } from "@turnpike/models";
+import type { Plans } from "@turnpike/plans";
+import type { ServiceContext } from "@turnpike/service";
+import type { Policy } from "@turnpike/session";
+import type { SessionStore } from "./session-store.ts";
+
+/** What the sessions on one replica share. */
+export interface Runner {
+  /** Names this process in the leases that it takes. */
+  readonly id: number;
+  readonly bus: Bus;
+  readonly logger: ServiceContext["logger"];
+  readonly store: SessionStore;
+  readonly models: Models;
+  readonly plans: Plans;
+  policyOf(agentId: string): Policy;
+}
