@@ -1,17 +1,15 @@
 import {
-  chmodSync,
   closeSync,
   existsSync,
   mkdtempSync,
-  openSync,
   readdirSync,
   readFileSync,
   renameSync,
   rmSync,
-  statSync,
   writeFileSync,
 } from "node:fs";
 import { join } from "node:path";
+import { type Account, accountFor, handOver, reach } from "./account.ts";
 import { findPostgres, type Postgres } from "./programs/postgres.ts";
 import { run } from "./run.ts";
 import { type LocalServer, type ServerFolder, type ServerOptions, startServer } from "./server.ts";
@@ -27,13 +25,6 @@ const SETTINGS = {
   log_error_verbosity: "terse",
   log_checkpoints: "off",
 };
-
-const NOBODY = 65534;
-
-interface Account {
-  uid: number;
-  gid: number;
-}
 
 /** Runs Postgres on loopback, creating its cluster on the first start. Obtains the programs first if need be. */
 export function startPostgres(options: ServerOptions): Promise<LocalServer> {
@@ -83,25 +74,4 @@ async function createCluster(postgres: Postgres, { dir, password }: ServerFolder
     closeSync(fd);
     rmSync(scratch, { recursive: true });
   }
-}
-
-/** Postgres refuses to run as root, so root runs it as the folder's owner, or as nobody. */
-function accountFor(dir: string): Account | undefined {
-  if (process.getuid?.() !== 0) return undefined;
-  const { uid, gid } = statSync(dir);
-  return uid === 0 ? { uid: NOBODY, gid: NOBODY } : { uid, gid };
-}
-
-/** Postgres insists on owning its folder alone, which a restored or copied one may not satisfy. */
-async function handOver(dir: string, account?: Account): Promise<void> {
-  chmodSync(dir, 0o700);
-  if (account && statSync(dir).uid !== account.uid) await run("chown", ["-R", `${account.uid}:${account.gid}`, dir]);
-}
-
-/**
- * The path by which a child that inherits `fd` as its descriptor 3 reaches `dir`. Going through the descriptor skips
- * the folder's parents, which another account may not be allowed to enter: /root, and the data folder itself.
- */
-function reach(dir: string, account?: Account): { fd: number; path: string } {
-  return { fd: openSync(dir, "r"), path: account ? "/proc/self/fd/3" : dir };
 }

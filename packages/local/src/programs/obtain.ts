@@ -21,13 +21,16 @@ export async function obtain(target: string, sources: Source[], advice: string):
   const failures: string[] = [];
   rmSync(workshop, { recursive: true, force: true });
   mkdirSync(workshop);
+  // Whatever the umask: root runs Postgres from here as another account.
+  for (const dir of [dirname(target), workshop]) chmodSync(dir, 0o755);
   try {
     for (const source of sources) {
+      if (failures.length > 0) console.error(failures.at(-1));
       console.error(`Getting ${program} from ${source.name}, once, into ${dirname(target)}`);
       const unpacked = mkdtempSync(join(workshop, "unpacked-"));
+      chmodSync(unpacked, 0o755);
       try {
         await source.unpack(unpacked, mkdtempSync(join(workshop, "scratch-")));
-        chmodSync(unpacked, 0o755);
         return renameSync(unpacked, target);
       } catch (error) {
         failures.push(`  ${source.name}: ${describeError(error)}`);

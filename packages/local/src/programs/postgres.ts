@@ -1,6 +1,7 @@
 import { existsSync, globSync, symlinkSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { TurnpikeError } from "@turnpike/contracts/error";
+import { isRoot, NOBODY } from "../account.ts";
 import { run } from "../run.ts";
 import { openApt } from "./apt.ts";
 import { cacheDir } from "./cache-dir.ts";
@@ -29,7 +30,7 @@ const SYSTEM_DIRS = [
 export async function findPostgres(major: number | undefined, data: string): Promise<Postgres> {
   const fits = (found: Postgres) => (major ? found.major === major : found.major >= OLDEST_MAJOR);
   // Root runs Postgres as another user, who cannot enter root's home.
-  const cache = join(process.getuid?.() === 0 ? "/var/cache/turnpike" : cacheDir(), "postgres");
+  const cache = join(isRoot ? "/var/cache/turnpike" : cacheDir(), "postgres");
   const installed = await installations([...pathDirs(), ...globSync(SYSTEM_DIRS)]);
   const atHand = installed.find(fits) ?? (await unpacked(cache)).find(fits);
   if (atHand) return atHand;
@@ -53,7 +54,8 @@ async function installations(dirs: string[], libraries?: NodeJS.ProcessEnv): Pro
   // On macOS, Postgres refuses to start without a locale.
   const env = { LC_ALL: "C", ...libraries };
   const servers = dirs.filter((dir) => existsSync(join(dir, "initdb"))).map((dir) => join(dir, "postgres"));
-  const working = await workingPrograms(servers, env);
+  // A Postgres in root's home would pass for root, and then fail for the account that runs it.
+  const working = await workingPrograms(servers, { env, ...(isRoot && NOBODY) });
   return working.map(({ file, version }) => ({ bin: dirname(file), env, major: Number.parseInt(version, 10) }));
 }
 

@@ -1,3 +1,4 @@
+import type { SpawnOptions } from "node:child_process";
 import { existsSync, realpathSync } from "node:fs";
 import { delimiter, join } from "node:path";
 import { run } from "../run.ts";
@@ -8,19 +9,19 @@ export const onPath = (program: string): boolean => pathDirs().some((dir) => exi
 
 export const compareVersions = (a: string, b: string): number => a.localeCompare(b, "en", { numeric: true });
 
-export async function versionOf(file: string, env?: NodeJS.ProcessEnv): Promise<string> {
-  const output = await run(file, ["--version"], { env });
+export async function versionOf(file: string, options?: SpawnOptions): Promise<string> {
+  const output = await run(file, ["--version"], options);
   return /\d+(\.\d+)*/.exec(output)?.[0] ?? "0";
 }
 
 /** Those of the files that exist and run here, newest version first. */
 export async function workingPrograms(
   files: string[],
-  env?: NodeJS.ProcessEnv,
+  options?: SpawnOptions,
 ): Promise<{ file: string; version: string }[]> {
   const distinct = new Set(files.filter((file) => existsSync(file)).map((file) => realpathSync(file)));
   const tried = await Promise.allSettled(
-    [...distinct].map(async (file) => ({ file, version: await versionOf(file, env) })),
+    [...distinct].map(async (file) => ({ file, version: await versionOf(file, options) })),
   );
   return tried
     .flatMap((result) => (result.status === "fulfilled" ? result.value : []))
