@@ -2,24 +2,30 @@
 import { cpSync, readFileSync, rmSync } from "node:fs";
 import { createRequire } from "node:module";
 import { join, relative } from "node:path";
-import { build, type Plugin } from "esbuild";
+import { build, buildSync, type Plugin } from "esbuild";
 import { root } from "./pnpm.ts";
 
 const dist = join(root, "dist");
 
-/** esbuild does not follow `import.meta.resolve("file")`, which is how the source names what it reads at run time. */
-const copyResolvedFiles: Plugin = {
-  name: "copy-resolved-files",
+/** esbuild follows neither of the two ways in which the source names a file to load at run time. */
+const runTimeFiles: Plugin = {
+  name: "run-time-files",
   setup(bundler) {
-    bundler.onLoad({ filter: /\.ts$/ }, ({ path }) => ({
-      loader: "ts",
-      contents: readFileSync(path, "utf8").replaceAll(/import\.meta\.resolve\("([^"]+)"\)/g, (_, specifier) => {
-        const file = createRequire(path).resolve(specifier);
-        const copy = join("files", relative(root, file));
-        cpSync(file, join(dist, copy));
-        return `import.meta.resolve(${JSON.stringify(`./${copy}`)})`;
-      }),
-    }));
+    bundler.onLoad({ filter: /\.ts$/ }, ({ path }) => {
+      const { resolve } = createRequire(path);
+      const contents = readFileSync(path, "utf8")
+        .replaceAll(/(?<=import\.meta\.resolve\(")[^"]+/g, (specifier) => {
+          const copy = `./files/${relative(root, resolve(specifier))}`;
+          cpSync(resolve(specifier), join(dist, copy));
+          return copy;
+        })
+        .replaceAll(/(?<=createRequire\(import\.meta\.url\)\(")[^"]+/g, (specifier) => {
+          const copy = `./files/${specifier}.cjs`;
+          buildSync({ entryPoints: [resolve(specifier)], outfile: join(dist, copy), bundle: true, platform: "node" });
+          return copy;
+        });
+      return { contents, loader: "ts" };
+    });
   },
 };
 
@@ -36,6 +42,6 @@ await build({
   target: "node24",
   // Bundled CommonJS packages still call require for Node's own modules.
   banner: { js: 'const require = process.getBuiltinModule("node:module").createRequire(import.meta.url);' },
-  plugins: [copyResolvedFiles],
+  plugins: [runTimeFiles],
   logLevel: "warning",
 });
