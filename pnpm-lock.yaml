@@ -310,6 +310,9 @@ importers:
       '@turnpike/contracts':
         specifier: workspace:*
         version: link:../contracts
+      '@turnpike/local-decider':
+        specifier: workspace:*
+        version: link:../local-decider
       '@turnpike/log':
         specifier: workspace:*
         version: link:../log
@@ -319,12 +322,20 @@ importers:
       '@turnpike/service':
         specifier: workspace:*
         version: link:../service
+    devDependencies:
+      '@turnpike/testkit':
+        specifier: workspace:*
+        version: link:../testkit
 
   packages/routing:
     dependencies:
       '@turnpike/contracts':
         specifier: workspace:*
         version: link:../contracts
+    devDependencies:
+      '@turnpike/testkit':
+        specifier: workspace:*
+        version: link:../testkit
 
   packages/service:
     dependencies:
@@ -437,9 +448,15 @@ importers:
       '@turnpike/contracts':
         specifier: workspace:*
         version: link:../../packages/contracts
+      '@turnpike/local-decider':
+        specifier: workspace:*
+        version: link:../../packages/local-decider
       '@turnpike/log':
         specifier: workspace:*
         version: link:../../packages/log
+      '@turnpike/models':
+        specifier: workspace:*
+        version: link:../../packages/models
       '@turnpike/plans':
         specifier: workspace:*
         version: link:../../packages/plans
@@ -449,6 +466,19 @@ importers:
       '@turnpike/service':
         specifier: workspace:*
         version: link:../../packages/service
+      prom-client:
+        specifier: 15.1.3
+        version: 15.1.3
+      undici:
+        specifier: 8.14.1
+        version: 8.14.1
+      zod:
+        specifier: 4.6.7
+        version: 4.6.7
+    devDependencies:
+      '@turnpike/testkit':
+        specifier: workspace:*
+        version: link:../../packages/testkit
 
   services/tool-executor:
     dependencies:

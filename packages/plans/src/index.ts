@@ -1,4 +1,5 @@
-export { publishFirstVersions } from "./first-versions.ts";
+export { PlanEditor } from "./editor.ts";
+export { adoptConfigPlans, publishFirstVersion } from "./first-versions.ts";
 export { openPlans, type Plans } from "./plans.ts";
 export { DECIDE, ROUTE } from "./procedures.ts";
 export { PlanStore } from "./store.ts";

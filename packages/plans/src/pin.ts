@@ -1,5 +1,5 @@
-import { type Deciders, type PlanSettings, TRUST_PRESETS } from "@turnpike/config";
-import { Category, Decider, Plan } from "@turnpike/contracts/plan";
+import { type PlanSettings, TRUST_PRESETS } from "@turnpike/config";
+import { Category, type Decider, Plan } from "@turnpike/contracts/plan";
 import { candidateOf, DEFAULT_RUBRIC } from "@turnpike/routing";
 
 type Difficulty = Extract<PlanSettings, { mode: "difficulty" }>;
@@ -9,7 +9,7 @@ type Judgment = Pick<Difficulty, "threshold" | "floor" | "rubric">;
 const DEFAULT_FLOOR = 0.5;
 
 /** The plan that these settings mean today, with every default written out so that none can change under it. */
-export function pinPlan(settings: PlanSettings, decider: Decider | undefined): Plan {
+export function pinPlan(settings: PlanSettings, decider?: Decider): Plan {
   const stuckAfter = "stuckAfter" in settings ? settings.stuckAfter : 0;
   const defaultCategory = settings.mode === "categories" ? settings.default : "";
   return Plan.create({ mode: settings.mode, categories: categoriesOf(settings), defaultCategory, decider, stuckAfter });
@@ -46,14 +46,4 @@ function pinJudgment(plan: Judgment, own: Judgment) {
     floor: own.floor ?? plan.floor ?? DEFAULT_FLOOR,
     rubric: { ...DEFAULT_RUBRIC, ...plan.rubric, ...own.rubric },
   };
-}
-
-/** Takes only what may be stored and shown: no key, header or query. */
-export function pinDecider(name: string, settings: Exclude<Deciders[string], { protocol: "local" }>): Decider {
-  const { protocol, timeoutMs, maxRequestBytes } = settings;
-  const common = { name, protocol, timeoutMs, maxRequestBytes };
-  if (settings.protocol === "chat")
-    return Decider.create({ ...common, model: settings.model, reasoning: settings.reasoning });
-  const { origin, pathname } = new URL(settings.url);
-  return Decider.create({ ...common, url: origin + pathname, model: "model" in settings ? settings.model : "" });
 }

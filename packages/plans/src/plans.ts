@@ -35,7 +35,7 @@ export async function openPlans(context: ServiceContext): Promise<Plans> {
     fixedDecision(plan, version, lastStage) {
       if (isModel(plan)) return { ...Decision.create(), plan, reason: "fixed", candidates: [candidateOf(plan)] };
       const named = store.find(plan, version);
-      return named && fixedDecision(named, lastStage, Date.now());
+      return named && !named.plan.decider ? fixedDecision(named, lastStage, Date.now()) : undefined;
     },
     readsHistory: (plan) => (store.find(plan, 0)?.plan.decider?.protocol ?? "local") !== "local",
     candidates(plan) {

@@ -6,23 +6,44 @@ import type { NamedPlan } from "@turnpike/routing";
 import type { ServiceContext } from "@turnpike/service";
 
 const PLANS: Topic<PlanEvent> = { name: "plans", codec: PlanEvent };
+/** An event is one NATS message. */
+const MAX_EVENT_BYTES = 900_000;
 
 /** What has happened to one plan. */
 export interface PlanHistory {
   /** Of its newest event. */
   readonly sequence: number;
-  /** Oldest first, so the last one is active. */
+  /** Oldest first. */
   readonly versions: readonly PlanVersion[];
+  /** The newest version, unless the plan is retired. */
+  readonly active?: PlanVersion;
   readonly saved?: SavedDraft;
 }
 
 const UNKNOWN: PlanHistory = { sequence: 0, versions: [] };
 
-function evolve({ versions, saved }: PlanHistory, { kind }: PlanEvent, sequence: number): PlanHistory {
-  if (kind?.$case === "draftSaved") return { sequence, versions, saved: kind.value };
-  if (kind?.$case !== "published") return { sequence, versions };
-  const usedUp = kind.value.source === "api" && kind.value.restores === 0;
-  return { sequence, versions: [...versions, kind.value], saved: usedUp ? undefined : saved };
+function evolve(before: PlanHistory, { kind }: PlanEvent, sequence: number): PlanHistory {
+  const history = { ...before, sequence };
+  switch (kind?.$case) {
+    case "published": {
+      const active = kind.value;
+      const usedTheDraft = active.source === "api" && active.restores === 0;
+      return {
+        sequence,
+        versions: [...before.versions, active],
+        active,
+        saved: usedTheDraft ? undefined : before.saved,
+      };
+    }
+    case "draftSaved":
+      return { ...history, saved: kind.value };
+    case "draftDiscarded":
+      return { ...history, saved: undefined };
+    case "retired":
+      return { sequence, versions: before.versions };
+    case undefined:
+      return history;
+  }
 }
 
 /** Every plan's history, folded from CONTROL and kept up to date. */
@@ -47,9 +68,9 @@ export class PlanStore {
     return new PlanStore(context, histories, following);
   }
 
-  /** The plans that have a version or a saved draft. */
+  /** The plans that have an active version or a saved draft. */
   names(): string[] {
-    return [...this.#histories].filter(([, { versions, saved }]) => saved || versions[0]).map(([name]) => name);
+    return [...this.#histories].filter(([, { active, saved }]) => active || saved).map(([name]) => name);
   }
 
   history(name: string): PlanHistory {
@@ -58,7 +79,8 @@ export class PlanStore {
 
   /** Version zero is the active one. */
   find(name: string, version: number): NamedPlan | undefined {
-    const found = this.history(name).versions.at(version - 1);
+    const { active, versions } = this.history(name);
+    const found = version === 0 ? active : versions[version - 1];
     return found?.plan && { name, version: found.number, plan: found.plan };
   }
 
@@ -67,7 +89,7 @@ export class PlanStore {
     if (!this.find(name, version)) await this.catchUp();
     const found = this.find(name, version);
     if (found) return found;
-    if (this.find(name, 0)) {
+    if (version > 0 && this.history(name).versions.length > 0) {
       throw new TurnpikeError("not_found", "unknown_version", `Plan "${name}" has no version ${version}.`);
     }
     const isDraft = this.history(name).saved || this.#context.config().plans[name];
@@ -80,6 +102,9 @@ export class PlanStore {
   /** False if the plan has changed since `after` was read. Either way, this replica is then up to date. */
   async append(name: string, after: PlanHistory, kind: PlanEvent["kind"]): Promise<boolean> {
     const event = { format: FORMAT, plan: name, kind };
+    if (PlanEvent.encode(event).finish().length > MAX_EVENT_BYTES) {
+      throw new TurnpikeError("too_large", "plan_too_large", `Plan "${name}" is larger than 900 KB with its decider.`);
+    }
     const sequence = await this.#context.bus.control.append(PLANS, name, event, after.sequence);
     await this.catchUp();
     return sequence !== undefined;

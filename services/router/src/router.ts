@@ -1,30 +1,32 @@
-import { DECIDE, PlanStore, publishFirstVersions, ROUTE } from "@turnpike/plans";
-import { applyRule, fixedDecision, route } from "@turnpike/routing";
+import { adoptConfigPlans, DECIDE, PlanStore, ROUTE } from "@turnpike/plans";
+import { route } from "@turnpike/routing";
 import { faultPoint, type Service, type ServiceContext } from "@turnpike/service";
+import { Decisions } from "./decide.ts";
 
-/** When it resolves, every plan in the config has a version. */
+/** When it resolves, every plan in the config has an active version. */
 export async function startRouter(context: ServiceContext): Promise<Service> {
   const { bus, config } = context;
   const store = await PlanStore.open(context);
-  await publishFirstVersions(context, store);
+  await adoptConfigPlans(context, store).catch(async (error: unknown) => {
+    await store.close();
+    throw error;
+  });
+  const decisions = new Decisions(context, store);
   const stops = [
-    bus.procedures.serve(ROUTE, (request) => {
-      const answer = route(config(), request);
-      faultPoint("router.before-reply");
-      return answer;
-    }),
-    bus.procedures.serve(DECIDE, async (request) => {
-      const named = await store.get(request.plan, request.version);
-      const now = Date.now();
-      const decision = fixedDecision(named, request.lastStage, now) ?? applyRule(named, request, {}, now);
-      faultPoint("router.before-reply");
-      return decision;
-    }),
+    bus.procedures.serve(ROUTE, (request) => replying(route(config(), request))),
+    bus.procedures.serve(DECIDE, async (request) => replying(await decisions.decide(request))),
   ];
+  // Once the server has the subscriptions, a caller that was waiting for this start finds a router.
+  await bus.nats.connection.flush();
   return {
     async stop() {
       await Promise.all(stops.map((stop) => stop()));
-      await store.close();
+      await Promise.all([decisions.close(), store.close()]);
     },
   };
+}
+
+function replying<Response>(response: Response): Response {
+  faultPoint("router.before-reply");
+  return response;
 }

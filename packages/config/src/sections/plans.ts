@@ -27,7 +27,14 @@ const endpoint = {
 
 export const deciders = named(
   z.discriminatedUnion("protocol", [
-    section({ protocol: z.literal(["system-one", "openai-decisions"]), model: z.string().min(1), ...endpoint }),
+    section({ protocol: z.literal("system-one"), model: z.string().min(1), ...endpoint }),
+    section({
+      protocol: z.literal("openai-decisions"),
+      model: z.string().min(1),
+      ...endpoint,
+      // The service takes 10,000 JSON values, and a conversation spends at least eight bytes on each.
+      maxRequestBytes: count.min(8192).max(80_000).default(30_000),
+    }),
     section({ protocol: z.literal("custom"), ...endpoint }),
     section({ protocol: z.literal("chat"), model: z.string(), reasoning: reasoning.optional(), ...call }),
     section({ protocol: z.literal("local"), file: z.string().min(1) }),

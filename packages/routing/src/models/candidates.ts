@@ -1,6 +1,6 @@
 import type { Candidate } from "@turnpike/contracts/attempt";
 import { Decision, type Stage } from "@turnpike/contracts/decision";
-import type { Category, Plan } from "@turnpike/contracts/plan";
+import { Category, type Plan } from "@turnpike/contracts/plan";
 
 /** One version of a plan. */
 export interface NamedPlan {
@@ -12,13 +12,23 @@ export interface NamedPlan {
 /** After this long no provider still caches the session's prompt, so the plan's own order counts again. */
 const STICKY_MS = 3_600_000;
 
+/** The category with this id, or else the plan's default one. */
+export function categoryOf({ categories, defaultCategory }: Plan, id: string | undefined): Category {
+  const withId = (wanted: string | undefined) => categories.find((category) => category.id === wanted);
+  return withId(id) ?? withId(defaultCategory) ?? Category.create();
+}
+
+export function hasTwoGroups({ candidates }: Category): boolean {
+  return candidates.at(-1)?.group === "primary";
+}
+
 /** Reads "provider/model". The model's name may hold further slashes. */
 export function candidateOf(text: string, group = "", reasoning = ""): Candidate {
   const slash = text.indexOf("/");
   return { provider: text.slice(0, slash), model: text.slice(slash + 1), reasoning, group };
 }
 
-export function sameModel(one: Candidate, other: Candidate): boolean {
+function sameModel(one: Candidate, other: Candidate): boolean {
   return one.provider === other.provider && one.model === other.model && one.reasoning === other.reasoning;
 }
 
@@ -61,10 +71,9 @@ export function distinct(candidates: readonly Candidate[]): Candidate[] {
   return candidates.filter((one, index) => candidates.findIndex((other) => sameModel(one, other)) === index);
 }
 
-/** The decision of a plan that asks no decider, and undefined for any other. */
-export function fixedDecision(named: NamedPlan, lastStage: Stage | undefined, nowMs: number): Decision | undefined {
-  const { mode, decider, categories } = named.plan;
-  if (decider || !categories[0]) return undefined;
-  const choice = mode === "fixed" ? { group: "", reason: "fixed" } : { group: "regular", reason: "free_first" };
-  return decisionFor(named, categories[0], choice, lastStage, nowMs);
+/** The decision of a plan that asks no decider. */
+export function fixedDecision(named: NamedPlan, lastStage: Stage | undefined, nowMs: number): Decision {
+  const choice =
+    named.plan.mode === "fixed" ? { group: "", reason: "fixed" } : { group: "regular", reason: "free_first" };
+  return decisionFor(named, categoryOf(named.plan, ""), choice, lastStage, nowMs);
 }

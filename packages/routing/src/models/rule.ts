@@ -1,6 +1,6 @@
 import type { Assessment, Decision, DecisionRequest, Stage } from "@turnpike/contracts/decision";
-import { Category, type Plan } from "@turnpike/contracts/plan";
-import { decisionFor, type NamedPlan, ranUnder } from "./candidates.ts";
+import type { Category } from "@turnpike/contracts/plan";
+import { categoryOf, decisionFor, hasTwoGroups, type NamedPlan, ranUnder } from "./candidates.ts";
 
 /** What a decider said. What it left out or got wrong is undefined, never zero. */
 export interface Answers {
@@ -17,23 +17,9 @@ export interface Answers {
 /** Under this, a stage's problem is taken to be over. */
 const RELEVANCE_CUT = 0.5;
 
-/** The category with this id, or else the plan's default one. */
-export function categoryOf({ categories, defaultCategory }: Plan, id: string | undefined): Category {
-  const withId = (wanted: string | undefined) => categories.find((category) => category.id === wanted);
-  return withId(id) ?? withId(defaultCategory) ?? Category.create();
-}
-
-export function hasTwoGroups({ candidates }: Category): boolean {
-  return candidates.at(-1)?.group === "primary";
-}
-
-/**
- * Whether a stage is this plan's to score. A failed stage ended on an error of a provider or of Turnpike, which says
- * nothing about a model's work, so only a person can rate it.
- */
+/** Whether a stage is work that this plan's models did. One that no model answered is an outage, and has no score. */
 export function isScorable({ name }: NamedPlan, stage: Stage | undefined): stage is Stage {
-  if (stage?.decision?.plan !== name || stage.answeredBy.length === 0) return false;
-  return stage.status !== "failed" || stage.feedback !== undefined;
+  return stage?.decision?.plan === name && stage.answeredBy.length > 0;
 }
 
 /** Whether a low score for a stage would be one model's doing, under today's version. */

@@ -1,0 +1,56 @@
+import type { Candidate } from "@turnpike/contracts/attempt";
+import type { Category, Plan } from "@turnpike/contracts/plan";
+import type { Change } from "@turnpike/contracts/plan_service";
+import { DEFAULT_RUBRIC } from "@turnpike/routing";
+
+type Line = [path: string, value: string];
+
+/** Every pinned value that differs, under the name that it has in the config file. */
+export function changesBetween(from: Plan | undefined, to: Plan | undefined): Change[] {
+  const [old, next] = [new Map(from && linesOf(from)), new Map(to && linesOf(to))];
+  const standardWording = new Set(Object.values(DEFAULT_RUBRIC));
+  return [...new Set([...next.keys(), ...old.keys()])].flatMap((path) => {
+    const [before, after] = [old.get(path) ?? "", next.get(path) ?? ""];
+    // The standard rubric comes and goes with its category, and would bury the changes that a person made.
+    const isNoise = path.includes("rubric.") && standardWording.has(before + after);
+    return before === after || isNoise ? [] : { path, before, after };
+  });
+}
+
+function linesOf({ mode, categories, defaultCategory, decider, stuckAfter }: Plan): Line[] {
+  // A trained model's version stands for its weights.
+  const { name = "", weights: _, ...connection } = decider ?? {};
+  return [
+    ["mode", mode],
+    ["default", defaultCategory],
+    ...categories.flatMap((category) => under(category.id && `categories.${category.id}.`, describe(mode, category))),
+    ["decider", name],
+    ...under(
+      "decider.",
+      Object.entries<string | number>(connection).map(([key, value]) => [key, String(value || "")]),
+    ),
+    ["stuckAfter", String(stuckAfter || "")],
+  ];
+}
+
+function describe(mode: string, { when, candidates, threshold, floor, rubric }: Category): Line[] {
+  const list = (group: string) => describeGroup(candidates.filter((candidate) => candidate.group === group));
+  const groups: Line[] = [
+    ["when", when],
+    ["candidates", list("")],
+    [mode === "free-first" ? "free" : "regular", list("regular")],
+    ["primary", list("primary")],
+  ];
+  if (!rubric) return groups;
+  return [...groups, ["threshold", `${threshold}`], ["floor", `${floor}`], ...under("rubric.", Object.entries(rubric))];
+}
+
+function describeGroup(candidates: readonly Candidate[]): string {
+  return candidates
+    .map(({ provider, model, reasoning }) => `${provider}/${model}${reasoning && ` (${reasoning})`}`)
+    .join(", ");
+}
+
+function under(prefix: string, lines: readonly Line[]): Line[] {
+  return lines.map(([path, value]) => [prefix + path, value]);
+}

@@ -1,0 +1,182 @@
+import { hash } from "node:crypto";
+import { type Config, modelProblem, planNameProblem, unknownName } from "@turnpike/config";
+import { TurnpikeError } from "@turnpike/contracts/error";
+import type { Plan, PlanEvent, PlanVersion } from "@turnpike/contracts/plan";
+import type {
+  Change,
+  ChangePlanRequest,
+  DiffRequest,
+  PlanInfo,
+  Publication,
+  RollbackRequest,
+  SaveDraftRequest,
+} from "@turnpike/contracts/plan_service";
+import { changesBetween } from "./changes.ts";
+import { draftOf, type PinnedDraft } from "./draft.ts";
+import type { PlanHistory, PlanStore } from "./store.ts";
+
+/** A plan at one moment. A change is stored only if the plan is still like this. */
+interface Seen extends PlanInfo {
+  readonly history: PlanHistory;
+  readonly draft: PinnedDraft | undefined;
+}
+
+/** Drafts, publishes and rolls back. Any number of replicas may do so at once. */
+export class PlanEditor {
+  readonly #config: () => Config;
+  readonly #store: PlanStore;
+
+  constructor(config: () => Config, store: PlanStore) {
+    this.#config = config;
+    this.#store = store;
+  }
+
+  async list(): Promise<PlanInfo[]> {
+    await this.#store.catchUp();
+    return Promise.all(this.#names().map((name) => this.#see(name)));
+  }
+
+  get(name: string): Promise<PlanInfo> {
+    return this.#open({ name, revision: "" });
+  }
+
+  async versions(name: string): Promise<readonly PlanVersion[]> {
+    return (await this.#open({ name, revision: "" })).history.versions;
+  }
+
+  async diff({ name, fromVersion, toVersion }: DiffRequest): Promise<Change[]> {
+    const seen = await this.#open({ name, revision: "" });
+    const from = fromVersion ? await this.#store.get(name, fromVersion) : seen.active;
+    const to = toVersion ? await this.#store.get(name, toVersion) : publishable(seen);
+    return changesBetween(from?.plan, to.plan);
+  }
+
+  async saveDraft({ name, revision, settings = {} }: SaveDraftRequest, author: string): Promise<PlanInfo> {
+    const problem = planNameProblem(name);
+    if (problem) throw new TurnpikeError("invalid", "bad_plan_name", `That cannot be a plan's name: ${problem}.`);
+    await this.#store.catchUp();
+    const seen = checkRevision(await this.#see(name), revision);
+    if (seen.history.saved && !revision) {
+      throw stale(`Plan "${name}" already has a saved draft. To replace it, name the revision ${seen.revision}.`);
+    }
+    await this.#append(seen, {
+      $case: "draftSaved",
+      value: { settings, author, baseVersion: seen.active?.number ?? 0 },
+    });
+    return this.#see(name);
+  }
+
+  async discardDraft(request: ChangePlanRequest): Promise<PlanInfo> {
+    const seen = await this.#open(request);
+    if (seen.history.saved) await this.#append(seen, { $case: "draftDiscarded", value: true });
+    return this.#see(request.name);
+  }
+
+  async publish(request: ChangePlanRequest, author: string): Promise<Publication> {
+    const seen = await this.#open(request);
+    const { name, draft, active } = seen;
+    const version = publishable(seen);
+    if (draft?.stale && draft.source === "api") {
+      throw stale(
+        `Version ${active?.number} of plan "${name}" was published after its draft was saved. ` +
+          `Compare them with "turnpike plan diff ${name}", then save the draft again or discard it.`,
+      );
+    }
+    if (draft?.stale && !request.revision) {
+      throw stale(
+        `Version ${active?.number} of plan "${name}" came from the API, and the config file's plan would undo it. ` +
+          `Compare them with "turnpike plan diff ${name}". To go ahead, name the revision ${seen.revision}.`,
+      );
+    }
+    return this.#activate(seen, { ...version, author });
+  }
+
+  async rollback(request: RollbackRequest, author: string): Promise<Publication> {
+    const seen = await this.#open(request);
+    const { name, history } = seen;
+    const number = request.toVersion || predecessor(history.versions);
+    const target = history.versions[number - 1];
+    if (!target) {
+      const wanted = number ? `version ${number}` : "earlier version";
+      throw new TurnpikeError("not_found", "unknown_version", `Plan "${name}" has no ${wanted} to roll back to.`);
+    }
+    const [problem] = modelProblems(this.#config(), target.plan);
+    if (problem)
+      throw new TurnpikeError("invalid", "bad_plan", `Version ${number} of plan "${name}" cannot run: ${problem}`);
+    return this.#activate(seen, { ...target, author, restores: number });
+  }
+
+  async retire(request: ChangePlanRequest): Promise<PlanInfo> {
+    const seen = await this.#open(request);
+    if (this.#config().plans[seen.name]) {
+      throw new TurnpikeError("invalid", "plan_in_config", `Remove plan "${seen.name}" from the config file first.`);
+    }
+    await this.#append(seen, { $case: "retired", value: true });
+    return this.#see(seen.name);
+  }
+
+  async #activate(seen: Seen, content: PlanVersion): Promise<Publication> {
+    const changes = changesBetween(seen.active?.plan, content.plan);
+    if (changes.length === 0) return { version: seen.active, changes };
+    const version = { ...content, number: seen.history.versions.length + 1, timeMs: Date.now() };
+    await this.#append(seen, { $case: "published", value: version });
+    return { version, changes };
+  }
+
+  async #append({ name, history }: Seen, kind: PlanEvent["kind"]): Promise<void> {
+    if (!(await this.#store.append(name, history, kind))) throw changedSince(name);
+  }
+
+  #names(): string[] {
+    return [...new Set([...this.#store.names(), ...Object.keys(this.#config().plans)])].sort();
+  }
+
+  async #open({ name, revision }: ChangePlanRequest): Promise<Seen> {
+    await this.#store.catchUp();
+    const seen = await this.#see(name);
+    if (seen.draft || seen.history.versions.length > 0) return checkRevision(seen, revision);
+    throw new TurnpikeError("not_found", "unknown_plan", unknownName("plan", name.slice(0, 80), this.#names()));
+  }
+
+  async #see(name: string): Promise<Seen> {
+    const history = this.#store.history(name);
+    const draft = await draftOf(name, this.#config(), history);
+    // The config file changes without an event, so the draft's content is part of the revision.
+    const revision = hash("sha256", JSON.stringify([history.sequence, draft?.version?.plan])).slice(0, 12);
+    return { name, revision, active: history.active, draft, history };
+  }
+}
+
+/** Why the config cannot serve a published plan's candidates. */
+export function modelProblems(config: Config, plan: Plan | undefined): string[] {
+  const candidates = plan?.categories.flatMap((category) => category.candidates) ?? [];
+  return candidates.flatMap(({ provider, model }) => modelProblem(config, `${provider}/${model}`) ?? []);
+}
+
+export function publishable({ name, draft }: { name: string; draft: PinnedDraft | undefined }): PlanVersion {
+  if (draft?.version) return draft.version;
+  if (!draft)
+    throw new TurnpikeError("not_found", "no_draft", `Plan "${name}" has no draft, saved or in the config file.`);
+  const lines = draft.problems.map((problem) => `\n  ${problem}`).join("");
+  throw new TurnpikeError("invalid", "bad_plan", `The draft of plan "${name}" is not valid:${lines}`);
+}
+
+/** The version that the newest one's content replaced when it was first published, or zero. */
+function predecessor(versions: readonly PlanVersion[]): number {
+  let origin = versions.at(-1);
+  while (origin?.restores) origin = versions[origin.restores - 1];
+  return origin ? origin.number - 1 : 0;
+}
+
+function checkRevision(seen: Seen, revision: string): Seen {
+  if (revision && revision !== seen.revision) throw changedSince(seen.name);
+  return seen;
+}
+
+function changedSince(name: string): TurnpikeError {
+  return stale(`Plan "${name}" has changed in the meantime. Look at it again with "turnpike plan diff ${name}".`);
+}
+
+function stale(message: string): TurnpikeError {
+  return new TurnpikeError("conflict", "stale_draft", message);
+}

@@ -1,0 +1,19 @@
+import { readFile } from "node:fs/promises";
+import type { Deciders } from "@turnpike/config";
+import { Decider } from "@turnpike/contracts/plan";
+
+/** Takes only what may be stored and shown: no key, header or query. Rejects if a trained model cannot be read. */
+export async function pinDecider(name: string, deciders: Deciders): Promise<Decider> {
+  const settings = deciders[name];
+  if (!settings) return Decider.create({ name, protocol: "local" });
+  if (settings.protocol === "local") {
+    const { parseDeciderModel } = await import("@turnpike/local-decider");
+    const weights = await readFile(settings.file, "utf8");
+    return Decider.create({ name, protocol: "local", model: parseDeciderModel(weights).version, weights });
+  }
+  const { protocol, timeoutMs, maxRequestBytes } = settings;
+  const common = { name, protocol, timeoutMs, maxRequestBytes, model: "model" in settings ? settings.model : "" };
+  if (settings.protocol === "chat") return Decider.create({ ...common, reasoning: settings.reasoning });
+  const { origin, pathname } = new URL(settings.url);
+  return Decider.create({ ...common, url: origin + pathname });
+}

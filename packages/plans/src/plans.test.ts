@@ -1,0 +1,283 @@
+import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { type Config, parseConfig } from "@turnpike/config";
+import { Decision, DecisionRequest } from "@turnpike/contracts/decision";
+import { openContext } from "@turnpike/service";
+import { startTestNats, type TestServer } from "@turnpike/testkit";
+import { beforeAll, beforeEach, expect, onTestFinished, test } from "vitest";
+import { adoptConfigPlans, DECIDE, openPlans, PlanEditor } from "./index.ts";
+
+const providers = { acme: { protocol: "openai-chat", baseUrl: "http://127.0.0.1:9000/v1" } };
+const auto = { mode: "difficulty", regular: ["acme/small"], primary: ["acme/large"] };
+const fixed = (...candidates) => ({ mode: "fixed", candidates });
+
+let nats: TestServer;
+let name: string;
+let serial = 0;
+beforeAll(async () => {
+  nats = await startTestNats();
+  return () => nats.stop();
+});
+beforeEach(() => {
+  name = `plan${serial++}`;
+});
+
+/** One replica whose config file holds the test's plan. */
+async function replica(plan, rest) {
+  let config: Config;
+  const write = (plan, rest) => {
+    config = parseConfig({ providers, plans: plan ? { [name]: plan } : {}, ...rest });
+  };
+  write(plan, rest);
+  const context = await openContext({ config: () => config, natsUrl: nats.url, logLevel: "silent" });
+  const plans = await openPlans(context);
+  onTestFinished(() => plans.close().then(() => context.bus.close()));
+  const editor = new PlanEditor(context.config, plans.store);
+  return {
+    ...{ context, plans, editor, write },
+    async start() {
+      const said = [];
+      const say = (line) => line.includes(`"${name}"`) && said.push(line);
+      await adoptConfigPlans({ ...context, logger: { info: say, warn: say } }, plans.store);
+      return said;
+    },
+    save: (settings, revision = "") => editor.saveDraft({ name, settings, revision }, "ann"),
+    publish: (revision = "") => editor.publish({ name, revision }, "ann"),
+    rollback: (toVersion = 0) => editor.rollback({ name, revision: "", toVersion }, "ann"),
+    first: (version = 0) => plans.fixedDecision(name, version, undefined)?.candidates[0].model,
+  };
+}
+
+async function started(plan, rest) {
+  const one = await replica(plan, rest);
+  await one.start();
+  return one;
+}
+
+test("replicas that start together publish version 1 once", async () => {
+  const replicas = await Promise.all([1, 2, 3, 4].map(() => replica(auto)));
+  const said = await Promise.all(replicas.map((one) => one.start()));
+  expect(said.flat()).toEqual([
+    `Published plan "${name}" as version 1. Later edits wait for "turnpike plan publish ${name}".`,
+  ]);
+  for (const { editor } of replicas) expect(await editor.versions(name)).toHaveLength(1);
+});
+
+test("case 47: an edit changes nothing until it is published, and then reaches the other replica", async () => {
+  const [one, other] = [await started(fixed("acme/a")), await started(fixed("acme/a"))];
+  one.write(fixed({ model: "acme/b", reasoning: "high" }, "acme/a"));
+  expect(await one.start()).toEqual([expect.stringContaining("runs as version 1. The config file's edits wait")]);
+  expect(one.first()).toBe("a");
+
+  const changes = [{ path: "candidates", before: "acme/a", after: "acme/b (high), acme/a" }];
+  expect(await one.editor.diff({ name, fromVersion: 0, toVersion: 0 })).toEqual(changes);
+  expect(await one.publish()).toMatchObject({ version: { number: 2, author: "ann" }, changes });
+  await other.plans.store.catchUp();
+  expect([other.first(), other.first(1), other.first(3)]).toEqual(["b", "a", undefined]);
+  expect(await one.publish()).toMatchObject({ version: { number: 2 }, changes: [] });
+});
+
+test("case 48: publishing a stale draft is a conflict, and the newer draft survives", async () => {
+  const { save, publish, editor, first } = await started(fixed("acme/a"));
+  const older = await save(fixed("acme/b"));
+  await expect(save(fixed("acme/x"))).rejects.toMatchObject({ kind: "conflict" });
+  const newer = await save(fixed("acme/c"), older.revision);
+  await expect(publish(older.revision)).rejects.toMatchObject({ kind: "conflict", code: "stale_draft" });
+  await expect(save(fixed("acme/x"), older.revision)).rejects.toMatchObject({ kind: "conflict" });
+  await expect(editor.discardDraft({ name, revision: older.revision })).rejects.toMatchObject({ kind: "conflict" });
+  await publish(newer.revision);
+  expect(first()).toBe("c");
+});
+
+test("an edit of the config file after the diff is a conflict too", async () => {
+  const { write, editor, publish } = await started(fixed("acme/a"));
+  write(fixed("acme/b"));
+  const { revision } = await editor.get(name);
+  write(fixed("acme/c"));
+  await expect(publish(revision)).rejects.toMatchObject({ code: "stale_draft" });
+});
+
+test("a saved draft goes stale when another version is published", async () => {
+  const { write, save, publish, rollback, editor, first } = await started(fixed("acme/a"));
+  write(fixed("acme/b"));
+  await publish();
+  await save(fixed("acme/c"));
+  await rollback();
+  const { draft, revision } = await editor.get(name);
+  expect(draft.stale).toBe(true);
+  await expect(publish(revision)).rejects.toThrow("Version 3 of plan");
+  await save(draft.settings, revision);
+  await publish();
+  expect(first()).toBe("c");
+});
+
+test("the config file does not undo the API's version unless the revision is named", async () => {
+  const { save, publish, editor, first } = await started(fixed("acme/a"));
+  await save(fixed("acme/b"));
+  await publish();
+  await expect(publish()).rejects.toThrow("came from the API");
+  await publish((await editor.get(name)).revision);
+  expect(first()).toBe("a");
+});
+
+test("of replicas that publish the same revision at once, one wins", async () => {
+  const replicas = await Promise.all([1, 2, 3].map(() => started(fixed("acme/a"))));
+  const { revision } = await replicas[0].save(fixed("acme/b"));
+  const results = await Promise.allSettled(replicas.map(({ publish }) => publish(revision)));
+  expect(results.map(({ value, reason }) => value?.version.number ?? reason.kind).sort()).toEqual([
+    2,
+    "conflict",
+    "conflict",
+  ]);
+});
+
+test("rolling back again goes further back, never to a version that was rolled back", async () => {
+  const { write, publish, rollback, first } = await started(fixed("acme/a"));
+  for (const model of ["b", "c"]) {
+    write(fixed(`acme/${model}`));
+    await publish();
+  }
+  expect([(await rollback()).version, first()]).toMatchObject([{ number: 4, restores: 2 }, "b"]);
+  expect([(await rollback()).version, first()]).toMatchObject([{ number: 5, restores: 1 }, "a"]);
+  await expect(rollback()).rejects.toThrow("has no earlier version");
+  await expect(rollback(9)).rejects.toThrow("has no version 9");
+  await rollback(3);
+  expect(first()).toBe("c");
+  write(undefined, { providers: {} });
+  await expect(rollback(1)).rejects.toThrow('cannot run: unknown provider "acme"');
+});
+
+test("an incomplete draft is kept with its problems, and cannot be published", async () => {
+  const { save, publish, plans, editor } = await started();
+  const { draft } = await save({ mode: "difficulty", regular: ["acme/small"], treshold: 0.5 });
+  expect(draft.problems).toEqual([
+    expect.stringMatching(/^primary: /),
+    expect.stringContaining('did you mean "threshold"'),
+  ]);
+  await expect(publish()).rejects.toMatchObject({ code: "bad_plan" });
+  expect(plans.names()).not.toContain(name);
+  await expect(plans.store.get(name, 0)).rejects.toThrow("is only a draft");
+  await editor.discardDraft({ name, revision: "" });
+  await expect(editor.get(name)).rejects.toMatchObject({ code: "unknown_plan" });
+  await expect(editor.saveDraft({ name: "a.>", revision: "" }, "ann")).rejects.toMatchObject({ code: "bad_plan_name" });
+});
+
+test("a retired plan is gone, except for the turns that run on it", async () => {
+  const { write, start, editor, plans, first } = await started(fixed("acme/a"));
+  await expect(editor.retire({ name, revision: "" })).rejects.toThrow("from the config file first");
+  write();
+  expect(await start()).toEqual([expect.stringContaining("plan retire")]);
+  await editor.retire({ name, revision: "" });
+  expect([plans.names().includes(name), first(), first(1)]).toEqual([false, undefined, "a"]);
+  write(fixed("acme/b"));
+  await start();
+  expect([first(), first(2)]).toEqual(["b", "b"]);
+});
+
+test("a version pins presets, defaults and the decider's address, and no secret", async () => {
+  const judge = {
+    protocol: "system-one",
+    url: "https://judge.test/v1?key=SECRET",
+    model: "m",
+    apiKey: "SECRET",
+    headers: { a: "SECRET" },
+  };
+  const categories = {
+    writing: { when: "Prose", regular: ["acme/a"], primary: ["acme/c"] },
+    review: {
+      when: "Checks",
+      regular: ["acme/b"],
+      primary: ["acme/c"],
+      threshold: "trial",
+      rubric: { simple: "A typo" },
+    },
+  };
+  const plan = {
+    mode: "categories",
+    categories,
+    default: "writing",
+    threshold: "trusted",
+    decider: "judge",
+    stuckAfter: 3,
+  };
+  const { editor, plans } = await started(plan, { deciders: { judge } });
+  const info = await editor.get(name);
+  expect(JSON.stringify(info)).not.toContain("SECRET");
+  expect(info.draft).toMatchObject({ problems: [], changes: [] });
+  expect(info.active.plan).toMatchObject({
+    decider: { name: "judge", url: "https://judge.test/v1", model: "m", timeoutMs: 3000 },
+    stuckAfter: 3,
+    categories: [
+      {
+        id: "review",
+        threshold: 0.9,
+        floor: 0.5,
+        rubric: { simple: "A typo", complex: expect.stringContaining("cause") },
+      },
+      { id: "writing", threshold: 0.65 },
+    ],
+  });
+  expect(plans.candidates(name).map(({ model }) => model)).toEqual(["b", "a", "c"]);
+  expect([plans.readsHistory(name), plans.fixedDecision(name, 0, undefined)]).toEqual([true, undefined]);
+});
+
+test("a first start says why a trained model cannot be used", async () => {
+  const dir = mkdtempSync(join(tmpdir(), "turnpike-plans-"));
+  onTestFinished(() => rmSync(dir, { recursive: true }));
+  const file = join(dir, "model.json");
+  const { start } = await replica({ ...auto, decider: "tuned" }, { deciders: { tuned: { protocol: "local", file } } });
+  await expect(start()).rejects.toThrow(/deciders\.tuned\.file: ENOENT/);
+  writeFileSync(file, "{}");
+  await expect(start()).rejects.toThrow("not a decider model");
+});
+
+test("a model's name is a plan of one", async () => {
+  const { plans } = await replica();
+  const candidates = [{ provider: "acme", model: "org/m:7b", reasoning: "", group: "" }];
+  const request = DecisionRequest.create({ plan: "acme/org/m:7b" });
+  expect(await plans.decide(request, AbortSignal.abort())).toMatchObject({ version: 0, reason: "fixed", candidates });
+  expect(plans.candidates(request.plan)).toEqual(candidates);
+});
+
+test("a request of any size reaches the router, with both ends of the message", async () => {
+  const { plans, context } = await started(auto);
+  const received = [];
+  onTestFinished(context.bus.procedures.serve(DECIDE, (request) => received.push(request) && Decision.create()));
+  const text = (value) => ({ kind: { $case: "text", value } });
+  const turn = {
+    user: [text("问".repeat(1000))],
+    steps: Array(500).fill({ parts: [text("答".repeat(1000))] }),
+    status: "",
+  };
+  for (const latestUser of [[text("hi")], [text(`<${"长".repeat(3_000_000)}>`)], Array(300_000).fill(text(""))]) {
+    const request = {
+      ...DecisionRequest.create({ plan: name }),
+      latestUser,
+      lastStageTurns: [turn],
+      earlierTurns: [turn],
+    };
+    await plans.decide(request, new AbortController().signal);
+  }
+  expect(received.map(({ lastStagePartial }) => lastStagePartial)).toEqual([true, true, true]);
+  expect(received[1].latestUser[0].kind.value).toMatch(/^<长+>$/);
+});
+
+test.each([
+  [{ plans: { p: { ...auto, threshold: 80 } } }, "plans.p.threshold"],
+  [{ plans: { p: { ...auto, threshold: "bold" } } }, "one of trial, familiar, trusted, hands-off, entrusted"],
+  [{ plans: { p: { ...auto, mode: "smart" } } }, "plans.p.mode"],
+  [{ plans: { p: { ...auto, regular: [] } } }, "plans.p.regular: a group needs at least one candidate"],
+  [{ plans: { p: { ...auto, decider: "locl" } } }, 'unknown decider "locl"; did you mean "local"?'],
+  [{ plans: { p: fixed("acme/a", "acme/a") } }, 'plans.p.candidates[1]: "acme/a" is already in this group'],
+  [{ plans: { p: fixed("large") } }, 'is not of the form "provider/model"'],
+  [{ plans: { p: { mode: "categories", default: "a", categories: {} } } }, "2 to 16 categories"],
+  [{ deciders: { local: { protocol: "local", file: "m.json" } } }, "is the built-in decider"],
+  [{ deciders: { d: { protocol: "custom", url: "https://me:pw@judge.test" } } }, "not before the host"],
+  [{ deciders: { d: { protocol: "chat", model: "acne/m" } } }, 'deciders.d.model: unknown provider "acne"'],
+  [{ bindings: [{ agentId: "a", match: { channel: "discord", guildId: 2 ** 60 } }] }, "bindings[0].match.guildId"],
+  [{ identities: { a: ["Slack:U1"], b: ["slack:U1"] } }, '"slack:U1" already belongs to "a"'],
+  [{ identities: { a: ["1001"] } }, 'expected "channel:id"'],
+])("the config %j is refused with its cause", (written, message) => {
+  expect(() => parseConfig({ providers, ...written })).toThrow(message);
+});

@@ -1,0 +1,86 @@
+import assert from "node:assert/strict";
+import { EventEmitter, once } from "node:events";
+import { createServer, type IncomingMessage, type ServerResponse } from "node:http";
+import type { AddressInfo } from "node:net";
+import { text } from "node:stream/consumers";
+import { FORMATS, type Json, type Opinion } from "./fake-decider/formats.ts";
+
+export type { Opinion };
+
+export interface DeciderCall {
+  url: string;
+  headers: IncomingMessage["headers"];
+  text: string;
+  body: Json;
+}
+
+/** An opinion is written in the protocol's form. `raw` replaces the body, and a promise delays the reply. */
+export type DeciderReply = Opinion & { raw?: string | object; status?: number; headers?: Record<string, string> };
+
+export interface FakeDecider {
+  readonly apiKey: string;
+  readonly calls: DeciderCall[];
+  /** What was wrong with each call that it refused. */
+  readonly refusals: string[];
+  script: (call: DeciderCall) => DeciderReply | Promise<DeciderReply>;
+  /** An entry for the config's `deciders`. */
+  entry(protocol: keyof typeof FORMATS): { protocol: string; url: string; apiKey: string; model?: string };
+  /** The call at `index`, once it has arrived. */
+  call(index: number): Promise<DeciderCall>;
+  close(): Promise<void>;
+}
+
+/** A decision service on loopback that speaks three protocols, and refuses any request that strays from them. */
+export async function startFakeDecider(): Promise<FakeDecider> {
+  const arrivals = new EventEmitter();
+
+  async function serve(incoming: IncomingMessage, response: ServerResponse): Promise<void> {
+    const { url = "", headers, method } = incoming;
+    const sent = await text(incoming);
+    const format = FORMATS[url.split(/[/?]/)[1] as keyof typeof FORMATS];
+    assert.equal(method, "POST");
+    assert.equal(headers["content-type"], "application/json");
+    assert.equal(headers.authorization, `Bearer ${fake.apiKey}`);
+    const call = { url, headers, text: sent, body: JSON.parse(sent) };
+    const write = format(call.body);
+    fake.calls.push(call);
+    arrivals.emit("call");
+    const reply = await fake.script(call);
+    const body = reply.raw ?? write(reply);
+    response.writeHead(reply.status ?? 200, reply.headers).end(typeof body === "string" ? body : JSON.stringify(body));
+  }
+
+  const server = createServer((incoming, response) => {
+    serve(incoming, response).catch((error: unknown) => {
+      fake.refusals.push(String(error));
+      response.writeHead(400).end();
+    });
+  });
+  await once(server.listen(0, "127.0.0.1"), "listening");
+
+  const fake: FakeDecider = {
+    apiKey: "fake-decider-key",
+    calls: [],
+    refusals: [],
+    script: () => ({}),
+    entry: (protocol) => ({
+      protocol,
+      url: `http://127.0.0.1:${(server.address() as AddressInfo).port}/${protocol}`,
+      apiKey: fake.apiKey,
+      ...(protocol !== "custom" && { model: "judge-1" }),
+    }),
+    async call(index) {
+      for (;;) {
+        const call = fake.calls[index];
+        if (call) return call;
+        await once(arrivals, "call");
+      }
+    },
+    async close() {
+      const closed = new Promise((resolve) => server.close(resolve));
+      server.closeAllConnections();
+      await closed;
+    },
+  };
+  return fake;
+}

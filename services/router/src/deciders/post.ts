@@ -1,0 +1,56 @@
+import type { Deciders } from "@turnpike/config";
+import type { Decider } from "@turnpike/contracts/plan";
+import { Agent, errors, request } from "undici";
+import { DeciderFailure } from "./failure.ts";
+
+const MAX_RESPONSE_BYTES = 64 * 1024;
+
+export function openConnections(): Agent {
+  return new Agent({ maxResponseSize: MAX_RESPONSE_BYTES, headersTimeout: 0, bodyTimeout: 0 });
+}
+
+/** One POST, with no retry and no redirect. The secrets are today's, so a key rotates without a publish. */
+export async function post(
+  dispatcher: Agent,
+  decider: Decider,
+  settings: Deciders[string] | undefined,
+  body: string,
+  signal: AbortSignal,
+): Promise<string> {
+  const pinned = new URL(decider.url);
+  // A key that was given for another host must not go to the one that this version pinned.
+  if (!settings || !("url" in settings) || new URL(settings.url).origin !== pinned.origin) {
+    throw new DeciderFailure("not_configured", `the config has no decider "${decider.name}" at the version's address`);
+  }
+  const headers = new Headers({ "content-type": "application/json" });
+  try {
+    if (settings.apiKey) headers.set("authorization", `Bearer ${settings.apiKey}`);
+    for (const [name, value] of Object.entries(settings.headers ?? {})) headers.set(name, value);
+  } catch {
+    // The error would quote the value.
+    throw new DeciderFailure("not_configured", "its apiKey or headers hold characters that HTTP does not allow");
+  }
+  try {
+    const url = decider.url + new URL(settings.url).search;
+    const response = await request(url, {
+      method: "POST",
+      headers: Object.fromEntries(headers),
+      body,
+      signal,
+      dispatcher,
+    });
+    const { statusCode } = response;
+    if (statusCode === 200) return await response.body.text();
+    void response.body.dump();
+    throw new DeciderFailure(
+      [400, 413, 422].includes(statusCode) ? "rejected_input" : "unavailable",
+      `HTTP ${statusCode}`,
+    );
+  } catch (cause) {
+    if (cause instanceof DeciderFailure) throw cause;
+    if (cause instanceof errors.ResponseExceededMaxSizeError) {
+      throw new DeciderFailure("invalid_output", "the reply is larger than 64 KiB");
+    }
+    throw new DeciderFailure("unavailable", (cause as NodeJS.ErrnoException).code ?? "no connection", { cause });
+  }
+}
