@@ -327,6 +327,21 @@ importers:
         specifier: workspace:*
         version: link:../testkit
 
+  packages/projections:
+    dependencies:
+      '@turnpike/contracts':
+        specifier: workspace:*
+        version: link:../contracts
+      '@turnpike/log':
+        specifier: workspace:*
+        version: link:../log
+      '@turnpike/service':
+        specifier: workspace:*
+        version: link:../service
+      postgres:
+        specifier: 4.4.0
+        version: 4.4.0
+
   packages/routing:
     dependencies:
       '@turnpike/contracts':
@@ -439,6 +454,40 @@ importers:
       '@turnpike/tokens':
         specifier: workspace:*
         version: link:../../packages/tokens
+
+  services/projector:
+    dependencies:
+      '@nats-io/jetstream':
+        specifier: 3.4.0
+        version: 3.4.0
+      '@nats-io/transport-node':
+        specifier: 3.4.0
+        version: 3.4.0
+      '@turnpike/contracts':
+        specifier: workspace:*
+        version: link:../../packages/contracts
+      '@turnpike/log':
+        specifier: workspace:*
+        version: link:../../packages/log
+      '@turnpike/projections':
+        specifier: workspace:*
+        version: link:../../packages/projections
+      '@turnpike/service':
+        specifier: workspace:*
+        version: link:../../packages/service
+      postgres:
+        specifier: 4.4.0
+        version: 4.4.0
+      prom-client:
+        specifier: 15.1.3
+        version: 15.1.3
+    devDependencies:
+      '@turnpike/config':
+        specifier: workspace:*
+        version: link:../../packages/config
+      '@turnpike/testkit':
+        specifier: workspace:*
+        version: link:../../packages/testkit
 
   services/router:
     dependencies:

@@ -1,0 +1,25 @@
+import { TurnpikeError } from "@turnpike/contracts/error";
+
+/** A page stays under the 4 MB that gRPC clients accept by default, unless one item alone is larger. */
+const PAGE_BYTES = 3 * 1024 * 1024;
+
+/** The first items that fit a page, and at least one. */
+export function fitPage<Item>(items: readonly Item[], bytesOf: (item: Item) => number): Item[] {
+  let bytes = 0;
+  const end = items.findIndex((item, index) => {
+    bytes += bytesOf(item) + 8;
+    return index > 0 && bytes > PAGE_BYTES;
+  });
+  return items.slice(0, end < 0 ? undefined : end);
+}
+
+/** A token holds whole numbers. An empty one gives none. */
+export function readPageToken(token: string): number[] {
+  if (token === "") return [];
+  if (/^\d{1,15}(-\d{1,15})*$/.test(token)) return token.split("-").map(Number);
+  throw new TurnpikeError("invalid", "bad_page_token", "The page token is not one that an earlier page gave.");
+}
+
+export function pageToken(...numbers: number[]): string {
+  return numbers.join("-");
+}

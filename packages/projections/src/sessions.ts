@@ -1,0 +1,51 @@
+import { TurnpikeError } from "@turnpike/contracts/error";
+import { type ListSessionsRequest, type ListSessionsResponse, Session } from "@turnpike/contracts/session_view";
+import type { Address } from "@turnpike/log";
+import { fitPage, pageToken, readPageToken } from "./pages.ts";
+import { columnText, type Sql } from "./store/index.ts";
+
+const DEFAULT_LIMIT = 100;
+const MAX_LIMIT = 1000;
+
+interface Row {
+  sequence: number;
+  body: Uint8Array;
+}
+
+export async function listSessions(
+  sql: Sql,
+  tenant: string,
+  request: ListSessionsRequest,
+): Promise<ListSessionsResponse> {
+  const { agent, name } = request;
+  const limit = Math.min(request.limit > 0 ? request.limit : DEFAULT_LIMIT, MAX_LIMIT);
+  const [before = Number.MAX_SAFE_INTEGER] = readPageToken(request.pageToken);
+  const rows = await sql<Row[]>`
+    select sequence::float8, body from projections.sessions as s
+    where tenant = ${tenant} and sequence < ${before}::int8
+      ${agent ? sql`and agent = ${columnText(agent)}` : sql``}
+      ${name ? sql`and name = ${columnText(name)}` : sql``}
+    order by s.sequence desc limit ${limit + 1}`;
+  const page = fitPage(rows.slice(0, limit), ({ body }) => body.length);
+  const last = page.at(-1);
+  return {
+    sessions: page.map(({ body }) => Session.decode(body)),
+    nextPageToken: last && page.length < rows.length ? pageToken(last.sequence) : "",
+  };
+}
+
+/** A session, and the sequence of its newest commit. */
+export async function findSession(
+  sql: Sql,
+  { tenant, sessionId }: Address,
+): Promise<{ session: Session; sequence: number }> {
+  const [row] = await sql<Row[]>`
+    select sequence::float8, body from projections.sessions
+    where tenant = ${tenant} and session_id = ${columnText(sessionId)}`;
+  if (row) return { session: Session.decode(row.body), sequence: row.sequence };
+  throw new TurnpikeError(
+    "not_found",
+    "unknown_session",
+    `There is no session ${JSON.stringify(sessionId.slice(0, 80))}.`,
+  );
+}

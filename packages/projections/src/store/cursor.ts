@@ -1,0 +1,40 @@
+import { randomUUID } from "node:crypto";
+import { isMissingTable, type Sql } from "./database.ts";
+import { LAYOUT, type Schema, schemaDefinition } from "./layout.ts";
+import { TABLES } from "./tables.ts";
+
+/** A reader that is waiting for the cursor asks here. The active projector answers after its next batch. */
+export const HURRY_SUBJECT = "tp.projector.hurry";
+
+/** How far a schema has been filled. */
+export interface Cursor {
+  /** Tells one filling of a schema from the next. */
+  readonly build: string;
+  readonly sequence: number;
+}
+
+/** Undefined unless the schema is whole, has this release's layout, and was filled from this generation of the log. */
+export async function readCursor(sql: Sql, schema: Schema, generation: number): Promise<Cursor | undefined> {
+  const names = TABLES.map(({ name }) => `${schema}.${name}`);
+  try {
+    const [cursor] = await sql<Cursor[]>`
+      select build, sequence::float8 from ${sql(schema)}.cursor
+      where layout = ${LAYOUT} and generation = ${generation}
+        and not exists (select from unnest(${names}::text[]) as name where to_regclass(name) is null)`;
+    return cursor;
+  } catch (error) {
+    if (isMissingTable(error)) return undefined;
+    throw error;
+  }
+}
+
+/** Replaces the schema with an empty one. */
+export async function resetSchema(sql: Sql, schema: Schema, generation: number): Promise<Cursor> {
+  const build = randomUUID();
+  await sql.begin(async (transaction) => {
+    await transaction`select pg_advisory_xact_lock(hashtext(${schema}))`;
+    await transaction.unsafe(`drop schema if exists ${schema} cascade; ${schemaDefinition(schema)}`);
+    await transaction`insert into ${sql(schema)}.cursor values (${LAYOUT}, ${build}, ${generation}, 0)`;
+  });
+  return { build, sequence: 0 };
+}

@@ -1,0 +1,31 @@
+import { TurnpikeError } from "@turnpike/contracts/error";
+import postgres from "postgres";
+
+export type Sql = postgres.Sql;
+
+/** Connects at the first query, and again after a loss. */
+export function openDatabase(url: string, options: postgres.Options<Record<string, never>> = {}): Sql {
+  if (!url) throw new TurnpikeError("unavailable", "no_database", "DATABASE_URL is not set.");
+  return postgres(url, {
+    connect_timeout: 3,
+    backoff: () => 0.1,
+    onnotice: () => {},
+    ...options,
+    // Compiling a query takes longer than any of these runs.
+    connection: { application_name: "turnpike", jit: "off", ...options.connection },
+  });
+}
+
+/** Whether Postgres refused with one of these SQLSTATE codes, or classes of them. */
+export function hasState(error: unknown, ...states: string[]): boolean {
+  return error instanceof postgres.PostgresError && states.some((state) => error.code.startsWith(state));
+}
+
+export function isMissingDatabase(error: unknown): boolean {
+  return hasState(error, "3D000");
+}
+
+/** A schema, table or column is not there. */
+export function isMissingTable(error: unknown): boolean {
+  return hasState(error, "3F000", "42P01", "42703");
+}

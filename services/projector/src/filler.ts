@@ -1,0 +1,31 @@
+import type { Cursor, Schema, Sql } from "@turnpike/projections/store";
+import type { ServiceContext } from "@turnpike/service";
+import { fold } from "./fold.ts";
+import { LogReader } from "./log-reader.ts";
+import { commitBatch } from "./write.ts";
+
+/** Fills one schema from the log. After an error it must not be used again. */
+export class Filler {
+  cursor: Cursor;
+  readonly #sql: Sql;
+  readonly #schema: Schema;
+  readonly #log: LogReader;
+
+  constructor(context: ServiceContext, sql: Sql, schema: Schema, cursor: Cursor) {
+    this.cursor = cursor;
+    this.#sql = sql;
+    this.#schema = schema;
+    this.#log = new LogReader(context, cursor.sequence);
+  }
+
+  /** Projects one batch, unless the cursor has reached `head`. Returns whether the cursor moved. */
+  async step(head: number): Promise<boolean> {
+    if (this.cursor.sequence >= head) return false;
+    const batch = await this.#log.next(head);
+    if (batch.sequence === this.cursor.sequence) return false;
+    const writes = await fold(this.#sql, this.#schema, batch.commits);
+    await commitBatch(this.#sql, this.#schema, this.cursor, batch, writes);
+    this.cursor = { build: this.cursor.build, sequence: batch.sequence };
+    return true;
+  }
+}

@@ -1,0 +1,43 @@
+import type { Msg, NatsConnection, Subscription } from "@nats-io/transport-node";
+import { HURRY_SUBJECT } from "@turnpike/projections/store";
+
+/** Lets commits accumulate between batches, unless a reader is waiting for them. */
+export class Pace implements Disposable {
+  readonly #subscription: Subscription;
+  readonly #signal: AbortSignal;
+  #waiting: Msg[] = [];
+  #wake = () => {};
+
+  constructor(connection: NatsConnection, signal: AbortSignal) {
+    this.#signal = signal;
+    signal.addEventListener("abort", () => this.#wake());
+    this.#subscription = connection.subscribe(HURRY_SUBJECT, {
+      callback: (error, request) => {
+        if (error) return;
+        this.#waiting.push(request);
+        this.#wake();
+      },
+    });
+  }
+
+  /** Does the work, then answers the readers that had asked before it began. */
+  async serve<Result>(work: () => Promise<Result>): Promise<Result> {
+    const served = this.#waiting.splice(0);
+    const result = await work();
+    for (const request of served) request.respond();
+    return result;
+  }
+
+  async rest(durationMs: number): Promise<void> {
+    if (this.#waiting.length > 0 || this.#signal.aborted) return;
+    const { promise, resolve } = Promise.withResolvers<void>();
+    const timer = setTimeout(resolve, durationMs);
+    this.#wake = resolve;
+    await promise;
+    clearTimeout(timer);
+  }
+
+  [Symbol.dispose](): void {
+    this.#subscription.unsubscribe();
+  }
+}
