@@ -36,6 +36,11 @@ test("a message that was appended to a torn line is recovered", async () => {
   expect(warnings).toEqual(["s.jsonl, line 1: a torn message was skipped, and the one appended to it was kept."]);
 });
 
+test.each(["2026-06-01T09:00:01.123456789+08:00", "2026-06-01 09:00:01.123+0800"])("%s is a time", async (time) => {
+  const { sessions } = await readText(jsonl({ ...said("a"), created_at: time }), meta());
+  expect(sessions[0].nodes[0].timeMs).toBe(Date.UTC(2026, 5, 1, 1, 0, 1, 123));
+});
+
 test("inline media is carried", async () => {
   const { sessions } = await readText(jsonl({ ...said(""), media: ["data:image/png;base64,AQI="] }), meta());
   const { mimeType, source } = sessions[0].nodes[0].message.parts[0].kind.value;

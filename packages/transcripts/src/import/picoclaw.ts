@@ -52,7 +52,7 @@ export function readOlderPicoClaw({ place, value }: Row, warnings: string[]) {
 
 /** After a crash, PicoClaw appends its next message to the torn line. That message is whole. */
 function afterTear({ place, bytes }: Line, warnings: string[]): Row | undefined {
-  const start = Buffer.from(bytes).lastIndexOf(MESSAGE_START);
+  const start = bytes.lastIndexOf(MESSAGE_START);
   const row = start > 0 ? tryRow({ place, bytes: bytes.subarray(start) }) : undefined;
   if (row) warnings.push(`${place}: a torn message was skipped, and the one appended to it was kept.`);
   return row;

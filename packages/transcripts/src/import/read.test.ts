@@ -52,6 +52,7 @@ test("a last line that is torn inside a character is reported and skipped", asyn
 
 test.each([
   ["line 3: it is not JSON", `${jsonl(question)}\n{"id":\n${jsonl(reply)}`],
+  ["line 2: it is not JSON", `${jsonl(question)}${JSON.stringify(reply)},\n`],
   ["line 1: it is not JSON", `{"id":\n${jsonl(question, reply)}`],
   ["line 1: it is not JSON in UTF-8", Buffer.from(jsonl({ ...question, content: "café" }, question), "latin1")],
   ['line 2: the parent "m9" is unknown', jsonl(question, { ...reply, parentId: "m9" })],

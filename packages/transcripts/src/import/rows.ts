@@ -9,10 +9,11 @@ export interface Row {
 
 export interface Line {
   readonly place: string;
-  readonly bytes: Uint8Array;
+  readonly bytes: Buffer;
 }
 
 const utf8 = new TextDecoder("utf-8", { fatal: true });
+const WRITTEN_TO_THE_END = /\},?\r?\n$/;
 
 export function damage(place: string, fault: string): TurnpikeError {
   return new TurnpikeError("invalid", "bad_transcript", `${place}: ${fault}.`);
@@ -39,7 +40,7 @@ export function toRow({ place, bytes }: Line): Row {
   try {
     return { place, value: JSON.parse(utf8.decode(bytes)) };
   } catch (error) {
-    throw damage(place, `it is not JSON in UTF-8 (${describeError(error)})`);
+    throw damage(place, `it is not JSON in UTF-8 (${describeError(error).replace(/\s+/g, " ")})`);
   }
 }
 
@@ -48,10 +49,10 @@ export function splitLines(file: string, content: Buffer): Line[] {
   const lines: Line[] = [];
   for (let start = 0, number = 1; start < content.length; number++) {
     const found = content.indexOf("\n", start);
-    const end = found === -1 ? content.length : found;
+    const end = found === -1 ? content.length : found + 1;
     const bytes = content.subarray(start, end);
     if (bytes.toString().trim()) lines.push({ place: `${file}, line ${number}`, bytes });
-    start = end + 1;
+    start = end;
   }
   return lines;
 }
@@ -69,7 +70,9 @@ export function tryRow(line: Line): Row | undefined {
 export function toRows(lines: readonly Line[], warnings: string[], read = tryRow): Row[] {
   return lines.flatMap((line, index) => {
     const row = read(line);
-    if (row || index === 0 || index < lines.length - 1) return [row ?? toRow(line)];
+    if (row) return [row];
+    const isTorn = index > 0 && index === lines.length - 1 && !WRITTEN_TO_THE_END.test(line.bytes.toString());
+    if (!isTorn) return [toRow(line)];
     warnings.push(`${line.place}: the last line is torn, and was skipped.`);
     return [];
   });
@@ -79,8 +82,10 @@ export function has(value: unknown, key: string): boolean {
   return typeof value === "object" && value !== null && key in value;
 }
 
-/** An RFC 3339 time, in milliseconds. Go writes an unset time as the year 1, which becomes zero. */
-export const isoTime = z.iso
-  .datetime({ offset: true })
+/** A time with its zone, read as milliseconds. Go writes an unset time as the year 1, which becomes zero. */
+export const isoTime = z
+  .string()
+  .regex(/^\d{4}-\d\d-\d\d[T ][\d:.]+(Z|[+-]\d\d:?\d\d)$/, "expected a time such as 2026-09-01T12:00:00Z")
+  .transform((text) => Math.max(0, Date.parse(text)))
   .nullish()
-  .transform((text) => (text ? Math.max(0, Date.parse(text)) : 0));
+  .transform((timeMs) => timeMs ?? 0);
