@@ -1,5 +1,6 @@
 version: v2
 clean: true
+inputs: [{ directory: ., paths: [proto/turnpike] }]
 plugins:
   - local: protoc-gen-ts_proto
     out: packages/contracts/gen

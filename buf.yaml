@@ -2,6 +2,7 @@ version: v2
 modules: [{ path: proto }]
 lint:
   use: [STANDARD]
+  ignore: [proto/grpc]
   # Methods that do the same kind of thing share their request or response.
   except: [RPC_REQUEST_RESPONSE_UNIQUE, RPC_REQUEST_STANDARD_NAME, RPC_RESPONSE_STANDARD_NAME]
 breaking: { use: [FILE] }

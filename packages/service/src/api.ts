@@ -17,6 +17,7 @@ export interface Call {
 }
 
 export interface MessageType<Value> {
+  encode(value: Value): { finish(): Uint8Array };
   decode(bytes: Uint8Array): Value;
   fromJSON(json: unknown): Value;
   toJSON(value: Value): unknown;

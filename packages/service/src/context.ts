@@ -1,7 +1,7 @@
 import type { Config } from "@turnpike/config";
 import { connectBus } from "@turnpike/log";
 import { destination, pino } from "pino";
-import { Registry } from "prom-client";
+import { collectDefaultMetrics, Registry } from "prom-client";
 import type { ServiceContext } from "./service.ts";
 
 export interface ContextOptions {
@@ -14,11 +14,14 @@ export interface ContextOptions {
 
 /** The caller closes `bus` after its services have stopped. */
 export async function openContext({ config, natsUrl, databaseUrl, logLevel }: ContextOptions): Promise<ServiceContext> {
+  const metrics = new Registry();
+  // The default samples the event loop every 10 ms, which an idle process would feel.
+  collectDefaultMetrics({ register: metrics, eventLoopMonitoringPrecision: 500 });
   return {
     config,
     bus: await connectBus({ url: natsUrl, ...config().runtime }),
     databaseUrl: databaseUrl ?? "",
     logger: pino({ level: logLevel, base: null }, destination({ fd: 2, sync: true })),
-    metrics: new Registry(),
+    metrics,
   };
 }

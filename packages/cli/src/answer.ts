@@ -1,0 +1,40 @@
+import { TurnpikeError } from "@turnpike/contracts/error";
+import { Status } from "@turnpike/contracts/event";
+import { callsOf } from "@turnpike/contracts/parts";
+import { Outcome, type Update } from "@turnpike/contracts/session_service";
+import { type JsonOption, note, plain, print } from "./output.ts";
+
+/**
+ * Prints a message's answer, and throws if there is none. A terminal gets the text as it comes, with the tool calls.
+ * A pipe cannot take back text that a restart discards, so it gets the final answer alone.
+ */
+export async function printAnswer(updates: AsyncIterable<Update>, options: JsonOption): Promise<void> {
+  const live = process.stdout.isTTY && !options.json;
+  let midLine = false;
+  const endLine = () => {
+    if (midLine) process.stdout.write("\n");
+    midLine = false;
+  };
+  for await (const { kind } of updates) {
+    if (kind?.$case === "outcome") {
+      const { status, failure, text } = kind.value;
+      if (live) endLine();
+      else print(options, Outcome.toJSON(kind.value), () => text);
+      if (status === Status.COMPLETED) return;
+      throw new TurnpikeError("unavailable", failure?.code ?? "failed", failure?.message ?? "The turn failed.");
+    }
+    if (!live) continue;
+    if (kind?.$case === "text") {
+      process.stdout.write(plain(kind.value));
+      midLine = true;
+    } else if (kind?.$case === "discard") {
+      endLine();
+      if (kind.value.restarted) note("(the answer starts again)");
+    } else if (kind?.$case === "events") {
+      const calls = kind.value.events.flatMap(({ kind }) => (kind?.$case === "nodeAdded" ? callsOf(kind.value.message?.parts) : []));
+      if (calls.length > 0) endLine();
+      for (const { name } of calls) note(`(calls ${name})`);
+    }
+  }
+  throw new TurnpikeError("unavailable", "no_outcome", "The connection ended before the answer. The turn goes on.");
+}

@@ -1,0 +1,68 @@
+import { randomUUID } from "node:crypto";
+import { createInterface } from "node:readline";
+import { describeError } from "@turnpike/contracts/error";
+import { QueueMode } from "@turnpike/contracts/inbound";
+import { SessionServiceDefinition } from "@turnpike/contracts/session_service";
+import { type Command, Option } from "commander";
+import { printAnswer } from "../answer.ts";
+import { api } from "../connection.ts";
+import { type JsonOption, note, resultCommand } from "../output.ts";
+
+const MODES = {
+  steer: QueueMode.STEER,
+  followup: QueueMode.FOLLOWUP,
+  collect: QueueMode.COLLECT,
+  interrupt: QueueMode.INTERRUPT,
+};
+
+interface Options extends JsonOption {
+  readonly agent?: string;
+  readonly session?: string;
+  readonly sessionId?: string;
+  readonly mode?: keyof typeof MODES;
+}
+
+type Say = (text: string) => Promise<void>;
+
+export function command(): Command {
+  return resultCommand("chat", "send one message, or chat line by line")
+    .argument("[text...]", "the message")
+    .option("--agent <id>", "the agent (default: the one that the bindings choose)")
+    .option("--session <name>", "the conversation to continue or start (default: a new one)")
+    .addOption(new Option("--session-id <id>", "an existing session, by its id").conflicts(["agent", "session"]))
+    .addOption(new Option("--mode <mode>", "what a message does during a turn").choices(Object.keys(MODES)))
+    .action(async (words: string[], options: Options) => {
+      const sessions = api(SessionServiceDefinition);
+      const { agent, sessionId, session = `chat-${randomUUID().slice(0, 8)}` } = options;
+      const mode = options.mode && MODES[options.mode];
+      const say: Say = (text) => printAnswer(sessions.chat({ agent, session, sessionId, mode, text }), options);
+      if (words.length > 0) await say(words.join(" "));
+      else if (process.stdin.isTTY) await converse(say, sessionId ?? session);
+      else for await (const line of createInterface({ input: process.stdin })) if (line.trim()) await say(line);
+    });
+}
+
+/** A line is sent as soon as it is typed, so that /stop and /btw work during a turn. */
+async function converse(say: Say, session: string): Promise<void> {
+  note(`Session ${session}. /help lists the commands, Ctrl-C stops a turn, and Ctrl-D leaves.`);
+  const terminal = createInterface({ input: process.stdin, output: process.stderr, prompt: "> " });
+  const open = new Set<Promise<void>>();
+  let left = false;
+  const submit = (text: string) => {
+    const answered: Promise<void> = say(text)
+      .catch((error: unknown) => note(describeError(error)))
+      .then(() => {
+        open.delete(answered);
+        if (open.size === 0 && !left) terminal.prompt();
+      });
+    open.add(answered);
+  };
+  terminal.on("SIGINT", () => (open.size > 0 ? submit("/stop") : terminal.close()));
+  terminal.prompt();
+  for await (const line of terminal) {
+    if (line.trim()) submit(line);
+    else if (open.size === 0) terminal.prompt();
+  }
+  left = true;
+  await Promise.all(open);
+}

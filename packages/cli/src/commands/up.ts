@@ -1,0 +1,76 @@
+import { join, resolve } from "node:path";
+import { lockDataDir, startNats, startPostgres } from "@turnpike/local";
+import type { Command } from "commander";
+import { announce } from "../connection.ts";
+import { port } from "../options.ts";
+import { type JsonOption, note, print, resultCommand, table } from "../output.ts";
+import { BACK_SERVICES, stopSignal } from "../services.ts";
+
+interface Options extends JsonOption {
+  readonly config?: string;
+  readonly data: string;
+  readonly httpPort: number;
+  readonly grpcPort: number;
+}
+
+const HOST = "127.0.0.1";
+
+export function command(): Command {
+  return resultCommand("up", "run every service in one process, on loopback")
+    .option("--config <file>", "the config file (default: turnpike.json5, if there is one)")
+    .option("--data <dir>", "where NATS and Postgres keep their data", ".turnpike")
+    .option("--http-port <port>", "for the HTTP API", port, 7400)
+    .option("--grpc-port <port>", "for the gRPC API", port, 7401)
+    .action(async (options: Options) => {
+      await up(options);
+      process.exit();
+    });
+}
+
+async function up(options: Options): Promise<void> {
+  const { env } = process;
+  const stopped = stopSignal();
+  const data = resolve(options.data);
+  // Everything is stopped in the reverse of this order, so each part has what it needs while it drains.
+  await using running = new AsyncDisposableStack();
+  running.defer(lockDataDir(data).release);
+
+  const { localSetup } = await import("../up/setup.ts");
+  const { config, key, model, scripted } = await localSetup(options.config, data, env);
+  const failures: Promise<string>[] = [];
+  const urlOf = async (given: string | undefined, start: typeof startNats, folder: string) => {
+    if (given) return given;
+    const server = await start({ dir: join(data, folder) });
+    running.defer(server.stop);
+    failures.push(server.exited);
+    return server.url;
+  };
+  // The code loads while the servers start.
+  const [natsUrl, databaseUrl, { openContext }, { startIngress }] = await Promise.all([
+    urlOf(env.NATS_URL, startNats, "nats"),
+    urlOf(env.DATABASE_URL, startPostgres, "postgres"),
+    import("@turnpike/service"),
+    import("@turnpike/ingress"),
+  ]);
+
+  const logLevel = env.TURNPIKE_LOG_LEVEL || "warn";
+  const context = await openContext({ config: () => config, natsUrl, databaseUrl, logLevel });
+  running.defer(context.bus.close);
+  const services = await Promise.all(Object.values(BACK_SERVICES).map((start) => start(context)));
+  running.defer(async () => void (await Promise.all(services.map((service) => service.stop()))));
+  const ingress = await startIngress(context, { host: HOST, httpPort: options.httpPort, grpcPort: options.grpcPort });
+  running.defer(ingress.stop);
+
+  const [url, grpc] = [`http://${HOST}:${ingress.httpPort}`, `${HOST}:${ingress.grpcPort}`];
+  running.defer(announce({ url, key }));
+  const agents = Object.keys(config.agents);
+  const facts = [["HTTP", url], ["gRPC", grpc], ["Key", key], ["Agents", agents.join(", ") || "none"], ["Data", data]];
+  print(options, { url, grpc, key, agents, data, model }, () => {
+    return `Turnpike is up. Ctrl-C stops it.\n\n${table(model ? [...facts, ["Model", model]] : facts)}\n`;
+  });
+  if (scripted && !options.json) await (await import("../up/tour.ts")).showTour({ url, key });
+
+  const failure = await Promise.race([stopped, ...failures]);
+  note(failure ?? "Stopping. Ctrl-C again stops at once; the next start resumes what is left.");
+  if (failure) process.exitCode = 1;
+}

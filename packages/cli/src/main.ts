@@ -1,0 +1,24 @@
+import { describeError } from "@turnpike/contracts/error";
+import { Command } from "commander";
+
+/** Only the command that is run gets loaded, which keeps the start quick. */
+const COMMANDS = new Map<string, () => Promise<{ command(): Command }>>([
+  ["up", () => import("./commands/up.ts")],
+  ["serve", () => import("./commands/serve.ts")],
+  ["chat", () => import("./commands/chat.ts")],
+  ["session", () => import("./commands/session.ts")],
+  ["config", () => import("./commands/config.ts")],
+]);
+
+// A reader such as `head` may leave early.
+process.stdout.on("error", (error: NodeJS.ErrnoException) => process.exit(error.code === "EPIPE" ? 0 : 1));
+
+const program = new Command("turnpike").description("Runs a team's AI agents as a service.");
+const chosen = COMMANDS.get(process.argv[2] ?? "");
+for (const load of chosen ? [chosen] : COMMANDS.values()) program.addCommand((await load()).command());
+
+try {
+  await program.parseAsync();
+} catch (error) {
+  process.stderr.write(`turnpike: ${describeError(error)}\n`, () => process.exit(1));
+}

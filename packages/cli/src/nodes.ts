@@ -1,0 +1,57 @@
+import { type Part, Role } from "@turnpike/contracts/message";
+import type { Node } from "@turnpike/contracts/node";
+
+const SPEAKERS: Record<number, string> = {
+  [Role.SYSTEM]: "summary",
+  [Role.USER]: "user",
+  [Role.ASSISTANT]: "assistant",
+  [Role.TOOL]: "tool",
+};
+
+/** A node as a person reads it. */
+export function describeNode({ id, message, model }: Node): string {
+  const speaker = `${SPEAKERS[message?.role ?? 0]}${model ? ` (${model})` : ""}`;
+  return `[${id}] ${speaker}: ${describeParts(message?.parts ?? []).replaceAll("\n", "\n    ")}`;
+}
+
+function describeParts(parts: readonly Part[]): string {
+  return parts.flatMap(describePart).join("\n");
+}
+
+function describePart({ kind }: Part): string[] {
+  switch (kind?.$case) {
+    case "text":
+    case "refusal":
+      return [kind.value];
+    case "media":
+      return [`<${kind.value.fileName || kind.value.mimeType || "attachment"}>`];
+    case "toolCall":
+      return [`calls ${kind.value.name}(${kind.value.arguments})`];
+    case "toolResult":
+      return [`${kind.value.isError ? "error: " : ""}${describeParts(kind.value.parts)}`];
+    default:
+      return [];
+  }
+}
+
+/** The whole tree, one line a node. Only a fork indents, so a long conversation stays readable. */
+export function describeTree(nodes: readonly Node[], leafId: string): string {
+  const children = Map.groupBy(nodes, ({ parentId }) => parentId);
+  const lines: string[] = [];
+  const stack: { node: Node; lead: string; indent: string }[] = [];
+  const pushChildren = (parentId: string, indent: string) => {
+    const nodes = children.get(parentId) ?? [];
+    for (const [index, node] of nodes.toReversed().entries()) {
+      const [lead, below] = nodes.length === 1 ? ["", ""] : index === 0 ? ["└─ ", "   "] : ["├─ ", "│  "];
+      stack.push({ node, lead: indent + lead, indent: indent + below });
+    }
+  };
+  pushChildren("", "");
+  for (let next = stack.pop(); next; next = stack.pop()) {
+    const text = describeNode(next.node).slice(0, 400).replace(/\s+/g, " ");
+    const brief = text.length > 100 ? `${text.slice(0, 99).toWellFormed()}…` : text;
+    lines.push(`${next.lead}${brief}${next.node.id === leafId ? "  ← active" : ""}`);
+    pushChildren(next.node.id, next.indent);
+  }
+  return lines.join("\n");
+}

@@ -1,0 +1,45 @@
+import { randomBytes } from "node:crypto";
+import { existsSync, readFileSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { type Config, type ConfigInput, type Environment, loadConfig, parseConfig } from "@turnpike/config";
+import { providerFromEnvironment } from "@turnpike/models";
+
+export interface LocalSetup {
+  readonly config: Config;
+  /** An admin key that belongs to the data folder. */
+  readonly key: string;
+  /** What the starter agent runs on, when there is no config file. */
+  readonly model?: string;
+  readonly scripted?: boolean;
+}
+
+const DEFAULT_FILE = "turnpike.json5";
+const STARTER_AGENT = { prompt: "You are a helpful assistant.", tools: { allow: ["clock"] } };
+const SCRIPTED: ConfigInput = {
+  plans: { scripted: { mode: "difficulty", regular: ["scripted/small"], primary: ["scripted/large"] } },
+  agents: { main: { ...STARTER_AGENT, plan: "scripted" } },
+};
+
+/** The config that `up` runs: the user's file, or else one agent on whatever model is at hand. */
+export async function localSetup(file: string | undefined, data: string, env: Environment): Promise<LocalSetup> {
+  const key = keyOf(data);
+  const chosen = file ?? (existsSync(DEFAULT_FILE) ? DEFAULT_FILE : undefined);
+  if (chosen) return { config: withKey(await loadConfig(chosen, env), key), key };
+  const model = providerFromEnvironment(env);
+  const config = withKey(parseConfig(model ? { agents: { main: { ...STARTER_AGENT, model } } } : SCRIPTED), key);
+  if (model) return { config, key, model };
+  return { config, key, scripted: true, model: "scripted, not a real model (set OPENAI_API_KEY, ANTHROPIC_API_KEY or OLLAMA_HOST)" };
+}
+
+function keyOf(data: string): string {
+  const file = join(data, "key");
+  if (!existsSync(file)) writeFileSync(file, `tp-${randomBytes(24).toString("hex")}`, { mode: 0o600, flush: true });
+  return readFileSync(file, "utf8").trim();
+}
+
+/** The key joins the tenant whose sessions the user would expect the CLI to show. No config can name a key "(local)". */
+function withKey(config: Config, secret: string): Config {
+  const tenants = Object.values(config.keys).map(({ tenant }) => tenant);
+  const tenant = tenants.includes("default") ? "default" : (tenants[0] ?? "default");
+  return { ...config, keys: { ...config.keys, "(local)": { secret, tenant, role: "admin" } } };
+}

@@ -1,0 +1,49 @@
+import { hash, randomUUID } from "node:crypto";
+import { unknownName } from "@turnpike/config";
+import { Conversation } from "@turnpike/contracts/conversation";
+import { TurnpikeError } from "@turnpike/contracts/error";
+import type { SessionInfo } from "@turnpike/contracts/event";
+import { RouteRequest } from "@turnpike/contracts/route_service";
+import type { Address } from "@turnpike/log";
+import { ROUTE } from "@turnpike/plans";
+import { sessionIdOf } from "@turnpike/routing";
+import type { ServiceContext } from "@turnpike/service";
+import { invalid } from "../errors.ts";
+
+/** The session that a message goes to. */
+export interface Destination {
+  readonly address: Address;
+  /** What it is created with, unless it is known to exist. */
+  readonly session?: SessionInfo;
+}
+
+const MAX_NAME_LENGTH = 512;
+
+/** An API caller's conversation with an agent. Only when no agent is named must the router be asked. */
+export async function namedSession(
+  { config, bus }: ServiceContext,
+  tenant: string,
+  namedAgent: string,
+  givenName: string,
+  idempotencyKey = "",
+): Promise<Required<Destination>> {
+  if (givenName.length > MAX_NAME_LENGTH) throw invalid(`A session's name has at most ${MAX_NAME_LENGTH} characters.`);
+  // A repeat of a message that started a new session has to reach that session.
+  const name = givenName || (idempotencyKey ? hash("sha256", idempotencyKey, "hex").slice(0, 32) : randomUUID());
+  const conversation = Conversation.create({ channel: "api", peerKind: "direct", peerId: name });
+  const agent = namedAgent || (await bus.procedures.call(ROUTE, RouteRequest.create({ tenant, conversation }))).agent;
+  const { agents } = config();
+  if (!agents[agent]) {
+    const message = unknownName("agent", agent.slice(0, 100), Object.keys(agents));
+    throw new TurnpikeError("not_found", "unknown_agent", message);
+  }
+  return { address: { tenant, sessionId: sessionIdOf(tenant, agent, conversation) }, session: { agent, name, conversation } };
+}
+
+export async function existingSession({ bus }: ServiceContext, tenant: string, sessionId: string): Promise<Destination> {
+  const address = { tenant, sessionId };
+  const head = await bus.log.head(address);
+  if (!head) throw new TurnpikeError("not_found", "unknown_session", `There is no session ${sessionId}.`);
+  if (!head.commit.inbox) throw invalid(`Session ${sessionId} is a gateway session: its caller owns the history.`);
+  return { address };
+}

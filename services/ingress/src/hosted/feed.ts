@@ -1,0 +1,132 @@
+import { TurnpikeError } from "@turnpike/contracts/error";
+import type { Commit } from "@turnpike/contracts/event";
+import type { TextDelta } from "@turnpike/contracts/work";
+import type { Address, Bus, StoredCommit } from "@turnpike/log";
+
+type News = TextDelta | (() => Promise<StoredCommit>);
+
+/** After a silence the log is read, in case news was dropped. The silences grow while nothing turns up. */
+const FIRST_SILENCE_MS = 1000;
+const LONGEST_SILENCE_MS = 8000;
+/** A reader that falls this far behind misses news, and catches up from the log. */
+const MOST_UNREAD = 1000;
+
+/** A session's commits in order and without gaps, and between them whatever live text arrives. */
+export class Feed implements Disposable {
+  readonly #bus: Bus;
+  readonly #address: Address;
+  readonly #signal: AbortSignal;
+  readonly #stopListening: () => void;
+  readonly #unread: News[] = [];
+  /** The last commit handed out. Undefined until the commit that admits `#item` is found. */
+  #after: number | undefined;
+  #item = { sequence: 0, messageId: "" };
+  #mustRead = false;
+  #silenceMs = FIRST_SILENCE_MS;
+  #timer: NodeJS.Timeout;
+  #wake: (() => void) | undefined;
+
+  constructor(bus: Bus, address: Address, signal: AbortSignal) {
+    this.#bus = bus;
+    this.#address = address;
+    this.#signal = signal;
+    this.#stopListening = bus.live.listen(address, { onDelta: this.#receive, onCommit: this.#receive });
+    this.#timer = setTimeout(this.#onSilence, FIRST_SILENCE_MS);
+    signal.addEventListener("abort", this.#onSilence);
+  }
+
+  [Symbol.dispose](): void {
+    this.#stopListening();
+    clearTimeout(this.#timer);
+    this.#signal.removeEventListener("abort", this.#onSilence);
+  }
+
+  startAfter(sequence: number): void {
+    this.#after = sequence;
+    this.#mustRead = true;
+  }
+
+  /** Starts with the commit that admits an inbox item. */
+  startAtItem(sequence: number, messageId: string): void {
+    this.#item = { sequence, messageId };
+  }
+
+  /** Undefined once the caller has left. */
+  async next(): Promise<TextDelta | StoredCommit[] | undefined> {
+    while (!this.#signal.aborted) {
+      if (this.#mustRead) {
+        this.#mustRead = false;
+        // While NATS is away the turn is not lost, so the watch outlasts it. The next silence reads again.
+        const commits = await this.#readLog().catch(ifPassing);
+        if (commits?.length) return this.#handOut(commits);
+        continue;
+      }
+      const news = this.#unread.shift();
+      if (typeof news === "object") return news;
+      if (news) {
+        const stored = await news().catch(ifPassing);
+        if (stored && this.#isNext(stored)) return this.#handOut([stored]);
+        this.#mustRead = !stored || this.#isAhead(stored);
+      } else {
+        await new Promise<void>((resolve) => {
+          this.#wake = resolve;
+        });
+      }
+    }
+    return undefined;
+  }
+
+  #isNext({ commit }: StoredCommit): boolean {
+    if (this.#after !== undefined) return commit.previous === this.#after;
+    const { messageId } = this.#item;
+    const admits = commit.events.some(({ kind }) => kind?.$case === "messageAdmitted" && kind.value.messageId === messageId);
+    return admits && this.#hasAdmittedItem(commit);
+  }
+
+  #isAhead({ sequence, commit }: StoredCommit): boolean {
+    return this.#after === undefined ? this.#hasAdmittedItem(commit) : sequence > this.#after;
+  }
+
+  #hasAdmittedItem({ inbox }: Commit): boolean {
+    return inbox?.generation === this.#bus.inbox.generation && inbox.sequence >= this.#item.sequence;
+  }
+
+  async #readLog(): Promise<StoredCommit[]> {
+    const commits: StoredCommit[] = [];
+    for await (const stored of this.#bus.log.backwards(this.#address, this.#after)) {
+      if (this.#after === undefined && !this.#hasAdmittedItem(stored.commit)) break;
+      commits.push(stored);
+    }
+    return commits.reverse();
+  }
+
+  #handOut(commits: StoredCommit[]): StoredCommit[] {
+    this.#after = commits.at(-1)?.sequence;
+    return commits;
+  }
+
+  readonly #receive = (news: News): void => {
+    if (this.#unread.length < MOST_UNREAD) this.#unread.push(news);
+    if (this.#silenceMs === FIRST_SILENCE_MS) this.#timer.refresh();
+    else this.#awaitSilence(FIRST_SILENCE_MS);
+    this.#wake?.();
+  };
+
+  readonly #onSilence = (): void => {
+    this.#mustRead = true;
+    this.#awaitSilence(Math.min(2 * this.#silenceMs, LONGEST_SILENCE_MS));
+    this.#wake?.();
+  };
+
+  #awaitSilence(silenceMs: number): void {
+    clearTimeout(this.#timer);
+    this.#silenceMs = silenceMs;
+    this.#timer = setTimeout(this.#onSilence, silenceMs);
+  }
+}
+
+/** Turnpike's own errors, such as a newer format, will not pass by themselves. */
+function ifPassing(error: unknown): undefined {
+  if (error instanceof TurnpikeError) throw error;
+  return undefined;
+}

@@ -1,0 +1,120 @@
+import { Usage } from "@turnpike/contracts/attempt";
+import { TurnpikeError } from "@turnpike/contracts/error";
+import { type Event, type MessageAdmitted, type MessageEnded, Status } from "@turnpike/contracts/event";
+import { Role } from "@turnpike/contracts/message";
+import type { Node } from "@turnpike/contracts/node";
+import { textOf } from "@turnpike/contracts/parts";
+import type { Update } from "@turnpike/contracts/session_service";
+import type { TextDelta } from "@turnpike/contracts/work";
+
+type Line = NonNullable<Update["kind"]>;
+
+/** Text may overtake the commit that starts its step, when they take different ways through a cluster. */
+const MOST_EARLY = 64;
+
+/** Turns a session's commits and live text into what a watcher is told: of one message, or of everything. */
+export class Narrator {
+  /** Set when the message turns out to be a repeat. Its story then starts after this sequence. */
+  repeatOf: number | undefined;
+  readonly #sessionId: string;
+  readonly #message: { readonly id: string; readonly fingerprint?: number } | undefined;
+  readonly #usage = Usage.create();
+  #admitted: boolean;
+  /** The running turn is one whose text is wanted. */
+  #inTurn: boolean;
+  #epoch = 0;
+  #inStep = false;
+  /** The running step's text that has been told. */
+  #told = "";
+  #early: TextDelta[] = [];
+  #answer: Node | undefined;
+
+  constructor(sessionId: string, message?: { readonly id: string; readonly fingerprint?: number }) {
+    this.#sessionId = sessionId;
+    this.#message = message;
+    this.#admitted = this.#inTurn = !message;
+  }
+
+  /** After a gap nothing more of the step is told live. Its node brings the rest. */
+  hear(delta: TextDelta): Line[] {
+    if (delta.epoch > this.#epoch) this.#early = [...this.#early.slice(1 - MOST_EARLY), delta];
+    if (!this.#inStep || delta.epoch !== this.#epoch || delta.offset !== this.#told.length) return [];
+    this.#told += delta.text;
+    return [{ $case: "text", value: delta.text }];
+  }
+
+  /** The commit's text, then its events, then the outcome if it has come. */
+  read(events: readonly Event[]): Line[] {
+    const lines: Line[] = [];
+    let ended: MessageEnded | undefined;
+    for (const { kind } of events) {
+      if (kind?.$case === "messageAdmitted" && this.#isMine(kind.value)) this.#admitted = true;
+      else if (kind?.$case === "messageRepeated" && !this.#admitted && this.#isMine(kind.value.first)) {
+        this.repeatOf = kind.value.first?.after;
+        return [];
+      } else if (kind?.$case === "messageEnded" && kind.value.messageId === this.#message?.id) {
+        // A refusal alone is not preceded by an admission.
+        if (this.#admitted || kind.value.status === Status.REFUSED) ended ??= kind.value;
+      } else if (this.#admitted && !ended) this.#follow(kind, lines);
+    }
+    if (!this.#admitted && !ended) return [];
+    if (ended?.text) lines.push({ $case: "text", value: ended.text });
+    const told = events.filter(({ kind }) => kind?.$case !== "leaseTaken" && kind?.$case !== "leaseReleased");
+    lines.push({ $case: "events", value: { events: told } });
+    if (ended) lines.push(this.#outcome(ended));
+    else for (const delta of this.#early.splice(0)) lines.push(...this.hear(delta));
+    return lines;
+  }
+
+  #follow(kind: Event["kind"], lines: Line[]): void {
+    const joins = kind?.$case === "turnStarted" || kind?.$case === "nodeAdded";
+    if (joins && kind.value.messageId === this.#message?.id) this.#inTurn = true;
+    if (!this.#inTurn) return;
+    if (kind?.$case === "stepStarted") {
+      this.#discard(lines, true);
+      this.#epoch = kind.value.epoch;
+      this.#inStep = true;
+    } else if (kind?.$case === "turnFinished") this.#discard(lines, false);
+    else if (kind?.$case === "nodeAdded" && kind.value.message?.role === Role.ASSISTANT) this.#finishStep(kind.value, lines);
+  }
+
+  #finishStep(node: Node, lines: Line[]): void {
+    const text = textOf(node.message?.parts);
+    if (!text.startsWith(this.#told)) this.#discard(lines, true);
+    if (text.length > this.#told.length) lines.push({ $case: "text", value: text.slice(this.#told.length) });
+    this.#endStep();
+    this.#answer = node;
+    for (const key of ["inputTokens", "outputTokens", "cacheReadTokens", "cacheWriteTokens", "reasoningTokens"] as const) {
+      this.#usage[key] += node.usage?.[key] ?? 0;
+    }
+    this.#usage.estimated ||= node.usage?.estimated ?? false;
+  }
+
+  #discard(lines: Line[], restarted: boolean): void {
+    if (this.#told) lines.push({ $case: "discard", value: { length: this.#told.length, restarted } });
+    this.#endStep();
+  }
+
+  #endStep(): void {
+    this.#told = "";
+    this.#inStep = false;
+  }
+
+  #isMine(admitted: MessageAdmitted | undefined): boolean {
+    if (!admitted || admitted.messageId !== this.#message?.id) return false;
+    if (admitted.fingerprint === (this.#message.fingerprint ?? admitted.fingerprint)) return true;
+    const message = "This idempotency key was already used in the session, for a different message.";
+    throw new TurnpikeError("invalid", "idempotency_key_reused", message);
+  }
+
+  #outcome({ messageId, status, failure, nodeId, text }: MessageEnded): Line {
+    const answer = nodeId ? this.#answer : undefined;
+    const value = {
+      ...{ sessionId: this.#sessionId, messageId, status, failure, nodeId, usage: this.#usage },
+      text: answer ? textOf(answer.message?.parts) : text,
+      model: answer?.model ?? "",
+      truncated: answer?.truncated ?? false,
+    };
+    return { $case: "outcome", value };
+  }
+}

@@ -1,0 +1,138 @@
+import { randomBytes } from "node:crypto";
+import { setTimeout as sleep } from "node:timers/promises";
+import { crc32 } from "node:zlib";
+import { describeError, type ErrorKind, TurnpikeError } from "@turnpike/contracts/error";
+import { Status } from "@turnpike/contracts/event";
+import { type Inbound, QueueMode } from "@turnpike/contracts/inbound";
+import type { Part } from "@turnpike/contracts/message";
+import { textOf } from "@turnpike/contracts/parts";
+import type { Accepted, Outcome, Update } from "@turnpike/contracts/session_service";
+import { type Address, FORMAT } from "@turnpike/log";
+import { type Call, faultPoint, type ServiceContext } from "@turnpike/service";
+import { invalid } from "../errors.ts";
+import { formatCursor } from "./cursor.ts";
+import type { Destination } from "./destination.ts";
+import { Feed } from "./feed.ts";
+import { Narrator } from "./narrator.ts";
+import { narrate } from "./watch.ts";
+
+export type Action = NonNullable<Inbound["action"]>;
+
+const MAX_KEY_LENGTH = 256;
+/** Long enough for a NATS cluster to elect a leader. */
+const STORE_PATIENCE_MS = 10_000;
+const RETRY_MS = 250;
+
+const idPrefix = randomBytes(6).toString("hex");
+let idsGiven = 0;
+
+export function sayAction(parts: Part[], mode: QueueMode = QueueMode.UNSPECIFIED, literal = false): Action {
+  const media = parts.flatMap(({ kind }) => (kind?.$case === "media" ? [kind.value] : []));
+  if (media.length === 0 && textOf(parts).trim() === "") throw invalid("The message is empty.");
+  for (const { source, mimeType } of media) {
+    if (source?.$case === "url" || (source?.$case === "data" && mimeType)) continue;
+    throw invalid("An attachment needs a url, or data and a MIME type.");
+  }
+  return { $case: "say", value: { parts, mode, literal } };
+}
+
+/** Stores a message, and says where a watch for its answer starts. */
+export async function send(context: ServiceContext, call: Call, to: Destination, action: Action, key = ""): Promise<Accepted> {
+  const { log } = context.bus;
+  const message = inbound(call, action, key);
+  const after = (await log.head(to.address))?.sequence ?? 0;
+  await store(context, to, message);
+  const cursor = formatCursor(log.generation, { after, start: after });
+  return { sessionId: to.address.sessionId, messageId: message.id, cursor };
+}
+
+/** Stores a message and follows it to its outcome. Leaving early does not stop the turn. */
+export async function* converse(
+  context: ServiceContext,
+  call: Call,
+  to: Destination,
+  action: Action,
+  key = "",
+): AsyncGenerator<Update> {
+  const { bus } = context;
+  const message = inbound(call, action, key);
+  // It listens before the message is stored, so that normally it has nothing to read back.
+  using feed = new Feed(bus, to.address, call.signal);
+  feed.startAtItem(await store(context, to, message), message.id);
+  const accepted = { sessionId: to.address.sessionId, messageId: message.id, cursor: "" };
+  yield { cursor: "", kind: { $case: "accepted", value: accepted } };
+  yield* narrate(feed, new Narrator(to.address.sessionId, message), bus.log.generation, 0);
+}
+
+/** Waits for the end of a conversation, and throws unless it went well. */
+export async function outcomeOf(updates: AsyncIterable<Update>): Promise<Outcome> {
+  for await (const { kind } of updates) {
+    if (kind?.$case !== "outcome") continue;
+    if (kind.value.status === Status.COMPLETED) return kind.value;
+    throw errorOf(kind.value);
+  }
+  throw new TurnpikeError("unavailable", "no_outcome", "The watch ended before the message did.");
+}
+
+const KIND_OF_FAILURE: Record<string, ErrorKind> = {
+  queue_full: "exhausted",
+  session_exists: "conflict",
+  context_too_large: "invalid",
+  ineligible: "invalid",
+};
+
+export function errorOf({ status, failure }: Outcome): TurnpikeError {
+  const { code = "failed", message = "The turn failed." } = failure ?? {};
+  const byStatus = status === Status.STOPPED ? "conflict" : status === Status.REFUSED ? "invalid" : "unavailable";
+  return new TurnpikeError(KIND_OF_FAILURE[code] ?? byStatus, code, message);
+}
+
+function inbound({ caller }: Call, action: Action, key: string): Inbound {
+  if (key.length > MAX_KEY_LENGTH) throw invalid(`An idempotency key has at most ${MAX_KEY_LENGTH} characters.`);
+  let fingerprint = 0;
+  for (const { kind } of key && "parts" in action.value ? action.value.parts : []) {
+    const content = kind?.$case === "media" ? kind.value.source?.value : kind?.$case === "text" && kind.value;
+    fingerprint = crc32(content || "", fingerprint);
+  }
+  const id = key || `${idPrefix}${(idsGiven++).toString(36)}`;
+  return { id, fingerprint, sender: { id: caller.key, name: "", roleIds: [] }, action };
+}
+
+/** Returns the inbox sequence. A try whose answer was lost may have been stored too; the session sees one repeat. */
+export async function store({ bus }: ServiceContext, { address, session }: Destination, message: Inbound): Promise<number> {
+  const giveUpAt = Date.now() + STORE_PATIENCE_MS;
+  faultPoint("ingress.before-store");
+  for (;;) {
+    try {
+      const value = await withStoredMedia(bus, address, message);
+      const sequence = await bus.inbox.push(address, { format: FORMAT, session, input: { $case: "message", value } });
+      faultPoint("ingress.after-store");
+      // A runner with no room pulls nothing, so it has to be told of a stop.
+      if (isStop(message)) bus.live.nudge("runners", { ...address, cancelled: [] });
+      return sequence;
+    } catch (cause) {
+      if (Date.now() < giveUpAt) await sleep(RETRY_MS);
+      else {
+        const text = `NATS did not confirm the message (${describeError(cause)}). Send it again with the same idempotency key.`;
+        throw new TurnpikeError("unavailable", "not_stored", text, { cause });
+      }
+    }
+  }
+}
+
+function isStop({ action }: Inbound): boolean {
+  return action?.$case === "stop" || (action?.$case === "say" && /^\s{0,8}\/stop/i.test(textOf(action.value.parts)));
+}
+
+/** Events hold a reference to media, so that a session's state stays small. */
+async function withStoredMedia(bus: ServiceContext["bus"], address: Address, message: Inbound): Promise<Inbound> {
+  const { action } = message;
+  if (action?.$case !== "say" || action.value.parts.every(({ kind }) => kind?.$case !== "media")) return message;
+  const parts = action.value.parts.map(async (part): Promise<Part> => {
+    const { kind } = part;
+    if (kind?.$case !== "media" || kind.value.source?.$case !== "data") return part;
+    const source = { $case: "blob", value: await bus.blobs.put(address, kind.value.source.value) } as const;
+    return { ...part, kind: { ...kind, value: { ...kind.value, source } } };
+  });
+  return { ...message, action: { ...action, value: { ...action.value, parts: await Promise.all(parts) } } };
+}

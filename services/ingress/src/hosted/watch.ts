@@ -1,0 +1,51 @@
+import { TurnpikeError } from "@turnpike/contracts/error";
+import type { Update, WatchRequest } from "@turnpike/contracts/session_service";
+import type { Call, ServiceContext } from "@turnpike/service";
+import { formatCursor, parseCursor } from "./cursor.ts";
+import { Feed } from "./feed.ts";
+import { Narrator } from "./narrator.ts";
+
+export async function* watch(
+  { bus }: ServiceContext,
+  { caller, signal }: Call,
+  { sessionId, messageId, cursor }: WatchRequest,
+): AsyncGenerator<Update> {
+  const address = { tenant: caller.tenant, sessionId };
+  const { after, start } = parseCursor(bus.log.generation, cursor);
+  // A new session is only in the inbox until its first commit. That order of looking cannot miss it.
+  if (!(await bus.inbox.peek(address, 0)) && !(await bus.log.head(address))) {
+    throw new TurnpikeError("not_found", "unknown_session", `There is no session ${sessionId}.`);
+  }
+  using feed = new Feed(bus, address, signal);
+  feed.startAfter(messageId ? start : after);
+  yield* narrate(feed, new Narrator(sessionId, messageId ? { id: messageId } : undefined), bus.log.generation, after);
+}
+
+/** Tells what the feed brings, until the message's outcome. Commits up to `seen` are read but not told again. */
+export async function* narrate(feed: Feed, narrator: Narrator, generation: number, seen: number): AsyncGenerator<Update> {
+  let toldUpTo = seen;
+  let start: number | undefined;
+  for (let news = await feed.next(); news; news = await feed.next()) {
+    if (!Array.isArray(news)) {
+      for (const kind of narrator.hear(news)) yield { cursor: "", kind };
+      continue;
+    }
+    for (const { sequence, commit } of news) {
+      const lines = narrator.read(commit.events);
+      if (narrator.repeatOf !== undefined) {
+        feed.startAfter(narrator.repeatOf);
+        narrator.repeatOf = undefined;
+        toldUpTo = 0;
+        break;
+      }
+      if (lines.length === 0) continue;
+      start ??= commit.previous;
+      const cursor = formatCursor(generation, { after: sequence, start });
+      for (const kind of lines) {
+        const stored = kind.$case === "events" || kind.$case === "outcome";
+        if (sequence > toldUpTo || kind.$case === "outcome") yield { cursor: stored ? cursor : "", kind };
+        if (kind.$case === "outcome") return;
+      }
+    }
+  }
+}

@@ -1,0 +1,69 @@
+import { once } from "node:events";
+import type { IncomingMessage, ServerResponse } from "node:http";
+import { describeError, type ErrorKind, TurnpikeError } from "@turnpike/contracts/error";
+import type { Call } from "@turnpike/service";
+import { invalid } from "../errors.ts";
+import { MAX_BODY_BYTES } from "../ingress.ts";
+
+/** An authenticated HTTP request and its response. */
+export interface Exchange extends Call {
+  readonly request: IncomingMessage;
+  readonly response: ServerResponse;
+}
+
+export const HTTP_STATUS: Record<ErrorKind, number> = {
+  invalid: 400,
+  unauthenticated: 401,
+  forbidden: 403,
+  not_found: 404,
+  conflict: 409,
+  too_large: 413,
+  exhausted: 429,
+  internal: 500,
+  unavailable: 503,
+};
+
+const utf8 = new TextDecoder();
+
+export function readJson(request: IncomingMessage): Promise<unknown> {
+  const tooLarge = () => new TurnpikeError("too_large", "body_too_large", `A body has at most ${MAX_BODY_BYTES >> 20} MB.`);
+  return new Promise((resolve, reject) => {
+    if (Number(request.headers["content-length"]) > MAX_BODY_BYTES) return reject(tooLarge());
+    const chunks: Buffer[] = [];
+    let bytes = 0;
+    request.on("error", reject);
+    request.on("data", (chunk: Buffer) => {
+      bytes += chunk.length;
+      if (bytes <= MAX_BODY_BYTES) chunks.push(chunk);
+      else if (chunks.splice(0).length > 0) reject(tooLarge());
+    });
+    request.on("end", () => {
+      try {
+        resolve(JSON.parse(utf8.decode(Buffer.concat(chunks)) || "{}"));
+      } catch (error) {
+        reject(invalid(`The body is not JSON: ${describeError(error)}`));
+      }
+    });
+  });
+}
+
+/** Node reads headers as Latin-1, and clients write names in UTF-8. */
+export function header(request: IncomingMessage, name: string): string {
+  const value = request.headers[name];
+  return typeof value === "string" ? Buffer.from(value, "latin1").toString() : "";
+}
+
+export function sendJson(response: ServerResponse, status: number, body: unknown): void {
+  const text = JSON.stringify(body);
+  response.writeHead(status, { "content-type": "application/json", "content-length": Buffer.byteLength(text) }).end(text);
+}
+
+/** The shape that OpenAI's clients read, used for `/api/` too. */
+export function errorBody({ kind, code, message }: TurnpikeError): object {
+  return { error: { message, type: kind, code } };
+}
+
+/** Waits while the client is slow to read. */
+export async function write({ response, signal }: Exchange, text: string): Promise<void> {
+  if (!response.write(text)) await once(response, "drain", { signal });
+}

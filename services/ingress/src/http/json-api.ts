@@ -1,0 +1,43 @@
+import { describeError } from "@turnpike/contracts/error";
+import type { ServiceContext } from "@turnpike/service";
+import type { ApiMethod, ApiService } from "../api/api-service.ts";
+import { forCaller, invalid } from "../errors.ts";
+import { type Exchange, errorBody, readJson, sendJson, write } from "./exchange.ts";
+import type { Route } from "./server.ts";
+
+/** Each gRPC method as `POST /api/<service>/<method>`, in protobuf's JSON form. A stream is one message a line. */
+export function jsonApiRoutes(context: ServiceContext, services: readonly ApiService[]): [string, Route][] {
+  return services.flatMap(({ definition, methods }) =>
+    methods.map((method): [string, Route] => [
+      `POST /api/${definition.fullName}/${method.name}`,
+      (exchange) => serve(context, method, exchange),
+    ]),
+  );
+}
+
+async function serve(context: ServiceContext, method: ApiMethod, exchange: Exchange): Promise<void> {
+  const { response } = exchange;
+  const result = method.handle(requestOf(method, await readJson(exchange.request)), exchange);
+  if (!method.responseStream) return sendJson(response, 200, method.responseType.toJSON(await result));
+  response.setHeader("content-type", "application/x-ndjson");
+  try {
+    for await (const message of result as AsyncIterable<unknown>) {
+      await write(exchange, `${JSON.stringify(method.responseType.toJSON(message))}\n`);
+    }
+    response.end();
+  } catch (error) {
+    if (!response.headersSent || exchange.signal.aborted) throw error;
+    response.end(`${JSON.stringify(errorBody(forCaller(error, context)))}\n`);
+  }
+}
+
+function requestOf({ requestType }: ApiMethod, json: unknown): unknown {
+  if (typeof json !== "object" || json === null || Array.isArray(json)) throw invalid("The body must be a JSON object.");
+  try {
+    const request = requestType.fromJSON(json);
+    // The generated reader lets a word through as a number, and the writer does not.
+    return requestType.decode(requestType.encode(request).finish());
+  } catch (error) {
+    throw invalid(`The body does not fit the method: ${describeError(error)}`);
+  }
+}

@@ -1,0 +1,63 @@
+import { createServer, type IncomingMessage, type ServerResponse } from "node:http";
+import { TurnpikeError } from "@turnpike/contracts/error";
+import { answerProbe, DRAIN_MS, type Endpoint, listen, type Service } from "@turnpike/service";
+import type { ApiService } from "../api/api-service.ts";
+import type { Authenticate } from "../authenticate.ts";
+import { forCaller } from "../errors.ts";
+import type { Ingress } from "../ingress.ts";
+import { chatCompletions } from "./chat-completions.ts";
+import { type Exchange, errorBody, HTTP_STATUS, header, sendJson } from "./exchange.ts";
+import { jsonApiRoutes } from "./json-api.ts";
+
+export type Route = (exchange: Exchange) => Promise<void>;
+
+/** Longer than load balancers keep an idle connection, so that they never reuse one that is being closed. */
+const KEEP_ALIVE_MS = 75_000;
+
+export async function startHttp(
+  ingress: Ingress,
+  endpoint: Endpoint,
+  services: readonly ApiService[],
+  authenticate: Authenticate,
+): Promise<Service & { port: number }> {
+  const { context } = ingress;
+  const routes = new Map<string, Route>([
+    ["POST /v1/chat/completions", (exchange) => chatCompletions(ingress, exchange)],
+    ...jsonApiRoutes(context, services),
+  ]);
+  let draining = false;
+
+  async function serve(request: IncomingMessage, response: ServerResponse): Promise<void> {
+    const [path = ""] = request.url?.split("?", 1) ?? [];
+    if (!path.startsWith("/v1/") && !path.startsWith("/api/")) return answerProbe(context, request, response, draining);
+    const left = new AbortController();
+    response.on("close", () => {
+      if (!response.writableEnded) left.abort();
+      if (draining) server.closeIdleConnections();
+    });
+    try {
+      const caller = authenticate(header(request, "authorization"), header(request, "x-api-key"));
+      const route = routes.get(`${request.method} ${path}`);
+      if (!route) throw new TurnpikeError("not_found", "unknown_path", `There is no ${request.method} ${path}.`);
+      await route({ request, response, caller, signal: left.signal });
+    } catch (thrown) {
+      if (left.signal.aborted) return;
+      const error = forCaller(thrown, context);
+      if (response.headersSent) response.destroy();
+      else sendJson(response, HTTP_STATUS[error.kind], errorBody(error));
+    }
+  }
+
+  const server = createServer({ keepAliveTimeout: KEEP_ALIVE_MS }, (request, response) => {
+    serve(request, response).catch((error: unknown) => response.destroy(forCaller(error, context)));
+  });
+  return {
+    port: await listen(server, endpoint),
+    async stop() {
+      draining = true;
+      const overdue = setTimeout(() => server.closeAllConnections(), DRAIN_MS);
+      await new Promise((resolve) => server.close(resolve));
+      clearTimeout(overdue);
+    },
+  };
+}

@@ -1,0 +1,37 @@
+import { TurnpikeError } from "@turnpike/contracts/error";
+import { openPlans } from "@turnpike/plans";
+import { openProjections } from "@turnpike/projections";
+import type { Service, ServiceContext } from "@turnpike/service";
+import { apiServices } from "./api/services.ts";
+import { authenticator } from "./authenticate.ts";
+import { startGrpc } from "./grpc.ts";
+import { startHttp } from "./http/server.ts";
+
+export interface Listening {
+  readonly host: string;
+  /** Zero lets the system choose. */
+  readonly httpPort: number;
+  readonly grpcPort: number;
+}
+
+/** The only front door. Resolves with the ports that it listens on. */
+export async function startIngress(context: ServiceContext, listening: Listening): Promise<Service & Listening> {
+  if (Object.keys(context.config().keys).length === 0) {
+    throw new TurnpikeError("invalid", "no_keys", 'Ingress would refuse every call: the config has no "keys".');
+  }
+  const { host } = listening;
+  const ingress = { context, plans: await openPlans(context), projections: openProjections(context) };
+  const services = apiServices(ingress);
+  const authenticate = authenticator(context.config);
+  const grpc = await startGrpc(context, { host, port: listening.grpcPort }, services, authenticate);
+  const http = await startHttp(ingress, { host, port: listening.httpPort }, services, authenticate);
+  return {
+    host,
+    httpPort: http.port,
+    grpcPort: grpc.port,
+    async stop() {
+      await Promise.all([http.stop(), grpc.stop()]);
+      await Promise.all([ingress.plans.close(), ingress.projections.close()]);
+    },
+  };
+}

@@ -1,0 +1,13 @@
+import type { Plans } from "@turnpike/plans";
+import type { Projections } from "@turnpike/projections";
+import type { ServiceContext } from "@turnpike/service";
+
+/** What the handlers of every way in share. */
+export interface Ingress {
+  readonly context: ServiceContext;
+  readonly plans: Plans;
+  readonly projections: Projections;
+}
+
+/** The largest request, over HTTP and gRPC alike. */
+export const MAX_BODY_BYTES = 64 * 1024 * 1024;
