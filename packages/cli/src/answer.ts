@@ -31,7 +31,9 @@ export async function printAnswer(updates: AsyncIterable<Update>, options: JsonO
       endLine();
       if (kind.value.restarted) note("(the answer starts again)");
     } else if (kind?.$case === "events") {
-      const calls = kind.value.events.flatMap(({ kind }) => (kind?.$case === "nodeAdded" ? callsOf(kind.value.message?.parts) : []));
+      const calls = kind.value.events.flatMap(({ kind }) =>
+        kind?.$case === "nodeAdded" ? callsOf(kind.value.message?.parts) : [],
+      );
       if (calls.length > 0) endLine();
       for (const { name } of calls) note(`(calls ${name})`);
     }

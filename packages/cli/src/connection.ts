@@ -29,7 +29,12 @@ export function api<D extends Definition>(definition: D): Client<D> {
   const sameAddress = ({ url }: Connection) => !TURNPIKE_URL || URL.parse(TURNPIKE_URL)?.origin === url;
   const local = TURNPIKE_URL && TURNPIKE_KEY ? undefined : runningLocally().find(sameAddress);
   const [url, key] = [TURNPIKE_URL || local?.url, TURNPIKE_KEY || local?.key];
-  if (!url) throw new TurnpikeError("unavailable", "not_running", "Turnpike is not running here. Start `turnpike up`, or set TURNPIKE_URL.");
+  if (!url)
+    throw new TurnpikeError(
+      "unavailable",
+      "not_running",
+      "Turnpike is not running here. Start `turnpike up`, or set TURNPIKE_URL.",
+    );
   if (!key) throw new TurnpikeError("unauthenticated", "missing_api_key", `Set TURNPIKE_KEY to a key for ${url}.`);
   return createClient(definition, { url, key });
 }
@@ -45,5 +50,7 @@ function runningLocally(): Announcement[] {
       return [];
     }
   };
-  return globSync("*.json", { cwd: folder() }).flatMap(read).sort((a, b) => b.startedMs - a.startedMs);
+  return globSync("*.json", { cwd: folder() })
+    .flatMap(read)
+    .sort((a, b) => b.startedMs - a.startedMs);
 }

@@ -1,5 +1,5 @@
 import { once } from "node:events";
-import { type IncomingMessage, request as httpRequest } from "node:http";
+import { request as httpRequest, type IncomingMessage } from "node:http";
 import { request as httpsRequest } from "node:https";
 import { createInterface } from "node:readline";
 import { text } from "node:stream/consumers";
@@ -42,24 +42,31 @@ export type Client<D extends Definition> = {
  *     for await (const update of sessions.chat({ agent: "support", text: "Hello" })) console.log(update);
  */
 export function createClient<D extends Definition>(definition: D, connection: Connection): Client<D> {
-  const methods = Object.entries(definition.methods).map(([key, { name, requestType, responseType, responseStream }]) => {
-    const post = (request: never, signal?: AbortSignal) => {
-      const body = JSON.stringify(requestType.toJSON(requestType.fromPartial(request) as never));
-      return send(connection, `/api/${definition.fullName}/${name}`, body, signal);
-    };
-    const unary = async (request: never, signal?: AbortSignal) => {
-      return responseType.fromJSON(JSON.parse(await text(await post(request, signal))));
-    };
-    async function* streaming(request: never, signal?: AbortSignal) {
-      for await (const json of linesOf(await post(request, signal), connection)) yield responseType.fromJSON(json);
-    }
-    return [key, responseStream ? streaming : unary];
-  });
+  const methods = Object.entries(definition.methods).map(
+    ([key, { name, requestType, responseType, responseStream }]) => {
+      const post = (request: never, signal?: AbortSignal) => {
+        const body = JSON.stringify(requestType.toJSON(requestType.fromPartial(request) as never));
+        return send(connection, `/api/${definition.fullName}/${name}`, body, signal);
+      };
+      const unary = async (request: never, signal?: AbortSignal) => {
+        return responseType.fromJSON(JSON.parse(await text(await post(request, signal))));
+      };
+      async function* streaming(request: never, signal?: AbortSignal) {
+        for await (const json of linesOf(await post(request, signal), connection)) yield responseType.fromJSON(json);
+      }
+      return [key, responseStream ? streaming : unary];
+    },
+  );
   return Object.fromEntries(methods);
 }
 
 /** Not `fetch`, which gives up on an answer that takes five minutes. */
-async function send(connection: Connection, path: string, body: string, signal?: AbortSignal): Promise<IncomingMessage> {
+async function send(
+  connection: Connection,
+  path: string,
+  body: string,
+  signal?: AbortSignal,
+): Promise<IncomingMessage> {
   const headers = { authorization: `Bearer ${connection.key}`, "content-type": "application/json" };
   let response: IncomingMessage;
   try {
@@ -96,5 +103,7 @@ function refusal({ error }: { error: { type: ErrorKind; code: string; message: s
 }
 
 function unreachable({ url }: Connection, cause: unknown): TurnpikeError {
-  return new TurnpikeError("unavailable", "unreachable", `Cannot reach Turnpike at ${url}: ${describeError(cause)}`, { cause });
+  return new TurnpikeError("unavailable", "unreachable", `Cannot reach Turnpike at ${url}: ${describeError(cause)}`, {
+    cause,
+  });
 }

@@ -1,5 +1,5 @@
 export * from "./api.ts";
 export * from "./context.ts";
 export * from "./fault-point.ts";
-export * from "./service.ts";
 export * from "./probes.ts";
+export * from "./service.ts";

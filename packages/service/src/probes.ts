@@ -27,7 +27,10 @@ export async function answerProbe(
     case "/readyz": {
       if (unready) return send(503, "starting or draining\n");
       const late = once(AbortSignal.timeout(PING_PATIENCE_MS), "abort").then(() => false);
-      const answered = connection.rtt().then(() => true, () => false);
+      const answered = connection.rtt().then(
+        () => true,
+        () => false,
+      );
       return (await Promise.race([answered, late])) ? send(200, "ok\n") : send(503, "NATS is unreachable\n");
     }
     case "/metrics":

@@ -15,13 +15,19 @@ export function authenticator(config: () => Config): Authenticate {
     const { keys } = config();
     let callers = indexes.get(keys);
     if (!callers) {
-      callers = new Map(Object.entries(keys).map(([key, { secret, tenant, role }]) => [digest(secret), { key, tenant, role }]));
+      callers = new Map(
+        Object.entries(keys).map(([key, { secret, tenant, role }]) => [digest(secret), { key, tenant, role }]),
+      );
       indexes.set(keys, callers);
     }
     const bearer = /^Bearer +(\S.*)$/i.exec(authorization ?? "")?.[1];
     const caller = (bearer && callers.get(digest(bearer))) || (apiKey && callers.get(digest(apiKey)));
     if (caller) return caller;
     if (bearer || apiKey) throw new TurnpikeError("unauthenticated", "invalid_api_key", "The API key is not valid.");
-    throw new TurnpikeError("unauthenticated", "missing_api_key", 'Send an API key as "Authorization: Bearer" or "x-api-key".');
+    throw new TurnpikeError(
+      "unauthenticated",
+      "missing_api_key",
+      'Send an API key as "Authorization: Bearer" or "x-api-key".',
+    );
   };
 }

@@ -36,7 +36,10 @@ async function serve(name: string, options: Options): Promise<void> {
   const { stop, ...ports } = await start(name, context, options);
   context.logger.info({ service: name, ...ports }, "ready");
 
-  const lost = await Promise.race([stopped, context.bus.nats.connection.closed().then((error) => error ?? new Error("NATS closed the connection."))]);
+  const lost = await Promise.race([
+    stopped,
+    context.bus.nats.connection.closed().then((error) => error ?? new Error("NATS closed the connection.")),
+  ]);
   if (lost) throw lost;
   await stop();
   await context.bus.close();
@@ -63,5 +66,9 @@ async function start(name: string, context: ServiceContext, { host, httpPort, gr
 function required(variable: string): string {
   const value = process.env[variable];
   if (value) return value;
-  throw new TurnpikeError("invalid", "missing_variable", `Set ${variable}, or use \`turnpike up\`, which starts its own servers.`);
+  throw new TurnpikeError(
+    "invalid",
+    "missing_variable",
+    `Set ${variable}, or use \`turnpike up\`, which starts its own servers.`,
+  );
 }

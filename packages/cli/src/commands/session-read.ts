@@ -29,7 +29,11 @@ async function list(options: JsonOption & { agent?: string; limit: number }): Pr
   const sessions: Session[] = [];
   let pageToken = "";
   do {
-    const page = await client.list({ agent: options.agent, limit: Math.min(1000, options.limit - sessions.length), pageToken });
+    const page = await client.list({
+      agent: options.agent,
+      limit: Math.min(1000, options.limit - sessions.length),
+      pageToken,
+    });
     sessions.push(...page.sessions);
     pageToken = page.nextPageToken;
   } while (pageToken && sessions.length < options.limit);
@@ -44,7 +48,9 @@ async function list(options: JsonOption & { agent?: string; limit: number }): Pr
 async function show(sessionId: string, options: JsonOption & { node?: string; tree?: boolean }): Promise<void> {
   const client = api(SessionServiceDefinition);
   const { session, nodes } = await allPages((pageToken) =>
-    options.tree ? client.getTree({ sessionId, pageToken }) : client.getBranch({ sessionId, nodeId: options.node, pageToken }),
+    options.tree
+      ? client.getTree({ sessionId, pageToken })
+      : client.getBranch({ sessionId, nodeId: options.node, pageToken }),
   );
   print(options, { ...session, nodes: nodes.map((node) => Node.toJSON(node)) }, () => {
     const body = options.tree ? describeTree(nodes, session?.leafId ?? "") : nodes.map(describeNode).join("\n");

@@ -64,7 +64,13 @@ async function up(options: Options): Promise<void> {
   const [url, grpc] = [`http://${HOST}:${ingress.httpPort}`, `${HOST}:${ingress.grpcPort}`];
   running.defer(announce({ url, key }));
   const agents = Object.keys(config.agents);
-  const facts = [["HTTP", url], ["gRPC", grpc], ["Key", key], ["Agents", agents.join(", ") || "none"], ["Data", data]];
+  const facts = [
+    ["HTTP", url],
+    ["gRPC", grpc],
+    ["Key", key],
+    ["Agents", agents.join(", ") || "none"],
+    ["Data", data],
+  ];
   print(options, { url, grpc, key, agents, data, model }, () => {
     return `Turnpike is up. Ctrl-C stops it.\n\n${table(model ? [...facts, ["Model", model]] : facts)}\n`;
   });

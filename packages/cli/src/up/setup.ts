@@ -28,7 +28,12 @@ export async function localSetup(file: string | undefined, data: string, env: En
   const model = providerFromEnvironment(env);
   const config = withKey(parseConfig(model ? { agents: { main: { ...STARTER_AGENT, model } } } : SCRIPTED), key);
   if (model) return { config, key, model };
-  return { config, key, scripted: true, model: "scripted, not a real model (set OPENAI_API_KEY, ANTHROPIC_API_KEY or OLLAMA_HOST)" };
+  return {
+    config,
+    key,
+    scripted: true,
+    model: "scripted, not a real model (set OPENAI_API_KEY, ANTHROPIC_API_KEY or OLLAMA_HOST)",
+  };
 }
 
 function keyOf(data: string): string {

@@ -14,10 +14,19 @@ export async function showTour(connection: Connection): Promise<void> {
   const sessions = createClient(SessionServiceDefinition, connection);
   const events: Event[] = [];
   for (const [index, text] of MESSAGES.entries()) {
-    for await (const { kind } of sessions.chat({ agent: "main", session: "tour", text, idempotencyKey: `tour-${index}` })) {
+    for await (const { kind } of sessions.chat({
+      agent: "main",
+      session: "tour",
+      text,
+      idempotencyKey: `tour-${index}`,
+    })) {
       if (kind?.$case === "events") events.push(...kind.value.events);
     }
   }
   const conversation = events.flatMap(({ kind }) => (kind?.$case === "nodeAdded" ? [describeNode(kind.value)] : []));
-  print({}, undefined, () => `A conversation on the scripted model:\n\n${conversation.join("\n")}\n\nTry: bin/turnpike chat`);
+  print(
+    {},
+    undefined,
+    () => `A conversation on the scripted model:\n\n${conversation.join("\n")}\n\nTry: bin/turnpike chat`,
+  );
 }

@@ -39,7 +39,8 @@ export function sessionHandlers({ context, projections }: Ingress): Handlers<typ
       yield* converse(context, call, await writable(request, call), said(request), request.idempotencyKey);
     },
 
-    send: async (request, call) => send(context, call, await writable(request, call), said(request), request.idempotencyKey),
+    send: async (request, call) =>
+      send(context, call, await writable(request, call), said(request), request.idempotencyKey),
 
     watch: (request, call) => watch(context, call, request),
 
@@ -61,7 +62,13 @@ export function sessionHandlers({ context, projections }: Ingress): Handlers<typ
       if ((role !== Role.USER && role !== Role.ASSISTANT) || (asked !== Role.USER && asked !== Role.TOOL)) {
         throw invalid(`Node ${request.nodeId} is neither a user's message nor an answer to one.`);
       }
-      return send(context, call, to, { $case: "checkout", value: { branch, run: true, parts: [] } }, request.idempotencyKey);
+      return send(
+        context,
+        call,
+        to,
+        { $case: "checkout", value: { branch, run: true, parts: [] } },
+        request.idempotencyKey,
+      );
     },
 
     async activate(request, call) {
@@ -78,7 +85,11 @@ export function sessionHandlers({ context, projections }: Ingress): Handlers<typ
       requireRole(call.caller, "user");
       if (!tree?.nodes.length) throw invalid("The tree has no nodes.");
       checkTree(tree.nodes, tree.leafId);
-      return perform(await namedSession(context, call.caller.tenant, agent, session), { $case: "import", value: tree }, call);
+      return perform(
+        await namedSession(context, call.caller.tenant, agent, session),
+        { $case: "import", value: tree },
+        call,
+      );
     },
 
     async giveFeedback({ sessionId, feedback }, call) {

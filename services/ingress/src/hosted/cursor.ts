@@ -15,7 +15,8 @@ export function parseCursor(generation: number, text: string): Cursor {
   if (text === "") return { after: 0, start: 0 };
   const match = /^([0-9a-z]{1,7})-([0-9a-z]{1,10})-([0-9a-z]{1,10})$/.exec(text);
   const [ofLog, after = 0, start = 0] = match?.slice(1).map((digits) => Number.parseInt(digits, 36)) ?? [];
-  if (!match || start > after) throw invalid("That is not a cursor. Use one from Send or from an update.", "bad_cursor");
+  if (!match || start > after)
+    throw invalid("That is not a cursor. Use one from Send or from an update.", "bad_cursor");
   if (ofLog !== generation) throw invalid("The cursor is from another log. Watch from the beginning.", "bad_cursor");
   return { after, start };
 }

@@ -37,10 +37,17 @@ export async function namedSession(
     const message = unknownName("agent", agent.slice(0, 100), Object.keys(agents));
     throw new TurnpikeError("not_found", "unknown_agent", message);
   }
-  return { address: { tenant, sessionId: sessionIdOf(tenant, agent, conversation) }, session: { agent, name, conversation } };
+  return {
+    address: { tenant, sessionId: sessionIdOf(tenant, agent, conversation) },
+    session: { agent, name, conversation },
+  };
 }
 
-export async function existingSession({ bus }: ServiceContext, tenant: string, sessionId: string): Promise<Destination> {
+export async function existingSession(
+  { bus }: ServiceContext,
+  tenant: string,
+  sessionId: string,
+): Promise<Destination> {
   const address = { tenant, sessionId };
   const head = await bus.log.head(address);
   if (!head) throw new TurnpikeError("not_found", "unknown_session", `There is no session ${sessionId}.`);

@@ -79,7 +79,9 @@ export class Feed implements Disposable {
   #isNext({ commit }: StoredCommit): boolean {
     if (this.#after !== undefined) return commit.previous === this.#after;
     const { messageId } = this.#item;
-    const admits = commit.events.some(({ kind }) => kind?.$case === "messageAdmitted" && kind.value.messageId === messageId);
+    const admits = commit.events.some(
+      ({ kind }) => kind?.$case === "messageAdmitted" && kind.value.messageId === messageId,
+    );
     return admits && this.#hasAdmittedItem(commit);
   }
 

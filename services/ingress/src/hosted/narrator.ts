@@ -75,7 +75,8 @@ export class Narrator {
       this.#epoch = kind.value.epoch;
       this.#inStep = true;
     } else if (kind?.$case === "turnFinished") this.#discard(lines, false);
-    else if (kind?.$case === "nodeAdded" && kind.value.message?.role === Role.ASSISTANT) this.#finishStep(kind.value, lines);
+    else if (kind?.$case === "nodeAdded" && kind.value.message?.role === Role.ASSISTANT)
+      this.#finishStep(kind.value, lines);
   }
 
   #finishStep(node: Node, lines: Line[]): void {
@@ -84,7 +85,13 @@ export class Narrator {
     if (text.length > this.#told.length) lines.push({ $case: "text", value: text.slice(this.#told.length) });
     this.#endStep();
     this.#answer = node;
-    for (const key of ["inputTokens", "outputTokens", "cacheReadTokens", "cacheWriteTokens", "reasoningTokens"] as const) {
+    for (const key of [
+      "inputTokens",
+      "outputTokens",
+      "cacheReadTokens",
+      "cacheWriteTokens",
+      "reasoningTokens",
+    ] as const) {
       this.#usage[key] += node.usage?.[key] ?? 0;
     }
     this.#usage.estimated ||= node.usage?.estimated ?? false;

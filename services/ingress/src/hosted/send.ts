@@ -37,7 +37,13 @@ export function sayAction(parts: Part[], mode: QueueMode = QueueMode.UNSPECIFIED
 }
 
 /** Stores a message, and says where a watch for its answer starts. */
-export async function send(context: ServiceContext, call: Call, to: Destination, action: Action, key = ""): Promise<Accepted> {
+export async function send(
+  context: ServiceContext,
+  call: Call,
+  to: Destination,
+  action: Action,
+  key = "",
+): Promise<Accepted> {
   const { log } = context.bus;
   const message = inbound(call, action, key);
   const after = (await log.head(to.address))?.sequence ?? 0;
@@ -99,7 +105,11 @@ function inbound({ caller }: Call, action: Action, key: string): Inbound {
 }
 
 /** Returns the inbox sequence. A try whose answer was lost may have been stored too; the session sees one repeat. */
-export async function store({ bus }: ServiceContext, { address, session }: Destination, message: Inbound): Promise<number> {
+export async function store(
+  { bus }: ServiceContext,
+  { address, session }: Destination,
+  message: Inbound,
+): Promise<number> {
   const giveUpAt = Date.now() + STORE_PATIENCE_MS;
   faultPoint("ingress.before-store");
   for (;;) {

@@ -22,7 +22,12 @@ export async function* watch(
 }
 
 /** Tells what the feed brings, until the message's outcome. Commits up to `seen` are read but not told again. */
-export async function* narrate(feed: Feed, narrator: Narrator, generation: number, seen: number): AsyncGenerator<Update> {
+export async function* narrate(
+  feed: Feed,
+  narrator: Narrator,
+  generation: number,
+  seen: number,
+): AsyncGenerator<Update> {
   let toldUpTo = seen;
   let start: number | undefined;
   for (let news = await feed.next(); news; news = await feed.next()) {

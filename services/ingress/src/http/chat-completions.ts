@@ -58,8 +58,10 @@ export async function chatCompletions({ context }: Ingress, exchange: Exchange):
 
 /** The headers wait for the first text, so that an early failure still gets its HTTP status. */
 async function streamAnswer({ response }: Exchange, updates: AsyncIterable<Update>, head: object, withUsage: boolean) {
-  const chunk = (fields: object) => `data: ${JSON.stringify({ ...head, object: "chat.completion.chunk", ...fields })}\n\n`;
-  const choice = (delta: object, finish_reason: string | null = null) => chunk({ choices: [{ index: 0, delta, finish_reason }] });
+  const chunk = (fields: object) =>
+    `data: ${JSON.stringify({ ...head, object: "chat.completion.chunk", ...fields })}\n\n`;
+  const choice = (delta: object, finish_reason: string | null = null) =>
+    chunk({ choices: [{ index: 0, delta, finish_reason }] });
   let separator = "";
   for await (const { kind } of updates) {
     if (kind?.$case === "text") {
@@ -68,9 +70,11 @@ async function streamAnswer({ response }: Exchange, updates: AsyncIterable<Updat
       response.write(choice(first ? { role: "assistant", content: kind.value } : { content: separator + kind.value }));
       separator = "";
     } else if (kind?.$case === "events") {
-      if (response.headersSent && kind.value.events.some((event) => event.kind?.$case === "stepStarted")) separator = "\n\n";
+      if (response.headersSent && kind.value.events.some((event) => event.kind?.$case === "stepStarted"))
+        separator = "\n\n";
     } else if (kind?.$case === "discard" && kind.value.restarted) {
-      const message = "The answer was restarted, and this stream cannot take back its text. Repeat the request with the same Idempotency-Key to get it.";
+      const message =
+        "The answer was restarted, and this stream cannot take back its text. Repeat the request with the same Idempotency-Key to get it.";
       throw new TurnpikeError("unavailable", "answer_restarted", message);
     } else if (kind?.$case === "outcome") {
       if (kind.value.status !== Status.COMPLETED) throw errorOf(kind.value);

@@ -26,7 +26,8 @@ export const HTTP_STATUS: Record<ErrorKind, number> = {
 const utf8 = new TextDecoder();
 
 export function readJson(request: IncomingMessage): Promise<unknown> {
-  const tooLarge = () => new TurnpikeError("too_large", "body_too_large", `A body has at most ${MAX_BODY_BYTES >> 20} MB.`);
+  const tooLarge = () =>
+    new TurnpikeError("too_large", "body_too_large", `A body has at most ${MAX_BODY_BYTES >> 20} MB.`);
   return new Promise((resolve, reject) => {
     if (Number(request.headers["content-length"]) > MAX_BODY_BYTES) return reject(tooLarge());
     const chunks: Buffer[] = [];
@@ -55,7 +56,9 @@ export function header(request: IncomingMessage, name: string): string {
 
 export function sendJson(response: ServerResponse, status: number, body: unknown): void {
   const text = JSON.stringify(body);
-  response.writeHead(status, { "content-type": "application/json", "content-length": Buffer.byteLength(text) }).end(text);
+  response
+    .writeHead(status, { "content-type": "application/json", "content-length": Buffer.byteLength(text) })
+    .end(text);
 }
 
 /** The shape that OpenAI's clients read, used for `/api/` too. */

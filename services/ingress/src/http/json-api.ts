@@ -32,7 +32,8 @@ async function serve(context: ServiceContext, method: ApiMethod, exchange: Excha
 }
 
 function requestOf({ requestType }: ApiMethod, json: unknown): unknown {
-  if (typeof json !== "object" || json === null || Array.isArray(json)) throw invalid("The body must be a JSON object.");
+  if (typeof json !== "object" || json === null || Array.isArray(json))
+    throw invalid("The body must be a JSON object.");
   try {
     const request = requestType.fromJSON(json);
     // The generated reader lets a word through as a number, and the writer does not.
