@@ -1,0 +1,153 @@
+import { Role } from "@turnpike/contracts/message";
+import { callsOf, resultsOf, textPart, textResult } from "@turnpike/contracts/parts";
+import { SessionState } from "@turnpike/contracts/state";
+import fc from "fast-check";
+import { expect, test } from "vitest";
+import { branchOf, pathTo } from "./context/branch.ts";
+import { deadlineOf, jobsOf } from "./effects.ts";
+import { sideCall } from "./messages/side-question.ts";
+import { DECISION, OUTPUT_RESERVE, Simulation, tokensOf } from "./simulation.fixture.ts";
+import { stepCall } from "./turn/call-model.ts";
+
+const size = fc.oneof({ weight: 8, arbitrary: fc.nat(300) }, { weight: 2, arbitrary: fc.nat(2500) }, fc.nat(20_000));
+const move = fc.record({
+  kind: fc.constantFrom(
+    ...Array(5).fill("say"),
+    ...Array(12).fill("work"),
+    ...["command", "edit", "regenerate", "activate", "redeliver", "redeliver", "takeOver", "wait"],
+  ),
+  pick: fc.nat(1000),
+  how: fc.nat(19),
+  size,
+});
+const setting = fc.record({
+  contextWindow: fc.constantFrom(1200, 3000),
+  routed: fc.boolean(),
+  compaction: fc.record({ enabled: fc.boolean(), preserveRecent: fc.constantFrom(0, 2, 10) }),
+  agent: fc.record({
+    maxSteps: fc.constantFrom(2, 50),
+    queue: fc.record({ maxMessages: fc.constantFrom(2, 100) }),
+    history: fc.constantFrom(6, 100).map((maxMessages) => ({ dm: { maxMessages, maxTokens: 1500 } })),
+  }),
+});
+
+const COMMANDS = ["/stop", "/stop gently", "/new", "/btw why?", "/compact", "/context", "/status", "/model other"];
+const filler = (length) => "字x".repeat(length / 4 + 1);
+const oneOf = (items, pick) => items[pick % items.length];
+
+/** The input that an owed effect comes back with. `how` picks among its good and bad endings. */
+function outcomeOf(session, effect, how, length) {
+  const { state, policy } = session;
+  const failed = (code) => ({ ok: false, attempts: [], failure: { code, message: code } });
+  switch (effect.type) {
+    case "Decide":
+      return { type: "RecordDecision", id: effect.id, outcome: how === 1 ? failed("down").failure : DECISION };
+    case "CallModel": {
+      const tools = [["read"], ["write", "read", "read"], ["read", "nope", "write"]][how % 7] ?? [];
+      const answer = session.result(stepCall(state, policy, effect.step), filler(Math.min(length, 500)), how < 19 ? tools : []);
+      const result = how === 3 ? failed("overflow") : how === 4 ? failed("down") : answer;
+      return { type: "RecordModelResult", epoch: effect.step.epoch, result };
+    }
+    case "AnswerSideQuestion":
+      return { type: "RecordModelResult", epoch: effect.question.epoch, result: failed("down") };
+    case "RunTool":
+      return { type: "RecordToolOutcome", outcome: { epoch: effect.job.epoch, result: textResult(effect.job.call.id, filler(length), how < 4) } };
+    case "Summarise": {
+      const { epoch } = effect.request;
+      return { type: "RecordSummary", outcome: { epoch, attempts: [], text: filler(100), failure: how < 6 ? failed("down").failure : undefined } };
+    }
+  }
+}
+
+function inputOf(session, history, { kind, pick, how, size }) {
+  const say = (text, mode) => session.inbound({ $case: "say", value: { parts: [textPart(text)], mode } });
+  const node = (role) => oneOf(session.nodes.filter(({ message }) => !role || message.role === role), pick);
+  switch (kind) {
+    case "say":
+      return say(filler(size), how % 5);
+    case "command":
+      return say(oneOf(COMMANDS, pick), 0);
+    case "work":
+      return session.owed.length > 0 && outcomeOf(session, oneOf(session.owed, pick), how, size);
+    case "edit":
+      return node(Role.USER) && session.checkout(node(Role.USER).parentId, true, filler(size));
+    case "regenerate":
+      return node(Role.ASSISTANT) && session.checkout(node(Role.ASSISTANT).parentId, true);
+    case "activate":
+      return node() && session.checkout(node().id);
+    case "redeliver":
+      return oneOf(history, pick);
+    case "takeOver":
+      return session.state.lease && { type: "TakeOver" };
+    case "wait":
+      return deadlineOf(session.state) && { type: "Wake", dueMs: deadlineOf(session.state) };
+  }
+}
+
+function expectValid(call, budget) {
+  expect(tokensOf(call)).toBeLessThanOrEqual(budget);
+  let open = [];
+  for (const [index, { role, parts }] of call.request.messages.entries()) {
+    if (role === Role.SYSTEM) expect(index).toBe(0);
+    if (role === Role.TOOL) {
+      const [{ callId }] = resultsOf(parts);
+      expect(open).toContain(callId);
+      open = open.filter((id) => id !== callId);
+    } else {
+      expect(open).toEqual([]);
+      open = callsOf(parts).map(({ id }) => id);
+    }
+  }
+  expect(open).toEqual([]);
+  expect([Role.USER, Role.TOOL]).toContain(call.request.messages.at(-1).role);
+}
+
+test("in any interleaving, every request fits and is paired, and every message has one outcome", () => {
+  const property = fc.property(setting, fc.array(move, { minLength: 30, maxLength: 150, size: "max" }), (setting, moves) => {
+    const session = new Simulation(setting);
+    const budget = setting.contextWindow - OUTPUT_RESERVE;
+    const history = [];
+    const started = new Set();
+    const apply = (input) => {
+      session.apply(input);
+      const { state, policy } = session;
+      for (const job of jobsOf(state).filter(({ id }) => !started.has(id))) {
+        started.add(job.id);
+        if (job.type === "CallModel") expectValid(stepCall(state, policy, job.step), budget);
+        const side = job.type === "AnswerSideQuestion" && sideCall(state, policy, job.question);
+        if (side && !side.code) expectValid(side, budget);
+      }
+      // Work in this process always has a lease, and waiting for another service always has a deadline.
+      expect(state.lease !== undefined).toBe(jobsOf(state).length > 0);
+      if (state.turn && !state.lease) expect(deadlineOf(state)).toBeDefined();
+    };
+
+    for (const move of moves) {
+      const input = inputOf(session, history, move);
+      if (!input) continue;
+      // A refused message is forgotten, so sending it again is a new message.
+      const refused = input.type === "Admit" && history.includes(input) && !session.state.recent.some(({ messageId }) => messageId === input.message.id);
+      if (refused || (input.type === "TakeOver" && !session.state.lease)) continue;
+      history.push(input);
+      apply(input);
+    }
+    for (let left = 2000; session.owed.length > 0; left--) {
+      expect(left).toBeGreaterThan(0);
+      apply(outcomeOf(session, session.owed[0], 19, 10));
+    }
+
+    const sent = new Set(history.flatMap((input) => (input.type === "Admit" ? [input.message.id] : [])));
+    const ended = session.log.flatMap(({ kind }) => (kind.$case === "messageEnded" ? [kind.value.messageId] : []));
+    expect(ended.toSorted()).toEqual([...sent].toSorted());
+
+    // The context is the one that the tree gives, less what was left out with compaction off.
+    const { state } = session;
+    const branch = branchOf(pathTo(session.nodes, state.leafId));
+    const ids = (nodes) => nodes.map(({ id }) => id);
+    expect(state.summary?.id).toBe(branch.summary?.id);
+    const from = setting.compaction.enabled ? 0 : branch.nodes.length - state.context.length;
+    expect(ids(state.context)).toEqual(ids(branch.nodes.slice(from)));
+    expect(SessionState.decode(SessionState.encode(state).finish())).toEqual(SessionState.create(state));
+  });
+  fc.assert(property, { seed: Number(process.env.SEED ?? 1), numRuns: Number(process.env.RUNS ?? 400) });
+});
