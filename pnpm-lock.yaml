@@ -213,6 +213,63 @@ importers:
         specifier: 5.1.2
         version: 5.1.2(@opentelemetry/api@1.10.0)(@types/node@24.19.5)(vite@8.4.6(@types/node@24.19.5)(esbuild@0.28.2)(yaml@2.9.1))
 
+  packages/cli:
+    dependencies:
+      '@turnpike/client':
+        specifier: workspace:*
+        version: link:../client
+      '@turnpike/compaction':
+        specifier: workspace:*
+        version: link:../../services/compaction
+      '@turnpike/config':
+        specifier: workspace:*
+        version: link:../config
+      '@turnpike/contracts':
+        specifier: workspace:*
+        version: link:../contracts
+      '@turnpike/ingress':
+        specifier: workspace:*
+        version: link:../../services/ingress
+      '@turnpike/local':
+        specifier: workspace:*
+        version: link:../local
+      '@turnpike/models':
+        specifier: workspace:*
+        version: link:../models
+      '@turnpike/projector':
+        specifier: workspace:*
+        version: link:../../services/projector
+      '@turnpike/router':
+        specifier: workspace:*
+        version: link:../../services/router
+      '@turnpike/routing':
+        specifier: workspace:*
+        version: link:../routing
+      '@turnpike/service':
+        specifier: workspace:*
+        version: link:../service
+      '@turnpike/tool-executor':
+        specifier: workspace:*
+        version: link:../../services/tool-executor
+      '@turnpike/transcripts':
+        specifier: workspace:*
+        version: link:../transcripts
+      '@turnpike/turn-runner':
+        specifier: workspace:*
+        version: link:../../services/turn-runner
+      commander:
+        specifier: 15.1.0
+        version: 15.1.0
+      json5:
+        specifier: 2.2.3
+        version: 2.2.3
+
+  packages/client:
+    dependencies:
+      '@turnpike/contracts':
+        specifier: workspace:*
+        version: link:../contracts
+
   packages/config:
     dependencies:
       '@turnpike/contracts':
@@ -455,6 +512,51 @@ importers:
         specifier: workspace:*
         version: link:../../packages/tokens
 
+  services/ingress:
+    dependencies:
+      '@grpc/grpc-js':
+        specifier: 1.14.7
+        version: 1.14.7
+      '@turnpike/config':
+        specifier: workspace:*
+        version: link:../../packages/config
+      '@turnpike/contracts':
+        specifier: workspace:*
+        version: link:../../packages/contracts
+      '@turnpike/log':
+        specifier: workspace:*
+        version: link:../../packages/log
+      '@turnpike/plans':
+        specifier: workspace:*
+        version: link:../../packages/plans
+      '@turnpike/projections':
+        specifier: workspace:*
+        version: link:../../packages/projections
+      '@turnpike/routing':
+        specifier: workspace:*
+        version: link:../../packages/routing
+      '@turnpike/service':
+        specifier: workspace:*
+        version: link:../../packages/service
+      '@turnpike/session':
+        specifier: workspace:*
+        version: link:../../packages/session
+      '@turnpike/transcripts':
+        specifier: workspace:*
+        version: link:../../packages/transcripts
+      nice-grpc:
+        specifier: 2.2.0
+        version: 2.2.0
+      nice-grpc-server-health:
+        specifier: 2.0.20
+        version: 2.0.20
+      nice-grpc-server-reflection:
+        specifier: 3.0.3
+        version: 3.0.3
+      zod:
+        specifier: 4.6.7
+        version: 4.6.7
+
   services/projector:
     dependencies:
       '@nats-io/jetstream':
@@ -579,6 +681,33 @@ importers:
       lru-cache:
         specifier: 11.6.9
         version: 11.6.9
+
+  tests:
+    dependencies:
+      '@turnpike/client':
+        specifier: workspace:*
+        version: link:../packages/client
+      '@turnpike/config':
+        specifier: workspace:*
+        version: link:../packages/config
+      '@turnpike/contracts':
+        specifier: workspace:*
+        version: link:../packages/contracts
+      '@turnpike/log':
+        specifier: workspace:*
+        version: link:../packages/log
+      '@turnpike/service':
+        specifier: workspace:*
+        version: link:../packages/service
+      '@turnpike/testkit':
+        specifier: workspace:*
+        version: link:../packages/testkit
+      '@turnpike/tokens':
+        specifier: workspace:*
+        version: link:../packages/tokens
+      openai:
+        specifier: 7.83.0
+        version: 7.83.0(undici@8.14.1)(zod@4.6.7)
 
 packages:
 
@@ -1108,6 +1237,9 @@ packages:
   '@types/estree@1.0.11':
     resolution: {integrity: sha512-YBdNe5JcjYR0sPhJW1QIeRCmI11YhYvaRuGCs9+WCeTTb+Yhb2BE2XMe5/wAqF10FK5g3+q1PDhQABfT7aX0gg==}
 
+  '@types/google-protobuf@3.15.12':
+    resolution: {integrity: sha512-40um9QqwHjRS92qnOaDpL7RmDK15NuZYo9HihiJRbYkMQZlWnuH8AdvbMy8/o6lgLmKbDUKa+OALCltHdbOTpQ==}
+
   '@types/node@18.19.130':
     resolution: {integrity: sha512-GRaXQx6jGfL8sKfaIDD6OupbIHBr9jv7Jnaml9tB7l4v068PAOXqfcujMMo5PhbIs6ggR1XODELqahT2R8v0fg==}
 
@@ -1263,6 +1395,9 @@ packages:
   '@vitest/spy@5.1.2':
     resolution: {integrity: sha512-PQl0/3+p9GaY71+MHywN6oyHfLhVDD5kcbm7oNRldA2F0ExMU3S8RQdnpteJ9gFAdK5P6KCgE6LqCpUgy57KzA==}
 
+  abort-controller-x@0.5.0:
+    resolution: {integrity: sha512-yTt9CI0x+nRfX6BFMenEGP8ooPvErGH6AbFz20C2IeOLIlDsrw/VHpgne3GsCEuTA410IiFiaLVFKmgM4bKEPQ==}
+
   abort-controller@3.0.0:
     resolution: {integrity: sha512-h8lQ8tacZYnR3vNQTgibj+tODHI5/+l06Au2Pcriv/Gmet0eaj4TwWH41sO9wnHDiQsEj19q0drzdWdeAHtweg==}
     engines: {node: '>=6.5'}
@@ -1415,6 +1550,10 @@ packages:
   color-name@1.1.4:
     resolution: {integrity: sha512-dOy+3AuW3a2wNbZHIuMZpTcgjGuLU/uBL/ubcZF9OXbDo8ff4O8yVp5Bf0efS8uEoYo5q4Fx7dY9OgQGXgAsQA==}
 
+  commander@15.1.0:
+    resolution: {integrity: sha512-cgnQ88TRrWcC7pVq46RzJVRMktu3W2RcbnoidnfBsl1bmDCBwJS/udcIZpKoCrbAYYaCqsz1yZCVIgbIaU3ddQ==}
+    engines: {node: '>=22.12.0'}
+
   compress-commons@6.0.2:
     resolution: {integrity: sha512-6FqVXeETqWPoGcfzrXb37E50NP0LXT8kAMu5ooZayhWWdgEY4lBEEcbQNXtkuKQsGduxiIcI4gOTsxTmuq/bSg==}
     engines: {node: '>= 14'}
@@ -1561,6 +1700,9 @@ packages:
   glob@10.5.0:
     resolution: {integrity: sha512-DfXN8DfhJ7NH3Oe7cFmu3NCu1wKbkReJ8TorzSAFbSKrlNaQSKfIzqYqVY8zlbs2NLBbWpRiU52GX2PbaBVNkg==}
     hasBin: true
+
+  google-protobuf@3.21.4:
+    resolution: {integrity: sha512-MnG7N936zcKTco4Jd2PX2U96Kf9PxygAPKBug+74LHzmHXmceN16MmRcdgZv+DGef/S9YvQAfRsNCn4cjf9yyQ==}
 
   gpt-tokenizer@4.1.2:
     resolution: {integrity: sha512-5GwcLcZd6IqCdrGTTPcoKqbJk8cCWHHsoTHR/uQGZKT29CFcnJEg69qisGbKesQpzxRq9yQO4lBgsaZ8SawcGQ==}
@@ -1733,6 +1875,18 @@ packages:
     cpu: [x64, arm64]
     os: [win32]
 
+  nice-grpc-common@2.0.4:
+    resolution: {integrity: sha512-gOEXlD6ShXZMZ8k+49wm/bA2j1+3IKbEFV9WYREJcvZV4kM5L1KkILYTX9VYBzZF2OuYCe1wp8c82bQkvR0fHw==}
+
+  nice-grpc-server-health@2.0.20:
+    resolution: {integrity: sha512-e6+ezzijKgtmrOdsQ24lxUq1w/VkoJZkZALF2yc0dadrdISRFUZ2NjCsnQq0ONJoEecpR2ZzZg4MgR07F9fe3A==}
+
+  nice-grpc-server-reflection@3.0.3:
+    resolution: {integrity: sha512-oPcjfmWMZbjYr9llUN9pwWEQeN3NYqH3wX5B1mmIa1+6++JjKWw+QnsKgagqxnc7Np4I2y38yKfcXa22FXhnow==}
+
+  nice-grpc@2.2.0:
+    resolution: {integrity: sha512-P3TvfvL2m95LFGUCMKsYDObf2T1UWs2MLuDa/1Er/y1XzjFT4lIHXLXUyQrDVW7KqlTe2aG0VPwVLP3TTsY1zQ==}
+
   normalize-path@3.0.0:
     resolution: {integrity: sha512-6eZs5Ls3WtCisHWp9S2GUy8dqkpGi4BVSz3GaqiE6ezub0512ESztXUwUB6C6IKbQkY2Pnb/mD4WYojCRwcwLA==}
     engines: {node: '>=0.10.0'}
@@ -1747,6 +1901,33 @@ packages:
 
   once@1.4.0:
     resolution: {integrity: sha512-lNaJgI+2Q5URQBkccEKHTQOPaXdUxnZZElQTZY0MFUAuaEqe1E+Nyvgdz/aIyNi6Z9MzO5dv1H8n58/GELp3+w==}
+
+  openai@7.83.0:
+    resolution: {integrity: sha512-yNhcwKrcV/il95Giotq+eXZVy9UmHw/eocfa3RiGXY1Zopzjyf3O4ZZAdhxi5G8ROBI7JORXC9hmXCUtC8kDDA==}
+    engines: {node: '>=22.0.0'}
+    peerDependencies:
+      '@aws-sdk/credential-provider-node': '>=3.972.0 <4'
+      '@smithy/hash-node': '>=4.3.0 <5'
+      '@smithy/signature-v4': '>=5.4.0 <6'
+      google-auth-library: '>=9.15.1 <12'
+      undici: '>=5 <9'
+      ws: ^8.21.0
+      zod: ^3.25 || ^4.0
+    peerDependenciesMeta:
+      '@aws-sdk/credential-provider-node':
+        optional: true
+      '@smithy/hash-node':
+        optional: true
+      '@smithy/signature-v4':
+        optional: true
+      google-auth-library:
+        optional: true
+      undici:
+        optional: true
+      ws:
+        optional: true
+      zod:
+        optional: true
 
   package-json-from-dist@1.0.1:
     resolution: {integrity: sha512-UEZIS3/by4OC8vL3P2dTXRETpebLI2NiI5vIrjaD/5UtrkFX/tNbwjTSRAGC/+7CAo2pIcBaRgWmcBBHcsaCIw==}
@@ -1809,6 +1990,10 @@ packages:
     resolution: {integrity: sha512-dYDWdjSl5RNb7SgPxGQcRU+GtvP7s2fpkrY0r432PcOIaZ0/rBcxEZnQN67iJhFuQiVw754JDoPruPCNdGsbjg==}
     engines: {node: '>=12.0.0'}
 
+  protobufjs@8.8.1:
+    resolution: {integrity: sha512-d9e9179bjXSJdpJ3+R9fP8hzXsnKLyxTjHLG1dUzje8a27pPyXCe6PrcRtgx2rjoM3IZzHd2vAs+6J/BsO1k7Q==}
+    engines: {node: '>=12.0.0'}
+
   pump@3.0.4:
     resolution: {integrity: sha512-VS7sjc6KR7e1ukRFhQSY5LM2uBWAUPiOPa/A3mkKmiMwSmRFUITt0xuj+/lesgnCv+dPIEYlkzrcyXgquIHMcA==}
 
@@ -1847,6 +2032,9 @@ packages:
     resolution: {integrity: sha512-H0C5vEUKNnSf+RE2ZAx4VHMOX8taWVXwTaQTXVvluKxJyew/IBeyK+WzAIobk4CkV7RGkxb43SVnggpsk4O3MQ==}
     engines: {node: ^20.19.0 || >=22.12.0}
     hasBin: true
+
+  rxjs@7.8.2:
+    resolution: {integrity: sha512-dhKf903U/PQZY6boNNtAGdWbG85WAbjT/1xYoZIC7FAY0yWapOBQVsVrDl58W86//e1VpMNBtRV4MaXfdMySFA==}
 
   safe-buffer@5.1.2:
     resolution: {integrity: sha512-Gd2UZBJDkXlY7GbJxfsE8/nvKkUEU1G38c1siN6QP6a9PT9MmHB8GnpscSmMJSoF8LOIrt8ud/wPtojys4G6+g==}
@@ -1970,6 +2158,9 @@ packages:
     resolution: {integrity: sha512-e0votIpp4Uo2AJYSzVHV6xCcawuiez3DzqDAbrTc3YxBkplN6e+dM13ZeIcZnDg/QpSuU2zfZ3rzwY8ukEnaXw==}
     engines: {node: '>=14.14'}
 
+  ts-error@1.0.6:
+    resolution: {integrity: sha512-tLJxacIQUM82IR7JO1UUkKlYuUTmoY9HBJAmNWFzheSlDS5SPMcNIepejHJa4BpPQLAcbRhRf3GDJzyj6rbKvA==}
+
   ts-poet@6.12.1:
     resolution: {integrity: sha512-N/5xnO/ugx3C9Wfibfnkv48dyzn8iNce1kuhh8tpDG7bDfij4H7agPBKyxAKU6v4VfRvQZEulmSVinvGT2Qmwg==}
 
@@ -1980,6 +2171,9 @@ packages:
     resolution: {integrity: sha512-9b8TMdyT+TFqDglihuMnNOQxVhzGPksh3uopAscplJWsmpVUcI2CeNaDhZREV4rcUqArSrB/0qZQkgV42jSFlA==}
     hasBin: true
 
+  tslib@2.9.1:
+    resolution: {integrity: sha512-a4Ux9VKuIMHsOS7ENbEq6hK2ZGYIT27Rtl0E4eD9KqwxhKiQeMZE/9xb3IdYwWaSOyIBQLExhQgXDTYoiCxnWA==}
+
   turbo@2.11.18:
     resolution: {integrity: sha512-5TQbihhOQGZQDBHqXR082w27+IwgoNSnC2Xg0+FMIS7vIoMVbLSbw1idmBh4jyquCXh1c027yBfUNwNsEocBVA==}
     hasBin: true
@@ -1989,6 +2183,9 @@ packages:
 
   tweetnacl@1.0.3:
     resolution: {integrity: sha512-6rt+RN7aOi1nGMyC4Xa5DdYiukl2UWCbcJft7YhxReBGQD7OAM8Pbxw6YMo4r2diNEA8FEmu32YOn9rhaiE5yw==}
+
+  typed-emitter@2.1.0:
+    resolution: {integrity: sha512-g/KzbYKbH5C2vPkaXGu8DJlHrGKHLsM25Zg9WuC9pMGfuvT+X25tZQWo5fK1BjBm8+UrVE9LDCvaY0CQk+fXDA==}
 
   typescript@7.1.2:
     resolution: {integrity: sha512-cdQgy9zeZD9/O33DgeCRmRCC2Krndfwy28I/iE3smiIe94nXIxVHOHTWDa/uVFOXVjsUlc6IWAgtn7cGAVIEog==}
@@ -2491,6 +2688,8 @@ snapshots:
 
   '@types/estree@1.0.11': {}
 
+  '@types/google-protobuf@3.15.12': {}
+
   '@types/node@18.19.130':
     dependencies:
       undici-types: 5.26.5
@@ -2585,6 +2784,8 @@ snapshots:
       vite: 8.4.6(@types/node@24.19.5)(esbuild@0.28.2)(yaml@2.9.1)
 
   '@vitest/spy@5.1.2': {}
+
+  abort-controller-x@0.5.0: {}
 
   abort-controller@3.0.0:
     dependencies:
@@ -2726,6 +2927,8 @@ snapshots:
       color-name: 1.1.4
 
   color-name@1.1.4: {}
+
+  commander@15.1.0: {}
 
   compress-commons@6.0.2:
     dependencies:
@@ -2888,6 +3091,8 @@ snapshots:
       package-json-from-dist: 1.0.1
       path-scurry: 1.11.1
 
+  google-protobuf@3.21.4: {}
+
   gpt-tokenizer@4.1.2: {}
 
   graceful-fs@4.2.12: {}
@@ -3005,6 +3210,30 @@ snapshots:
   napi-windows-process-start-time@0.1.0:
     optional: true
 
+  nice-grpc-common@2.0.4:
+    dependencies:
+      ts-error: 1.0.6
+
+  nice-grpc-server-health@2.0.20:
+    dependencies:
+      '@bufbuild/protobuf': 2.17.0
+      abort-controller-x: 0.5.0
+      nice-grpc: 2.2.0
+      protobufjs: 8.8.1
+      typed-emitter: 2.1.0
+
+  nice-grpc-server-reflection@3.0.3:
+    dependencies:
+      '@types/google-protobuf': 3.15.12
+      google-protobuf: 3.21.4
+      nice-grpc: 2.2.0
+
+  nice-grpc@2.2.0:
+    dependencies:
+      '@grpc/grpc-js': 1.14.7
+      abort-controller-x: 0.5.0
+      nice-grpc-common: 2.0.4
+
   normalize-path@3.0.0: {}
 
   obug@3.0.0: {}
@@ -3014,6 +3243,11 @@ snapshots:
   once@1.4.0:
     dependencies:
       wrappy: 1.0.2
+
+  openai@7.83.0(undici@8.14.1)(zod@4.6.7):
+    optionalDependencies:
+      undici: 8.14.1
+      zod: 4.6.7
 
   package-json-from-dist@1.0.1: {}
 
@@ -3094,6 +3328,10 @@ snapshots:
       '@types/node': 24.19.5
       long: 5.3.2
 
+  protobufjs@8.8.1:
+    dependencies:
+      long: 5.3.2
+
   pump@3.0.4:
     dependencies:
       end-of-stream: 1.4.5
@@ -3158,6 +3396,11 @@ snapshots:
       '@rolldown/binding-wasm32-wasi': 1.6.0
       '@rolldown/binding-win32-arm64-msvc': 1.6.0
       '@rolldown/binding-win32-x64-msvc': 1.6.0
+
+  rxjs@7.8.2:
+    dependencies:
+      tslib: 2.9.1
+    optional: true
 
   safe-buffer@5.1.2: {}
 
@@ -3332,6 +3575,8 @@ snapshots:
 
   tmp@0.2.7: {}
 
+  ts-error@1.0.6: {}
+
   ts-poet@6.12.1:
     dependencies:
       dprint-node: 1.0.8
@@ -3347,6 +3592,9 @@ snapshots:
       ts-poet: 6.12.1
       ts-proto-descriptors: 2.1.0
 
+  tslib@2.9.1:
+    optional: true
+
   turbo@2.11.18:
     optionalDependencies:
       '@turbo/darwin-64': 2.11.18
@@ -3359,6 +3607,10 @@ snapshots:
   tweetnacl@0.14.5: {}
 
   tweetnacl@1.0.3: {}
+
+  typed-emitter@2.1.0:
+    optionalDependencies:
+      rxjs: 7.8.2
 
   typescript@7.1.2:
     optionalDependencies:

@@ -35,11 +35,17 @@ beforeEach(() => {
 describe("the openai SDK", () => {
   const openai = (apiKey: string = KEYS.admin.secret) => new OpenAI({ baseURL: `${stack.url}/v1`, apiKey });
   const ask = (content, headers = {}, extra = {}) =>
-    openai().chat.completions.create({ model: "agent/main", messages: [{ role: "user", content }], ...extra }, { headers });
+    openai().chat.completions.create(
+      { model: "agent/main", messages: [{ role: "user", content }], ...extra },
+      { headers },
+    );
 
   test("holds a conversation with a tool call, streamed and not", async () => {
     const headers = { "x-session-id": "sdk" };
-    expect((await ask("one", headers)).choices[0]).toMatchObject({ message: { content: "heard: one" }, finish_reason: "stop" });
+    expect((await ask("one", headers)).choices[0]).toMatchObject({
+      message: { content: "heard: one" },
+      finish_reason: "stop",
+    });
 
     const messages = [{ role: "user", content: "what time is it?" }];
     const stream = openai().chat.completions.stream(
@@ -90,15 +96,21 @@ describe("the openai SDK", () => {
     const headers = { "x-session-id": "race" };
     const answers = await Promise.all([ask("a", headers), ask("b", headers)]);
     const texts = answers.map(({ choices }) => choices[0].message.content);
-    expect([["heard: a", "heard: a, b"], ["heard: b, a", "heard: b"]]).toContainEqual(texts);
+    expect([
+      ["heard: a", "heard: a, b"],
+      ["heard: b, a", "heard: b"],
+    ]).toContainEqual(texts);
   });
 
   test("errors name their cause", async () => {
-    const create = (client, model) => client.chat.completions.create({ model, messages: [{ role: "user", content: "hi" }] });
+    const create = (client, model) =>
+      client.chat.completions.create({ model, messages: [{ role: "user", content: "hi" }] });
     await expect(create(openai("wrong"), "agent/main")).rejects.toMatchObject({ status: 401, code: "invalid_api_key" });
     await expect(create(openai(KEYS.viewer.secret), "agent/main")).rejects.toThrow(/403 .*role viewer/);
     await expect(create(openai(), "agent/mian")).rejects.toThrow(/404 unknown agent "mian"; did you mean "main"/);
-    await expect(create(openai(), "agent/stranded")).rejects.toThrow(new RegExp(`gone/model.*ECONNREFUSED.*${deadPort}`));
+    await expect(create(openai(), "agent/stranded")).rejects.toThrow(
+      new RegExp(`gone/model.*ECONNREFUSED.*${deadPort}`),
+    );
     await expect(ask(" ")).rejects.toThrow(/400 The message is empty/);
   });
 
@@ -186,14 +198,19 @@ describe("send and watch", () => {
     expect((await stack.events(sessionId, "nodeAdded"))[0].message.parts[1].kind.value.source.$case).toBe("blob");
   });
 
-  test.each(["a.b", "*", ">", "a b\r\nPUB x 0", "会话", "nul\0"])("the name %j is a session of its own", async (session) => {
-    expect((await stack.say("only", { session, idempotencyKey: session })).text).toBe("heard: only");
-  });
+  test.each(["a.b", "*", ">", "a b\r\nPUB x 0", "会话", "nul\0"])(
+    "the name %j is a session of its own",
+    async (session) => {
+      expect((await stack.say("only", { session, idempotencyKey: session })).text).toBe("heard: only");
+    },
+  );
 
   test("nothing crosses tenants", async () => {
     const { sessionId } = await stack.say("secret", { session: "shared-name" });
     const other = stack.client(SessionServiceDefinition, KEYS.other.secret);
-    expect((await outcomeOf(other.chat({ agent: "main", session: "shared-name", text: "mine" }))).text).toBe("heard: mine");
+    expect((await outcomeOf(other.chat({ agent: "main", session: "shared-name", text: "mine" }))).text).toBe(
+      "heard: mine",
+    );
     const attempts = [
       () => other.getTree({ sessionId }),
       () => other.send({ sessionId, text: "hi" }),
@@ -209,7 +226,9 @@ describe("send and watch", () => {
 describe("a message that can never be processed", () => {
   test("fails when the provider rejects it, and later turns go on without it", async () => {
     stack.fake.script = (request) =>
-      request.messages.some(({ text }) => text === "poison") ? { error: { status: 400, message: "no thanks" } } : assistant(request);
+      request.messages.some(({ text }) => text === "poison")
+        ? { error: { status: 400, message: "no thanks" } }
+        : assistant(request);
     const { sessionId } = await stack.say("one");
     const failed = await stack.say("poison", { sessionId });
     expect(failed).toMatchObject({ status: Status.FAILED, failure: { message: expect.stringContaining("no thanks") } });
@@ -234,7 +253,10 @@ describe("the CLI", () => {
     const [{ id, ...newest }] = JSON.parse((await stack.cli(["session", "list", "--json"])).stdout);
     expect(newest).toMatchObject({ agent: "main", name: "cli", turns: 3 });
     expect((await stack.cli(["session", "show", id])).stdout).toContain("[n2] assistant (fake/large): calls clock({})");
-    const lines = (await stack.cli(["session", "export", id])).stdout.trim().split("\n").map((line) => JSON.parse(line));
+    const lines = (await stack.cli(["session", "export", id])).stdout
+      .trim()
+      .split("\n")
+      .map((line) => JSON.parse(line));
     expect(lines.map(({ role }) => role).join(" ")).toBe("user assistant tool assistant user assistant user assistant");
   });
 
@@ -250,8 +272,10 @@ describe("the CLI", () => {
 });
 
 test("HTTP refuses a missing key on every API path, a body that is not JSON, and one that is too large", async () => {
-  for (const path of ["/v1/models", "/v1/nothing", "/api/nothing"]) expect((await fetch(stack.url + path)).status).toBe(401);
-  const post = (body) => fetch(`${stack.url}/v1/chat/completions`, { method: "POST", headers: { "x-api-key": KEYS.admin.secret }, body });
+  for (const path of ["/v1/models", "/v1/nothing", "/api/nothing"])
+    expect((await fetch(stack.url + path)).status).toBe(401);
+  const post = (body) =>
+    fetch(`${stack.url}/v1/chat/completions`, { method: "POST", headers: { "x-api-key": KEYS.admin.secret }, body });
   expect((await (await post("{")).json()).error.message).toMatch(/not JSON/);
   expect((await post(Buffer.alloc(65 * 1024 * 1024))).status).toBe(413);
   for (const path of ["/healthz", "/readyz", "/metrics"]) expect((await fetch(stack.url + path)).status).toBe(200);

@@ -4,7 +4,12 @@ import { join } from "node:path";
 import { type Client, createClient, type Definition } from "@turnpike/client";
 import { type ConfigInput, parseConfig } from "@turnpike/config";
 import type { Event } from "@turnpike/contracts/event";
-import { type Outcome, type SendRequest, SessionServiceDefinition, type Update } from "@turnpike/contracts/session_service";
+import {
+  type Outcome,
+  type SendRequest,
+  SessionServiceDefinition,
+  type Update,
+} from "@turnpike/contracts/session_service";
 import { type Bus, connectBus } from "@turnpike/log";
 import { startTestNats, startTestPostgres, type TestPostgres, type TestServer } from "@turnpike/testkit";
 import { type FakeProvider, type FakeProviderOptions, startFakeProvider } from "@turnpike/testkit/fake-provider";
@@ -63,7 +68,10 @@ export class Stack {
 
   static async start({ config, fake, idle }: StackOptions = {}): Promise<Stack> {
     const dir = await mkdtemp(join(tmpdir(), "turnpike-stack-"));
-    const stack = new Stack(dir, ...(await Promise.all([startTestNats(), startTestPostgres(), startFakeProvider(fake)])));
+    const stack = new Stack(
+      dir,
+      ...(await Promise.all([startTestNats(), startTestPostgres(), startFakeProvider(fake)])),
+    );
     try {
       stack.databaseUrl = await stack.postgres.createDatabase();
       await stack.configure(typeof config === "function" ? config(stack.fake) : config);
@@ -127,7 +135,10 @@ export class Stack {
   async events<Name extends Kind["$case"]>(sessionId: string, name: Name, tenant = "default") {
     const commits = await (await this.bus()).log.since({ tenant, sessionId }, 0);
     const kinds = commits.flatMap(({ commit }) => commit.events.map(({ kind }) => kind));
-    return kinds.flatMap((kind) => (kind?.$case === name ? [kind.value] : [])) as Extract<Kind, { $case: Name }>["value"][];
+    return kinds.flatMap((kind) => (kind?.$case === name ? [kind.value] : [])) as Extract<
+      Kind,
+      { $case: Name }
+    >["value"][];
   }
 
   async stop(): Promise<void> {

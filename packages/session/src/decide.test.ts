@@ -17,7 +17,8 @@ const replyOf = (events) => {
   return text || failure.message;
 };
 /** What the model is shown, a string a message. */
-const shown = ({ request }) => request.messages.map(({ role, parts }) => textOf(role === Role.TOOL ? resultsOf(parts)[0].parts : parts));
+const shown = ({ request }) =>
+  request.messages.map(({ role, parts }) => textOf(role === Role.TOOL ? resultsOf(parts)[0].parts : parts));
 const running = (session) => session.owed.flatMap(({ job }) => job?.call.id ?? []);
 
 function afterTurns(count, setting, length = 0) {
@@ -32,11 +33,15 @@ function afterTurns(count, setting, length = 0) {
 describe("a turn", () => {
   test("goes through its four phases", () => {
     const session = new Simulation();
-    expect(names(session.say("hi"))).toBe("sessionCreated messageAdmitted turnStarted nodeAdded stageDecided stepStarted leaseTaken");
+    expect(names(session.say("hi"))).toBe(
+      "sessionCreated messageAdmitted turnStarted nodeAdded stageDecided stepStarted leaseTaken",
+    );
     expect(names(session.answer("", ["read"]))).toBe("modelCalled nodeAdded toolsRequested leaseReleased");
     expect(names(session.toolResult("c0", "ok"))).toBe("nodeAdded stepStarted leaseTaken");
     expect(session.toolResult("c0", "again")).toEqual([]);
-    expect(names(session.answer("done"))).toBe("modelCalled nodeAdded stageEnded turnFinished messageEnded leaseReleased");
+    expect(names(session.answer("done"))).toBe(
+      "modelCalled nodeAdded stageEnded turnFinished messageEnded leaseReleased",
+    );
   });
 
   test("runs read-only neighbours together and the rest in order", () => {
@@ -50,7 +55,13 @@ describe("a turn", () => {
     expect(running(session)).toEqual(["c2"]);
     session.toolResult("c2", "c");
     session.toolResult("c4", "e");
-    expect(shown(session.call).slice(2)).toEqual(["b", "a", 'There is no tool named "nope". Your tools: read, write.', "c", "e"]);
+    expect(shown(session.call).slice(2)).toEqual([
+      "b",
+      "a",
+      'There is no tool named "nope". Your tools: read, write.',
+      "c",
+      "e",
+    ]);
   });
 
   test("is told of a tool that misses its deadline", () => {
@@ -84,7 +95,8 @@ describe("a turn", () => {
 });
 
 describe("a stage", () => {
-  const decided = (session, decision = DECISION) => session.apply({ type: "RecordDecision", id: session.owed[0].id, outcome: decision });
+  const decided = (session, decision = DECISION) =>
+    session.apply({ type: "RecordDecision", id: session.owed[0].id, outcome: decision });
 
   test("keeps its decision through the tool loop, and shows the decider no tool text", () => {
     const session = new Simulation({ routed: true, agent: { prompt: "SECRET" } });
@@ -117,7 +129,11 @@ describe("a stage", () => {
   });
 
   test("that ran over into primary stays there", () => {
-    const [a, b, c] = [["a", "regular"], ["b", "primary"], ["c", "primary"]].map(([model, group]) => ({ ...MODEL, model, group }));
+    const [a, b, c] = [
+      ["a", "regular"],
+      ["b", "primary"],
+      ["c", "primary"],
+    ].map(([model, group]) => ({ ...MODEL, model, group }));
     expect(relayOrder({ decision: { candidates: [a, b, c] }, answeredBy: [c] })).toEqual([c, b]);
   });
 });
@@ -130,7 +146,10 @@ describe("a message for a busy session", () => {
     session.say("wait");
     session.toolResult("c0", "written");
     expect(shown(session.call)).toEqual(["go", "", "Skipped: the user has sent a new message.", "written", "wait"]);
-    expect(endings(session.answer("ok"))).toEqual([["m1", Status.COMPLETED], ["m2", Status.COMPLETED]]);
+    expect(endings(session.answer("ok"))).toEqual([
+      ["m1", Status.COMPLETED],
+      ["m2", Status.COMPLETED],
+    ]);
   });
 
   test("that steers during the final answer does not throw it away", () => {
@@ -173,7 +192,11 @@ describe("a stop", () => {
     session.toolResult("c0", "written");
     const aborted = { type: "RecordModelResult", epoch: 2, result: session.result(session.call, "late") };
     session.say("more");
-    expect(endings(session.say("/stop"))).toEqual([["m1", Status.STOPPED], ["m2", Status.STOPPED], ["m3", Status.COMPLETED]]);
+    expect(endings(session.say("/stop"))).toEqual([
+      ["m1", Status.STOPPED],
+      ["m2", Status.STOPPED],
+      ["m3", Status.COMPLETED],
+    ]);
     expect(names(session.apply(aborted))).toBe("modelCalled");
     session.say("next");
     expect(shown(session.call)).toEqual(["go", "", "written", "next"]);
@@ -185,7 +208,11 @@ describe("a stop", () => {
     session.answer("", ["write", "write"]);
     session.say("/stop gently");
     session.toolResult("c0", "written");
-    expect(shown(session.call).slice(2)).toEqual(["Skipped: the turn is closing.", "written", expect.stringMatching(/asked to stop/)]);
+    expect(shown(session.call).slice(2)).toEqual([
+      "Skipped: the turn is closing.",
+      "written",
+      expect.stringMatching(/asked to stop/),
+    ]);
   });
 });
 
@@ -198,7 +225,10 @@ describe("commands", () => {
     session.say("/btw why?");
     const [{ question }] = session.owed;
     const call = sideCall(session.state, session.policy, question);
-    expect([call.request.tools, shown(call)]).toEqual([[], ["go", "", "Still running.", expect.stringMatching(/why\?$/)]]);
+    expect([call.request.tools, shown(call)]).toEqual([
+      [],
+      ["go", "", "Still running.", expect.stringMatching(/why\?$/)],
+    ]);
     const result = session.result(call, "because");
     expect(replyOf(session.apply({ type: "RecordModelResult", epoch: question.epoch, result }))).toBe("because");
     expect(session.state.context).toBe(context);
@@ -265,7 +295,10 @@ describe("compaction", () => {
   });
 
   test("that is off leaves out whole turns, in batches", () => {
-    const session = new Simulation({ agent: { history: { dm: { maxMessages: 10, maxTokens: 32_000 } } }, compaction: { enabled: false } });
+    const session = new Simulation({
+      agent: { history: { dm: { maxMessages: 10, maxTokens: 32_000 } } },
+      compaction: { enabled: false },
+    });
     const firsts = Array.from({ length: 12 }, (_, turn) => {
       session.say(`q${turn}`);
       const [first] = shown(session.call);

@@ -27,7 +27,8 @@ export function activateBranch(state: SessionState, { branch, kept }: BranchActi
     leafId: branch?.leafId ?? "",
     summary: kept === undefined ? branch?.summary : state.summary,
     context: [...state.context.slice(0, kept ?? 0), ...(branch?.nodes.map(forContext) ?? [])],
-    hidden: Math.min(state.hidden, kept ?? 0),
+    // A branch that ends among the hidden nodes would show the model nothing.
+    hidden: state.hidden < (kept ?? 0) ? state.hidden : 0,
   };
 }
 

@@ -1,7 +1,7 @@
 import { Role } from "@turnpike/contracts/message";
 import { callsOf, resultsOf, textPart, textResult } from "@turnpike/contracts/parts";
 import { SessionState } from "@turnpike/contracts/state";
-import fc from "fast-check";
+import * as fc from "fast-check";
 import { expect, test } from "vitest";
 import { branchOf, pathTo } from "./context/branch.ts";
 import { deadlineOf, jobsOf } from "./effects.ts";
@@ -44,24 +44,38 @@ function outcomeOf(session, effect, how, length) {
       return { type: "RecordDecision", id: effect.id, outcome: how === 1 ? failed("down").failure : DECISION };
     case "CallModel": {
       const tools = [["read"], ["write", "read", "read"], ["read", "nope", "write"]][how % 7] ?? [];
-      const answer = session.result(stepCall(state, policy, effect.step), filler(Math.min(length, 500)), how < 19 ? tools : []);
+      const answer = session.result(
+        stepCall(state, policy, effect.step),
+        filler(Math.min(length, 500)),
+        how < 19 ? tools : [],
+      );
       const result = how === 3 ? failed("overflow") : how === 4 ? failed("down") : answer;
       return { type: "RecordModelResult", epoch: effect.step.epoch, result };
     }
     case "AnswerSideQuestion":
       return { type: "RecordModelResult", epoch: effect.question.epoch, result: failed("down") };
     case "RunTool":
-      return { type: "RecordToolOutcome", outcome: { epoch: effect.job.epoch, result: textResult(effect.job.call.id, filler(length), how < 4) } };
+      return {
+        type: "RecordToolOutcome",
+        outcome: { epoch: effect.job.epoch, result: textResult(effect.job.call.id, filler(length), how < 4) },
+      };
     case "Summarise": {
       const { epoch } = effect.request;
-      return { type: "RecordSummary", outcome: { epoch, attempts: [], text: filler(100), failure: how < 6 ? failed("down").failure : undefined } };
+      return {
+        type: "RecordSummary",
+        outcome: { epoch, attempts: [], text: filler(100), failure: how < 6 ? failed("down").failure : undefined },
+      };
     }
   }
 }
 
 function inputOf(session, history, { kind, pick, how, size }) {
   const say = (text, mode) => session.inbound({ $case: "say", value: { parts: [textPart(text)], mode } });
-  const node = (role) => oneOf(session.nodes.filter(({ message }) => !role || message.role === role), pick);
+  const node = (role) =>
+    oneOf(
+      session.nodes.filter(({ message }) => !role || message.role === role),
+      pick,
+    );
   switch (kind) {
     case "say":
       return say(filler(size), how % 5);
@@ -102,52 +116,63 @@ function expectValid(call, budget) {
   expect([Role.USER, Role.TOOL]).toContain(call.request.messages.at(-1).role);
 }
 
-test("in any interleaving, every request fits and is paired, and every message has one outcome", () => {
-  const property = fc.property(setting, fc.array(move, { minLength: 30, maxLength: 150, size: "max" }), (setting, moves) => {
-    const session = new Simulation(setting);
-    const budget = setting.contextWindow - OUTPUT_RESERVE;
-    const history = [];
-    const started = new Set();
-    const apply = (input) => {
-      session.apply(input);
-      const { state, policy } = session;
-      for (const job of jobsOf(state).filter(({ id }) => !started.has(id))) {
-        started.add(job.id);
-        if (job.type === "CallModel") expectValid(stepCall(state, policy, job.step), budget);
-        const side = job.type === "AnswerSideQuestion" && sideCall(state, policy, job.question);
-        if (side && !side.code) expectValid(side, budget);
+test("in any interleaving, every request fits and is paired, and every message has one outcome", async () => {
+  const property = fc.property(
+    setting,
+    fc.array(move, { minLength: 30, maxLength: 150, size: "max" }),
+    (setting, moves) => {
+      const session = new Simulation(setting);
+      const budget = setting.contextWindow - OUTPUT_RESERVE;
+      const history = [];
+      const started = new Set();
+      const apply = (input) => {
+        session.apply(input);
+        const { state, policy } = session;
+        for (const job of jobsOf(state).filter(({ id }) => !started.has(id))) {
+          started.add(job.id);
+          if (job.type === "CallModel") expectValid(stepCall(state, policy, job.step), budget);
+          const side = job.type === "AnswerSideQuestion" && sideCall(state, policy, job.question);
+          if (side && !side.code) expectValid(side, budget);
+        }
+        // Work in this process always has a lease, and waiting for another service always has a deadline.
+        expect(state.lease !== undefined).toBe(jobsOf(state).length > 0);
+        if (state.turn && !state.lease) expect(deadlineOf(state)).toBeDefined();
+      };
+
+      for (const move of moves) {
+        const input = inputOf(session, history, move);
+        if (!input) continue;
+        // A refused message is forgotten, so sending it again is a new message.
+        const refused =
+          input.type === "Admit" &&
+          history.includes(input) &&
+          !session.state.recent.some(({ messageId }) => messageId === input.message.id);
+        if (refused || (input.type === "TakeOver" && !session.state.lease)) continue;
+        history.push(input);
+        apply(input);
       }
-      // Work in this process always has a lease, and waiting for another service always has a deadline.
-      expect(state.lease !== undefined).toBe(jobsOf(state).length > 0);
-      if (state.turn && !state.lease) expect(deadlineOf(state)).toBeDefined();
-    };
+      for (let left = 2000; session.owed.length > 0; left--) {
+        expect(left).toBeGreaterThan(0);
+        apply(outcomeOf(session, session.owed[0], 19, 10));
+      }
 
-    for (const move of moves) {
-      const input = inputOf(session, history, move);
-      if (!input) continue;
-      // A refused message is forgotten, so sending it again is a new message.
-      const refused = input.type === "Admit" && history.includes(input) && !session.state.recent.some(({ messageId }) => messageId === input.message.id);
-      if (refused || (input.type === "TakeOver" && !session.state.lease)) continue;
-      history.push(input);
-      apply(input);
-    }
-    for (let left = 2000; session.owed.length > 0; left--) {
-      expect(left).toBeGreaterThan(0);
-      apply(outcomeOf(session, session.owed[0], 19, 10));
-    }
+      const sent = new Set(history.flatMap((input) => (input.type === "Admit" ? [input.message.id] : [])));
+      const ended = session.log.flatMap(({ kind }) => (kind.$case === "messageEnded" ? [kind.value.messageId] : []));
+      expect(ended.toSorted()).toEqual([...sent].toSorted());
 
-    const sent = new Set(history.flatMap((input) => (input.type === "Admit" ? [input.message.id] : [])));
-    const ended = session.log.flatMap(({ kind }) => (kind.$case === "messageEnded" ? [kind.value.messageId] : []));
-    expect(ended.toSorted()).toEqual([...sent].toSorted());
-
-    // The context is the one that the tree gives, less what was left out with compaction off.
-    const { state } = session;
-    const branch = branchOf(pathTo(session.nodes, state.leafId));
-    const ids = (nodes) => nodes.map(({ id }) => id);
-    expect(state.summary?.id).toBe(branch.summary?.id);
-    const from = setting.compaction.enabled ? 0 : branch.nodes.length - state.context.length;
-    expect(ids(state.context)).toEqual(ids(branch.nodes.slice(from)));
-    expect(SessionState.decode(SessionState.encode(state).finish())).toEqual(SessionState.create(state));
+      // The context is the one that the tree gives, less what was left out with compaction off.
+      const { state } = session;
+      const branch = branchOf(pathTo(session.nodes, state.leafId));
+      const ids = (nodes) => nodes.map(({ id }) => id);
+      expect(state.summary?.id).toBe(branch.summary?.id);
+      const from = setting.compaction.enabled ? 0 : branch.nodes.length - state.context.length;
+      expect(ids(state.context)).toEqual(ids(branch.nodes.slice(from)));
+      expect(SessionState.decode(SessionState.encode(state).finish())).toEqual(SessionState.create(state));
+    },
+  );
+  await fc.assert(property, {
+    seed: Number(process.env.SEED ?? 1),
+    numRuns: Number(process.env.RUNS ?? 400),
+    endOnFailure: true,
   });
-  fc.assert(property, { seed: Number(process.env.SEED ?? 1), numRuns: Number(process.env.RUNS ?? 400) });
 });

@@ -33,7 +33,10 @@ const tool = (name: string, readOnly: boolean) => {
 
 /** What the simulated provider would count. */
 export function tokensOf({ request }: ModelCall): number {
-  return request.messages.reduce((sum, message) => sum + measureMessage(message, countTokens), 10 * request.tools.length);
+  return request.messages.reduce(
+    (sum, message) => sum + measureMessage(message, countTokens),
+    10 * request.tools.length,
+  );
 }
 
 /** One session with nothing around it. A test plays the user, the model, the tools and the clock. */
@@ -51,7 +54,14 @@ export class Simulation {
     this.policy = {
       agent: {
         ...{ plan: "p", prompt: "", maxSteps: 50, queue: { maxMessages: 100 }, history: { dm: limit, group: limit } },
-        compaction: { enabled: true, threshold: 0.85, summaryMaxTokens: 100, preserveRecent: 2, timeoutMs: 5000, ...compaction },
+        compaction: {
+          enabled: true,
+          threshold: 0.85,
+          summaryMaxTokens: 100,
+          preserveRecent: 2,
+          timeoutMs: 5000,
+          ...compaction,
+        },
         ...agent,
       },
       tools: [tool("read", true), tool("write", false)],

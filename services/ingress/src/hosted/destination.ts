@@ -3,7 +3,7 @@ import { unknownName } from "@turnpike/config";
 import { Conversation } from "@turnpike/contracts/conversation";
 import { TurnpikeError } from "@turnpike/contracts/error";
 import type { SessionInfo } from "@turnpike/contracts/event";
-import { RouteRequest } from "@turnpike/contracts/route_service";
+import { RouteRequest } from "@turnpike/contracts/route";
 import type { Address } from "@turnpike/log";
 import { ROUTE } from "@turnpike/plans";
 import { sessionIdOf } from "@turnpike/routing";
