@@ -1,8 +1,10 @@
-import { type Config, parsePlan } from "@turnpike/config";
-import { describeError } from "@turnpike/contracts/error";
+import { parsePlan } from "@turnpike/config";
+import { describeError, TurnpikeError } from "@turnpike/contracts/error";
 import { PlanVersion } from "@turnpike/contracts/plan";
 import type { Draft } from "@turnpike/contracts/plan_service";
 import { changesBetween } from "./changes.ts";
+import type { Configs } from "./configs.ts";
+import { unmetNeeds } from "./needs.ts";
 import { pinPlan } from "./pin.ts";
 import { pinDecider } from "./pin-decider.ts";
 import type { PlanHistory } from "./store.ts";
@@ -13,26 +15,35 @@ export interface PinnedDraft extends Draft {
 }
 
 /** The draft that was saved over the API, or else the config file's plan, if there is either. */
-export async function draftOf(name: string, config: Config, history: PlanHistory): Promise<PinnedDraft | undefined> {
+export async function draftOf(name: string, configs: Configs, history: PlanHistory): Promise<PinnedDraft | undefined> {
   const { saved, active } = history;
-  const settings = saved?.settings ?? config.plans[name];
+  const settings = saved?.settings ?? configs.written.plans[name];
   if (!settings) return undefined;
   const source = saved ? "api" : "file";
-  const { pinned, problems } = await pin(config, settings);
+  const { pinned, problems } = configs.fault && !saved ? { problems: [configs.fault] } : await pin(configs, settings);
   const changes = pinned ? changesBetween(active?.plan, pinned.plan) : [];
   // The file does not say which version it was written against, but it cannot hold what was done over the API.
   const stale = saved ? saved.baseVersion !== (active?.number ?? 0) : active?.source === "api" && changes.length > 0;
   return { source, settings, problems, changes, stale, version: pinned && { ...pinned, source } };
 }
 
-async function pin(config: Config, written: unknown): Promise<{ pinned?: PlanVersion; problems: string[] }> {
-  const { settings, problems } = parsePlan(config, written);
+/** What publishing a draft would store. Throws if there is no draft, or if it has problems. */
+export function publishable(name: string, draft: PinnedDraft | undefined): PlanVersion {
+  if (draft?.version) return draft.version;
+  if (!draft) throw new TurnpikeError("not_found", "no_draft", `Plan "${name}" has no draft, saved or in the config.`);
+  const lines = draft.problems.map((problem) => `\n  ${problem}`).join("");
+  throw new TurnpikeError("invalid", "bad_plan", `The draft of plan "${name}" is not valid:${lines}`);
+}
+
+async function pin(configs: Configs, written: unknown): Promise<{ pinned?: PlanVersion; problems: string[] }> {
+  const { settings, problems } = parsePlan(configs.written, written);
   if (!settings) return { problems };
-  if (!("decider" in settings)) return { pinned: PlanVersion.create({ plan: pinPlan(settings), settings }), problems };
+  const deciderName = "decider" in settings ? settings.decider : undefined;
   try {
-    const decider = await pinDecider(settings.decider, config.deciders);
-    return { pinned: PlanVersion.create({ plan: pinPlan(settings, decider), settings }), problems };
+    const plan = pinPlan(settings, deciderName ? await pinDecider(deciderName, configs) : undefined);
+    const unmet = unmetNeeds(configs.running, plan).map((need) => `restart first, because what runs now has ${need}`);
+    return { pinned: unmet.length === 0 ? PlanVersion.create({ plan, settings }) : undefined, problems: unmet };
   } catch (error) {
-    return { problems: [`deciders.${settings.decider}.file: ${describeError(error)}`] };
+    return { problems: [`deciders.${deciderName}.file: ${describeError(error)}`] };
   }
 }

@@ -1,61 +1,67 @@
 import { hash } from "node:crypto";
-import { type Config, modelProblem, planNameProblem, unknownName } from "@turnpike/config";
+import { planNameProblem, unknownName } from "@turnpike/config";
 import { TurnpikeError } from "@turnpike/contracts/error";
-import type { Plan, PlanEvent, PlanVersion } from "@turnpike/contracts/plan";
-import type {
-  Change,
-  ChangePlanRequest,
-  DiffRequest,
-  PlanInfo,
-  Publication,
-  RollbackRequest,
-  SaveDraftRequest,
+import type { PlanEvent, PlanVersion } from "@turnpike/contracts/plan";
+import {
+  type Change,
+  type ChangePlanRequest,
+  type DiffRequest,
+  Draft,
+  type PlanInfo,
+  type Publication,
+  type RollbackRequest,
+  type SaveDraftRequest,
 } from "@turnpike/contracts/plan_service";
 import { changesBetween } from "./changes.ts";
-import { draftOf, type PinnedDraft } from "./draft.ts";
+import { type ConfigSource, type Configs, readConfigs } from "./configs.ts";
+import { draftOf, type PinnedDraft, publishable } from "./draft.ts";
+import { missingModels } from "./needs.ts";
 import type { PlanHistory, PlanStore } from "./store.ts";
 
-/** A plan at one moment. A change is stored only if the plan is still like this. */
-interface Seen extends PlanInfo {
+/** A plan at one moment. A change is stored only if the plan is still like this. It holds secrets, so it stays here. */
+interface Seen {
+  readonly name: string;
+  readonly revision: string;
+  readonly active: PlanVersion | undefined;
   readonly history: PlanHistory;
+  readonly configs: Configs;
   readonly draft: PinnedDraft | undefined;
 }
 
 /** Drafts, publishes and rolls back. Any number of replicas may do so at once. */
 export class PlanEditor {
-  readonly #config: () => Config;
+  readonly #source: ConfigSource;
   readonly #store: PlanStore;
 
-  constructor(config: () => Config, store: PlanStore) {
-    this.#config = config;
+  constructor(source: ConfigSource, store: PlanStore) {
+    this.#source = source;
     this.#store = store;
   }
 
   async list(): Promise<PlanInfo[]> {
-    await this.#store.catchUp();
-    return Promise.all(this.#names().map((name) => this.#see(name)));
+    const configs = await this.#refresh();
+    return Promise.all(this.#names(configs).map((name) => this.#see(name, configs).then(infoOf)));
   }
 
   get(name: string): Promise<PlanInfo> {
-    return this.#open({ name, revision: "" });
+    return this.#open({ name, revision: "" }).then(infoOf);
   }
 
-  async versions(name: string): Promise<readonly PlanVersion[]> {
-    return (await this.#open({ name, revision: "" })).history.versions;
+  async versions(name: string): Promise<PlanVersion[]> {
+    return (await this.#open({ name, revision: "" })).history.versions.map(withoutWeights);
   }
 
   async diff({ name, fromVersion, toVersion }: DiffRequest): Promise<Change[]> {
     const seen = await this.#open({ name, revision: "" });
     const from = fromVersion ? await this.#store.get(name, fromVersion) : seen.active;
-    const to = toVersion ? await this.#store.get(name, toVersion) : publishable(seen);
+    const to = toVersion ? await this.#store.get(name, toVersion) : publishable(name, seen.draft);
     return changesBetween(from?.plan, to.plan);
   }
 
   async saveDraft({ name, revision, settings = {} }: SaveDraftRequest, author: string): Promise<PlanInfo> {
     const problem = planNameProblem(name);
     if (problem) throw new TurnpikeError("invalid", "bad_plan_name", `That cannot be a plan's name: ${problem}.`);
-    await this.#store.catchUp();
-    const seen = checkRevision(await this.#see(name), revision);
+    const seen = checkRevision(await this.#see(name, await this.#refresh()), revision);
     if (seen.history.saved && !revision) {
       throw stale(`Plan "${name}" already has a saved draft. To replace it, name the revision ${seen.revision}.`);
     }
@@ -63,19 +69,19 @@ export class PlanEditor {
       $case: "draftSaved",
       value: { settings, author, baseVersion: seen.active?.number ?? 0 },
     });
-    return this.#see(name);
+    return this.#see(name, seen.configs).then(infoOf);
   }
 
   async discardDraft(request: ChangePlanRequest): Promise<PlanInfo> {
     const seen = await this.#open(request);
     if (seen.history.saved) await this.#append(seen, { $case: "draftDiscarded", value: true });
-    return this.#see(request.name);
+    return this.#see(seen.name, seen.configs).then(infoOf);
   }
 
   async publish(request: ChangePlanRequest, author: string): Promise<Publication> {
     const seen = await this.#open(request);
     const { name, draft, active } = seen;
-    const version = publishable(seen);
+    const version = publishable(name, draft);
     if (draft?.stale && draft.source === "api") {
       throw stale(
         `Version ${active?.number} of plan "${name}" was published after its draft was saved. ` +
@@ -100,7 +106,7 @@ export class PlanEditor {
       const wanted = number ? `version ${number}` : "earlier version";
       throw new TurnpikeError("not_found", "unknown_version", `Plan "${name}" has no ${wanted} to roll back to.`);
     }
-    const [problem] = modelProblems(this.#config(), target.plan);
+    const [problem] = missingModels(seen.configs.running, target.plan);
     if (problem)
       throw new TurnpikeError("invalid", "bad_plan", `Version ${number} of plan "${name}" cannot run: ${problem}`);
     return this.#activate(seen, { ...target, author, restores: number });
@@ -108,57 +114,63 @@ export class PlanEditor {
 
   async retire(request: ChangePlanRequest): Promise<PlanInfo> {
     const seen = await this.#open(request);
-    if (this.#config().plans[seen.name]) {
-      throw new TurnpikeError("invalid", "plan_in_config", `Remove plan "${seen.name}" from the config file first.`);
+    const { running, written } = seen.configs;
+    if (running.plans[seen.name] || written.plans[seen.name]) {
+      throw new TurnpikeError(
+        "invalid",
+        "plan_in_config",
+        `Remove plan "${seen.name}" from the config file and restart first.`,
+      );
     }
     await this.#append(seen, { $case: "retired", value: true });
-    return this.#see(seen.name);
+    return this.#see(seen.name, seen.configs).then(infoOf);
   }
 
   async #activate(seen: Seen, content: PlanVersion): Promise<Publication> {
     const changes = changesBetween(seen.active?.plan, content.plan);
-    if (changes.length === 0) return { version: seen.active, changes };
+    if (changes.length === 0) return { version: infoOf(seen).active, changes };
     const version = { ...content, number: seen.history.versions.length + 1, timeMs: Date.now() };
     await this.#append(seen, { $case: "published", value: version });
-    return { version, changes };
+    return { version: withoutWeights(version), changes };
   }
 
   async #append({ name, history }: Seen, kind: PlanEvent["kind"]): Promise<void> {
     if (!(await this.#store.append(name, history, kind))) throw changedSince(name);
   }
 
-  #names(): string[] {
-    return [...new Set([...this.#store.names(), ...Object.keys(this.#config().plans)])].sort();
+  #names({ written }: Configs): string[] {
+    return [...new Set([...this.#store.names(), ...Object.keys(written.plans)])].sort();
+  }
+
+  async #refresh(): Promise<Configs> {
+    const [configs] = await Promise.all([readConfigs(this.#source), this.#store.catchUp()]);
+    return configs;
   }
 
   async #open({ name, revision }: ChangePlanRequest): Promise<Seen> {
-    await this.#store.catchUp();
-    const seen = await this.#see(name);
+    const configs = await this.#refresh();
+    const seen = await this.#see(name, configs);
     if (seen.draft || seen.history.versions.length > 0) return checkRevision(seen, revision);
-    throw new TurnpikeError("not_found", "unknown_plan", unknownName("plan", name.slice(0, 80), this.#names()));
+    const message = configs.fault ?? unknownName("plan", name.slice(0, 80), this.#names(configs));
+    throw new TurnpikeError("not_found", "unknown_plan", message);
   }
 
-  async #see(name: string): Promise<Seen> {
+  async #see(name: string, configs: Configs): Promise<Seen> {
     const history = this.#store.history(name);
-    const draft = await draftOf(name, this.#config(), history);
+    const draft = await draftOf(name, configs, history);
     // The config file changes without an event, so the draft's content is part of the revision.
     const revision = hash("sha256", JSON.stringify([history.sequence, draft?.version?.plan])).slice(0, 12);
-    return { name, revision, active: history.active, draft, history };
+    return { name, revision, active: history.active, draft, history, configs };
   }
 }
 
-/** Why the config cannot serve a published plan's candidates. */
-export function modelProblems(config: Config, plan: Plan | undefined): string[] {
-  const candidates = plan?.categories.flatMap((category) => category.candidates) ?? [];
-  return candidates.flatMap(({ provider, model }) => modelProblem(config, `${provider}/${model}`) ?? []);
+function infoOf({ name, revision, active, draft }: Seen): PlanInfo {
+  return { name, revision, active: active && withoutWeights(active), draft: draft && Draft.fromPartial(draft) };
 }
 
-export function publishable({ name, draft }: { name: string; draft: PinnedDraft | undefined }): PlanVersion {
-  if (draft?.version) return draft.version;
-  if (!draft)
-    throw new TurnpikeError("not_found", "no_draft", `Plan "${name}" has no draft, saved or in the config file.`);
-  const lines = draft.problems.map((problem) => `\n  ${problem}`).join("");
-  throw new TurnpikeError("invalid", "bad_plan", `The draft of plan "${name}" is not valid:${lines}`);
+function withoutWeights(version: PlanVersion): PlanVersion {
+  const { plan } = version;
+  return plan?.decider ? { ...version, plan: { ...plan, decider: { ...plan.decider, weights: "" } } } : version;
 }
 
 /** The version that the newest one's content replaced when it was first published, or zero. */

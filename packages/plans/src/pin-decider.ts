@@ -1,14 +1,15 @@
 import { readFile } from "node:fs/promises";
-import type { Deciders } from "@turnpike/config";
+import { resolve } from "node:path";
 import { Decider } from "@turnpike/contracts/plan";
+import type { Configs } from "./configs.ts";
 
 /** Takes only what may be stored and shown: no key, header or query. Rejects if a trained model cannot be read. */
-export async function pinDecider(name: string, deciders: Deciders): Promise<Decider> {
-  const settings = deciders[name];
+export async function pinDecider(name: string, { written, folder }: Configs): Promise<Decider> {
+  const settings = written.deciders[name];
   if (!settings) return Decider.create({ name, protocol: "local" });
   if (settings.protocol === "local") {
     const { parseDeciderModel } = await import("@turnpike/local-decider");
-    const weights = await readFile(settings.file, "utf8");
+    const weights = await readFile(resolve(folder, settings.file), "utf8");
     return Decider.create({ name, protocol: "local", model: parseDeciderModel(weights).version, weights });
   }
   const { protocol, timeoutMs, maxRequestBytes } = settings;

@@ -12,6 +12,8 @@ const providers = { acme: { protocol: "openai-chat", baseUrl: "http://127.0.0.1:
 const auto = { mode: "difficulty", regular: ["acme/small"], primary: ["acme/large"] };
 const fixed = (...candidates) => ({ mode: "fixed", candidates });
 
+const MODEL = JSON.stringify({ format: 1, bias: 0, rules: 0 });
+
 let nats: TestServer;
 let name: string;
 let serial = 0;
@@ -33,7 +35,7 @@ async function replica(plan, rest) {
   const context = await openContext({ config: () => config, natsUrl: nats.url, logLevel: "silent" });
   const plans = await openPlans(context);
   onTestFinished(() => plans.close().then(() => context.bus.close()));
-  const editor = new PlanEditor(context.config, plans.store);
+  const editor = new PlanEditor(context, plans.store);
   return {
     ...{ context, plans, editor, write },
     async start() {
@@ -165,7 +167,7 @@ test("an incomplete draft is kept with its problems, and cannot be published", a
 
 test("a retired plan is gone, except for the turns that run on it", async () => {
   const { write, start, editor, plans, first } = await started(fixed("acme/a"));
-  await expect(editor.retire({ name, revision: "" })).rejects.toThrow("from the config file first");
+  await expect(editor.retire({ name, revision: "" })).rejects.toThrow("from the config file and restart first");
   write();
   expect(await start()).toEqual([expect.stringContaining("plan retire")]);
   await editor.retire({ name, revision: "" });
@@ -203,7 +205,7 @@ test("a version pins presets, defaults and the decider's address, and no secret"
   };
   const { editor, plans } = await started(plan, { deciders: { judge } });
   const info = await editor.get(name);
-  expect(JSON.stringify(info)).not.toContain("SECRET");
+  expect(JSON.stringify([info, plans.store.history(name), await editor.list()])).not.toContain("SECRET");
   expect(info.draft).toMatchObject({ problems: [], changes: [] });
   expect(info.active.plan).toMatchObject({
     decider: { name: "judge", url: "https://judge.test/v1", model: "m", timeoutMs: 3000 },
@@ -230,6 +232,34 @@ test("a first start says why a trained model cannot be used", async () => {
   await expect(start()).rejects.toThrow(/deciders\.tuned\.file: ENOENT/);
   writeFileSync(file, "{}");
   await expect(start()).rejects.toThrow("not a decider model");
+});
+
+test("the draft is the config file as it is now, and a broken file does not stand in a rollback's way", async () => {
+  const dir = mkdtempSync(join(tmpdir(), "turnpike-plans-"));
+  onTestFinished(() => rmSync(dir, { recursive: true }));
+  const configFile = join(dir, "turnpike.json5");
+  const { context, plans, first } = await started(fixed("acme/a"));
+  const editor = new PlanEditor({ ...context, configFile }, plans.store);
+  const publish = (plan, rest) => {
+    writeFileSync(configFile, JSON.stringify({ providers, plans: { [name]: plan }, ...rest }));
+    return editor.publish({ name, revision: "" }, "ann");
+  };
+
+  await expect(publish(fixed("new/m"), { providers: { new: providers.acme } })).rejects.toThrow("restart first");
+  const deciders = {
+    far: { protocol: "custom", url: "https://judge.test" },
+    near: { protocol: "local", file: "m.json" },
+  };
+  await expect(publish({ ...auto, decider: "far" }, { deciders })).rejects.toThrow('has no decider "far"');
+  writeFileSync(join(dir, "m.json"), MODEL);
+  expect((await publish({ ...auto, decider: "near" }, { deciders })).version.plan.decider).toMatchObject({
+    model: expect.stringMatching(/^\w{12}$/),
+    weights: "",
+  });
+
+  await expect(publish({ mode: "fixd" })).rejects.toThrow(`plans.${name}.mode`);
+  await editor.rollback({ name, revision: "", toVersion: 0 }, "ann");
+  expect(first()).toBe("a");
 });
 
 test("a model's name is a plan of one", async () => {

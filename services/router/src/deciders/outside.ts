@@ -48,7 +48,7 @@ export async function openOutsideDeciders(context: ServiceContext): Promise<Outs
         const body = JSON.stringify(exchange.body);
         const reply = await (protocol === chat
           ? callJudge(models, decider, body, signal, judgeAttempts)
-          : post(connections, decider, context.config().deciders[decider.name], body, signal));
+          : post(connections, decider, context.config().deciders, body, signal));
         return { answers: exchange.read(parseJson(reply)), fallbackCause: "", judgeAttempts };
       } catch (error) {
         if (!(error instanceof DeciderFailure)) throw error;

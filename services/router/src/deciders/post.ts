@@ -1,5 +1,6 @@
 import type { Deciders } from "@turnpike/config";
 import type { Decider } from "@turnpike/contracts/plan";
+import { credentialsFor } from "@turnpike/plans";
 import { Agent, errors, request } from "undici";
 import { DeciderFailure } from "./failure.ts";
 
@@ -13,13 +14,12 @@ export function openConnections(): Agent {
 export async function post(
   dispatcher: Agent,
   decider: Decider,
-  settings: Deciders[string] | undefined,
+  deciders: Deciders,
   body: string,
   signal: AbortSignal,
 ): Promise<string> {
-  const pinned = new URL(decider.url);
-  // A key that was given for another host must not go to the one that this version pinned.
-  if (!settings || !("url" in settings) || new URL(settings.url).origin !== pinned.origin) {
+  const settings = credentialsFor(decider, deciders);
+  if (!settings) {
     throw new DeciderFailure("not_configured", `the config has no decider "${decider.name}" at the version's address`);
   }
   const headers = new Headers({ "content-type": "application/json" });

@@ -1,0 +1,24 @@
+import { type Config, type Deciders, modelProblem } from "@turnpike/config";
+import type { Decider, Plan } from "@turnpike/contracts/plan";
+
+/** The config's entry for a pinned decider. A key that was given for another host must not go to the pinned one. */
+export function credentialsFor(decider: Decider, deciders: Deciders) {
+  const entry = deciders[decider.name];
+  return entry && "url" in entry && new URL(entry.url).origin === new URL(decider.url).origin ? entry : undefined;
+}
+
+/** Why a config cannot call a plan's candidates. */
+export function missingModels(config: Config, plan: Plan | undefined): string[] {
+  const candidates = plan?.categories.flatMap((category) => category.candidates) ?? [];
+  return [...new Set(candidates.flatMap(({ provider, model }) => modelProblem(config, `${provider}/${model}`) ?? []))];
+}
+
+/** Everything that a plan needs from a config and does not find there. */
+export function unmetNeeds(config: Config, plan: Plan | undefined): string[] {
+  const { decider } = plan ?? {};
+  const ofDecider =
+    decider?.url && !credentialsFor(decider, config.deciders)
+      ? `no decider "${decider.name}" at ${new URL(decider.url).origin}`
+      : decider?.protocol === "chat" && modelProblem(config, decider.model);
+  return [...missingModels(config, plan), ...(ofDecider ? [ofDecider] : [])];
+}
