@@ -475,6 +475,9 @@ importers:
 
   packages/transcripts:
     dependencies:
+      '@turnpike/config':
+        specifier: workspace:*
+        version: link:../config
       '@turnpike/contracts':
         specifier: workspace:*
         version: link:../contracts

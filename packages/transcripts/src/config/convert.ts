@@ -1,0 +1,42 @@
+import { TurnpikeError } from "@turnpike/contracts/error";
+import { convertAgents } from "./agents.ts";
+import { Conversion } from "./conversion.ts";
+import { convertProviders } from "./providers.ts";
+import { behaviourChanges, reasonFor } from "./reasons.ts";
+import { Setting } from "./setting.ts";
+
+/**
+ * Converts a parsed openclaw.json to a config that `parseConfig` accepts. `notCarried` has a "path: reason" for each
+ * setting that was left out, and then a "Behaviour: …" for each thing that works differently. It quotes no secret.
+ */
+export function convertOpenClawConfig(written: unknown): { config: object; notCarried: string[] } {
+  if (typeof written !== "object" || written === null || Array.isArray(written)) {
+    throw new TurnpikeError("invalid", "bad_config", "An OpenClaw config is an object, and this is not one.");
+  }
+  const root = new Setting(written);
+  const conversion = new Conversion();
+  convertProviders(root, conversion);
+  convertAgents(root, conversion);
+  convertBindings(root, conversion);
+  convertIdentities(root, conversion);
+  for (const setting of root.leftOver()) conversion.refuse(setting, reasonFor(setting));
+  return { config: conversion.config, notCarried: [...new Set(conversion.notCarried), ...behaviourChanges(root)] };
+}
+
+function convertBindings(root: Setting, conversion: Conversion): void {
+  for (const source of root.at("bindings").children()) {
+    if ((source.at("type").take() ?? "route") !== "route") {
+      conversion.refuse(source, "only bindings that route to an agent are converted");
+      continue;
+    }
+    // The match is carried whole or not at all, since leaving out a field would widen it.
+    const binding = { agentId: source.at("agentId").take(), match: source.at("match").take() };
+    conversion.offer(source, { bindings: [...(conversion.config.bindings ?? []), binding] });
+  }
+}
+
+function convertIdentities(root: Setting, conversion: Conversion): void {
+  for (const source of root.at("session").at("identityLinks").children()) {
+    conversion.offer(source, { identities: { ...conversion.config.identities, [source.key]: source.take() } });
+  }
+}
