@@ -90,13 +90,20 @@ export class Rig extends AsyncDisposableStack {
 
 const hasEnded = (child: ChildProcess) => child.exitCode !== null || child.signalCode !== null;
 
+/** Asks a process to stop, then kills whatever is left of it and its children, which would disturb later measurements. */
 async function stop(child: ChildProcess): Promise<void> {
   const { pid } = child;
   if (pid === undefined || hasEnded(child)) return;
-  const force = setTimeout(() => {
-    for (const each of [{ pid }, ...descendants(pid)].reverse()) process.kill(each.pid, "SIGKILL");
-  }, stopTimeoutMs);
+  const children = descendants(pid);
+  const overdue = setTimeout(() => child.kill("SIGKILL"), stopTimeoutMs);
   child.kill("SIGTERM");
   await once(child, "exit");
-  clearTimeout(force);
+  clearTimeout(overdue);
+  for (const { pid } of children) {
+    try {
+      process.kill(pid, "SIGKILL");
+    } catch {
+      // It ended with its parent, as it should.
+    }
+  }
 }

@@ -11,6 +11,7 @@ import { prompt, type Setting, type System } from "../system.ts";
 import { serverVersion, startServer } from "./servers.ts";
 
 const root = join(import.meta.dirname, "../../..");
+const cli = join(root, "bin/turnpike");
 const key = randomUUID();
 
 const plans = {
@@ -46,7 +47,7 @@ async function turnpike({ rig, profileDir }: Setting, name: string, args: string
   const profiling = profileDir && {
     NODE_OPTIONS: `--cpu-prof --cpu-prof-dir=${JSON.stringify(join(profileDir, name))}`,
   };
-  rig.spawn(name, join(root, "bin/turnpike"), [...args, ...flags], { ...env, ...profiling });
+  rig.spawn(name, cli, [...args, ...flags], { ...env, ...profiling });
   await rig.ready(`${loopback(ports.http)}/readyz`);
   return ports;
 }
@@ -76,7 +77,9 @@ async function awaitProjector(client: Client, sessions: SessionService): Promise
 
 let versions: Promise<Record<string, string>> | undefined;
 
-async function findVersions() {
+async function prepare() {
+  // The CLI sets the checkout up on first use, which needs the user's environment to reach the registry.
+  execFileSync(cli, ["up", "--help"], { stdio: ["ignore", "ignore", "inherit"] });
   const commit = execFileSync("git", ["describe", "--always", "--dirty"], { cwd: root, encoding: "utf8" }).trim();
   return { Turnpike: commit, ...(await serverVersion("NATS")), ...(await serverVersion("Postgres")) };
 }
@@ -85,7 +88,7 @@ function variant(name: string, serves: System["serves"], { plan = "fixed", launc
   return {
     name,
     serves,
-    prepare: () => (versions ??= findVersions()),
+    prepare: () => (versions ??= prepare()),
     async start(setting) {
       const { rig, workload } = setting;
       writeFileSync(join(rig.dir, "turnpike.json5"), JSON.stringify(configOf(setting, plan)));
