@@ -3,7 +3,10 @@ import type { Usage } from "@turnpike/contracts/attempt";
 import type { Part, ToolCall } from "@turnpike/contracts/message";
 import type { Finish, ModelRequest, StreamEvent } from "./call.ts";
 import { AttemptError } from "./errors.ts";
-import { flatName, parseArguments } from "./tool-names.ts";
+import { flatName, parseArguments } from "./tools.ts";
+
+/** `window` is a stop for want of room in the context. */
+export type StopReason = "stop" | "length" | "refusal" | "window";
 
 type Prose = "text" | "reasoning" | "refusal";
 
@@ -29,6 +32,8 @@ export class Answer {
   finish: Finish | undefined;
   /** Grows whenever the model produces something. Keep-alives leave it alone. */
   progress = 0;
+  /** The cache writes that last an hour, which have their own price. */
+  hourWrites = 0;
   /** Text and events not yet handed to the caller. Events are kept only for a listener. */
   text = "";
   events: StreamEvent[] | undefined;
@@ -72,6 +77,15 @@ export class Answer {
     if (typeof text === "string" && text !== "" && typeof this.#block?.head === "object") this.#append(text);
   }
 
+  /** Makes `text` the whole of the open block. If the deltas so far disagree with it, only the message is mended. */
+  complete(kind: Prose | "arguments", text: unknown): void {
+    if (typeof text !== "string" || text === "") return;
+    const block = kind === "arguments" || this.#block?.head === kind ? this.#block : undefined;
+    if (block && !text.startsWith(block.text)) block.text = text;
+    else if (kind === "arguments") this.writeArguments(text.slice(block?.text.length));
+    else this.write(kind, text.slice(block?.text.length));
+  }
+
   /** Signs the open block. With `kind`, it is started if need be: hidden reasoning has a signature and no text. */
   sign(value: unknown, kind?: Prose): void {
     if (typeof value !== "string" || value === "") return;
@@ -102,7 +116,8 @@ export class Answer {
   }
 
   /** Replaces any earlier report. Input includes cached tokens, and output includes reasoning. */
-  report(usage: Partial<Record<keyof Usage, unknown>>): void {
+  report(usage: Partial<Record<keyof Usage | "hourWrites", unknown>>): void {
+    this.hourWrites = Math.min(tokens(usage.hourWrites), tokens(usage.cacheWriteTokens));
     this.#usage = {
       inputTokens: tokens(usage.inputTokens),
       outputTokens: tokens(usage.outputTokens),
@@ -128,8 +143,7 @@ export class Answer {
     };
   }
 
-  /** `window` is a stop for want of room in the context. */
-  end(reason: "stop" | "length" | "refusal" | "window"): void {
+  end(reason: StopReason): void {
     this.close();
     const holds = (kind: string) => this.parts.some((part) => part.kind?.$case === kind);
     if (reason === "window" && !holds("text")) throw new AttemptError("overflow", "the context window is full");

@@ -62,9 +62,9 @@ export class Exchange implements Dispatcher.DispatchHandler, Flow {
   }
 
   onResponseStart(_: unknown, status: number, headers: IncomingHttpHeaders): void {
-    const { protocol, seal } = this.#prepared;
+    const { protocol, handBack } = this.#prepared;
     this.billable = status <= 200;
-    this.#reply = new Reply({ status, headers }, this.answer, protocol.read(this.answer), seal);
+    this.#reply = new Reply({ status, headers }, this.answer, protocol.read(this.answer), handBack);
   }
 
   onResponseData(_: unknown, chunk: Buffer): void {
@@ -85,15 +85,16 @@ export class Exchange implements Dispatcher.DispatchHandler, Flow {
 
   #read(chunk: Buffer | undefined): void {
     if (this.#settled || !this.#reply) return;
+    const error = this.#reply.read(chunk);
     try {
-      if (chunk) this.#reply.feed(chunk);
-      else this.#reply.end();
+      // What came before an error goes out too, so that the outcome never depends on where a read ended.
       this.#deliver(this.#reply);
-      if (this.answer.finish) this.#settle(undefined);
-    } catch (error) {
-      if (!(error instanceof AttemptError)) this.#outcome.reject(error);
-      this.#fail(error instanceof AttemptError ? error : new AttemptError("aborted", "the caller failed"));
+    } catch (thrown) {
+      this.#outcome.reject(thrown);
+      this.#onAbort();
     }
+    if (error) this.#fail(error);
+    else if (this.answer.finish) this.#settle(undefined);
   }
 
   #deliver(reply: Reply): void {
@@ -110,7 +111,7 @@ export class Exchange implements Dispatcher.DispatchHandler, Flow {
     const { raw } = reply;
     answer.text = reply.raw = "";
     if (listener && events && (events.length > 0 || raw)) {
-      const passedThrough = this.#prepared.seal !== undefined;
+      const passedThrough = this.#prepared.handBack !== undefined;
       if (!this.delivered) listener.onStart({ candidate: this.#candidate, passedThrough, flow: this });
       this.delivered = true;
       answer.events = [];

@@ -3,7 +3,7 @@ import type { Config, Providers } from "@turnpike/config";
 import type { Candidate } from "@turnpike/contracts/attempt";
 import { Agent } from "undici";
 import type { Call, CallResult } from "./call.ts";
-import type { ModelInfo } from "./catalog.ts";
+import type { ModelInfo } from "./catalog/describe.ts";
 import type { Endpoint } from "./endpoint.ts";
 import type { Transport } from "./exchange.ts";
 import { Health } from "./health.ts";

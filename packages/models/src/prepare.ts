@@ -1,55 +1,109 @@
+import type { ProtocolName } from "@turnpike/config";
 import type { Candidate } from "@turnpike/contracts/attempt";
+import { describeError } from "@turnpike/contracts/error";
+import type { Part } from "@turnpike/contracts/message";
 import type { Dispatcher } from "undici";
-import type { Call } from "./call.ts";
+import { anthropic } from "./anthropic/index.ts";
+import type { Call, ModelRequest, Original } from "./call.ts";
+import { nearestEffort } from "./catalog/describe.ts";
 import { openAiChat } from "./openai-chat/index.ts";
-import { Inexpressible, type Protocol } from "./protocol.ts";
+import { openAiResponses } from "./openai-responses/index.ts";
+import { Inexpressible, type Json, type Protocol } from "./protocol.ts";
+import { sealSignature } from "./signatures.ts";
 import type { Target } from "./target.ts";
+
+export const protocols: Record<ProtocolName, Protocol> = {
+  "openai-chat": openAiChat,
+  "openai-responses": openAiResponses,
+  anthropic,
+};
+
+/** Gives the text that the client gets for an event or a reply, or undefined for none. It may change `parsed`. */
+export type HandBack = (parsed: Json, text: string) => string | undefined;
 
 /** A request that one candidate can serve, ready to send. */
 export interface Prepared {
   readonly target: Target;
   readonly protocol: Protocol;
   readonly http: Dispatcher.DispatchOptions;
-  /** Present when the request is passed through. It marks the signatures in the provider's JSON with their issuer. */
-  readonly seal?: (json: string) => string;
+  /** Present when the request is passed through. */
+  readonly handBack: HandBack | undefined;
 }
 
 export interface Ineligible {
   readonly reason: string;
   /** A shorter history would fit. */
-  readonly overflow?: boolean;
+  readonly overflow?: true;
 }
 
-export function prepare({ request }: Call, candidate: Candidate, target: Target): Prepared | Ineligible {
-  const { endpoint, info } = target;
-  if (endpoint.protocol !== "openai-chat") return { reason: `it cannot be reached over ${endpoint.protocol}` };
-  const protocol = openAiChat;
-  if (request.tools.length > 0 && !info.tools) return { reason: "it cannot take tools" };
+export function prepare(call: Call, candidate: Candidate, target: Target): Prepared | Ineligible {
+  const { request } = call;
+  const { endpoint, info, model } = target;
+  const original = call.original?.protocol === endpoint.protocol ? call.original : undefined;
+  const beyond = (original ? undefined : call.original?.untranslatable) ?? beyondModel(request, candidate, target);
+  if (beyond) return { reason: `it cannot take ${beyond}` };
 
   const wanted = Math.min(request.maxTokens ?? info.maxTokens, info.outputLimit);
-  const room = info.assumed ? Infinity : Math.floor(info.contextWindow - request.inputTokens);
   const needed = Math.min(wanted, info.maxTokens);
+  const room = info.assumed ? Infinity : Math.floor(info.contextWindow - request.inputTokens);
   if (room < needed) {
-    const reason = `about ${request.inputTokens} tokens and ${needed} for the answer exceed its window of ${info.contextWindow}`;
-    return { reason, overflow: true };
+    const size = `about ${request.inputTokens} tokens, and ${needed} for the answer,`;
+    const setting = `providers.${candidate.provider}.models["${model}"].contextWindow`;
+    return { reason: `${size} exceed its window of ${info.contextWindow} (${setting})`, overflow: true };
   }
-  const settings = {
-    target,
-    maxTokens: Math.min(wanted, room),
-    reasoning: candidate.reasoning || request.reasoning || "",
-  };
+
+  const protocol = protocols[endpoint.protocol];
+  const effort = candidate.reasoning || (original ? "" : request.reasoning);
+  const reasoning = effort ? nearestEffort(effort, info.efforts) : "";
+  const settings = { target, maxTokens: Math.min(wanted, room), reasoning };
+  let body: string;
   try {
-    const { origin, pathname, search } = endpoint.url;
-    const http = {
-      origin,
-      path: pathname.replace(/\/$/, "") + protocol.path + search,
-      method: "POST",
-      headers: { "content-type": "application/json", ...protocol.headers(endpoint.apiKey), ...endpoint.headers },
-      body: JSON.stringify(protocol.write(request, settings)),
-    };
-    return { target, protocol, http };
+    const json = original ? protocol.passThrough.request(original.body, settings) : protocol.write(request, settings);
+    body = JSON.stringify(json);
   } catch (error) {
     if (error instanceof Inexpressible) return { reason: `it cannot take ${error.message}` };
-    throw error;
+    // Schemas and original bodies are a client's own, so they may have any shape.
+    return { reason: `the request is malformed (${describeError(error)})` };
   }
+  const { origin, pathname, search } = endpoint.url;
+  const headers = {
+    "content-type": "application/json",
+    "user-agent": "turnpike",
+    ...protocol.headers(endpoint.apiKey),
+    ...(original && forwardedHeaders(original, protocol)),
+    ...endpoint.headers,
+  };
+  const http = { origin, path: pathname.replace(/\/$/, "") + protocol.path + search, method: "POST", headers, body };
+  return { target, protocol, http, handBack: original && handBack(original, protocol, endpoint.id) };
+}
+
+function beyondModel(request: ModelRequest, candidate: Candidate, { info }: Target): string | undefined {
+  if (!info.tools && request.tools.length > 0) return "tools";
+  if (!info.images && request.messages.some(({ parts }) => parts.some(holdsImage))) return "images";
+  if (info.fixedSampling && (request.temperature ?? 1) !== 1) return "a temperature";
+  if (info.efforts?.length === 0 && !/^(none|off|)$/.test(candidate.reasoning)) return "a reasoning effort";
+  return undefined;
+}
+
+function holdsImage({ kind }: Part): boolean {
+  if (kind?.$case === "toolResult") return kind.value.parts.some(holdsImage);
+  return kind?.$case === "media" && kind.value.mimeType.startsWith("image");
+}
+
+function forwardedHeaders({ headers }: Original, { passThrough }: Protocol): Original["headers"] {
+  return Object.fromEntries(passThrough.headers.filter((name) => headers[name]).map((name) => [name, headers[name]]));
+}
+
+function handBack({ body }: Original, { passThrough }: Protocol, issuer: string): HandBack {
+  return (parsed, text) => {
+    if (passThrough.isExtra?.(parsed, body)) return undefined;
+    let isSigned = false;
+    for (const [holder, field] of passThrough.signatures(parsed)) {
+      const value = holder?.[field];
+      if (!holder || typeof value !== "string" || value === "") continue;
+      holder[field] = sealSignature({ issuer, value });
+      isSigned = true;
+    }
+    return isSigned ? JSON.stringify(parsed) : text;
+  };
 }

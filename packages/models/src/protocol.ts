@@ -9,7 +9,7 @@ export interface Settings {
   readonly target: Target;
   /** The output limit, within the model's own and the room left in its window. */
   readonly maxTokens: number;
-  /** Empty for the model's default. */
+  /** An effort that the model accepts. Empty leaves it to the model or, when passing through, to the client. */
   readonly reasoning: string;
 }
 
@@ -21,6 +21,19 @@ export interface Protocol {
   /** The body of a streamed request. Throws `Inexpressible` rather than leave something out. */
   write(request: ModelRequest, settings: Settings): Json;
   read(answer: Answer): Reader;
+  readonly passThrough: PassThrough;
+}
+
+/** How a client of the same protocol is served without translation. */
+export interface PassThrough {
+  /** The client's headers that go to the provider. */
+  readonly headers: readonly string[];
+  /** The client's body, changed only where this candidate needs it. The body itself is left as it is. */
+  request(body: Readonly<Json>, settings: Settings): Json;
+  /** Where an event or an unstreamed reply may hold a signature: an object, and the name of its field. */
+  signatures(reply: Json): [holder: Json | undefined, field: string][];
+  /** Whether an event was asked for by `request`, and not by the client. */
+  isExtra?(event: Json, body: Readonly<Json>): boolean;
 }
 
 /** Reads one reply into an `Answer`. Its methods throw an `AttemptError` for an error that the provider reports. */
@@ -37,3 +50,6 @@ export interface Reader {
 export class Inexpressible extends Error {
   override readonly name = "Inexpressible";
 }
+
+export const bearer = (apiKey: string | undefined): Record<string, string> =>
+  apiKey ? { authorization: `Bearer ${apiKey}` } : {};

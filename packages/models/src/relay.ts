@@ -2,7 +2,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import type { Attempt, Candidate } from "@turnpike/contracts/attempt";
 import { Role } from "@turnpike/contracts/message";
 import type { Call, CallResult } from "./call.ts";
-import { costOf } from "./catalog.ts";
+import { costOf } from "./catalog/cost.ts";
 import type { Endpoint } from "./endpoint.ts";
 import type { AttemptError, ErrorClass } from "./errors.ts";
 import { Exchange, type Transport } from "./exchange.ts";
@@ -123,14 +123,14 @@ export class Relay {
     const sentAt = now();
     const exchange = new Exchange(this.#call, candidate, prepared);
     const error = await exchange.run(transport(target.endpoint));
-    const { usage, parts, finish = "stop", progress } = exchange.answer;
+    const { usage, parts, finish = "stop", progress, hourWrites } = exchange.answer;
     const counts = !error || progress > 0 || (exchange.billable && /aborted|timeout/.test(error.class));
     this.#attempts.push({
       candidate,
       outcome: error?.class ?? "ok",
       detail: error ? detailOf(error, target.endpoint) : "",
       usage: counts ? usage : undefined,
-      costUsd: counts ? costOf(usage, target.info.price) : undefined,
+      costUsd: counts ? costOf(usage, target.info.price, hourWrites) : undefined,
       durationMs: Math.round(performance.now() - exchange.startedAt),
       firstTokenMs: exchange.firstTokenMs,
     });

@@ -4,21 +4,22 @@ import { describeError } from "@turnpike/contracts/error";
 import { createParser, type EventSourceMessage, type EventSourceParser } from "eventsource-parser";
 import type { Answer } from "./answer.ts";
 import { AttemptError, providerError } from "./errors.ts";
+import type { HandBack } from "./prepare.ts";
 import type { Reader } from "./protocol.ts";
 
 const maxReplyBytes = 256 * 2 ** 20;
 const maxErrorBytes = 2 ** 20;
 
-/** Turns the bytes of one HTTP response into an `Answer`. Its methods throw only `AttemptError`. */
+/** Turns the bytes of one HTTP response into an `Answer`. */
 export class Reply {
-  /** The provider's own text not yet handed to the caller. It is kept only when there is a `seal`. */
+  /** The provider's own text not yet handed to the caller. It is kept only when the request was passed through. */
   raw = "";
 
   readonly #status: number;
   readonly #headers: IncomingHttpHeaders;
   readonly #answer: Answer;
   readonly #reader: Reader;
-  readonly #seal: ((json: string) => string) | undefined;
+  readonly #handBack: HandBack | undefined;
   readonly #decoder = new StringDecoder();
   readonly #parser: EventSourceParser | undefined;
   #body = "";
@@ -28,61 +29,67 @@ export class Reply {
     { status, headers }: { status: number; headers: IncomingHttpHeaders },
     answer: Answer,
     reader: Reader,
-    seal?: (json: string) => string,
+    handBack?: HandBack,
   ) {
     this.#status = status;
     this.#headers = headers;
     this.#answer = answer;
     this.#reader = reader;
-    this.#seal = seal;
+    this.#handBack = handBack;
     const isStream = status === 200 && !/\/(json|html)/.test(String(headers["content-type"]));
     this.#parser = isStream ? createParser({ onEvent: (event) => this.#onEvent(event) }) : undefined;
   }
 
-  feed(chunk: Buffer): void {
+  /** Takes the next bytes, or undefined at the end of the body. Returns what went wrong, if anything did. */
+  read(chunk: Buffer | undefined): AttemptError | undefined {
+    try {
+      if (chunk) this.#feed(chunk);
+      else this.#end();
+      return undefined;
+    } catch (error) {
+      if (error instanceof AttemptError) return error;
+      // Readers trust the shape of what they read, so anything else that they throw means a malformed reply.
+      return new AttemptError("bad_response", `the reply is malformed (${describeError(error)})`);
+    }
+  }
+
+  #feed(chunk: Buffer): void {
     this.#bytes += chunk.length;
     if (this.#status !== 200 && this.#bytes > maxErrorBytes) throw this.#refusal();
     if (this.#bytes > maxReplyBytes) throw new AttemptError("bad_response", "the reply is over 256 MB");
     const text = this.#decoder.write(chunk);
-    if (!this.#parser) this.#body += text;
-    else this.#guarded(() => this.#parser?.feed(text));
+    if (this.#parser) this.#parser.feed(text);
+    else this.#body += text;
   }
 
-  end(): void {
+  #end(): void {
     if (this.#status !== 200) throw this.#refusal();
-    this.#guarded(() => {
-      if (this.#parser) {
-        // Some servers leave out the blank line after their last event.
-        this.#parser.feed("\n\n");
-        if (!this.#answer.finish) this.#reader.end?.();
-      } else {
-        this.#reader.whole(JSON.parse(this.#body));
-        this.raw = this.#seal?.(this.#body) ?? "";
-      }
-    });
+    if (this.#parser) {
+      // Some servers leave out the blank line after their last event.
+      this.#parser.feed("\n\n");
+      if (!this.#answer.finish) this.#reader.end?.();
+    } else {
+      const parsed = JSON.parse(this.#body);
+      this.#reader.whole(parsed);
+      if (this.#answer.finish) this.raw = this.#handBack?.(parsed, this.#body) ?? "";
+    }
     if (!this.#answer.finish) throw cutShort();
   }
 
   #onEvent({ event, data }: EventSourceMessage): void {
     if (this.#answer.finish || data === "") return;
     if (event === "error") throw providerError(parseLoosely(data));
-    if (data !== "[DONE]") this.#reader.event(JSON.parse(data));
-    else {
+    let text: string | undefined = data;
+    if (data !== "[DONE]") {
+      const parsed = JSON.parse(data);
+      this.#reader.event(parsed);
+      text = this.#handBack?.(parsed, data);
+    } else {
       this.#reader.end?.();
       if (!this.#answer.finish) throw cutShort();
     }
-    if (!this.#seal) return;
-    this.raw += `${event ? `event: ${event}\n` : ""}data: ${this.#seal(data).replaceAll("\n", "\ndata: ")}\n\n`;
-  }
-
-  /** Readers trust the shape of what they read, so anything else that they throw means a malformed reply. */
-  #guarded(read: () => void): void {
-    try {
-      read();
-    } catch (error) {
-      if (error instanceof AttemptError) throw error;
-      throw new AttemptError("bad_response", `the reply is malformed (${describeError(error)})`);
-    }
+    if (!this.#handBack || !text) return;
+    this.raw += `${event ? `event: ${event}\n` : ""}data: ${text.replaceAll("\n", "\ndata: ")}\n\n`;
   }
 
   #refusal(): AttemptError {

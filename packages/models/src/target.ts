@@ -1,7 +1,7 @@
 import type { Providers } from "@turnpike/config";
 import type { Candidate } from "@turnpike/contracts/attempt";
 import { TurnpikeError } from "@turnpike/contracts/error";
-import { describeModel, type ModelInfo } from "./catalog.ts";
+import { describeModel, type ModelInfo } from "./catalog/describe.ts";
 import { type Endpoint, resolveEndpoint } from "./endpoint.ts";
 import type { Environment } from "./well-known.ts";
 
@@ -35,8 +35,8 @@ export function resolveTarget(
   env: Environment,
 ): Target | Unusable {
   const endpoint = resolveEndpoint(provider, providers, env);
-  const override = providers[provider]?.models?.[model];
-  if (typeof endpoint === "string") return { problem: endpoint, info: describeModel(provider, model, override) };
+  const override = providers[provider]?.models?.[model] ?? {};
+  if (typeof endpoint === "string") return { problem: endpoint, info: describeModel(provider, model, override, env) };
   const key = `${endpoint.id}.${Buffer.from(model).toString("base64url")}`;
-  return { endpoint, model, key, info: describeModel(endpoint.vendor, model, override) };
+  return { endpoint, model, key, info: describeModel(endpoint.vendor, model, override, env) };
 }

@@ -12,6 +12,7 @@ const model = section({
   price: section({ input: usd, output: usd, cacheRead: usd.optional(), cacheWrite: usd.optional() }).optional(),
   tools: z.boolean().optional(),
   images: z.boolean().optional(),
+  reasoning: z.boolean().optional(),
   requestsPerMinute: count.optional(),
 }).refine(({ contextWindow = Infinity, maxTokens = 0 }) => maxTokens < contextWindow, {
   path: ["maxTokens"],
@@ -21,7 +22,10 @@ const model = section({
 export const providers = named(
   section({
     protocol: protocol.optional(),
-    baseUrl: z.url({ protocol: /^https?$/, error: "expected an http or https address" }).optional(),
+    baseUrl: z
+      .url({ protocol: /^https?$/, error: "expected an http or https address" })
+      .refine((url) => !URL.parse(url)?.username, "put credentials in apiKey or headers, not in the address")
+      .optional(),
     apiKey: z.string().trim().optional(),
     headers: z.record(z.string(), z.string()).optional(),
     maxTokensField: z.enum(["max_tokens", "max_completion_tokens"]).optional(),

@@ -1,10 +1,12 @@
-import type { Protocol } from "../protocol.ts";
+import { bearer, type Protocol } from "../protocol.ts";
+import { passThrough } from "./pass-through.ts";
 import { ChatReader } from "./reader.ts";
 import { writeRequest } from "./request.ts";
 
 export const openAiChat: Protocol = {
   path: "/chat/completions",
-  headers: (apiKey): Record<string, string> => (apiKey ? { authorization: `Bearer ${apiKey}` } : {}),
+  headers: bearer,
   write: writeRequest,
   read: (answer) => new ChatReader(answer),
+  passThrough,
 };

@@ -1,24 +1,20 @@
-import { type Media, type Message, type Part, Role, type ToolCall } from "@turnpike/contracts/message";
-import { attachment, isMedia, ownSignature, textOf } from "../content.ts";
+import { type Media, type Message, type Part, Role } from "@turnpike/contracts/message";
+import { cacheControl } from "../cache-markers.ts";
+import type { CallIds } from "../call-ids.ts";
+import { attachment, isMedia, resultText, textOf } from "../content.ts";
 import { Inexpressible, type Json, type Settings } from "../protocol.ts";
-import { acceptedId, flatName, parseArguments } from "../tool-names.ts";
-
-/** Gemini 3 refuses a replayed call without a signature, and takes this for one that another model made. */
-export const foreignThought = "skip_thought_signature_validator";
-
-export const isGemini = ({ target }: Settings) => /^(gemini|google)$/.test(target.endpoint.vendor ?? "");
-
-export function callId(id: string, { target }: Settings): string {
-  return acceptedId(id, target.endpoint.vendor === "mistral" ? /^[a-zA-Z0-9]{9}$/ : /^.{1,40}$/);
-}
+import { ownSignature } from "../signatures.ts";
+import { argumentsText, flatName } from "../tools.ts";
+import { callIds, isOllama, needsReasoningContent, takesCacheMarkers, thoughtSignature } from "./quirks.ts";
 
 export function writeMessages(messages: readonly Message[], settings: Settings): Json[] {
   const written: Json[] = [];
+  const ids = callIds(settings);
   // A tool message holds only text, so media from results follows the last of them, as the user's.
   let media: Part[] = [];
   for (const [index, { role, parts }] of messages.entries()) {
     if (role === Role.ASSISTANT) {
-      const message = writeAssistant(parts, settings);
+      const message = writeAssistant(parts, ids, settings);
       if (message) written.push(message);
     } else if (role !== Role.TOOL) {
       // Many chat templates refuse a system message anywhere but first.
@@ -27,11 +23,9 @@ export function writeMessages(messages: readonly Message[], settings: Settings):
     } else {
       for (const { kind } of parts) {
         if (kind?.$case !== "toolResult") continue;
-        const result = kind.value;
-        const attached = result.parts.filter(isMedia);
-        const text = textOf(result.parts) || (attached.length > 0 ? "The result is attached below." : "");
-        const content = result.isError && !/^error/i.test(text) ? `Error: ${text}` : text;
-        written.push({ role: "tool", tool_call_id: callId(result.callId, settings), content });
+        const attached = kind.value.parts.filter(isMedia);
+        const content = resultText(kind.value) || (attached.length > 0 ? "The result is attached below." : "");
+        written.push({ role: "tool", tool_call_id: ids.ofResult(kind.value.callId), content });
         media.push(...attached);
       }
       if (media.length === 0 || messages[index + 1]?.role === Role.TOOL) continue;
@@ -43,25 +37,19 @@ export function writeMessages(messages: readonly Message[], settings: Settings):
 }
 
 function writeContent(parts: readonly Part[], settings: Settings): string | Json[] {
-  // OpenRouter hands cache markers on to the providers that need them.
-  const marks = settings.target.endpoint.vendor === "openrouter";
+  const marks = takesCacheMarkers(settings);
   if (!parts.some((part) => isMedia(part) || (marks && part.cache))) return textOf(parts);
   return parts.flatMap<Json>(({ kind, cache }) => {
     if (kind?.$case === "media") return writeMedia(kind.value, settings);
     if (kind?.$case !== "text") return [];
-    return {
-      type: "text",
-      text: kind.value,
-      cache_control: marks && cache ? { type: "ephemeral", ttl: cache } : undefined,
-    };
+    return { type: "text", text: kind.value, cache_control: marks ? cacheControl(cache) : undefined };
   });
 }
 
 function writeMedia(media: Media, settings: Settings): Json {
-  const file = attachment(media, settings);
+  const file = attachment(media);
   if (file.kind === "text") return { type: "text", text: file.text };
-  const isOllama = settings.target.endpoint.vendor === "ollama";
-  if (!file.base64 && (isOllama || file.kind !== "image")) throw new Inexpressible(`${file.kind} given by URL`);
+  if (!file.base64 && (isOllama(settings) || file.kind !== "image")) throw new Inexpressible(`${file.kind} by URL`);
   if (file.kind === "image") return { type: "image_url", image_url: { url: file.url } };
   if (file.kind === "pdf")
     return { type: "file", file: { filename: file.name || "document.pdf", file_data: file.url } };
@@ -69,34 +57,29 @@ function writeMedia(media: Media, settings: Settings): Json {
   return { type: "input_audio", input_audio: { data: file.base64, format: /wav/.test(file.mimeType) ? "wav" : "mp3" } };
 }
 
-function writeAssistant(parts: readonly Part[], settings: Settings): Json | undefined {
+function writeAssistant(parts: readonly Part[], ids: CallIds, settings: Settings): Json | undefined {
   const content = textOf(parts);
   const message: Json = { role: "assistant", content };
   const calls: Json[] = [];
   let thought = "";
   for (const part of parts) {
+    const { kind } = part;
     const signature = ownSignature(part, settings);
-    if (part.kind?.$case === "toolCall") calls.push(writeCall(part.kind.value, signature, settings));
-    if (part.kind?.$case !== "reasoning") continue;
-    thought += part.kind.value.text;
-    // The signature is the field that the reasoning came in, or OpenRouter's list of details.
-    if (signature?.startsWith("[")) message.reasoning_details = JSON.parse(signature);
-    else if (signature) message[signature] = thought;
+    if (kind?.$case === "toolCall") {
+      calls.push({
+        id: ids.ofCall(kind.value.id),
+        type: "function",
+        function: { name: flatName(kind.value), arguments: argumentsText(kind.value) },
+        extra_content: thoughtSignature(signature, settings),
+      });
+    } else if (kind?.$case === "reasoning") {
+      thought += kind.value.text;
+      // The signature is the name of the field that the reasoning came in, or OpenRouter's list of details.
+      if (signature === "reasoning_content") message.reasoning_content = thought;
+      else if (signature) message.reasoning_details = JSON.parse(signature);
+    } else if (kind?.$case === "media") throw new Inexpressible("media from the assistant");
   }
   if (calls.length === 0) return content ? message : undefined;
-  // These refuse a call without its reasoning, even one that another model made.
-  if (/^(deepseek|moonshot)$/.test(settings.target.endpoint.vendor ?? "")) message.reasoning_content = thought;
+  if (needsReasoningContent(settings)) message.reasoning_content = thought;
   return { ...message, content: content || null, tool_calls: calls };
-}
-
-function writeCall(call: ToolCall, signature: string | undefined, settings: Settings): Json {
-  // Servers that render arguments into a template refuse a history in which they are not JSON.
-  const isJson = !call.custom && parseArguments(call.arguments);
-  const thought = signature ?? (isGemini(settings) ? foreignThought : undefined);
-  return {
-    id: callId(call.id, settings),
-    type: "function",
-    function: { name: flatName(call), arguments: isJson ? call.arguments : JSON.stringify({ input: call.arguments }) },
-    extra_content: thought && { google: { thought_signature: thought } },
-  };
 }

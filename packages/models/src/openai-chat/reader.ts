@@ -1,4 +1,4 @@
-import type { Answer } from "../answer.ts";
+import type { Answer, StopReason } from "../answer.ts";
 import { AttemptError, providerError } from "../errors.ts";
 import type { Json, Reader } from "../protocol.ts";
 
@@ -37,7 +37,7 @@ interface Chunk {
 
 type PendingCall = { index?: number; id?: string; name?: string; custom: boolean; text: string; signature?: string };
 
-const reasons = new Map<string, "length" | "refusal" | "window">([
+const reasons = new Map<string, StopReason>([
   ["length", "length"],
   ["model_length", "window"],
   ["model_context_window_exceeded", "window"],

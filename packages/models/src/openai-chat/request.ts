@@ -1,35 +1,30 @@
 import type { ToolDefinition } from "@turnpike/contracts/message";
+import { withCacheMarkers } from "../cache-markers.ts";
 import type { ModelRequest } from "../call.ts";
 import { Inexpressible, type Json, type Settings } from "../protocol.ts";
-import { asFunction, flatName } from "../tool-names.ts";
+import { asFunction, flatName } from "../tools.ts";
 import { writeMessages } from "./messages.ts";
+import { isOllama, mustAskForUsage, reasoningFields, takesCacheMarkers } from "./quirks.ts";
 
 export function writeRequest(request: ModelRequest, settings: Settings): Json {
   const { endpoint, model } = settings.target;
   const { output, toolChoice, stop } = request;
   if (stop && stop.length > 4) throw new Inexpressible("more than four stop sequences");
+  const needsMarkers = takesCacheMarkers(settings) && model.includes("anthropic/");
   const body: Json = {
     model,
-    messages: writeMessages(request.messages, settings),
+    messages: writeMessages((needsMarkers ? withCacheMarkers(request) : request).messages, settings),
     stream: true,
-    // Mistral refuses fields that it does not know, and reports usage unasked.
-    stream_options: endpoint.vendor === "mistral" ? undefined : { include_usage: true },
+    stream_options: mustAskForUsage(settings) ? { include_usage: true } : undefined,
     temperature: request.temperature,
     top_p: request.topP,
     stop,
+    response_format: output && writeFormat(output),
+    [endpoint.maxTokensField]: settings.maxTokens,
+    ...reasoningFields(settings),
   };
-  body[endpoint.maxTokensField] = settings.maxTokens;
-  if (settings.reasoning) Object.assign(body, writeReasoning(settings));
-  if (output) {
-    const { schema, name = "output", strict } = output;
-    body.response_format = schema
-      ? { type: "json_schema", json_schema: { name, schema, strict } }
-      : { type: "json_object" };
-  }
-  // Ollama ignores tool_choice, so the only way to forbid calls is to offer no tools.
-  const ignoresChoice = endpoint.vendor === "ollama";
-  if (request.tools.length === 0 || (ignoresChoice && toolChoice === "none")) return body;
-  if (ignoresChoice && toolChoice && toolChoice !== "auto") throw new Inexpressible("a forced tool call");
+  if (request.tools.length === 0 || (isOllama(settings) && toolChoice === "none")) return body;
+  if (isOllama(settings) && toolChoice && toolChoice !== "auto") throw new Inexpressible("a forced tool call");
   body.tools = request.tools.map(writeTool);
   body.tool_choice =
     typeof toolChoice === "object" ? { type: "function", function: { name: flatName(toolChoice) } } : toolChoice;
@@ -37,11 +32,8 @@ export function writeRequest(request: ModelRequest, settings: Settings): Json {
   return body;
 }
 
-export function writeReasoning({ reasoning, target }: Settings): Json {
-  const { vendor } = target.endpoint;
-  if (vendor === "openrouter") return { reasoning: { effort: reasoning } };
-  if (vendor === "deepseek" && reasoning === "none") return { thinking: { type: "disabled" } };
-  return { reasoning_effort: reasoning };
+function writeFormat({ schema, name = "output", strict }: NonNullable<ModelRequest["output"]>): Json {
+  return schema ? { type: "json_schema", json_schema: { name, schema, strict } } : { type: "json_object" };
 }
 
 function writeTool(tool: ToolDefinition): Json {

@@ -1,0 +1,78 @@
+import { type Media, type Message, type Part, Role } from "@turnpike/contracts/message";
+import { cacheControl } from "../cache-markers.ts";
+import type { CallIds } from "../call-ids.ts";
+import { attachment } from "../content.ts";
+import { Inexpressible, type Settings } from "../protocol.ts";
+import { ownSignature } from "../signatures.ts";
+import { argumentsObject, flatName } from "../tools.ts";
+import { type Block, callIds, redacted, type WireMessage } from "./blocks.ts";
+
+/** Tool results and later system messages are the user's, and neighbours of one role are joined. */
+export function writeMessages(neutral: readonly Message[], settings: Settings) {
+  const system: Block[] = [];
+  const messages: WireMessage[] = [];
+  const ids = callIds();
+  for (const message of neutral) {
+    const content = writeBlocks(message.parts, ids, settings);
+    const role = message.role === Role.ASSISTANT ? "assistant" : "user";
+    const last = messages.at(-1);
+    if (message.role === Role.SYSTEM && !last) system.push(...content);
+    else if (last?.role === role) last.content.push(...content);
+    else if (content.some(({ type }) => !type.endsWith("thinking"))) messages.push({ role, content });
+    // Left out, an empty user message would make the model continue its own last answer.
+    else if (role === "user") messages.push({ role, content: [{ type: "text", text: "(empty)" }] });
+  }
+  return { system, messages };
+}
+
+function writeBlocks(parts: readonly Part[], ids: CallIds, settings: Settings): Block[] {
+  const blocks: Block[] = [];
+  for (const part of parts) {
+    const block = writeBlock(part, ids, settings);
+    if (block) blocks.push(block);
+    const last = blocks.at(-1);
+    if (part.cache && last && !last.type.endsWith("thinking")) last.cache_control = cacheControl(part.cache);
+  }
+  return blocks;
+}
+
+function writeBlock(part: Part, ids: CallIds, settings: Settings): Block | undefined {
+  const { kind } = part;
+  switch (kind?.$case) {
+    case "text":
+    case "refusal":
+      return /\S/.test(kind.value) ? { type: "text", text: kind.value } : undefined;
+    case "media":
+      return writeMedia(kind.value);
+    case "reasoning": {
+      const signature = ownSignature(part, settings);
+      if (signature?.startsWith(redacted)) return { type: "redacted_thinking", data: signature.slice(redacted.length) };
+      return signature ? { type: "thinking", thinking: kind.value.text, signature } : undefined;
+    }
+    case "toolCall": {
+      const call = kind.value;
+      return { type: "tool_use", id: ids.ofCall(call.id), name: flatName(call), input: argumentsObject(call) };
+    }
+    case "toolResult": {
+      const { callId, parts, isError } = kind.value;
+      const content = writeBlocks(parts, ids, settings);
+      // An error must have content.
+      if (isError && content.length === 0) content.push({ type: "text", text: "Error" });
+      return { type: "tool_result", tool_use_id: ids.ofResult(callId), content, is_error: isError || undefined };
+    }
+    case undefined:
+      return undefined;
+  }
+}
+
+function writeMedia(media: Media): Block {
+  const file = attachment(media);
+  if (file.kind === "text") return { type: "text", text: file.text };
+  const { base64: data, mimeType, url } = file;
+  const isKnown = data ? /^image\/(jpeg|png|gif|webp)$|pdf$/.test(mimeType) : file.kind !== "audio";
+  if (!isKnown) throw new Inexpressible(`a file of type ${mimeType}`);
+  const source = data ? { type: "base64", media_type: mimeType, data } : { type: "url", url };
+  return file.kind === "image"
+    ? { type: "image", source }
+    : { type: "document", source, title: file.name || undefined };
+}

@@ -1,0 +1,117 @@
+import type { Answer, StopReason } from "../answer.ts";
+import { providerError } from "../errors.ts";
+import type { Json, Reader } from "../protocol.ts";
+import { type Block, redacted } from "./blocks.ts";
+
+interface WireUsage {
+  input_tokens?: number;
+  output_tokens?: number;
+  cache_read_input_tokens?: number;
+  cache_creation_input_tokens?: number;
+  cache_creation?: { ephemeral_1h_input_tokens?: number };
+  output_tokens_details?: { thinking_tokens?: number };
+}
+
+interface Stop {
+  stop_reason?: string;
+  stop_details?: { explanation?: string };
+}
+
+interface Event {
+  type?: string;
+  message?: { usage?: WireUsage };
+  content_block?: Block;
+  delta?: Stop & { text?: string; thinking?: string; signature?: string; partial_json?: string };
+  usage?: WireUsage;
+}
+
+const reasons = new Map<string, StopReason>([
+  ["max_tokens", "length"],
+  ["refusal", "refusal"],
+  ["model_context_window_exceeded", "window"],
+]);
+
+/** Blocks of the provider's own tools have no neutral form. They reach only a client that is passed through. */
+export class AnthropicReader implements Reader {
+  readonly #answer: Answer;
+  readonly #usage: WireUsage = {};
+  #block: Block | undefined;
+  #stop: Stop = {};
+
+  constructor(answer: Answer) {
+    this.#answer = answer;
+  }
+
+  event(event: Json): void {
+    const { type, message, content_block, delta, usage }: Event = event;
+    const answer = this.#answer;
+    if (type === "content_block_delta") {
+      answer.write("text", delta?.text);
+      answer.write("reasoning", delta?.thinking);
+      answer.sign(delta?.signature, "reasoning");
+      if (!delta?.partial_json) return;
+      if (this.#block?.type === "tool_use") answer.writeArguments(delta.partial_json);
+      else answer.progress++;
+    } else if (type === "content_block_start" && content_block) this.#open(content_block);
+    else if (type === "content_block_stop") this.#close();
+    else if (type === "message_start") this.#report(message?.usage);
+    else if (type === "message_delta") {
+      this.#stop = { ...this.#stop, ...delta };
+      this.#report(usage);
+    } else if (type === "message_stop") this.#finish();
+    else if (type === "error") throw providerError(event);
+  }
+
+  whole(body: Json): void {
+    if (body.error) throw providerError(body);
+    const { content, usage, ...stop }: Stop & { content?: Block[]; usage?: WireUsage } = body;
+    if (!content) return;
+    for (const block of content) this.#open(block);
+    this.#stop = stop;
+    this.#report(usage);
+    this.#finish();
+  }
+
+  #open(block: Block): void {
+    const answer = this.#answer;
+    this.#close();
+    this.#block = block;
+    if (block.type === "text") answer.write("text", block.text);
+    else if (block.type === "tool_use") answer.startCall({ id: block.id, name: block.name });
+    else if (block.type === "redacted_thinking") answer.sign(redacted + block.data, "reasoning");
+    else if (block.type === "thinking") {
+      answer.write("reasoning", block.thinking);
+      answer.sign(block.signature, "reasoning");
+    } else answer.progress++;
+  }
+
+  #close(): void {
+    const answer = this.#answer;
+    // Without deltas, the arguments are those that the block opened with.
+    if (this.#block?.type === "tool_use" && !answer.written) answer.writeArguments(JSON.stringify(this.#block.input));
+    answer.close();
+    this.#block = undefined;
+  }
+
+  #finish(): void {
+    const { stop_reason, stop_details } = this.#stop;
+    this.#close();
+    if (stop_reason === "refusal") this.#answer.write("refusal", stop_details?.explanation);
+    this.#answer.end(reasons.get(stop_reason ?? "") ?? "stop");
+  }
+
+  /** A later count replaces an earlier one, and a null leaves it. */
+  #report(counts: WireUsage | undefined): void {
+    if (!counts) return;
+    const usage = Object.assign(this.#usage, Object.fromEntries(Object.entries(counts).filter(([, n]) => n !== null)));
+    const { input_tokens = 0, cache_read_input_tokens: read = 0, cache_creation_input_tokens: written = 0 } = usage;
+    this.#answer.report({
+      inputTokens: input_tokens + read + written,
+      outputTokens: usage.output_tokens,
+      cacheReadTokens: read,
+      cacheWriteTokens: written,
+      hourWrites: usage.cache_creation?.ephemeral_1h_input_tokens,
+      reasoningTokens: usage.output_tokens_details?.thinking_tokens,
+    });
+  }
+}

@@ -1,0 +1,31 @@
+import { type Message, Role } from "@turnpike/contracts/message";
+import type { ModelRequest } from "./call.ts";
+
+/**
+ * Places cache markers for a provider that caches nothing without them, unless the caller placed its own.
+ * They go after the system prompt, at the end, and where the request before this one ended.
+ */
+export function withCacheMarkers(request: ModelRequest): ModelRequest {
+  const { messages, tools } = request;
+  if (tools.some((tool) => tool.cache) || messages.some(({ parts }) => parts.some((part) => part.cache)))
+    return request;
+  const lastAnswer = messages.findLastIndex(({ role }) => role === Role.ASSISTANT);
+  // Writing to the cache costs extra, and a lone question, such as a summary's, is never read back.
+  const goesOn = lastAnswer >= 0 || tools.length > 0;
+  const promptEnd = messages.findIndex(({ role }) => role !== Role.SYSTEM) - 1;
+  const places = goesOn ? [promptEnd, lastAnswer - 1, messages.length - 1] : [promptEnd];
+  return {
+    ...request,
+    messages: messages.map((message, index) => (places.includes(index) ? marked(message) : message)),
+  };
+}
+
+function marked({ role, parts }: Message): Message {
+  const last = parts.at(-1);
+  return { role, parts: last ? parts.with(-1, { ...last, cache: "5m" }) : parts };
+}
+
+export function cacheControl(ttl: string | undefined): { type: string; ttl?: string } | undefined {
+  if (!ttl) return undefined;
+  return ttl === "5m" ? { type: "ephemeral" } : { type: "ephemeral", ttl };
+}

@@ -1,0 +1,15 @@
+import type { Usage } from "@turnpike/contracts/attempt";
+import type { Price } from "./entry.ts";
+
+/**
+ * What `usage` costs in USD, or undefined when the price is unknown.
+ * `hourWrites` are those of its cache writes that last an hour, which Anthropic bills at twice the input price.
+ */
+export function costOf(usage: Usage, price: Price | undefined, hourWrites = 0): number | undefined {
+  if (!price) return undefined;
+  const tier = price.tiers?.findLast(({ above }) => usage.inputTokens > above) ?? price;
+  const { input, output, cacheRead = input, cacheWrite = input } = tier;
+  const uncached = Math.max(0, usage.inputTokens - usage.cacheReadTokens - usage.cacheWriteTokens);
+  const written = (usage.cacheWriteTokens - hourWrites) * cacheWrite + hourWrites * 2 * input;
+  return (uncached * input + usage.cacheReadTokens * cacheRead + written + usage.outputTokens * output) / 1e6;
+}

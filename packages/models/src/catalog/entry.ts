@@ -1,0 +1,26 @@
+/** USD per million tokens. Cached tokens cost the input price unless they have their own. */
+export interface Price {
+  readonly input: number;
+  readonly output: number;
+  readonly cacheRead?: number | undefined;
+  readonly cacheWrite?: number | undefined;
+  /** Prices for the whole of a request whose input is over a size, smallest first. */
+  readonly tiers?: readonly (Price & { readonly above: number })[] | undefined;
+}
+
+/** What the catalog knows of one model. */
+export interface Entry {
+  readonly window: number;
+  readonly output: number;
+  readonly price?: Price | undefined;
+  readonly images: boolean;
+  /** The reasoning efforts that it accepts, between spaces. Empty if it does not reason. */
+  readonly efforts: string;
+  /** It refuses a temperature. */
+  readonly fixedSampling?: boolean | undefined;
+  /** It refuses a system message within the conversation. Known only for Anthropic's models. */
+  readonly systemFirst?: boolean | undefined;
+}
+
+/** Reasoning efforts, least first. */
+export const efforts = ["none", "minimal", "low", "medium", "high", "xhigh", "max"];

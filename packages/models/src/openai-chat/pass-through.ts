@@ -1,0 +1,76 @@
+import type { CallIds } from "../call-ids.ts";
+import type { Json, PassThrough, Settings } from "../protocol.ts";
+import { returnedSignature } from "../signatures.ts";
+import { callIds, mustAskForUsage, needsReasoningContent, reasoningFields, thoughtSignature } from "./quirks.ts";
+
+type Detail = { signature?: string; data?: string };
+
+interface WireMessage {
+  tool_call_id?: string;
+  tool_calls?: { id: string; extra_content?: { google?: { thought_signature?: string } } }[];
+  reasoning_content?: string;
+  reasoning_details?: Detail[];
+}
+
+interface Body {
+  messages?: WireMessage[];
+  stream_options?: { include_usage?: boolean };
+}
+
+type Chunk = { usage?: unknown; choices?: { delta?: WireMessage; message?: WireMessage }[] };
+
+export const passThrough: PassThrough = {
+  headers: [],
+
+  request(body, settings) {
+    const { messages, stream_options }: Body = body;
+    const { model, endpoint } = settings.target;
+    const ids = callIds(settings);
+    const sent: Json = {
+      ...body,
+      model,
+      messages: messages?.map((message) => adapt(message, ids, settings)),
+      max_tokens: undefined,
+      max_completion_tokens: undefined,
+      ...reasoningFields(settings),
+    };
+    if (body.max_tokens || body.max_completion_tokens) sent[endpoint.maxTokensField] = settings.maxTokens;
+    if (body.stream && mustAskForUsage(settings)) sent.stream_options = { ...stream_options, include_usage: true };
+    return sent;
+  },
+
+  signatures({ choices }: Chunk) {
+    const places: ReturnType<PassThrough["signatures"]> = [];
+    for (const choice of choices ?? []) {
+      const message = choice.delta ?? choice.message;
+      for (const call of message?.tool_calls ?? []) places.push([call.extra_content?.google, "thought_signature"]);
+      for (const detail of message?.reasoning_details ?? []) places.push([detail, "signature"], [detail, "data"]);
+    }
+    return places;
+  },
+
+  // A client that did not ask for usage may take it that every chunk has a choice.
+  isExtra: ({ usage, choices }: Chunk, { stream_options }: Body) =>
+    Boolean(usage) && !choices?.length && !stream_options?.include_usage,
+};
+
+function adapt(message: WireMessage, ids: CallIds, settings: Settings): object {
+  const { tool_call_id, tool_calls, reasoning_details } = message;
+  if (typeof tool_call_id === "string") return { ...message, tool_call_id: ids.ofResult(tool_call_id) };
+  if (!tool_calls && !reasoning_details) return message;
+  const details = reasoning_details?.flatMap((detail) => {
+    const field = detail.data ? "data" : "signature";
+    const value = returnedSignature(detail[field], settings);
+    return detail[field] && !value ? [] : { ...detail, [field]: value };
+  });
+  return {
+    ...(needsReasoningContent(settings) && { reasoning_content: "" }),
+    ...message,
+    reasoning_details: details?.length ? details : undefined,
+    tool_calls: tool_calls?.map((call) => {
+      const sealed = call.extra_content?.google?.thought_signature;
+      const signed = thoughtSignature(returnedSignature(sealed, settings), settings);
+      return { ...call, id: ids.ofCall(call.id), extra_content: sealed ? signed : (call.extra_content ?? signed) };
+    }),
+  };
+}

@@ -1,0 +1,12 @@
+import { bearer, type Protocol } from "../protocol.ts";
+import { passThrough } from "./pass-through.ts";
+import { ResponsesReader } from "./reader.ts";
+import { writeRequest } from "./request.ts";
+
+export const openAiResponses: Protocol = {
+  path: "/responses",
+  headers: bearer,
+  write: writeRequest,
+  read: (answer) => new ResponsesReader(answer),
+  passThrough,
+};

@@ -1,0 +1,39 @@
+import type { CallIds } from "../call-ids.ts";
+import { Inexpressible, type Json, type PassThrough, type Settings } from "../protocol.ts";
+import { returnedSignature } from "../signatures.ts";
+import { callIds, type Item, outputLimit } from "./items.ts";
+
+interface Body {
+  input?: string | Item[];
+  reasoning?: object;
+}
+
+export const passThrough: PassThrough = {
+  headers: ["openai-beta", "x-codex-beta-features", "x-openai-internal-codex-responses-lite"],
+
+  request(body, settings) {
+    const { input, reasoning }: Body = body;
+    const ids = callIds();
+    const sent: Json = { ...body, model: settings.target.model };
+    if (Array.isArray(input)) sent.input = input.flatMap((item) => adapt(item, ids, settings));
+    if (body.max_output_tokens) sent.max_output_tokens = outputLimit(settings.maxTokens);
+    if (settings.reasoning) sent.reasoning = { ...reasoning, effort: settings.reasoning };
+    return sent;
+  },
+
+  signatures({ item, output, response }: { item?: Item; output?: Item[]; response?: { output?: Item[] } }) {
+    const items = item ? [item] : (output ?? response?.output ?? []);
+    return items.map((holder) => [holder, "encrypted_content"]);
+  },
+};
+
+function adapt(item: Item, ids: CallIds, settings: Settings): Item | [] {
+  const { type, call_id, encrypted_content: sealed } = item;
+  if (call_id) return { ...item, call_id: type?.endsWith("_output") ? ids.ofResult(call_id) : ids.ofCall(call_id) };
+  if (!sealed) return item;
+  const encrypted_content = returnedSignature(sealed, settings);
+  if (encrypted_content) return { ...item, encrypted_content };
+  // Reasoning can be done without. Anything else that is encrypted, such as a compacted history, cannot.
+  if (type !== "reasoning") throw new Inexpressible(`another endpoint's encrypted ${type}`);
+  return [];
+}

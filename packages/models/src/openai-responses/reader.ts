@@ -1,0 +1,135 @@
+import type { Answer } from "../answer.ts";
+import { AttemptError, providerError } from "../errors.ts";
+import type { Json, Reader } from "../protocol.ts";
+import type { Item } from "./items.ts";
+
+interface Response {
+  status?: string;
+  error?: unknown;
+  incomplete_details?: { reason?: string };
+  output?: Item[];
+  usage?: {
+    input_tokens?: number;
+    output_tokens?: number;
+    input_tokens_details?: { cached_tokens?: number; cache_write_tokens?: number };
+    output_tokens_details?: { reasoning_tokens?: number };
+  };
+}
+
+interface Event {
+  type?: string;
+  output_index?: number;
+  summary_index?: number;
+  delta?: string;
+  item?: Item;
+  response?: Response;
+}
+
+type OpenItem = { index: number | undefined; streams: boolean; done?: Item };
+
+const deltaKinds = new Map<string | undefined, "text" | "refusal" | "reasoning" | "arguments">([
+  ["response.output_text.delta", "text"],
+  ["response.refusal.delta", "refusal"],
+  ["response.reasoning_text.delta", "reasoning"],
+  ["response.reasoning_summary_text.delta", "reasoning"],
+  ["response.function_call_arguments.delta", "arguments"],
+  ["response.custom_tool_call_input.delta", "arguments"],
+]);
+
+const isCall = ({ type }: Item) => type === "function_call" || type === "custom_tool_call";
+
+/**
+ * Items are known by their place, since some servers change an item's id from event to event.
+ * One item streams at a time. Any that overlaps it is written whole, after it.
+ */
+export class ResponsesReader implements Reader {
+  readonly #answer: Answer;
+  /** Items that have begun and are not yet written out, with their final form once it is known. */
+  readonly #open: OpenItem[] = [];
+  #inCall = false;
+  #sawItems = false;
+
+  constructor(answer: Answer) {
+    this.#answer = answer;
+  }
+
+  event(event: Json): void {
+    const { type, output_index: index, summary_index, delta, item, response }: Event = event;
+    const answer = this.#answer;
+    const kind = deltaKinds.get(type);
+    if (kind) {
+      if (!this.#find(index).streams) answer.progress++;
+      else if (kind === "arguments") answer.writeArguments(delta);
+      else answer.write(kind, delta);
+    } else if (type === "response.output_item.added" && item) {
+      if (this.#find(index).streams && isCall(item)) this.#startCall(item);
+    } else if (type === "response.output_item.done" && item) {
+      this.#find(index).done = item;
+      while (this.#open[0]?.done) this.#complete(this.#open.shift()?.done);
+    } else if (type === "response.reasoning_summary_part.added") {
+      if (summary_index && this.#find(index).streams) answer.write("reasoning", "\n\n");
+    } else if (type === "response.completed" || type === "response.incomplete" || type === "response.failed") {
+      this.#finish({ ...response, status: response?.status ?? type.slice("response.".length) });
+    } else if (type === "error" || event.error) throw providerError(event);
+  }
+
+  whole(body: Json): void {
+    if (body.error || body.output) this.#finish(body);
+  }
+
+  #find(index: number | undefined): OpenItem {
+    const known = this.#open.find((open) => (open.index ?? index) === (index ?? open.index));
+    if (known) return known;
+    const entry = { index, streams: this.#open.length === 0 };
+    this.#open.push(entry);
+    this.#sawItems = true;
+    return entry;
+  }
+
+  #startCall({ type, call_id: id, name, namespace }: Item): void {
+    if (!this.#inCall) this.#answer.startCall({ id, name, namespace, custom: type === "custom_tool_call" });
+    this.#inCall = true;
+  }
+
+  /** An item's final form has the last word, whatever its deltas said. */
+  #complete(item: Item = {}): void {
+    const answer = this.#answer;
+    const join = (pieces: Item["content"], field: "text" | "refusal", gap = "") =>
+      pieces?.flatMap((piece) => piece[field] ?? []).join(gap);
+    if (isCall(item)) {
+      this.#startCall(item);
+      answer.complete("arguments", item.arguments ?? item.input);
+    } else if (item.type === "reasoning") {
+      answer.complete("reasoning", join(item.content, "text") || join(item.summary, "text", "\n\n"));
+      answer.sign(item.encrypted_content, "reasoning");
+    } else if (item.type === "message") {
+      const refusal = join(item.content, "refusal");
+      answer.complete(refusal ? "refusal" : "text", refusal || join(item.content, "text"));
+      // The model wants to know again which of its messages were only commentary.
+      answer.sign(item.phase);
+    } else if (item.type) answer.progress++;
+    answer.close();
+    this.#inCall = false;
+  }
+
+  #finish({ status, error, incomplete_details, output, usage }: Response): void {
+    const answer = this.#answer;
+    if (usage) {
+      answer.report({
+        inputTokens: usage.input_tokens,
+        outputTokens: usage.output_tokens,
+        cacheReadTokens: usage.input_tokens_details?.cached_tokens,
+        cacheWriteTokens: usage.input_tokens_details?.cache_write_tokens,
+        reasoningTokens: usage.output_tokens_details?.reasoning_tokens,
+      });
+    }
+    if (error || status === "failed" || status === "cancelled") throw providerError({ error: error ?? status });
+    if (!this.#sawItems) for (const item of output ?? []) this.#complete(item);
+    for (const [place, { streams, index = place, done = output?.[index] }] of this.#open.entries()) {
+      if (!done && !streams && status !== "incomplete") throw new AttemptError("bad_response", "an item never ended");
+      this.#complete(done);
+    }
+    if (status !== "incomplete") answer.end("stop");
+    else answer.end(incomplete_details?.reason === "content_filter" ? "refusal" : "length");
+  }
+}

@@ -1,0 +1,41 @@
+import type { ToolDefinition } from "@turnpike/contracts/message";
+import type { ModelRequest } from "../call.ts";
+import { Inexpressible, type Json, type Settings } from "../protocol.ts";
+import { asFunction, flatName } from "../tools.ts";
+import { writeInput } from "./input.ts";
+import { outputLimit } from "./items.ts";
+
+export function writeRequest(request: ModelRequest, settings: Settings): Json {
+  const { tools, toolChoice, output } = request;
+  const { target, reasoning: effort } = settings;
+  if (request.stop?.length) throw new Inexpressible("stop sequences");
+  const body: Json = {
+    model: target.model,
+    input: writeInput(request.messages, settings),
+    stream: true,
+    // The history is Turnpike's, so reasoning has to travel in it, encrypted.
+    store: false,
+    include: target.info.efforts?.length === 0 ? undefined : ["reasoning.encrypted_content"],
+    max_output_tokens: outputLimit(settings.maxTokens),
+    reasoning: effort ? { effort } : undefined,
+    temperature: request.temperature,
+    top_p: request.topP,
+    text: output && { format: writeFormat(output) },
+  };
+  if (tools.length === 0) return body;
+  body.tools = tools.map(writeTool);
+  body.tool_choice = typeof toolChoice === "object" ? { type: "function", name: flatName(toolChoice) } : toolChoice;
+  body.parallel_tool_calls = request.parallelToolCalls;
+  return body;
+}
+
+function writeFormat({ schema, name = "output", strict = false }: NonNullable<ModelRequest["output"]>): Json {
+  return schema ? { type: "json_schema", name, schema, strict } : { type: "json_object" };
+}
+
+/** Every tool goes as a plain function, because servers other than OpenAI's know no namespaces or custom tools. */
+function writeTool(tool: ToolDefinition): Json {
+  const { name, description, schema } = asFunction(tool);
+  // Unlike in Chat Completions, a tool is strict here unless it says otherwise.
+  return { type: "function", name, description, parameters: schema, strict: tool.strict ?? false };
+}
