@@ -1,6 +1,6 @@
-import type { DecisionRequest } from "@turnpike/contracts/decision";
+import { DecisionRequest } from "@turnpike/contracts/decision";
 import { assess } from "./assessment.ts";
-import type { DeciderModel } from "./model.ts";
+import type { DeciderModel } from "./learning/model.ts";
 import { read } from "./reading.ts";
 import { simplicity } from "./simplicity.ts";
 import { excerptOfParts } from "./text.ts";
@@ -18,4 +18,10 @@ export interface LocalAnswers {
 export function askLocal(request: DecisionRequest, model?: DeciderModel): LocalAnswers {
   const message = read(excerptOfParts(request.latestUser));
   return { pSimple: simplicity(request, message, model), ...assess(request, message) };
+}
+
+/** P(simple) of a prompt that opens a session. */
+export function scorePrompt(prompt: string, model?: DeciderModel): number {
+  const latestUser = [{ kind: { $case: "text" as const, value: prompt } }];
+  return askLocal(DecisionRequest.fromPartial({ latestUser }), model).pSimple;
 }

@@ -1,3 +1,3 @@
-export { askLocal, type LocalAnswers } from "./ask.ts";
+export { askLocal, type LocalAnswers, scorePrompt } from "./ask.ts";
 export { guessCategory } from "./category.ts";
-export { type DeciderModel, parseDeciderModel } from "./model.ts";
+export { type DeciderModel, parseDeciderModel } from "./learning/model.ts";

@@ -1,5 +1,5 @@
 import type { DecisionRequest } from "@turnpike/contracts/decision";
-import { type DeciderModel, predict } from "./model.ts";
+import { type DeciderModel, predict } from "./learning/model.ts";
 import { has, type Reading, read, rejects, size, substance } from "./reading.ts";
 import { ruleLogOdds } from "./rules.ts";
 import { sigmoid } from "./statistics.ts";

@@ -1,0 +1,103 @@
+import { createHash } from "node:crypto";
+import { deflateSync, inflateSync } from "node:zlib";
+import { describeError, TurnpikeError } from "@turnpike/contracts/error";
+import { z } from "zod";
+import type { Reading } from "../reading.ts";
+import { ruleLogOdds } from "../rules.ts";
+import { sigmoid } from "../statistics.ts";
+import { BUCKETS, DIMENSIONS, dot, familiarity, featuresOf, type Scales, vectorOf } from "./features.ts";
+import { SHAPE_SIZE } from "./shape.ts";
+
+/** Rises whenever words, hashing or shape are computed differently, because older weights then mean nothing. */
+const FORMAT = 1;
+/** A plan's version carries its model in one NATS message. Two bytes a bucket, in base64, always fit. */
+const MAX_BYTES = 400_000;
+/** With fewer of a message's words known than this, the untrained default takes over by degrees. */
+const FAMILIAR = 1 / 3;
+
+/** A trained estimate of P(simple): a logistic function of a message's features. */
+export interface DeciderModel {
+  /** Derived from the content. */
+  readonly version: string;
+  readonly bias: number;
+  readonly weights: Float64Array;
+  readonly scales: Scales;
+}
+
+const bounded = z.number().min(-1e9).max(1e9);
+const byMeasure = z.array(bounded).length(SHAPE_SIZE);
+const modelFile = z.object({
+  version: z.string(),
+  bias: bounded,
+  shape: z.object({ means: byMeasure, deviations: byMeasure, weights: byMeasure }),
+  // Each is one byte a bucket, deflated. A weight is a signed count of steps.
+  terms: z.object({ step: bounded, rarity: z.base64(), weights: z.base64() }),
+});
+
+export function predict(model: DeciderModel, message: Reading): number {
+  const learned = model.bias + dot(vectorOf(featuresOf(message), model.scales), model.weights);
+  const trust = Math.min(1, familiarity(message, model.scales) / FAMILIAR);
+  return sigmoid(trust === 1 ? learned : trust * learned + (1 - trust) * ruleLogOdds(message));
+}
+
+export function formatDeciderModel({ bias, weights, scales }: Omit<DeciderModel, "version">): string {
+  const ofTerms = weights.subarray(0, BUCKETS);
+  const step = ofTerms.reduce((most, weight) => Math.max(most, Math.abs(weight)), 1e-9) / 127;
+  const content = {
+    bias,
+    shape: { means: scales.means, deviations: scales.deviations, weights: [...weights.subarray(BUCKETS)] },
+    terms: {
+      step,
+      rarity: pack(scales.rarity),
+      weights: pack(new Int8Array(ofTerms.map((weight) => Math.round(weight / step)))),
+    },
+  };
+  return `${JSON.stringify({ format: FORMAT, version: versionOf(content), ...content })}\n`;
+}
+
+/** Reads what `decider train` wrote. Throws a TurnpikeError that says what is wrong with anything else. */
+export function parseDeciderModel(text: string): DeciderModel {
+  if (Buffer.byteLength(text) > MAX_BYTES) throw invalid("is larger than 400 KB, which no decider model is");
+  const json = attempt(() => JSON.parse(text.trim()), "is not JSON");
+  if (typeof json?.format !== "number") throw invalid('has no "format" number, so it is some other kind of file');
+  if (json.format !== FORMAT) throw invalid(`has format ${json.format}, but this Turnpike reads format ${FORMAT}`);
+  const { data, error } = modelFile.safeParse(json);
+  if (error) throw invalid(`has a bad "${error.issues[0]?.path.join(".")}" (${error.issues[0]?.message})`);
+  const { version, ...content } = data;
+  if (version !== versionOf(content)) throw invalid(`was changed after training: it is no longer version ${version}`);
+
+  const { bias, shape, terms } = content;
+  const weights = new Float64Array(DIMENSIONS);
+  weights.set(new Float64Array(new Int8Array(unpack(terms.weights))).map((steps) => steps * terms.step));
+  weights.set(shape.weights, BUCKETS);
+  const scales = { rarity: unpack(terms.rarity), means: shape.means, deviations: shape.deviations };
+  return { version, bias, weights, scales };
+}
+
+function versionOf(content: object): string {
+  return createHash("sha256").update(JSON.stringify(content)).digest("hex").slice(0, 12);
+}
+
+function pack(bytes: Uint8Array | Int8Array): string {
+  return deflateSync(bytes).toString("base64");
+}
+
+function unpack(packed: string): Uint8Array {
+  const inflate = () => inflateSync(Buffer.from(packed, "base64"), { maxOutputLength: BUCKETS });
+  const bytes = attempt(inflate, "has damaged weights");
+  if (bytes.length !== BUCKETS) throw invalid("has too few weights");
+  return bytes;
+}
+
+function attempt<T>(action: () => T, failure: string): T {
+  try {
+    return action();
+  } catch (error) {
+    throw invalid(`${failure} (${describeError(error)})`);
+  }
+}
+
+function invalid(why: string): TurnpikeError {
+  const message = `The decider model ${why}. Make one with \`turnpike decider train\`.`;
+  return new TurnpikeError("invalid", "invalid_decider_model", message);
+}

@@ -1,0 +1,66 @@
+import { clamp, mean, sum } from "../statistics.ts";
+
+export interface Rated {
+  readonly pSimple: number;
+  readonly weakOk: boolean;
+  readonly strongOk: boolean;
+}
+
+export interface Forecast {
+  readonly pSimple: number;
+  /** 1 or 0, or a probability where an outcome is unknown. */
+  readonly simple: number;
+}
+
+const GRID = 10;
+
+/**
+ * Average performance gap recovered, as RouteLLM defines it: send the least simple 0%, 10%, … 100% to the strong model,
+ * and take the area under the share of its lead that is won. Chance gives 0.5. Equal scores share their outcomes.
+ * Undefined when the strong model has no lead.
+ */
+export function apgr(rows: readonly Rated[]): number | undefined {
+  const lead = (some: readonly Rated[]) => sum(some.map((row) => Number(row.strongOk) - Number(row.weakOk)));
+  const gap = lead(rows);
+  if (gap <= 0) return undefined;
+  const ties = ranked(rows);
+  let area = 0;
+  for (let point = 1; point <= GRID; point++) {
+    let left = (rows.length * point) / GRID;
+    for (const tied of ties) {
+      area += lead(tied) * clamp(left / tied.length, 0, 1) * (point === GRID ? 0.5 : 1);
+      left -= tied.length;
+    }
+  }
+  return area / GRID / gap;
+}
+
+/** The mean distance between P(simple) and the share that was simple, over ten bands of probability. */
+export function calibrationError(rows: readonly Forecast[]): number {
+  const bands = Map.groupBy(rows, ({ pSimple }) => Math.floor(pSimple * GRID)).values();
+  return sum([...bands].map((band) => Math.abs(sum(band.map((row) => row.pSimple - row.simple))))) / rows.length;
+}
+
+/** The chance that a simple example is rated above one that was not. Chance gives 0.5. */
+export function auc(rows: readonly Forecast[]): number {
+  let hardBelow = 0;
+  let pairs = 0;
+  for (const tied of ranked(rows)) {
+    const simple = sum(tied.map((row) => row.simple));
+    pairs += simple * (hardBelow + (tied.length - simple) / 2);
+    hardBelow += tied.length - simple;
+  }
+  return pairs / (hardBelow * (rows.length - hardBelow));
+}
+
+/** What a threshold would have done: the share sent to the regular group, and how much of that was simple. */
+export function splitAt(threshold: number, rows: readonly Forecast[]) {
+  const sent = rows.filter(({ pSimple }) => pSimple >= threshold);
+  const simple = sent.length > 0 ? mean(sent.map((row) => row.simple)) : undefined;
+  return { threshold, regular: sent.length / rows.length, simple };
+}
+
+/** Groups of equal P(simple), the least simple first. */
+function ranked<T extends { readonly pSimple: number }>(rows: readonly T[]): T[][] {
+  return [...Map.groupBy(rows, (row) => row.pSimple)].sort(([a], [b]) => a - b).map(([, tied]) => tied);
+}

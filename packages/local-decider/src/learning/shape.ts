@@ -1,0 +1,57 @@
+import { phraseFinder } from "../phrases.ts";
+import { type Reading, read } from "../reading.ts";
+import { ruleLogOdds } from "../rules.ts";
+import { excerpt } from "../text.ts";
+
+/** Words that each add a step to the reasoning, whatever the subject. */
+const LOGIC = {
+  quantity: `one, two, three, four, five, six, seven, eight, nine, ten, eleven, twelve, twenty, thirty, forty, fifty,
+    hundred, thousand, million, dozen, 两, 三, 四, 五, 六, 七, 八, 九, 十, 百, 千, 万`,
+  proportion:
+    "half, third, quarter, fifth, twice, double, triple, times, percent, percentage, ratio, rate, average, 一半, 倍, 比例, 平均",
+  comparison: "than, more, less, fewer, as many, as much, most, least, same, equal, difference, 比, 更, 最, 相同",
+  negation: "not, no, never, none, neither, except, without, but, however, only, false, 不, 没, 除了, 但",
+  condition: "if, unless, when, whenever, while, until, assuming, suppose, given, must, 如果, 假设, 除非, 必须",
+  sequence:
+    "first, second, then, next, after, before, last, later, ago, now, remaining, rest, left, 先, 然后, 之后, 之前, 剩",
+  repetition: "each, every, per, all, both, 每, 所有",
+};
+const findLogic = phraseFinder([LOGIC]);
+
+const MARKS = [
+  /[.!?。！？](?!\d)/g,
+  /[,;，；]/g,
+  /\n/g,
+  /[=+*^<>|\\]/g,
+  /[()[\]{}]/g,
+  /%/g,
+  /\d[./]\d/g,
+  /[A-Z][a-z]/g,
+];
+
+/** Measures of a message's form. Unlike its words, they say something after few examples, and on any subject. */
+export function shapeOf(message: Reading): number[] {
+  const { text, words } = message;
+  const numbers = words.filter((word) => word < ":");
+  const logic = findLogic(words);
+  const total = Math.max(1, words.length);
+  const counts = [
+    message.length,
+    words.length,
+    numbers.length,
+    new Set(numbers).size,
+    Math.max(0, ...numbers.map((number) => number.length)),
+    logic.length,
+    ...Object.keys(LOGIC).map((kind) => logic.filter((match) => match.kind === kind).length),
+    ...MARKS.map((mark) => text.match(mark)?.length ?? 0),
+  ];
+  return [
+    ruleLogOdds(message),
+    ...counts.map(Math.log1p),
+    new Set(words).size / total,
+    numbers.length / total,
+    words.filter((word) => word.length > 7).length / total,
+  ];
+}
+
+export const SHAPE_SIZE = shapeOf(read(excerpt(""))).length;
