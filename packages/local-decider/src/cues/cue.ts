@@ -8,14 +8,20 @@ export type Cue =
   | "symptom"
   /** Makes or weighs something, of a size that the rest of the message tells. */
   | "openWork"
+  /** Much work to make or to change, though not to ask about. */
+  | "largeThing"
   /** Reaches across a whole system, or must hold under constraints. */
   | "breadth"
   /** A small job with a known method. */
   | "smallJob"
   /** A job done to a text, whose own words then say nothing about the difficulty. */
   | "textJob"
+  /** Announces the text that such a job is done to. */
+  | "material"
   /** Asks for a fact or a definition. */
   | "lookup"
+  /** Usually part of an everyday request, but no proof of one. */
+  | "routine"
   | "greeting"
   | "praise"
   /** Agrees to whatever was proposed. */

@@ -1,0 +1,104 @@
+import { hash } from "node:crypto";
+import { readFileSync } from "node:fs";
+import { parseArgs } from "node:util";
+import { DecisionRequest } from "@turnpike/contracts/decision";
+import { askLocal, type DeciderModel, parseDeciderModel, scorePrompt } from "@turnpike/local-decider";
+import { apgr, calibrationError, type Example, parseExamples, trainDecider } from "@turnpike/local-decider/learning";
+import { median } from "./src/statistics.ts";
+
+type Paired = Required<Example>;
+type Scored = Paired & { pSimple: number };
+
+const FOLDS = 5;
+const RESAMPLES = 200;
+
+/** A repeatable number in [0, 1) for a name. */
+const draw = (name: string) => hash("sha1", name, "buffer").readUInt32BE() / 2 ** 32;
+const mean = (values: number[]) => values.reduce((sum, value) => sum + value, 0) / values.length;
+const train = (rows: Paired[]) => parseDeciderModel(trainDecider(rows).text);
+
+/** Scores each row with a model whose whole training, regularisation and calibration included, never saw its prompt. */
+function crossValidate(rows: Paired[], assignment: number): Scored[] {
+  const folds = rows.map(({ prompt }) => Math.floor(FOLDS * draw(`${assignment} ${prompt}`)));
+  const models = Array.from({ length: FOLDS }, (_, left) => train(rows.filter((_, at) => folds[at] !== left)));
+  return rows.map((row, at) => ({ ...row, pSimple: scorePrompt(row.prompt, models[folds[at] ?? 0]) }));
+}
+
+/** The mean over runs, with a 95% interval from resampling the rows, which is the larger source of doubt. */
+function summarise(runs: Scored[][]): string {
+  const figures = runs.map((run) => apgr(run) ?? Number.NaN);
+  let state = 1;
+  const random = () => {
+    state = (state * 48271) % 2147483647;
+    return state / 2147483647;
+  };
+  const resampled = Array.from({ length: RESAMPLES }, (_, at) => {
+    const run = runs[at % runs.length] ?? [];
+    return apgr(run.flatMap(() => run[Math.floor(random() * run.length)] ?? [])) ?? Number.NaN;
+  }).sort((a, b) => a - b);
+  const [low, high] = [0.025, 0.975].map((share) => resampled[Math.floor(share * RESAMPLES)]?.toFixed(3));
+  const each = runs.length > 1 ? `; by assignment ${figures.map((figure) => figure.toFixed(3)).join(" ")}` : "";
+  return `${mean(figures).toFixed(3)} [${low}, ${high}]${each}`;
+}
+
+function quality(rows: Paired[], assignments: number): void {
+  const by = (rate: (prompt: string) => number) => [rows.map((row) => ({ ...row, pSimple: rate(row.prompt) }))];
+  const trained = Array.from({ length: assignments }, (_, assignment) => crossValidate(rows, assignment));
+  console.log(`APGR on ${rows.length} rows`);
+  console.log(`  random     ${summarise(by(() => 0.5))}`);
+  console.log(`  length     ${summarise(by((prompt) => -prompt.length))}`);
+  console.log(`  untrained  ${summarise(by(scorePrompt))}`);
+  console.log(`  trained    ${summarise(trained)}`);
+  const forecasts = trained.map((run) => run.map((row) => ({ ...row, simple: Number(row.weakOk || !row.strongOk) })));
+  console.log(`Calibration error, trained: ${mean(forecasts.map(calibrationError)).toFixed(3)}`);
+}
+
+/** A request with a last stage and eight earlier turns, every text of which is `said`. */
+function requestOf(latest: string, said: string): DecisionRequest {
+  const text = (value: string) => [{ kind: { $case: "text" as const, value } }];
+  const turn = { user: text(said), steps: [{ parts: text(said) }] };
+  return DecisionRequest.fromPartial({
+    latestUser: text(latest),
+    lastStage: { status: "completed", steps: 1 },
+    lastStageTurns: [turn],
+    earlierTurns: Array(8).fill(turn),
+  });
+}
+
+function microseconds(request: DecisionRequest, model?: DeciderModel): string {
+  const times = Array.from({ length: 2000 }, () => {
+    const start = performance.now();
+    askLocal(request, model);
+    return 1000 * (performance.now() - start);
+  });
+  return median(times).toFixed(0);
+}
+
+function speed(rows: Paired[]): void {
+  const start = performance.now();
+  const model = train(rows);
+  console.log(`Training on ${rows.length} rows: ${((performance.now() - start) / 1000).toFixed(1)} s`);
+  const english = "Our nightly export writes the invoices of each customer to a bucket, and mails a link to them. ";
+  const chinese = "我们每晚把每位客户的发票导出到存储桶，然后用邮件把链接发给他们。";
+  const requests = {
+    "200 characters": requestOf(`Add a retry. ${english.repeat(2)}`, english.repeat(4)),
+    "10 MB of English": requestOf(`Add a retry. ${english.repeat(105_000)}`, english.repeat(105_000)),
+    "10 MB of Chinese": requestOf(`加上重试。${chinese.repeat(105_000)}`, chinese.repeat(105_000)),
+  };
+  console.log("Median µs for all three answers, untrained / trained");
+  for (const [name, request] of Object.entries(requests)) {
+    console.log(`  ${name}: ${microseconds(request)} / ${microseconds(request, model)}`);
+  }
+}
+
+const { values, positionals } = parseArgs({
+  options: { assignments: { type: "string", default: "3" }, speed: { type: "boolean" } },
+  allowPositionals: true,
+});
+const [file] = positionals;
+if (!file) throw new Error("Usage: node bench/decider.ts FILE [--assignments 3] [--speed]");
+const rows = parseExamples(readFileSync(file, "utf8"), file).filter(
+  (row): row is Paired => row.weakOk !== undefined && row.strongOk !== undefined,
+);
+if (values.speed) speed(rows);
+else quality(rows, Number(values.assignments));
