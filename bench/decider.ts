@@ -1,13 +1,20 @@
 import { hash } from "node:crypto";
 import { readFileSync } from "node:fs";
 import { parseArgs } from "node:util";
-import { DecisionRequest } from "@turnpike/contracts/decision";
-import { askLocal, type DeciderModel, parseDeciderModel, scorePrompt } from "@turnpike/local-decider";
-import { apgr, calibrationError, type Example, parseExamples, trainDecider } from "@turnpike/local-decider/learning";
+import { DecisionRequest } from "../packages/contracts/gen/turnpike/v1/decision.ts";
+import { askLocal, type DeciderModel, parseDeciderModel, scorePrompt } from "../packages/local-decider/src/index.ts";
+import {
+  apgr,
+  calibrationError,
+  type Example,
+  parseExamples,
+  trainDecider,
+} from "../packages/local-decider/src/learning/index.ts";
 import { median } from "./src/statistics.ts";
 
 type Paired = Required<Example>;
 type Scored = Paired & { pSimple: number };
+type Tested = Scored & { fold: number };
 
 const FOLDS = 5;
 const RESAMPLES = 200;
@@ -18,10 +25,23 @@ const mean = (values: number[]) => values.reduce((sum, value) => sum + value, 0)
 const train = (rows: Paired[]) => parseDeciderModel(trainDecider(rows).text);
 
 /** Scores each row with a model whose whole training, regularisation and calibration included, never saw its prompt. */
-function crossValidate(rows: Paired[], assignment: number): Scored[] {
+function crossValidate(rows: Paired[], assignment: number): Tested[] {
   const folds = rows.map(({ prompt }) => Math.floor(FOLDS * draw(`${assignment} ${prompt}`)));
   const models = Array.from({ length: FOLDS }, (_, left) => train(rows.filter((_, at) => folds[at] !== left)));
-  return rows.map((row, at) => ({ ...row, pSimple: scorePrompt(row.prompt, models[folds[at] ?? 0]) }));
+  return models.flatMap((model, fold) =>
+    rows
+      .filter((_, at) => folds[at] === fold)
+      .map((row) => ({ ...row, fold, pSimple: scorePrompt(row.prompt, model) })),
+  );
+}
+
+/** A plan ranks with one model, so each row is ranked only against the others that its model scored. */
+function rankWithinFolds(rows: Tested[]): Scored[] {
+  return [...Map.groupBy(rows, ({ fold }) => fold).values()].flatMap((fold) => {
+    const sorted = fold.map(({ pSimple }) => pSimple).sort((a, b) => a - b);
+    const rank = (value: number) => (sorted.indexOf(value) + sorted.lastIndexOf(value) + 1) / 2 / sorted.length;
+    return fold.map((row) => ({ ...row, pSimple: rank(row.pSimple) }));
+  });
 }
 
 /** The mean over runs, with a 95% interval from resampling the rows, which is the larger source of doubt. */
@@ -48,7 +68,7 @@ function quality(rows: Paired[], assignments: number): void {
   console.log(`  random     ${summarise(by(() => 0.5))}`);
   console.log(`  length     ${summarise(by((prompt) => -prompt.length))}`);
   console.log(`  untrained  ${summarise(by(scorePrompt))}`);
-  console.log(`  trained    ${summarise(trained)}`);
+  console.log(`  trained    ${summarise(trained.map(rankWithinFolds))}`);
   const forecasts = trained.map((run) => run.map((row) => ({ ...row, simple: Number(row.weakOk || !row.strongOk) })));
   console.log(`Calibration error, trained: ${mean(forecasts.map(calibrationError)).toFixed(3)}`);
 }
@@ -84,6 +104,7 @@ function speed(rows: Paired[]): void {
     "200 characters": requestOf(`Add a retry. ${english.repeat(2)}`, english.repeat(4)),
     "10 MB of English": requestOf(`Add a retry. ${english.repeat(105_000)}`, english.repeat(105_000)),
     "10 MB of Chinese": requestOf(`加上重试。${chinese.repeat(105_000)}`, chinese.repeat(105_000)),
+    "10 MB of hex": requestOf("9f3a".repeat(2_500_000), "c7e1".repeat(2_500_000)),
   };
   console.log("Median µs for all three answers, untrained / trained");
   for (const [name, request] of Object.entries(requests)) {

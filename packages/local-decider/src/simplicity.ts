@@ -8,8 +8,8 @@ import { excerptOfParts } from "./text.ts";
 /** For work of which nothing is known. It is under every trust preset but the one that trusts everything. */
 const UNKNOWN = 0.3;
 const MAX_TURNS_BACK = 8;
-/** Characters of history that one decision reads. */
-const HISTORY_BUDGET = 1500;
+/** Characters of history after which a decision stops reading. */
+const HISTORY_BUDGET = 300;
 
 /** P(simple) of the work that the newest message asks for or continues. */
 export function simplicity(request: DecisionRequest, message: Reading, model?: DeciderModel): number {

@@ -9,8 +9,13 @@ export interface Excerpt {
   readonly words: readonly string[];
 }
 
+/** In Latin letters. */
 const HEAD = 1000;
 const TAIL = 500;
+/** A Chinese character says, and costs to read, about as much as this many letters. */
+const CHINESE_WIDTH = 4;
+/** Prose stays under this. A dump of hex does not. */
+const MAX_WORDS = 400;
 const MAX_PARTS = 16;
 
 /** A Chinese character, a number, or a run of letters. The three never overlap, so nothing is tried twice. */
@@ -29,7 +34,18 @@ export function excerptOfParts(parts: readonly DigestPart[]): Excerpt {
 }
 
 function shorten(text: string): string {
-  return text.length <= HEAD + TAIL + 1 ? text : `${text.slice(0, HEAD)}\n${text.slice(-TAIL)}`;
+  if (text.length * CHINESE_WIDTH <= HEAD + TAIL) return text;
+  const [head, tail] = [reach(text, 0, 1, HEAD), reach(text, text.length - 1, -1, TAIL)];
+  return head + tail + 1 >= text.length ? text : `${text.slice(0, head)}\n${text.slice(-tail)}`;
+}
+
+/** How many characters fill a width, going one way from a position. */
+function reach(text: string, from: number, direction: 1 | -1, width: number): number {
+  let taken = 0;
+  for (let left = width; left > 0 && taken < text.length; taken++) {
+    left -= text.charCodeAt(from + direction * taken) >= 0x3400 ? CHINESE_WIDTH : 1;
+  }
+  return taken;
 }
 
 function ends<T>(items: readonly T[], count: number): readonly T[] {
@@ -38,7 +54,7 @@ function ends<T>(items: readonly T[], count: number): readonly T[] {
 
 /** Lower-case stems. Chinese has no spaces, so each character stands alone and phrases join them again. */
 export function words(text: string): string[] {
-  return (text.toLowerCase().replace(/['’]/g, "").match(WORD) ?? []).map(stem);
+  return ends(text.toLowerCase().replace(/['’]/g, "").match(WORD) ?? [], MAX_WORDS).map(stem);
 }
 
 /** Just enough for "crash", "crashes", "crashed" and "crashing" to meet. */
@@ -54,5 +70,6 @@ function stem(word: string): string {
 }
 
 export function isChinese(word: string): boolean {
-  return word >= "\u3400" && word <= "\u9fff";
+  const code = word.charCodeAt(0);
+  return code >= 0x3400 && code <= 0x9fff;
 }
