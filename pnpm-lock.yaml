@@ -315,6 +315,10 @@ importers:
       zod:
         specifier: 4.6.7
         version: 4.6.7
+    devDependencies:
+      '@turnpike/testkit':
+        specifier: workspace:*
+        version: link:../testkit
 
   packages/log:
     dependencies:

@@ -1,5 +1,5 @@
 import { DecisionRequest } from "@turnpike/contracts/decision";
-import fc from "fast-check";
+import * as fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { askLocal } from "./ask.ts";
 import { guessCategory } from "./category.ts";

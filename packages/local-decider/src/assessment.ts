@@ -1,5 +1,6 @@
 import type { DecisionRequest, Stage, TurnDigest } from "@turnpike/contracts/decision";
-import { has, type Reading, read, rejects, terms } from "./reading.ts";
+import { has, type Reading, read, terms } from "./reading.ts";
+import { rejects } from "./rejection.ts";
 import { dependence } from "./simplicity.ts";
 import { clamp } from "./statistics.ts";
 import { excerptOfParts } from "./text.ts";

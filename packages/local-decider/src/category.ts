@@ -2,6 +2,7 @@ import type { DecisionRequest } from "@turnpike/contracts/decision";
 import { phraseFinder } from "./phrases.ts";
 import { type Reading, read, terms } from "./reading.ts";
 import { dependence } from "./simplicity.ts";
+import { sum } from "./statistics.ts";
 import { excerpt, excerptOfParts } from "./text.ts";
 
 interface Category {
@@ -28,8 +29,11 @@ const findKinds = phraseFinder([
   },
 ]);
 
+/** A text's terms and kinds of work, each with its weight. */
+type Profile = ReadonlyMap<string, number>;
+
 /** A plan's version keeps its categories, so each is read once. */
-const profiles = new WeakMap<Category, Set<string>>();
+const profiles = new WeakMap<Category, Profile>();
 
 /** The category whose id and condition share most with the message, or undefined when none stands out. */
 export function guessCategory(request: DecisionRequest, categories: readonly Category[]): string | undefined {
@@ -40,26 +44,28 @@ export function guessCategory(request: DecisionRequest, categories: readonly Cat
 
   const said = profile(message);
   const described = categories.map(profileOf);
-  const scores = categories.map(() => 0);
-  for (const term of new Set(described.flatMap((own) => [...own.intersection(said)]))) {
-    const holders = described.flatMap((own, index) => (own.has(term) ? [index] : []));
+  const scores = described.map((own) => {
+    const shared = [...own.keys()].filter((term) => said.has(term));
     // A term tells less the more categories have it.
-    for (const index of holders) scores[index] = (scores[index] ?? 0) + 1 / holders.length ** 2;
-  }
+    return sum(shared.map((term) => (said.get(term) ?? 0) / described.filter((other) => other.has(term)).length ** 2));
+  });
   const best = Math.max(...scores);
   const leaders = categories.filter((_, index) => scores[index] === best);
   if (best > 0 && leaders.length === 1) return leaders[0]?.id;
   return leans === "partial" ? last : undefined;
 }
 
-function profileOf(category: Category): Set<string> {
+function profileOf(category: Category): Profile {
   const known = profiles.get(category) ?? profile(read(excerpt(`${category.id}\n${category.condition}`)));
   profiles.set(category, known);
   return known;
 }
 
-function profile(text: Reading): Set<string> {
-  const found = terms(text);
-  for (const { kind } of findKinds(text.words)) found.add(`kind:${kind}`);
-  return found;
+function profile(text: Reading): Profile {
+  const weights = new Map([...terms(text)].map((term) => [term, 0.4]));
+  for (const [index, { kind }] of findKinds(text.words).entries()) {
+    // The first is usually the verb: "review this draft" is a review.
+    weights.set(`kind:${kind}`, (weights.get(`kind:${kind}`) ?? 0) + (index === 0 ? 1.5 : 1));
+  }
+  return weights;
 }

@@ -62,21 +62,3 @@ export function terms(message: Reading): Set<string> {
   }
   return found;
 }
-
-/** Whether the message opens by saying that the last answer missed. Further in, such words are usually quoted. */
-export function rejects(message: Reading): boolean {
-  const opening = message.cues.filter(({ start }) => start < 30);
-  if (opening[0]?.kind === "textJob") return false;
-  return opening.some(({ kind, start, end }, index) => {
-    if (kind !== "rejection" && kind !== "complaint") return false;
-    const before = opening[index - 1];
-    if (before?.kind === "supposition" && start - before.end < 3) return false;
-    if (kind === "rejection") return true;
-    // A lone "no" usually answers a question.
-    if (["no", "不是"].includes(message.words.slice(start, end).join(""))) return has(message, "resume");
-    return size(substance(message)) < 1.5 || (start === 0 && OPENING_CLAUSE.test(message.text));
-  });
-}
-
-/** A few characters and then a pause: "Wrong. The total is 12." */
-const OPENING_CLAUSE = /^(?:[a-z' ’]{1,13}|[\u3400-\u9fff]{1,3})[,.!，。！]/i;

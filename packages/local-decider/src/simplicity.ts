@@ -1,19 +1,22 @@
 import type { DecisionRequest } from "@turnpike/contracts/decision";
 import { type DeciderModel, predict } from "./learning/model.ts";
-import { has, type Reading, read, rejects, size, substance } from "./reading.ts";
+import { has, type Reading, read, size, substance } from "./reading.ts";
+import { rejects } from "./rejection.ts";
 import { ruleLogOdds } from "./rules.ts";
 import { sigmoid } from "./statistics.ts";
 import { excerptOfParts } from "./text.ts";
 
 /** For work of which nothing is known. It is under every trust preset but the one that trusts everything. */
 const UNKNOWN = 0.3;
+/** In words of substance. A longer message says for itself what its work is. */
+const SHORT = 8;
 const MAX_TURNS_BACK = 8;
 /** Characters of history after which a decision stops reading. */
 const HISTORY_BUDGET = 300;
 
 /** P(simple) of the work that the newest message asks for or continues. */
 export function simplicity(request: DecisionRequest, message: Reading, model?: DeciderModel): number {
-  const own = () => (model ? predict(model, message) : sigmoid(ruleLogOdds(message)));
+  const own = () => estimate(message, model);
   switch (dependence(message)) {
     case "none":
     case "small talk":
@@ -23,6 +26,10 @@ export function simplicity(request: DecisionRequest, message: Reading, model?: D
     case "total":
       return earlierWork(request, model) ?? (has(message, "resume") || message.words.length === 0 ? UNKNOWN : own());
   }
+}
+
+function estimate(message: Reading, model?: DeciderModel): number {
+  return model ? predict(model, message) : sigmoid(ruleLogOdds(message));
 }
 
 /** How far a message leans on earlier ones to say what the work is. */
@@ -37,8 +44,9 @@ export function dependence(message: Reading): "none" | "small talk" | "partial" 
   if (rejects(message)) return "partial";
   if (has(message, "smallJob", "textJob", "lookup")) return "none";
   if (said <= 1.5 && has(message, "resume") && !has(message, "greeting")) return "total";
-  const pointsBack = has(message, "resume", "reference", "assent") || has(message, "openWork");
-  return pointsBack && said <= (has(message, "resume", "reference", "assent") ? 8 : 1.5) ? "partial" : "none";
+  if (said <= SHORT && has(message, "resume", "reference", "assent")) return "partial";
+  // A bare "why?" or "implement".
+  return said <= 1.5 && has(message, "openWork") ? "partial" : "none";
 }
 
 /** The hardest of the messages back to the last one that stood by itself, or else what was decided at the time. */
@@ -49,9 +57,7 @@ function earlierWork(request: DecisionRequest, model?: DeciderModel): number | u
   for (const turn of turns.reverse()) {
     const message = read(excerptOfParts(turn.user));
     const leans = dependence(message);
-    if (leans === "none" || leans === "partial") {
-      found.push(model ? predict(model, message) : sigmoid(ruleLogOdds(message)));
-    }
+    if (leans === "none" || leans === "partial") found.push(estimate(message, model));
     if (leans === "none") return Math.min(...found);
     budget -= message.text.length;
     if (budget <= 0) break;

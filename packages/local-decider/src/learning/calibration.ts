@@ -1,4 +1,4 @@
-import { sigmoid, sum, weightedMean } from "../statistics.ts";
+import { sigmoid } from "../statistics.ts";
 
 interface Point {
   /** Of about unit variance. Higher means that the primary group has more to add. */
@@ -10,28 +10,31 @@ interface Point {
 
 /** A prior on the slope, so that a few examples that happen to separate cleanly do not give certainty. */
 const SLOPE_PENALTY = 0.5;
-const NEWTON_STEPS = 30;
+const BISECTIONS = 16;
+/** Of the bias and the slope, in log-odds. */
+const LIMIT = 16;
 
-/** Platt scaling: P(simple) = sigmoid(bias + slope × score). */
+/** Platt scaling: P(simple) = sigmoid(bias + slope × score). A score that points the wrong way gets slope 0. */
 export function calibrate(points: readonly Point[]): { bias: number; slope: number } {
-  const rate = weightedMean(points, ({ simple }) => simple);
-  const flat = { bias: Math.log(rate / (1 - rate)), slope: 0 };
-  const size = sum(points.map(({ weight }) => weight));
-  let { bias, slope } = flat;
-  for (let step = 0; step < NEWTON_STEPS; step++) {
-    const chances = points.map(({ score }) => sigmoid(bias + slope * score));
-    const error = (power: number) =>
-      size * weightedMean(points, ({ score, simple }, at) => (simple - (chances[at] ?? 0)) * score ** power);
-    const curvature = (power: number) =>
-      size * weightedMean(points, ({ score }, at) => (chances[at] ?? 0) * (1 - (chances[at] ?? 0)) * score ** power);
-    const [byBias, bySlope] = [error(0), error(1) - SLOPE_PENALTY * slope];
-    const [a, b, c] = [curvature(0), curvature(1), curvature(2) + SLOPE_PENALTY];
-    const [moveBias, moveSlope] = [c * byBias - b * bySlope, a * bySlope - b * byBias];
-    // A full Newton step can overshoot when one side is rare, so none is longer than 1.
-    const divisor = Math.max(a * c - b * b, Math.hypot(moveBias, moveSlope));
-    bias += moveBias / divisor;
-    slope += moveSlope / divisor;
+  const gradient = (bias: number, slope: number, bySlope: boolean) => {
+    let total = 0;
+    for (const { score, simple, weight } of points) {
+      total += weight * (simple - sigmoid(bias + slope * score)) * (bySlope ? score : 1);
+    }
+    return total;
+  };
+  const biasFor = (slope: number) => root((bias) => gradient(bias, slope, false), -LIMIT, LIMIT);
+  const slope = root((slope) => gradient(biasFor(slope), slope, true) - SLOPE_PENALTY * slope, -LIMIT, 0);
+  return { bias: biasFor(slope), slope };
+}
+
+/** Where a falling function crosses zero, or the nearer end. Unlike Newton's method, outliers cannot derail this. */
+function root(falling: (at: number) => number, from: number, to: number): number {
+  let [low, high] = [from, to];
+  for (let step = 0; step < BISECTIONS; step++) {
+    const middle = (low + high) / 2;
+    if (falling(middle) > 0) low = middle;
+    else high = middle;
   }
-  // A score that points the wrong way on held-out examples is noise.
-  return slope < 0 ? { bias, slope } : flat;
+  return high;
 }

@@ -3,7 +3,6 @@ import { deflateSync, inflateSync } from "node:zlib";
 import { describeError, TurnpikeError } from "@turnpike/contracts/error";
 import { z } from "zod";
 import type { Reading } from "../reading.ts";
-import { ruleLogOdds } from "../rules.ts";
 import { sigmoid } from "../statistics.ts";
 import { BUCKETS, DIMENSIONS, dot, familiarity, featuresOf, type Scales, vectorOf } from "./features.ts";
 import { SHAPE_SIZE } from "./shape.ts";
@@ -34,10 +33,14 @@ const modelFile = z.object({
   terms: z.object({ step: bounded, rarity: z.base64(), weights: z.base64() }),
 });
 
-export function predict(model: DeciderModel, message: Reading): number {
-  const learned = model.bias + dot(vectorOf(featuresOf(message), model.scales), model.weights);
-  const trust = Math.min(1, familiarity(message, model.scales) / FAMILIAR);
-  return sigmoid(trust === 1 ? learned : trust * learned + (1 - trust) * ruleLogOdds(message));
+/** Weights say nothing of messages unlike their examples, so for those the untrained default has its say. */
+export function predict({ bias, weights, scales }: DeciderModel, message: Reading): number {
+  const features = featuresOf(message);
+  const [untrained = 0] = features.shape;
+  const hardestSeen = (scales.means[0] ?? 0) - Math.max(1, 3 * (scales.deviations[0] ?? 0));
+  const learned = bias + dot(vectorOf(features, scales), weights) - Math.max(0, hardestSeen - untrained);
+  const trust = Math.min(1, familiarity(message, scales) / FAMILIAR);
+  return sigmoid(trust * learned + (1 - trust) * untrained);
 }
 
 export function formatDeciderModel({ bias, weights, scales }: Omit<DeciderModel, "version">): string {

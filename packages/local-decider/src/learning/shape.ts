@@ -29,7 +29,10 @@ const MARKS = [
   /[A-Z][a-z]/g,
 ];
 
-/** Measures of a message's form. Unlike its words, they say something after few examples, and on any subject. */
+/**
+ * The untrained default's log-odds, then measures of the message's form.
+ * Unlike its words, these say something after few examples, and on any subject.
+ */
 export function shapeOf(message: Reading): number[] {
   const { text, words } = message;
   const numbers = words.filter((word) => word < ":");

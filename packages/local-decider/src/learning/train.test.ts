@@ -29,7 +29,7 @@ const modelOf = (examples) => parseDeciderModel(trainDecider(examples).text);
 
 describe("trainDecider", () => {
   test("gives unseen prompts the rate at which the weak model is enough", () => {
-    const model = modelOf(traffic(1000));
+    const model = modelOf(traffic(4000));
     expect(scorePrompt(SHIPPING, model)).toBeCloseTo(0.95, 1);
     expect(scorePrompt(REFUND, model)).toBeCloseTo(0.3, 1);
   });
@@ -58,6 +58,9 @@ describe("trainDecider", () => {
     const model = modelOf([...easy, ...easy.slice(0, 60).map((_, at) => ({ prompt: hard(at), strongOk: true }))]);
     expect(scorePrompt(SHIPPING, model)).toBeGreaterThan(0.8);
     expect(scorePrompt(hard(999), model)).toBeLessThan(0.5);
+    expect(scorePrompt("Design a distributed order system, a question about shipping", modelOf(easy))).toBeLessThan(
+      0.5,
+    );
   });
 
   test("leaves a message with no familiar word to the untrained default", () => {
