@@ -7,6 +7,8 @@ const COMMANDS = new Map<string, () => Promise<{ command(): Command }>>([
   ["serve", () => import("./commands/serve.ts")],
   ["chat", () => import("./commands/chat.ts")],
   ["session", () => import("./commands/session.ts")],
+  ["route", () => import("./commands/route.ts")],
+  ["plan", () => import("./commands/plan.ts")],
   ["config", () => import("./commands/config.ts")],
 ]);
 

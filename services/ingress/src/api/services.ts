@@ -1,11 +1,17 @@
+import { PlanServiceDefinition } from "@turnpike/contracts/plan_service";
+import { RouteServiceDefinition } from "@turnpike/contracts/route";
 import { SessionServiceDefinition } from "@turnpike/contracts/session_service";
 import type { Ingress } from "../ingress.ts";
 import { type ApiService, apiService } from "./api-service.ts";
+import { planHandlers } from "./plans.ts";
+import { routeHandlers } from "./routes.ts";
 import { sessionHandlers } from "./sessions.ts";
 
 /** The public API. */
 export function apiServices(ingress: Ingress): ApiService[] {
   const services: ApiService[] = [];
   services.push(apiService(SessionServiceDefinition, sessionHandlers(ingress)));
+  services.push(apiService(PlanServiceDefinition, planHandlers(ingress)));
+  services.push(apiService(RouteServiceDefinition, routeHandlers(ingress)));
   return services;
 }

@@ -1,0 +1,84 @@
+import { TurnpikeError } from "@turnpike/contracts/error";
+import { PlanServiceDefinition, type Publication } from "@turnpike/contracts/plan_service";
+import { type Command, Option } from "commander";
+import { api } from "../connection.ts";
+import { positiveInteger } from "../options.ts";
+import { type JsonOption, print, resultCommand } from "../output.ts";
+import { describeChanges, describePending, pendingOf } from "./plan-read.ts";
+
+interface Options extends JsonOption {
+  readonly revision?: string;
+}
+
+export function changeCommands(): Command[] {
+  const changing = (name: string, description: string) =>
+    resultCommand(name, description)
+      .argument("<name>")
+      .option("--revision <revision>", "go ahead only if the plan is still as `plan diff` showed it");
+  return [
+    changing("draft", "save a draft, which takes the place of the config file's")
+      .option("--file <file>", "a JSON5 file with one plan's settings")
+      .option("--threshold <value>", "set the threshold, to a number or a trust preset")
+      .addOption(new Option("--discard", "drop the saved draft").conflicts(["file", "threshold"]))
+      .action(draft),
+    changing("publish", "make the draft the active version").action(async (name: string, options: Options) => {
+      report(name, options, await api(PlanServiceDefinition).publish({ name, revision: options.revision }));
+    }),
+    changing("rollback", "publish a copy of an earlier version")
+      .option("--to <version>", "this version instead of the one before", positiveInteger)
+      .action(async (name: string, options: Options & { to?: number }) => {
+        const request = { name, revision: options.revision, toVersion: options.to };
+        report(name, options, await api(PlanServiceDefinition).rollback(request));
+      }),
+    changing("retire", "withdraw a plan that the config file does not have").action(
+      async (name: string, options: Options) => {
+        await api(PlanServiceDefinition).retire({ name, revision: options.revision });
+        print(options, { name, retired: true }, () => `Plan "${name}" is retired. Its versions and evidence stay.`);
+      },
+    ),
+  ];
+}
+
+async function draft(name: string, options: Options & { file?: string; threshold?: string; discard?: boolean }) {
+  const { file, threshold, discard } = options;
+  if (!file && !threshold && !discard)
+    throw new TurnpikeError("invalid", "no_change", "Give --file, --threshold or --discard.");
+  const plans = api(PlanServiceDefinition);
+  const save = async () => {
+    const start = file ? { settings: await readSettings(file), revision: "" } : await latestSettings(name);
+    const edit = threshold && { threshold: /^[\d.]+$/.test(threshold) ? Number(threshold) : threshold };
+    return plans.saveDraft({
+      name,
+      revision: options.revision ?? start.revision,
+      settings: { ...start.settings, ...edit },
+    });
+  };
+  const info = await (discard ? plans.discardDraft({ name, revision: options.revision }) : save());
+  print(options, pendingOf(info), () => describePending(info));
+}
+
+async function readSettings(file: string): Promise<object> {
+  const settings = await (await import("@turnpike/config")).readJson5(file);
+  if (typeof settings === "object" && settings !== null && !Array.isArray(settings)) return settings;
+  throw new TurnpikeError(
+    "invalid",
+    "bad_plan",
+    `${file} must hold one plan's settings, such as { mode: "fixed", … }.`,
+  );
+}
+
+async function latestSettings(name: string) {
+  const { active, draft, revision } = await api(PlanServiceDefinition).get({ name });
+  if (draft?.source !== "api") return { settings: active?.settings ?? draft?.settings, revision };
+  // Saving a stale draft again declares it current, which only its user can do.
+  return { settings: draft.settings, revision: draft.stale ? "" : revision };
+}
+
+function report(name: string, options: Options, { version, changes }: Publication): void {
+  const { number, restores } = version ?? {};
+  print(options, { name, version: number, published: changes.length > 0, changes }, () =>
+    changes.length === 0
+      ? `Nothing to publish: version ${number} of plan "${name}" is the same.`
+      : `Published version ${number} of plan "${name}"${restores ? `, a copy of version ${restores}` : ""}.\n${describeChanges(changes)}`,
+  );
+}

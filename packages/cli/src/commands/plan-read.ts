@@ -1,0 +1,102 @@
+import { TurnpikeError } from "@turnpike/contracts/error";
+import type { PlanVersion } from "@turnpike/contracts/plan";
+import { type Change, type Draft, type PlanInfo, PlanServiceDefinition } from "@turnpike/contracts/plan_service";
+import type { Command } from "commander";
+import { api } from "../connection.ts";
+import { positiveInteger } from "../options.ts";
+import { type JsonOption, print, resultCommand, table } from "../output.ts";
+
+export function readCommands(): Command[] {
+  return [
+    resultCommand("list", "list the plans, and the state of their drafts").action(list),
+    resultCommand("show", "print a version's settings; with --json, all that it pins")
+      .argument("<name>")
+      .option("--version <number>", "this version instead of the active one", positiveInteger)
+      .action(show),
+    resultCommand("history", "list a plan's versions").argument("<name>").action(history),
+    resultCommand("diff", "show what publishing would change, for one plan or for all")
+      .argument("[name]")
+      .option("--from <version>", "compare from this version instead of the active one", positiveInteger)
+      .option("--to <version>", "compare to this version instead of the draft", positiveInteger)
+      .action(diff),
+  ];
+}
+
+async function list(options: JsonOption): Promise<void> {
+  const { plans } = await api(PlanServiceDefinition).list({});
+  const rows = plans.map(({ name, active, draft }) => ({
+    name,
+    version: active?.number ?? null,
+    mode: active?.plan?.mode ?? null,
+    decider: active?.plan?.decider?.name ?? null,
+    draft: describeDraft(draft),
+  }));
+  const cells = rows.map((row) => Object.values(row).map((value) => value ?? "-"));
+  print(options, rows, () => table([["NAME", "VERSION", "MODE", "DECIDER", "DRAFT"], ...cells]));
+}
+
+function describeDraft(draft: Draft | undefined): string {
+  if (!draft) return "none";
+  const { source, problems, stale, changes } = draft;
+  const state = problems.length > 0 ? "not valid" : stale ? "stale" : changes.length > 0 ? "changed" : "unchanged";
+  return `${state} (${source})`;
+}
+
+async function show(name: string, options: JsonOption & { version?: number }): Promise<void> {
+  const plans = api(PlanServiceDefinition);
+  const version = options.version
+    ? (await plans.listVersions({ name })).versions[options.version - 1]
+    : (await plans.get({ name })).active;
+  if (!version) {
+    const wanted = options.version ? `version ${options.version}` : "active version";
+    throw new TurnpikeError("not_found", "unknown_version", `Plan "${name}" has no ${wanted}.`);
+  }
+  print(options, version, () => JSON.stringify(version.settings, null, 2));
+}
+
+async function history(name: string, options: JsonOption): Promise<void> {
+  const { versions } = await api(PlanServiceDefinition).listVersions({ name });
+  const row = ({ number, timeMs, author, source, restores }: PlanVersion) => [
+    number,
+    `${new Date(timeMs).toISOString().slice(0, 19)}Z`,
+    author || "(first start)",
+    restores ? `version ${restores}` : source,
+  ];
+  print(options, versions, () => table([["VERSION", "PUBLISHED", "BY", "FROM"], ...versions.map(row)]));
+}
+
+async function diff(name: string | undefined, options: JsonOption & { from?: number; to?: number }): Promise<void> {
+  const plans = api(PlanServiceDefinition);
+  if (options.from || options.to) {
+    if (!name) throw new TurnpikeError("invalid", "missing_name", "--from and --to need a plan's name.");
+    const { changes } = await plans.diff({ name, fromVersion: options.from, toVersion: options.to });
+    return print(options, { name, changes }, () => describeChanges(changes) || "No differences.");
+  }
+  const chosen = name ? [await plans.get({ name })] : (await plans.list({})).plans;
+  const pending = chosen.map(pendingOf);
+  print(options, name ? pending[0] : pending, () => chosen.map(describePending).join("\n\n"));
+  if (pending.some(({ problems }) => problems.length > 0)) process.exitCode = 1;
+}
+
+export function pendingOf({ name, revision, active, draft }: PlanInfo) {
+  const { source = null, stale = false, problems = [], changes = [] } = draft ?? {};
+  return { name, version: active?.number ?? null, revision, source, stale, problems, changes };
+}
+
+export function describePending({ name, revision, active, draft }: PlanInfo): string {
+  if (!draft) return `${name}: there is no draft.`;
+  const which = draft.source === "api" ? "the saved draft" : "the config file";
+  const base = active ? `version ${active.number}` : "nothing published";
+  if (draft.problems.length > 0) return [`${name}: ${which} is not valid:`, ...draft.problems].join("\n  ");
+  if (draft.changes.length === 0) return `${name}: ${which} equals ${base}.`;
+  const heading = `${name}: from ${base} to ${which} (revision ${revision}${draft.stale ? ", stale" : ""})`;
+  return `${heading}\n${describeChanges(draft.changes)}`;
+}
+
+export function describeChanges(changes: readonly Change[]): string {
+  const lines = changes.flatMap(({ path, before, after }) => [
+    before && `- ${path}: ${before}`,
+    after && `+ ${path}: ${after}`,
+  ]);
+  return lines.filter(Boolean).join("\n");
+}
