@@ -233,6 +233,9 @@ importers:
       '@turnpike/local':
         specifier: workspace:*
         version: link:../local
+      '@turnpike/local-decider':
+        specifier: workspace:*
+        version: link:../local-decider
       '@turnpike/models':
         specifier: workspace:*
         version: link:../models

@@ -9,6 +9,7 @@ const COMMANDS = new Map<string, () => Promise<{ command(): Command }>>([
   ["session", () => import("./commands/session.ts")],
   ["route", () => import("./commands/route.ts")],
   ["plan", () => import("./commands/plan.ts")],
+  ["decider", () => import("./commands/decider.ts")],
   ["config", () => import("./commands/config.ts")],
 ]);
 

@@ -1,0 +1,71 @@
+import { isUtf8 } from "node:buffer";
+import { readFile, writeFile } from "node:fs/promises";
+import { resolve } from "node:path";
+import { describeError, TurnpikeError } from "@turnpike/contracts/error";
+import { parseDeciderModel, scorePrompt } from "@turnpike/local-decider";
+import { parseExamples, parsePrompts, type TrainingReport, trainDecider } from "@turnpike/local-decider/learning";
+import { Command } from "commander";
+import { type JsonOption, note, print, resultCommand, table } from "../output.ts";
+
+interface TrainOptions extends JsonOption {
+  readonly out: string;
+}
+
+export function command(): Command {
+  return new Command("decider")
+    .description("train and try the local decider")
+    .addCommand(
+      resultCommand("train", "learn which prompts the regular group can be trusted with")
+        .argument("<file>", "JSON Lines with prompt, weak_ok and strong_ok")
+        .requiredOption("--out <model>", "where to write the model")
+        .action(train),
+    )
+    .addCommand(
+      resultCommand("score", "print each prompt's P(simple), one a line")
+        .argument("<file>", "JSON Lines with prompt")
+        .option("--model <model>", "a trained model, in place of the untrained default")
+        .action(score),
+    );
+}
+
+async function train(file: string, options: TrainOptions): Promise<void> {
+  const { out } = options;
+  if (resolve(file) === resolve(out)) {
+    throw new TurnpikeError("invalid", "same_file", `--out would overwrite the examples in ${file}.`);
+  }
+  const { text, version, report } = trainDecider(parseExamples(await readText(file), file));
+  await writeFile(out, text);
+  for (const warning of report.warnings) note(`warning: ${warning}`);
+  const heading = `Wrote ${out}, version ${version}, from ${report.examples} examples.`;
+  print(options, { model: out, version, ...report }, () => `${heading}\n\n${describe(report)}`);
+}
+
+async function score(file: string, options: JsonOption & { readonly model?: string }): Promise<void> {
+  const model = options.model === undefined ? undefined : parseDeciderModel(await readText(options.model));
+  const scores = parsePrompts(await readText(file), file).map((prompt) => scorePrompt(prompt, model));
+  print(options, scores, () => scores.map((pSimple) => pSimple.toFixed(6)).join("\n"));
+}
+
+function describe({ rated, heldOut, calibrationError, thresholds }: TrainingReport): string {
+  const percent = (share?: number) => (share === undefined ? "-" : `${(100 * share).toFixed(1)}%`);
+  const rankings = Object.entries({ ...heldOut, random: { apgr: 0.5, auc: 0.5 } });
+  return [
+    `Held out, over ${rated} rated examples (calibration error ${calibrationError.toFixed(3)}):`,
+    table([
+      ["RANKED BY", "APGR", "AUC"],
+      ...rankings.map(([name, { apgr, auc }]) => [name, apgr?.toFixed(3) ?? "-", auc.toFixed(3)]),
+    ]),
+    table([
+      ["THRESHOLD", "SENT TO REGULAR", "OF THOSE, NOTHING LOST"],
+      ...thresholds.map(({ threshold, regular, simple }) => [threshold, percent(regular), percent(simple)]),
+    ]),
+  ].join("\n\n");
+}
+
+async function readText(file: string): Promise<string> {
+  const bytes = await readFile(file).catch((error) => {
+    throw new TurnpikeError("invalid", "unreadable_file", `Cannot read ${file}: ${describeError(error)}`);
+  });
+  if (!isUtf8(bytes)) throw new TurnpikeError("invalid", "not_utf8", `${file} is not UTF-8 text. Save it as UTF-8.`);
+  return bytes.toString();
+}
