@@ -28,6 +28,9 @@ interface Seen {
   readonly draft: PinnedDraft | undefined;
 }
 
+/** A draft may be anything, but every replica has to be able to decode it. No plan is half this deep. */
+const MAX_DRAFT_DEPTH = 16;
+
 /** Drafts, publishes and rolls back. Any number of replicas may do so at once. */
 export class PlanEditor {
   readonly #source: ConfigSource;
@@ -61,6 +64,9 @@ export class PlanEditor {
   async saveDraft({ name, revision, settings = {} }: SaveDraftRequest, author: string): Promise<PlanInfo> {
     const problem = planNameProblem(name);
     if (problem) throw new TurnpikeError("invalid", "bad_plan_name", `That cannot be a plan's name: ${problem}.`);
+    if (isDeeper(settings, MAX_DRAFT_DEPTH)) {
+      throw new TurnpikeError("invalid", "bad_plan", `The draft is nested more than ${MAX_DRAFT_DEPTH} levels deep.`);
+    }
     const seen = checkRevision(await this.#see(name, await this.#refresh()), revision);
     if (seen.history.saved && !revision) {
       throw stale(`Plan "${name}" already has a saved draft. To replace it, name the revision ${seen.revision}.`);
@@ -178,6 +184,11 @@ function predecessor(versions: readonly PlanVersion[]): number {
   let origin = versions.at(-1);
   while (origin?.restores) origin = versions[origin.restores - 1];
   return origin ? origin.number - 1 : 0;
+}
+
+function isDeeper(value: unknown, levels: number): boolean {
+  if (typeof value !== "object" || value === null) return false;
+  return levels === 0 || Object.values(value).some((item) => isDeeper(item, levels - 1));
 }
 
 function checkRevision(seen: Seen, revision: string): Seen {

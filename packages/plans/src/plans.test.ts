@@ -3,6 +3,9 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { type Config, parseConfig } from "@turnpike/config";
 import { Decision, DecisionRequest } from "@turnpike/contracts/decision";
+import { PlanEvent } from "@turnpike/contracts/plan";
+import { trainDecider } from "@turnpike/local-decider/learning";
+import { FORMAT } from "@turnpike/log";
 import { openContext } from "@turnpike/service";
 import { startTestNats, type TestServer } from "@turnpike/testkit";
 import { beforeAll, beforeEach, expect, onTestFinished, test } from "vitest";
@@ -12,7 +15,7 @@ const providers = { acme: { protocol: "openai-chat", baseUrl: "http://127.0.0.1:
 const auto = { mode: "difficulty", regular: ["acme/small"], primary: ["acme/large"] };
 const fixed = (...candidates) => ({ mode: "fixed", candidates });
 
-const MODEL = JSON.stringify({ format: 1, bias: 0, rules: 0 });
+const examples = Array.from({ length: 12 }, (_, at) => ({ prompt: `task ${at}`, weakOk: at < 6, strongOk: true }));
 
 let nats: TestServer;
 let name: string;
@@ -165,6 +168,19 @@ test("an incomplete draft is kept with its problems, and cannot be published", a
   await expect(editor.saveDraft({ name: "a.>", revision: "" }, "ann")).rejects.toMatchObject({ code: "bad_plan_name" });
 });
 
+test("a draft that is too large or too deep is refused", async () => {
+  const { save } = await started();
+  await expect(save({ mode: "x".repeat(1_000_000) })).rejects.toMatchObject({ code: "plan_too_large" });
+  await expect(save(JSON.parse(`${'{"a":'.repeat(500)}1${"}".repeat(500)}`))).rejects.toThrow("nested more than 16");
+});
+
+test("a replica does not change a plan whose newest event it cannot read", async () => {
+  const { context, start } = await replica(auto);
+  const event = PlanEvent.create({ format: FORMAT + 1, plan: name });
+  await context.bus.control.append({ name: "plans", codec: PlanEvent }, name, event, 0);
+  await expect(start()).rejects.toMatchObject({ code: "newer_format" });
+});
+
 test("a retired plan is gone, except for the turns that run on it", async () => {
   const { write, start, editor, plans, first } = await started(fixed("acme/a"));
   await expect(editor.retire({ name, revision: "" })).rejects.toThrow("from the config file and restart first");
@@ -231,7 +247,7 @@ test("a first start says why a trained model cannot be used", async () => {
   const { start } = await replica({ ...auto, decider: "tuned" }, { deciders: { tuned: { protocol: "local", file } } });
   await expect(start()).rejects.toThrow(/deciders\.tuned\.file: ENOENT/);
   writeFileSync(file, "{}");
-  await expect(start()).rejects.toThrow("not a decider model");
+  await expect(start()).rejects.toThrow("some other kind of file");
 });
 
 test("the draft is the config file as it is now, and a broken file does not stand in a rollback's way", async () => {
@@ -251,9 +267,10 @@ test("the draft is the config file as it is now, and a broken file does not stan
     near: { protocol: "local", file: "m.json" },
   };
   await expect(publish({ ...auto, decider: "far" }, { deciders })).rejects.toThrow('has no decider "far"');
-  writeFileSync(join(dir, "m.json"), MODEL);
+  const trained = trainDecider(examples);
+  writeFileSync(join(dir, "m.json"), trained.text);
   expect((await publish({ ...auto, decider: "near" }, { deciders })).version.plan.decider).toMatchObject({
-    model: expect.stringMatching(/^\w{12}$/),
+    model: trained.version,
     weights: "",
   });
 

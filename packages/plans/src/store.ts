@@ -107,7 +107,9 @@ export class PlanStore {
     }
     const sequence = await this.#context.bus.control.append(PLANS, name, event, after.sequence);
     await this.catchUp();
-    return sequence !== undefined;
+    if (sequence !== undefined || this.history(name).sequence !== after.sequence) return sequence !== undefined;
+    const message = `Plan "${name}" was last changed by a newer release. Upgrade this replica.`;
+    throw new TurnpikeError("unavailable", "newer_format", message);
   }
 
   catchUp(): Promise<void> {

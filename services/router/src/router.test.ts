@@ -4,6 +4,7 @@ import { join } from "node:path";
 import { type Config, parseConfig } from "@turnpike/config";
 import { DecisionRequest } from "@turnpike/contracts/decision";
 import { RouteRequest } from "@turnpike/contracts/route";
+import { trainDecider } from "@turnpike/local-decider/learning";
 import { openPlans, ROUTE } from "@turnpike/plans";
 import { openContext } from "@turnpike/service";
 import { freePort, startTestNats, type TestServer } from "@turnpike/testkit";
@@ -135,12 +136,17 @@ describe("local", () => {
     const dir = mkdtempSync(join(tmpdir(), "turnpike-router-"));
     onTestFinished(() => rmSync(dir, { recursive: true }));
     const file = join(dir, "model.json");
-    writeFileSync(file, `\uFEFF${JSON.stringify({ format: 1, bias: 0, rules: 0 })}\r\n`);
+    // This team's cheap model fails at what the untrained default finds easy.
+    const examples = Array.from({ length: 40 }, (_, at) => [
+      { prompt: `${EASY} in file ${at}`, weakOk: false, strongOk: true },
+      { prompt: `Spell the number ${at}`, weakOk: true, strongOk: true },
+    ]);
+    writeFileSync(file, `\uFEFF${trainDecider(examples.flat()).text}\r\n`);
     const { name } = await router(auto, { protocol: "local", file });
     rmSync(file);
     const { decide } = await router(auto, { protocol: "local", file }, name);
     for (let tries = 0; tries < 6; tries++)
-      expect(await decide(EASY)).toMatchObject({ decider: "judge", pSimple: 0.5 });
+      expect(await decide(EASY)).toMatchObject({ decider: "judge", reason: "complex_task" });
   });
 });
 
