@@ -178,21 +178,24 @@ describe("routes that can never match", () => {
     [[{ channel: "*" }], "names one channel"],
     [[{ channel: "api", peer: { kind: "group", id: "*" } }], "every API session is a direct chat"],
   ])("%j", (matches, why) => {
-    const path = ["bindings", matches.length - 1];
-    expect(unreachableRoutes(bound(...matches))).toEqual([{ path, message: expect.stringContaining(why) }]);
+    expect(unreachableRoutes(bound(...matches))).toEqual([
+      expect.stringMatching(`^bindings.${matches.length - 1}. can never match: .*${RegExp.escape(why)}`),
+    ]);
   });
 
   test("a channel or an account that is not set up", () => {
     const routing = bound({ channel: "slack" }, { channel: "telegram" }, { channel: "telegram", accountId: "work" });
-    expect(unreachableRoutes(routing, { telegram: ["work"] }).map(({ message }) => message)).toEqual([
-      "can never match: the channel slack is not set up",
-      'can never match: telegram has no account "default"; set accountId to "work" or "*"',
+    expect(unreachableRoutes(routing, { telegram: ["work"] })).toEqual([
+      "bindings[0] can never match: the channel slack is not set up",
+      'bindings[1] can never match: telegram has no account "default"; set accountId to "work" or "*"',
     ]);
   });
 
   test("a second agent for the same chats", () => {
     const twins = table({ a: agent({ channels: ["slack"] }), b: agent({ channels: ["irc", "slack"] }) });
-    expect(unreachableRoutes(twins).map(({ path }) => path)).toEqual([["agents", "b", "channels", 1]]);
+    expect(unreachableRoutes(twins)).toEqual([
+      'agents.b.channels[1] can never match: agent "a" comes first and also takes all chats on slack',
+    ]);
   });
 
   test("a binding that is reported wins no message", () => {
@@ -214,7 +217,7 @@ describe("routes that can never match", () => {
       parentPeer: some(undefined, { kind: "channel", id: "1" }),
     });
     const sound = fc.property(fc.array(match, { minLength: 4 }), some("1", "2"), place, (matches, peerId, where) => {
-      const dead = unreachableRoutes(bound(...matches)).map(({ path }) => `a${path[1]}`);
+      const dead = unreachableRoutes(bound(...matches)).map((line) => `a${/\d+/.exec(line)}`);
       expect(dead).not.toContain(route(bound(...matches), from("x", "group", peerId, where)).agent);
     });
     fc.assert(sound, { seed: 1, numRuns: 1000 });

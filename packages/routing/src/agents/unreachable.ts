@@ -2,31 +2,28 @@ import { ANY, type Match, sameKind, tierOf } from "./binding.ts";
 import { CHATS, type Reach, type RoutingTable } from "./route.ts";
 import { DEFAULT_ACCOUNT } from "./session-id.ts";
 
-/** A setting that no message can ever match, at its place in the config. */
-export interface Unreachable {
-  readonly path: readonly (string | number)[];
-  readonly message: string;
-}
-
 /** The accounts of each chat platform that is set up. */
 export type Accounts = Readonly<Record<string, readonly string[]>>;
 
-/** Bindings, and agents' `channels`, that can never match. With `accounts`, also those of a channel that is not set up. */
-export function unreachableRoutes(table: RoutingTable, accounts?: Accounts): Unreachable[] {
+/**
+ * One line for each binding, and each of an agent's `channels`, that can never match. With `accounts`, that includes
+ * those of a channel or an account that is not set up.
+ */
+export function unreachableRoutes(table: RoutingTable, accounts?: Accounts): string[] {
   const ofBindings = table.bindings.flatMap(({ match }, index) => {
     const winner = table.bindings.findIndex((other, at) => at < index && shadows(other.match, match));
     const message =
       impossibility(match) ??
       (winner >= 0 ? `bindings[${winner}] comes first and matches everything that it does` : undefined) ??
       (accounts && absence(match, accounts));
-    return message ? { path: ["bindings", index], message: `can never match: ${message}` } : [];
+    return message ? `bindings[${index}] can never match: ${message}` : [];
   });
   const agents = Object.entries(table.agents);
   const ofAgents = agents.flatMap(([id, reach], index) =>
     reach.channels.flatMap((channel, at) => {
       const message =
         rivalry(agents.slice(0, index), channel, reach) ?? (accounts && absence({ channel, accountId: ANY }, accounts));
-      return message ? { path: ["agents", id, "channels", at], message: `can never match: ${message}` } : [];
+      return message ? `agents.${id}.channels[${at}] can never match: ${message}` : [];
     }),
   );
   return [...ofBindings, ...ofAgents];
