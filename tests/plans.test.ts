@@ -86,6 +86,7 @@ test("the CLI drafts, compares, publishes and rolls back", async () => {
     `Published version 2 of plan "auto".\n${change}`,
   );
   expect(await run("plan", "list")).toMatch(/^auto +2 +difficulty +local +stale \(file\)$/m);
+  expect((await stack.cli(["plan", "rollback"])).stderr).toContain("Name a plan: auto, live, steady.");
   expect(await run("plan", "rollback", "auto")).toContain('version 3 of plan "auto", a copy of version 1');
   expect(await run("plan", "diff", "auto", "--from", "1", "--to", "2")).toBe(change);
   expect(await run("plan", "history", "auto")).toMatch(/^3 +\S+Z +admin +version 1$/m);

@@ -310,10 +310,18 @@ test("a request of any size reaches the router, with both ends of the message", 
   expect(received[1].latestUser[0].kind.value).toMatch(/^<长+>$/);
 });
 
+test("a mode and a preset may be written in any letter case", () => {
+  const { plans } = parseConfig({ providers, plans: { p: { ...auto, mode: "Difficulty ", threshold: "Hands-off" } } });
+  expect(plans.p).toMatchObject({ mode: "difficulty", threshold: "hands-off" });
+});
+
 test.each([
   [{ plans: { p: { ...auto, threshold: 80 } } }, "plans.p.threshold"],
   [{ plans: { p: { ...auto, threshold: "bold" } } }, "one of trial, familiar, trusted, hands-off, entrusted"],
-  [{ plans: { p: { ...auto, mode: "smart" } } }, "plans.p.mode"],
+  [
+    { plans: { p: { ...auto, mode: "smart" } } },
+    "plans.p.mode: expected one of fixed, free-first, difficulty, categories",
+  ],
   [{ plans: { p: { ...auto, regular: [] } } }, "plans.p.regular: a group needs at least one candidate"],
   [{ plans: { p: { ...auto, decider: "locl" } } }, 'unknown decider "locl"; did you mean "local"?'],
   [{ plans: { p: fixed("acme/a", "acme/a") } }, 'plans.p.candidates[1]: "acme/a" is already in this group'],

@@ -11,9 +11,9 @@ interface Options extends JsonOption {
 }
 
 export function changeCommands(): Command[] {
-  const changing = (name: string, description: string) =>
+  const changing = (name: string, description: string, plan = "<name>") =>
     resultCommand(name, description)
-      .argument("<name>")
+      .argument(plan)
       .option("--revision <revision>", "go ahead only if the plan is still as `plan diff` showed it");
   return [
     changing("draft", "save a draft, which takes the place of the config file's")
@@ -24,9 +24,10 @@ export function changeCommands(): Command[] {
     changing("publish", "make the draft the active version").action(async (name: string, options: Options) => {
       report(name, options, await api(PlanServiceDefinition).publish({ name, revision: options.revision }));
     }),
-    changing("rollback", "publish a copy of an earlier version")
+    changing("rollback", "publish a copy of an earlier version; the only plan needs no name", "[name]")
       .option("--to <version>", "this version instead of the one before", positiveInteger)
-      .action(async (name: string, options: Options & { to?: number }) => {
+      .action(async (given: string | undefined, options: Options & { to?: number }) => {
+        const name = given ?? (await onlyPlan());
         const request = { name, revision: options.revision, toVersion: options.to };
         report(name, options, await api(PlanServiceDefinition).rollback(request));
       }),
@@ -37,6 +38,12 @@ export function changeCommands(): Command[] {
       },
     ),
   ];
+}
+
+async function onlyPlan(): Promise<string> {
+  const names = (await api(PlanServiceDefinition).list({})).plans.map(({ name }) => name);
+  if (names[0] && names.length === 1) return names[0];
+  throw new TurnpikeError("invalid", "missing_name", `Name a plan: ${names.join(", ") || "there is none"}.`);
 }
 
 async function draft(name: string, options: Options & { file?: string; threshold?: string; discard?: boolean }) {
@@ -55,6 +62,8 @@ async function draft(name: string, options: Options & { file?: string; threshold
   };
   const info = await (discard ? plans.discardDraft({ name, revision: options.revision }) : save());
   print(options, pendingOf(info), () => describePending(info));
+  // The draft is saved, but a script must not go on as if it could be published.
+  if (!discard && info.draft?.problems.length) process.exitCode = 1;
 }
 
 async function readSettings(file: string): Promise<object> {

@@ -5,6 +5,22 @@ import { modelProblem, type Providers } from "./providers.ts";
 /** Names for thresholds, from the least trust in the regular group to the most. */
 export const TRUST_PRESETS = { trial: 0.9, familiar: 0.8, trusted: 0.65, "hands-off": 0.5, entrusted: 0 } as const;
 
+const lowered = (value: unknown) => (typeof value === "string" ? value.trim().toLowerCase() : value);
+
+/** One of several shapes, told apart by a key that may be written in any letter case. */
+function oneOf<const Shapes extends readonly [z.ZodObject, ...z.ZodObject[]]>(key: string, shapes: Shapes) {
+  const names = shapes.map(({ shape }) => shape[key].value).join(", ");
+  return z.preprocess(
+    (value) =>
+      typeof value === "object" && value && key in value
+        ? { ...value, [key]: lowered(Reflect.get(value, key)) }
+        : value,
+    z.discriminatedUnion(key, shapes, {
+      error: (issue) => (issue.code === "invalid_union" ? `expected one of ${names}` : undefined),
+    }),
+  );
+}
+
 const presetNames = Object.keys(TRUST_PRESETS) as (keyof typeof TRUST_PRESETS)[];
 const fraction = z.number().min(0).max(1);
 const wording = z.string().trim().min(1).max(2000);
@@ -26,7 +42,7 @@ const endpoint = {
 };
 
 export const deciders = named(
-  z.discriminatedUnion("protocol", [
+  oneOf("protocol", [
     section({ protocol: z.literal("system-one"), model: z.string().min(1), ...endpoint }),
     section({
       protocol: z.literal("openai-decisions"),
@@ -50,7 +66,10 @@ const group = z.array(candidate).min(1, "a group needs at least one candidate").
 /** A category takes what it leaves out from its plan. */
 const judgment = {
   threshold: z
-    .union([fraction, z.enum(presetNames)], `expected a number from 0 to 1, or one of ${presetNames.join(", ")}`)
+    .union(
+      [fraction, z.preprocess(lowered, z.enum(presetNames))],
+      `expected a number from 0 to 1, or one of ${presetNames.join(", ")}`,
+    )
     .optional(),
   floor: fraction.optional(),
   rubric: section({ simple: wording, complex: wording, missed: wording, useful: wording, delivered: wording })
@@ -60,7 +79,7 @@ const judgment = {
 const judged = { ...judgment, decider: name.default("local"), stuckAfter: count.min(2).optional() };
 
 // What it gives can be read again as it is, so a published plan can be the start of a draft.
-const plan = z.discriminatedUnion("mode", [
+const plan = oneOf("mode", [
   section({ mode: z.literal("fixed"), candidates: group }),
   section({ mode: z.literal("free-first"), free: group, primary: group.optional() }),
   section({ mode: z.literal("difficulty"), regular: group, primary: group, ...judged }),
