@@ -213,6 +213,24 @@ importers:
         specifier: 5.1.2
         version: 5.1.2(@opentelemetry/api@1.10.0)(@types/node@24.19.5)(vite@8.4.6(@types/node@24.19.5)(esbuild@0.28.2)(yaml@2.9.1))
 
+  bench:
+    dependencies:
+      '@grpc/grpc-js':
+        specifier: 1.14.7
+        version: 1.14.7
+      '@turnpike/contracts':
+        specifier: workspace:*
+        version: link:../packages/contracts
+      '@turnpike/local':
+        specifier: workspace:*
+        version: link:../packages/local
+      eventsource-parser:
+        specifier: 4.1.5
+        version: 4.1.5
+      undici:
+        specifier: 8.14.1
+        version: 8.14.1
+
   packages/cli:
     dependencies:
       '@turnpike/client':

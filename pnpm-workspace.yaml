@@ -1,4 +1,4 @@
-packages: ["packages/*", "services/*", "scripts", "tests"]
+packages: ["packages/*", "services/*", "bench", "scripts", "tests"]
 allowBuilds:
   "@bufbuild/buf": false
   cpu-features: false

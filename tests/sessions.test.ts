@@ -163,12 +163,15 @@ describe("the context", () => {
     JSON: '{"id":"9f3c2a71","qty":12,"price":1049.5,"tags":["a-1","b-2"],"ok":true},',
   };
 
-  test.each(Object.entries(SAMPLES))(
-    "of %s never overflows a small window, and is estimated within 10%%",
-    async (session, sample) => {
+  test.each(Object.keys(SAMPLES))(
+    "of %s never overflows a small window, and is estimated within a tenth",
+    async (session) => {
       let sessionId = "";
       for (let turn = 0; turn < 25; turn++) {
-        const outcome = await stack.say(`${turn} ${sample.repeat(4 + 8 * (turn % 3))}`, { agent: "tiny", session });
+        const outcome = await stack.say(`${turn} ${SAMPLES[session].repeat(4 + 8 * (turn % 3))}`, {
+          agent: "tiny",
+          session,
+        });
         expect(outcome.failure).toBeUndefined();
         sessionId = outcome.sessionId;
       }

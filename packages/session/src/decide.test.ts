@@ -128,6 +128,14 @@ describe("a stage", () => {
     expect(session.owed).toMatchObject([{ type: "Decide" }]);
   });
 
+  test("counts a request that only its bytes would rule out for the small candidate", () => {
+    const session = new Simulation({ routed: true });
+    session.policy.limits = ({ model }) => ({ contextWindow: model === "small" ? 1200 : 100_000, maxTokens: 200 });
+    session.say("x".repeat(2400));
+    decided(session, { ...DECISION, candidates: [{ ...MODEL, model: "small" }, MODEL] });
+    expect(session.call.request.inputTokens).toBe(840);
+  });
+
   test("that ran over into primary stays there", () => {
     const [a, b, c] = [
       ["a", "regular"],

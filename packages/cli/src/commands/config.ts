@@ -1,14 +1,32 @@
-import { loadConfig } from "@turnpike/config";
+import { loadConfig, readJson5 } from "@turnpike/config";
+import { TurnpikeError } from "@turnpike/contracts/error";
+import { unreachableRoutes } from "@turnpike/routing";
 import { Command } from "commander";
-import { type JsonOption, print, resultCommand } from "../output.ts";
+import JSON5 from "json5";
+import { type JsonOption, note, print, resultCommand } from "../output.ts";
 
 export function command(): Command {
   return new Command("config")
     .description("check and convert config files")
-    .addCommand(resultCommand("check", "report every fault in a config file").argument("<file>").action(check));
+    .addCommand(resultCommand("check", "report every fault in a config file").argument("<file>").action(check))
+    .addCommand(
+      resultCommand("import", "print an openclaw.json as a turnpike.json5, and list what it could not carry")
+        .argument("<file>")
+        .action(convert),
+    );
 }
 
 async function check(file: string, options: JsonOption): Promise<void> {
-  await loadConfig(file, process.env);
+  const unreachable = unreachableRoutes(await loadConfig(file, process.env));
+  if (unreachable.length > 0) {
+    throw new TurnpikeError("invalid", "bad_config", `${file} is not valid:\n  ${unreachable.join("\n  ")}`);
+  }
   print(options, { valid: true }, () => `${file} is valid.`);
+}
+
+async function convert(file: string, options: JsonOption): Promise<void> {
+  const { convertOpenClawConfig } = await import("@turnpike/transcripts");
+  const converted = convertOpenClawConfig(await readJson5(file));
+  print(options, converted, () => JSON5.stringify(converted.config, { space: 2, quote: '"' }));
+  if (!options.json && converted.notCarried.length > 0) note(`Not carried:\n  ${converted.notCarried.join("\n  ")}`);
 }

@@ -31,15 +31,25 @@ const TURN_SHARE = 0.75;
 const RETRY_SHARE = 0.6;
 /** A bound in bytes is good enough while it can be wrong by no more than this share of the request. */
 const TOLERANCE = 0.05;
+/** Above this share of a model's budget, a request is near its limit and a bound no longer does. */
+const NEAR = 0.7;
 
-export function loadOf(state: SessionState, policy: Policy, budget: number, lastWords?: string): Load {
+export interface LoadOptions {
+  readonly lastWords?: string | undefined;
+  /** The budget of the smallest candidate, which a loose bound must not rule out. */
+  readonly smallest?: number;
+}
+
+export function loadOf(state: SessionState, policy: Policy, budget: number, options: LoadOptions = {}): Load {
+  const { lastWords, smallest = budget } = options;
   const measure = (resultLimit: number): Load => {
     const prompt = assemble(state, policy, { resultLimit, from: state.hidden, lastWords });
     const by = (ruler: Ruler) => divide(state, policy, budget, resultLimit, prompt, weigh(prompt, state.anchor, ruler));
     const bound = by(byteLength);
+    const { total, unreported } = bound.weights;
     const { threshold } = policy.agent.compaction;
-    const roomy = bound.earlier.tokens <= threshold * bound.room.maxTokens && bound.fixedTokens <= TURN_SHARE * budget;
-    const close = bound.weights.unreported <= TOLERANCE * bound.weights.total && bound.weights.total <= budget;
+    const roomy = bound.earlier.tokens <= threshold * bound.room.maxTokens && total <= NEAR * smallest;
+    const close = unreported <= TOLERANCE * total && total <= budget;
     return roomy || close ? bound : by(policy.countTokens);
   };
   let load = measure(Math.max(MIN_RESULT_LIMIT, Math.min(budget, MAX_RESULT_LIMIT)));

@@ -15,6 +15,7 @@ const FRAME_TOKENS = 4;
 const MEDIA_TOKENS = 1600;
 /** A count below this rate is not of the whole request: some servers report only what they had not cached. */
 const MOST_BYTES_PER_TOKEN = 10;
+const USUAL_BYTES_PER_TOKEN = 4;
 
 export function anchorOf(bytes: number, usage: Usage | undefined): Anchor | undefined {
   const believable = usage && !usage.estimated && usage.inputTokens * MOST_BYTES_PER_TOKEN >= bytes;
@@ -63,6 +64,8 @@ export interface Weights {
   readonly total: number;
   /** The part of the total that the provider has not counted. */
   readonly unreported: number;
+  /** The total, or its likely value if it is only a bound. An aborted call is billed by this. */
+  readonly likely: number;
   readonly bytes: number;
 }
 
@@ -91,5 +94,12 @@ export function weigh(prompt: Prompt, anchor: Anchor | undefined, ruler: Ruler):
     return tokens;
   });
   const total = (counted?.tokens ?? 0) + unreported;
-  return { history: weights.slice(0, prompt.history.length), total, unreported, bytes };
+  const slack = ruler === byteLength ? unreported - unreported / USUAL_BYTES_PER_TOKEN : 0;
+  return {
+    history: weights.slice(0, prompt.history.length),
+    total,
+    unreported,
+    likely: Math.ceil(total - slack),
+    bytes,
+  };
 }

@@ -8,7 +8,7 @@ import { messagesOf } from "../context/prompt.ts";
 import type { Policy } from "../policy.ts";
 import type { Recorder } from "../recorder.ts";
 import { planOf, relayOrder } from "../stage.ts";
-import { largestBudget, type ModelCall, type ModelResult, tooLarge } from "../turn/call-model.ts";
+import { budgetsOf, type ModelCall, type ModelResult, tooLarge } from "../turn/call-model.ts";
 
 const MOST_AT_ONCE = 8;
 
@@ -25,17 +25,17 @@ export function askSideQuestion(recorder: Recorder, messageId: string, text: str
 export function sideCall(state: SessionState, policy: Policy, { text }: SideQuestionAsked): ModelCall | Failure {
   const { plan } = planOf(state, policy);
   const candidates = state.stage?.decision?.plan === plan ? relayOrder(state.stage) : policy.candidates(plan);
-  const budget = largestBudget(candidates, policy);
+  const { budget, smallest } = budgetsOf(candidates, policy);
   const lastWords = `A side question. Answer it briefly from what you know; you have no tools for it.\n\n${text}`;
   let view = state;
   for (;;) {
-    const load = loadOf(view, policy, budget, lastWords);
+    const load = loadOf(view, policy, budget, { smallest, lastWords });
     const { prompt, weights } = load;
     if (load.fixedTokens > budget) return tooLarge(`This question needs more than the ${budget} tokens on offer`);
     if (weights.total <= budget) {
       return {
         candidates,
-        request: { messages: messagesOf(prompt), tools: [], inputTokens: Math.ceil(weights.total) },
+        request: { messages: messagesOf(prompt), tools: [], inputTokens: weights.likely },
       };
     }
     view = { ...view, hidden: view.hidden + Math.max(safeCut(load, Infinity, 1), nextTurnStart(prompt.nodes, 0)) };

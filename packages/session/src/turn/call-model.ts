@@ -32,17 +32,18 @@ const CLOSING_WORDS: Record<string, string> = {
 /** Providers refuse a history that holds an empty answer. */
 const NO_ANSWER = "(The model gave no answer.)";
 
-/** The budget of the largest window. A smaller candidate is skipped when the request does not fit it. */
-export function largestBudget(candidates: readonly Candidate[], policy: Policy): number {
-  return Math.max(0, ...candidates.map((candidate) => inputBudget(policy.limits(candidate))));
+/** A request is cut to the largest window. A smaller candidate is skipped when the request does not fit it. */
+export function budgetsOf(candidates: readonly Candidate[], policy: Policy): { budget: number; smallest: number } {
+  const budgets = candidates.map((candidate) => inputBudget(policy.limits(candidate)));
+  return { budget: Math.max(0, ...budgets), smallest: Math.min(...budgets) };
 }
 
 /** Phase 2: starts the model call once its request fits. */
 export function startStep(recorder: Recorder, turn: Turn, stage: Stage): void {
   const { state, policy } = recorder;
-  const budget = largestBudget(relayOrder(stage), policy);
-  const load = loadOf(state, policy, budget, CLOSING_WORDS[turn.closing]);
-  const { total, bytes } = load.weights;
+  const { budget, smallest } = budgetsOf(relayOrder(stage), policy);
+  const load = loadOf(state, policy, budget, { smallest, lastWords: CLOSING_WORDS[turn.closing] });
+  const { likely, bytes } = load.weights;
 
   if (load.fixedTokens > budget) {
     const need = `This turn needs about ${Math.ceil(load.fixedTokens)} tokens without any earlier turn`;
@@ -57,7 +58,7 @@ export function startStep(recorder: Recorder, turn: Turn, stage: Stage): void {
     recorder.record("stepStarted", {
       epoch: state.lastEpoch + 1,
       promptBytes: bytes,
-      promptTokens: Math.ceil(total),
+      promptTokens: likely,
       resultLimit: load.resultLimit,
       closing: turn.closing,
     });
