@@ -6,13 +6,18 @@ import { fitPage, pageToken, readPageToken } from "./pages.ts";
 import { findSession } from "./sessions.ts";
 import { columnText, type Sql } from "./store/index.ts";
 
-/** A node without its content. */
-interface Entry {
-  readonly id: string;
-  readonly parent_id: string;
+/** Where a node is stored, and its size. */
+export interface NodePlace {
+  readonly session_id: string;
   readonly sequence: number;
   readonly position: number;
   readonly bytes: number;
+}
+
+/** A node without its content. */
+interface Entry extends NodePlace {
+  readonly id: string;
+  readonly parent_id: string;
 }
 
 /** A session's entries by id, in the log's order. */
@@ -58,7 +63,8 @@ export async function readPath(sql: Sql, address: Address, nodeId: string): Prom
 /** Of two nodes with one id, the first counts. */
 async function readOutline(sql: Sql, { tenant, sessionId }: Address, upTo: number): Promise<Outline> {
   const entries = await sql<Entry[]>`
-    select id, parent_id, sequence::float8, position, octet_length(body) as bytes from projections.nodes as n
+    select session_id, id, parent_id, sequence::float8, position, octet_length(body) as bytes
+    from projections.nodes as n
     where tenant = ${tenant} and session_id = ${sessionId} and sequence <= ${upTo}::int8
     order by n.sequence, position`;
   const outline = new Map<string, Entry>();
@@ -83,14 +89,18 @@ function branchTo(leaf: Entry, outline: Outline): Entry[] {
   return [...branch].reverse();
 }
 
-async function readNodes(sql: Sql, { tenant, sessionId }: Address, entries: readonly Entry[]): Promise<Node[]> {
-  if (entries.length === 0) return [];
-  const sequences = entries.map(({ sequence }) => sequence);
-  const positions = entries.map(({ position }) => position);
-  const rows = await sql<{ body: Uint8Array }[]>`
+async function readNodes(sql: Sql, { tenant }: Address, entries: readonly Entry[]): Promise<Node[]> {
+  return (await readNodesAt(sql, tenant, entries)).filter((node) => node !== undefined);
+}
+
+/** In the order of the places. */
+export async function readNodesAt(sql: Sql, tenant: string, places: readonly NodePlace[]): Promise<(Node | undefined)[]> {
+  const column = <Name extends keyof NodePlace>(name: Name) => places.map((place) => place[name]);
+  const rows = await sql<{ body: Uint8Array | null }[]>`
     select (select body from projections.nodes
-            where tenant = ${tenant} and session_id = ${sessionId} and sequence = wanted.sequence and position = wanted.position)
-    from unnest(${sequences}::int8[], ${positions}::int4[]) with ordinality as wanted (sequence, position, rank)
+            where tenant = ${tenant} and (session_id, sequence, position) = (at.session_id, at.sequence, at.position))
+    from unnest(${column("session_id")}::text[], ${column("sequence")}::int8[], ${column("position")}::int4[])
+         with ordinality as at (session_id, sequence, position, rank)
     order by rank`;
-  return rows.map(({ body }) => Node.decode(body));
+  return rows.map(({ body }) => (body ? Node.decode(body) : undefined));
 }

@@ -1,3 +1,12 @@
+import type { RebuildProgress } from "@turnpike/contracts/admin_service";
+import type { ListExamplesRequest, ListExamplesResponse, ReplayRequest, ReportRequest, Timeline, TimelineRequest } from "@turnpike/contracts/evidence_service";
+import type { ReplayResult, Report } from "@turnpike/contracts/report";
+import { listExamples } from "./evidence/examples.ts";
+import type { PlanFacts } from "./evidence/plan-facts.ts";
+import { readReplay } from "./evidence/replay.ts";
+import { readReport } from "./evidence/report.ts";
+import { readTimeline } from "./evidence/timeline.ts";
+import { rebuild } from "./rebuild.ts";
 import type { Node } from "@turnpike/contracts/node";
 import type {
   GetBranchRequest,
@@ -22,6 +31,12 @@ export interface Projections {
   branch(tenant: string, request: GetBranchRequest): Promise<NodePage>;
   /** The nodes from a root to this one. */
   path(address: Address, nodeId: string): Promise<Node[]>;
+  timeline(tenant: string, request: TimelineRequest): Promise<Timeline>;
+  report(tenant: string, request: ReportRequest, facts: PlanFacts): Promise<Report>;
+  replay(tenant: string, request: ReplayRequest, facts: PlanFacts): Promise<ReplayResult>;
+  examples(tenant: string, request: ListExamplesRequest, facts: PlanFacts): Promise<ListExamplesResponse>;
+  /** Has the projector fill new tables and swap them in, and follows its progress. */
+  rebuild(signal: AbortSignal): AsyncIterable<RebuildProgress>;
   close(): Promise<void>;
 }
 
@@ -33,6 +48,11 @@ export function openProjections(context: ServiceContext): Projections {
     tree: (tenant, request) => reader.read((sql) => readTree(sql, tenant, request)),
     branch: (tenant, request) => reader.read((sql) => readBranch(sql, tenant, request)),
     path: (address, nodeId) => reader.read((sql) => readPath(sql, address, nodeId)),
+    timeline: (tenant, request) => reader.read((sql) => readTimeline(sql, tenant, request)),
+    report: (tenant, request, facts) => reader.read((sql) => readReport(sql, tenant, request, facts)),
+    replay: (tenant, request, facts) => reader.read((sql) => readReplay(sql, tenant, request, facts)),
+    examples: (tenant, request, facts) => reader.read((sql) => listExamples(sql, tenant, request, facts)),
+    rebuild: (signal) => rebuild(reader, context.bus.log, signal),
     close: () => reader.close(),
   };
 }

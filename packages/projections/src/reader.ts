@@ -67,10 +67,6 @@ export class Reader {
 /** The server cannot be reached, refuses the login, is shutting down or full, or has just lost the tables. */
 function isOutage(error: unknown): error is Error & { code: string } {
   if (hasState(error, "")) return isMissingTable(error) || hasState(error, "08", "28", "3D", "53", "57");
-  return (
-    error instanceof Error &&
-    "code" in error &&
-    /^(E[A-Z_]+$|CONNECT)/.test(String(error.code)) &&
-    !/^ERR_/.test(String(error.code))
-  );
+  // The system's codes, such as ECONNREFUSED, and the client's, such as CONNECTION_CLOSED.
+  return error instanceof Error && "code" in error && /^(E(?!RR_)|CONNECT)/.test(String(error.code));
 }

@@ -1,6 +1,7 @@
 import type { Cursor, Schema, Sql } from "@turnpike/projections/store";
 import type { ServiceContext } from "@turnpike/service";
-import { fold } from "./fold.ts";
+import { fold } from "./fold/fold.ts";
+import { loadDrafts } from "./fold/load.ts";
 import { LogReader } from "./log-reader.ts";
 import { commitBatch } from "./write.ts";
 
@@ -18,12 +19,16 @@ export class Filler {
     this.#log = new LogReader(context, cursor.sequence);
   }
 
+  isAt({ build, sequence }: Cursor): boolean {
+    return this.cursor.build === build && this.cursor.sequence === sequence;
+  }
+
   /** Projects one batch, unless the cursor has reached `head`. Returns whether the cursor moved. */
   async step(head: number): Promise<boolean> {
     if (this.cursor.sequence >= head) return false;
     const batch = await this.#log.next(head);
     if (batch.sequence === this.cursor.sequence) return false;
-    const writes = await fold(this.#sql, this.#schema, batch.commits);
+    const writes = fold(await loadDrafts(this.#sql, this.#schema, batch.commits), batch.commits);
     await commitBatch(this.#sql, this.#schema, this.cursor, batch, writes);
     this.cursor = { build: this.cursor.build, sequence: batch.sequence };
     return true;

@@ -1,39 +1,42 @@
-import { LIVE, readCursor, resetSchema, type Sql } from "@turnpike/projections/store";
+import { LIVE, NEXT, readCursor, readRebuild, resetSchema, type Sql, swapSchemas } from "@turnpike/projections/store";
 import type { ServiceContext } from "@turnpike/service";
 import { Filler } from "./filler.ts";
 import { Pace } from "./pace.ts";
 
-const BUSY_REST_MS = 400;
+const BUSY_REST_MS = 500;
 const IDLE_REST_MS = 2000;
 
 /** The active projector's work, until the signal aborts or something fails. */
-export async function lead(
-  context: ServiceContext,
-  sql: Sql,
-  signal: AbortSignal,
-  onCursor: (sequence: number) => void,
-): Promise<void> {
-  const { log, nats } = context.bus;
-  using pace = new Pace(nats.connection, signal);
+export async function lead(context: ServiceContext, sql: Sql, signal: AbortSignal, onCursor: (sequence: number) => void): Promise<void> {
+  const { bus, logger } = context;
+  const { generation } = bus.log;
+  using pace = new Pace(bus.nats.connection, signal);
   let live: Filler | undefined;
+  let next: Filler | undefined;
 
-  /** Returns how long to rest. */
-  const pass = async () => {
-    let cursor = await readCursor(sql, LIVE, log.generation);
-    const head = await log.lastSequence();
+  /** One batch for the live schema, and one for a rebuild. Returns how long to rest. */
+  async function pass(): Promise<number> {
+    let [cursor, rebuild] = await Promise.all([readCursor(sql, LIVE, generation), readRebuild(sql, generation)]);
+    const head = await bus.log.lastSequence();
     // A cursor past the head means that the log was restored from an older backup.
     if (!cursor || cursor.sequence > head) {
-      context.logger.info({ commits: head }, "Building the projections from the log");
-      cursor = await resetSchema(sql, LIVE, log.generation);
+      logger.info({ commits: head }, "Building the projections from the log");
+      cursor = await resetSchema(sql, LIVE, generation);
     }
-    if (live?.cursor.build !== cursor.build || live.cursor.sequence !== cursor.sequence) {
-      live = new Filler(context, sql, LIVE, cursor);
-    }
+    if (!live?.isAt(cursor)) live = new Filler(context, sql, LIVE, cursor);
     const moved = await live.step(head);
     onCursor(live.cursor.sequence);
-    if (!moved) return live.cursor.sequence < head ? BUSY_REST_MS : IDLE_REST_MS;
-    return live.cursor.sequence < head ? 0 : BUSY_REST_MS;
-  };
+
+    if (rebuild) {
+      if (!next?.isAt(rebuild)) next = new Filler(context, sql, NEXT, rebuild);
+      const rebuilt = await next.step(head);
+      if (next.cursor.sequence < head) return rebuilt ? 0 : BUSY_REST_MS;
+      await swapSchemas(sql, next.cursor);
+      logger.info({ commits: next.cursor.sequence }, "Swapped in the rebuilt projections");
+    }
+    if (live.cursor.sequence < head) return moved ? 0 : BUSY_REST_MS;
+    return moved ? BUSY_REST_MS : IDLE_REST_MS;
+  }
 
   while (!signal.aborted) await pace.rest(await pace.serve(pass));
 }

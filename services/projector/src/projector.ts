@@ -14,7 +14,8 @@ const TRIES_BEFORE_CREATING = 3;
 export async function startProjector(context: ServiceContext): Promise<Service> {
   const { bus, databaseUrl, logger, metrics } = context;
   // A crash of Postgres may lose the last batches, cursor and all. They are then projected again.
-  const connection = { synchronous_commit: "off", idle_in_transaction_session_timeout: 2000 };
+  // Without sequential scans, a plan that was made for an empty table is still good when the table is large.
+  const connection = { synchronous_commit: "off", enable_seqscan: "off", idle_in_transaction_session_timeout: 2000 };
   const sql = openDatabase(databaseUrl, { max: 1, connection });
   const stopping = new AbortController();
   const rest = () => delay(RETRY_MS, undefined, { signal: stopping.signal }).catch(() => {});

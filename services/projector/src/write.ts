@@ -1,4 +1,4 @@
-import type { Cursor, RowOf, Schema, Sql, Table } from "@turnpike/projections/store";
+import type { Columns, Cursor, RowOf, Schema, Sql, Table } from "@turnpike/projections/store";
 import { faultPoint } from "@turnpike/service";
 import type { Batch } from "./log-reader.ts";
 
@@ -31,24 +31,34 @@ export async function commitBatch(
       where build = ${from.build} and sequence = ${from.sequence}
       returning set_config('idle_in_transaction_session_timeout', ${String(patienceMs)}, true)`;
     if (moved.count !== 1) throw new Error("The cursor was moved by another projector, or removed.");
-    await Promise.all(
-      writes
-        .filter(({ rows }) => rows.length > 0)
-        .map(({ table, rows }) => {
-          const columns = Object.keys({ ...table.key, ...table.values }).map((name) => rows.map((row) => row[name]));
-          return transaction.unsafe(insertion(schema, table), columns as never[], { prepare: true });
-        }),
-    );
+    const statements = writes.flatMap((one) => statementsOf(schema, one));
+    await Promise.all(statements.map(({ text, columns }) => transaction.unsafe(text, columns, { prepare: true })));
     faultPoint("projector.before-commit");
   });
   faultPoint("projector.after-commit");
 }
 
-/** One statement for any number of rows: each parameter is a column. */
-function insertion(schema: Schema, { name, key, values, rewrite }: Table): string {
-  const arrays = Object.values({ ...key, ...values }).map((type, index) => `unnest($${index + 1}::${type}[])`);
-  const insert = `insert into ${schema}.${name} as old select ${arrays.join(", ")}`;
-  if (rewrite === "never") return insert;
-  const updates = Object.keys(values).map((column) => `${column} = excluded.${column}`);
-  return `${insert} on conflict (${Object.keys(key).join(", ")}) do update set ${updates.join(", ")}`;
+/** Each parameter is a whole column, so one statement takes any number of rows. */
+function statementsOf(schema: Schema, { table, rows }: Write): { text: string; columns: never[] }[] {
+  if (rows.length === 0) return [];
+  const { key, values, rewrite } = table;
+  const [name, keys, valueNames] = [`${schema}.${table.name}`, Object.keys(key).join(", "), Object.keys(values)];
+  const unnested = (of: Columns, from: Write["rows"]) => ({
+    select: `select ${Object.values(of).map((type, index) => `unnest($${index + 1}::${type}[])`)}`,
+    columns: Object.keys(of).map((column) => from.map((row) => row[column])) as never[],
+  });
+
+  const all = unnested({ ...key, ...values }, rows);
+  const updates = valueNames.map((column) => `${column} = ${rewrite === "add" ? `old.${column} + ` : ""}excluded.${column}`);
+  const onConflict = rewrite === "never" ? "" : `on conflict (${keys}) do update set ${updates}`;
+  const insertion = { text: `insert into ${name} as old ${all.select} ${onConflict}`, columns: all.columns };
+
+  // A sum that falls to zero goes, because a log cut into other batches would never have made its row.
+  const lowered = rewrite === "add" ? rows.filter((row) => valueNames.some((column) => Number(row[column]) < 0)) : [];
+  if (lowered.length === 0) return [insertion];
+  const { select, columns } = unnested(key, lowered);
+  const isZero = valueNames.map((column) => `${column} = 0`).join(" and ");
+  const matches = Object.keys(key).map((column) => `${column} = lowered.${column}`);
+  const found = `select (select ctid from ${name} where ${matches.join(" and ")} and ${isZero}) from (${select}) as lowered (${keys})`;
+  return [insertion, { text: `delete from ${name} where ctid = any(array(${found}))`, columns }];
 }

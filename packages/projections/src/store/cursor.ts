@@ -1,6 +1,6 @@
 import { randomUUID } from "node:crypto";
-import { isMissingTable, type Sql } from "./database.ts";
-import { LAYOUT, type Schema, schemaDefinition } from "./layout.ts";
+import { isMissingDatabase, isMissingTable, type Sql } from "./database.ts";
+import { LAYOUT, LIVE, NEXT, type Schema, schemaDefinition } from "./layout.ts";
 import { TABLES } from "./tables.ts";
 
 /** A reader that is waiting for the cursor asks here. The active projector answers after its next batch. */
@@ -23,7 +23,7 @@ export async function readCursor(sql: Sql, schema: Schema, generation: number): 
         and not exists (select from unnest(${names}::text[]) as name where to_regclass(name) is null)`;
     return cursor;
   } catch (error) {
-    if (isMissingTable(error)) return undefined;
+    if (isMissingTable(error) || isMissingDatabase(error)) return undefined;
     throw error;
   }
 }
@@ -37,4 +37,20 @@ export async function resetSchema(sql: Sql, schema: Schema, generation: number):
     await transaction`insert into ${sql(schema)}.cursor values (${LAYOUT}, ${build}, ${generation}, 0)`;
   });
   return { build, sequence: 0 };
+}
+
+/** The cursor of a rebuild that has been asked for. */
+export async function readRebuild(sql: Sql, generation: number): Promise<Cursor | undefined> {
+  // Looking first keeps an error out of Postgres's log each time that there is none.
+  const found = await sql`select from pg_namespace where nspname = ${NEXT}`;
+  return found.length > 0 ? readCursor(sql, NEXT, generation) : undefined;
+}
+
+/** Puts a rebuilt schema in the place of the live one, unless it has been replaced meanwhile. */
+export async function swapSchemas(sql: Sql, { build }: Cursor): Promise<void> {
+  await sql.begin(async (transaction) => {
+    const found = await transaction`select from ${sql(NEXT)}.cursor where build = ${build} for update`;
+    if (found.length === 0) return;
+    await transaction.unsafe(`drop schema if exists ${LIVE} cascade; alter schema ${NEXT} rename to ${LIVE}`);
+  });
 }

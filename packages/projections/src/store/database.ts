@@ -11,7 +11,7 @@ export function openDatabase(url: string, options: postgres.Options<Record<strin
     backoff: () => 0.1,
     onnotice: () => {},
     ...options,
-    // Compiling a query takes longer than any of these runs.
+    // Compiling a query would take longer than running it.
     connection: { application_name: "turnpike", jit: "off", ...options.connection },
   });
 }

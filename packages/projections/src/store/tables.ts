@@ -21,4 +21,73 @@ export const nodes = {
   rewrite: "never",
 } as const satisfies Table;
 
-export const TABLES: readonly Table[] = [sessions, nodes];
+/**
+ * `body` is a StageEvidence without its calls, and `sequence` is of the first commit to name the stage. `scored_group`
+ * is empty unless the stage has a score and one group gave all its answers.
+ */
+export const stages = {
+  name: "stages",
+  key: { ...session, stage: "int8" },
+  values: {
+    ...{ sequence: "int8", plan: "text", version: "int8", day: "int4", category: "text", scored_group: "text" },
+    body: "bytea",
+  },
+  rewrite: "replace",
+  indexes: ["(tenant, plan, version, sequence, stage) where scored_group <> ''"],
+} as const satisfies Table;
+
+/** `body` is a ModelCall. Stage 0 holds summaries and side calls. */
+export const calls = {
+  name: "calls",
+  key: { ...session, ...place },
+  values: { stage: "int8", body: "bytea" },
+  rewrite: "never",
+} as const satisfies Table;
+
+// Tallies are sums over stages, so that a report reads thousands of rows where there are millions of stages.
+// Their values are whole numbers, which add up exactly in any order.
+
+export const DAY_MS = 86_400_000;
+export const NANO = 1e9;
+
+const period = { tenant: "text", plan: "text", version: "int8", day: "int4", category: "text" } as const;
+const tokens = {
+  input_tokens: "float8",
+  output_tokens: "float8",
+  cache_read_tokens: "float8",
+  cache_write_tokens: "float8",
+} as const;
+
+export const reportTallies = {
+  name: "report_tallies",
+  key: {
+    ...period,
+    ...{ selected_group: "text", reason: "text", ran_group: "text", model: "text", reasoning: "text" },
+    overhead: "int4",
+  },
+  values: {
+    ...{ stages: "float8", answered: "float8", failed: "float8", scored: "float8", score_millionths: "float8" },
+    ...{ protections_applied: "float8", protections_released: "float8", relays: "float8", fallbacks: "float8" },
+    ...{ decision_ms: "float8", first_token_ms: "float8", duration_ms: "float8" },
+    ...{ ...tokens, cost_nano_usd: "float8", unpriced_attempts: "float8" },
+  },
+  rewrite: "add",
+} as const satisfies Table;
+
+/** `left_out` is the reason of a decision that has no P(simple). The tokens are without overhead. */
+export const replayTallies = {
+  name: "replay_tallies",
+  key: { ...period, selected_group: "text", left_out: "text", protected: "int4", p_thousandths: "int4" },
+  values: { stages: "float8", ...tokens },
+  rewrite: "add",
+} as const satisfies Table;
+
+/** `metric` is "first_token_ms", "duration_ms", or "regular_score" in thousandths. */
+export const histograms = {
+  name: "histograms",
+  key: { ...period, metric: "text", bucket: "float8" },
+  values: { stages: "float8" },
+  rewrite: "add",
+} as const satisfies Table;
+
+export const TABLES: readonly Table[] = [sessions, nodes, stages, calls, reportTallies, replayTallies, histograms];

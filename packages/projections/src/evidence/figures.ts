@@ -1,0 +1,77 @@
+import { Figures } from "@turnpike/contracts/report";
+import { DAY_MS, type Fields, NANO, type RowOf, reportTallies } from "../store/index.ts";
+import { categoryAt, firstModel, type PlanFacts } from "./plan-facts.ts";
+import { known, type Pricing } from "./pricing.ts";
+
+type Sums = Fields<typeof reportTallies.values> & { cost: number; all_primary_cost: number };
+
+/** A tally, with its tokens at today's prices. */
+export type Line = RowOf<typeof reportTallies> & Sums;
+
+const SUMMED = [...Object.keys(reportTallies.values), "cost", "all_primary_cost"] as (keyof Sums)[];
+
+export function priced(tally: RowOf<typeof reportTallies>, facts: PlanFacts, pricing: Pricing): Line {
+  const cost = pricing.costOf(tally, tally.model);
+  // All-primary asks no judge, and makes no cheap attempt first.
+  if (tally.overhead) return { ...tally, cost, all_primary_cost: 0 };
+  if (tally.ran_group !== "regular") return { ...tally, cost, all_primary_cost: cost };
+  const category = categoryAt(facts, tally);
+  const primary = category && (firstModel(category, "primary") ?? tally.model);
+  return { ...tally, cost, all_primary_cost: pricing.costOf(tally, primary) };
+}
+
+export function sumOf(lines: readonly Line[], name: keyof Sums): number {
+  return lines.reduce((sum, line) => sum + line[name], 0);
+}
+
+export function figuresOf(lines: readonly Line[], allStages: number, labels: Partial<Figures> = {}): Figures {
+  const sums = Object.fromEntries(SUMMED.map((name) => [name, sumOf(lines, name)])) as Sums;
+  const { stages, answered, scored } = sums;
+  const knownCostUsd = sums.cost_nano_usd / NANO;
+  return Figures.create({
+    ...labels,
+    stages,
+    share: known(stages / allStages),
+    failed: sums.failed,
+    scored,
+    competence: known(sums.score_millionths / scored / 1e6),
+    coverage: known(scored / answered),
+    protectionsApplied: sums.protections_applied,
+    protectionsReleased: sums.protections_released,
+    relays: sums.relays,
+    deciderFallbacks: sums.fallbacks,
+    meanDecisionMs: known(sums.decision_ms / stages),
+    meanFirstTokenMs: known(sums.first_token_ms / answered),
+    meanDurationMs: known(sums.duration_ms / answered),
+    spend: {
+      inputTokens: sums.input_tokens,
+      outputTokens: sums.output_tokens,
+      cacheReadTokens: sums.cache_read_tokens,
+      cacheWriteTokens: sums.cache_write_tokens,
+      costUsd: sums.unpriced_attempts === 0 ? knownCostUsd : undefined,
+      knownCostUsd,
+      unpricedAttempts: sums.unpriced_attempts,
+    },
+    costUsd: known(sums.cost),
+    allPrimaryCostUsd: known(sums.all_primary_cost),
+    saving: known(1 - sums.cost / sums.all_primary_cost),
+  });
+}
+
+/** The ways in which a report divides its stages. */
+export const DIVISIONS = {
+  groups: ({ ran_group }) => ({ group: ran_group }),
+  categories: ({ category }) => ({ category }),
+  models: ({ category, ran_group, model, reasoning }) => ({ category, group: ran_group, model, reasoning }),
+  versions: ({ version }) => ({ version }),
+  days: ({ day }) => ({ dayMs: day * DAY_MS }),
+} satisfies Record<string, (line: Line) => Partial<Figures>>;
+
+const inOrder = new Intl.Collator("en", { numeric: true }).compare;
+
+/** The lines that share each set of labels, in the labels' order. */
+export function divide<Labels extends object>(lines: readonly Line[], labelsOf: (line: Line) => Labels): [Labels, Line[]][] {
+  return [...Map.groupBy(lines, (line) => JSON.stringify(labelsOf(line)))]
+    .sort(([one], [other]) => inOrder(one, other))
+    .map(([labels, shared]) => [JSON.parse(labels), shared]);
+}

@@ -1,0 +1,29 @@
+import type { Category, PlanVersion } from "@turnpike/contracts/plan";
+import type { ModelInfo } from "@turnpike/models";
+import { columnText } from "../store/index.ts";
+
+/** What a plan's evidence is read against. The projections hold only what the log does. */
+export interface PlanFacts {
+  /** Oldest first. */
+  readonly versions: readonly PlanVersion[];
+  /** Zero when none is. */
+  readonly activeVersion: number;
+  /** Today's price of "provider/model". */
+  priceOf(model: string): ModelInfo["price"];
+}
+
+/** Where in a plan some stages were decided. */
+export interface Place {
+  readonly version: number;
+  readonly category: string;
+}
+
+export function categoryAt({ versions }: PlanFacts, { version, category }: Place): Category | undefined {
+  return versions[version - 1]?.plan?.categories.find(({ id }) => columnText(id) === category);
+}
+
+/** The group's first candidate, as "provider/model". */
+export function firstModel(category: Category | undefined, group: string): string | undefined {
+  const first = category?.candidates.find((candidate) => candidate.group === group);
+  return first && `${first.provider}/${first.model}`;
+}

@@ -1,0 +1,49 @@
+import { ModelCall, StageEvidence } from "@turnpike/contracts/evidence";
+import type { Timeline, TimelineRequest } from "@turnpike/contracts/evidence_service";
+import { fitPage, pageToken, readPageToken } from "../pages.ts";
+import { findSession } from "../sessions.ts";
+import type { Sql } from "../store/index.ts";
+
+const PAGE_STAGES = 1000;
+
+interface Row {
+  readonly stage: number;
+  readonly sequence: number;
+  readonly body: Uint8Array;
+}
+
+export async function readTimeline(sql: Sql, tenant: string, request: TimelineRequest): Promise<Timeline> {
+  const { sessionId } = request;
+  const [fromSequence = 0, fromStage = 0] = readPageToken(request.pageToken);
+  const { session } = await findSession(sql, { tenant, sessionId });
+  const stages = await sql<Row[]>`
+    select stage::float8, sequence::float8, body from projections.stages as s
+    where tenant = ${tenant} and session_id = ${sessionId}
+      and (sequence, stage) >= (${fromSequence}::int8, ${fromStage}::int8)
+    order by s.sequence, s.stage limit ${PAGE_STAGES + 1}`;
+  const calls = await sql<Row[]>`
+    select stage::float8, sequence::float8, body from projections.calls as c
+    where tenant = ${tenant} and session_id = ${sessionId} and sequence >= ${fromSequence}::int8
+      and stage = any(${[0, ...stages.map(({ stage }) => stage)]}::int8[])
+    order by c.sequence, position`;
+  const byStage = Map.groupBy(calls, ({ stage }) => stage);
+  const callsOf = (stage: number) => byStage.get(stage) ?? [];
+
+  const page = fitPage(stages.slice(0, PAGE_STAGES), (row) =>
+    [row, ...callsOf(row.stage)].reduce((bytes, { body }) => bytes + body.length + 4, 0),
+  );
+  const next = stages[page.length];
+  return {
+    session,
+    stages: page.flatMap(({ stage, body }) => {
+      const evidence = StageEvidence.decode(body);
+      if (evidence.execution) evidence.execution.calls = callsOf(stage).map(({ body }) => ModelCall.decode(body));
+      // A rating may name a stage that never was.
+      return evidence.selection || callsOf(stage).length > 0 ? [evidence] : [];
+    }),
+    otherCalls: callsOf(0)
+      .filter(({ sequence }) => !next || sequence < next.sequence)
+      .map(({ body }) => ModelCall.decode(body)),
+    nextPageToken: next ? pageToken(next.sequence, next.stage) : "",
+  };
+}

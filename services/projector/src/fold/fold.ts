@@ -1,0 +1,76 @@
+import { ModelCall, StageEvidence } from "@turnpike/contracts/evidence";
+import { Node } from "@turnpike/contracts/node";
+import { Session } from "@turnpike/contracts/session_view";
+import type { StoredCommit } from "@turnpike/log";
+import { calls, columnText, nodes, type RowOf, sessions, stages } from "@turnpike/projections/store";
+import { type Write, write } from "../write.ts";
+import { type Draft, draftKey } from "./load.ts";
+import { evolveSession, nodesOf } from "./session.ts";
+import { evolveStage, newStage, stagesOf } from "./stage.ts";
+import { periodOf, scoredGroupOf, Tallies } from "./tallies.ts";
+
+/** The rows that the commits add or change. Wherever the log is cut into batches, the tables end up the same. */
+export function fold(drafts: ReadonlyMap<string, Draft>, commits: readonly StoredCommit[]): Write[] {
+  const tallies = new Tallies();
+  for (const draft of drafts.values()) {
+    for (const stored of draft.stages.values()) if (stored) tallies.count(-1, draft.tenant, stored.stage);
+  }
+
+  const added: Added = { nodes: [], calls: [] };
+  for (const stored of commits) apply(drafts.get(draftKey(stored.commit)) as Draft, stored, added);
+
+  const sessionRows: RowOf<typeof sessions>[] = [];
+  const stageRows: RowOf<typeof stages>[] = [];
+  for (const { tenant, sessionId: session_id, session, sequence, stages } of drafts.values()) {
+    if (!session) continue;
+    const [agent, name] = [columnText(session.agent), columnText(session.name)];
+    sessionRows.push({ tenant, session_id, agent, name, sequence, body: Session.encode(session).finish() });
+    for (const changed of stages.values()) {
+      if (!changed) continue;
+      const { stage, sequence } = changed;
+      tallies.count(1, tenant, stage);
+      const body = StageEvidence.encode(stage).finish();
+      const scored_group = scoredGroupOf(stage);
+      stageRows.push({ ...periodOf(tenant, stage), session_id, stage: stage.stage, sequence, scored_group, body });
+    }
+  }
+  return [
+    write(sessions, sessionRows),
+    write(nodes, added.nodes),
+    write(stages, stageRows),
+    write(calls, added.calls),
+    ...tallies.toWrites(),
+  ];
+}
+
+interface Added {
+  readonly nodes: RowOf<typeof nodes>[];
+  readonly calls: RowOf<typeof calls>[];
+}
+
+function apply(draft: Draft, { sequence, commit }: StoredCommit, added: Added): void {
+  const { tenant, sessionId: session_id, timeMs } = commit;
+  draft.sequence = sequence;
+  draft.session ??= Session.create({ id: session_id, createdMs: timeMs });
+  const { session } = draft;
+  session.updatedMs = timeMs;
+  let position = 0;
+  for (const { kind } of commit.events) {
+    if (!kind) continue;
+    for (const number of stagesOf(kind)) {
+      const changed = draft.stages.get(number) ?? { stage: newStage(number), sequence };
+      draft.stages.set(number, changed);
+      evolveStage(changed.stage, kind, { timeMs, userNodeId: session.userNodeId });
+    }
+    evolveSession(session, kind);
+    for (const node of nodesOf(kind)) {
+      const [id, parent_id, body] = [columnText(node.id), columnText(node.parentId), Node.encode(node).finish()];
+      added.nodes.push({ tenant, session_id, sequence, position: position++, id, parent_id, body });
+    }
+    if (kind.$case === "modelCalled") {
+      const { stage, purpose, attempts } = kind.value;
+      const body = ModelCall.encode({ timeMs, purpose, attempts }).finish();
+      added.calls.push({ tenant, session_id, sequence, position: position++, stage, body });
+    }
+  }
+}
