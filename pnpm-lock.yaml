@@ -411,12 +411,18 @@ importers:
 
   packages/projections:
     dependencies:
+      '@turnpike/config':
+        specifier: workspace:*
+        version: link:../config
       '@turnpike/contracts':
         specifier: workspace:*
         version: link:../contracts
       '@turnpike/log':
         specifier: workspace:*
         version: link:../log
+      '@turnpike/models':
+        specifier: workspace:*
+        version: link:../models
       '@turnpike/service':
         specifier: workspace:*
         version: link:../service
@@ -554,6 +560,9 @@ importers:
       '@turnpike/log':
         specifier: workspace:*
         version: link:../../packages/log
+      '@turnpike/models':
+        specifier: workspace:*
+        version: link:../../packages/models
       '@turnpike/plans':
         specifier: workspace:*
         version: link:../../packages/plans

@@ -9,6 +9,8 @@ const COMMANDS = new Map<string, () => Promise<{ command(): Command }>>([
   ["session", () => import("./commands/session.ts")],
   ["route", () => import("./commands/route.ts")],
   ["plan", () => import("./commands/plan.ts")],
+  ["evidence", () => import("./commands/evidence.ts")],
+  ["projections", () => import("./commands/projections.ts")],
   ["decider", () => import("./commands/decider.ts")],
   ["config", () => import("./commands/config.ts")],
 ]);

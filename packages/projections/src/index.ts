@@ -1,2 +1,2 @@
-export { openProjections, type Projections } from "./projections.ts";
 export type { PlanFacts } from "./evidence/plan-facts.ts";
+export { openProjections, type Projections } from "./projections.ts";

@@ -94,7 +94,11 @@ async function readNodes(sql: Sql, { tenant }: Address, entries: readonly Entry[
 }
 
 /** In the order of the places. */
-export async function readNodesAt(sql: Sql, tenant: string, places: readonly NodePlace[]): Promise<(Node | undefined)[]> {
+export async function readNodesAt(
+  sql: Sql,
+  tenant: string,
+  places: readonly NodePlace[],
+): Promise<(Node | undefined)[]> {
   const column = <Name extends keyof NodePlace>(name: Name) => places.map((place) => place[name]);
   const rows = await sql<{ body: Uint8Array | null }[]>`
     select (select body from projections.nodes

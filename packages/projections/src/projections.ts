@@ -1,13 +1,14 @@
 import type { RebuildProgress } from "@turnpike/contracts/admin_service";
-import type { ListExamplesRequest, ListExamplesResponse, ReplayRequest, ReportRequest, Timeline, TimelineRequest } from "@turnpike/contracts/evidence_service";
-import type { ReplayResult, Report } from "@turnpike/contracts/report";
-import { listExamples } from "./evidence/examples.ts";
-import type { PlanFacts } from "./evidence/plan-facts.ts";
-import { readReplay } from "./evidence/replay.ts";
-import { readReport } from "./evidence/report.ts";
-import { readTimeline } from "./evidence/timeline.ts";
-import { rebuild } from "./rebuild.ts";
+import type {
+  ListExamplesRequest,
+  ListExamplesResponse,
+  ReplayRequest,
+  ReportRequest,
+  Timeline,
+  TimelineRequest,
+} from "@turnpike/contracts/evidence_service";
 import type { Node } from "@turnpike/contracts/node";
+import type { ReplayResult, Report } from "@turnpike/contracts/report";
 import type {
   GetBranchRequest,
   GetTreeRequest,
@@ -17,8 +18,14 @@ import type {
 } from "@turnpike/contracts/session_view";
 import type { Address } from "@turnpike/log";
 import type { ServiceContext } from "@turnpike/service";
+import { listExamples } from "./evidence/examples.ts";
+import type { PlanFacts } from "./evidence/plan-facts.ts";
+import { readReplay } from "./evidence/replay.ts";
+import { readReport } from "./evidence/report.ts";
+import { readTimeline } from "./evidence/timeline.ts";
 import { readBranch, readPath, readTree } from "./nodes.ts";
 import { Reader } from "./reader.ts";
+import { rebuild } from "./rebuild.ts";
 import { listSessions } from "./sessions.ts";
 
 /**

@@ -7,7 +7,12 @@ const BUSY_REST_MS = 500;
 const IDLE_REST_MS = 2000;
 
 /** The active projector's work, until the signal aborts or something fails. */
-export async function lead(context: ServiceContext, sql: Sql, signal: AbortSignal, onCursor: (sequence: number) => void): Promise<void> {
+export async function lead(
+  context: ServiceContext,
+  sql: Sql,
+  signal: AbortSignal,
+  onCursor: (sequence: number) => void,
+): Promise<void> {
   const { bus, logger } = context;
   const { generation } = bus.log;
   using pace = new Pace(bus.nats.connection, signal);
@@ -29,8 +34,10 @@ export async function lead(context: ServiceContext, sql: Sql, signal: AbortSigna
 
     if (rebuild) {
       if (!next?.isAt(rebuild)) next = new Filler(context, sql, NEXT, rebuild);
-      const rebuilt = await next.step(head);
-      if (next.cursor.sequence < head) return rebuilt ? 0 : BUSY_REST_MS;
+      // A reader may already have seen the live cursor, so the swap must not take it back.
+      const target = Math.max(head, live.cursor.sequence);
+      const rebuilt = await next.step(target);
+      if (next.cursor.sequence < target) return rebuilt ? 0 : BUSY_REST_MS;
       await swapSchemas(sql, next.cursor);
       logger.info({ commits: next.cursor.sequence }, "Swapped in the rebuilt projections");
     }

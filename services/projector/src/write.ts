@@ -49,7 +49,9 @@ function statementsOf(schema: Schema, { table, rows }: Write): { text: string; c
   });
 
   const all = unnested({ ...key, ...values }, rows);
-  const updates = valueNames.map((column) => `${column} = ${rewrite === "add" ? `old.${column} + ` : ""}excluded.${column}`);
+  const updates = valueNames.map(
+    (column) => `${column} = ${rewrite === "add" ? `old.${column} + ` : ""}excluded.${column}`,
+  );
   const onConflict = rewrite === "never" ? "" : `on conflict (${keys}) do update set ${updates}`;
   const insertion = { text: `insert into ${name} as old ${all.select} ${onConflict}`, columns: all.columns };
 

@@ -70,7 +70,10 @@ export const DIVISIONS = {
 const inOrder = new Intl.Collator("en", { numeric: true }).compare;
 
 /** The lines that share each set of labels, in the labels' order. */
-export function divide<Labels extends object>(lines: readonly Line[], labelsOf: (line: Line) => Labels): [Labels, Line[]][] {
+export function divide<Labels extends object>(
+  lines: readonly Line[],
+  labelsOf: (line: Line) => Labels,
+): [Labels, Line[]][] {
   return [...Map.groupBy(lines, (line) => JSON.stringify(labelsOf(line)))]
     .sort(([one], [other]) => inOrder(one, other))
     .map(([labels, shared]) => [JSON.parse(labels), shared]);

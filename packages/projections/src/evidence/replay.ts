@@ -15,7 +15,12 @@ interface Slice extends Place, Tokens {
   readonly stages: number;
 }
 
-export async function readReplay(sql: Sql, tenant: string, request: ReplayRequest, facts: PlanFacts): Promise<ReplayResult> {
+export async function readReplay(
+  sql: Sql,
+  tenant: string,
+  request: ReplayRequest,
+  facts: PlanFacts,
+): Promise<ReplayResult> {
   const thousandths = Math.round(thresholdOf(request) * 1000);
   const [slices, leftOut] = await Promise.all([
     sql<Slice[]>`

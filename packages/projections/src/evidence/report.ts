@@ -76,7 +76,9 @@ async function readSuggestions(
     .map(async (category) => {
       const id = columnText(category.id);
       const scope = () => sql`${scopeOf(sql, tenant, { ...request, version })} and category = ${id}`;
-      const regular = lines.filter((line) => line.version === version && line.category === id && line.ran_group === "regular");
+      const regular = lines.filter(
+        (line) => line.version === version && line.category === id && line.ran_group === "regular",
+      );
       const [scores] = await sql<{ scored: number; passed: number }[]>`
         select coalesce(sum(stages), 0) as scored,
                coalesce(sum(stages) filter (where bucket >= ${Math.round(category.floor * 1000)}), 0) as passed

@@ -1,8 +1,12 @@
+import { AdminServiceDefinition } from "@turnpike/contracts/admin_service";
+import { EvidenceServiceDefinition } from "@turnpike/contracts/evidence_service";
 import { PlanServiceDefinition } from "@turnpike/contracts/plan_service";
 import { RouteServiceDefinition } from "@turnpike/contracts/route";
 import { SessionServiceDefinition } from "@turnpike/contracts/session_service";
 import type { Ingress } from "../ingress.ts";
+import { adminHandlers } from "./admin.ts";
 import { type ApiService, apiService } from "./api-service.ts";
+import { evidenceHandlers } from "./evidence.ts";
 import { planHandlers } from "./plans.ts";
 import { routeHandlers } from "./routes.ts";
 import { sessionHandlers } from "./sessions.ts";
@@ -13,5 +17,7 @@ export function apiServices(ingress: Ingress): ApiService[] {
   services.push(apiService(SessionServiceDefinition, sessionHandlers(ingress)));
   services.push(apiService(PlanServiceDefinition, planHandlers(ingress)));
   services.push(apiService(RouteServiceDefinition, routeHandlers(ingress)));
+  services.push(apiService(EvidenceServiceDefinition, evidenceHandlers(ingress)));
+  services.push(apiService(AdminServiceDefinition, adminHandlers(ingress)));
   return services;
 }

@@ -20,13 +20,23 @@ export function draftKey({ tenant, sessionId }: { tenant: string; sessionId: str
 }
 
 /** Reads the sessions and the stages that the commits name, as they were before them. */
-export async function loadDrafts(sql: Sql, schema: Schema, commits: readonly StoredCommit[]): Promise<Map<string, Draft>> {
+export async function loadDrafts(
+  sql: Sql,
+  schema: Schema,
+  commits: readonly StoredCommit[],
+): Promise<Map<string, Draft>> {
   const drafts = new Map<string, Draft>();
   for (const { commit } of commits) {
     const key = draftKey(commit);
-    const draft = drafts.get(key) ?? { tenant: commit.tenant, sessionId: commit.sessionId, sequence: 0, stages: new Map() };
+    const draft = drafts.get(key) ?? {
+      tenant: commit.tenant,
+      sessionId: commit.sessionId,
+      sequence: 0,
+      stages: new Map(),
+    };
     drafts.set(key, draft);
-    for (const { kind } of commit.events) if (kind) for (const stage of stagesOf(kind)) draft.stages.set(stage, undefined);
+    for (const { kind } of commit.events)
+      if (kind) for (const stage of stagesOf(kind)) draft.stages.set(stage, undefined);
   }
 
   // A subquery for each key is an index look-up, whatever the planner believes about a table that is growing fast.

@@ -22,7 +22,8 @@ export function addAttempt(spend: Spend, attempt: Attempt): void {
   spend.outputTokens += usage?.outputTokens ?? 0;
   spend.cacheReadTokens += usage?.cacheReadTokens ?? 0;
   spend.cacheWriteTokens += usage?.cacheWriteTokens ?? 0;
-  if (costUsd >= 0 && costUsd < MAX_COST_USD) spend.knownCostUsd = Math.round((spend.knownCostUsd + costUsd) * NANO) / NANO;
+  if (costUsd >= 0 && costUsd < MAX_COST_USD)
+    spend.knownCostUsd = Math.round((spend.knownCostUsd + costUsd) * NANO) / NANO;
   else spend.unpricedAttempts++;
   spend.costUsd = spend.unpricedAttempts === 0 ? spend.knownCostUsd : undefined;
 }

@@ -81,7 +81,8 @@ function addCall({ execution, selection }: Stage, attempts: readonly Attempt[]):
   for (const attempt of attempts) {
     if (attempt === last && last.outcome === "ok") {
       // An answer that is not streamed has no first token before its end.
-      execution.firstTokenMs ??= (selection?.durationMs ?? 0) + execution.durationMs + (last.firstTokenMs || last.durationMs);
+      execution.firstTokenMs ??=
+        (selection?.durationMs ?? 0) + execution.durationMs + (last.firstTokenMs || last.durationMs);
       const others = execution.answeredBy.filter((candidate) => !isSame(candidate, last.candidate));
       execution.answeredBy = last.candidate ? [...others, last.candidate] : others;
     }

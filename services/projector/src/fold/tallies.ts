@@ -41,7 +41,8 @@ export class Tallies {
     this.#countForReplay(sign, period, stage, stage.selection);
     const { firstTokenMs, durationMs } = stage.execution;
     if (firstTokenMs === undefined) return;
-    const countIn = (metric: string, bucket: number) => this.#histograms.add(sign, { ...period, metric, bucket }, { stages: 1 });
+    const countIn = (metric: string, bucket: number) =>
+      this.#histograms.add(sign, { ...period, metric, bucket }, { stages: 1 });
     countIn("first_token_ms", twoDigits(firstTokenMs));
     countIn("duration_ms", twoDigits(durationMs));
     if (scoredGroupOf(stage) === "regular") countIn("regular_score", thousandths(stage.assessment?.score ?? 0));
@@ -94,7 +95,8 @@ export class Tallies {
     };
     this.#replay.add(sign, key, { stages: 1 });
     if (key.left_out) return;
-    for (const { overhead, spend } of execution.spends) if (spend && !overhead) this.#replay.add(sign, key, tokensOf(spend));
+    for (const { overhead, spend } of execution.spends)
+      if (spend && !overhead) this.#replay.add(sign, key, tokensOf(spend));
   }
 }
 

@@ -1,0 +1,28 @@
+import { EvidenceServiceDefinition, type Timeline } from "@turnpike/contracts/evidence_service";
+import type { Command } from "commander";
+import { api } from "../connection.ts";
+import { describeTimeline } from "../evidence/timeline.ts";
+import { type JsonOption, print, resultCommand } from "../output.ts";
+
+export function command(): Command {
+  return resultCommand("evidence", "show a session's stages: what was selected, what ran, and how it was rated")
+    .argument("<session>", "the session's id")
+    .action(show);
+}
+
+async function show(sessionId: string, options: JsonOption): Promise<void> {
+  const client = api(EvidenceServiceDefinition);
+  const pages: Timeline[] = [];
+  let pageToken = "";
+  do {
+    const page = await client.getTimeline({ sessionId, pageToken });
+    pages.push(page);
+    pageToken = page.nextPageToken;
+  } while (pageToken);
+  const timeline = {
+    session: pages.at(-1)?.session,
+    stages: pages.flatMap(({ stages }) => stages),
+    otherCalls: pages.flatMap(({ otherCalls }) => otherCalls),
+  };
+  print(options, timeline, () => describeTimeline(timeline));
+}

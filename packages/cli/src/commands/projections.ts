@@ -1,0 +1,26 @@
+import { AdminServiceDefinition } from "@turnpike/contracts/admin_service";
+import { TurnpikeError } from "@turnpike/contracts/error";
+import { Command } from "commander";
+import { api } from "../connection.ts";
+import { type JsonOption, note, print, resultCommand } from "../output.ts";
+
+const NOTE_EVERY_MS = 1000;
+
+export function command(): Command {
+  return new Command("projections")
+    .description("look after the tables in Postgres")
+    .addCommand(
+      resultCommand("rebuild", "fill new tables from the log, and swap them in while serving").action(rebuild),
+    );
+}
+
+async function rebuild(options: JsonOption): Promise<void> {
+  let notedAt = -Infinity;
+  for await (const { sequence, head, done } of api(AdminServiceDefinition).rebuildProjections({})) {
+    if (done) return print(options, { sequence }, () => `Rebuilt the projections, up to commit ${sequence}.`);
+    if (performance.now() - notedAt < NOTE_EVERY_MS) continue;
+    notedAt = performance.now();
+    note(`Rebuilding: commit ${sequence} of ${head}`);
+  }
+  throw new TurnpikeError("unavailable", "rebuild_unseen", "The rebuild goes on. Run this again to follow it.");
+}

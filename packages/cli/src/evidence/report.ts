@@ -1,0 +1,98 @@
+import type { Figures, Percentiles, ReasonCount, ReplayResult, Report, Split } from "@turnpike/contracts/report";
+import { table } from "../output.ts";
+import { costOf, listed, milliseconds, percent, score, tokens, usd } from "./units.ts";
+
+export function describeReport(report: Report): string {
+  const { plan, total, categories, versions, suggestions } = report;
+  if (!total?.stages) return `Plan ${plan} has no recorded stages.`;
+  const hasCategories = categories.some(({ category }) => category);
+  const modelOf = ({ category, group, model, reasoning }: Figures) =>
+    [category, group, model || "(no answer)", reasoning && `(${reasoning})`].filter(Boolean).join(" ");
+  return paragraphs(
+    `Plan ${plan}: ${counted(total.stages)}`,
+    table([
+      ["Competence", listed(score(total.competence), `${total.scored} scored`, `coverage ${percent(total.coverage)}`)],
+      ["Protections", `${total.protectionsApplied} applied, ${total.protectionsReleased} released`],
+      ["Relays", total.relays],
+      ["Failed stages", total.failed],
+      ["Decisions", `mean ${milliseconds(total.meanDecisionMs)}, ${total.deciderFallbacks} fell back to local`],
+      ["First token", spread(report.firstTokenMs)],
+      ["Model time", spread(report.durationMs)],
+      ["Recorded", listed(total.spend && tokens(total.spend), `cost ${costOf(total.spend)}`)],
+      ["At today's prices", comparison(total)],
+    ]),
+    report.groups.some(({ group }) => group) && figuresTable("GROUP", report.groups, ({ group }) => group || "-"),
+    hasCategories && figuresTable("CATEGORY", categories, ({ category }) => category || "-"),
+    figuresTable("MODEL", report.models, modelOf),
+    versions.length > 1 && figuresTable("VERSION", versions, ({ version }) => String(version)),
+    reasonsTable("SELECTED", report.reasons),
+    unpriced(report.unpricedModels),
+    ...suggestions.map(({ category, explanation }) => `Trust${category && ` in ${category}`}: ${explanation}`),
+  );
+}
+
+export function describeReplay(replay: ReplayResult): string {
+  const { plan, threshold, stages, recorded, replayed, protectedStages, leftOut } = replay;
+  const row = (label: string, { regular, primary, regularShare, estimatedCostUsd }: Split) => {
+    return [label, regular, primary, percent(regularShare), usd(estimatedCostUsd)];
+  };
+  return paragraphs(
+    `Plan ${plan} at threshold ${threshold}: ${counted(stages)} replayed`,
+    recorded &&
+      replayed &&
+      table([
+        ["", "REGULAR", "PRIMARY", "REGULAR SHARE", "ESTIMATED COST"],
+        row("Recorded", recorded),
+        row("Replayed", replayed),
+        row("All primary", {
+          regular: 0,
+          primary: stages,
+          regularShare: 0,
+          estimatedCostUsd: replay.allPrimaryCostUsd,
+        }),
+      ]),
+    protectedStages > 0 && `Low-score protection keeps ${counted(protectedStages)} on primary.`,
+    leftOut.length > 0 && `Left out, because they have no P(simple):\n${reasonsTable("GROUP", leftOut)}`,
+    unpriced(replay.unpricedModels),
+    stages > 0 && "A replay recounts. It does not say how well the other group would have done.",
+  );
+}
+
+function comparison({ costUsd, allPrimaryCostUsd, saving }: Figures): string {
+  const outcome = saving !== undefined && (saving < 0 ? `${percent(-saving)} more` : `${percent(saving)} saved`);
+  return listed(`${usd(costUsd)} against ${usd(allPrimaryCostUsd)} on primary alone`, outcome);
+}
+
+function figuresTable(heading: string, rows: readonly Figures[], labelOf: (row: Figures) => string): string {
+  return table([
+    [heading, "STAGES", "SHARE", "COMPETENCE", "COVERAGE", "PROTECTED", "RELAYS", "FIRST TOKEN", "COST", "ALL-PRIMARY"],
+    ...rows.map((row) => [
+      ...[labelOf(row), row.stages, percent(row.share), score(row.competence), percent(row.coverage)],
+      ...[row.protectionsApplied, row.relays, milliseconds(row.meanFirstTokenMs)],
+      ...[usd(row.costUsd), usd(row.allPrimaryCostUsd)],
+    ]),
+  ]);
+}
+
+function reasonsTable(heading: string, reasons: readonly ReasonCount[]): string {
+  return table([
+    [heading, "REASON", "STAGES"],
+    ...reasons.map(({ group, reason, stages }) => [group || "-", reason, stages]),
+  ]);
+}
+
+function spread(percentiles: Percentiles | undefined): string {
+  return percentiles ? `p50 ${milliseconds(percentiles.p50)}, p95 ${milliseconds(percentiles.p95)}` : "-";
+}
+
+function unpriced(models: readonly string[]): string | false {
+  return models.length > 0 && `No price is known for ${models.join(", ")}. Set one under "providers" in the config.`;
+}
+
+function counted(stages: number): string {
+  return `${stages} ${stages === 1 ? "stage" : "stages"}`;
+}
+
+function paragraphs(...parts: (string | false | undefined)[]): string {
+  return parts.filter(Boolean).join("\n\n");
+}

@@ -1,0 +1,79 @@
+import type { Attempt } from "@turnpike/contracts/attempt";
+import type { Decision } from "@turnpike/contracts/decision";
+import { Purpose } from "@turnpike/contracts/event";
+import type { ModelCall, StageAssessment, StageEvidence } from "@turnpike/contracts/evidence";
+import type { Timeline } from "@turnpike/contracts/evidence_service";
+import { costOf, listed, milliseconds, score, tokens, usd } from "./units.ts";
+
+export function describeTimeline({ session, stages, otherCalls }: Omit<Timeline, "nextPageToken">): string {
+  const spend = session?.spend;
+  return [
+    `Session ${session?.name || session?.id} of ${session?.agent || "the gateway"}`,
+    ...(stages.length > 0 ? stages.map(describeStage) : ["No stage has run."]),
+    ...otherCalls.map(describeOtherCall),
+    ...(spend ? [`Total: ${tokens(spend)}, cost ${costOf(spend)}`] : []),
+  ].join("\n\n");
+}
+
+function describeStage({ stage, turn, selection, execution, assessment }: StageEvidence): string {
+  const attempts = execution?.calls.flatMap((call) => call.attempts) ?? [];
+  return [
+    listed(`Stage ${stage}`, turn && `turn ${turn}`, execution?.status || "running"),
+    ...labelled("selected", selection ? describeSelection(selection) : ["not recorded"]),
+    ...labelled("executed", attempts.length > 0 ? attempts.map(describeAttempt) : ["no call"]),
+    ...labelled("assessed", describeAssessment(assessment)),
+  ].join("\n");
+}
+
+function labelled(label: string, lines: readonly string[]): string[] {
+  return lines.map((line, index) => `  ${(index === 0 ? label : "").padEnd(10)}${line.replace(/\s+/g, " ")}`);
+}
+
+function describeSelection(decision: Decision): string[] {
+  const { plan, version, category, group, reason, pSimple, threshold, decider, assessment } = decision;
+  // Rounded down, so that a value under the threshold never looks equal to it.
+  const odds = pSimple !== undefined && `P(simple) ${Math.floor(pSimple * 1000 + 1e-9) / 1000} against ${threshold}`;
+  return [
+    listed(
+      group ? `${group} (${reason})` : reason,
+      odds,
+      `plan ${plan}${version ? ` v${version}` : ""}`,
+      category && `category ${category}`,
+      decider && `decider ${decider}`,
+    ),
+    assessment?.protection &&
+      `protection ${assessment.protection}: stage ${assessment.stage} scored ${score(assessment.score)}, under the floor of ${assessment.floor}`,
+    decision.fallbackCause && `the plan's decider gave way: ${decision.fallbackCause}`,
+    decision.explanation,
+    ...decision.judgeAttempts.map((attempt) => `judge ${describeAttempt(attempt)}`),
+  ].filter((line): line is string => Boolean(line));
+}
+
+function describeAttempt({ candidate, outcome, detail, usage, costUsd, durationMs }: Attempt): string {
+  const model = `${candidate?.provider}/${candidate?.model}${candidate?.reasoning ? ` (${candidate.reasoning})` : ""}`;
+  return listed(
+    `${model} ${outcome}${detail && ` (${detail})`}`,
+    usage && `${usage.estimated ? "about " : ""}${tokens(usage)}`,
+    (usage || outcome === "lost") && `cost ${usd(costUsd)}`,
+    durationMs && milliseconds(durationMs),
+  );
+}
+
+function describeAssessment(assessment: StageAssessment | undefined): string[] {
+  const { verdict, feedback, givenAtStage } = assessment ?? {};
+  const lines = [
+    feedback && `${score(feedback.score)} from a person${feedback.comment && `: ${feedback.comment}`}`,
+    verdict &&
+      listed(
+        `${score(verdict.score)} at stage ${givenAtStage}`,
+        verdict.partial && "partial",
+        verdict.relevance !== undefined && `relevance ${score(verdict.relevance)}`,
+      ),
+  ].filter((line) => line !== undefined);
+  return assessment?.score === undefined ? ["unrated", ...lines.map((line) => `not counted: ${line}`)] : lines;
+}
+
+function describeOtherCall({ purpose, attempts }: ModelCall): string {
+  const heading = purpose === Purpose.SUMMARY ? "Summary" : "Side call";
+  return [heading, ...labelled("executed", attempts.map(describeAttempt))].join("\n");
+}

@@ -1,0 +1,34 @@
+import type { Spend } from "@turnpike/contracts/spend";
+
+const precise = new Intl.NumberFormat("en", { maximumSignificantDigits: 3 });
+const cents = new Intl.NumberFormat("en", { minimumFractionDigits: 2, maximumFractionDigits: 2 });
+
+export function usd(value: number | undefined): string {
+  return value === undefined ? "unknown" : `$${(value < 1 ? precise : cents).format(value)}`;
+}
+
+export function costOf(spend: Spend | undefined): string {
+  return spend?.costUsd === undefined && spend?.knownCostUsd ? `over ${usd(spend.knownCostUsd)}` : usd(spend?.costUsd);
+}
+
+export function percent(share: number | undefined): string {
+  return share === undefined ? "-" : `${Math.round(share * 1000) / 10}%`;
+}
+
+export function score(value: number | undefined): string {
+  return value === undefined ? "unrated" : value.toFixed(2);
+}
+
+export function milliseconds(value: number | undefined): string {
+  return value === undefined ? "-" : `${Math.round(value)} ms`;
+}
+
+export function tokens(usage: Pick<Spend, "inputTokens" | "cacheReadTokens" | "outputTokens">): string {
+  const cached = usage.cacheReadTokens > 0 ? ` (${usage.cacheReadTokens} cached)` : "";
+  return `${usage.inputTokens} in${cached}, ${usage.outputTokens} out`;
+}
+
+/** The parts that are there, as one line. */
+export function listed(...parts: unknown[]): string {
+  return parts.filter(Boolean).join(", ");
+}
