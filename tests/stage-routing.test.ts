@@ -1,3 +1,4 @@
+import { EvidenceServiceDefinition } from "@turnpike/contracts/evidence_service";
 import { startFakeDecider } from "@turnpike/testkit/fake-decider";
 import { afterAll, afterEach, beforeEach, expect, test } from "vitest";
 import { Stack } from "./src/stack.ts";
@@ -49,15 +50,12 @@ async function converse(agent, ...texts) {
 
 /** One line a stage: what was selected, what was executed, and how the next decision assessed it. */
 async function timeline(sessionId) {
-  const [stages, calls] = await Promise.all([
-    stack.events(sessionId, "stageDecided"),
-    stack.events(sessionId, "modelCalled"),
-  ]);
-  return stages.map(({ stage, decision }, at) => {
-    const attempts = calls.flatMap((call) => (call.stage === stage ? call.attempts : []));
-    const { score, floor, protection } = stages[at + 1]?.decision.assessment ?? {};
-    const verdict = score === undefined ? "unrated" : score < floor ? `low, ${protection}` : "good";
-    return `${decision.reason} | ${attempts.map(({ candidate, outcome }) => `${candidate.model} ${outcome}`).join(", ")} | ${verdict}`;
+  const { stages } = await stack.client(EvidenceServiceDefinition).getTimeline({ sessionId });
+  return stages.map(({ selection, execution, assessment }) => {
+    const attempts = execution.calls.flatMap((call) => call.attempts);
+    const executed = attempts.map(({ candidate, outcome }) => `${candidate.model} ${outcome}`).join(", ");
+    const { score, floor, protection } = assessment?.verdict ?? {};
+    return `${selection.reason} | ${executed} | ${score === undefined ? "unrated" : score < floor ? `low, ${protection}` : "good"}`;
   });
 }
 
