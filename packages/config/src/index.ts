@@ -3,6 +3,7 @@ export type { Config, ConfigInput } from "./schema.ts";
 export * from "./sections/agents.ts";
 export * from "./sections/bindings.ts";
 export * from "./sections/keys.ts";
+export * from "./sections/mcp-servers.ts";
 export * from "./sections/plans.ts";
 export * from "./sections/providers.ts";
 export * from "./sections/tools.ts";

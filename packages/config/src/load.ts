@@ -1,8 +1,11 @@
 import { readFile } from "node:fs/promises";
+import { dirname } from "node:path";
 import { describeError, TurnpikeError } from "@turnpike/contracts/error";
 import JSON5 from "json5";
 import { z } from "zod";
+import { resolvePaths } from "./paths.ts";
 import { type Config, crossCheck, schema } from "./schema.ts";
+import { secretsIn } from "./secrets.ts";
 import type { Problem } from "./shapes.ts";
 
 export type Environment = Readonly<Record<string, string | undefined>>;
@@ -17,7 +20,9 @@ export async function readJson5(file: string): Promise<unknown> {
 }
 
 export async function loadConfig(file: string, env: Environment): Promise<Config> {
-  return parseConfig(await readJson5(file), env, file);
+  const config = parseConfig(await readJson5(file), env, file);
+  resolvePaths(config, dirname(file));
+  return config;
 }
 
 /** Fills in `${VAR}` and the defaults. Throws one error that lists every fault, each with its place in `source`. */
@@ -27,27 +32,34 @@ export function parseConfig(written: unknown, env: Environment = {}, source = "T
     return new TurnpikeError("invalid", "bad_config", `${source} is not valid:\n${lines.join("\n")}`);
   };
   const unset: Problem[] = [];
-  const filled = fillVariables(written, [], env, unset);
+  const values: string[] = [];
+  const filled = fillVariables(written, [], (variable, path) => {
+    const value = env[variable] ?? "";
+    if (value) values.push(value);
+    else unset.push({ path, message: `the environment variable ${variable} is not set` });
+    return value;
+  });
   if (unset.length > 0) throw refuse(unset);
   const parsed = schema.safeParse(filled);
   if (!parsed.success) throw refuse(parsed.error.issues);
   const problems = crossCheck(parsed.data);
   if (problems.length > 0) throw refuse(problems);
-  return parsed.data;
+  const { tools } = parsed.data;
+  return { ...parsed.data, tools: { ...tools, mask: [...tools.mask, ...secretsIn(filled, values)] } };
 }
 
+type Lookup = (variable: string, path: readonly PropertyKey[]) => string;
+
 /** Works on parsed strings, so that a variable's value is never read as JSON5. `$${VAR}` is the text `${VAR}`. */
-function fillVariables(value: unknown, path: readonly PropertyKey[], env: Environment, unset: Problem[]): unknown {
+function fillVariables(value: unknown, path: readonly PropertyKey[], lookup: Lookup): unknown {
   if (typeof value === "string") {
-    return value.replace(/(\$?)\$\{([A-Za-z_]\w*)\}/g, (whole: string, escaped: string, variable: string) => {
-      if (escaped) return whole.slice(1);
-      if (!env[variable]) unset.push({ path, message: `the environment variable ${variable} is not set` });
-      return env[variable] ?? "";
-    });
+    return value.replace(/(\$?)\$\{([A-Za-z_]\w*)\}/g, (whole: string, escaped: string, variable: string) =>
+      escaped ? whole.slice(1) : lookup(variable, path),
+    );
   }
-  if (Array.isArray(value)) return value.map((item, index) => fillVariables(item, [...path, index], env, unset));
+  if (Array.isArray(value)) return value.map((item, index) => fillVariables(item, [...path, index], lookup));
   if (typeof value !== "object" || value === null) return value;
   return Object.fromEntries(
-    Object.entries(value).map(([key, item]) => [key, fillVariables(item, [...path, key], env, unset)]),
+    Object.entries(value).map(([key, item]) => [key, fillVariables(item, [...path, key], lookup)]),
   );
 }

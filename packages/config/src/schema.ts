@@ -2,17 +2,30 @@ import type { z } from "zod";
 import { agents, checkAgents } from "./sections/agents.ts";
 import { bindings, checkBindings, identities } from "./sections/bindings.ts";
 import { checkKeys, keys } from "./sections/keys.ts";
+import { checkMcpServers, mcpServers } from "./sections/mcp-servers.ts";
 import { checkPlans, deciders, plans } from "./sections/plans.ts";
 import { providers } from "./sections/providers.ts";
 import { runtime } from "./sections/runtime.ts";
+import { tools } from "./sections/tools.ts";
 import { type Problem, section } from "./shapes.ts";
 
-export const schema = section({ keys, providers, deciders, plans, agents, bindings, identities, runtime });
+export const schema = section({
+  keys,
+  providers,
+  deciders,
+  plans,
+  tools,
+  mcpServers,
+  agents,
+  bindings,
+  identities,
+  runtime,
+});
 
 export type Config = z.output<typeof schema>;
 /** A config as it is written, before defaults. */
 export type ConfigInput = z.input<typeof schema>;
 
 export function crossCheck(config: Config): Problem[] {
-  return [checkKeys, checkPlans, checkAgents, checkBindings].flatMap((check) => [...check(config)]);
+  return [checkKeys, checkPlans, checkMcpServers, checkAgents, checkBindings].flatMap((check) => [...check(config)]);
 }

@@ -5,5 +5,5 @@ export { checkFormat, FORMAT } from "./format.ts";
 export { LOG_STREAM, type StoredCommit } from "./log.ts";
 export type { Procedure } from "./procedures.ts";
 export { type Item, isDamage } from "./queue.ts";
-export { isConflict } from "./streams.ts";
+export { ensureStream, isConflict } from "./streams.ts";
 export type { Delivery } from "./worker.ts";

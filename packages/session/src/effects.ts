@@ -34,10 +34,11 @@ export function jobsOf(state: SessionState): Job[] {
   return jobs;
 }
 
-export function requestsOf({ turn, summarising, info }: SessionState): Request[] {
+export function requestsOf({ turn, summarising, info, context }: SessionState): Request[] {
   const requests: Request[] = [];
   for (const { call, deadlineMs } of turn?.calls.filter(isRunning) ?? []) {
-    const job = { agent: info?.agent ?? "", epoch: turn?.callsEpoch ?? 0, call, deadlineMs };
+    const origin = { conversation: info?.conversation, sender: context.findLast(({ sender }) => sender)?.sender };
+    const job = { agent: info?.agent ?? "", epoch: turn?.callsEpoch ?? 0, call, deadlineMs, ...origin };
     requests.push({ type: "RunTool", id: toolJobId(job), job });
   }
   if (summarising) requests.push({ type: "Summarise", id: `summary-${summarising.epoch}`, request: summarising });

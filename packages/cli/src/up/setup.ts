@@ -24,7 +24,7 @@ const SCRIPTED: ConfigInput = {
 export async function localSetup(file: string | undefined, data: string, env: Environment): Promise<LocalSetup> {
   const key = keyOf(data);
   const chosen = file ?? (existsSync(DEFAULT_FILE) ? DEFAULT_FILE : undefined);
-  if (chosen) return { config: withKey(await loadConfig(chosen, env), key), key };
+  if (chosen) return { config: withKey(withWorkspaces(await loadConfig(chosen, env), data), key), key };
   const model = providerFromEnvironment(env);
   const config = withKey(parseConfig(model ? { agents: { main: { ...STARTER_AGENT, model } } } : SCRIPTED), key);
   if (model) return { config, key, model };
@@ -34,6 +34,10 @@ export async function localSetup(file: string | undefined, data: string, env: En
     scripted: true,
     model: "scripted, not a real model (set OPENAI_API_KEY, ANTHROPIC_API_KEY or OLLAMA_HOST)",
   };
+}
+
+function withWorkspaces(config: Config, data: string): Config {
+  return { ...config, tools: { ...config.tools, workspaces: config.tools.workspaces ?? join(data, "workspaces") } };
 }
 
 function keyOf(data: string): string {
@@ -46,5 +50,6 @@ function keyOf(data: string): string {
 function withKey(config: Config, secret: string): Config {
   const tenants = Object.values(config.keys).map(({ tenant }) => tenant);
   const tenant = tenants.includes("default") ? "default" : (tenants[0] ?? "default");
-  return { ...config, keys: { ...config.keys, "(local)": { secret, tenant, role: "admin" } } };
+  const tools = { ...config.tools, mask: [...config.tools.mask, secret] };
+  return { ...config, tools, keys: { ...config.keys, "(local)": { secret, tenant, role: "admin" } } };
 }

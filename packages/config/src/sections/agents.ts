@@ -24,6 +24,10 @@ const agent = section({
   plan: z.string().min(1).optional(),
   model: model.optional(),
   prompt: z.string().default(""),
+  /** Files whose text follows the prompt. */
+  persona: z.array(z.string().min(1)).default([]),
+  /** Folders that are a skill, or hold skills. */
+  skills: z.array(z.string().min(1)).default([]),
   default: z.boolean().default(false),
   channels: z.array(z.string().toLowerCase()).default([]),
   scope: z.enum(["dm", "group", "all"]).default("all"),

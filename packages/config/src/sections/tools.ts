@@ -1,7 +1,38 @@
 import { z } from "zod";
 import { count, section } from "../shapes.ts";
 
+/** The record of a call's start has to outlive the call, and records expire. */
+export const MAX_TOOL_TIMEOUT_MS = 24 * 3600_000;
+
+/** Tools by name. One that ends in `*` stands for all that start with it. */
+export const toolPatterns = z
+  .array(z.string().regex(/^[^*]+$|^[^*]*\*$/, 'expected a tool\'s name, or its start and then "*"'))
+  .default([]);
+
+export function matchesTool(patterns: readonly string[], name: string): boolean {
+  return patterns.some((pattern) => (pattern.endsWith("*") ? name.startsWith(pattern.slice(0, -1)) : name === pattern));
+}
+
 export const agentTools = section({
-  allow: z.array(z.string()).default([]),
-  timeoutMs: count.default(120_000),
+  allow: toolPatterns,
+  timeoutMs: count.max(MAX_TOOL_TIMEOUT_MS).default(120_000),
+  /** A longer result goes to the object store, and the model pages through it. */
+  maxResultChars: count.min(1000).default(30_000),
+}).prefault({});
+
+/** What the tools of all agents share. */
+export const tools = section({
+  /** The folder that holds each session's workspace. Replicas of tool-executor must all see the same one. */
+  workspaces: z.string().min(1).optional(),
+  /** The private hosts that `web_fetch` may reach. */
+  privateHosts: z
+    .array(
+      z
+        .string()
+        .toLowerCase()
+        .regex(/^([\w.-]+|\[[\da-f:]+\])(:\d+)?$/, 'expected "host" or "host:port", such as "wiki.internal:8080"'),
+    )
+    .default([]),
+  /** Text to hide in results, besides the secrets of the other sections. */
+  mask: z.array(z.string().min(1)).default([]),
 }).prefault({});

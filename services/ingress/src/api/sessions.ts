@@ -10,6 +10,8 @@ import { type Action, converse, outcomeOf, sayAction, send } from "../hosted/sen
 import { watch } from "../hosted/watch.ts";
 import type { Ingress } from "../ingress.ts";
 
+const MAX_BLOB_NAME_LENGTH = 200;
+
 export function sessionHandlers({ context, projections }: Ingress): Handlers<typeof SessionServiceDefinition> {
   /** Every change to a session starts here. */
   function writable(request: { sessionId: string } | SendRequest, { caller }: Call): Promise<Destination> {
@@ -100,5 +102,10 @@ export function sessionHandlers({ context, projections }: Ingress): Handlers<typ
     list: (request, { caller }) => projections.list(caller.tenant, request),
     getTree: (request, { caller }) => projections.tree(caller.tenant, request),
     getBranch: (request, { caller }) => projections.branch(caller.tenant, request),
+
+    async getBlob({ sessionId, name }, { caller }) {
+      if (name === "" || name.length > MAX_BLOB_NAME_LENGTH) throw invalid("Give the blob's name, as its node has it.");
+      return { data: await context.bus.blobs.get({ tenant: caller.tenant, sessionId }, name) };
+    },
   };
 }

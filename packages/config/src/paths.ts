@@ -1,0 +1,13 @@
+import { resolve } from "node:path";
+import type { Config } from "./schema.ts";
+
+/** Makes the paths that tool-executor uses mean the same, wherever it is started from. */
+export function resolvePaths({ tools, mcpServers, agents }: Config, folder: string): void {
+  const absolute = (path: string) => resolve(folder, path);
+  tools.workspaces &&= absolute(tools.workspaces);
+  for (const server of Object.values(mcpServers)) if (server.command) server.cwd = absolute(server.cwd ?? ".");
+  for (const agent of Object.values(agents)) {
+    agent.persona = agent.persona.map(absolute);
+    agent.skills = agent.skills.map(absolute);
+  }
+}
