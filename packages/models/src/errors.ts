@@ -53,6 +53,8 @@ const overflow = anyOf(
   "range of input length",
   "exceed max message tokens",
 );
+/** Groq names the window when it refuses an output limit, which no shorter history can mend. */
+const outputLimit = /max_(completion_)?tokens.? must be less/;
 const auth = anyOf(
   "authentication_error",
   "permission_error",
@@ -61,22 +63,29 @@ const auth = anyOf(
   "incorrect api key",
 );
 
+/** Faults of the account that some providers report as a bad request. */
+const accountFault =
+  /^(your credit balance|you have reached your specified|api key not valid|incorrect api key|throttl)/i;
+
 /** Money and rate come first, because their messages also speak of tokens and sizes. */
-function classOf(status: number | undefined, text: string): ErrorClass {
-  if (status === 402 || billing.test(text)) return "billing";
-  if (status === 429 || rateLimit.test(text)) {
+function classOf(status: number | undefined, codes: string, message: string): ErrorClass {
+  const text = `${codes} ${message}`;
+  // The refusal of a request quotes it, and a tool named "rate_limit" must not put its provider into a cooldown.
+  const isRefusal = status === undefined ? /invalid_(request|prompt)/.test(codes) : [400, 404, 422].includes(status);
+  const trusted = isRefusal && !accountFault.test(message) ? codes : text;
+  if (status === 402 || billing.test(trusted)) return "billing";
+  if (status === 429 || rateLimit.test(trusted)) {
     if (/request too large/i.test(text)) return "too_large_for_quota";
     return overloaded.test(text) ? "overloaded" : "rate_limit";
   }
   if (status === 401) return "auth";
-  if (status === 413 || overflow.test(text)) return "overflow";
-  if (status === 403 || auth.test(text)) return "auth";
-  if (status === 503 || status === 529 || overloaded.test(text)) return "overloaded";
+  if (status === 413 || (overflow.test(text) && !outputLimit.test(text))) return "overflow";
+  if (status === 403 || auth.test(trusted)) return "auth";
+  if (status === 503 || status === 529 || overloaded.test(trusted)) return "overloaded";
   if (status === 404) return "not_found";
-  if (status === 408) return "server_error";
-  if (status === undefined) return /invalid_(request|prompt)/.test(text) ? "bad_request" : "server_error";
-  if (status < 400) return "bad_response";
-  return status < 500 ? "bad_request" : "server_error";
+  if (isRefusal) return "bad_request";
+  if (status === undefined || status === 408 || status >= 500) return "server_error";
+  return status < 400 ? "bad_response" : "bad_request";
 }
 
 function retryAfterMs(headers: IncomingHttpHeaders, text: string): number | undefined {
@@ -118,8 +127,9 @@ export function providerError(body: unknown, status?: number, headers: IncomingH
     .map((value) => (typeof value === "string" ? value : JSON.stringify(value)))
     .join(": ");
   // Other fields are left out, because some quote the prompt or the model's output.
-  const text = `${error.type} ${error.code} ${error.status} ${said} ${JSON.stringify(error.details)}`;
+  const codes = `${error.type} ${error.code} ${error.status} ${JSON.stringify(error.details)}`;
   const named = [error.status_code, error.code].map(Number).find((code) => code >= 400 && code < 600);
   const message = [status && `HTTP ${status}`, said || error.code || error.type].filter(Boolean).join(": ");
-  return new AttemptError(classOf(status ?? named, text), message || "an unnamed error", retryAfterMs(headers, text));
+  const wait = retryAfterMs(headers, `${said} ${codes}`);
+  return new AttemptError(classOf(status ?? named, codes, said), message || "an unnamed error", wait);
 }

@@ -3,11 +3,17 @@ import type { Candidate } from "@turnpike/contracts/attempt";
 import type { Dispatcher } from "undici";
 import { Answer } from "./answer.ts";
 import type { Call, Flow } from "./call.ts";
-import { AttemptError } from "./errors.ts";
+import { AttemptError, type ErrorClass } from "./errors.ts";
 import type { Prepared } from "./prepare.ts";
 import { Reply } from "./reply.ts";
 
 export type Transport = Pick<Dispatcher, "dispatch">;
+
+/** Transport errors that say nothing about the provider: a header that cannot be sent, and our own shutdown. */
+const ownFaults = new Map<string | undefined, ErrorClass>([
+  ["UND_ERR_INVALID_ARG", "bad_request"],
+  ["UND_ERR_DESTROYED", "aborted"],
+]);
 
 /** One HTTP request to a provider: it delivers the answer as it arrives, and watches the clock and the signal. */
 export class Exchange implements Dispatcher.DispatchHandler, Flow {
@@ -79,7 +85,7 @@ export class Exchange implements Dispatcher.DispatchHandler, Flow {
   onResponseError(_: unknown, error: Error & { code?: string }): void {
     clearTimeout(this.#timer);
     if (this.#settled) return;
-    const errorClass = error.code === "UND_ERR_INVALID_ARG" ? "bad_request" : "network";
+    const errorClass = ownFaults.get(error.code) ?? "network";
     this.#settle(new AttemptError(errorClass, error.message || error.code || "the connection failed"));
   }
 

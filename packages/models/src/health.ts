@@ -70,8 +70,10 @@ export class Health {
     return limit ? this.#takeFromBucket(target.key, limit) : undefined;
   }
 
-  succeeded({ key }: Target): void {
-    if (this.#cooldowns.get(key)) this.#cooldowns.set(key, null);
+  /** A call that was sent before the last failure says nothing about a recovery. */
+  succeeded({ key }: Target, sentAt: number): void {
+    const cooldown = this.#cooldowns.get(key);
+    if (cooldown && sentAt >= cooldown.failedAt) this.#cooldowns.set(key, null);
   }
 
   /** `sentAt` tells a new failure from one of many calls that were in flight when the provider went down. */

@@ -17,7 +17,7 @@ export interface Models {
   describe(candidate: Candidate): ModelInfo;
   /** Tries the candidates in order until one answers. A model's failure is a result, never a rejection. */
   call(call: Call): Promise<CallResult>;
-  /** Ends the calls in flight, as failures. */
+  /** Ends the calls in flight, as aborted. */
   close(): Promise<void>;
 }
 

@@ -135,7 +135,7 @@ export class Relay {
       firstTokenMs: exchange.firstTokenMs,
     });
     if (!error) {
-      health.succeeded(target);
+      health.succeeded(target, sentAt);
       return { ok: true, message: { role: Role.ASSISTANT, parts }, usage, candidate, finish, attempts: this.#attempts };
     }
     health.failed(target, error, sentAt);

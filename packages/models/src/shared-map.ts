@@ -1,4 +1,5 @@
 import type { KV, KvEntry } from "@nats-io/kv";
+import { describeError } from "@turnpike/contracts/error";
 
 const maxConflicts = 20;
 
@@ -14,10 +15,19 @@ export class SharedMap<Value> {
   /** The last write under way for each key. A key's writes go one at a time, so they land in order. */
   readonly #writes = new Map<string, Promise<void>>();
 
+  #warnedAt = -Infinity;
+  readonly #warn = (error: unknown): undefined => {
+    if (performance.now() - this.#warnedAt < 60_000) return;
+    this.#warnedAt = performance.now();
+    process.emitWarning(
+      `Could not share the models' ${this.#prefix}* entries with other replicas: ${describeError(error)}`,
+    );
+  };
+
   constructor(kv: KV | undefined, prefix: string) {
     this.#kv = kv;
     this.#prefix = `${prefix}.`;
-    this.#watch = this.#follow().catch(() => undefined);
+    this.#watch = this.#follow().catch(this.#warn);
   }
 
   get(key: string): Value | undefined {
@@ -46,7 +56,8 @@ export class SharedMap<Value> {
         this.#keep(key, value);
         if (!this.#kv || conflicts === maxConflicts) return;
         try {
-          return this.#keep(key, value, await this.#kv.update(this.#prefix + key, JSON.stringify(value), revision));
+          const written = await this.#kv.put(this.#prefix + key, JSON.stringify(value), { previousSeq: revision });
+          return this.#keep(key, value, written);
         } catch (error) {
           if (!isConflict(error)) throw error;
           // An entry that has expired is gone, and its revision starts again.
@@ -71,7 +82,7 @@ export class SharedMap<Value> {
         if (isNews && !this.#writes.has(key)) this.#keep(key, decode(entry), entry.revision);
       }
     };
-    copy().catch(() => undefined);
+    copy().catch(this.#warn);
     return watch;
   }
 
@@ -82,7 +93,7 @@ export class SharedMap<Value> {
   #inTurn(key: string, write: () => Promise<void>): Promise<void> {
     const done = (this.#writes.get(key) ?? Promise.resolve())
       .then(write)
-      .catch(() => undefined)
+      .catch(this.#warn)
       .then(() => {
         if (this.#writes.get(key) === done) this.#writes.delete(key);
       });

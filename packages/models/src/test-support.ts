@@ -55,7 +55,7 @@ export function modelsFor(providers: ConfigInput["providers"], options?: Partial
       patienceMs: 0,
       ...call,
     });
-  return { ask, describe: (name: string) => models.describe(parseCandidate(name)) };
+  return { ask, close: models.close, describe: (name: string) => models.describe(parseCandidate(name)) };
 }
 
 export const outcomes = ({ attempts }: CallResult) =>

@@ -138,18 +138,16 @@ export class ChatReader implements Reader {
 
   #addCall({ index, id, function: fn, custom, extra_content }: CallDelta): void {
     // Some providers send no index, some give every call the same one, and some blank the id after the first delta.
-    let call = this.#calls.findLast(
-      (known) =>
-        (index ?? known.index) === known.index &&
-        (!id || !known.id || id === known.id || (index !== undefined && !fn?.name)),
-    );
-    if (!call) {
+    const name = fn?.name ?? custom?.name;
+    let call = this.#calls.findLast((known) => (index ?? known.index) === known.index);
+    const isAnother = name && call?.name && (id ? id !== call.id : index === undefined);
+    if (!call || isAnother) {
       call = { index, custom: custom !== undefined, text: "" };
       this.#calls.push(call);
     }
     const text = fn?.arguments ?? custom?.input ?? "";
     call.id ||= id;
-    call.name ||= fn?.name ?? custom?.name;
+    call.name ||= name;
     call.signature ||= extra_content?.google?.thought_signature;
     call.text += typeof text === "string" ? text : JSON.stringify(text);
     this.#answer.progress++;

@@ -1,0 +1,78 @@
+import { modelProblem, parseConfig } from "@turnpike/config";
+import { expect, test } from "vitest";
+import { resolveEndpoint } from "./endpoint.ts";
+import { parseCandidate } from "./target.ts";
+import { fakeProvider, modelsFor } from "./test-support.ts";
+import { providerFromEnvironment, wellKnown } from "./well-known.ts";
+
+test.each([
+  ["openai", { OPENAI_API_KEY: "k\n" }, "openai-responses", "https://api.openai.com/v1"],
+  ["openai", { OPENAI_BASE_URL: "http://gpu:8000/v1" }, "openai-chat", "http://gpu:8000/v1"],
+  ["claude", { ANTHROPIC_API_KEY: "k" }, "anthropic", "https://api.anthropic.com/v1"],
+  ["anthropic", { ANTHROPIC_BASE_URL: "https://proxy.example/" }, "anthropic", "https://proxy.example/v1"],
+  ["gemini", { GOOGLE_API_KEY: "k" }, "openai-chat", "https://generativelanguage.googleapis.com/v1beta/openai"],
+  ["ollama", {}, "openai-chat", "http://127.0.0.1:11434/v1"],
+  ["ollama", { OLLAMA_HOST: "0.0.0.0" }, "openai-chat", "http://127.0.0.1:11434/v1"],
+  ["ollama", { OLLAMA_HOST: "gpu:1234" }, "openai-chat", "http://gpu:1234/v1"],
+  ["ollama", { OLLAMA_HOST: "https://gpu.example/v1/" }, "openai-chat", "https://gpu.example/v1"],
+])("%s with %j speaks %s at %s", (name, env, protocol, address) => {
+  const apiKey = Object.keys(env)[0]?.endsWith("KEY") ? "k" : undefined;
+  expect(resolveEndpoint(name, {}, env)).toMatchObject({ protocol, address, apiKey });
+});
+
+test("a missing key or a bad host names its variable", () => {
+  expect(resolveEndpoint("groq", {}, {})).toBe("it has no key; set GROQ_API_KEY or providers.groq.apiKey");
+  expect(resolveEndpoint("openai", {}, { OPENAI_BASE_URL: "gpu" })).toBe(
+    "OPENAI_BASE_URL does not hold a valid address",
+  );
+});
+
+test("an entry at a well-known address gets its quirks, but not its key", () => {
+  const providers = { mine: { baseUrl: "https://api.mistral.ai/v1" } };
+  expect(resolveEndpoint("mine", providers, { MISTRAL_API_KEY: "k" })).toMatchObject({
+    vendor: "mistral",
+    apiKey: undefined,
+  });
+});
+
+test("an entry's headers are sent", async () => {
+  const fake = await fakeProvider();
+  await modelsFor({ p: { ...fake.entry(), headers: { "X-Team": "a" } } }).ask("p/small");
+  expect(fake.requests[0].headers["x-team"]).toBe("a");
+});
+
+test("a first start prefers a key to a host, and its model is in the catalog", () => {
+  expect(providerFromEnvironment({ OPENAI_API_KEY: " " })).toBeUndefined();
+  expect(providerFromEnvironment({ OLLAMA_HOST: "gpu" })).toBe("ollama/llama3.2");
+  expect(providerFromEnvironment({ OLLAMA_HOST: "gpu", XAI_API_KEY: "k" })).toBe("xai/grok-4.3");
+  const { describe } = modelsFor({});
+  for (const { keys, starter } of wellKnown.values()) {
+    if (keys && starter) expect(describe(providerFromEnvironment({ [keys[0]]: "k" })).price.input).toBeGreaterThan(0);
+  }
+});
+
+test.each([
+  ["openrouter/openai/gpt-5.5", undefined],
+  ["opnai/gpt-5.5", 'unknown provider "opnai"; did you mean "openai"?'],
+  ["gpt-5.5", '"gpt-5.5" is not of the form "provider/model"'],
+  ["bare/m", 'provider "bare" needs a baseUrl'],
+  ["scripted/smal", 'unknown scripted model "smal"; did you mean "small"?'],
+])("the config's verdict on %s is %s", (model, problem) => {
+  expect(modelProblem(parseConfig({ providers: { bare: {} } }), model)).toBe(problem);
+});
+
+test.each([
+  [{ baseUrl: "localhost:8000" }, "http or https"],
+  [{ baseUrl: "https://me:pw@gpu.example" }, "apiKey or headers"],
+  [{ models: { m: { contextWindow: 4096, maxTokens: 4096 } } }, "must be below contextWindow"],
+])("the entry %j is refused", (entry, words) => {
+  expect(() => parseConfig({ providers: { p: entry } })).toThrow(words);
+});
+
+test("a model's name may hold slashes, and needs a provider", () => {
+  expect(parseCandidate("openrouter/openai/gpt-5.5")).toMatchObject({
+    provider: "openrouter",
+    model: "openai/gpt-5.5",
+  });
+  expect(() => parseCandidate("gpt-5.5")).toThrow('not of the form "provider/model"');
+});
