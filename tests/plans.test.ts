@@ -101,6 +101,17 @@ test("a plan can be made from a file, and retired", async () => {
   expect((await plans().list({})).plans.map(({ name }) => name)).toEqual(["auto", "live", "steady"]);
 });
 
+test("an edit of the config file is published without a restart, and config check names a dead binding", async () => {
+  const { config } = stack;
+  const bindings = [...config.bindings, config.bindings[0]];
+  await stack.configure({ ...config, plans: { ...config.plans, auto: { ...auto, floor: 0.4 } }, bindings });
+  expect(await run("plan", "publish", "auto")).toContain("+ floor: 0.4");
+  expect(await stack.cli(["config", "check", stack.configFile])).toMatchObject({
+    code: 1,
+    stderr: expect.stringContaining("bindings[2] can never match: bindings[0] comes first"),
+  });
+});
+
 test("only the operator changes plans, and other tenants see only what is active", async () => {
   for (const method of ["saveDraft", "discardDraft", "publish", "rollback", "retire"]) {
     for (const key of [KEYS.viewer, KEYS.other]) {

@@ -7,6 +7,8 @@ import type { Registry } from "prom-client";
 export interface ServiceContext {
   /** Call it at each use, and keep nothing from it beyond a turn. */
   readonly config: () => Config;
+  /** Where the config came from. Plans read their drafts from it. */
+  readonly configFile?: string | undefined;
   readonly bus: Bus;
   /** Only ingress and the projector use Postgres, and both start while it is down. */
   readonly databaseUrl: string;

@@ -29,6 +29,7 @@ async function serve(name: string, options: Options): Promise<void> {
   const config = await loadConfig(options.config, process.env);
   const context = await openContext({
     config: () => config,
+    configFile: options.config,
     natsUrl: required("NATS_URL"),
     databaseUrl: name === "ingress" || name === "projector" ? required("DATABASE_URL") : undefined,
     logLevel: process.env.TURNPIKE_LOG_LEVEL || "info",

@@ -36,7 +36,7 @@ async function up(options: Options): Promise<void> {
   running.defer(lockDataDir(data).release);
 
   const { localSetup } = await import("../up/setup.ts");
-  const { config, key, model, scripted } = await localSetup(options.config, data, env);
+  const { config, configFile, key, model, scripted } = await localSetup(options.config, data, env);
   const failures: Promise<string>[] = [];
   const urlOf = async (given: string | undefined, start: typeof startNats, folder: string) => {
     if (given) return given;
@@ -54,7 +54,7 @@ async function up(options: Options): Promise<void> {
   ]);
 
   const logLevel = env.TURNPIKE_LOG_LEVEL || "warn";
-  const context = await openContext({ config: () => config, natsUrl, databaseUrl, logLevel });
+  const context = await openContext({ config: () => config, configFile, natsUrl, databaseUrl, logLevel });
   running.defer(context.bus.close);
   const services = await Promise.all(Object.values(BACK_SERVICES).map((start) => start(context)));
   running.defer(async () => void (await Promise.all(services.map((service) => service.stop()))));

@@ -6,6 +6,7 @@ import { providerFromEnvironment } from "@turnpike/models";
 
 export interface LocalSetup {
   readonly config: Config;
+  readonly configFile?: string;
   /** An admin key that belongs to the data folder. */
   readonly key: string;
   /** What the starter agent runs on, when there is no config file. */
@@ -24,7 +25,9 @@ const SCRIPTED: ConfigInput = {
 export async function localSetup(file: string | undefined, data: string, env: Environment): Promise<LocalSetup> {
   const key = keyOf(data);
   const chosen = file ?? (existsSync(DEFAULT_FILE) ? DEFAULT_FILE : undefined);
-  if (chosen) return { config: withKey(withWorkspaces(await loadConfig(chosen, env), data), key), key };
+  if (chosen) {
+    return { config: withKey(withWorkspaces(await loadConfig(chosen, env), data), key), configFile: chosen, key };
+  }
   const model = providerFromEnvironment(env);
   const config = withKey(parseConfig(model ? { agents: { main: { ...STARTER_AGENT, model } } } : SCRIPTED), key);
   if (model) return { config, key, model };
