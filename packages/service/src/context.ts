@@ -9,8 +9,10 @@ export interface ContextOptions {
   readonly configFile?: string | undefined;
   readonly natsUrl: string;
   readonly databaseUrl?: string | undefined;
-  /** A pino level, or "silent". Logs are JSON lines on stderr. */
+  /** A pino level, or "silent". */
   readonly logLevel: string;
+  /** Takes each JSON line of the log, in place of stderr. */
+  readonly onLog?: (line: string) => void;
 }
 
 /** The caller closes `bus` after its services have stopped. */
@@ -20,6 +22,7 @@ export async function openContext({
   natsUrl,
   databaseUrl,
   logLevel,
+  onLog,
 }: ContextOptions): Promise<ServiceContext> {
   const metrics = new Registry();
   // The default samples the event loop every 10 ms, which an idle process would feel.
@@ -29,7 +32,7 @@ export async function openContext({
     configFile,
     bus: await connectBus({ url: natsUrl, ...config().runtime }),
     databaseUrl: databaseUrl ?? "",
-    logger: pino({ level: logLevel, base: null }, destination({ fd: 2, sync: true })),
+    logger: pino({ level: logLevel, base: null }, onLog ? { write: onLog } : destination({ fd: 2, sync: true })),
     metrics,
   };
 }

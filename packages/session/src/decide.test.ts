@@ -64,6 +64,13 @@ describe("a turn", () => {
     ]);
   });
 
+  test("does not run a call that the output limit cut short", () => {
+    const session = new Simulation();
+    session.say("go");
+    session.finishStep({ ...session.result(session.call, "", ["write"]), finish: "length" });
+    expect(shown(session.call).at(-1)).toMatch(/^Not run/);
+  });
+
   test("is told of a tool that misses its deadline", () => {
     const session = new Simulation();
     session.say("go");

@@ -46,15 +46,18 @@ async function up(options: Options): Promise<void> {
     return server.url;
   };
   // The code loads while the servers start.
-  const [natsUrl, databaseUrl, { openContext }, { startIngress }] = await Promise.all([
+  const starting = [
     urlOf(env.NATS_URL, startNats, "nats"),
     urlOf(env.DATABASE_URL, startPostgres, "postgres"),
     import("@turnpike/service"),
     import("@turnpike/ingress"),
-  ]);
+  ] as const;
+  // If one server fails, the other must have finished starting before it can be stopped.
+  await Promise.allSettled(starting);
+  const [natsUrl, databaseUrl, { openContext }, { startIngress }] = await Promise.all(starting);
 
   const logLevel = env.TURNPIKE_LOG_LEVEL || "warn";
-  const context = await openContext({ config: () => config, configFile, natsUrl, databaseUrl, logLevel });
+  const context = await openContext({ config: () => config, configFile, natsUrl, databaseUrl, logLevel, onLog });
   running.defer(context.bus.close);
   const services = await Promise.all(Object.values(BACK_SERVICES).map((start) => start(context)));
   running.defer(async () => void (await Promise.all(services.map((service) => service.stop()))));
@@ -79,4 +82,10 @@ async function up(options: Options): Promise<void> {
   const failure = await Promise.race([stopped, ...failures]);
   note(failure ?? "Stopping. Ctrl-C again stops at once; the next start resumes what is left.");
   if (failure) process.exitCode = 1;
+}
+
+/** A person reads this log, so its lines are sentences. */
+function onLog(line: string): void {
+  const { msg, err, sessionId } = JSON.parse(line);
+  note([msg, sessionId && `(session ${sessionId})`, err && `- ${err.message}`].filter(Boolean).join(" "));
 }

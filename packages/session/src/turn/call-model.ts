@@ -2,7 +2,7 @@ import type { Attempt, Candidate, Failure, Usage } from "@turnpike/contracts/att
 import type { Stage } from "@turnpike/contracts/decision";
 import type { StepStarted } from "@turnpike/contracts/event";
 import { type Message, type Part, Role, type ToolDefinition } from "@turnpike/contracts/message";
-import { callsOf, textOf, textPart } from "@turnpike/contracts/parts";
+import { callsOf, textOf, textPart, textResult } from "@turnpike/contracts/parts";
 import type { SessionState, Turn } from "@turnpike/contracts/state";
 import { inputBudget, loadOf } from "../context/budget.ts";
 import { assemble, messagesOf } from "../context/prompt.ts";
@@ -11,6 +11,7 @@ import { modelName } from "../evidence.ts";
 import type { Policy } from "../policy.ts";
 import type { Recorder } from "../recorder.ts";
 import { relayOrder } from "../stage.ts";
+import { addResult } from "./execute-tools.ts";
 import { completeTurn, failTurn } from "./finalize.ts";
 
 /** A call to make, as the models package takes it. */
@@ -31,6 +32,7 @@ const CLOSING_WORDS: Record<string, string> = {
 };
 /** Providers refuse a history that holds an empty answer. */
 const NO_ANSWER = "(The model gave no answer.)";
+const CUT_CALL = "Not run: your output limit cut this call short. Do the work in smaller pieces.";
 
 /** A request is cut to the largest window. A smaller candidate is skipped when the request does not fit it. */
 export function budgetsOf(candidates: readonly Candidate[], policy: Policy): { budget: number; smallest: number } {
@@ -92,11 +94,12 @@ export function finishStep(recorder: Recorder, step: StepStarted, result: ModelR
   let parts = step.closing
     ? result.message.parts.filter(({ kind }) => kind?.$case !== "toolCall")
     : withDistinctCallIds(result.message.parts, step.epoch);
-  const isAnswer = callsOf(parts).length === 0;
-  if (isAnswer && textOf(parts) === "") parts = [...parts, textPart(NO_ANSWER)];
+  const lastCall = callsOf(parts).at(-1);
+  if (!lastCall && textOf(parts) === "") parts = [...parts, textPart(NO_ANSWER)];
   const details = { model: modelName(result.candidate), usage: result.usage, truncated: result.finish === "length" };
   const nodeId = recorder.addNode(Role.ASSISTANT, parts, details);
-  if (isAnswer) completeTurn(recorder, nodeId);
+  if (!lastCall) completeTurn(recorder, nodeId);
+  else if (details.truncated) addResult(recorder, textResult(lastCall.id, CUT_CALL, true));
 }
 
 /** Results find their calls by id, and some providers leave it out or repeat it. */
