@@ -8,8 +8,13 @@ import { type JsonOption, note, plain, print } from "./output.ts";
  * Prints a message's answer, and throws if there is none. A terminal gets the text as it comes, with the tool calls.
  * A pipe cannot take back text that a restart discards, so it gets the final answer alone.
  */
-export async function printAnswer(updates: AsyncIterable<Update>, options: JsonOption): Promise<void> {
+export async function printAnswer(
+  updates: AsyncIterable<Update>,
+  options: JsonOption,
+  knownSession = "",
+): Promise<void> {
   const live = process.stdout.isTTY && !options.json;
+  let sessionId = knownSession;
   let midLine = false;
   const endLine = () => {
     if (midLine) process.stdout.write("\n");
@@ -22,6 +27,13 @@ export async function printAnswer(updates: AsyncIterable<Update>, options: JsonO
       else print(options, Outcome.toJSON(kind.value), () => text);
       if (status === Status.COMPLETED) return;
       throw new TurnpikeError("unavailable", failure?.code ?? "failed", failure?.message ?? "The turn failed.");
+    }
+    if (kind?.$case === "accepted") sessionId = kind.value.sessionId;
+    for (const { kind: event } of kind?.$case === "events" ? kind.value.events : []) {
+      if (event?.$case !== "approvalRequested") continue;
+      const { call, number } = event.value;
+      endLine();
+      note(`(${call?.name} ${call?.arguments} waits: turnpike approval approve ${sessionId}.${number})`);
     }
     if (!live) continue;
     if (kind?.$case === "text") {

@@ -7,6 +7,7 @@ const COMMANDS = new Map<string, () => Promise<{ command(): Command }>>([
   ["serve", () => import("./commands/serve.ts")],
   ["chat", () => import("./commands/chat.ts")],
   ["session", () => import("./commands/session.ts")],
+  ["approval", () => import("./commands/approval.ts")],
   ["route", () => import("./commands/route.ts")],
   ["plan", () => import("./commands/plan.ts")],
   ["evidence", () => import("./commands/evidence.ts")],

@@ -1,3 +1,4 @@
+import { Verdict } from "@turnpike/contracts/approval";
 import { Attempt, type Failure } from "@turnpike/contracts/attempt";
 import type { Decision } from "@turnpike/contracts/decision";
 import { type Event, type SessionInfo, Status } from "@turnpike/contracts/event";
@@ -12,9 +13,11 @@ import { answerSideQuestion } from "./messages/side-question.ts";
 import type { Circumstances } from "./policy.ts";
 import { Recorder } from "./recorder.ts";
 import { relayOrder } from "./stage.ts";
+import { endApproval } from "./turn/approvals.ts";
 import { finishStep, type ModelResult } from "./turn/call-model.ts";
-import { executeTools, recordToolOutcome } from "./turn/execute-tools.ts";
+import { executeTools } from "./turn/execute-tools.ts";
 import { failTurn } from "./turn/finalize.ts";
+import { recordToolOutcome } from "./turn/results.ts";
 import { recordDecision, setUp, startWaitingTurn, steeringOf } from "./turn/set-up.ts";
 
 export type Input =
@@ -85,7 +88,9 @@ function react(recorder: Recorder, input: Input): void {
 function advance(recorder: Recorder): void {
   const { state, circumstances } = recorder;
   const { turn, summarising } = state;
-  if (summarising && summarising.deadlineMs <= circumstances.nowMs) {
+  const expired = state.approvals.find(({ deadlineMs }) => deadlineMs <= circumstances.nowMs);
+  if (expired) endApproval(recorder, expired, Verdict.EXPIRED);
+  else if (summarising && summarising.deadlineMs <= circumstances.nowMs) {
     endSummary(recorder, { code: "summary_timeout", message: "The summary was not written in time." });
   } else if (!turn) startWaitingTurn(recorder);
   else if (turn.calls.length > 0) {

@@ -5,7 +5,7 @@ import type { SessionState } from "@turnpike/contracts/state";
 import type { SummaryJob, ToolJob } from "@turnpike/contracts/work";
 import type { Policy } from "./policy.ts";
 import { planOf } from "./stage.ts";
-import { isRunning } from "./turn/execute-tools.ts";
+import { isRunning } from "./turn/results.ts";
 import { awaitedDecision } from "./turn/set-up.ts";
 
 // What a state still owes. An effect keeps its id for as long as it is owed, on any replica.
@@ -36,7 +36,7 @@ export function jobsOf(state: SessionState): Job[] {
 
 export function requestsOf({ turn, summarising, info, context }: SessionState): Request[] {
   const requests: Request[] = [];
-  for (const { call, deadlineMs } of turn?.calls.filter(isRunning) ?? []) {
+  for (const { call, deadlineMs } of turn?.calls.filter((open) => isRunning(open) && !open.atCaller) ?? []) {
     const origin = { conversation: info?.conversation, sender: context.findLast(({ sender }) => sender)?.sender };
     const job = { agent: info?.agent ?? "", epoch: turn?.callsEpoch ?? 0, call, deadlineMs, ...origin };
     requests.push({ type: "RunTool", id: toolJobId(job), job });
@@ -61,8 +61,9 @@ export function summaryJob(state: SessionState, policy: Policy, request: Summary
 }
 
 /** When the session must be woken if nothing comes back. A summary that nobody waits for needs no alarm. */
-export function deadlineOf({ turn, summarising }: SessionState): number | undefined {
+export function deadlineOf({ turn, summarising, approvals }: SessionState): number | undefined {
   const deadlines = turn?.calls.filter(isRunning).map(({ deadlineMs }) => deadlineMs) ?? [];
+  for (const { deadlineMs } of approvals) deadlines.push(deadlineMs);
   const turnWaits = turn && !turn.step && turn.calls.length === 0;
   if (summarising && (summarising.messageId || turnWaits)) deadlines.push(summarising.deadlineMs);
   return deadlines.length > 0 ? Math.min(...deadlines) : undefined;

@@ -2,6 +2,7 @@ import type { Event, MessageAdmitted, ModelCalled, StageDecided } from "@turnpik
 import { Purpose } from "@turnpike/contracts/event";
 import { SessionState, type Turn } from "@turnpike/contracts/state";
 import { anchorOf } from "./context/tokens.ts";
+import { changeCalls, closeApproval, openApproval } from "./evolve-calls.ts";
 import { activateBranch, addNode, importTree, trimHistory } from "./evolve-tree.ts";
 import { sameCandidate } from "./stage.ts";
 
@@ -65,13 +66,16 @@ export function evolve(state: SessionState, { kind }: Event): SessionState {
     }
     case "modelCalled":
       return recordCall(state, kind.value);
-    case "toolsRequested": {
-      const { callIds, deadlineMs } = kind.value;
-      const calls = state.turn?.calls.map((open) =>
-        callIds.includes(open.call?.id ?? "") ? { ...open, deadlineMs } : open,
-      );
-      return withTurn(state, { calls });
-    }
+    case "toolsRequested":
+      return changeCalls(state, kind.value.callIds, { deadlineMs: kind.value.deadlineMs });
+    case "toolsDeclared":
+      return withTurn(state, { callerTools: [...(state.turn?.callerTools ?? []), kind.value] });
+    case "callerAsked":
+      return changeCalls(state, [kind.value.call?.id], { deadlineMs: kind.value.deadlineMs, atCaller: true });
+    case "approvalRequested":
+      return openApproval(state, kind.value);
+    case "approvalEnded":
+      return closeApproval(state, kind.value);
 
     case "stageDecided":
       return startStage(state, kind.value);
@@ -112,6 +116,7 @@ function newTurn(number: number, messageId: string, summaryId: string): Turn {
     overflows: 0,
     summaryFailed: false,
     rebuilt: false,
+    callerTools: [],
   };
 }
 

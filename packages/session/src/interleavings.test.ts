@@ -1,3 +1,5 @@
+import { Verdict } from "@turnpike/contracts/approval";
+import { CallerTool } from "@turnpike/contracts/caller_tool";
 import { Role } from "@turnpike/contracts/message";
 import { callsOf, resultsOf, textPart, textResult } from "@turnpike/contracts/parts";
 import { SessionState } from "@turnpike/contracts/state";
@@ -15,6 +17,7 @@ const move = fc.record({
     ...Array(5).fill("say"),
     ...Array(12).fill("work"),
     ...["command", "edit", "regenerate", "activate", "redeliver", "redeliver", "takeOver", "wait"],
+    ...["answer", "answer", "answer", "submit", "submit"],
   ),
   pick: fc.nat(1000),
   how: fc.nat(19),
@@ -23,6 +26,7 @@ const move = fc.record({
 const setting = fc.record({
   contextWindow: fc.constantFrom(1200, 3000),
   routed: fc.boolean(),
+  ask: fc.subarray(["read", "write", "theirs"]),
   compaction: fc.record({ enabled: fc.boolean(), preserveRecent: fc.constantFrom(0, 2, 10) }),
   agent: fc.record({
     maxSteps: fc.constantFrom(2, 50),
@@ -32,6 +36,8 @@ const setting = fc.record({
 });
 
 const COMMANDS = ["/stop", "/stop gently", "/new", "/btw why?", "/compact", "/context", "/status", "/model other"];
+const KEY = { sender: { id: "app", name: "", roleIds: [] }, keyRole: "admin" };
+const THEIRS = { key: "app", tools: [CallerTool.create({ name: "theirs", readOnly: true, timeoutMs: 700 })] };
 const filler = (length) => "字x".repeat(length / 4 + 1);
 const oneOf = (items, pick) => items[pick % items.length];
 
@@ -43,7 +49,7 @@ function outcomeOf(session, effect, how, length) {
     case "Decide":
       return { type: "RecordDecision", id: effect.id, outcome: how === 1 ? failed("down").failure : DECISION };
     case "CallModel": {
-      const tools = [["read"], ["write", "read", "read"], ["read", "nope", "write"]][how % 7] ?? [];
+      const tools = [["read"], ["write", "read", "read"], ["read", "nope", "write"], ["theirs", "read"]][how % 7] ?? [];
       const answer = session.result(
         stepCall(state, policy, effect.step),
         filler(Math.min(length, 500)),
@@ -70,7 +76,7 @@ function outcomeOf(session, effect, how, length) {
 }
 
 function inputOf(session, history, { kind, pick, how, size }) {
-  const say = (text, mode) => session.inbound({ $case: "say", value: { parts: [textPart(text)], mode } });
+  const say = (text, mode, tools) => session.inbound({ $case: "say", value: { parts: [textPart(text)], mode, tools } });
   const node = (role) =>
     oneOf(
       session.nodes.filter(({ message }) => !role || message.role === role),
@@ -78,11 +84,22 @@ function inputOf(session, history, { kind, pick, how, size }) {
     );
   switch (kind) {
     case "say":
-      return say(filler(size), how % 5);
+      return say(filler(size), how % 5, pick % 2 ? THEIRS : undefined);
     case "command":
       return say(oneOf(COMMANDS, pick), 0);
     case "work":
       return session.owed.length > 0 && outcomeOf(session, oneOf(session.owed, pick), how, size);
+    case "answer": {
+      const value = { number: session.state.lastApproval - (how === 0 ? 1 : 0), approved: how > 5, comment: "" };
+      return session.inbound({ $case: "approval", value }, { ...KEY, keyRole: how === 19 ? "user" : "admin" });
+    }
+    case "submit": {
+      const value = {
+        epoch: session.state.turn?.callsEpoch ?? 0,
+        result: textResult(`c${how % 2}`, filler(size), false),
+      };
+      return session.inbound({ $case: "result", value }, KEY);
+    }
     case "edit":
       return node(Role.USER) && session.checkout(node(Role.USER).parentId, true, filler(size));
     case "regenerate":
@@ -95,6 +112,21 @@ function inputOf(session, history, { kind, pick, how, size }) {
       return session.state.lease && { type: "TakeOver" };
     case "wait":
       return deadlineOf(session.state) && { type: "Wake", dueMs: deadlineOf(session.state) };
+  }
+}
+
+/** Whatever is on the ask list starts only as it was shown to the person who approved it. */
+function expectOnlyApprovedCallsStart(log, ask) {
+  let [calls, approved, shown] = [[], [], undefined];
+  for (const { $case, value } of log.map(({ kind }) => kind)) {
+    if ($case === "nodeAdded" && value.message.role === Role.ASSISTANT)
+      [calls, approved] = [callsOf(value.message.parts), []];
+    if ($case === "approvalRequested") shown = value;
+    if ($case === "approvalEnded" && value.verdict === Verdict.APPROVED && value.number === shown.number)
+      approved.push(shown.call);
+    const started = $case === "callerAsked" ? [value.call.id] : $case === "toolsRequested" ? value.callIds : [];
+    for (const call of calls.filter(({ id, name }) => started.includes(id) && ask.includes(name)))
+      expect(approved).toContainEqual(call);
   }
 }
 
@@ -151,10 +183,14 @@ test("in any interleaving, every request fits and is paired, and every message h
         history.push(input);
         apply(input);
       }
-      for (let left = 2000; session.owed.length > 0; left--) {
+      for (let left = 2000; session.owed.length > 0 || session.state.turn; left--) {
         expect(left).toBeGreaterThan(0);
-        apply(outcomeOf(session, session.owed[0], 19, 10));
+        apply(
+          session.owed[0] ? outcomeOf(session, session.owed[0], 19, 10) : inputOf(session, history, { kind: "wait" }),
+        );
       }
+      expect(session.state.approvals).toEqual([]);
+      expectOnlyApprovedCallsStart(session.log, setting.ask);
 
       const sent = new Set(history.flatMap((input) => (input.type === "Admit" ? [input.message.id] : [])));
       const ended = session.log.flatMap(({ kind }) => (kind.$case === "messageEnded" ? [kind.value.messageId] : []));

@@ -14,6 +14,7 @@ export interface AgentSettings {
   readonly plan: string;
   readonly prompt: string;
   readonly maxSteps: number;
+  readonly approval: { readonly by: readonly string[]; readonly timeoutMs: number };
   readonly queue: { readonly mode?: QueueModeName | undefined; readonly maxMessages: number };
   readonly history: { readonly dm: HistoryLimit; readonly group: HistoryLimit };
   readonly compaction: {
@@ -31,6 +32,8 @@ export interface Tool {
   /** Read-only calls run side by side. */
   readonly readOnly: boolean;
   readonly timeoutMs: number;
+  /** The key that declared the tool, and runs it. */
+  readonly caller?: string;
 }
 
 export interface ModelLimits {
@@ -42,6 +45,7 @@ export interface ModelLimits {
 export interface Policy {
   readonly agent: AgentSettings;
   readonly tools: readonly Tool[];
+  needsApproval(tool: string): boolean;
   /** Undefined when the router must be asked. Version zero is the active one. */
   fixedDecision(plan: string, version: number, lastStage: Stage | undefined): Decision | undefined;
   candidates(plan: string): readonly Candidate[];

@@ -55,6 +55,10 @@ export class Recorder {
     this.record("messageEnded", { messageId, status: Status.COMPLETED, nodeId: "", text, failure: undefined });
   }
 
+  refuse(messageId: string, code: string, message: string): void {
+    this.decline(messageId, Status.REFUSED, { code, message });
+  }
+
   /** Ends a message without an answer. */
   decline(messageId: string, status: Status, failure: Failure): void {
     this.record("messageEnded", { messageId, status, nodeId: "", text: "", failure });

@@ -20,6 +20,7 @@ export interface Setting {
   /** Decisions have to come from the router. */
   readonly routed?: boolean;
   readonly channel?: string;
+  readonly ask?: readonly string[];
 }
 
 export const MODEL = Candidate.create({ provider: "acme", model: "m" });
@@ -48,12 +49,13 @@ export class Simulation {
   readonly #session: SessionInfo;
   #messages = 0;
 
-  constructor({ agent, compaction, contextWindow = 100_000, routed, channel = "api" }: Setting = {}) {
+  constructor({ agent, compaction, contextWindow = 100_000, routed, channel = "api", ask = [] }: Setting = {}) {
     const limit = { maxMessages: 100, maxTokens: 32_000 };
     this.#session = SessionInfo.create({ agent: "a", conversation: { channel, peerKind: "direct" } });
     this.policy = {
       agent: {
         ...{ plan: "p", prompt: "", maxSteps: 50, queue: { maxMessages: 100 }, history: { dm: limit, group: limit } },
+        approval: { by: [], timeoutMs: 60_000 },
         compaction: {
           enabled: true,
           threshold: 0.85,
@@ -65,6 +67,7 @@ export class Simulation {
         ...agent,
       },
       tools: [tool("read", true), tool("write", false)],
+      needsApproval: (name) => ask.includes(name),
       fixedDecision: () => (routed ? undefined : DECISION),
       candidates: () => [MODEL],
       limits: () => ({ contextWindow, maxTokens: OUTPUT_RESERVE }),
@@ -82,8 +85,8 @@ export class Simulation {
   }
 
   /** The next message's id is m1, m2 and so on. */
-  inbound(action: Inbound["action"]): Input {
-    const message = { id: `m${++this.#messages}`, fingerprint: 0, sender: undefined, action };
+  inbound(action: Inbound["action"], from: Partial<Inbound> = {}): Input {
+    const message = { id: `m${++this.#messages}`, fingerprint: 0, sender: undefined, action, ...from };
     return { type: "Admit", session: this.#session, message };
   }
 

@@ -1,4 +1,4 @@
-import { agentDefaults, type Config, unknownName } from "@turnpike/config";
+import { agentDefaults, type Config, matchesTool, unknownName } from "@turnpike/config";
 import type { Models } from "@turnpike/models";
 import type { Plans } from "@turnpike/plans";
 import type { Policy } from "@turnpike/session";
@@ -18,6 +18,7 @@ export function policies(config: () => Config, models: Models, plans: Plans): (a
       candidates: (plan) => plans.candidates(plan),
       limits: (candidate) => models.describe(candidate),
       countTokens,
+      needsApproval: (tool) => matchesTool(agent.tools.ask, tool),
       // Whoever can chat can use /model, so it offers only what the operator has set up for use.
       modelChoices() {
         const names = plans.names();

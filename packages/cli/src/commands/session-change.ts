@@ -8,7 +8,8 @@ import { type JsonOption, print, resultCommand } from "../output.ts";
 export function changeCommands(): Command[] {
   const sessions = () => api(SessionServiceDefinition);
   const onSession = (name: string, description: string) => resultCommand(name, description).argument("<id>");
-  const answer = (accepted: Accepted, options: JsonOption) => printAnswer(sessions().watch(accepted), options);
+  const answer = (accepted: Accepted, options: JsonOption) =>
+    printAnswer(sessions().watch(accepted), options, accepted.sessionId);
   const report = (outcome: Outcome, options: JsonOption) => print(options, Outcome.toJSON(outcome), () => outcome.text);
 
   return [

@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { count, named, type Problem, section, unknownName } from "../shapes.ts";
+import { approval } from "./approval.ts";
 import type { Plans } from "./plans.ts";
 import { modelProblem, type Providers } from "./providers.ts";
 import { agentTools } from "./tools.ts";
@@ -32,6 +33,7 @@ const agent = section({
   channels: z.array(z.string().toLowerCase()).default([]),
   scope: z.enum(["dm", "group", "all"]).default("all"),
   tools: agentTools,
+  approval,
   maxSteps: count.default(50),
   queue: section({
     mode: z.enum(["steer", "followup", "collect", "interrupt"]).optional(),

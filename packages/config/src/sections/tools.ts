@@ -15,6 +15,8 @@ export function matchesTool(patterns: readonly string[], name: string): boolean 
 
 export const agentTools = section({
   allow: toolPatterns,
+  /** The allowed tools whose calls wait for approval. */
+  ask: toolPatterns,
   timeoutMs: count.max(MAX_TOOL_TIMEOUT_MS).default(120_000),
   /** A longer result goes to the object store, and the model pages through it. */
   maxResultChars: count.min(1000).default(30_000),

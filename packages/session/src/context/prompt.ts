@@ -3,6 +3,7 @@ import type { Node } from "@turnpike/contracts/node";
 import { textOf, textPart, textResult } from "@turnpike/contracts/parts";
 import type { SessionState } from "@turnpike/contracts/state";
 import type { Policy } from "../policy.ts";
+import { toolsOf } from "../turn/tools.ts";
 import { unansweredCalls } from "./boundaries.ts";
 import { shortenResults } from "./shorten.ts";
 
@@ -40,7 +41,7 @@ export function assemble(state: SessionState, policy: Policy, { resultLimit, fro
   const instructions = [policy.agent.prompt, summary].filter(Boolean).join("\n\n");
   const system = instructions ? { role: Role.SYSTEM, parts: [textPart(instructions)] } : undefined;
   if (lastWords === undefined) {
-    return { tools: policy.tools.map(({ definition }) => definition), system, history, nodes, ending: [] };
+    return { tools: toolsOf(state, policy).map(({ definition }) => definition), system, history, nodes, ending: [] };
   }
   const standIns = unansweredCalls(nodes).map(({ id }): Message => {
     const result: Part = { kind: { $case: "toolResult", value: textResult(id, "Still running.", false) } };

@@ -1,6 +1,8 @@
-import { Status, type Waiting } from "@turnpike/contracts/event";
+import type { Waiting } from "@turnpike/contracts/event";
 import { type Feedback, type Inbound, QueueMode, type Say, type Tree } from "@turnpike/contracts/inbound";
 import type { Recorder } from "../recorder.ts";
+import { answerApproval } from "../turn/approvals.ts";
+import { nameTaken, takeCallerResult } from "../turn/caller-tools.ts";
 import { stopTurn } from "../turn/finalize.ts";
 import { startTurn } from "../turn/set-up.ts";
 import { checkOut, closeOpenCalls } from "./checkout.ts";
@@ -24,7 +26,7 @@ export function admit(recorder: Recorder, message: Inbound): void {
   recordAdmission(recorder, message);
   switch (action?.$case) {
     case "say":
-      command?.(recorder, id);
+      command?.(recorder, message);
       break;
     case "stop":
       stop(recorder, id, action.value.graceful);
@@ -38,8 +40,14 @@ export function admit(recorder: Recorder, message: Inbound): void {
     case "feedback":
       giveFeedback(recorder, id, action.value);
       break;
+    case "approval":
+      answerApproval(recorder, message, action.value);
+      break;
+    case "result":
+      takeCallerResult(recorder, message, action.value);
+      break;
     case undefined:
-      refuse(recorder, id, "unknown_action", "This replica does not know what the message asks for.");
+      recorder.refuse(id, "unknown_action", "This replica does not know what the message asks for.");
       break;
   }
 }
@@ -48,24 +56,26 @@ export function recordAdmission(recorder: Recorder, { id, fingerprint }: Inbound
   recorder.record("messageAdmitted", { messageId: id, fingerprint, after: recorder.circumstances.head, waiting });
 }
 
-function say(recorder: Recorder, message: Inbound, { parts, mode }: Say): void {
+function say(recorder: Recorder, message: Inbound, { parts, mode, tools }: Say): void {
   const { turn, queue } = recorder.state;
   const { maxMessages } = recorder.policy.agent.queue;
-  const waiting = { messageId: message.id, parts, sender: message.sender, mode: mode || queueModeOf(recorder) };
+  const waiting = { messageId: message.id, parts, sender: message.sender, mode: mode || queueModeOf(recorder), tools };
+  const taken = nameTaken(recorder.policy, tools);
 
-  if (!turn || waiting.mode === QueueMode.INTERRUPT) {
+  if (taken) recorder.refuse(message.id, "tool_name_taken", `The agent has a tool named "${taken}" of its own.`);
+  else if (!turn || waiting.mode === QueueMode.INTERRUPT) {
     recordAdmission(recorder, message);
     stopTurn(recorder, { code: "interrupted", message: "A newer message interrupted this turn." });
     // Messages that were waiting share the new turn, which keeps their order and leaves none unanswered.
     startTurn(recorder, [...queue, waiting]);
   } else if (queue.length < maxMessages) recordAdmission(recorder, message, waiting);
   // It is not remembered as admitted, so the same key may be sent again later.
-  else refuse(recorder, message.id, "queue_full", `${maxMessages} messages are already waiting. Try again later.`);
+  else recorder.refuse(message.id, "queue_full", `${maxMessages} messages are already waiting. Try again later.`);
 }
 
 function importTree(recorder: Recorder, messageId: string, tree: Tree): void {
   if (recorder.state.lastNode > 0 || recorder.state.lastTurn > 0 || recorder.state.leafId) {
-    refuse(recorder, messageId, "session_exists", "A session with this name exists. Import under another name.");
+    recorder.refuse(messageId, "session_exists", "A session with this name exists. Import under another name.");
     return;
   }
   recorder.record("sessionImported", tree);
@@ -77,13 +87,9 @@ function giveFeedback(recorder: Recorder, messageId: string, feedback: Feedback)
   const last = recorder.state.stage?.number ?? 0;
   const stage = feedback.stage || last;
   if (stage === 0 || stage > last) {
-    refuse(recorder, messageId, "unknown_stage", `There is no such stage: this session has had ${last}.`);
+    recorder.refuse(messageId, "unknown_stage", `There is no such stage: this session has had ${last}.`);
     return;
   }
   recorder.record("feedbackGiven", { ...feedback, stage });
   recorder.reply(messageId, `Recorded a score of ${feedback.score} for stage ${stage}.`);
-}
-
-function refuse(recorder: Recorder, messageId: string, code: string, message: string): void {
-  recorder.decline(messageId, Status.REFUSED, { code, message });
 }

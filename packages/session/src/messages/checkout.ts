@@ -5,7 +5,7 @@ import { textResult } from "@turnpike/contracts/parts";
 import type { SessionState } from "@turnpike/contracts/state";
 import { unansweredCalls } from "../context/boundaries.ts";
 import type { Recorder } from "../recorder.ts";
-import { addResult } from "../turn/execute-tools.ts";
+import { addResult } from "../turn/results.ts";
 import { startTurn } from "../turn/set-up.ts";
 import { stopEverything } from "./stop.ts";
 

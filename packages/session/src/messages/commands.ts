@@ -1,8 +1,9 @@
 import { Status } from "@turnpike/contracts/event";
-import { QueueMode, type Say } from "@turnpike/contracts/inbound";
+import { type Inbound, QueueMode, type Say } from "@turnpike/contracts/inbound";
 import { loadOf } from "../context/budget.ts";
 import { idleBudget, requestSummary } from "../context/summaries.ts";
 import type { Recorder } from "../recorder.ts";
+import { answerByCommand } from "../turn/approvals.ts";
 import { checkOut } from "./checkout.ts";
 import { parseQueueMode, QUEUE_MODE_NAMES, queueModeName, queueModeOf } from "./queue-mode.ts";
 import { describeContext, describeStatus } from "./reports.ts";
@@ -13,7 +14,7 @@ interface Command {
   readonly arguments: string;
   readonly does: string;
   /** Returns false when the argument is not one that the command takes. */
-  run(recorder: Recorder, messageId: string, argument: string): unknown;
+  run(recorder: Recorder, messageId: string, argument: string, message: Inbound): unknown;
 }
 
 const reporting = (does: string, report: (recorder: Recorder) => string): Command => ({
@@ -38,6 +39,16 @@ const COMMANDS: Readonly<Record<string, Command>> = {
     does: "ask something on the side, leaving the context as it is",
     run: (recorder, id, question) => question !== "" && askSideQuestion(recorder, id, question),
   },
+  approve: {
+    arguments: "NUMBER",
+    does: "let a call that waits for approval run",
+    run: (recorder, _id, argument, message) => answerByCommand(recorder, message, true, argument),
+  },
+  deny: {
+    arguments: "NUMBER [REASON]",
+    does: "refuse a call that waits for approval",
+    run: (recorder, _id, argument, message) => answerByCommand(recorder, message, false, argument),
+  },
   compact: { arguments: "[FOCUS]", does: "summarise the earlier turns now", run: compact },
   context: reporting("show how full the context is", describeContext),
   model: { arguments: "[NAME|default]", does: "show or choose this session's plan or model", run: chooseModel },
@@ -55,14 +66,14 @@ function usage(name: string): string {
 }
 
 /** Any other text, an unknown command included, is for the model. Telegram adds "@bot" to a command in a group. */
-export function parseCommand({ parts, literal }: Say): ((recorder: Recorder, messageId: string) => void) | undefined {
+export function parseCommand({ parts, literal }: Say): ((recorder: Recorder, message: Inbound) => void) | undefined {
   const kind = parts.length === 1 && !literal ? parts[0]?.kind : undefined;
   const match = kind?.$case === "text" ? /^\s{0,8}\/([a-z]{1,16})(?:@\w{1,64})?(?:\s|$)/i.exec(kind.value) : null;
   const name = match?.[1]?.toLowerCase() ?? "";
   if (!match || !Object.hasOwn(COMMANDS, name)) return undefined;
-  return (recorder, messageId) => {
-    if (COMMANDS[name]?.run(recorder, messageId, match.input.slice(match[0].length).trim()) !== false) return;
-    recorder.decline(messageId, Status.REFUSED, { code: "bad_command", message: `Usage: ${usage(name)}` });
+  return (recorder, message) => {
+    if (COMMANDS[name]?.run(recorder, message.id, match.input.slice(match[0].length).trim(), message) !== false) return;
+    recorder.refuse(message.id, "bad_command", `Usage: ${usage(name)}`);
   };
 }
 

@@ -11,8 +11,8 @@ import { modelName } from "../evidence.ts";
 import type { Policy } from "../policy.ts";
 import type { Recorder } from "../recorder.ts";
 import { relayOrder } from "../stage.ts";
-import { addResult } from "./execute-tools.ts";
 import { completeTurn, failTurn } from "./finalize.ts";
+import { addResult } from "./results.ts";
 
 /** A call to make, as the models package takes it. */
 export interface ModelCall {

@@ -68,5 +68,8 @@ function startStage(recorder: Recorder, turn: Turn, decision: Decision): void {
 }
 
 function addUserNodes(recorder: Recorder, messages: readonly Waiting[]): void {
-  for (const { parts, messageId, sender } of messages) recorder.addNode(Role.USER, parts, { messageId, sender });
+  for (const { parts, messageId, sender, tools } of messages) {
+    recorder.addNode(Role.USER, parts, { messageId, sender });
+    if (tools) recorder.record("toolsDeclared", tools);
+  }
 }

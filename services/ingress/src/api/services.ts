@@ -1,4 +1,5 @@
 import { AdminServiceDefinition } from "@turnpike/contracts/admin_service";
+import { ApprovalServiceDefinition } from "@turnpike/contracts/approval_service";
 import { EvidenceServiceDefinition } from "@turnpike/contracts/evidence_service";
 import { PlanServiceDefinition } from "@turnpike/contracts/plan_service";
 import { RouteServiceDefinition } from "@turnpike/contracts/route";
@@ -6,6 +7,7 @@ import { SessionServiceDefinition } from "@turnpike/contracts/session_service";
 import type { Ingress } from "../ingress.ts";
 import { adminHandlers } from "./admin.ts";
 import { type ApiService, apiService } from "./api-service.ts";
+import { approvalHandlers } from "./approvals.ts";
 import { evidenceHandlers } from "./evidence.ts";
 import { planHandlers } from "./plans.ts";
 import { routeHandlers } from "./routes.ts";
@@ -19,5 +21,6 @@ export function apiServices(ingress: Ingress): ApiService[] {
   services.push(apiService(RouteServiceDefinition, routeHandlers(ingress)));
   services.push(apiService(EvidenceServiceDefinition, evidenceHandlers(ingress)));
   services.push(apiService(AdminServiceDefinition, adminHandlers(ingress)));
+  services.push(apiService(ApprovalServiceDefinition, approvalHandlers(ingress)));
   return services;
 }

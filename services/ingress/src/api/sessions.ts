@@ -1,12 +1,13 @@
-import { Role } from "@turnpike/contracts/message";
+import { type Media, type Part, Role } from "@turnpike/contracts/message";
 import { textPart } from "@turnpike/contracts/parts";
 import type { SendRequest, SessionServiceDefinition } from "@turnpike/contracts/session_service";
 import { type Call, type Handlers, requireRole } from "@turnpike/service";
 import { branchOf } from "@turnpike/session";
 import { checkTree } from "@turnpike/transcripts/tree";
 import { invalid } from "../errors.ts";
+import { declaredTools } from "../hosted/caller-tools.ts";
 import { type Destination, existingSession, namedSession } from "../hosted/destination.ts";
-import { type Action, converse, outcomeOf, sayAction, send } from "../hosted/send.ts";
+import { type Action, checkMedia, converse, outcomeOf, sayAction, send } from "../hosted/send.ts";
 import { watch } from "../hosted/watch.ts";
 import type { Ingress } from "../ingress.ts";
 
@@ -22,9 +23,8 @@ export function sessionHandlers({ context, projections }: Ingress): Handlers<typ
     return namedSession(context, caller.tenant, request.agent, request.session, request.idempotencyKey);
   }
 
-  function said({ text, media, mode, literal }: SendRequest): Action {
-    const attached = media.map((value) => ({ kind: { $case: "media", value } as const }));
-    return sayAction(text ? [textPart(text), ...attached] : attached, mode, literal);
+  function said(request: SendRequest, { caller }: Call): Action {
+    return sayAction(partsOf(request), request.mode, request.literal, declaredTools(request.tools, caller.key));
   }
 
   async function pathTo(request: { sessionId: string; nodeId: string }, call: Call) {
@@ -38,13 +38,20 @@ export function sessionHandlers({ context, projections }: Ingress): Handlers<typ
 
   return {
     async *chat(request, call) {
-      yield* converse(context, call, await writable(request, call), said(request), request.idempotencyKey);
+      yield* converse(context, call, await writable(request, call), said(request, call), request.idempotencyKey);
     },
 
     send: async (request, call) =>
-      send(context, call, await writable(request, call), said(request), request.idempotencyKey),
+      send(context, call, await writable(request, call), said(request, call), request.idempotencyKey),
 
     watch: (request, call) => watch(context, call, request),
+
+    async submitToolResult(request, call) {
+      const { epoch, callId, isError } = request;
+      const result = { callId, isError, parts: partsOf(request) };
+      checkMedia(result.parts);
+      return perform(await writable(request, call), { $case: "result", value: { epoch, result } }, call);
+    },
 
     stop: async (request, call) => perform(await writable(request, call), { $case: "stop", value: request }, call),
 
@@ -108,4 +115,9 @@ export function sessionHandlers({ context, projections }: Ingress): Handlers<typ
       return { data: await context.bus.blobs.get({ tenant: caller.tenant, sessionId }, name) };
     },
   };
+}
+
+function partsOf({ text, media }: { text: string; media: Media[] }): Part[] {
+  const attached = media.map((value) => ({ kind: { $case: "media", value } as const }));
+  return text ? [textPart(text), ...attached] : attached;
 }

@@ -75,6 +75,7 @@ export class Narrator {
       this.#epoch = kind.value.epoch;
       this.#inStep = true;
     } else if (kind?.$case === "turnFinished") this.#discard(lines, false);
+    else if (kind?.$case === "callerAsked") lines.push({ $case: "toolCall", value: kind.value });
     else if (kind?.$case === "nodeAdded" && kind.value.message?.role === Role.ASSISTANT)
       this.#finishStep(kind.value, lines);
   }

@@ -1,6 +1,7 @@
 import { randomBytes } from "node:crypto";
 import { setTimeout as sleep } from "node:timers/promises";
 import { crc32 } from "node:zlib";
+import type { CallerTools } from "@turnpike/contracts/caller_tool";
 import { describeError, type ErrorKind, TurnpikeError } from "@turnpike/contracts/error";
 import { Status } from "@turnpike/contracts/event";
 import { type Inbound, QueueMode } from "@turnpike/contracts/inbound";
@@ -26,14 +27,26 @@ const RETRY_MS = 250;
 const idPrefix = randomBytes(6).toString("hex");
 let idsGiven = 0;
 
-export function sayAction(parts: Part[], mode: QueueMode = QueueMode.UNSPECIFIED, literal = false): Action {
-  const media = parts.flatMap(({ kind }) => (kind?.$case === "media" ? [kind.value] : []));
-  if (media.length === 0 && textOf(parts).trim() === "") throw invalid("The message is empty.");
-  for (const { source, mimeType } of media) {
+export function sayAction(
+  parts: Part[],
+  mode: QueueMode = QueueMode.UNSPECIFIED,
+  literal = false,
+  tools?: CallerTools,
+): Action {
+  if (!parts.some(isMedia) && textOf(parts).trim() === "") throw invalid("The message is empty.");
+  checkMedia(parts);
+  return { $case: "say", value: { parts, mode, literal, tools } };
+}
+
+export function checkMedia(parts: readonly Part[]): void {
+  for (const { source, mimeType } of parts.flatMap(({ kind }) => (kind?.$case === "media" ? [kind.value] : []))) {
     if (source?.$case === "url" || (source?.$case === "data" && mimeType)) continue;
     throw invalid("An attachment needs a url, or data and a MIME type.");
   }
-  return { $case: "say", value: { parts, mode, literal } };
+}
+
+function isMedia({ kind }: Part): boolean {
+  return kind?.$case === "media";
 }
 
 /** Stores a message, and says where a watch for its answer starts. */
@@ -83,6 +96,10 @@ export async function outcomeOf(updates: AsyncIterable<Update>): Promise<Outcome
 const KIND_OF_FAILURE: Record<string, ErrorKind> = {
   queue_full: "exhausted",
   session_exists: "conflict",
+  approval_ended: "conflict",
+  call_ended: "conflict",
+  unknown_approval: "not_found",
+  not_entitled: "forbidden",
   context_too_large: "invalid",
   ineligible: "invalid",
 };
@@ -101,7 +118,7 @@ function inbound({ caller }: Call, action: Action, key: string): Inbound {
     fingerprint = crc32(content || "", fingerprint);
   }
   const id = key || `${idPrefix}${(idsGiven++).toString(36)}`;
-  return { id, fingerprint, sender: { id: caller.key, name: "", roleIds: [] }, action };
+  return { id, fingerprint, sender: { id: caller.key, name: "", roleIds: [] }, keyRole: caller.role, action };
 }
 
 /** Returns the inbox sequence. A try whose answer was lost may have been stored too; the session sees one repeat. */
@@ -137,12 +154,19 @@ function isStop({ action }: Inbound): boolean {
 /** Events hold a reference to media, so that a session's state stays small. */
 async function withStoredMedia(bus: ServiceContext["bus"], address: Address, message: Inbound): Promise<Inbound> {
   const { action } = message;
-  if (action?.$case !== "say" || action.value.parts.every(({ kind }) => kind?.$case !== "media")) return message;
-  const parts = action.value.parts.map(async (part): Promise<Part> => {
+  const stored = async (part: Part): Promise<Part> => {
     const { kind } = part;
     if (kind?.$case !== "media" || kind.value.source?.$case !== "data") return part;
     const source = { $case: "blob", value: await bus.blobs.put(address, kind.value.source.value) } as const;
     return { ...part, kind: { ...kind, value: { ...kind.value, source } } };
-  });
-  return { ...message, action: { ...action, value: { ...action.value, parts: await Promise.all(parts) } } };
+  };
+  if (action?.$case === "say" && action.value.parts.some(isMedia)) {
+    const parts = await Promise.all(action.value.parts.map(stored));
+    return { ...message, action: { ...action, value: { ...action.value, parts } } };
+  }
+  if (action?.$case === "result" && action.value.result) {
+    const result = { ...action.value.result, parts: await Promise.all(action.value.result.parts.map(stored)) };
+    return { ...message, action: { ...action, value: { ...action.value, result } } };
+  }
+  return message;
 }

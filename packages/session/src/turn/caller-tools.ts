@@ -1,0 +1,53 @@
+import type { CallerResult, CallerTools } from "@turnpike/contracts/caller_tool";
+import type { Inbound } from "@turnpike/contracts/inbound";
+import type { OpenCall, Turn } from "@turnpike/contracts/state";
+import type { Policy, Tool } from "../policy.ts";
+import type { Recorder } from "../recorder.ts";
+import { addResult, callAwaiting, endCall } from "./results.ts";
+
+/** The tools that a turn's messages have declared. Of two with one name, the later stands. */
+export function callerToolsOf(turn: Turn | undefined): Tool[] {
+  const tools = new Map<string, Tool>();
+  for (const { key, tools: declared } of turn?.callerTools ?? []) {
+    for (const { name, description, parameters, readOnly, timeoutMs } of declared) {
+      tools.set(name, { definition: { name, description, parameters }, readOnly, timeoutMs, caller: key });
+    }
+  }
+  return [...tools.values()];
+}
+
+/** A caller may not stand in for one of the agent's own tools. */
+export function nameTaken({ tools }: Policy, declared: CallerTools | undefined): string | undefined {
+  return declared?.tools.find(({ name }) => tools.some(({ definition }) => definition.name === name))?.name;
+}
+
+export function askCaller(recorder: Recorder, turn: Turn, open: OpenCall, deadlineMs: number): void {
+  const call = open.call && { ...open.call, arguments: open.call.arguments.trim() || "{}" };
+  if (argumentsOf(open)) recorder.record("callerAsked", { epoch: turn.callsEpoch, call, deadlineMs });
+  else endCall(recorder, open, "The arguments must be a JSON object.", true);
+}
+
+export function takeCallerResult(recorder: Recorder, { id, sender }: Inbound, outcome: CallerResult): void {
+  const { state } = recorder;
+  const open = callAwaiting(state, outcome);
+  const tool = callerToolsOf(state.turn).find(({ definition }) => definition.name === open?.call?.name);
+  if (!open?.atCaller || !outcome.result) {
+    const why = "it was answered or timed out, its turn has ended, or its epoch or id is wrong";
+    recorder.refuse(id, "call_ended", `No such call waits for a result: ${why}.`);
+  } else if (tool?.caller !== sender?.id) {
+    recorder.refuse(id, "not_entitled", "Only the key that declared a tool may submit its results.");
+  } else {
+    addResult(recorder, outcome.result);
+    recorder.reply(id, `Recorded the result of ${open.call?.name}.`);
+  }
+}
+
+/** Undefined unless the model wrote a JSON object, or nothing. */
+export function argumentsOf({ call }: OpenCall): Record<string, unknown> | undefined {
+  try {
+    const value = JSON.parse(call?.arguments.trim() || "{}");
+    return typeof value === "object" && value !== null && !Array.isArray(value) ? value : undefined;
+  } catch {
+    return undefined;
+  }
+}

@@ -1,0 +1,29 @@
+import { Role, type ToolResult } from "@turnpike/contracts/message";
+import { textResult } from "@turnpike/contracts/parts";
+import type { OpenCall, SessionState } from "@turnpike/contracts/state";
+import type { ToolOutcome } from "@turnpike/contracts/work";
+import type { Recorder } from "../recorder.ts";
+
+export function isRunning({ deadlineMs }: OpenCall): boolean {
+  return deadlineMs > 0;
+}
+
+/** The running call that an outcome is for. Redelivery makes it normal that there is none. */
+export function callAwaiting({ turn }: SessionState, { epoch, result }: ToolOutcome): OpenCall | undefined {
+  if (turn?.callsEpoch !== epoch) return undefined;
+  return turn.calls.find((open) => isRunning(open) && open.call?.id === result?.callId);
+}
+
+/** The first outcome of a call wins. */
+export function recordToolOutcome(recorder: Recorder, outcome: ToolOutcome): void {
+  if (outcome.result && callAwaiting(recorder.state, outcome)) addResult(recorder, outcome.result);
+}
+
+export function addResult(recorder: Recorder, result: ToolResult): void {
+  const turn = recorder.state.context.at(-1)?.turn;
+  recorder.addNode(Role.TOOL, [{ kind: { $case: "toolResult", value: result } }], { turn });
+}
+
+export function endCall(recorder: Recorder, { call }: OpenCall, text: string, isError: boolean): void {
+  addResult(recorder, textResult(call?.id ?? "", text, isError));
+}
