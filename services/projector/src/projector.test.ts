@@ -1,41 +1,170 @@
-import { parseConfig } from "@turnpike/config";
+import { headers } from "@nats-io/transport-node";
 import { Commit } from "@turnpike/contracts/event";
-import { ListSessionsRequest } from "@turnpike/contracts/session_view";
-import { openProjections } from "@turnpike/projections";
-import { openContext } from "@turnpike/service";
-import { startTestNats, startTestPostgres } from "@turnpike/testkit";
-import { expect, onTestFinished, test } from "vitest";
-import { startProjector } from "./index.ts";
+import { LOG_STREAM } from "@turnpike/log";
+import { LIVE, openDatabase, readCursor, resetSchema, TABLES } from "@turnpike/projections/store";
+import * as fc from "fast-check";
+import { expect, test } from "vitest";
+import { allRows, dropDatabase, execute } from "./database.fixture.ts";
+import { Filler } from "./filler.ts";
+import { fold } from "./fold/fold.ts";
+import { loadDrafts } from "./fold/load.ts";
+import { event, startRig } from "./rig.fixture.ts";
+import { commitBatch } from "./write.ts";
 
-test("a read sees the commit before it, and says so when Postgres is down", async () => {
-  const [nats, postgres] = await Promise.all([startTestNats(), startTestPostgres()]);
-  const config = parseConfig({});
-  const context = await openContext({
-    config: () => config,
-    natsUrl: nats.url,
-    databaseUrl: postgres.url,
-    logLevel: "info",
+const rig = await startRig();
+const { append, context, databaseUrl, projections } = rig;
+const { log, nats } = context.bus;
+
+const oneOf = fc.constantFrom;
+const maybe = (arbitrary) => fc.option(arbitrary, { nil: undefined });
+const text = oneOf("", "a", "b", "\0", "x".repeat(3000));
+const stage = oneOf(0, 1, 2, 3, 2 ** 32 - 1);
+const count = oneOf(0, 7, 1234, 2 ** 32 - 1);
+const fraction = oneOf(0, 0.1, 0.1 + 0.2, 0.65, 1 / 3, 1, -1, Number.NaN, Infinity, 1e300);
+const group = oneOf("regular", "primary", "");
+const attempt = fc.record({
+  candidate: maybe(fc.record({ provider: oneOf("p"), model: text, group })),
+  outcome: oneOf("ok", "ok", "skipped", "aborted", "lost", "server"),
+  usage: maybe(fc.record({ inputTokens: count, outputTokens: count, cacheReadTokens: count })),
+  costUsd: maybe(fraction),
+  durationMs: count,
+});
+const decision = fc.record({
+  ...{ plan: oneOf("auto", "\0"), version: stage, category: text, group, reason: text, pSimple: maybe(fraction) },
+  judgeAttempts: fc.array(attempt, { maxLength: 1 }),
+  assessment: maybe(fc.record({ stage, score: fraction, partial: fc.boolean(), protection: oneOf("", "applied") })),
+});
+const node = fc.record({ id: text, parentId: text, turn: stage, message: maybe(fc.record({ role: oneOf(2, 3, 99) })) });
+const anyEvent = fc.oneof(
+  ...Object.entries({
+    sessionCreated: { agent: text, name: text },
+    sessionImported: { nodes: fc.array(node, { maxLength: 2 }), leafId: text },
+    branchActivated: { branch: maybe(fc.record({ leafId: text })) },
+    stageDecided: { stage, turn: stage, decision: maybe(decision) },
+    modelCalled: { stage, attempts: fc.array(attempt, { maxLength: 3 }) },
+    stageEnded: { stage, status: oneOf("completed", "failed") },
+    feedbackGiven: { stage, score: fraction },
+  }).map(([name, fields]) => fc.record(fields).map((value) => event(name, value))),
+  node.map((value) => event("nodeAdded", value)),
+);
+const anyCommit = fc.record({
+  tenant: oneOf("default", "other"),
+  sessionId: fc.nat(15).map((number) => `s${number}`),
+  timeMs: oneOf(1.8e12, 1.9e12, 0, Number.NaN, 1e300),
+  events: fc.array(anyEvent, { maxLength: 5 }),
+});
+
+for (const { sessionId, events, ...more } of await fc.sample(anyCommit, { seed: 7, numRuns: 400 })) {
+  await append(sessionId, events, more);
+}
+
+async function rows() {
+  await rig.caughtUp();
+  return allRows(databaseUrl);
+}
+
+test("any log gives the same rows wherever it is cut into batches", async () => {
+  const expected = await rows();
+  for (const { name } of TABLES) expect(expected[name].length, name).toBeGreaterThan(10);
+  const head = await log.lastSequence();
+  const stored = await Promise.all(Array.from({ length: head }, (_, at) => log.at(at + 1)));
+  for (const size of [1, 13, head]) {
+    const url = await rig.postgres.createDatabase();
+    await using sql = openDatabase(url, { max: 1, connection: { synchronous_commit: "off" } });
+    const { build } = await resetSchema(sql, LIVE, log.generation);
+    for (let sequence = 0; sequence < head; sequence += size) {
+      const commits = stored.slice(sequence, sequence + size);
+      const writes = fold(await loadDrafts(sql, LIVE, commits), commits);
+      await commitBatch(sql, LIVE, { build, sequence }, { commits, bytes: 0, sequence: sequence + size }, writes);
+    }
+    expect(await allRows(url)).toStrictEqual(expected);
+  }
+});
+
+test.each([
+  ["the database is dropped", () => dropDatabase(databaseUrl)],
+  ["the schema is dropped", () => execute(databaseUrl, `drop schema ${LIVE} cascade`)],
+  ["a table is dropped", () => execute(databaseUrl, `drop table ${LIVE}.nodes`)],
+  [
+    "the tables are emptied",
+    () => execute(databaseUrl, `truncate ${LIVE}.cursor, ${TABLES.map(({ name }) => `${LIVE}.${name}`)}`),
+  ],
+  [
+    "the layout is another",
+    () => execute(databaseUrl, `delete from ${LIVE}.nodes; update ${LIVE}.cursor set layout = 'old'`),
+  ],
+  [
+    "the log is another",
+    () => execute(databaseUrl, `delete from ${LIVE}.nodes; update ${LIVE}.cursor set generation = 0`),
+  ],
+])("the same rows come back by themselves when %s", async (_, damage) => {
+  const expected = await rows();
+  await damage();
+  await expect.poll(rows, { timeout: 50_000 }).toStrictEqual(expected);
+});
+
+test("a rebuild repairs the rows while reads go on", async () => {
+  const expected = await rows();
+  await execute(databaseUrl, `delete from ${LIVE}.calls`);
+  let reading = true;
+  const reads = (async () => {
+    while (reading) expect((await rig.caughtUp()).sessions).toHaveLength(1);
+  })();
+  const [one, other] = await Promise.all(
+    [1, 2].map(() => Array.fromAsync(projections.rebuild(new AbortController().signal))),
+  );
+  reading = false;
+  await reads;
+  const head = await log.lastSequence();
+  expect([one.at(-1), other.at(-1)]).toEqual(Array(2).fill({ sequence: head, head, done: true }));
+  expect(await rows()).toStrictEqual(expected);
+});
+
+test("a projector whose cursor has moved on writes nothing", async () => {
+  await using sql = openDatabase(databaseUrl);
+  await rig.caughtUp();
+  const stale = new Filler(context, sql, LIVE, await readCursor(sql, LIVE, log.generation));
+  const head = await append("late", [event("modelCalled", { attempts: [{ outcome: "lost" }] })]);
+  const expected = await rows();
+  await expect(stale.step(head)).rejects.toThrow("moved by another projector");
+  expect(await rows()).toStrictEqual(expected);
+});
+
+test("unreadable and deleted commits are passed over", async () => {
+  const missingBlob = headers();
+  missingBlob.set("Turnpike-Blob", "gone");
+  await rig.paused(async () => {
+    await nats.client.publish("tp.log.default.junk", new Uint8Array([0x3a, 0xff, 0xff, 0x01]));
+    await nats.client.publish("tp.log.default.junk", undefined, { headers: missingBlob });
+    await append("after", []);
+    await nats.manager.streams.deleteMessage(LOG_STREAM, await append("deleted", []));
   });
-  const projector = await startProjector(context);
-  const projections = openProjections(context);
-  onTestFinished(async () => {
-    await Promise.all([projector.stop(), projections.close()]);
-    await context.bus.close();
-    await Promise.all([nats.stop(), postgres.stop()]);
+  expect((await rig.caughtUp()).sessions).toMatchObject([{ id: "after" }]);
+});
+
+test("a commit of a newer format is waited for, and the lag says so", async () => {
+  const { seq } = await nats.client.publish(
+    "tp.log.default.new",
+    Commit.encode(Commit.create({ format: 99 })).finish(),
+  );
+  await expect(rig.caughtUp()).rejects.toMatchObject({
+    code: "projections_behind",
+    message: expect.stringContaining(`commit ${seq - 1} of ${seq}`),
   });
-  const address = { tenant: "default", sessionId: "s" };
-  const add = (id, parentId) => {
-    const events = [{ kind: { $case: "nodeAdded", value: { id, parentId } } }];
-    return context.bus.log.appendUnconditionally(Commit.create({ ...address, events }), crypto.randomUUID());
-  };
-  const path = async (id) => (await projections.path(address, id)).map((node) => node.id);
-  await add("a\0", "");
-  await add("b", "a\0");
-  expect(await path("b")).toStrictEqual(["a\0", "b"]);
-  await postgres.halt();
-  await add("c", "b");
-  await expect(path("c")).rejects.toMatchObject({ code: "postgres_unavailable" });
-  await postgres.resume();
-  expect(await path("c")).toStrictEqual(["a\0", "b", "c"]);
-  expect((await projections.list("default", ListSessionsRequest.create())).sessions).toMatchObject([{ nodes: 3 }]);
+  expect(await context.metrics.metrics()).toContain("turnpike_projection_lag_commits 1\n");
+  await nats.manager.streams.deleteMessage(LOG_STREAM, seq);
+});
+
+test("it starts while Postgres is down, and carries on after NATS restarts", async () => {
+  await rig.paused(() => rig.postgres.halt());
+  await append("meanwhile", []);
+  await expect(rig.caughtUp()).rejects.toMatchObject({ kind: "unavailable", code: "postgres_unavailable" });
+  await rig.postgres.resume();
+  await expect.poll(rig.caughtUp, { timeout: 50_000 }).toMatchObject({ sessions: [{ id: "meanwhile" }] });
+
+  await rig.nats.halt();
+  await rig.nats.resume();
+  await expect.poll(() => nats.connection.rtt(), { timeout: 50_000 }).toBeTypeOf("number");
+  await append("later", []);
+  await expect.poll(rig.caughtUp, { timeout: 50_000 }).toMatchObject({ sessions: [{ id: "later" }] });
 });

@@ -1,0 +1,177 @@
+// Measures the projector and its readers through the public API:  node bench/projections.ts [sessions]
+import { deepStrictEqual, strictEqual } from "node:assert";
+import { randomBytes, randomUUID } from "node:crypto";
+import { setTimeout as delay } from "node:timers/promises";
+import { AdminServiceDefinition } from "@turnpike/contracts/admin_service";
+import { Commit, Purpose } from "@turnpike/contracts/event";
+import { EvidenceServiceDefinition } from "@turnpike/contracts/evidence_service";
+import { Role } from "@turnpike/contracts/message";
+import { textPart } from "@turnpike/contracts/parts";
+import { Stack } from "../tests/src/stack.ts";
+import { inspectMachine } from "./src/machine.ts";
+import { cpuMsByName } from "./src/processes.ts";
+import { median } from "./src/statistics.ts";
+
+const SESSIONS = Number(process.argv[2] ?? 100_000);
+const STAGES_EACH = 10;
+const LIVE_TURNS = 9600;
+const DAYS = 30;
+const CATEGORIES = ["code", "review", "writing"];
+
+type Events = NonNullable<Parameters<typeof Commit.fromPartial>[0]["events"]>;
+
+const small = { provider: "fake", model: "small", group: "regular" };
+const large = { provider: "fake", model: "large", group: "primary" };
+
+function node(id: string, parentId: string, role: Role, bytes: number): Events[number] {
+  const message = { role, parts: [textPart(randomBytes(bytes / 2).toString("hex"))] };
+  return { kind: { $case: "nodeAdded", value: { id, parentId, message } } };
+}
+
+/** A stage with a random P(simple), latency and size, which also scores the stage before it. */
+function stage(number: number): [Events, Events] {
+  const pSimple = Math.random();
+  const [candidate, reason] = pSimple >= 0.8 ? [small, "simple_task"] : [large, "complex_task"];
+  const decision = {
+    ...{ plan: "auto", version: 1, category: CATEGORIES[Math.floor(Math.random() * CATEGORIES.length)] },
+    ...{ group: candidate.group, reason, candidates: [small, large], decider: "local", pSimple, threshold: 0.8 },
+    assessment: number > 1 ? { stage: number - 1, score: Math.random() ** 0.25, floor: 0.5 } : undefined,
+  };
+  const upTo = (most: number) => Math.ceil(Math.random() * most);
+  const usage = { inputTokens: upTo(20_000), outputTokens: upTo(1000) };
+  const attempt = { candidate, outcome: "ok", usage, costUsd: Math.random() / 100, firstTokenMs: upTo(900) };
+  const attempts = [{ ...attempt, durationMs: 900 + upTo(9000) }];
+  return [
+    [{ kind: { $case: "stageDecided", value: { stage: number, turn: number, decision } } }],
+    [
+      { kind: { $case: "modelCalled", value: { stage: number, purpose: Purpose.STEP, attempts } } },
+      { kind: { $case: "stageEnded", value: { stage: number, status: "completed" } } },
+    ],
+  ];
+}
+
+/** The two commits of a plain hosted turn. */
+function turn(number: number): [Events, Events] {
+  const [decided, executed] = stage(number);
+  const messageId = randomUUID();
+  return [
+    [
+      { kind: { $case: "messageAdmitted", value: { messageId } } },
+      { kind: { $case: "turnStarted", value: { turn: number } } },
+      node(`u${number}`, number > 1 ? `a${number - 1}` : "", Role.USER, 200),
+      ...decided,
+      { kind: { $case: "stepStarted", value: { epoch: number } } },
+    ],
+    [
+      node(`a${number}`, `u${number}`, Role.ASSISTANT, 400),
+      ...executed,
+      { kind: { $case: "turnFinished", value: { turn: number } } },
+      { kind: { $case: "messageEnded", value: { messageId } } },
+    ],
+  ];
+}
+
+const created = (name: string): Events[number] => ({
+  kind: { $case: "sessionCreated", value: { agent: "main", name } },
+});
+
+/** Runs `count` jobs, 32 at a time. */
+async function inParallel(count: number, job: (index: number) => Promise<unknown>): Promise<void> {
+  let next = 0;
+  const worker = async () => {
+    while (next < count) await job(next++);
+  };
+  await Promise.all(Array.from({ length: 32 }, worker));
+}
+
+async function time(label: string, call: () => Promise<unknown>): Promise<void> {
+  const timesMs: number[] = [];
+  while (timesMs.length < 7) {
+    const startedAt = performance.now();
+    await call();
+    timesMs.push(performance.now() - startedAt);
+  }
+  console.log(`${label}: median ${median(timesMs).toFixed(0)} ms, slowest ${Math.max(...timesMs).toFixed(0)} ms`);
+}
+
+console.log(inspectMachine());
+const category = { when: "Some work", regular: ["fake/small"], primary: ["fake/large"] };
+const categories = Object.fromEntries(CATEGORIES.map((id) => [id, category]));
+const stack = await Stack.start({
+  idle: true,
+  config: { plans: { auto: { mode: "categories", categories, default: "code" } } },
+});
+try {
+  const [projector] = await Promise.all([stack.serve("projector"), stack.serve("router"), stack.serve("ingress")]);
+  const { log } = await stack.bus();
+  const evidence = stack.client(EvidenceServiceDefinition);
+  const append = (sessionId: string, events: Events, timeMs = Date.now()) =>
+    log.appendUnconditionally(Commit.fromPartial({ tenant: "default", sessionId, timeMs, events }), randomUUID());
+  const rebuild = () => Array.fromAsync(stack.client(AdminServiceDefinition).rebuildProjections({}));
+
+  /** Prints the CPU time of each named process, and returns the seconds that passed. */
+  async function cpuPer(count: number, label: string, names: string[], work: () => Promise<unknown>): Promise<number> {
+    const cpuMs = () => cpuMsByName(new Map([[projector.pid, "projector"]]));
+    const [before, startedAt] = [cpuMs(), performance.now()];
+    await work();
+    const after = cpuMs();
+    const shares = names.map((name) => `${name} ${(((after[name] ?? 0) - (before[name] ?? 0)) / count).toFixed(3)}`);
+    console.log(`${label}: ${shares.join(", ")}`);
+    return (performance.now() - startedAt) / 1000;
+  }
+
+  const converse = async () => {
+    await inParallel(LIVE_TURNS / STAGES_EACH, async () => {
+      const sessionId = randomUUID();
+      for (let number = 1; number <= STAGES_EACH; number++) {
+        const [started, finished] = turn(number);
+        await append(sessionId, number === 1 ? [created(sessionId), ...started] : started);
+        await delay(40);
+        await append(sessionId, finished);
+      }
+    });
+    await stack.sessions.list({});
+  };
+  await converse();
+  await cpuPer(LIVE_TURNS, "Live, CPU-ms a turn", ["projector", "postgres"], converse);
+  const seconds = await cpuPer(
+    2 * LIVE_TURNS,
+    "Rebuild, CPU-ms a turn",
+    ["projector", "postgres", "nats-server"],
+    rebuild,
+  );
+  console.log(`Rebuild: ${Math.round((2 * LIVE_TURNS * turn(1).flat().length) / seconds)} events/s`);
+  await cpuPer(10, "Idle, CPU-ms a second", ["projector", "postgres"], () => delay(10_000));
+
+  const deep = Array.from({ length: 10_000 }, (_, at) => node(`n${at}`, at ? `n${at - 1}` : "", Role.USER, 200));
+  await append("deep", [created("deep"), ...deep]);
+  await append("usual", [created("usual"), ...deep.slice(0, 100)]);
+  await inParallel(SESSIONS, (index) => {
+    const stages = Array.from({ length: STAGES_EACH }, (_, at) => stage(at + 1).flat());
+    const ageMs = (1 - index / SESSIONS) * DAYS * 86_400_000;
+    return append(randomUUID(), [created(`session ${index}`), ...stages.flat()], Date.now() - ageMs);
+  });
+  // A read gives up after a few seconds, and the projector may be further behind than that.
+  while (!(await stack.sessions.list({}).catch(() => undefined))) await delay(1000);
+
+  const report = () => evidence.getReport({ plan: "auto" });
+  const replay = () => evidence.replay({ plan: "auto", trust: { $case: "threshold", value: 0.65 } });
+  const stages = SESSIONS * STAGES_EACH + 2 * LIVE_TURNS;
+  await time(`Report of ${stages} stages`, report);
+  await time(`Replay of ${stages} stages`, replay);
+  await time("List", () => stack.sessions.list({}));
+  await time("List by agent", () => stack.sessions.list({ agent: "main" }));
+  await time("Find by name", () => stack.sessions.list({ agent: "main", name: "usual" }));
+  await time("Tree of 100 nodes", () => stack.sessions.getTree({ sessionId: "usual" }));
+  await time("Branch of 10,000 nodes", () => stack.sessions.getBranch({ sessionId: "deep" }));
+
+  const before = [await report(), await replay()] as const;
+  strictEqual(before[0].total?.stages, stages);
+  const startedAt = performance.now();
+  await rebuild();
+  console.log(`Rebuild of everything: ${Math.round((performance.now() - startedAt) / 1000)} s`);
+  deepStrictEqual([await report(), await replay()], before);
+  console.log("Report and replay are identical after the rebuild.");
+} finally {
+  await stack.stop();
+}

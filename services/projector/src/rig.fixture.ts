@@ -1,0 +1,50 @@
+import { randomUUID } from "node:crypto";
+import { parseConfig } from "@turnpike/config";
+import { Commit, type Event } from "@turnpike/contracts/event";
+import { openProjections } from "@turnpike/projections";
+import { openContext, type ServiceContext } from "@turnpike/service";
+import { startTestNats, startTestPostgres } from "@turnpike/testkit";
+import { afterAll } from "vitest";
+import { startProjector } from "./projector.ts";
+
+type Kind = NonNullable<Event["kind"]>;
+
+/** An event, from as few of its fields as a test cares about. */
+export function event($case: Kind["$case"], value: object = {}): Event {
+  return { kind: { $case, value } as Kind };
+}
+
+/** NATS, Postgres, a projector and a reader, for the tests of one file. */
+export async function startRig() {
+  const [nats, postgres] = await Promise.all([startTestNats(), startTestPostgres()]);
+  const config = parseConfig({});
+  const databaseUrl = await postgres.createDatabase();
+  const context = await openContext({ config: () => config, natsUrl: nats.url, databaseUrl, logLevel: "silent" });
+  const rig = {
+    ...{ nats, postgres, databaseUrl, context },
+    projector: await startProjector(context),
+    projections: openProjections(context),
+    append: (sessionId: string, events: Event[], more: Partial<Commit> = {}) =>
+      context.bus.log.appendUnconditionally(
+        Commit.create({ tenant: "default", sessionId, events, ...more }),
+        randomUUID(),
+      ),
+    /** Resolves once the projections hold the whole log. */
+    caughtUp: () => rig.projections.list("default", { agent: "", name: "", limit: 1, pageToken: "" }),
+    /** Does the work with no projector running. */
+    async paused(work: (context: ServiceContext) => Promise<unknown>) {
+      await rig.projector.stop();
+      try {
+        await work(context);
+      } finally {
+        rig.projector = await startProjector(context);
+      }
+    },
+  };
+  afterAll(async () => {
+    await Promise.all([rig.projector.stop(), rig.projections.close()]);
+    await context.bus.close();
+    await Promise.all([nats.stop(), postgres.stop()]);
+  });
+  return rig;
+}
