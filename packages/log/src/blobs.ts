@@ -1,10 +1,10 @@
 import { randomUUID } from "node:crypto";
-import type { JetStreamPublishOptions } from "@nats-io/jetstream";
 import { type ObjectStore, Objm } from "@nats-io/obj";
 import { headers, type MsgHdrs } from "@nats-io/transport-node";
 import { TurnpikeError } from "@turnpike/contracts/error";
 import { type Address, addressKey } from "./address.ts";
 import type { Nats } from "./streams.ts";
+import type { StoreOptions } from "./wire.ts";
 
 /** Half of the smallest `max_payload` that servers ship with. */
 const INLINE_LIMIT_BYTES = 512 * 1024;
@@ -43,18 +43,20 @@ export class Blobs {
   }
 
   /** Publishes a body of any size, and returns its sequence. A large one is replaced by its blob's name. */
-  async publish(
+  publish(
     subject: string,
     address: Address,
     body: Uint8Array,
-    options: Partial<JetStreamPublishOptions> = {},
+    options: StoreOptions,
     blobName?: string,
   ): Promise<number> {
-    const { client } = this.#nats;
-    if (body.length <= INLINE_LIMIT_BYTES) return (await client.publish(subject, body, options)).seq;
-    const reference = headers();
-    reference.set(BLOB_HEADER, await this.put(address, body, blobName));
-    return (await client.publish(subject, undefined, { ...options, headers: reference })).seq;
+    const { wire } = this.#nats;
+    if (body.length <= INLINE_LIMIT_BYTES) return wire.store(subject, body, options);
+    return this.put(address, body, blobName).then((name) => {
+      const reference = headers();
+      reference.set(BLOB_HEADER, name);
+      return wire.store(subject, undefined, { ...options, headers: reference });
+    });
   }
 
   /** The body that `publish` was given. */

@@ -52,6 +52,7 @@ export async function connectBus(options: ConnectOptions): Promise<Bus> {
       keyValue: (bucket, ttl) => new Kvm(nats.client).create(bucket, { ttl, replicas: nats.streamReplicas }),
       async close() {
         // The last acks should reach the server, but one that is gone must not hold up an exit.
+        nats.wire.flush();
         const timer = setTimeout(() => connection.close(), FLUSH_PATIENCE_MS);
         await Promise.race([Promise.allSettled([connection.flush()]), connection.closed()]);
         clearTimeout(timer);

@@ -2,6 +2,7 @@ import { jetstream, jetstreamManager } from "@nats-io/jetstream";
 import { connect } from "@nats-io/transport-node";
 import { describeError, TurnpikeError } from "@turnpike/contracts/error";
 import type { Nats } from "./streams.ts";
+import { Wire } from "./wire.ts";
 
 /** Older clusters accept two writes with the same expected sequence. */
 const OLDEST_SERVER = "2.10.27";
@@ -46,5 +47,5 @@ export async function connectNats({ url, streamReplicas, leaseMs }: ConnectOptio
     );
   }
   const manager = await jetstreamManager(connection, { checkAPI: false });
-  return { connection, client: jetstream(connection), manager, streamReplicas, leaseMs };
+  return { connection, wire: new Wire(connection), client: jetstream(connection), manager, streamReplicas, leaseMs };
 }

@@ -1,3 +1,4 @@
+import type { Msg, Subscription } from "@nats-io/transport-node";
 import { Nudge, TextDelta } from "@turnpike/contracts/work";
 import { type Address, addressKey } from "./address.ts";
 import type { Log, StoredCommit } from "./log.ts";
@@ -22,25 +23,33 @@ export class Live {
   }
 
   sendDelta(address: Address, delta: TextDelta): void {
-    this.#nats.connection.publish(`tp.live.${addressKey(address)}`, TextDelta.encode(delta).finish());
+    this.#publish(`tp.live.${addressKey(address)}`, TextDelta.encode(delta).finish());
   }
 
   /** Listens to a session's text and commits, in the order of their arrival. Returns the way to stop. */
   listen(address: Address, listener: LiveListener): () => void {
-    const subscription = this.#nats.connection.subscribe(`tp.live.${addressKey(address)}`, {
-      callback: (error, message) => {
-        if (error) return;
-        // Only the commits that the server republishes have headers.
-        const sequence = Number(message.headers?.get("Nats-Sequence") ?? 0);
-        if (sequence === 0) listener.onDelta(TextDelta.decode(message.data));
-        else listener.onCommit(async () => ({ sequence, commit: await this.#log.decode(message.subject, message) }));
-      },
+    const { connection, wire } = this.#nats;
+    const subject = `tp.live.${addressKey(address)}`;
+    const callback = (error: Error | null, message: Msg) => {
+      if (error || stopped) return;
+      // Only the commits that the server republishes have headers.
+      const sequence = Number(message.headers?.get("Nats-Sequence") ?? 0);
+      if (sequence === 0) listener.onDelta(TextDelta.decode(message.data));
+      else listener.onCommit(async () => ({ sequence, commit: await this.#log.decode(subject, message) }));
+    };
+    let stopped = false;
+    let subscription: Subscription | undefined;
+    wire.soon(() => {
+      subscription = connection.subscribe(subject, { callback });
     });
-    return () => subscription.unsubscribe();
+    return () => {
+      stopped = true;
+      wire.soon(() => subscription?.unsubscribe());
+    };
   }
 
   nudge(audience: Audience, nudge: Nudge): void {
-    this.#nats.connection.publish(`tp.nudge.${audience}`, Nudge.encode(nudge).finish());
+    this.#publish(`tp.nudge.${audience}`, Nudge.encode(nudge).finish());
   }
 
   onNudge(audience: Audience, listener: (nudge: Nudge) => void): () => void {
@@ -50,5 +59,11 @@ export class Live {
       },
     });
     return () => subscription.unsubscribe();
+  }
+
+  #publish(subject: string, body: Uint8Array): void {
+    const { connection, wire } = this.#nats;
+    // News that is too large to send is news that was dropped.
+    if (body.length < (connection.info?.max_payload ?? 0)) wire.soon(() => connection.publish(subject, body));
   }
 }

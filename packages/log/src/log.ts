@@ -1,10 +1,10 @@
-import type { StoredMsg } from "@nats-io/jetstream";
 import { TurnpikeError } from "@turnpike/contracts/error";
 import { Commit } from "@turnpike/contracts/event";
 import { type Address, addressKey, addressOf } from "./address.ts";
 import type { Blobs, Carrier } from "./blobs.ts";
 import { checkFormat, FORMAT } from "./format.ts";
 import { ensureStream, isConflict, type Nats } from "./streams.ts";
+import type { Stored, StoreOptions } from "./wire.ts";
 
 export const LOG_STREAM = "LOG";
 
@@ -55,7 +55,7 @@ export class Log {
   /** The session's newest commit. It is read from the leader, because a replica's may be stale. */
   async head(address: Address): Promise<StoredCommit | undefined> {
     const query = { last_by_subj: `tp.log.${addressKey(address)}` };
-    const message = await this.#nats.manager.streams.getMessage(LOG_STREAM, query);
+    const message = await this.#nats.wire.read(LOG_STREAM, query);
     return message ? this.#decodeStored(message) : undefined;
   }
 
@@ -75,11 +75,12 @@ export class Log {
   }
 
   async at(sequence: number): Promise<StoredCommit> {
-    const { direct, streams } = this.#nats.manager;
+    const { manager, wire } = this.#nats;
     // A direct get is cheaper, but may reach a replica that does not have the message yet.
-    const message =
-      (await direct.getMessage(LOG_STREAM, { seq: sequence })) ??
-      (await streams.getMessage(LOG_STREAM, { seq: sequence }));
+    const direct = await manager.direct.getMessage(LOG_STREAM, { seq: sequence });
+    const message = direct
+      ? { subject: direct.subject, sequence, data: direct.data, headers: direct.header }
+      : await wire.read(LOG_STREAM, { seq: sequence });
     if (!message) throw new TurnpikeError("internal", "missing_commit", `Commit ${sequence} is missing from the log.`);
     return this.#decodeStored(message);
   }
@@ -96,11 +97,11 @@ export class Log {
     return commit;
   }
 
-  async #decodeStored({ subject, seq, data, header }: StoredMsg): Promise<StoredCommit> {
-    return { sequence: seq, commit: await this.decode(subject, { data, headers: header }) };
+  async #decodeStored(message: Stored): Promise<StoredCommit> {
+    return { sequence: message.sequence, commit: await this.decode(message.subject, message) };
   }
 
-  #publish(commit: Omit<Commit, "format">, options: Parameters<Blobs["publish"]>[3]): Promise<number> {
+  #publish(commit: Omit<Commit, "format">, options: StoreOptions): Promise<number> {
     const body = Commit.encode({ ...commit, format: FORMAT }).finish();
     return this.#blobs.publish(`tp.log.${addressKey(commit)}`, commit, body, options);
   }

@@ -1,8 +1,9 @@
-import { createInbox, type Msg } from "@nats-io/transport-node";
+import type { Msg } from "@nats-io/transport-node";
 import { describeError, type ErrorKind, TurnpikeError } from "@turnpike/contracts/error";
 import { ProcedureReply } from "@turnpike/contracts/work";
 import type { Codec } from "./codec.ts";
 import type { Nats } from "./streams.ts";
+import { isUnanswered } from "./wire.ts";
 
 /** A question that any replica of a service can answer. It may be asked twice, so it must be safe to repeat. */
 export interface Procedure<Request, Response> {
@@ -18,8 +19,8 @@ export interface CallOptions {
   readonly patienceMs?: number;
 }
 
-const NO_RESPONDERS = 503;
 const RETRY_MS = 100;
+const ENVELOPE_BYTES = 16;
 const STILL_WORKING = ProcedureReply.encode({ outcome: undefined }).finish();
 
 /**
@@ -28,17 +29,9 @@ const STILL_WORKING = ProcedureReply.encode({ outcome: undefined }).finish();
  */
 export class Procedures {
   readonly #nats: Nats;
-  readonly #inbox = createInbox();
-  readonly #waiting = new Map<string, (reply: Msg) => void>();
-  #calls = 0;
 
   constructor(nats: Nats) {
     this.#nats = nats;
-    nats.connection.subscribe(`${this.#inbox}.*`, {
-      callback: (error, reply) => {
-        if (!error) this.#waiting.get(reply.subject)?.(reply);
-      },
-    });
   }
 
   async call<Request, Response>(
@@ -47,9 +40,8 @@ export class Procedures {
     { signal, patienceMs = 10_000 }: CallOptions = {},
   ): Promise<Response> {
     signal?.throwIfAborted();
-    const { connection, leaseMs } = this.#nats;
-    const body = procedure.request.encode(request).finish();
-    const reply = `${this.#inbox}.${this.#calls++}`;
+    const { connection, wire, leaseMs } = this.#nats;
+    const body = this.#fitting(procedure, procedure.request.encode(request).finish());
     const giveUpAt = performance.now() + patienceMs;
     const { promise, resolve, reject } = Promise.withResolvers<Uint8Array>();
     let timer: NodeJS.Timeout | undefined;
@@ -62,11 +54,11 @@ export class Procedures {
         const message = `No ${procedure.service} answered within ${patienceMs / 1000} s. Check that it is running.`;
         return reject(new TurnpikeError("unavailable", "service_unavailable", message));
       }
-      connection.publish(subjectOf(procedure), body, { reply });
+      wire.soon(() => connection.publish(subjectOf(procedure), body, { reply }));
       askAfter(leaseMs);
     };
-    this.#waiting.set(reply, (message) => {
-      if (message.data.length === 0 && message.headers?.code === NO_RESPONDERS) return askAfter(RETRY_MS);
+    const reply = wire.listen((message) => {
+      if (isUnanswered(message)) return askAfter(RETRY_MS);
       const { outcome } = ProcedureReply.decode(message.data);
       if (!outcome) return askAfter(leaseMs);
       if (outcome.$case === "response") return resolve(outcome.value);
@@ -80,7 +72,7 @@ export class Procedures {
       return procedure.response.decode(await promise);
     } finally {
       clearTimeout(timer);
-      this.#waiting.delete(reply);
+      wire.forget(reply);
       signal?.removeEventListener("abort", abort);
     }
   }
@@ -90,20 +82,20 @@ export class Procedures {
     procedure: Procedure<Request, Response>,
     handler: (request: Request) => Response | Promise<Response>,
   ): () => Promise<void> {
-    const { connection, leaseMs } = this.#nats;
+    const { connection, wire, leaseMs } = this.#nats;
     const answering = new Set<Promise<void>>();
     const answer = async (message: Msg) => {
-      const heartbeats = setInterval(() => message.respond(STILL_WORKING), leaseMs / 4);
+      const heartbeats = setInterval(() => wire.soon(() => message.respond(STILL_WORKING)), leaseMs / 4);
       let outcome: ProcedureReply["outcome"];
       try {
         const response = await handler(procedure.request.decode(message.data));
-        outcome = { $case: "response", value: procedure.response.encode(response).finish() };
+        outcome = { $case: "response", value: this.#fitting(procedure, procedure.response.encode(response).finish()) };
       } catch (error) {
         const { kind, code } = error instanceof TurnpikeError ? error : { kind: "internal", code: "internal" };
         outcome = { $case: "error", value: { kind, failure: { code, message: describeError(error) } } };
       }
       clearInterval(heartbeats);
-      message.respond(ProcedureReply.encode({ outcome }).finish());
+      wire.soon(() => message.respond(ProcedureReply.encode({ outcome }).finish()));
     };
     const subscription = connection.subscribe(subjectOf(procedure), {
       queue: procedure.service,
@@ -117,6 +109,16 @@ export class Procedures {
       await subscription.drain();
       await Promise.all(answering);
     };
+  }
+
+  #fitting({ name }: { name: string }, body: Uint8Array): Uint8Array {
+    const limit = (this.#nats.connection.info?.max_payload ?? Infinity) - ENVELOPE_BYTES;
+    if (body.length <= limit) return body;
+    throw new TurnpikeError(
+      "too_large",
+      "too_large",
+      `A message for ${name} has ${body.length} bytes; NATS takes ${limit}.`,
+    );
   }
 }
 

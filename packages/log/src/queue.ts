@@ -50,10 +50,8 @@ export class Queue<Value> {
   /** The session's oldest item after a sequence, whoever holds it. It is read from the leader. */
   async peek(address: Address, after: number): Promise<Item<Value> | undefined> {
     const query = { seq: after + 1, next_by_subj: this.#prefix + addressKey(address) };
-    const message = await this.nats.manager.streams.getMessage(this.name, query);
-    if (!message) return undefined;
-    const carrier = { data: message.data, headers: message.header };
-    return { sequence: message.seq, read: () => this.read(address, carrier) };
+    const message = await this.nats.wire.read(this.name, query);
+    return message && { sequence: message.sequence, read: () => this.read(address, message) };
   }
 
   /** Throws `damaged_item` or `missing_blob` if reading again would not help. */

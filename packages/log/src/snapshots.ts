@@ -27,7 +27,7 @@ export class Snapshots {
 
   async load(address: Address): Promise<Uint8Array | undefined> {
     const query = { last_by_subj: `tp.snapshot.${addressKey(address)}` };
-    const message = await this.#nats.manager.streams.getMessage(STREAM, query);
-    return message ? this.#blobs.body(address, { data: message.data, headers: message.header }) : undefined;
+    const message = await this.#nats.wire.read(STREAM, query);
+    return message && this.#blobs.body(address, message);
   }
 }

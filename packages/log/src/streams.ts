@@ -8,10 +8,12 @@ import {
   type StreamConfig,
 } from "@nats-io/jetstream";
 import type { NatsConnection } from "@nats-io/transport-node";
+import type { Wire } from "./wire.ts";
 
 /** One connection, and the settings that its streams are created with. */
 export interface Nats {
   readonly connection: NatsConnection;
+  readonly wire: Wire;
   readonly client: JetStreamClient;
   readonly manager: JetStreamManager;
   readonly streamReplicas: number;

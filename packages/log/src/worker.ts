@@ -125,7 +125,7 @@ export class Worker<Value> {
 
   #end(message: JsMsg, tellServer?: () => void): void {
     if (!this.#held.delete(message)) return;
-    if (!this.#queue.nats.connection.isClosed()) tellServer?.();
+    if (tellServer) this.#queue.nats.wire.soon(tellServer);
     this.#onEnd?.();
   }
 

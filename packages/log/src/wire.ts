@@ -1,0 +1,142 @@
+import { type ApiError, JetStreamApiCodes, JetStreamApiError } from "@nats-io/jetstream";
+import {
+  createInbox,
+  headers,
+  type Msg,
+  type MsgHdrs,
+  MsgHdrsImpl,
+  type NatsConnection,
+} from "@nats-io/transport-node";
+
+export interface StoreOptions {
+  /** The write is refused unless this is the subject's newest sequence. */
+  readonly expect?: { readonly lastSubjectSequence: number };
+  /** Within two minutes, a stream stores one message with this id. */
+  readonly msgID?: string;
+  readonly headers?: MsgHdrs;
+}
+
+/** A message as a stream holds it. */
+export interface Stored {
+  readonly subject: string;
+  readonly sequence: number;
+  readonly data: Uint8Array;
+  readonly headers: MsgHdrs | undefined;
+}
+
+interface Waiting {
+  onReply(reply: Msg): void;
+  onTimeout?(): void;
+  /** The number of the sweep that came before the request. */
+  readonly sweep: number;
+}
+
+const NO_RESPONDERS = 503;
+const SWEEP_MS = 1000;
+const SWEEPS_TO_WAIT = 3;
+
+/**
+ * The requests that every turn makes. The client's own helpers write to the socket once per request and build a
+ * timer and an error for each, which together cost more than the rest of the NATS work. This sends all that one turn
+ * of the event loop has to say in one write, and keeps time for all requests at once.
+ */
+export class Wire {
+  readonly #connection: NatsConnection;
+  readonly #inbox = createInbox();
+  readonly #waiting = new Map<string, Waiting>();
+  #outgoing: (() => void)[] = [];
+  #replies = 0;
+  #sweeps = 0;
+
+  constructor(connection: NatsConnection) {
+    this.#connection = connection;
+    connection.subscribe(`${this.#inbox}.*`, {
+      callback: (error, reply) => {
+        if (!error) this.#waiting.get(reply.subject)?.onReply(reply);
+      },
+    });
+    const sweeping = setInterval(() => this.#expire(++this.#sweeps - SWEEPS_TO_WAIT), SWEEP_MS).unref();
+    void connection.closed().then(() => {
+      clearInterval(sweeping);
+      this.#expire(Infinity);
+    });
+  }
+
+  /** Uses the connection at the end of this turn of the event loop, in the order of the calls. */
+  soon(use: () => void): void {
+    if (this.#outgoing.push(use) === 1) setImmediate(() => this.flush());
+  }
+
+  flush(): void {
+    const outgoing = this.#outgoing;
+    this.#outgoing = [];
+    if (!this.#connection.isClosed()) for (const use of outgoing) use();
+  }
+
+  /** Returns a subject whose messages go to the listener until `forget`. */
+  listen(onReply: (reply: Msg) => void, onTimeout?: () => void): string {
+    const subject = `${this.#inbox}.${this.#replies++}`;
+    this.#waiting.set(subject, { onReply, onTimeout, sweep: this.#sweeps });
+    return subject;
+  }
+
+  forget(subject: string): void {
+    this.#waiting.delete(subject);
+  }
+
+  /** Resolves with the message's sequence once its stream has stored it. */
+  async store(subject: string, body: Uint8Array | undefined, options: StoreOptions): Promise<number> {
+    const { expect, msgID } = options;
+    const fields = options.headers ?? (expect || msgID ? headers() : undefined);
+    if (expect) fields?.append("Nats-Expected-Last-Subject-Sequence", String(expect.lastSubjectSequence));
+    if (msgID) fields?.append("Nats-Msg-Id", msgID);
+    const { seq, error } = await this.#ask<{ seq: number }>(subject, body, fields);
+    if (error) throw new JetStreamApiError(error);
+    return seq;
+  }
+
+  /** Reads a message from the stream's leader. */
+  async read(stream: string, query: object): Promise<Stored | undefined> {
+    type Answer = { message: { subject: string; seq: number; data?: string; hdrs?: string } };
+    const { message, error } = await this.#ask<Answer>(`$JS.API.STREAM.MSG.GET.${stream}`, JSON.stringify(query));
+    if (error?.err_code === JetStreamApiCodes.NoMessageFound) return undefined;
+    if (error) throw new JetStreamApiError(error);
+    const { subject, seq, data = "", hdrs } = message;
+    const fields = hdrs ? MsgHdrsImpl.decode(Buffer.from(hdrs, "base64")) : undefined;
+    return { subject, sequence: seq, data: Buffer.from(data, "base64"), headers: fields };
+  }
+
+  #ask<Answer>(subject: string, body: Uint8Array | string | undefined, fields?: MsgHdrs) {
+    return new Promise<Answer & { error?: ApiError }>((resolve, reject) => {
+      if (this.#connection.isClosed()) return reject(new Error("the NATS connection is closed"));
+      const onReply = (message: Msg) => {
+        this.forget(reply);
+        if (isUnanswered(message)) reject(new Error(`no JetStream server took ${subject}`));
+        else resolve(message.json());
+      };
+      const reply = this.listen(onReply, () => reject(new Error(`NATS did not answer ${subject} in time`)));
+      this.soon(() => {
+        try {
+          this.#connection.publish(subject, body, { reply, headers: fields });
+        } catch (error) {
+          this.forget(reply);
+          reject(error);
+        }
+      });
+    });
+  }
+
+  #expire(beforeSweep: number): void {
+    for (const [subject, { sweep, onTimeout }] of this.#waiting) {
+      if (sweep >= beforeSweep) return;
+      if (!onTimeout) continue;
+      this.forget(subject);
+      onTimeout();
+    }
+  }
+}
+
+/** The server's own reply when nobody is subscribed. */
+export function isUnanswered(reply: Msg): boolean {
+  return reply.data.length === 0 && reply.headers?.code === NO_RESPONDERS;
+}
