@@ -11,6 +11,8 @@ const COMMANDS = new Map<string, () => Promise<{ command(): Command }>>([
   ["route", () => import("./commands/route.ts")],
   ["plan", () => import("./commands/plan.ts")],
   ["evidence", () => import("./commands/evidence.ts")],
+  ["key", () => import("./commands/key.ts")],
+  ["audit", () => import("./commands/audit.ts")],
   ["projections", () => import("./commands/projections.ts")],
   ["decider", () => import("./commands/decider.ts")],
   ["config", () => import("./commands/config.ts")],

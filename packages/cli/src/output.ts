@@ -39,3 +39,8 @@ export function table(rows: readonly (readonly (string | number)[])[]): string {
     )
     .join("\n");
 }
+
+/** In UTC, to the second. */
+export function time(ms: number): string {
+  return new Date(ms).toISOString().replace(/\.\d+/, "");
+}

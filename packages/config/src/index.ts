@@ -7,4 +7,4 @@ export * from "./sections/mcp-servers.ts";
 export * from "./sections/plans.ts";
 export * from "./sections/providers.ts";
 export * from "./sections/tools.ts";
-export { unknownName } from "./shapes.ts";
+export { name as safeName, unknownName } from "./shapes.ts";

@@ -29,15 +29,15 @@ export class Control {
     return new Control(nats);
   }
 
-  /** Returns the event's sequence, or undefined if `previous` (zero for none) is no longer the key's newest. */
+  /** Returns the event's sequence, or undefined if `previous` (zero for none) is given and is not the key's newest. */
   async append<Event extends { format: number }>(
     topic: Topic<Event>,
     key: string,
     event: Event,
-    previous: number,
+    previous?: number,
   ): Promise<number | undefined> {
-    const subject = `tp.control.${topic.name}.${Buffer.from(key).toString("base64url")}`;
-    const options = { expect: { lastSubjectSequence: previous } };
+    const subject = subjectOf(topic, key);
+    const options = previous === undefined ? {} : { expect: { lastSubjectSequence: previous } };
     try {
       return (await this.#nats.client.publish(subject, topic.codec.encode(event).finish(), options)).seq;
     } catch (error) {
@@ -46,14 +46,24 @@ export class Control {
     }
   }
 
-  /** Gives the listener the topic's events in order, from the first. Resolves when it has had the stored ones. */
+  /** The key's newest event, read from the leader. */
+  async last<Event extends { format: number }>(
+    topic: Topic<Event>,
+    key: string,
+  ): Promise<{ event: Event; sequence: number } | undefined> {
+    const message = await this.#nats.manager.streams.getMessage(STREAM, { last_by_subj: subjectOf(topic, key) });
+    return message ? { event: decode(topic, message.data), sequence: message.seq } : undefined;
+  }
+
+  /** Gives the listener the topic's events, or one key's, in order. Resolves when it has had the stored ones. */
   async follow<Event extends { format: number }>(
     topic: Topic<Event>,
     listener: (event: Event, sequence: number) => void,
     onError: (error: unknown) => void,
+    key?: string,
   ): Promise<Following> {
     const { client, manager } = this.#nats;
-    const subjects = `tp.control.${topic.name}.*`;
+    const subjects = subjectOf(topic, key);
     let seen = 0;
     let progress = Promise.withResolvers<void>();
     const consumer = await client.consumers.get(STREAM, { filter_subjects: [subjects] });
@@ -63,9 +73,7 @@ export class Control {
       idle_heartbeat: 1000,
       callback: (message) => {
         try {
-          const event = topic.codec.decode(message.data);
-          checkFormat(event.format, `An event of ${topic.name}`);
-          listener(event, message.seq);
+          listener(decode(topic, message.data), message.seq);
         } catch (error) {
           onError(error);
         }
@@ -81,4 +89,15 @@ export class Control {
     await catchUp();
     return { catchUp, stop: async () => void (await messages.close()) };
   }
+}
+
+/** Without a key, it matches all of the topic's. */
+function subjectOf({ name }: { name: string }, key: string | undefined): string {
+  return `tp.control.${name}.${key === undefined ? "*" : Buffer.from(key).toString("base64url")}`;
+}
+
+function decode<Event extends { format: number }>(topic: Topic<Event>, data: Uint8Array): Event {
+  const event = topic.codec.decode(data);
+  checkFormat(event.format, `An event of ${topic.name}`);
+  return event;
 }

@@ -1,7 +1,9 @@
 export { type Address, addressKey } from "./address.ts";
+export { audited, readAudit } from "./audit.ts";
 export { type Bus, connectBus } from "./bus.ts";
 export type { Following, Topic } from "./control.ts";
 export { checkFormat, FORMAT } from "./format.ts";
+export { createKey, digestOf, KeyRing, revokeKey } from "./keys.ts";
 export { LOG_STREAM, type StoredCommit } from "./log.ts";
 export type { Procedure } from "./procedures.ts";
 export { type Item, isDamage } from "./queue.ts";

@@ -8,6 +8,8 @@ export interface Caller {
   readonly key: string;
   readonly tenant: string;
   readonly role: Role;
+  /** Throws once the key has been revoked or has expired. A key of the config has none. */
+  readonly requireValid?: () => void;
 }
 
 export interface Call {

@@ -1,29 +1,45 @@
-import { hash } from "node:crypto";
 import type { Config, Keys } from "@turnpike/config";
 import { TurnpikeError } from "@turnpike/contracts/error";
+import { digestOf, type KeyRing } from "@turnpike/log";
 import type { Caller } from "@turnpike/service";
 
 /** Takes the `authorization` and `x-api-key` headers. Some clients send a placeholder in one of them. */
-export type Authenticate = (authorization: string | undefined, apiKey: string | undefined) => Caller;
+export type Authenticate = (authorization: string | undefined, apiKey: string | undefined) => Promise<Caller>;
 
-export function authenticator(config: () => Config): Authenticate {
-  // Looking up a digest takes no longer for a guess that is nearly right.
-  const digest = (secret: string) => hash("sha256", secret, "base64");
+const invalidKey = () => new TurnpikeError("unauthenticated", "invalid_api_key", "The API key is not valid.");
+
+export function authenticator(config: () => Config, ring: KeyRing): Authenticate {
   const indexes = new WeakMap<Keys, Map<string, Caller>>();
 
-  return (authorization, apiKey) => {
+  function configured(secret: string): Caller | undefined {
     const { keys } = config();
     let callers = indexes.get(keys);
     if (!callers) {
       callers = new Map(
-        Object.entries(keys).map(([key, { secret, tenant, role }]) => [digest(secret), { key, tenant, role }]),
+        Object.entries(keys).map(([key, { secret, tenant, role }]) => [digestOf(secret), { key, tenant, role }]),
       );
       indexes.set(keys, callers);
     }
+    return callers.get(digestOf(secret));
+  }
+
+  async function created(secret: string): Promise<Caller | undefined> {
+    const key = await ring.find(secret);
+    if (!key) return undefined;
+    const digest = digestOf(secret);
+    const requireValid = () => {
+      if (!ring.known(digest)) throw invalidKey();
+    };
+    return { key: key.name, tenant: key.tenant, role: key.role as Caller["role"], requireValid };
+  }
+
+  return async (authorization, apiKey) => {
     const bearer = /^Bearer +(\S.*)$/i.exec(authorization ?? "")?.[1];
-    const caller = (bearer && callers.get(digest(bearer))) || (apiKey && callers.get(digest(apiKey)));
-    if (caller) return caller;
-    if (bearer || apiKey) throw new TurnpikeError("unauthenticated", "invalid_api_key", "The API key is not valid.");
+    for (const secret of [bearer, apiKey]) {
+      const caller = secret && (configured(secret) ?? (await created(secret)));
+      if (caller) return caller;
+    }
+    if (bearer || apiKey) throw invalidKey();
     throw new TurnpikeError(
       "unauthenticated",
       "missing_api_key",

@@ -27,8 +27,8 @@ export async function startGrpc(
   services: readonly ApiService[],
   authenticate: Authenticate,
 ): Promise<Service & { port: number }> {
-  const callOf = ({ metadata, signal }: CallContext): Call => ({
-    caller: authenticate(metadata.get("authorization"), metadata.get("x-api-key")),
+  const callOf = async ({ metadata, signal }: CallContext): Promise<Call> => ({
+    caller: await authenticate(metadata.get("authorization"), metadata.get("x-api-key")),
     signal,
   });
   const failure = (error: unknown, { trailer, signal }: CallContext) => {
@@ -43,14 +43,14 @@ export async function startGrpc(
     const implementation = methods.map(({ key, responseStream, handle }) => {
       const unary = async (request: unknown, call: CallContext) => {
         try {
-          return await handle(request, callOf(call));
+          return await handle(request, await callOf(call));
         } catch (error) {
           throw failure(error, call);
         }
       };
       async function* streaming(request: unknown, call: CallContext) {
         try {
-          yield* handle(request, callOf(call)) as AsyncIterable<unknown>;
+          yield* handle(request, await callOf(call)) as AsyncIterable<unknown>;
         } catch (error) {
           throw failure(error, call);
         }

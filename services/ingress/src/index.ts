@@ -1,4 +1,5 @@
 import { TurnpikeError } from "@turnpike/contracts/error";
+import { KeyRing } from "@turnpike/log";
 import { openPlans } from "@turnpike/plans";
 import { openProjections } from "@turnpike/projections";
 import type { Service, ServiceContext } from "@turnpike/service";
@@ -20,9 +21,10 @@ export async function startIngress(context: ServiceContext, listening: Listening
     throw new TurnpikeError("invalid", "no_keys", 'Ingress would refuse every call: the config has no "keys".');
   }
   const { host } = listening;
-  const ingress = { context, plans: await openPlans(context), projections: openProjections(context) };
+  const keys = new KeyRing(context.bus.control, (err) => context.logger.error({ err }, "a key cannot be read"));
+  const ingress = { context, keys, plans: await openPlans(context), projections: openProjections(context) };
   const services = apiServices(ingress);
-  const authenticate = authenticator(context.config);
+  const authenticate = authenticator(context.config, keys);
   const grpc = await startGrpc(context, { host, port: listening.grpcPort }, services, authenticate);
   const http = await startHttp(ingress, { host, port: listening.httpPort }, services, authenticate);
   return {
@@ -31,7 +33,7 @@ export async function startIngress(context: ServiceContext, listening: Listening
     grpcPort: grpc.port,
     async stop() {
       await Promise.all([http.stop(), grpc.stop()]);
-      await Promise.all([ingress.plans.close(), ingress.projections.close()]);
+      await Promise.all([keys.close(), ingress.plans.close(), ingress.projections.close()]);
     },
   };
 }

@@ -1,3 +1,4 @@
+import type { KeyRing } from "@turnpike/log";
 import type { Plans } from "@turnpike/plans";
 import type { Projections } from "@turnpike/projections";
 import type { ServiceContext } from "@turnpike/service";
@@ -5,6 +6,7 @@ import type { ServiceContext } from "@turnpike/service";
 /** What the handlers of every way in share. */
 export interface Ingress {
   readonly context: ServiceContext;
+  readonly keys: KeyRing;
   readonly plans: Plans;
   readonly projections: Projections;
 }

@@ -7,7 +7,7 @@ import type { Command } from "commander";
 import { api } from "../connection.ts";
 import { describeNode, describeTree } from "../nodes.ts";
 import { positiveInteger } from "../options.ts";
-import { type JsonOption, print, resultCommand, table } from "../output.ts";
+import { type JsonOption, print, resultCommand, table, time } from "../output.ts";
 
 export function readCommands(): Command[] {
   return [
@@ -39,7 +39,7 @@ async function list(options: JsonOption & { agent?: string; limit: number }): Pr
   } while (pageToken && sessions.length < options.limit);
   print(options, sessions, () => {
     const rows = sessions.map(({ id, agent, name, turns, updatedMs }) => {
-      return [id, agent || "(gateway)", name, turns, `${new Date(updatedMs).toISOString().slice(0, 19)}Z`];
+      return [id, agent || "(gateway)", name, turns, time(updatedMs)];
     });
     return table([["ID", "AGENT", "NAME", "TURNS", "LAST ACTIVE"], ...rows]);
   });

@@ -1,11 +1,13 @@
 import { z } from "zod";
 import { name, named, type Problem, section } from "../shapes.ts";
 
+export const keyRole = z.enum(["admin", "user", "viewer"]).default("user");
+
 export const keys = named(
   section({
     secret: z.string().min(1),
     tenant: name.default("default"),
-    role: z.enum(["admin", "user", "viewer"]).default("user"),
+    role: keyRole,
   }),
 );
 

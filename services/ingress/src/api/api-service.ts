@@ -18,7 +18,23 @@ export function apiService<Definition extends ApiDefinition>(
   handlers: Handlers<Definition>,
 ): ApiService {
   const methods = Object.entries(definition.methods).map(([key, method]) => {
-    return { ...method, key, handle: handlers[key] as ApiMethod["handle"] };
+    const handle = handlers[key] as ApiMethod["handle"];
+    return { ...method, key, handle: method.responseStream ? whileKeyIsValid(handle) : handle };
   });
   return { definition, methods };
+}
+
+/** A stream can outlive its key. */
+function whileKeyIsValid(handle: ApiMethod["handle"]): ApiMethod["handle"] {
+  async function* checked(messages: AsyncIterable<unknown>, requireValid: () => void) {
+    for await (const message of messages) {
+      requireValid();
+      yield message;
+    }
+  }
+  return (request, call) => {
+    const { requireValid } = call.caller;
+    const messages = handle(request, call) as AsyncIterable<unknown>;
+    return requireValid ? checked(messages, requireValid) : messages;
+  };
 }

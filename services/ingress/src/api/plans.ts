@@ -4,14 +4,18 @@ import type { PlanInfo, PlanServiceDefinition } from "@turnpike/contracts/plan_s
 import { PlanEditor } from "@turnpike/plans";
 import { type Call, type Caller, type Handlers, requireOperator } from "@turnpike/service";
 import type { Ingress } from "../ingress.ts";
+import { administer } from "./audit.ts";
 
 export function planHandlers({ context, plans }: Pick<Ingress, "context" | "plans">): Handlers<PlanServiceDefinition> {
   const editor = new PlanEditor(context, plans.store);
   const changing =
-    <Request, Response>(change: (request: Request, author: string) => Promise<Response>) =>
+    <Request extends { name: string }, Response>(
+      action: string,
+      change: (request: Request, author: string) => Promise<Response>,
+    ) =>
     async (request: Request, { caller }: Call) => {
       requireOperator(caller);
-      return change(request, caller.key);
+      return administer(context, caller, { action, target: request.name }, () => change(request, caller.key));
     };
   const published = async () => (await editor.list()).flatMap(publicPart);
   return {
@@ -30,11 +34,11 @@ export function planHandlers({ context, plans }: Pick<Ingress, "context" | "plan
       requireConfigAccess(caller);
       return { changes: await editor.diff(request) };
     },
-    saveDraft: changing((request, author) => editor.saveDraft(request, author)),
-    discardDraft: changing((request) => editor.discardDraft(request)),
-    publish: changing((request, author) => editor.publish(request, author)),
-    rollback: changing((request, author) => editor.rollback(request, author)),
-    retire: changing((request) => editor.retire(request)),
+    saveDraft: changing("plan save draft", (request, author) => editor.saveDraft(request, author)),
+    discardDraft: changing("plan discard draft", (request) => editor.discardDraft(request)),
+    publish: changing("plan publish", (request, author) => editor.publish(request, author)),
+    rollback: changing("plan rollback", (request, author) => editor.rollback(request, author)),
+    retire: changing("plan retire", (request) => editor.retire(request)),
   };
 }
 

@@ -1,6 +1,7 @@
 import { AdminServiceDefinition } from "@turnpike/contracts/admin_service";
 import { ApprovalServiceDefinition } from "@turnpike/contracts/approval_service";
 import { EvidenceServiceDefinition } from "@turnpike/contracts/evidence_service";
+import { KeyServiceDefinition } from "@turnpike/contracts/key_service";
 import { PlanServiceDefinition } from "@turnpike/contracts/plan_service";
 import { RouteServiceDefinition } from "@turnpike/contracts/route";
 import { SessionServiceDefinition } from "@turnpike/contracts/session_service";
@@ -9,6 +10,7 @@ import { adminHandlers } from "./admin.ts";
 import { type ApiService, apiService } from "./api-service.ts";
 import { approvalHandlers } from "./approvals.ts";
 import { evidenceHandlers } from "./evidence.ts";
+import { keyHandlers } from "./keys.ts";
 import { planHandlers } from "./plans.ts";
 import { routeHandlers } from "./routes.ts";
 import { sessionHandlers } from "./sessions.ts";
@@ -22,5 +24,6 @@ export function apiServices(ingress: Ingress): ApiService[] {
   services.push(apiService(EvidenceServiceDefinition, evidenceHandlers(ingress)));
   services.push(apiService(AdminServiceDefinition, adminHandlers(ingress)));
   services.push(apiService(ApprovalServiceDefinition, approvalHandlers(ingress)));
+  services.push(apiService(KeyServiceDefinition, keyHandlers(ingress)));
   return services;
 }

@@ -36,7 +36,7 @@ export async function startHttp(
       if (draining) server.closeIdleConnections();
     });
     try {
-      const caller = authenticate(header(request, "authorization"), header(request, "x-api-key"));
+      const caller = await authenticate(header(request, "authorization"), header(request, "x-api-key"));
       const route = routes.get(`${request.method} ${path}`);
       if (!route) throw new TurnpikeError("not_found", "unknown_path", `There is no ${request.method} ${path}.`);
       await route({ request, response, caller, signal: left.signal });

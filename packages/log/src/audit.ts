@@ -1,0 +1,37 @@
+import { TurnpikeError } from "@turnpike/contracts/error";
+import { AuditEntry } from "@turnpike/contracts/key";
+import type { Control, Topic } from "./control.ts";
+import { FORMAT } from "./format.ts";
+
+const AUDIT: Topic<AuditEntry> = { name: "audit", codec: AuditEntry };
+const MAX_TARGET_LENGTH = 200;
+
+type Action = Pick<AuditEntry, "tenant" | "actor" | "action" | "target">;
+
+/** Records an administrative action and then takes it, so that not even a crash leaves one unrecorded. */
+export async function audited<Result>(control: Control, action: Action, take: () => Promise<Result>): Promise<Result> {
+  const target = action.target.slice(0, MAX_TARGET_LENGTH);
+  const record = (failure: string) =>
+    control.append(AUDIT, action.tenant, { ...action, format: FORMAT, timeMs: Date.now(), target, failure });
+  await record("");
+  try {
+    return await take();
+  } catch (error) {
+    // The caller needs the action's own error, whether or not it can be recorded.
+    await Promise.allSettled([record(error instanceof TurnpikeError ? error.code : "internal")]);
+    throw error;
+  }
+}
+
+/** The newest entries first, of one tenant or of all. */
+export async function readAudit(control: Control, tenant: string | undefined, limit: number): Promise<AuditEntry[]> {
+  const entries: AuditEntry[] = [];
+  const errors: unknown[] = [];
+  const keep = (entry: AuditEntry) => {
+    if (entries.push(entry) >= 2 * limit) entries.splice(0, limit);
+  };
+  const following = await control.follow(AUDIT, keep, (error) => errors.push(error), tenant);
+  await following.stop();
+  if (errors.length > 0) throw errors[0];
+  return entries.slice(-limit).reverse();
+}

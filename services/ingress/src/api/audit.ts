@@ -1,0 +1,16 @@
+import { audited } from "@turnpike/log";
+import type { Caller, ServiceContext } from "@turnpike/service";
+
+/** Takes a caller's administrative action, on the record. Check the caller's role first. */
+export function administer<Result>(
+  { bus }: ServiceContext,
+  caller: Caller,
+  what: { action: string; target: string; tenant?: string },
+  take: () => Promise<Result>,
+): Promise<Result> {
+  return audited(bus.control, { tenant: caller.tenant, ...what, actor: actorOf(caller) }, take);
+}
+
+export function actorOf({ tenant, key }: Caller): string {
+  return `${tenant}/${key}`;
+}
