@@ -1,6 +1,6 @@
+import { costOf, listed, milliseconds, percent, score, tokens, usd } from "@turnpike/client/units";
 import type { Figures, Percentiles, ReasonCount, ReplayResult, Report, Split } from "@turnpike/contracts/report";
 import { table } from "../output.ts";
-import { costOf, listed, milliseconds, percent, score, tokens, usd } from "./units.ts";
 
 export function describeReport(report: Report): string {
   const { plan, total, categories, versions, suggestions } = report;

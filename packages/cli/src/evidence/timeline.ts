@@ -1,9 +1,9 @@
+import { costOf, listed, milliseconds, score, tokens, usd } from "@turnpike/client/units";
 import type { Attempt } from "@turnpike/contracts/attempt";
 import type { Decision } from "@turnpike/contracts/decision";
 import { Purpose } from "@turnpike/contracts/event";
 import type { ModelCall, StageAssessment, StageEvidence } from "@turnpike/contracts/evidence";
 import type { Timeline } from "@turnpike/contracts/evidence_service";
-import { costOf, listed, milliseconds, score, tokens, usd } from "./units.ts";
 
 export function describeTimeline({ session, stages, otherCalls }: Omit<Timeline, "nextPageToken">): string {
   const spend = session?.spend;

@@ -1,0 +1,88 @@
+// The part of the client that runs anywhere. Node and the console each bring their own way to post.
+import { describeError, type ErrorKind, TurnpikeError } from "@turnpike/contracts/error";
+
+export interface Connection {
+  /** The HTTP address, such as `http://127.0.0.1:7400`. */
+  readonly url: string;
+  readonly key: string;
+}
+
+interface Method {
+  readonly name: string;
+  readonly requestType: { fromPartial(partial: never): unknown; toJSON(value: never): unknown };
+  readonly responseType: { fromJSON(json: unknown): unknown };
+  readonly responseStream: boolean;
+}
+
+/** A service as ts-proto generates it. */
+export interface Definition {
+  readonly fullName: string;
+  readonly methods: Record<string, Method>;
+}
+
+type ResponseOf<M extends Method> = ReturnType<M["responseType"]["fromJSON"]>;
+
+export type Client<D extends Definition> = {
+  [Name in keyof D["methods"]]: (
+    request: Parameters<D["methods"][Name]["requestType"]["fromPartial"]>[0],
+    signal?: AbortSignal,
+  ) => D["methods"][Name]["responseStream"] extends true
+    ? AsyncIterable<ResponseOf<D["methods"][Name]>>
+    : Promise<ResponseOf<D["methods"][Name]>>;
+};
+
+/** Leaving the loop over `text` must end the request. */
+export type Post = (
+  url: string,
+  request: { headers: Record<string, string>; body: string; signal: AbortSignal | undefined },
+) => Promise<{ status: number | undefined; text: AsyncIterable<string> }>;
+
+export function clientOver<D extends Definition>(post: Post, definition: D, connection: Connection): Client<D> {
+  const headers = { authorization: `Bearer ${connection.key}`, "content-type": "application/json" };
+  const methods = Object.entries(definition.methods).map(([key, method]) => {
+    const { name, requestType, responseType, responseStream } = method;
+    const url = `${connection.url.replace(/\/+$/, "")}/api/${definition.fullName}/${name}`;
+
+    async function* streaming(request: never, signal?: AbortSignal) {
+      const body = JSON.stringify(requestType.toJSON(requestType.fromPartial(request) as never));
+      try {
+        const { status, text } = await post(url, { headers, body, signal });
+        for await (const line of linesOf(text)) {
+          if (line.startsWith('{"error":')) throw refusal(JSON.parse(line));
+          if (status !== 200) throw new Error(`HTTP ${status}: ${line.slice(0, 200).trim()}`);
+          yield responseType.fromJSON(JSON.parse(line));
+        }
+        if (status !== 200) throw new Error(`HTTP ${status}`);
+      } catch (error) {
+        throw error instanceof TurnpikeError ? error : unreachable(connection, error);
+      }
+    }
+    async function unary(request: never, signal?: AbortSignal) {
+      for await (const response of streaming(request, signal)) return response;
+      throw unreachable(connection, "the answer is empty");
+    }
+    return [key, responseStream ? streaming : unary];
+  });
+  return Object.fromEntries(methods);
+}
+
+async function* linesOf(text: AsyncIterable<string>): AsyncGenerator<string> {
+  let open = "";
+  for await (const chunk of text) {
+    const lines = chunk.split("\n");
+    lines[0] = open + lines[0];
+    open = lines.pop() ?? "";
+    yield* lines;
+  }
+  if (open) yield open;
+}
+
+function refusal({ error }: { error: { type: ErrorKind; code: string; message: string } }): TurnpikeError {
+  return new TurnpikeError(error.type, error.code, error.message);
+}
+
+function unreachable({ url }: Connection, cause: unknown): TurnpikeError {
+  return new TurnpikeError("unavailable", "unreachable", `Cannot reach Turnpike at ${url}: ${describeError(cause)}`, {
+    cause,
+  });
+}
