@@ -1,32 +1,42 @@
 import { type Connection, createClient } from "@turnpike/client";
-import type { Event } from "@turnpike/contracts/event";
+import { describeError } from "@turnpike/contracts/error";
+import { EvidenceServiceDefinition } from "@turnpike/contracts/evidence_service";
 import { SessionServiceDefinition } from "@turnpike/contracts/session_service";
+import { describeTimeline } from "../evidence/timeline.ts";
 import { describeNode } from "../nodes.ts";
-import { print } from "../output.ts";
+import { note, print } from "../output.ts";
+import { leaveHistory, say } from "./history.ts";
 
 const MESSAGES = [
   "Hello! What time is it?",
   "Design a lock-free job queue for our scheduler, and explain the concurrency trade-offs.",
 ];
 
-/** A real conversation on the scripted model. Its keys make a later start replay it from the log. */
+/** A real conversation on the scripted model, and why each model was chosen. Turnpike runs on if it fails. */
 export async function showTour(connection: Connection): Promise<void> {
+  await tour(connection).catch((error: unknown) => note(`The tour stopped: ${describeError(error)}`));
+}
+
+async function tour(connection: Connection): Promise<void> {
   const sessions = createClient(SessionServiceDefinition, connection);
-  const events: Event[] = [];
-  for (const [index, text] of MESSAGES.entries()) {
-    for await (const { kind } of sessions.chat({
-      agent: "main",
-      session: "tour",
-      text,
-      idempotencyKey: `tour-${index}`,
-    })) {
-      if (kind?.$case === "events") events.push(...kind.value.events);
-    }
-  }
-  const conversation = events.flatMap(({ kind }) => (kind?.$case === "nodeAdded" ? [describeNode(kind.value)] : []));
-  print(
-    {},
-    undefined,
-    () => `A conversation on the scripted model:\n\n${conversation.join("\n")}\n\nTry: bin/turnpike chat`,
+  // A later start shows what the first one recorded.
+  const [earlier] = (await sessions.list({ agent: "main", name: "tour" })).sessions;
+  let sessionId = earlier?.id ?? "";
+  for (const text of MESSAGES.slice(earlier?.turns)) ({ sessionId } = await say(sessions, "tour", text));
+
+  const [{ nodes }, timeline] = await Promise.all([
+    sessions.getTree({ sessionId }),
+    createClient(EvidenceServiceDefinition, connection).getTimeline({ sessionId }),
+  ]);
+  const isOfTour = ({ turn }: { turn: number }) => turn > 0 && turn <= MESSAGES.length;
+  print({}, undefined, () =>
+    [
+      "A conversation on the scripted model:",
+      nodes.filter(isOfTour).map(describeNode).join("\n"),
+      "Its routing timeline:",
+      describeTimeline({ ...timeline, stages: timeline.stages.filter(isOfTour), otherCalls: [] }),
+    ].join("\n\n"),
   );
+  if (!earlier) await leaveHistory(connection);
+  print({}, undefined, () => "\nTry: bin/turnpike chat");
 }
