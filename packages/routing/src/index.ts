@@ -1,5 +1,5 @@
 export { explainRoute, route } from "./agents/route.ts";
-export { sessionIdOf } from "./agents/session-id.ts";
+export { linkedSessionIdOf, sessionIdOf } from "./agents/session-id.ts";
 export { unreachableRoutes } from "./agents/unreachable.ts";
 export { candidateOf, distinct, fixedDecision, hasTwoGroups, type NamedPlan } from "./models/candidates.ts";
 export { fitHistory } from "./models/fit.ts";

@@ -1,11 +1,10 @@
-import type { BuiltInTool } from "./tool.ts";
+import { defineTool } from "./tool.ts";
 
-export const clock: BuiltInTool = {
-  definition: {
-    name: "clock",
-    description: "Returns the current date and time in UTC, in ISO 8601.",
-    parameters: JSON.stringify({ type: "object", properties: {} }),
-  },
+export const clock = defineTool({
+  name: "clock",
+  description: "Returns the current date and time in UTC, in ISO 8601.",
+  parameters: {},
   readOnly: true,
+  trivial: true,
   run: async () => new Date().toISOString(),
-};
+});

@@ -1,41 +1,66 @@
+import { setTimeout as sleep } from "node:timers/promises";
 import type { ToolJob } from "@turnpike/contracts/work";
-import { type Address, addressKey, type Delivery, FORMAT } from "@turnpike/log";
+import { type Delivery, FORMAT } from "@turnpike/log";
 import { DRAIN_MS, faultPoint, type Service, type ServiceContext } from "@turnpike/service";
-import { toolJobId } from "@turnpike/session";
-import { execute } from "./execute.ts";
+import { CATALOG } from "@turnpike/tools";
+import { Call, callKey, type Executor } from "./call.ts";
+import { Starts } from "./starts.ts";
+import { Toolbox } from "./toolbox.ts";
 
 const CALLS_AT_ONCE = 1000;
+const RETRY_MS = 250;
 
 /** Runs the calls in TOOLS, and puts each result in its session's inbox. */
-export async function startToolExecutor({ config, bus, logger }: ServiceContext): Promise<Service> {
-  const running = new Map<string, AbortController>();
-  const keyOf = (address: Address, job: ToolJob) => `${addressKey(address)}.${toolJobId(job)}`;
+export async function startToolExecutor(context: ServiceContext): Promise<Service> {
+  const { bus, logger } = context;
+  const toolbox = new Toolbox(context);
+  const executor: Executor = { ...context, toolbox, starts: new Starts(bus) };
+  const running = new Map<string, { call: Call; answered: Promise<boolean> }>();
+  const onError = (err: unknown) => logger.warn({ err }, "a tool job will be retried");
 
-  async function run(job: ToolJob, { address }: Delivery<ToolJob>): Promise<void> {
+  async function take(job: ToolJob, delivery: Delivery<ToolJob>): Promise<void> {
+    const key = callKey(delivery.address, job);
+    // After a stall, an item can come back to the replica that is still running it.
+    for (let earlier = running.get(key); earlier; earlier = running.get(key)) if (await earlier.answered) return;
     // The turn has stopped waiting, and has told the model so.
-    if (!job.call || job.deadlineMs <= Date.now()) return;
-    const key = keyOf(address, job);
-    const cancel = new AbortController();
-    running.set(key, cancel);
-    faultPoint("tool-executor.before-run");
-    const result = await execute(config().agents[job.agent], job.call, cancel.signal);
-    running.delete(key);
-    faultPoint("tool-executor.after-run");
-    const input = { $case: "toolOutcome", value: { epoch: job.epoch, result } } as const;
-    await bus.inbox.push(address, { format: FORMAT, session: undefined, input });
-    faultPoint("tool-executor.before-ack");
+    if (job.deadlineMs <= Date.now()) return;
+    const call = new Call(executor, job, delivery);
+    const answering = answer(call, job, delivery).finally(() => running.delete(key));
+    running.set(key, { call, answered: answering.catch(() => false) });
+    await answering;
   }
 
+  async function answer(call: Call, { epoch, deadlineMs }: ToolJob, { address }: Delivery<ToolJob>): Promise<boolean> {
+    const result = await call.result();
+    if (!result) return false;
+    const input = { $case: "toolOutcome", value: { epoch, result } } as const;
+    // The result cannot be had again, so it is kept for as long as the turn waits.
+    for (;;) {
+      try {
+        await bus.inbox.push(address, { format: FORMAT, session: undefined, input });
+        break;
+      } catch (error) {
+        if (Date.now() >= deadlineMs || bus.nats.connection.isClosed()) throw error;
+        await sleep(RETRY_MS);
+      }
+    }
+    faultPoint("tool-executor.before-ack");
+    return true;
+  }
+
+  await toolbox.open();
   const stopListening = bus.live.onNudge("executors", (nudge) => {
-    for (const job of nudge.cancelled) running.get(keyOf(nudge, job))?.abort();
+    for (const job of nudge.cancelled) running.get(callKey(nudge, job))?.call.cancel();
   });
-  const worker = await bus.tools.process(CALLS_AT_ONCE, run, (err) =>
-    logger.warn({ err }, "a tool job will be retried"),
-  );
+  const stopServing = bus.procedures.serve(CATALOG, ({ agent }) => toolbox.catalog(agent));
+  const worker = await bus.tools.process(CALLS_AT_ONCE, take, onError);
   return {
     async stop() {
       await worker.stop(DRAIN_MS);
       stopListening();
+      // What is left has gone to other replicas.
+      for (const { call } of running.values()) call.cancel();
+      await Promise.all([stopServing(), toolbox.close()]);
     },
   };
 }

@@ -121,14 +121,23 @@ export class ActiveSession {
     ];
     for (const item of items) inputs.push(await inputOf(item));
 
+    const info = session.state.info ?? inputs.find((input) => input.type === "Admit")?.session;
+    const catalog = inputs.length > 0 ? this.#runner.catalogs.awaited(info?.agent ?? "") : undefined;
+
     const timeMs = Date.now();
     const events: Event[] = [];
     let { state } = session;
     for (const input of inputs) {
-      for (const event of this.#decide(state, input, session.head, timeMs, lease)) {
+      const mayStartWork = !catalog || input === inputs.at(-1);
+      for (const event of this.#decide(state, input, session.head, timeMs, mayStartWork ? lease : undefined)) {
         events.push(event);
         state = evolve(state, event);
       }
+    }
+    // Without the agent's catalog, only what leaves nothing running is recorded. So a stop does not wait for it.
+    if (catalog && (state.turn || state.sideQuestions.length > 0)) {
+      void catalog.then(() => this.#wake({ reload: true }));
+      return session;
     }
     const newest = items.at(-1);
     let next: Session | undefined = session;

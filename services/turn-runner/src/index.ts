@@ -4,6 +4,7 @@ import { openPlans } from "@turnpike/plans";
 import { DRAIN_MS, type Service, type ServiceContext } from "@turnpike/service";
 import { openModels } from "@turnpike/service/models";
 import { ActiveSession } from "./active-session.ts";
+import { Catalogs } from "./catalogs.ts";
 import { policies } from "./policies.ts";
 import type { Runner } from "./runner.ts";
 import { SessionStore } from "./session-store.ts";
@@ -14,10 +15,12 @@ export async function startTurnRunner(context: ServiceContext): Promise<Service>
   const { bus, config, logger } = context;
   const onError = (err: unknown) => logger.warn({ err }, "NATS did not answer the turn-runner");
   const [models, plans] = await Promise.all([openModels(context), openPlans(context)]);
+  const catalogs = new Catalogs(context);
   const runner: Runner = {
     id: randomInt(1, 2 ** 32),
     store: new SessionStore(bus, onError),
-    policyOf: policies(config, models, plans),
+    policyOf: policies(config, models, plans, catalogs),
+    catalogs,
     bus,
     logger,
     models,
@@ -48,6 +51,7 @@ export async function startTurnRunner(context: ServiceContext): Promise<Service>
         }),
       ]);
       stopListening();
+      catalogs.close();
       await Promise.all([models.close(), plans.close()]);
     },
   };

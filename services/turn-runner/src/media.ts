@@ -1,11 +1,16 @@
 import type { Message, Part } from "@turnpike/contracts/message";
+import { textPart } from "@turnpike/contracts/parts";
 
-type Fetch = (blob: string) => Promise<Uint8Array>;
+interface Access {
+  fetch(blob: string): Promise<Uint8Array>;
+  /** Whether any of the call's candidates does. */
+  takesImages(): boolean;
+}
 
 /** Replaces references to the object store with their bytes. Most histories have none, and are returned as they are. */
-export function withMedia(messages: Message[], fetch: Fetch): Message[] | Promise<Message[]> {
+export function withMedia(messages: Message[], access: Access): Message[] | Promise<Message[]> {
   if (!messages.some(({ parts }) => parts.some(holdsBlob))) return messages;
-  return Promise.all(messages.map(async (message) => ({ ...message, parts: await resolve(message.parts, fetch) })));
+  return Promise.all(messages.map(async (message) => ({ ...message, parts: await resolve(message.parts, access) })));
 }
 
 function holdsBlob({ kind }: Part): boolean {
@@ -13,16 +18,25 @@ function holdsBlob({ kind }: Part): boolean {
   return kind?.$case === "media" && kind.value.source?.$case === "blob";
 }
 
-function resolve(parts: readonly Part[], fetch: Fetch): Promise<Part[]> {
+function resolve(parts: readonly Part[], access: Access): Promise<Part[]> {
   return Promise.all(
     parts.map(async (part): Promise<Part> => {
       const { kind } = part;
       if (kind?.$case === "toolResult") {
-        return { ...part, kind: { ...kind, value: { ...kind.value, parts: await resolve(kind.value.parts, fetch) } } };
+        const shown = kind.value.parts.flatMap((inner) => forModel(inner, access));
+        return { ...part, kind: { ...kind, value: { ...kind.value, parts: await resolve(shown, access) } } };
       }
       if (kind?.$case !== "media" || kind.value.source?.$case !== "blob") return part;
-      const source = { $case: "data", value: await fetch(kind.value.source.value) } as const;
+      const source = { $case: "data", value: await access.fetch(kind.value.source.value) } as const;
       return { ...part, kind: { ...kind, value: { ...kind.value, source } } };
     }),
   );
+}
+
+/** A tool's image stays in the history, where it would fail every later turn of a model that takes none. */
+function forModel(part: Part, access: Access): Part[] {
+  if (part.kind?.$case !== "media") return [part];
+  if (part.kind.value.forUser) return [];
+  const isUnseen = part.kind.value.mimeType.startsWith("image/") && !access.takesImages();
+  return [isUnseen ? textPart("[An image, which this model cannot be shown.]") : part];
 }

@@ -1,19 +1,27 @@
-import { agentDefaults, type Config, matchesTool, unknownName } from "@turnpike/config";
+import { type Agent, agentDefaults, type Config, matchesTool, unknownName } from "@turnpike/config";
+import type { Catalog } from "@turnpike/contracts/catalog";
 import type { Models } from "@turnpike/models";
 import type { Plans } from "@turnpike/plans";
 import type { Policy } from "@turnpike/session";
 import { countTokens } from "@turnpike/tokens";
-import { toolsOf } from "@turnpike/tools";
+import { builtInToolsOf } from "@turnpike/tools";
+import type { Catalogs } from "./catalogs.ts";
 
-/** Gives each agent's policy under the present config. */
-export function policies(config: () => Config, models: Models, plans: Plans): (agentId: string) => Policy {
-  const cache = new WeakMap<object, Policy>();
+/** Gives each agent's policy under the present config, and with its catalog if that has come. */
+export function policies(
+  config: () => Config,
+  models: Models,
+  plans: Plans,
+  catalogs: Catalogs,
+): (agentId: string) => Policy {
+  const cache = new WeakMap<Agent, { catalog: Catalog | undefined; policy: Policy }>();
 
-  function build(agent: Config["agents"][string]): Policy {
+  function build(agent: Agent, catalog?: Catalog): Policy {
     const { timeoutMs } = agent.tools;
+    const tools = [...builtInToolsOf(agent, config()), ...(catalog?.tools ?? [])];
     return {
-      agent,
-      tools: toolsOf(agent).map(({ definition, readOnly }) => ({ definition, readOnly, timeoutMs })),
+      agent: { ...agent, prompt: [agent.prompt, catalog?.instructions].filter(Boolean).join("\n\n") },
+      tools: tools.flatMap(({ definition, readOnly }) => (definition ? { definition, readOnly, timeoutMs } : [])),
       fixedDecision: (plan, version, lastStage) => plans.fixedDecision(plan, version, lastStage),
       candidates: (plan) => plans.candidates(plan),
       limits: (candidate) => models.describe(candidate),
@@ -35,8 +43,12 @@ export function policies(config: () => Config, models: Models, plans: Plans): (a
       const message = `The turn-runner's config has an ${unknownName("agent", agentId, Object.keys(agents))}`;
       return { ...build(agentDefaults), fault: { code: "unknown_agent", message } };
     }
-    const policy = cache.get(agent) ?? build(agent);
-    cache.set(agent, policy);
+    const catalog = catalogs.get(agentId);
+    if (catalog && "code" in catalog) return { ...build(agent), fault: catalog };
+    const cached = cache.get(agent);
+    if (cached && cached.catalog === catalog) return cached.policy;
+    const policy = build(agent, catalog);
+    cache.set(agent, { catalog, policy });
     return policy;
   };
 }

@@ -46,7 +46,10 @@ export async function runJob(
   const { epoch } = job.type === "CallModel" ? job.step : job.question;
   const live = job.type === "CallModel" ? new LiveText(bus, address, epoch) : undefined;
   const call = async ({ candidates, request }: ModelCall) => {
-    const messages = await withMedia(request.messages, (name) => bus.blobs.get(address, name));
+    const messages = await withMedia(request.messages, {
+      fetch: (name) => bus.blobs.get(address, name),
+      takesImages: () => candidates.some((candidate) => models.describe(candidate).images),
+    });
     return models.call({ candidates, request: { ...request, messages }, signal, onText: live?.write });
   };
   let result: ModelResult;

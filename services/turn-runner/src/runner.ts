@@ -3,6 +3,7 @@ import type { Models } from "@turnpike/models";
 import type { Plans } from "@turnpike/plans";
 import type { ServiceContext } from "@turnpike/service";
 import type { Policy } from "@turnpike/session";
+import type { Catalogs } from "./catalogs.ts";
 import type { SessionStore } from "./session-store.ts";
 
 /** What the sessions on one replica share. */
@@ -14,5 +15,6 @@ export interface Runner {
   readonly store: SessionStore;
   readonly models: Models;
   readonly plans: Plans;
+  readonly catalogs: Catalogs;
   policyOf(agentId: string): Policy;
 }

@@ -1,0 +1,51 @@
+import { type Agent, type Config, matchesTool } from "@turnpike/config";
+import { Catalog, CatalogRequest } from "@turnpike/contracts/catalog";
+import type { Procedure } from "@turnpike/log";
+import { clock } from "./clock.ts";
+import { searchHistory } from "./history.ts";
+import { loadSkill } from "./knowledge/load-skill.ts";
+import { forgetMemory, saveMemory, searchMemory } from "./memory/tools.ts";
+import { readResult } from "./results/read-result.ts";
+import type { Tool } from "./tool.ts";
+import { webFetch } from "./web/web-fetch.ts";
+import { exec } from "./workspace/exec.ts";
+import { editFile, readFile, sendFile, writeFile } from "./workspace/files.ts";
+import { listFiles, searchFiles } from "./workspace/find.ts";
+
+/** In the order of every request, which providers cache. */
+const BUILT_IN = [
+  ...[clock, readFile, writeFile, editFile, listFiles, searchFiles, sendFile, exec],
+  ...[webFetch, searchHistory, saveMemory, searchMemory, forgetMemory],
+];
+
+/** Asks for what an agent has besides its built-in tools. */
+export const CATALOG: Procedure<CatalogRequest, Catalog> = {
+  service: "tool-executor",
+  name: "catalog",
+  request: CatalogRequest,
+  response: Catalog,
+};
+
+/** The built-in tools that an agent is allowed, and the two that only read what it was given anyway. */
+export function builtInToolsOf(agent: Agent, config: Config): Tool[] {
+  const tools = BUILT_IN.filter(({ definition }) => matchesTool(agent.tools.allow, definition.name));
+  if (agent.skills.length > 0) tools.push(loadSkill);
+  if (tools.some(({ trivial }) => !trivial) || serversOf(agent, config).length > 0) tools.push(readResult);
+  return tools;
+}
+
+export function needsCatalog(agent: Agent, config: Config): boolean {
+  return agent.persona.length > 0 || agent.skills.length > 0 || serversOf(agent, config).length > 0;
+}
+
+/** The MCP servers of which the agent may be allowed a tool. */
+export function serversOf({ tools: { allow } }: Agent, { mcpServers }: Config): string[] {
+  return Object.keys(mcpServers).filter(
+    (server) => matchesTool(allow, `${server}__`) || allow.some((pattern) => serverOf(pattern) === server),
+  );
+}
+
+/** An MCP tool is named `<server>__<tool>`. */
+export function serverOf(toolName: string): string | undefined {
+  return /^(.+?)__/.exec(toolName)?.[1];
+}

@@ -1,0 +1,61 @@
+import { Role } from "@turnpike/contracts/message";
+import type { Node } from "@turnpike/contracts/node";
+import { resultsOf, textOf } from "@turnpike/contracts/parts";
+import { z } from "zod";
+import { excerpt } from "./excerpt.ts";
+import { type CallContext, defineTool } from "./tool.ts";
+
+const MAX_MATCHES = 10;
+const MATCH_CHARS = 600;
+const HEADING = "Earlier messages, newest first:";
+const SPEAKERS: Partial<Record<Role, string>> = { [Role.USER]: "user", [Role.ASSISTANT]: "you", [Role.TOOL]: "a tool" };
+
+export const searchHistory = defineTool({
+  name: "search_history",
+  description:
+    "Searches this conversation's earlier turns, word for word, including those that you now see only as a summary.",
+  parameters: {
+    query: z.string().trim().min(1).max(200).describe("A few words. A message must hold them all, in any letter case."),
+    skip: z.int().nonnegative().default(0).describe("How many of the newest matches to pass over."),
+  },
+  readOnly: true,
+  async run({ query, skip }, context) {
+    const words = query.toLowerCase().split(/\s+/);
+    const matches: string[] = [];
+    const report = () => [HEADING, ...matches.slice(skip)].join("\n");
+    context.onTimeout(report);
+    let runningTurn: number | undefined;
+    for await (const { message, turn, timeMs, sender } of activeBranch(context)) {
+      const speaker = message && SPEAKERS[message.role];
+      if (!speaker) continue;
+      runningTurn ??= turn;
+      const text = textOf([...message.parts, ...resultsOf(message.parts).flatMap(({ parts }) => parts)]);
+      if (turn === runningTurn || text.startsWith(HEADING)) continue;
+      const lowered = text.toLowerCase();
+      if (!words.every((word) => lowered.includes(word))) continue;
+      if (matches.length === skip + MAX_MATCHES) return `${report()}\n[For older ones, set skip to ${matches.length}.]`;
+      const found = excerpt(text, lowered.indexOf(words[0] ?? ""), MATCH_CHARS);
+      matches.push(`- ${new Date(timeMs).toISOString().slice(0, 16)}Z, ${sender?.name || speaker}: ${found}`);
+    }
+    return matches.length > skip ? report() : "No earlier message holds all of these words.";
+  },
+});
+
+/** From the leaf to the root, so that what an edit or a reset has put aside stays there. */
+async function* activeBranch({ bus, address, signal }: CallContext): AsyncGenerator<Node> {
+  let wanted: string | undefined;
+  for await (const { commit } of bus.log.backwards(address)) {
+    signal.throwIfAborted();
+    for (const { kind } of commit.events.toReversed()) {
+      const nodes =
+        kind?.$case === "nodeAdded" ? [kind.value] : kind?.$case === "sessionImported" ? kind.value.nodes : [];
+      for (const node of nodes.toReversed()) {
+        // A call is under way, so the newest node is the leaf.
+        if (node.id !== (wanted ?? node.id)) continue;
+        yield node;
+        wanted = node.parentId;
+        if (wanted === "") return;
+      }
+    }
+  }
+}

@@ -1,0 +1,39 @@
+import { glob } from "node:fs/promises";
+import { join, normalize, relative } from "node:path";
+import { unknownName } from "@turnpike/config";
+import { z } from "zod";
+import { defineTool } from "../tool.ts";
+import { readTextFile } from "./text-file.ts";
+
+const MAX_LISTED = 100;
+
+export const loadSkill = defineTool({
+  name: "load_skill",
+  description: "Reads a skill's instructions, or one of the files that they refer to.",
+  parameters: {
+    name: z.string().max(100),
+    file: z.string().max(1024).optional().describe("Relative to the skill's folder."),
+  },
+  readOnly: true,
+  async run({ name, file }, { agent }) {
+    // The catalog has reported the skills that cannot be read.
+    const skills = await (await import("./skills.ts")).findSkills(agent.skills, () => {});
+    const skill = skills.find((each) => each.name === name);
+    const names = skills.map((each) => each.name);
+    if (!skill) throw new Error(unknownName("skill", name, names));
+    const files = await filesIn(skill.folder);
+    if (file) {
+      if (files.includes(normalize(file))) return readTextFile(join(skill.folder, file));
+      throw new Error(unknownName("file", file, files));
+    }
+    const others = files.filter((path) => path.toLowerCase() !== "skill.md").slice(0, MAX_LISTED);
+    return others.length > 0 ? `${skill.body}\n\n[This skill's files: ${others.join(", ")}]` : skill.body;
+  },
+});
+
+/** Only these can be read, which leaves out hidden files such as .env, and everything outside. */
+async function filesIn(folder: string): Promise<string[]> {
+  const entries = await Array.fromAsync(glob("**", { cwd: folder, withFileTypes: true, exclude: ["**/node_modules"] }));
+  const files = entries.filter((entry) => !entry.isDirectory());
+  return files.map(({ parentPath, name }) => relative(folder, join(parentPath, name))).sort();
+}

@@ -1,0 +1,65 @@
+import { readdir } from "node:fs/promises";
+import { basename, dirname, join } from "node:path";
+import { describeError } from "@turnpike/contracts/error";
+import { parse } from "yaml";
+import { readTextFile, unreadable } from "./text-file.ts";
+
+export interface Skill {
+  readonly name: string;
+  readonly description: string;
+  readonly folder: string;
+  /** SKILL.md without its front matter. */
+  readonly body: string;
+}
+
+const MAX_DESCRIPTION_CHARS = 1024;
+
+/** The skills in some folders, by name. The first of a name wins, and one that cannot be read is left out. */
+export async function findSkills(folders: readonly string[], onProblem: (problem: string) => void): Promise<Skill[]> {
+  const skills = new Map<string, Skill>();
+  for (const file of (await Promise.all(folders.map(skillFilesIn))).flat()) {
+    try {
+      const skill = parseSkill(await readTextFile(file), dirname(file));
+      if (!skills.has(skill.name)) skills.set(skill.name, skill);
+    } catch (error) {
+      onProblem(`The skill ${file} is left out: ${describeError(error)}`);
+    }
+  }
+  return [...skills.values()].sort((a, b) => (a.name < b.name ? -1 : 1));
+}
+
+async function skillFilesIn(folder: string): Promise<string[]> {
+  const skillFile = (parent: string, names: string[]) =>
+    names.filter((name) => name.toLowerCase() === "skill.md").map((name) => join(parent, name));
+  const names = await readdir(folder).catch((error) => Promise.reject(unreadable(folder, error)));
+  const own = skillFile(folder, names);
+  if (own.length > 0) return own;
+  const inner = names.filter((name) => !name.startsWith(".")).map((name) => join(folder, name));
+  // Whatever is not a folder holds no skill.
+  const found = inner.sort().map(async (path) => skillFile(path, await readdir(path).catch(() => [])));
+  return (await Promise.all(found)).flat();
+}
+
+function parseSkill(text: string, folder: string): Skill {
+  const [whole = "", frontMatter = ""] = /^---[ \t]*\n((?:.*\n)*?)---[ \t]*(?:\n|$)/.exec(text) ?? [];
+  if (!whole && text.startsWith("---")) throw new Error('its front matter has no closing "---"');
+  const body = text.slice(whole.length).trim();
+  const fields = fieldsOf(frontMatter);
+  const name = fields.get("name") || basename(folder);
+  const firstParagraph = body.replace(/^#.*/gm, "").trim().split("\n\n")[0] ?? "";
+  const description = (fields.get("description") || firstParagraph).replace(/\s+/g, " ");
+  if (!/^[\p{L}\p{N}][\p{L}\p{N} _.-]{0,63}$/u.test(name)) {
+    throw new Error("its name must be up to 64 letters, digits and hyphens");
+  }
+  if (!description) throw new Error("it has no description");
+  return { name, description: description.slice(0, MAX_DESCRIPTION_CHARS).toWellFormed(), folder, body };
+}
+
+function fieldsOf(frontMatter: string): Map<string, string> {
+  // People write "description: Use when: ...", which YAML allows only in quotes.
+  const quoted = frontMatter.replace(/^([\w-]+): +([^\s"'>|[{].*: .*)$/gm, (_, key, value) => {
+    return `${key}: ${JSON.stringify(value)}`;
+  });
+  const fields = Object.entries(parse(quoted, { schema: "failsafe", logLevel: "error" }) ?? {});
+  return new Map(fields.map(([key, value]) => [key.toLowerCase(), typeof value === "string" ? value.trim() : ""]));
+}

@@ -1,0 +1,113 @@
+import {
+  type CallToolRequest,
+  type CallToolResult,
+  Client,
+  type Tool as ListedTool,
+  ProtocolError,
+  SdkHttpError,
+  StreamableHTTPClientTransport,
+} from "@modelcontextprotocol/client";
+import { StdioClientTransport } from "@modelcontextprotocol/client/stdio";
+import { MAX_TOOL_TIMEOUT_MS, type McpServer } from "@turnpike/config";
+import { describeError } from "@turnpike/contracts/error";
+
+const MAX_MESSAGE_BYTES = 32 * 2 ** 20;
+const LAST_WORDS_CHARS = 1000;
+
+/** The connection failed under a call. */
+export class ConnectionLost extends Error {
+  /** False when the server is known not to have taken the call. */
+  readonly mayHaveRun: boolean;
+
+  constructor(cause: unknown, mayHaveRun: boolean) {
+    super(reasonOf(cause), { cause });
+    this.mayHaveRun = mayHaveRun;
+  }
+}
+
+/** One process of a stdio server, or one session of an HTTP server. It is never opened again. */
+export class Connection {
+  tools: readonly ListedTool[] = [];
+  isOpen = true;
+  /** The end of what the process wrote to stderr. It is for the operator, not the model. */
+  lastWords = "";
+  readonly #settings: McpServer;
+  readonly #client: Client;
+  readonly #transport: StdioClientTransport | StreamableHTTPClientTransport;
+  #checking = false;
+
+  constructor(settings: McpServer) {
+    const { command = "", args, env, cwd, url, headers } = settings;
+    this.#settings = settings;
+    if (url) this.#transport = new StreamableHTTPClientTransport(new URL(url), { requestInit: { headers } });
+    else {
+      const maxBufferSize = MAX_MESSAGE_BYTES;
+      this.#transport = new StdioClientTransport({ command, args, env, cwd, maxBufferSize, stderr: "pipe" });
+      this.#transport.stderr?.on("data", (chunk) => {
+        this.lastWords = (this.lastWords + chunk).slice(-LAST_WORDS_CHARS);
+      });
+    }
+    const onChanged = (_error: unknown, tools: ListedTool[] | null) => {
+      this.tools = tools ?? this.tools;
+    };
+    this.#client = new Client(
+      { name: "turnpike", version: "1" },
+      // On stdio, asking which protocol a server speaks would start it twice.
+      { listChanged: { tools: { onChanged } }, versionNegotiation: { mode: url ? "auto" : "legacy" }, logger: {} },
+    );
+    this.#client.onclose = () => {
+      this.isOpen = false;
+    };
+  }
+
+  async open(): Promise<void> {
+    const timeout = this.#settings.connectTimeoutMs;
+    const options = { timeout, signal: AbortSignal.timeout(timeout) };
+    try {
+      await this.#client.connect(this.#transport, options);
+      this.tools = (await this.#client.listTools(undefined, options)).tools;
+    } catch (cause) {
+      void this.close();
+      throw new Error(options.signal.aborted ? `it did not answer within ${timeout} ms` : reasonOf(cause), { cause });
+    }
+    if (this.#settings.url) this.#client.onerror = () => void this.#checkAlive();
+  }
+
+  /** An abort tells the server to cancel. */
+  async call(request: CallToolRequest["params"], signal: AbortSignal): Promise<CallToolResult> {
+    if (!this.isOpen) throw new ConnectionLost("it has closed", false);
+    try {
+      return await this.#client.callTool(request, { signal, timeout: MAX_TOOL_TIMEOUT_MS });
+    } catch (error) {
+      if (signal.aborted || error instanceof ProtocolError) throw error;
+      if (!this.#wasTurnedAway(error)) throw new ConnectionLost(error, true);
+      // Closing now would fail the calls that are about to be turned away too, as if they might have run.
+      this.isOpen = false;
+      throw new ConnectionLost(error, false);
+    }
+  }
+
+  async close(): Promise<void> {
+    this.isOpen = false;
+    await this.#client.close().catch(() => {});
+  }
+
+  /** A server that has forgotten the session answers 404, or 400 as many do. */
+  #wasTurnedAway(error: unknown): boolean {
+    if (error instanceof SdkHttpError) return error.status === 404 || error.status === 400;
+    return error instanceof TypeError && (error.cause as NodeJS.ErrnoException)?.code === "ECONNREFUSED";
+  }
+
+  /** When an HTTP server dies, the client only reports broken streams, and would let their calls wait. */
+  async #checkAlive(): Promise<void> {
+    if (this.#checking) return;
+    this.#checking = true;
+    const options = { timeout: this.#settings.connectTimeoutMs, cacheMode: "bypass" } as const;
+    await this.#client.listTools(undefined, options).catch(() => this.close());
+    this.#checking = false;
+  }
+}
+
+function reasonOf(error: unknown): string {
+  return describeError(error instanceof TypeError && error.cause ? error.cause : error);
+}

@@ -1,0 +1,85 @@
+import type { McpServer } from "@turnpike/config";
+import { describeError } from "@turnpike/contracts/error";
+import { Connection } from "./connection.ts";
+
+const IDLE_MS = 30 * 60_000;
+const MAX_CONNECTIONS = 100;
+
+interface Entry {
+  readonly connection: Connection;
+  readonly opening: Promise<void>;
+  readonly idle: NodeJS.Timeout;
+  isReady: boolean;
+  users: number;
+}
+
+/** A server's connections, one for each owner. One that has failed is replaced at its next use. */
+export class Pool {
+  readonly #settings: McpServer;
+  readonly #onProblem: (problem: string) => void;
+  /** The least recently used comes first. */
+  readonly #entries = new Map<string, Entry>();
+  #isClosed = false;
+
+  constructor(settings: McpServer, onProblem: (problem: string) => void) {
+    this.#settings = settings;
+    this.#onProblem = onProblem;
+  }
+
+  /** The owner's connection if it is up. Asking counts as a use. */
+  opened(owner: string): Connection | undefined {
+    const entry = this.#entries.get(owner);
+    entry?.idle.refresh();
+    return entry?.isReady && entry.connection.isOpen ? entry.connection : undefined;
+  }
+
+  /** On a connection that is up, the task starts in this same tick. */
+  async use<Result>(owner: string, task: (connection: Connection) => Promise<Result>): Promise<Result> {
+    const known = this.#entries.get(owner);
+    const entry = known?.connection.isOpen ? known : this.#connect(owner);
+    this.#entries.delete(owner);
+    this.#entries.set(owner, entry);
+    entry.users++;
+    try {
+      if (!entry.isReady) await entry.opening;
+      return await task(entry.connection);
+    } finally {
+      entry.users--;
+      entry.idle.refresh();
+      if (!entry.connection.isOpen) this.#dropIfUnused(owner, entry);
+    }
+  }
+
+  async close(): Promise<void> {
+    this.#isClosed = true;
+    await Promise.all([...this.#entries.values()].map(({ connection }) => connection.close()));
+  }
+
+  #connect(owner: string): Entry {
+    if (this.#isClosed) throw new Error("tool-executor is stopping");
+    for (const [other, entry] of this.#entries) {
+      if (other === owner || this.#entries.size >= MAX_CONNECTIONS) this.#dropIfUnused(other, entry);
+    }
+    if (this.#entries.size >= MAX_CONNECTIONS) throw new Error(`all ${MAX_CONNECTIONS} of its connections are busy`);
+    const connection = new Connection(this.#settings);
+    const opening = connection.open().then(
+      () => {
+        entry.isReady = true;
+      },
+      (error: unknown) => {
+        if (!this.#isClosed) this.#onProblem(`${describeError(error)}\n${connection.lastWords}`.trim());
+        throw error;
+      },
+    );
+    const idle = setTimeout(() => this.#dropIfUnused(owner, entry), IDLE_MS).unref();
+    const entry: Entry = { connection, opening, idle, isReady: false, users: 0 };
+    return entry;
+  }
+
+  #dropIfUnused(owner: string, entry: Entry): void {
+    if (entry.users > 0) return;
+    if (this.#entries.get(owner) === entry) this.#entries.delete(owner);
+    clearTimeout(entry.idle);
+    void entry.connection.close();
+  }
+}

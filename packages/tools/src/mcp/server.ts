@@ -1,0 +1,128 @@
+import type { Tool as ListedTool } from "@modelcontextprotocol/client";
+import { AjvJsonSchemaValidator } from "@modelcontextprotocol/client/validators/ajv";
+import { type McpServer, matchesTool } from "@turnpike/config";
+import { describeError } from "@turnpike/contracts/error";
+import { type Address, addressKey } from "@turnpike/log";
+import { toolJobId } from "@turnpike/session";
+import { type CallContext, invalidArguments, type Output, type Tool, UNKNOWN_OUTCOME } from "../tool.ts";
+import { ConnectionLost } from "./connection.ts";
+import { outputOf } from "./content.ts";
+import { Pool } from "./pool.ts";
+
+const RELIST_MS = 30_000;
+
+/** One configured MCP server, as tools. */
+export class Server {
+  readonly #name: string;
+  readonly #settings: McpServer;
+  readonly #pool: Pool;
+  /** Whose connection lists the tools. */
+  readonly #lister: string;
+  readonly #tools = new WeakMap<ListedTool, Tool>();
+  #listed: readonly ListedTool[] | undefined;
+  #firstListing: Promise<void> | undefined;
+  #triedAt = 0;
+
+  constructor(name: string, settings: McpServer, tenant: string, onProblem: (problem: string) => void) {
+    this.#name = name;
+    this.#settings = settings;
+    this.#pool = new Pool(settings, (problem) => onProblem(`The MCP server ${name} cannot be reached: ${problem}`));
+    this.#lister = tenant;
+  }
+
+  /**
+   * The tools as they were last listed, in a fixed order. Only the first try is waited for: a server that has
+   * gone down keeps its tools, so that prompts stay the same.
+   */
+  async list(): Promise<Tool[] | undefined> {
+    this.#firstListing ??= this.#relist();
+    await this.#firstListing;
+    const connection = this.#pool.opened(this.#lister);
+    if (connection) this.#listed = connection.tools;
+    else if (performance.now() - this.#triedAt > RELIST_MS) void this.#relist();
+    return this.#listed?.toSorted((a, b) => (a.name < b.name ? -1 : 1)).map((listed) => this.#toolOf(listed));
+  }
+
+  /** Connects if need be, so that a server which is down is known before the call's start is recorded. */
+  async find(name: string, address: Address): Promise<Tool | undefined> {
+    const { tools } = await this.#pool.use(this.#ownerOf(address), async (open) => open).catch(this.#unreachable);
+    const listed = tools.find((tool) => `${this.#name}__${tool.name}` === name);
+    return listed && this.#toolOf(listed);
+  }
+
+  close(): Promise<void> {
+    return this.#pool.close();
+  }
+
+  async #relist(): Promise<void> {
+    this.#triedAt = performance.now();
+    // The pool reports a failure.
+    this.#listed = await this.#pool.use(this.#lister, async ({ tools }) => tools).catch(() => this.#listed);
+  }
+
+  #ownerOf(address: Address): string {
+    return this.#settings.per === "session" ? addressKey(address) : address.tenant;
+  }
+
+  #toolOf(listed: ListedTool): Tool {
+    const known = this.#tools.get(listed);
+    if (known) return known;
+    const { name, description, title, inputSchema, annotations } = listed;
+    const { $schema: _, ...parameters } = inputSchema;
+    const fullName = `${this.#name}__${name}`;
+    const readOnly = annotations?.readOnlyHint === true;
+    const isNamed = [name, fullName].some((each) => matchesTool(this.#settings.repeatable, each));
+    const repeatable = readOnly || annotations?.idempotentHint === true || isNamed;
+    let faultsOf: ReturnType<typeof validatorOf> | undefined;
+    const tool: Tool = {
+      definition: { name: fullName, description: description ?? title ?? "", parameters: JSON.stringify(parameters) },
+      readOnly,
+      repeatable,
+      prepare: (input, context) => {
+        faultsOf ??= validatorOf(inputSchema);
+        const faults = faultsOf(input);
+        if (faults) throw invalidArguments(faults);
+        return () => this.#call(name, input, repeatable, context);
+      },
+    };
+    this.#tools.set(listed, tool);
+    return tool;
+  }
+
+  /** After a lost connection, a call is sent once more if that cannot repeat an effect. */
+  async #call(name: string, input: object, repeatable: boolean, context: CallContext): Promise<Output> {
+    const { address, job, signal } = context;
+    const _meta = {
+      "turnpike/tenant": address.tenant,
+      "turnpike/session": address.sessionId,
+      "turnpike/call": toolJobId(job),
+    };
+    const request = { name, arguments: { ...input }, _meta };
+    const send = () => this.#pool.use(this.#ownerOf(address), (connection) => connection.call(request, signal));
+    try {
+      const result = await send().catch((error: unknown) => {
+        if (error instanceof ConnectionLost && (repeatable || !error.mayHaveRun)) return send();
+        throw error;
+      });
+      return outputOf(result);
+    } catch (cause) {
+      const doubt = cause instanceof ConnectionLost && cause.mayHaveRun ? ` ${UNKNOWN_OUTCOME}` : "";
+      throw new Error(`The call to the MCP server ${this.#name} failed: ${describeError(cause)}.${doubt}`, { cause });
+    }
+  }
+
+  #unreachable = (cause: unknown): never => {
+    const message = `The tool did not run, because the MCP server ${this.#name} cannot be reached`;
+    throw new Error(`${message}: ${describeError(cause)}.`, { cause });
+  };
+}
+
+/** A schema that cannot be compiled is left to its server. */
+function validatorOf(schema: ListedTool["inputSchema"]): (input: object) => string | undefined {
+  try {
+    const validate = new AjvJsonSchemaValidator().getValidator(schema as object);
+    return (input) => validate(input).errorMessage;
+  } catch {
+    return () => undefined;
+  }
+}

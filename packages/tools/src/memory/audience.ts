@@ -1,0 +1,18 @@
+import type { Config } from "@turnpike/config";
+import type { ToolJob } from "@turnpike/contracts/work";
+import type { Address } from "@turnpike/log";
+import { linkedSessionIdOf, sessionIdOf } from "@turnpike/routing";
+
+/**
+ * Names those who may be told what an agent learns in a session: one person, one group, or one API session.
+ * The name is the id of their main session with that agent, which its threads share.
+ */
+export function audienceOf({ tenant, sessionId }: Address, job: ToolJob, identities: Config["identities"]): string {
+  const { agent, conversation, sender } = job;
+  // A thread on Discord can be private to some of its channel's members.
+  if (!conversation?.threadId || conversation.channel === "discord") return sessionId;
+  const link = `${conversation.channel}:${sender?.id}`;
+  const person = Object.keys(identities).find((name) => identities[name]?.includes(link));
+  if (person && conversation.peerKind === "direct") return linkedSessionIdOf(tenant, agent, person);
+  return sessionIdOf(tenant, agent, { ...conversation, threadId: "" });
+}

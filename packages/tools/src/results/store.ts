@@ -1,0 +1,48 @@
+import { randomBytes } from "node:crypto";
+import type { Part, ToolResult } from "@turnpike/contracts/message";
+import { textPart } from "@turnpike/contracts/parts";
+import type { CallContext, Output } from "../tool.ts";
+import { mask } from "./mask.ts";
+
+/** What a page leaves free for the note that says how to go on. */
+export const NOTE_CHARS = 200;
+
+export const resultBlob = (id: string) => `result-${id}`;
+
+/** Makes an output fit for the log: secrets are masked, and media and long text go to the object store. */
+export async function toResult({ parts, isError }: Output, context: CallContext): Promise<ToolResult> {
+  const texts = parts.flatMap(({ kind }) => (kind?.$case === "text" ? [kind.value] : []));
+  const media = parts.filter(({ kind }) => kind?.$case === "media");
+  // Providers refuse a result with nothing in it.
+  const text = mask(texts.join("\n"), context.config.tools.mask).toWellFormed() || "(no text)";
+  const stored = await Promise.all([storeText(text, context), ...media.map((part) => storeMedia(part, context))]);
+  return { callId: context.job.call?.id ?? "", parts: stored, isError };
+}
+
+/** Keeps both ends in view, since logs and listings often end with what matters. */
+async function storeText(text: string, { agent, bus, address }: CallContext): Promise<Part> {
+  if (text.length <= agent.tools.maxResultChars) return textPart(text);
+  const id = randomBytes(6).toString("hex");
+  await bus.blobs.put(address, Buffer.from(text), resultBlob(id));
+  const room = agent.tools.maxResultChars - NOTE_CHARS;
+  const tail = Math.floor(room / 4);
+  const head = pageEnd(text, room - tail);
+  const note = `[${text.length - head - tail} of ${text.length} characters are left out. ${readOn(id, head)}]`;
+  return textPart(`${text.slice(0, head)}\n${note}\n${text.slice(-tail).toWellFormed()}`);
+}
+
+async function storeMedia(part: Part, { bus, address }: CallContext): Promise<Part> {
+  const { kind } = part;
+  if (kind?.$case !== "media" || kind.value.source?.$case !== "data") return part;
+  const source = { $case: "blob", value: await bus.blobs.put(address, kind.value.source.value) } as const;
+  return { kind: { $case: "media", value: { ...kind.value, source } } };
+}
+
+export function readOn(id: string, offset: number): string {
+  return `To read on, call read_result with ${JSON.stringify({ id, offset })}.`;
+}
+
+/** Ends a page at `wanted`, or just before if that would cut a character in two. */
+export function pageEnd(text: string, wanted: number): number {
+  return (text.codePointAt(wanted - 1) ?? 0) > 0xffff ? wanted - 1 : Math.min(wanted, text.length);
+}

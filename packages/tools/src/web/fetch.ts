@@ -1,0 +1,52 @@
+import { lookup } from "node:dns/promises";
+import { MIMEType } from "node:util";
+import { describeError } from "@turnpike/contracts/error";
+import { Agent, fetch, type Response } from "undici";
+import { type Output, textOutput } from "../tool.ts";
+import { guardedConnector, type Resolver } from "./guard.ts";
+import { pageText } from "./html.ts";
+
+const MAX_BODY_BYTES = 5 * 2 ** 20;
+const TEXT_TYPE = /^text\/|[/+](json|xml|yaml|javascript|x-ndjson)$/;
+const HEADERS = { "user-agent": "Turnpike", accept: "text/markdown, text/html;q=0.9, */*;q=0.8" };
+
+interface FetchOptions {
+  readonly privateHosts: readonly string[];
+  readonly signal: AbortSignal;
+  readonly resolve?: Resolver;
+}
+
+export async function fetchText(url: string, { privateHosts, signal, resolve }: FetchOptions): Promise<Output> {
+  const connect = guardedConnector(privateHosts, resolve ?? ((host) => lookup(host, { all: true })));
+  const dispatcher = new Agent({ connect });
+  try {
+    const response = await fetch(url, { dispatcher, signal, headers: HEADERS });
+    const type = new MIMEType(response.headers.get("content-type") || "text/plain");
+    if (!TEXT_TYPE.test(type.essence)) throw new Error(`it is ${type.essence}, and not text`);
+    const body = bodyOf(response, type.params.get("charset") ?? "utf-8");
+    const text = /html/.test(type.subtype)
+      ? await pageText(body, response.url)
+      : (await Array.fromAsync(body)).join("");
+    const notes = [!response.ok && `[HTTP ${response.status}]`, response.redirected && `[From ${response.url}]`];
+    return textOutput([...notes, text].filter(Boolean).join("\n"), !response.ok);
+  } catch (error) {
+    // fetch says only that it failed, and keeps the reason in the cause.
+    const reason = error instanceof TypeError && error.cause ? error.cause : error;
+    const reasons = reason instanceof AggregateError ? reason.errors : [reason];
+    throw new Error(`Cannot fetch ${url}: ${reasons.map(describeError).join("; ")}.`, { cause: error });
+  } finally {
+    await dispatcher.destroy();
+  }
+}
+
+/** The limit counts bytes after decompression. */
+async function* bodyOf({ body }: Response, charset: string): AsyncGenerator<string> {
+  const decoder = new TextDecoder(charset);
+  let room = MAX_BODY_BYTES;
+  for await (const chunk of body ?? []) {
+    yield decoder.decode(chunk.subarray(0, room), { stream: true });
+    room -= chunk.length;
+    if (room < 0) return yield `\n[Only the first ${MAX_BODY_BYTES} bytes were read.]`;
+  }
+  yield decoder.decode();
+}

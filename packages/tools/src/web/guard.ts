@@ -1,0 +1,55 @@
+import type { LookupAddress } from "node:dns";
+import { isIP, type LookupFunction } from "node:net";
+import ipaddr from "ipaddr.js";
+import { buildConnector } from "undici";
+
+export type Resolver = (host: string) => Promise<LookupAddress[]>;
+
+/** Azure's host agent, the one metadata service that sits in a public range. */
+const AZURE_HOST = "168.63.129.16";
+const GLOBAL_IPV6 = ipaddr.parseCIDR("2000::/3");
+
+/** False for every reserved range, and for the IPv6 forms that wrap an IPv4 address of one. */
+export function isPublic(address: string): boolean {
+  const parsed = ipaddr.process(address);
+  if (parsed.range() !== "unicast") return false;
+  return parsed.kind() === "ipv4" ? parsed.toString() !== AZURE_HOST : parsed.match(GLOBAL_IPV6);
+}
+
+/** Gives a socket the very addresses that were checked, so a name cannot change its answer in between. */
+export function guardedLookup(resolve: Resolver): LookupFunction {
+  const check = async (host: string) => {
+    const addresses = await resolve(host);
+    if (!addresses.every(({ address }) => isPublic(address))) throw refusal(host);
+    return addresses;
+  };
+  return lookupBy(check);
+}
+
+/** Every connection is made here, so a redirect is checked as the first address is. */
+export function guardedConnector(privateHosts: readonly string[], resolve: Resolver): buildConnector.connector {
+  const guarded = buildConnector({ lookup: guardedLookup(resolve), autoSelectFamily: true });
+  const trusted = buildConnector({ lookup: lookupBy(resolve), autoSelectFamily: true });
+  return (options, done) => {
+    const { hostname, protocol, port } = options;
+    const host = isIP(hostname) === 6 ? `[${hostname}]` : hostname;
+    const withPort = `${host}:${port || (protocol === "https:" ? 443 : 80)}`;
+    if (privateHosts.includes(host) || privateHosts.includes(withPort)) trusted(options, done);
+    // A socket looks up only names.
+    else if (isIP(hostname) && !isPublic(hostname)) done(refusal(host), null);
+    else guarded(options, done);
+  };
+}
+
+/** With `autoSelectFamily`, a socket asks for all of a name's addresses. */
+function lookupBy(resolve: Resolver): LookupFunction {
+  return (host, _options, done) =>
+    void resolve(host).then(
+      (addresses) => done(null, addresses),
+      (error) => done(error, []),
+    );
+}
+
+function refusal(host: string): Error {
+  return new Error(`${host} is a private or reserved address, and is not among the operator's "tools.privateHosts"`);
+}

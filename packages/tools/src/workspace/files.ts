@@ -1,0 +1,99 @@
+import { constants } from "node:fs";
+import type { FileHandle } from "node:fs/promises";
+import { posix } from "node:path";
+import { textPart } from "@turnpike/contracts/parts";
+import { z } from "zod";
+import { NOTE_CHARS } from "../results/store.ts";
+import { defineTool } from "../tool.ts";
+import { MAX_FILE_BYTES, openFile, readBytes, readText } from "./workspace.ts";
+
+const { O_RDONLY, O_RDWR, O_WRONLY, O_CREAT } = constants;
+
+const path = z.string().min(1).max(1024).describe("Relative to the workspace.");
+
+export const readFile = defineTool({
+  name: "read_file",
+  description: "Reads a text file in this conversation's workspace.",
+  parameters: {
+    path,
+    offset: z.int().min(1).default(1).describe("The first line to read."),
+    limit: z.int().min(1).optional().describe("The most lines to read."),
+  },
+  readOnly: true,
+  async run({ path, offset, limit = Infinity }, context) {
+    await using file = await openFile(context, path, O_RDONLY);
+    const text = await readText(file);
+    if (text === "") return "The file is empty.";
+    const room = context.agent.tools.maxResultChars - NOTE_CHARS;
+    let [line, start] = [1, 0];
+    const lineEnd = (from: number) => text.indexOf("\n", from) + 1 || text.length;
+    for (; line < offset && start < text.length; line++) start = lineEnd(start);
+    if (start === text.length) throw new Error(`The file ends at line ${line - 1}.`);
+    let end = lineEnd(start);
+    for (line++; line - offset < limit && end < text.length && lineEnd(end) - start <= room; line++) end = lineEnd(end);
+    return text.slice(start, end) + (end < text.length ? `[The file goes on at offset ${line}.]` : "");
+  },
+});
+
+export const writeFile = defineTool({
+  name: "write_file",
+  description: "Creates or replaces a file in this conversation's workspace, with any folders that it needs.",
+  parameters: { path, content: z.string() },
+  async run({ path, content }, context) {
+    await using file = await openFile(context, path, O_WRONLY | O_CREAT);
+    return `Wrote ${await replace(file, content)} bytes to ${path}.`;
+  },
+});
+
+export const editFile = defineTool({
+  name: "edit_file",
+  description: "Replaces text in a file of this conversation's workspace. The old text must occur exactly once.",
+  parameters: {
+    path,
+    old_text: z.string().min(1),
+    new_text: z.string(),
+    replace_all: z.boolean().default(false).describe("Replace every occurrence instead."),
+  },
+  async run({ path, old_text, new_text, replace_all }, context) {
+    await using file = await openFile(context, path, O_RDWR);
+    const text = await readText(file);
+    // Models write "\n", whatever the file has.
+    const isCrlf = text.includes("\r\n") && !/(?<!\r)\n/.test(text);
+    const asInFile = (given: string) => (isCrlf ? given.replace(/\r?\n/g, "\r\n") : given);
+    const pieces = text.split(asInFile(old_text));
+    const count = pieces.length - 1;
+    if (count === 0) throw new Error("The old text is not in the file. It must match exactly, spaces included.");
+    if (count > 1 && !replace_all) {
+      throw new Error(`The old text occurs ${count} times. Give more of what is around it, or set replace_all.`);
+    }
+    if (text.length + count * new_text.length > 2 * MAX_FILE_BYTES) throw new Error("The file would grow too large.");
+    await replace(file, pieces.join(asInFile(new_text)));
+    return `Replaced ${count === 1 ? "1 occurrence" : `${count} occurrences`} in ${path}.`;
+  },
+});
+
+export const sendFile = defineTool({
+  name: "send_file",
+  description: "Sends a file from this conversation's workspace to the user.",
+  parameters: { path },
+  // The file goes out with the call's result, of which only the first counts.
+  repeatable: true,
+  async run({ path }, context) {
+    await using file = await openFile(context, path, O_RDONLY);
+    const [data, { default: mime }] = await Promise.all([readBytes(file), import("mime")]);
+    const fileName = posix.basename(path);
+    const mimeType = mime.getType(fileName) ?? "application/octet-stream";
+    const value = { fileName, mimeType, source: { $case: "data", value: data }, forUser: true } as const;
+    const said = textPart(`Sent ${fileName} (${data.length} bytes) to the user.`);
+    return { parts: [said, { kind: { $case: "media", value } }], isError: false };
+  },
+});
+
+/** In place, so that the file keeps its permissions. */
+async function replace(file: FileHandle, text: string): Promise<number> {
+  const bytes = Buffer.from(text);
+  for (let at = 0; at < bytes.length; ) at += (await file.write(bytes, at, bytes.length - at, at)).bytesWritten;
+  await file.truncate(bytes.length);
+  await file.datasync();
+  return bytes.length;
+}

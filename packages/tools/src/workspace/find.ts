@@ -1,0 +1,77 @@
+import { constants, type Dirent } from "node:fs";
+import { z } from "zod";
+import { excerpt } from "../excerpt.ts";
+import { defineTool } from "../tool.ts";
+import type { Folder } from "./folder.ts";
+import { namesOf, openFolder, readText } from "./workspace.ts";
+
+const MAX_DEPTH = 32;
+const MAX_LISTED = 1000;
+const MAX_MATCHES = 200;
+const MATCH_CHARS = 240;
+
+const path = z.string().max(1024).default(".").describe("A folder, relative to the workspace.");
+
+export const listFiles = defineTool({
+  name: "list_files",
+  description: 'Lists a folder in this conversation\'s workspace. Folders end in "/", and links in "@".',
+  parameters: { path, recursive: z.boolean().default(false) },
+  readOnly: true,
+  async run({ path, recursive }, context) {
+    await using top = await openFolder(context, namesOf(path));
+    const lines: string[] = [];
+    for await (const { folder, entry } of walk(top, recursive ? MAX_DEPTH : 1, context.signal)) {
+      if (lines.length === MAX_LISTED) return [...lines, "[There are more. List one folder at a time.]"].join("\n");
+      lines.push(folder.pathOf(entry.name) + (entry.isDirectory() ? "/" : entry.isSymbolicLink() ? "@" : ""));
+    }
+    return lines.join("\n") || "The folder is empty.";
+  },
+});
+
+export const searchFiles = defineTool({
+  name: "search_files",
+  description: "Finds the lines that hold some text, in any letter case, in this conversation's workspace.",
+  // A regular expression from a model could keep the process busy for everybody.
+  parameters: { text: z.string().min(1).describe("Plain text, not a pattern."), path },
+  readOnly: true,
+  async run({ text, path }, context) {
+    await using top = await openFolder(context, namesOf(path));
+    const wanted = text.toLowerCase();
+    const matches: string[] = [];
+    let unread = 0;
+    context.onTimeout(() => matches.join("\n"));
+    for await (const { folder, entry } of walk(top, MAX_DEPTH, context.signal)) {
+      if (!entry.isFile()) continue;
+      const content = await textIn(folder, entry.name).catch(() => void unread++);
+      if (!content?.toLowerCase().includes(wanted)) continue;
+      for (const [index, line] of content.split("\n").entries()) {
+        const position = line.toLowerCase().indexOf(wanted);
+        if (position < 0) continue;
+        if (matches.length === MAX_MATCHES) return [...matches, "[There are more. Narrow the search.]"].join("\n");
+        matches.push(`${folder.pathOf(entry.name)}:${index + 1}: ${excerpt(line, position, MATCH_CHARS)}`);
+      }
+    }
+    const note = unread > 0 ? `\n[Not searched, as binary, too large or unreadable: ${unread}.]` : "";
+    return (matches.join("\n") || "No line matches.") + note;
+  },
+});
+
+async function textIn(folder: Folder, name: string): Promise<string> {
+  await using file = await folder.file(name, constants.O_RDONLY);
+  return await readText(file);
+}
+
+/** An entry's folder is open until the next entry is asked for. */
+async function* walk(
+  folder: Folder,
+  depth: number,
+  signal: AbortSignal,
+): AsyncGenerator<{ folder: Folder; entry: Dirent }> {
+  for (const entry of await folder.entries()) {
+    signal.throwIfAborted();
+    yield { folder, entry };
+    if (!entry.isDirectory() || depth === 1 || entry.name === ".git") continue;
+    await using inner = await folder.folder(entry.name);
+    yield* walk(inner, depth - 1, signal);
+  }
+}

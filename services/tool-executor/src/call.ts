@@ -1,0 +1,152 @@
+import { agentDefaults } from "@turnpike/config";
+import { describeError } from "@turnpike/contracts/error";
+import type { ToolResult } from "@turnpike/contracts/message";
+import { textResult } from "@turnpike/contracts/parts";
+import type { ToolJob } from "@turnpike/contracts/work";
+import { addressKey, type Delivery } from "@turnpike/log";
+import { faultPoint, type ServiceContext } from "@turnpike/service";
+import { toolJobId } from "@turnpike/session";
+import {
+  type CallContext,
+  invalidArguments,
+  type Output,
+  type Tool,
+  textOutput,
+  toResult,
+  UNKNOWN_OUTCOME,
+} from "@turnpike/tools";
+import { isAwaited } from "./awaited.ts";
+import type { Permit, Starts } from "./starts.ts";
+import type { Toolbox } from "./toolbox.ts";
+
+/** A call ends this long before its deadline, so that the session hears what happened and not just silence. */
+const REPORT_MS = 1000;
+const TOO_LATE = "The tool did not run, because its time was up before it could start.";
+
+/** What the calls on one replica share. */
+export interface Executor extends ServiceContext {
+  readonly toolbox: Toolbox;
+  readonly starts: Starts;
+}
+
+/** The deadline tells a call from one of an erased session that had the same id. */
+export function callKey(address: Delivery<ToolJob>["address"], job: ToolJob): string {
+  return `${addressKey(address)}.${toolJobId(job)}.${Math.round(job.deadlineMs)}`;
+}
+
+/** One delivery of one call. Whatever goes wrong with the tool becomes a result that the model can read. */
+export class Call {
+  readonly #executor: Executor;
+  readonly #delivery: Delivery<ToolJob>;
+  readonly #context: CallContext;
+  readonly #ended = new AbortController();
+  /** Rejects when the call is cancelled or out of time, since a tool may ignore its signal. */
+  readonly #cutShort = Promise.withResolvers<never>();
+  readonly #endsAtMs: number;
+  #isCancelled = false;
+  #outputSoFar = () => "";
+
+  constructor(executor: Executor, job: ToolJob, delivery: Delivery<ToolJob>) {
+    const config = executor.config();
+    const agent = config.agents[job.agent] ?? agentDefaults;
+    const onTimeout = (outputSoFar: () => string) => {
+      this.#outputSoFar = outputSoFar;
+    };
+    const { address } = delivery;
+    this.#executor = executor;
+    this.#delivery = delivery;
+    this.#context = { address, job, agent, config, bus: executor.bus, signal: this.#ended.signal, onTimeout };
+    this.#endsAtMs = job.deadlineMs - Math.min(REPORT_MS, agent.tools.timeoutMs / 4);
+    this.#cutShort.promise.catch(() => {});
+  }
+
+  /** Nobody waits for the result any more. */
+  cancel(): void {
+    this.#isCancelled = true;
+    this.#end();
+  }
+
+  /** Gives undefined when this delivery has nothing to tell the session. Throws only if NATS fails before the start. */
+  async result(): Promise<ToolResult | undefined> {
+    const timer = setTimeout(() => this.#end(), this.#endsAtMs - Date.now());
+    const output = await this.#output().finally(() => clearTimeout(timer));
+    if (!output || this.#isCancelled) return undefined;
+    return toResult(output, this.#context).catch((error: unknown) => {
+      const text = `The tool ran, but its result could not be stored: ${describeError(error)}`;
+      return textResult(this.#context.job.call?.id ?? "", text, true);
+    });
+  }
+
+  async #output(): Promise<Output | undefined> {
+    const { bus, toolbox, starts } = this.#executor;
+    const { address, agent, job } = this.#context;
+    const finding = toolbox.find(agent, job.call?.name ?? "", address);
+    const found = await Promise.race([finding, this.#cutShort.promise]).catch(failed);
+    const tool = "prepare" in found ? found : undefined;
+    if (!tool?.trivial && !(await isAwaited(bus, address, job))) return undefined;
+
+    // A tool that cannot be found now may have been found, and started, by an earlier delivery.
+    const permit = tool?.repeatable ? undefined : await starts.record(callKey(address, job), this.#delivery);
+    if (permit === "duplicate") return undefined;
+    if (permit === "superseded") return this.#giveWay();
+    if (permit === "interrupted") {
+      return textOutput(`The process that ran this call stopped, and it was not run again. ${UNKNOWN_OUTCOME}`, true);
+    }
+    return "prepare" in found ? this.#run(found, permit) : found;
+  }
+
+  async #run(tool: Tool, permit: Permit | undefined): Promise<Output | undefined> {
+    let start: () => Promise<Output>;
+    try {
+      start = tool.prepare(argumentsOf(this.#context.job), this.#context);
+    } catch (error) {
+      return failed(error);
+    }
+    faultPoint("tool-executor.before-run");
+    // The clock is read here because timers fire late in a process that was paused.
+    const isOver = () => this.#isCancelled || Date.now() >= this.#endsAtMs;
+    while (permit && !permit.isValid() && !isOver()) if (!(await permit.renew())) return this.#giveWay();
+    if (isOver()) return textOutput(TOO_LATE, true);
+
+    const output = await Promise.race([start(), this.#cutShort.promise]).catch((error: unknown) =>
+      this.#ended.signal.aborted ? this.#timedOut(tool) : failed(error),
+    );
+    faultPoint("tool-executor.after-run");
+    return output;
+  }
+
+  #timedOut({ readOnly }: Tool): Output {
+    const soFar = this.#outputSoFar();
+    const sentences = [
+      `The tool timed out, and was cancelled: its limit is ${this.#context.agent.tools.timeoutMs / 1000} s.`,
+      !readOnly && UNKNOWN_OUTCOME,
+      soFar && `Its output so far:\n${soFar}`,
+    ];
+    return textOutput(sentences.filter(Boolean).join(" "), true);
+  }
+
+  /** An ack would take the item from the executor that now answers for it. */
+  #giveWay(): undefined {
+    this.#delivery.abandon();
+  }
+
+  #end(): void {
+    this.#cutShort.reject(new Error(TOO_LATE));
+    this.#ended.abort();
+  }
+}
+
+function failed(error: unknown): Output {
+  return textOutput(describeError(error), true);
+}
+
+function argumentsOf({ call }: ToolJob): object {
+  let input: unknown;
+  try {
+    input = JSON.parse(call?.arguments.trim() || "{}") ?? {};
+  } catch (error) {
+    throw invalidArguments(describeError(error));
+  }
+  if (typeof input !== "object" || input === null || Array.isArray(input)) throw invalidArguments("expected an object");
+  return input;
+}

@@ -1,0 +1,93 @@
+import { type Agent, type McpServer, matchesTool } from "@turnpike/config";
+import type { Catalog } from "@turnpike/contracts/catalog";
+import { TurnpikeError } from "@turnpike/contracts/error";
+import type { Address } from "@turnpike/log";
+import type { ServiceContext } from "@turnpike/service";
+import { builtInToolsOf, mask, serverOf, serversOf, type Tool } from "@turnpike/tools";
+import type { Server } from "@turnpike/tools/mcp";
+
+const REPORT_AGAIN_MS = 10 * 60_000;
+
+/** What each agent has on this replica: its tools, and what its files add to its prompt. */
+export class Toolbox {
+  readonly #context: ServiceContext;
+  readonly #servers = new Map<string, { settings: string; server: Promise<Server> }>();
+  readonly #reported = new Set<string>();
+
+  constructor(context: ServiceContext) {
+    this.#context = context;
+  }
+
+  /** Fails if an agent's files are missing. MCP servers start meanwhile, and are not waited for. */
+  async open(): Promise<void> {
+    const agents = Object.values(this.#context.config().agents);
+    await Promise.all(agents.map((agent) => this.#instructionsOf(agent)));
+    for (const agent of agents) void this.#listings(agent);
+  }
+
+  /** Throws unless the agent is allowed the tool, whatever the turn-runner has asked for. */
+  async find(agent: Agent, name: string, address: Address): Promise<Tool> {
+    const config = this.#context.config();
+    const server = serverOf(name) ?? "";
+    const settings = matchesTool(agent.tools.allow, name) ? config.mcpServers[server] : undefined;
+    const tool = settings
+      ? await (await this.#server(server, settings)).find(name, address)
+      : builtInToolsOf(agent, config).find(({ definition }) => definition.name === name);
+    if (!tool) throw new Error(`This agent has no tool named ${JSON.stringify(name)}.`);
+    return tool;
+  }
+
+  async catalog(agentId: string): Promise<Catalog> {
+    const agent = this.#context.config().agents[agentId];
+    if (!agent)
+      throw new TurnpikeError("not_found", "unknown_agent", `tool-executor's config has no agent ${agentId}.`);
+    const [instructions, listings] = await Promise.all([this.#instructionsOf(agent), this.#listings(agent)]);
+    const tools = listings.flatMap(({ server, tools = [] }) =>
+      tools.map(({ definition, readOnly }) => ({ definition, readOnly, server })),
+    );
+    return {
+      instructions,
+      tools: tools.filter(({ definition }) => matchesTool(agent.tools.allow, definition.name)),
+      unreachable: listings.flatMap(({ server, tools }) => (tools ? [] : [server])),
+    };
+  }
+
+  async close(): Promise<void> {
+    await Promise.all([...this.#servers.values()].map(async ({ server }) => (await server).close()));
+  }
+
+  async #instructionsOf(agent: Agent): Promise<string> {
+    if (agent.persona.length + agent.skills.length === 0) return "";
+    return (await import("@turnpike/tools/instructions")).instructionsOf(agent, this.#report);
+  }
+
+  #listings(agent: Agent): Promise<{ server: string; tools: Tool[] | undefined }[]> {
+    const config = this.#context.config();
+    const used = serversOf(agent, config);
+    const listings = Object.entries(config.mcpServers)
+      .filter(([server]) => used.includes(server))
+      .map(async ([server, settings]) => ({ server, tools: await (await this.#server(server, settings)).list() }));
+    return Promise.all(listings);
+  }
+
+  /** A server whose settings have changed is started anew. */
+  #server(name: string, settings: McpServer): Promise<Server> {
+    const known = this.#servers.get(name);
+    const written = JSON.stringify(settings);
+    if (known?.settings === written) return known.server;
+    void known?.server.then((old) => old.close());
+    // Most installations have one tenant, whose connection can then list the tools too.
+    const tenant = Object.values(this.#context.config().keys)[0]?.tenant ?? "default";
+    const server = import("@turnpike/tools/mcp").then(({ Server }) => new Server(name, settings, tenant, this.#report));
+    this.#servers.set(name, { settings: written, server });
+    return server;
+  }
+
+  /** Catalogs are asked for again and again, so each problem is logged only once in a while. */
+  #report = (problem: string): void => {
+    if (this.#reported.has(problem)) return;
+    this.#reported.add(problem);
+    setTimeout(() => this.#reported.delete(problem), REPORT_AGAIN_MS).unref();
+    this.#context.logger.warn(mask(problem, this.#context.config().tools.mask));
+  };
+}
