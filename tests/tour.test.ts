@@ -1,3 +1,4 @@
+import { rm } from "node:fs/promises";
 import { join } from "node:path";
 import { PlanServiceDefinition } from "@turnpike/contracts/plan_service";
 import { SessionServiceDefinition } from "@turnpike/contracts/session_service";
@@ -8,6 +9,7 @@ import { Stack } from "./src/stack.ts";
 test("a start without a model shows a tool call and its timeline, and only the first one adds history", async () => {
   const stack = await Stack.start({ idle: true });
   onTestFinished(() => stack.stop());
+  await rm(stack.configFile);
   const env = { NATS_URL: stack.nats.url, DATABASE_URL: stack.databaseUrl, XDG_STATE_HOME: stack.dir };
 
   async function start() {
