@@ -1,0 +1,79 @@
+import { type Message, type Part, Role } from "@turnpike/contracts/message";
+import { textPart } from "@turnpike/contracts/parts";
+import { withCallSignatures } from "../call-signatures.ts";
+import type { Fields } from "../fields.ts";
+import { ANY_IMAGE, base64Part, callPart, mediaPart, PDF, readContent, reasoningPart, roleOf } from "../parts.ts";
+
+/** Claude Code opens its system prompt with a line for Anthropic. It changes, which spoils any other's prompt cache. */
+const BILLING_LINE = "x-anthropic-billing-header:";
+
+/** `referenced` gains the deferred tools that a search has found. */
+export function readMessages(body: Fields, referenced: Set<string>): Message[] {
+  const readParts = (holder: Fields, name: string) => readContent(holder, name, (block) => readBlock(block, referenced));
+  const system = readParts(body, "system").filter(
+    ({ kind }) => kind?.$case !== "text" || !kind.value.startsWith(BILLING_LINE),
+  );
+  const messages: Message[] = system.length > 0 ? [{ role: Role.SYSTEM, parts: system }] : [];
+  for (const message of body.list("messages")) {
+    const role = roleOf(message);
+    const parts = readParts(message, "content");
+    const rest: Part[] = [];
+    for (const part of parts) {
+      if (part.kind?.$case === "toolResult") messages.push({ role: Role.TOOL, parts: [part] });
+      else rest.push(part);
+    }
+    const last = messages.at(-1);
+    if (role !== Role.ASSISTANT) {
+      if (rest.length > 0) messages.push({ role, parts: rest });
+    } else if (last?.role === role) last.parts.push(...withCallSignatures(rest));
+    else messages.push({ role, parts: withCallSignatures(rest) });
+  }
+  return messages;
+}
+
+function readBlock(block: Fields, referenced: Set<string>): Part | [] {
+  switch (block.json.type) {
+    case "thinking":
+      return reasoningPart(block.text("thinking"), block.optionalText("signature"));
+    case "redacted_thinking":
+      return reasoningPart("", block.text("data"));
+    case "tool_use":
+      return callPart({ id: block.text("id"), name: block.text("name"), arguments: block.serialised("input") });
+    case "tool_result": {
+      const parts = readContent(block, "content", (piece) => readPiece(piece, referenced));
+      const value = { callId: block.text("tool_use_id"), parts, isError: block.flag("is_error") ?? false };
+      return { kind: { $case: "toolResult", value } };
+    }
+    default:
+      return readPiece(block, referenced);
+  }
+}
+
+/** The blocks that a tool's result may hold too. */
+function readPiece(block: Fields, referenced: Set<string>): Part | [] {
+  const type = block.text("type");
+  switch (type) {
+    case "text":
+      return textPart(block.text("text"));
+    case "image":
+      return readSource(block.child("source"), ANY_IMAGE);
+    case "document":
+      if (block.optionalChild("citations")?.flag("enabled")) block.untranslatable("citations");
+      return readSource(block.child("source"), PDF, block.optionalText("title"));
+    case "tool_reference": {
+      const name = block.text("tool_name");
+      referenced.add(name);
+      return textPart(`The tool ${name} is now available.`);
+    }
+    default:
+      return block.untranslatable(`content of the type "${type}"`);
+  }
+}
+
+function readSource(source: Fields, assumed: string, name?: string): Part | [] {
+  const type = source.text("type");
+  if (type === "base64") return base64Part(source.text("media_type"), source.text("data"), name);
+  if (type === "url") return mediaPart(assumed, { $case: "url", value: source.text("url") }, name);
+  if (type === "text") return mediaPart("text/plain", { $case: "data", value: Buffer.from(source.text("data")) }, name);
+  return source.untranslatable(`a source of the type "${type}"`);
+}

@@ -1,0 +1,14 @@
+import { randomUUID } from "node:crypto";
+
+export function newId(prefix: string): string {
+  return prefix + randomUUID().replaceAll("-", "");
+}
+
+export function nowSeconds(): number {
+  return Math.floor(Date.now() / 1000);
+}
+
+/** A server-sent event that is named twice, because some clients read the one name and some the other. */
+export function namedEvent(type: string, fields?: object): string {
+  return `event: ${type}\ndata: ${JSON.stringify({ type, ...fields })}\n\n`;
+}

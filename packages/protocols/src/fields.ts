@@ -1,0 +1,118 @@
+import { TurnpikeError } from "@turnpike/contracts/error";
+
+export type Json = Record<string, unknown>;
+
+/** What a request holds and the neutral form does not. */
+export interface Gaps {
+  /** The first thing without which the answer would be wrong. Only the client's own protocol can serve it. */
+  untranslatable?: string;
+  /** The fields that a translation can do without. */
+  readonly ignored: Set<string>;
+}
+
+const isObject = (value: unknown): value is Json => typeof value === "object" && !!value && !Array.isArray(value);
+
+/**
+ * An object of a client's request. A field is checked when it is read, and an error names its path. Nothing is copied,
+ * and fields that nobody reads are left for the provider to judge. Null counts as absent.
+ */
+export class Fields {
+  readonly json: Json;
+  readonly gaps: Gaps;
+  readonly #parent: Fields | undefined;
+  readonly #name: string;
+  readonly #index: number | undefined;
+
+  constructor(value: unknown, parent?: Fields, name = "The body", index?: number) {
+    this.#parent = parent;
+    this.#name = name;
+    this.#index = index;
+    if (!isObject(value)) throw malformed(this.#path(), "an object");
+    this.json = value;
+    this.gaps = parent?.gaps ?? { ignored: new Set() };
+  }
+
+  has(name: string): boolean {
+    return (this.json[name] ?? undefined) !== undefined;
+  }
+
+  text(name: string): string {
+    return this.optionalText(name) ?? this.refuse(name, "a string");
+  }
+
+  optionalText(name: string): string | undefined {
+    const value = this.json[name] ?? undefined;
+    return value === undefined || typeof value === "string" ? value : this.refuse(name, "a string");
+  }
+
+  /** One string or a list of them. */
+  texts(name: string): string[] | undefined {
+    if (!this.has(name)) return undefined;
+    const values = [this.json[name]].flat();
+    return values.every((value) => typeof value === "string") ? values : this.refuse(name, "a list of strings");
+  }
+
+  number(name: string): number | undefined {
+    const value = this.json[name] ?? undefined;
+    return value === undefined || typeof value === "number" ? value : this.refuse(name, "a number");
+  }
+
+  count(name: string): number | undefined {
+    const value = this.number(name);
+    if (value === undefined || (Number.isInteger(value) && value > 0)) return value;
+    return this.refuse(name, "a whole number above zero");
+  }
+
+  flag(name: string): boolean | undefined {
+    const value = this.json[name] ?? undefined;
+    return value === undefined || typeof value === "boolean" ? value : this.refuse(name, "true or false");
+  }
+
+  child(name: string): Fields {
+    return new Fields(this.json[name], this, name);
+  }
+
+  optionalChild(name: string): Fields | undefined {
+    return this.has(name) ? this.child(name) : undefined;
+  }
+
+  /** An absent list is empty. */
+  list(name: string): Fields[] {
+    const values = this.json[name] ?? [];
+    if (!Array.isArray(values)) return this.refuse(name, "a list");
+    return values.map((value, index) => new Fields(value, this, name, index));
+  }
+
+  /** An object as JSON text, or "" when it is absent. */
+  serialised(name: string): string {
+    const value = this.optionalChild(name)?.json;
+    try {
+      return value ? JSON.stringify(value) : "";
+    } catch {
+      return this.refuse(name, "nested less deeply");
+    }
+  }
+
+  /** Notes something that has no neutral form. The result adds nothing to a `flatMap`. */
+  untranslatable(what: string): [] {
+    this.gaps.untranslatable ??= what.slice(0, 200);
+    return [];
+  }
+
+  refuse(name: string, expected: string): never {
+    throw malformed(this.#pathOf(name), expected);
+  }
+
+  #pathOf(name: string): string {
+    return this.#parent ? `${this.#path()}.${name}` : name;
+  }
+
+  #path(): string {
+    const name = this.#index === undefined ? this.#name : `${this.#name}[${this.#index}]`;
+    return this.#parent ? this.#parent.#pathOf(name) : name;
+  }
+}
+
+function malformed(path: string, expected: string): TurnpikeError {
+  return new TurnpikeError("invalid", "invalid_request", `${path} must be ${expected}.`);
+}

@@ -1,0 +1,112 @@
+import { type Message, type Part, Role, type ToolDefinition } from "@turnpike/contracts/message";
+import { textPart } from "@turnpike/contracts/parts";
+import { withCallSignatures } from "../call-signatures.ts";
+import type { Fields } from "../fields.ts";
+import { BOOKKEEPING, readFormat, readTool, readToolChoice } from "../openai.ts";
+import { ANY_IMAGE, callPart, filePart, readContent, reasoningPart, resultMessage, roleOf, urlPart } from "../parts.ts";
+import type { Prompt } from "../protocol.ts";
+
+const flat = (typed: Fields) => typed;
+
+/** These rely on what the provider has stored, or ask for what no other protocol has. */
+const UNTRANSLATABLE = ["previous_response_id", "conversation", "prompt", "background", "top_logprobs"];
+
+export const understood = new Set([
+  ...["model", "stream", "instructions", "input", "tools", "tool_choice", "parallel_tool_calls", "text"],
+  ...["max_output_tokens", "temperature", "top_p", "reasoning", "include", "client_metadata"],
+  ...UNTRANSLATABLE,
+  ...BOOKKEEPING,
+]);
+
+export function read(body: Fields): Prompt {
+  for (const name of UNTRANSLATABLE) if (body.json[name]) body.untranslatable(`"${name}"`);
+  const { input } = body.json;
+  const items = typeof input === "string" ? [] : body.list("input");
+  const messages = typeof input === "string" ? [{ role: Role.USER, parts: [textPart(input)] }] : readItems(items);
+  const instructions = body.optionalText("instructions");
+  if (instructions) messages.unshift({ role: Role.SYSTEM, parts: [textPart(instructions)] });
+  const toolHolders = [body, ...items.filter(({ json }) => json.type === "additional_tools")];
+  const text = body.optionalChild("text");
+  if (text?.has("verbosity")) body.gaps.ignored.add("text.verbosity");
+  return {
+    messages,
+    tools: toolHolders.flatMap((holder) => holder.list("tools").flatMap(readTools)),
+    toolChoice: readToolChoice(body, flat),
+    parallelToolCalls: body.flag("parallel_tool_calls"),
+    maxTokens: body.count("max_output_tokens"),
+    output: readFormat(text?.optionalChild("format"), flat),
+    temperature: body.number("temperature"),
+    topP: body.number("top_p"),
+    reasoning: body.optionalChild("reasoning")?.optionalText("effort"),
+  };
+}
+
+function readTools(tool: Fields): ToolDefinition | ToolDefinition[] {
+  if (tool.json.type !== "namespace") return readTool(tool, flat);
+  const namespace = tool.text("name");
+  const members = tool.list("tools").flatMap((member) => readTool(member, flat));
+  // What a namespace says of itself is said once, with its first tool.
+  const about = tool.optionalText("description");
+  return members.map((member, index) => ({
+    ...member,
+    namespace,
+    description: about && index === 0 ? `${about}\n\n${member.description}` : member.description,
+  }));
+}
+
+/** One answer is a run of items: reasoning, messages and calls. */
+function readItems(items: readonly Fields[]): Message[] {
+  const messages: Message[] = [];
+  for (const message of items.flatMap(readItem)) {
+    const last = messages.at(-1);
+    if (message.role === Role.ASSISTANT && last?.role === Role.ASSISTANT) last.parts.push(...message.parts);
+    else messages.push(message);
+  }
+  for (const message of messages) if (message.role === Role.ASSISTANT) message.parts = withCallSignatures(message.parts);
+  return messages;
+}
+
+function readItem(item: Fields): Message | [] {
+  const type = item.optionalText("type") ?? "message";
+  switch (type) {
+    case "message":
+      return { role: roleOf(item), parts: readContent(item, "content", readBlock) };
+    case "reasoning": {
+      const pieces = [...item.list("summary"), ...item.list("content")].map((piece) => piece.text("text"));
+      const part = reasoningPart(pieces.join("\n\n"), item.optionalText("encrypted_content"));
+      return { role: Role.ASSISTANT, parts: [part] };
+    }
+    case "function_call":
+    case "custom_tool_call": {
+      const custom = type === "custom_tool_call" || undefined;
+      const named = { id: item.text("call_id"), name: item.text("name"), namespace: item.optionalText("namespace") };
+      const call = { ...named, arguments: item.text(custom ? "input" : "arguments"), custom };
+      return { role: Role.ASSISTANT, parts: [callPart(call)] };
+    }
+    case "function_call_output":
+    case "custom_tool_call_output":
+      return resultMessage(item.text("call_id"), readContent(item, "output", readBlock));
+    case "additional_tools":
+      return [];
+    default:
+      return item.untranslatable(`an item of the type "${type}"`);
+  }
+}
+
+function readBlock(block: Fields): Part | [] {
+  const type = block.text("type");
+  switch (type) {
+    case "input_text":
+    case "output_text":
+      return textPart(block.text("text"));
+    case "refusal":
+      return { kind: { $case: "refusal", value: block.text("refusal") } };
+    case "input_image":
+      if (!block.has("image_url")) return block.untranslatable("an image given by its id");
+      return urlPart(block, "image_url", ANY_IMAGE);
+    case "input_file":
+      return filePart(block);
+    default:
+      return block.untranslatable(`content of the type "${type}"`);
+  }
+}

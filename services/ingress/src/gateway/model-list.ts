@@ -1,0 +1,36 @@
+import { AGENT_PREFIX } from "../http/hosted-agent.ts";
+import type { GatewayContext } from "./gateway.ts";
+
+/** Past this, a long history costs more than it is worth, so clients are told to compact. */
+const LARGEST_WINDOW = 400_000;
+
+/** Plans and hosted agents, with the fields of OpenAI's list and of Anthropic's. */
+export function listModels(context: GatewayContext): object {
+  const { plans, config } = context;
+  const data = [
+    ...plans.names().map((name) => ({
+      ...entry(name, plans.store.history(name).active?.timeMs ?? 0),
+      ...limitsOf(context, name),
+    })),
+    ...Object.keys(config().agents).map((id) => entry(AGENT_PREFIX + id, 0)),
+  ];
+  return { object: "list", data, has_more: false, first_id: data[0]?.id ?? null, last_id: data.at(-1)?.id ?? null };
+}
+
+function entry(id: string, timeMs: number) {
+  const created = { created: Math.floor(timeMs / 1000), created_at: new Date(timeMs).toISOString() };
+  return { id, object: "model", type: "model", display_name: id, owned_by: "turnpike", ...created };
+}
+
+/** What every candidate can take, so that the size of a history never rules one out. */
+function limitsOf({ plans, models }: GatewayContext, plan: string): object | undefined {
+  const known = plans
+    .candidates(plan)
+    .map((candidate) => models.describe(candidate))
+    .filter(({ assumed }) => !assumed);
+  if (known.length === 0) return undefined;
+  return {
+    context_window: Math.min(LARGEST_WINDOW, ...known.map(({ contextWindow }) => contextWindow)),
+    max_tokens: Math.min(...known.map(({ maxTokens }) => maxTokens)),
+  };
+}

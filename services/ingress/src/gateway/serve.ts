@@ -1,0 +1,84 @@
+import { unknownName } from "@turnpike/config";
+import type { Candidate } from "@turnpike/contracts/attempt";
+import { TurnpikeError } from "@turnpike/contracts/error";
+import { Purpose } from "@turnpike/contracts/event";
+import { readPrompt } from "@turnpike/protocols";
+import type { NamedPlan } from "@turnpike/routing";
+import { relayOrder } from "@turnpike/session";
+import { AGENT_PREFIX } from "../http/hosted-agent.ts";
+import type { ModelExchange } from "../http/model-api.ts";
+import { storeMedia } from "../store-media.ts";
+import { hintsOf } from "./clients.ts";
+import { conversationOf } from "./conversation.ts";
+import { type Course, type Step, setCourse } from "./course.ts";
+import { Delivery } from "./delivery.ts";
+import { newMessages, type Served, sideEntry, stepEntry } from "./evidence.ts";
+import { errorOfCall } from "./failures.ts";
+import type { GatewayContext } from "./gateway.ts";
+import { History } from "./history.ts";
+import { identify } from "./identify.ts";
+import { sizeOf } from "./size.ts";
+
+/** One gateway request: recognise it, choose its candidates, relay the answer, and record what was new. */
+export async function serve(context: GatewayContext, exchange: ModelExchange): Promise<void> {
+  const { models, journals } = context;
+  const { request, response, caller, signal, protocol, body } = exchange;
+  const startedMs = Date.now();
+  const plan = context.plans.store.find(exchange.model, 0) ?? (await awaitPlan(context, exchange.model));
+  const prompt = readPrompt(protocol, body);
+  const hints = hintsOf(exchange, prompt);
+  const history = new History(conversationOf(prompt.messages));
+  const identity = identify(exchange, hints, history);
+  response.setHeader("x-turnpike-session", identity.address.sessionId);
+
+  using delivery = new Delivery(exchange);
+  const journal = journals.of(identity.address);
+  const step = { plan, identity, journal, history, promptId: hints.promptId ?? "", signal };
+  const course = hints.purpose === Purpose.STEP ? await setCourse(context, step) : undefined;
+  const candidates = course ? relayOrder(course.stage) : sideCandidates(context, step, hints.purpose);
+  const described = candidates.map((candidate) => models.describe(candidate));
+  const size = sizeOf(prompt, described, course?.relation);
+  const { untranslatable } = body.gaps;
+  const result = await models.call({
+    candidates,
+    request: { ...prompt, inputTokens: size.tokens },
+    original: { protocol: protocol.name, body: body.json, headers: request.headers, untranslatable },
+    signal,
+    listener: delivery,
+    // The client retries by itself, and the two would multiply.
+    patienceMs: 0,
+  });
+
+  const served = { result, sender: caller.key, startedMs, promptBytes: size.bytes };
+  await journals.attend(
+    course ? recordStep(context, step, course, served) : journal.write(sideEntry(identity, hints.purpose, result)),
+  );
+  if (signal.aborted) return;
+  if (result.ok) delivery.finish(result);
+  else delivery.fail(errorOfCall(result, protocol, size.tokens, described));
+}
+
+/** Another replica may have seen the plan's first version before this one. */
+async function awaitPlan({ plans, config }: GatewayContext, name: string): Promise<NamedPlan> {
+  if (Object.hasOwn(config().plans, name) || plans.store.names().includes(name)) return plans.store.get(name, 0);
+  await plans.store.catchUp();
+  const plan = plans.store.find(name, 0);
+  if (plan) return plan;
+  const known = [...plans.names(), ...Object.keys(config().agents).map((id) => AGENT_PREFIX + id)];
+  throw new TurnpikeError("not_found", "model_not_found", unknownName("model", name.slice(0, 100), known));
+}
+
+/** A side call asks no decider. A summary goes first to the model that has the history in its cache. */
+function sideCandidates({ plans }: GatewayContext, { plan, journal }: Step, purpose: Purpose): readonly Candidate[] {
+  const stage = purpose === Purpose.SUMMARY ? journal.find(() => true)?.stage : undefined;
+  const isCurrent = stage?.decision?.plan === plan.name && stage.decision.version === plan.version;
+  return isCurrent ? relayOrder(stage) : plans.candidates(plan.name);
+}
+
+async function recordStep({ bus }: GatewayContext, step: Step, course: Course, served: Omit<Served, "added">) {
+  const added = [];
+  for (const { role, parts } of newMessages(step.history, course)) {
+    added.push({ role, parts: await storeMedia(bus, step.identity.address, parts) });
+  }
+  await step.journal.write(stepEntry(step, course, { ...served, added }));
+}

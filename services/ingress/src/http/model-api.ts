@@ -1,0 +1,46 @@
+import { anthropic, type ClientProtocol, Fields, openAiChat, openAiResponses } from "@turnpike/protocols";
+import { requireRole } from "@turnpike/service";
+import type { Ingress } from "../ingress.ts";
+import { type Exchange, readJson, sendJson } from "./exchange.ts";
+import { AGENT_PREFIX, askHostedAgent } from "./hosted-agent.ts";
+import type { Route } from "./server.ts";
+
+/** A request in one of the three model protocols. */
+export interface ModelExchange extends Exchange {
+  readonly protocol: ClientProtocol;
+  readonly body: Fields;
+  readonly model: string;
+  readonly streamed: boolean;
+}
+
+/** The protocol in which to report an error on any path. The OpenAI form serves `/api/` too. */
+export function protocolAt(path: string, anthropicVersion: unknown): ClientProtocol {
+  return path.startsWith("/v1/messages") || (anthropicVersion && path === "/v1/models") ? anthropic : openAiChat;
+}
+
+/** The model's name chooses between a hosted agent and the gateway. */
+export function modelApiRoutes(ingress: Ingress): [string, Route][] {
+  const ask = (protocol: ClientProtocol) => async (exchange: Exchange) => {
+    const asked = await read(protocol, exchange);
+    if (asked.model.startsWith(AGENT_PREFIX)) return askHostedAgent(ingress.context, asked);
+    return (await ingress.gateway.open()).serve(asked);
+  };
+  const countTokens: Route = async (exchange) => {
+    const asked = await read(anthropic, exchange);
+    sendJson(exchange.response, 200, { input_tokens: (await ingress.gateway.open()).countTokens(asked) });
+  };
+  return [
+    ["POST /v1/chat/completions", ask(openAiChat)],
+    ["POST /v1/responses", ask(openAiResponses)],
+    ["POST /v1/messages", ask(anthropic)],
+    ["POST /v1/messages/count_tokens", countTokens],
+    ["GET /v1/models", async ({ response }) => sendJson(response, 200, (await ingress.gateway.open()).listModels())],
+  ];
+}
+
+async function read(protocol: ClientProtocol, { request, response, caller, signal }: Exchange): Promise<ModelExchange> {
+  requireRole(caller, "user");
+  const body = new Fields(await readJson(request));
+  const [model, streamed = false] = [body.text("model"), body.flag("stream")];
+  return { request, response, caller, signal, protocol, body, model, streamed };
+}
