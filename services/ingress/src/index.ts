@@ -5,6 +5,7 @@ import { openProjections } from "@turnpike/projections";
 import type { Service, ServiceContext } from "@turnpike/service";
 import { apiServices } from "./api/services.ts";
 import { authenticator } from "./authenticate.ts";
+import { LazyGateway } from "./gateway/index.ts";
 import { startGrpc } from "./grpc.ts";
 import { startHttp } from "./http/server.ts";
 
@@ -22,7 +23,9 @@ export async function startIngress(context: ServiceContext, listening: Listening
   }
   const { host } = listening;
   const keys = new KeyRing(context.bus.control, (err) => context.logger.error({ err }, "a key cannot be read"));
-  const ingress = { context, keys, plans: await openPlans(context), projections: openProjections(context) };
+  const plans = await openPlans(context);
+  const gateway = new LazyGateway(context, plans);
+  const ingress = { context, keys, plans, gateway, projections: openProjections(context) };
   const services = apiServices(ingress);
   const authenticate = authenticator(context.config, keys);
   const grpc = await startGrpc(context, { host, port: listening.grpcPort }, services, authenticate);
@@ -33,7 +36,7 @@ export async function startIngress(context: ServiceContext, listening: Listening
     grpcPort: grpc.port,
     async stop() {
       await Promise.all([http.stop(), grpc.stop()]);
-      await Promise.all([keys.close(), ingress.plans.close(), ingress.projections.close()]);
+      await Promise.all([keys.close(), gateway.close(), plans.close(), ingress.projections.close()]);
     },
   };
 }

@@ -2,6 +2,7 @@ import type { KeyRing } from "@turnpike/log";
 import type { Plans } from "@turnpike/plans";
 import type { Projections } from "@turnpike/projections";
 import type { ServiceContext } from "@turnpike/service";
+import type { LazyGateway } from "./gateway/index.ts";
 
 /** What the handlers of every way in share. */
 export interface Ingress {
@@ -9,6 +10,7 @@ export interface Ingress {
   readonly keys: KeyRing;
   readonly plans: Plans;
   readonly projections: Projections;
+  readonly gateway: LazyGateway;
 }
 
 /** The largest request, over HTTP and gRPC alike. */

@@ -9,7 +9,8 @@ const BILLING_LINE = "x-anthropic-billing-header:";
 
 /** `referenced` gains the deferred tools that a search has found. */
 export function readMessages(body: Fields, referenced: Set<string>): Message[] {
-  const readParts = (holder: Fields, name: string) => readContent(holder, name, (block) => readBlock(block, referenced));
+  const readParts = (holder: Fields, name: string) =>
+    readContent(holder, name, (block) => readBlock(block, referenced));
   const system = readParts(body, "system").filter(
     ({ kind }) => kind?.$case !== "text" || !kind.value.startsWith(BILLING_LINE),
   );

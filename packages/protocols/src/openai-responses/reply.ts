@@ -52,7 +52,9 @@ export function newItemId({ kind }: Part): string {
 export function writeItem({ kind, signature }: Part, id: string): Item {
   if (kind?.$case === "toolCall") {
     const { id: call_id, name, namespace, arguments: written, custom } = kind.value;
-    const fields = custom ? { type: "custom_tool_call", input: written } : { type: "function_call", arguments: written };
+    const fields = custom
+      ? { type: "custom_tool_call", input: written }
+      : { type: "function_call", arguments: written };
     return { id, ...fields, status: "completed", call_id, name, namespace };
   }
   if (kind?.$case === "reasoning") {

@@ -62,7 +62,8 @@ function readItems(items: readonly Fields[]): Message[] {
     if (message.role === Role.ASSISTANT && last?.role === Role.ASSISTANT) last.parts.push(...message.parts);
     else messages.push(message);
   }
-  for (const message of messages) if (message.role === Role.ASSISTANT) message.parts = withCallSignatures(message.parts);
+  for (const message of messages)
+    if (message.role === Role.ASSISTANT) message.parts = withCallSignatures(message.parts);
   return messages;
 }
 

@@ -95,7 +95,8 @@ export class ResponsesStream implements StreamWriter {
     const written = ((pieceOf(item) ?? item) as Item)[field];
     let events = this.#event(`response.${text}.done`, { ...this.#place, name: item.name, [field]: written });
     events += this.#pieceEvent("done", item) + this.#itemEvent("done", item);
-    for (const hidden of signatureItems(part)) events += this.#itemEvent("added", hidden) + this.#itemEvent("done", hidden);
+    for (const hidden of signatureItems(part))
+      events += this.#itemEvent("added", hidden) + this.#itemEvent("done", hidden);
     return events;
   }
 

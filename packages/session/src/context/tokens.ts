@@ -50,7 +50,7 @@ function measureParts(parts: readonly Part[], ruler: Ruler): number {
   return size;
 }
 
-function measureTools(tools: readonly ToolDefinition[], ruler: Ruler): number {
+export function measureTools(tools: readonly ToolDefinition[], ruler: Ruler): number {
   let size = 0;
   for (const tool of tools)
     size += 4 * FRAME_TOKENS + ruler(tool.name) + ruler(tool.description) + ruler(tool.parameters);

@@ -13,7 +13,7 @@ import type { Ingress } from "../ingress.ts";
 
 const MAX_BLOB_NAME_LENGTH = 200;
 
-export function sessionHandlers({ context, projections }: Ingress): Handlers<typeof SessionServiceDefinition> {
+export function sessionHandlers({ context, projections, gateway }: Ingress): Handlers<typeof SessionServiceDefinition> {
   /** Every change to a session starts here. */
   function writable(request: { sessionId: string } | SendRequest, { caller }: Call): Promise<Destination> {
     requireRole(caller, "user");
@@ -103,6 +103,10 @@ export function sessionHandlers({ context, projections }: Ingress): Handlers<typ
 
     async giveFeedback({ sessionId, feedback }, call) {
       if (!feedback || !(feedback.score >= 0 && feedback.score <= 1)) throw invalid("A score is a number from 0 to 1.");
+      requireRole(call.caller, "user");
+      const address = { tenant: call.caller.tenant, sessionId };
+      const state = (await context.bus.log.head(address))?.commit.gateway;
+      if (state) return (await gateway.open()).giveFeedback(address, feedback, state.lastStage);
       return perform(await writable({ sessionId }, call), { $case: "feedback", value: feedback }, call);
     },
 

@@ -83,7 +83,9 @@ function afterResults({ stage, failuresInRow }: Bookmark, { messages, answered, 
   if (!stage || calls.length === 0) return { stage, failuresInRow };
   const turnStart = messages.findLastIndex(({ role }, index) => role === Role.USER && index < answered);
   const earlier = messages.slice(turnStart + 1, answered - 1).flatMap(({ parts }) => callsOf(parts));
-  const repeats = calls.filter((call) => earlier.some((it) => it.name === call.name && it.arguments === call.arguments));
+  const repeats = calls.filter((call) =>
+    earlier.some((it) => it.name === call.name && it.arguments === call.arguments),
+  );
   const results = tail.flatMap(({ parts }) => resultsOf(parts));
   return {
     stage: {
@@ -107,7 +109,10 @@ function decide(
   const context = inTurns(history.messages);
   const stageTurn = stageIsInHistory ? (context[history.answered - 1]?.turn ?? -1) : -1;
   const turn = { ...NO_TURN, number: context.at(-1)?.turn ?? 0 };
-  const seen = conversationForDecider({ ...initialState, context, turn, stage, stageTurn }, plans.readsHistory(plan.name));
+  const seen = conversationForDecider(
+    { ...initialState, context, turn, stage, stageTurn },
+    plans.readsHistory(plan.name),
+  );
   return plans.decide({ tenant: identity.address.tenant, plan: plan.name, version, ...seen }, signal);
 }
 

@@ -3,21 +3,20 @@ import type { Feedback } from "@turnpike/contracts/inbound";
 import { Outcome } from "@turnpike/contracts/session_service";
 import type { Address } from "@turnpike/log";
 import { invalid } from "../errors.ts";
-import type { GatewayContext } from "./gateway.ts";
+import type { Journal } from "./journal.ts";
 
-/** Undefined unless the session is a gateway session. */
+/** Records a person's rating, which the session's next decision then reads. */
 export async function giveFeedback(
-  { bus, journals }: GatewayContext,
+  journal: Journal,
   address: Address,
   feedback: Feedback,
-): Promise<Outcome | undefined> {
-  const last = (await bus.log.head(address))?.commit.gateway?.lastStage;
-  if (last === undefined) return undefined;
+  last: number,
+): Promise<Outcome> {
   const stage = feedback.stage || last;
   if (stage === 0 || stage > last) {
     throw invalid(`There is no such stage: this session has had ${last}.`, "unknown_stage");
   }
-  await journals.of(address).write((state) => {
+  await journal.write((state) => {
     if (stage >= state.ratedStage) Object.assign(state, { ratedStage: stage, rating: feedback.score });
     return [{ kind: { $case: "feedbackGiven", value: { ...feedback, stage } } }];
   });

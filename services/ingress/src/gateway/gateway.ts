@@ -18,8 +18,7 @@ export interface Gateway {
   serve(exchange: ModelExchange): Promise<void>;
   countTokens(exchange: ModelExchange): number;
   listModels(): object;
-  /** Undefined unless the session is a gateway session. */
-  giveFeedback(address: Address, feedback: Feedback): Promise<Outcome | undefined>;
+  giveFeedback(address: Address, feedback: Feedback, lastStage: number): Promise<Outcome>;
   close(): Promise<void>;
 }
 
@@ -36,7 +35,8 @@ export async function openGateway(service: ServiceContext, plans: Plans): Promis
     serve: (exchange) => serve(context, exchange),
     countTokens: ({ protocol, body }) => countPrompt(readPrompt(protocol, body)),
     listModels: () => listModels(context),
-    giveFeedback: (address, feedback) => giveFeedback(context, address, feedback),
+    giveFeedback: (address, feedback, lastStage) =>
+      giveFeedback(context.journals.of(address), address, feedback, lastStage),
     async close() {
       await context.models.close();
       await context.journals.close();

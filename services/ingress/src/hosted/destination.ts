@@ -19,6 +19,10 @@ export interface Destination {
 
 const MAX_NAME_LENGTH = 512;
 
+export function checkSessionName(name: string): void {
+  if (name.length > MAX_NAME_LENGTH) throw invalid(`A session's name has at most ${MAX_NAME_LENGTH} characters.`);
+}
+
 /** An API caller's conversation with an agent. Only when no agent is named must the router be asked. */
 export async function namedSession(
   { config, bus }: ServiceContext,
@@ -27,7 +31,7 @@ export async function namedSession(
   givenName: string,
   idempotencyKey = "",
 ): Promise<Required<Destination>> {
-  if (givenName.length > MAX_NAME_LENGTH) throw invalid(`A session's name has at most ${MAX_NAME_LENGTH} characters.`);
+  checkSessionName(givenName);
   // A repeat of a message that started a new session has to reach that session.
   const name = givenName || (idempotencyKey ? hash("sha256", idempotencyKey, "hex").slice(0, 32) : randomUUID());
   const conversation = Conversation.create({ channel: "api", peerKind: "direct", peerId: name });

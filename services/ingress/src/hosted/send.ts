@@ -11,6 +11,7 @@ import type { Accepted, Outcome, Update } from "@turnpike/contracts/session_serv
 import { type Address, FORMAT } from "@turnpike/log";
 import { type Call, faultPoint, type ServiceContext } from "@turnpike/service";
 import { invalid } from "../errors.ts";
+import { storeMedia } from "../store-media.ts";
 import { formatCursor } from "./cursor.ts";
 import type { Destination } from "./destination.ts";
 import { Feed } from "./feed.ts";
@@ -151,21 +152,14 @@ function isStop({ action }: Inbound): boolean {
   return action?.$case === "stop" || (action?.$case === "say" && /^\s{0,8}\/stop/i.test(textOf(action.value.parts)));
 }
 
-/** Events hold a reference to media, so that a session's state stays small. */
 async function withStoredMedia(bus: ServiceContext["bus"], address: Address, message: Inbound): Promise<Inbound> {
   const { action } = message;
-  const stored = async (part: Part): Promise<Part> => {
-    const { kind } = part;
-    if (kind?.$case !== "media" || kind.value.source?.$case !== "data") return part;
-    const source = { $case: "blob", value: await bus.blobs.put(address, kind.value.source.value) } as const;
-    return { ...part, kind: { ...kind, value: { ...kind.value, source } } };
-  };
   if (action?.$case === "say" && action.value.parts.some(isMedia)) {
-    const parts = await Promise.all(action.value.parts.map(stored));
+    const parts = await storeMedia(bus, address, action.value.parts);
     return { ...message, action: { ...action, value: { ...action.value, parts } } };
   }
   if (action?.$case === "result" && action.value.result) {
-    const result = { ...action.value.result, parts: await Promise.all(action.value.result.parts.map(stored)) };
+    const result = { ...action.value.result, parts: await storeMedia(bus, address, action.value.result.parts) };
     return { ...message, action: { ...action, value: { ...action.value, result } } };
   }
   return message;

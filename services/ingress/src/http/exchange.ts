@@ -55,13 +55,16 @@ export function header(request: IncomingMessage, name: string): string {
 }
 
 export function sendJson(response: ServerResponse, status: number, body: unknown): void {
-  const text = JSON.stringify(body);
+  sendJsonText(response, status, JSON.stringify(body));
+}
+
+export function sendJsonText(response: ServerResponse, status: number, text: string): void {
   response
     .writeHead(status, { "content-type": "application/json", "content-length": Buffer.byteLength(text) })
     .end(text);
 }
 
-/** The shape that OpenAI's clients read, used for `/api/` too. */
+/** An error under `/api/`, in the shape that OpenAI's clients read. */
 export function errorBody({ kind, code, message }: TurnpikeError): object {
   return { error: { message, type: kind, code } };
 }

@@ -13,7 +13,7 @@ export interface ModelExchange extends Exchange {
   readonly streamed: boolean;
 }
 
-/** The protocol in which to report an error on any path. The OpenAI form serves `/api/` too. */
+/** The protocol in which to report an error on a path under `/v1/`. */
 export function protocolAt(path: string, anthropicVersion: unknown): ClientProtocol {
   return path.startsWith("/v1/messages") || (anthropicVersion && path === "/v1/models") ? anthropic : openAiChat;
 }

@@ -5,9 +5,10 @@ import type { ApiService } from "../api/api-service.ts";
 import type { Authenticate } from "../authenticate.ts";
 import { forCaller } from "../errors.ts";
 import type { Ingress } from "../ingress.ts";
-import { chatCompletions } from "./chat-completions.ts";
 import { type Exchange, errorBody, HTTP_STATUS, header, sendJson } from "./exchange.ts";
 import { jsonApiRoutes } from "./json-api.ts";
+import { modelApiRoutes, protocolAt } from "./model-api.ts";
+import { sendError } from "./problems.ts";
 
 export type Route = (exchange: Exchange) => Promise<void>;
 
@@ -21,10 +22,7 @@ export async function startHttp(
   authenticate: Authenticate,
 ): Promise<Service & { port: number }> {
   const { context } = ingress;
-  const routes = new Map<string, Route>([
-    ["POST /v1/chat/completions", (exchange) => chatCompletions(ingress, exchange)],
-    ...jsonApiRoutes(context, services),
-  ]);
+  const routes = new Map<string, Route>([...modelApiRoutes(ingress), ...jsonApiRoutes(context, services)]);
   let draining = false;
 
   async function serve(request: IncomingMessage, response: ServerResponse): Promise<void> {
@@ -44,7 +42,8 @@ export async function startHttp(
       if (left.signal.aborted) return;
       const error = forCaller(thrown, context);
       if (response.headersSent) response.destroy();
-      else sendJson(response, HTTP_STATUS[error.kind], errorBody(error));
+      else if (path.startsWith("/api/")) sendJson(response, HTTP_STATUS[error.kind], errorBody(error));
+      else sendError(response, protocolAt(path, request.headers["anthropic-version"]), error);
     }
   }
 
