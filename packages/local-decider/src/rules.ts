@@ -21,7 +21,9 @@ export function ruleLogOdds(whole: Reading): number {
 function ease(message: Reading): number {
   if (has(message, "hardWork")) return 0;
   if (has(message, "smallJob", "textJob", "lookup")) return 1.6;
-  const routine = count(message, "routine");
+  // An everyday word counts where the request is made: at the start, or at the end as Chinese questions have it.
+  const prominent = (start: number) => start < 6 || start >= message.words.length - 3;
+  const routine = message.cues.filter(({ kind, start }) => kind === "routine" && prominent(start)).length;
   if (routine > 0) return routine === 1 ? 1.2 : 1.6;
   return has(message, "greeting", "praise") ? 0.8 : 0;
 }

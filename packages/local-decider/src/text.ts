@@ -16,14 +16,18 @@ const TAIL = 500;
 const CHINESE_WIDTH = 4;
 /** Prose stays under this. A dump of hex does not. */
 const MAX_WORDS = 400;
-const MAX_PARTS = 16;
+const MAX_PARTS = 8;
 
 /** A Chinese character, a number, or a run of letters. The three never overlap, so nothing is tried twice. */
 const WORD = /[\u3400-\u9fff]|[0-9]+|[a-z\u00df-\u1fff\u3040-\u30ff\uac00-\ud7af]+/g;
 
+/** No script needs so many on one letter, and normalising them takes quadratic time. */
+const PILED_MARKS = /\p{M}{8,}/gu;
+
 export function excerpt(whole: string, length = whole.length): Excerpt {
-  const text = shorten(whole);
-  return { text, length, words: words(text) };
+  const kept = shorten(whole);
+  const text = kept.replace(PILED_MARKS, "").trim().normalize();
+  return { text, length: length - kept.length + text.length, words: words(text) };
 }
 
 export function excerptOfParts(parts: readonly DigestPart[]): Excerpt {

@@ -9,7 +9,7 @@ export interface Observation {
 
 const MAX_ITERATIONS = 60;
 /** Of the squared residual. The targets are far noisier than this. */
-const TOLERANCE = 1e-4;
+const TOLERANCE = 1e-3;
 
 /**
  * Ridge regression on the targets less their mean: one set of weights for each penalty.
