@@ -25,7 +25,7 @@ const mean = (values: number[]) => values.reduce((sum, value) => sum + value, 0)
 const train = (rows: Paired[]) => parseDeciderModel(trainDecider(rows).text);
 
 /** Scores each row with a model whose whole training, regularisation and calibration included, never saw its prompt. */
-function crossValidate(rows: Paired[], assignment: number): Tested[] {
+function crossValidate(rows: Paired[], assignment: string): Tested[] {
   const folds = rows.map(({ prompt }) => Math.floor(FOLDS * draw(`${assignment} ${prompt}`)));
   const models = Array.from({ length: FOLDS }, (_, left) => train(rows.filter((_, at) => folds[at] !== left)));
   return models.flatMap((model, fold) =>
@@ -61,9 +61,9 @@ function summarise(runs: Scored[][]): string {
   return `${mean(figures).toFixed(3)} [${low}, ${high}]${each}`;
 }
 
-function quality(rows: Paired[], assignments: number): void {
+function quality(rows: Paired[], assignments: string[]): void {
   const by = (rate: (prompt: string) => number) => [rows.map((row) => ({ ...row, pSimple: rate(row.prompt) }))];
-  const trained = Array.from({ length: assignments }, (_, assignment) => crossValidate(rows, assignment));
+  const trained = assignments.map((assignment) => crossValidate(rows, assignment));
   console.log(`APGR on ${rows.length} rows`);
   console.log(`  random     ${summarise(by(() => 0.5))}`);
   console.log(`  length     ${summarise(by((prompt) => -prompt.length))}`);
@@ -113,13 +113,13 @@ function speed(rows: Paired[]): void {
 }
 
 const { values, positionals } = parseArgs({
-  options: { assignments: { type: "string", default: "3" }, speed: { type: "boolean" } },
+  options: { seeds: { type: "string", default: "0,1,2" }, speed: { type: "boolean" } },
   allowPositionals: true,
 });
 const [file] = positionals;
-if (!file) throw new Error("Usage: node bench/decider.ts FILE [--assignments 3] [--speed]");
+if (!file) throw new Error("Usage: node bench/decider.ts FILE [--seeds 0,1,2] [--speed]");
 const rows = parseExamples(readFileSync(file, "utf8"), file).filter(
   (row): row is Paired => row.weakOk !== undefined && row.strongOk !== undefined,
 );
 if (values.speed) speed(rows);
-else quality(rows, Number(values.assignments));
+else quality(rows, values.seeds.split(","));

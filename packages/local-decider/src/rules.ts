@@ -29,12 +29,13 @@ function ease(message: Reading): number {
 }
 
 function difficulty(message: Reading): number {
-  const [hard, open] = [count(message, "hardWork"), count(message, "openWork")];
+  const open = count(message, "openWork");
+  const working = has(message, "hardWork", "openWork", "breadth");
   // "What is a deadlock?" and "rename the scheduler" only mention their subject.
-  const mentions = has(message, "smallJob", "lookup") && hard + open === 0 && size(message.words) <= 16;
+  const mentions = has(message, "smallJob", "lookup") && !working && size(message.words) <= 16;
   const listed = message.text.match(LIST_ITEM)?.length ?? 0;
   return (
-    2.2 * tapering(hard) +
+    2.2 * tapering(count(message, "hardWork")) +
     (mentions ? 0.3 : 1.5) * tapering(count(message, "hardSubject")) +
     (mentions ? 0.6 : 1.5) * tapering(count(message, "symptom")) +
     1.2 * tapering(count(message, "breadth")) +

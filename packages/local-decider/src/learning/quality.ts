@@ -23,13 +23,13 @@ export function apgr(rows: readonly Rated[]): number | undefined {
   const lead = (some: readonly Rated[]) => sum(some.map((row) => Number(row.strongOk) - Number(row.weakOk)));
   const gap = lead(rows);
   if (gap <= 0) return undefined;
-  const ties = ranked(rows);
+  const ties = ranked(rows).map((tied) => ({ size: tied.length, won: lead(tied) }));
   let area = 0;
   for (let point = 1; point <= GRID; point++) {
     let left = (rows.length * point) / GRID;
-    for (const tied of ties) {
-      area += lead(tied) * clamp(left / tied.length, 0, 1) * (point === GRID ? 0.5 : 1);
-      left -= tied.length;
+    for (const { size, won } of ties) {
+      area += won * clamp(left / size, 0, 1) * (point === GRID ? 0.5 : 1);
+      left -= size;
     }
   }
   return area / GRID / gap;
