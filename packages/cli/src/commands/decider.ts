@@ -2,13 +2,25 @@ import { isUtf8 } from "node:buffer";
 import { readFile, writeFile } from "node:fs/promises";
 import { resolve } from "node:path";
 import { describeError, TurnpikeError } from "@turnpike/contracts/error";
+import { EvidenceServiceDefinition } from "@turnpike/contracts/evidence_service";
 import { parseDeciderModel, scorePrompt } from "@turnpike/local-decider";
-import { parseExamples, parsePrompts, type TrainingReport, trainDecider } from "@turnpike/local-decider/learning";
+import {
+  type Example,
+  MAX_EXAMPLES,
+  parseExamples,
+  parsePrompts,
+  type TrainingReport,
+  trainDecider,
+} from "@turnpike/local-decider/learning";
 import { Command } from "commander";
+import { api } from "../connection.ts";
+import { positiveInteger } from "../options.ts";
 import { type JsonOption, note, print, resultCommand, table } from "../output.ts";
 
 interface TrainOptions extends JsonOption {
   readonly out: string;
+  readonly plan?: string;
+  readonly fromVersion?: number;
 }
 
 export function command(): Command {
@@ -16,7 +28,9 @@ export function command(): Command {
     .description("train and try the local decider")
     .addCommand(
       resultCommand("train", "learn which prompts the regular group can be trusted with")
-        .argument("<file>", "JSON Lines with prompt, weak_ok and strong_ok")
+        .argument("[file]", "JSON Lines with prompt, weak_ok and strong_ok")
+        .option("--plan <name>", "learn from this plan's scored stages, in place of a file")
+        .option("--from-version <n>", "with --plan, leave out older versions, which ran other models", positiveInteger)
         .requiredOption("--out <model>", "where to write the model")
         .action(train),
     )
@@ -28,16 +42,41 @@ export function command(): Command {
     );
 }
 
-async function train(file: string, options: TrainOptions): Promise<void> {
+async function train(file: string | undefined, options: TrainOptions): Promise<void> {
   const { out } = options;
-  if (resolve(file) === resolve(out)) {
-    throw new TurnpikeError("invalid", "same_file", `--out would overwrite the examples in ${file}.`);
-  }
-  const { text, version, report } = trainDecider(parseExamples(await readText(file), file));
+  const { text, version, report } = trainDecider(await examplesFor(file, options));
   await writeFile(out, text);
   for (const warning of report.warnings) note(`warning: ${warning}`);
   const heading = `Wrote ${out}, version ${version}, from ${report.examples} examples.`;
   print(options, { model: out, version, ...report }, () => `${heading}\n\n${describe(report)}`);
+}
+
+async function examplesFor(file: string | undefined, { plan, fromVersion, out }: TrainOptions): Promise<Example[]> {
+  const misuse = (message: string) => new TurnpikeError("invalid", "invalid_arguments", message);
+  if (file === undefined) {
+    if (plan === undefined) throw misuse("Give a file of examples, or --plan NAME.");
+    return recordedExamples(plan, fromVersion ?? 1);
+  }
+  if (plan !== undefined || fromVersion !== undefined) throw misuse("Give a file or --plan and its options, not both.");
+  if (resolve(file) === resolve(out)) throw misuse(`--out would overwrite the examples in ${file}.`);
+  return parseExamples(await readText(file), file);
+}
+
+/** The newest scored stages. Each knows the outcome of only the group that ran it. */
+async function recordedExamples(plan: string, fromVersion: number): Promise<Example[]> {
+  const evidence = api(EvidenceServiceDefinition);
+  const examples: Example[] = [];
+  let pageToken = "";
+  do {
+    const page = await evidence.listExamples({ plan, pageToken });
+    for (const { version, prompt, group, ok } of page.examples) {
+      if (version >= fromVersion) examples.push({ prompt, [group === "regular" ? "weakOk" : "strongOk"]: ok });
+    }
+    examples.splice(0, examples.length - MAX_EXAMPLES);
+    pageToken = page.nextPageToken;
+  } while (pageToken);
+  note(`Plan ${plan} has ${examples.length} scored stages to learn from.`);
+  return examples;
 }
 
 async function score(file: string, options: JsonOption & { readonly model?: string }): Promise<void> {

@@ -14,7 +14,7 @@ import { reportOn, type TrainingReport } from "./report.ts";
 
 const MIN_PROMPTS = 10;
 const MIN_EACH_SIDE = 3;
-const MAX_EXAMPLES = 200_000;
+export const MAX_EXAMPLES = 200_000;
 
 export interface Training {
   /** The model's file, for `parseDeciderModel`. */
