@@ -1,7 +1,7 @@
 import { hash } from "node:crypto";
 import { readFileSync } from "node:fs";
 import { parseArgs } from "node:util";
-import { DecisionRequest } from "../packages/contracts/gen/turnpike/v1/decision.ts";
+import { DecisionRequest } from "@turnpike/contracts/decision";
 import { askLocal, type DeciderModel, parseDeciderModel, scorePrompt } from "../packages/local-decider/src/index.ts";
 import {
   apgr,
