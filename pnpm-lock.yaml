@@ -312,6 +312,24 @@ importers:
         specifier: 2.17.0
         version: 2.17.0
 
+  packages/hooks:
+    dependencies:
+      '@turnpike/config':
+        specifier: workspace:*
+        version: link:../config
+      '@turnpike/contracts':
+        specifier: workspace:*
+        version: link:../contracts
+      '@turnpike/log':
+        specifier: workspace:*
+        version: link:../log
+      '@turnpike/service':
+        specifier: workspace:*
+        version: link:../service
+      zod:
+        specifier: 4.6.7
+        version: 4.6.7
+
   packages/local:
     dependencies:
       '@turnpike/contracts':
@@ -479,6 +497,24 @@ importers:
         specifier: workspace:*
         version: link:../contracts
 
+  packages/tasks:
+    dependencies:
+      '@turnpike/config':
+        specifier: workspace:*
+        version: link:../config
+      '@turnpike/contracts':
+        specifier: workspace:*
+        version: link:../contracts
+      '@turnpike/log':
+        specifier: workspace:*
+        version: link:../log
+      '@turnpike/service':
+        specifier: workspace:*
+        version: link:../service
+      lru-cache:
+        specifier: 11.6.9
+        version: 11.6.9
+
   packages/testkit:
     dependencies:
       '@turnpike/local':
@@ -633,6 +669,9 @@ importers:
       '@turnpike/session':
         specifier: workspace:*
         version: link:../../packages/session
+      '@turnpike/tasks':
+        specifier: workspace:*
+        version: link:../../packages/tasks
       '@turnpike/tokens':
         specifier: workspace:*
         version: link:../../packages/tokens
@@ -758,6 +797,9 @@ importers:
       '@turnpike/contracts':
         specifier: workspace:*
         version: link:../../packages/contracts
+      '@turnpike/hooks':
+        specifier: workspace:*
+        version: link:../../packages/hooks
       '@turnpike/log':
         specifier: workspace:*
         version: link:../../packages/log
@@ -773,6 +815,9 @@ importers:
       '@turnpike/session':
         specifier: workspace:*
         version: link:../../packages/session
+      '@turnpike/tasks':
+        specifier: workspace:*
+        version: link:../../packages/tasks
       '@turnpike/tokens':
         specifier: workspace:*
         version: link:../../packages/tokens

@@ -8,6 +8,8 @@ const COMMANDS = new Map<string, () => Promise<{ command(): Command }>>([
   ["chat", () => import("./commands/chat.ts")],
   ["session", () => import("./commands/session.ts")],
   ["approval", () => import("./commands/approval.ts")],
+  ["task", () => import("./commands/task.ts")],
+  ["events", () => import("./commands/events.ts")],
   ["route", () => import("./commands/route.ts")],
   ["plan", () => import("./commands/plan.ts")],
   ["evidence", () => import("./commands/evidence.ts")],

@@ -1,12 +1,14 @@
 import type { z } from "zod";
 import { agents, checkAgents } from "./sections/agents.ts";
 import { bindings, checkBindings, identities } from "./sections/bindings.ts";
+import { checkHooks, hooks } from "./sections/hooks.ts";
 import { checkKeys, keys } from "./sections/keys.ts";
 import { checkMcpServers, mcpServers } from "./sections/mcp-servers.ts";
 import { checkPlans, deciders, plans } from "./sections/plans.ts";
 import { providers } from "./sections/providers.ts";
 import { runtime } from "./sections/runtime.ts";
 import { tools } from "./sections/tools.ts";
+import { checkWorkers, workers } from "./sections/workers.ts";
 import { type Problem, section } from "./shapes.ts";
 
 export const schema = section({
@@ -17,6 +19,8 @@ export const schema = section({
   tools,
   mcpServers,
   agents,
+  workers,
+  hooks,
   bindings,
   identities,
   runtime,
@@ -27,5 +31,7 @@ export type Config = z.output<typeof schema>;
 export type ConfigInput = z.input<typeof schema>;
 
 export function crossCheck(config: Config): Problem[] {
-  return [checkKeys, checkPlans, checkMcpServers, checkAgents, checkBindings].flatMap((check) => [...check(config)]);
+  return [checkKeys, checkPlans, checkMcpServers, checkAgents, checkWorkers, checkHooks, checkBindings].flatMap(
+    (check) => [...check(config)],
+  );
 }

@@ -22,3 +22,13 @@ export function resultsOf(parts: readonly Part[] = []): ToolResult[] {
 export function textResult(callId: string, text: string, isError: boolean): ToolResult {
   return { callId, parts: [textPart(text)], isError };
 }
+
+/** Undefined unless the model wrote a JSON object, or nothing. */
+export function parseArguments(call: ToolCall): Record<string, unknown> | undefined {
+  try {
+    const value = JSON.parse(call.arguments.trim() || "{}");
+    return typeof value === "object" && value !== null && !Array.isArray(value) ? value : undefined;
+  } catch {
+    return undefined;
+  }
+}

@@ -2,6 +2,7 @@ export { type Address, addressKey } from "./address.ts";
 export { audited, readAudit } from "./audit.ts";
 export { type Bus, connectBus } from "./bus.ts";
 export type { Following, Topic } from "./control.ts";
+export { followTenant } from "./follow.ts";
 export { checkFormat, FORMAT } from "./format.ts";
 export { createKey, digestOf, KeyRing, revokeKey } from "./keys.ts";
 export { LOG_STREAM, type StoredCommit } from "./log.ts";

@@ -3,6 +3,7 @@ import { Attempt, type Failure } from "@turnpike/contracts/attempt";
 import type { Decision } from "@turnpike/contracts/decision";
 import { type Event, type SessionInfo, Status } from "@turnpike/contracts/event";
 import type { Inbound } from "@turnpike/contracts/inbound";
+import type { ToolCall } from "@turnpike/contracts/message";
 import type { SessionState } from "@turnpike/contracts/state";
 import type { SummaryOutcome, ToolOutcome } from "@turnpike/contracts/work";
 import { endSummary, recordSummary } from "./context/summaries.ts";
@@ -13,10 +14,12 @@ import { answerSideQuestion } from "./messages/side-question.ts";
 import type { Circumstances } from "./policy.ts";
 import { Recorder } from "./recorder.ts";
 import { relayOrder } from "./stage.ts";
+import { runningTask } from "./tasks/worker.ts";
 import { endApproval } from "./turn/approvals.ts";
 import { finishStep, type ModelResult } from "./turn/call-model.ts";
 import { executeTools } from "./turn/execute-tools.ts";
 import { failTurn } from "./turn/finalize.ts";
+import { recordHooks } from "./turn/hooks.ts";
 import { recordToolOutcome } from "./turn/results.ts";
 import { recordDecision, setUp, startWaitingTurn, steeringOf } from "./turn/set-up.ts";
 
@@ -25,6 +28,9 @@ export type Input =
   | { readonly type: "RecordDecision"; readonly id: string; readonly outcome: Decision | Failure }
   | { readonly type: "RecordModelResult"; readonly epoch: number; readonly result: ModelResult }
   | { readonly type: "RecordToolOutcome"; readonly outcome: ToolOutcome }
+  | { readonly type: "RecordHooks"; readonly id: string; readonly outcome: ToolCall | Failure }
+  /** A hook ends the turn, once the input that it was asked about is recorded. */
+  | { readonly type: "Abort"; readonly last: Input; readonly failure: Failure }
   | { readonly type: "RecordSummary"; readonly outcome: SummaryOutcome }
   /** A deadline has come, by the clock of whichever replica kept its timer. */
   | { readonly type: "Wake"; readonly dueMs: number }
@@ -70,6 +76,13 @@ function react(recorder: Recorder, input: Input): void {
     case "RecordToolOutcome":
       recordToolOutcome(recorder, input.outcome);
       break;
+    case "RecordHooks":
+      recordHooks(recorder, input.id, input.outcome);
+      break;
+    case "Abort":
+      react(recorder, input.last);
+      failTurn(recorder, input.failure);
+      break;
     case "RecordSummary":
       recordSummary(recorder, input.outcome);
       break;
@@ -89,7 +102,9 @@ function advance(recorder: Recorder): void {
   const { state, circumstances } = recorder;
   const { turn, summarising } = state;
   const expired = state.approvals.find(({ deadlineMs }) => deadlineMs <= circumstances.nowMs);
-  if (expired) endApproval(recorder, expired, Verdict.EXPIRED);
+  if ((runningTask(state)?.deadlineMs ?? Infinity) <= circumstances.nowMs) {
+    failTurn(recorder, { code: "task_timeout", message: "The task ran out of time. What it had done stays done." });
+  } else if (expired) endApproval(recorder, expired, Verdict.EXPIRED);
   else if (summarising && summarising.deadlineMs <= circumstances.nowMs) {
     endSummary(recorder, { code: "summary_timeout", message: "The summary was not written in time." });
   } else if (!turn) startWaitingTurn(recorder);

@@ -1,10 +1,14 @@
 import { hash } from "node:crypto";
 import type { SideQuestionAsked, StepStarted, SummaryRequested } from "@turnpike/contracts/event";
+import type { ToolCall } from "@turnpike/contracts/message";
 import { textOf } from "@turnpike/contracts/parts";
 import type { SessionState } from "@turnpike/contracts/state";
+import { type Task, TaskState } from "@turnpike/contracts/task";
 import type { SummaryJob, ToolJob } from "@turnpike/contracts/work";
 import type { Policy } from "./policy.ts";
 import { planOf } from "./stage.ts";
+import { isTaskTool } from "./tasks/tools.ts";
+import { awaitedHooks } from "./turn/hooks.ts";
 import { isRunning } from "./turn/results.ts";
 import { awaitedDecision } from "./turn/set-up.ts";
 
@@ -15,11 +19,14 @@ export type Job = { readonly id: string } & (
   | { readonly type: "Decide" }
   | { readonly type: "CallModel"; readonly step: StepStarted }
   | { readonly type: "AnswerSideQuestion"; readonly question: SideQuestionAsked }
+  | { readonly type: "AskHooks"; readonly call: ToolCall }
 );
 
 /** Work for another service. Its result comes back through the inbox, so waiting for it holds no process. */
 export type Request = { readonly id: string } & (
   | { readonly type: "RunTool"; readonly job: ToolJob }
+  | { readonly type: "Delegate"; readonly job: ToolJob }
+  | { readonly type: "Report"; readonly task: Task }
   | { readonly type: "Summarise"; readonly request: SummaryRequested }
 );
 
@@ -31,17 +38,22 @@ export function jobsOf(state: SessionState): Job[] {
   const decision = awaitedDecision(state);
   if (step) jobs.push({ type: "CallModel", id: `step-${step.epoch}`, step });
   if (decision) jobs.push({ type: "Decide", id: decision });
+  const hooks = awaitedHooks(state);
+  if (hooks) jobs.push({ type: "AskHooks", ...hooks });
   return jobs;
 }
 
-export function requestsOf({ turn, summarising, info, context }: SessionState): Request[] {
+export function requestsOf({ turn, summarising, info, context, task }: SessionState): Request[] {
   const requests: Request[] = [];
   for (const { call, deadlineMs } of turn?.calls.filter((open) => isRunning(open) && !open.atCaller) ?? []) {
     const origin = { conversation: info?.conversation, sender: context.findLast(({ sender }) => sender)?.sender };
     const job = { agent: info?.agent ?? "", epoch: turn?.callsEpoch ?? 0, call, deadlineMs, ...origin };
-    requests.push({ type: "RunTool", id: toolJobId(job), job });
+    requests.push({ type: isTaskTool(call?.name) ? "Delegate" : "RunTool", id: toolJobId(job), job });
   }
   if (summarising) requests.push({ type: "Summarise", id: `summary-${summarising.epoch}`, request: summarising });
+  // It stays owed until the task's next turn. Its id tells the parent when it is a repeat.
+  if (task?.parentId && task.state !== TaskState.RUNNING)
+    requests.push({ type: "Report", id: `report-${task.turn}`, task });
   return requests;
 }
 
@@ -61,9 +73,10 @@ export function summaryJob(state: SessionState, policy: Policy, request: Summary
 }
 
 /** When the session must be woken if nothing comes back. A summary that nobody waits for needs no alarm. */
-export function deadlineOf({ turn, summarising, approvals }: SessionState): number | undefined {
+export function deadlineOf({ turn, summarising, approvals, task }: SessionState): number | undefined {
   const deadlines = turn?.calls.filter(isRunning).map(({ deadlineMs }) => deadlineMs) ?? [];
   for (const { deadlineMs } of approvals) deadlines.push(deadlineMs);
+  if (task?.state === TaskState.RUNNING) deadlines.push(task.deadlineMs);
   const turnWaits = turn && !turn.step && turn.calls.length === 0;
   if (summarising && (summarising.messageId || turnWaits)) deadlines.push(summarising.deadlineMs);
   return deadlines.length > 0 ? Math.min(...deadlines) : undefined;

@@ -1,4 +1,5 @@
 import { type ApprovalEnded, type ApprovalRequested, Verdict } from "@turnpike/contracts/approval";
+import type { HooksPassed } from "@turnpike/contracts/event";
 import type { OpenCall, SessionState } from "@turnpike/contracts/state";
 
 export function changeCalls(
@@ -21,4 +22,12 @@ export function closeApproval(state: SessionState, { number, verdict }: Approval
   const open = state.turn?.calls.find(({ approval }) => approval === number);
   const answered = changeCalls(state, [open?.call?.id], { approved: verdict === Verdict.APPROVED });
   return { ...answered, approvals: state.approvals.filter((asked) => asked.number !== number) };
+}
+
+export function passHooks(state: SessionState, { callId, arguments: changed }: HooksPassed): SessionState {
+  const call = state.turn?.calls.find((open) => open.call?.id === callId)?.call;
+  return changeCalls(state, [callId], {
+    hooks: "passed",
+    call: call && { ...call, arguments: changed ?? call.arguments },
+  });
 }

@@ -2,7 +2,7 @@ import type { Event, MessageAdmitted, ModelCalled, StageDecided } from "@turnpik
 import { Purpose } from "@turnpike/contracts/event";
 import { SessionState, type Turn } from "@turnpike/contracts/state";
 import { anchorOf } from "./context/tokens.ts";
-import { changeCalls, closeApproval, openApproval } from "./evolve-calls.ts";
+import { changeCalls, closeApproval, openApproval, passHooks } from "./evolve-calls.ts";
 import { activateBranch, addNode, importTree, trimHistory } from "./evolve-tree.ts";
 import { sameCandidate } from "./stage.ts";
 
@@ -72,10 +72,18 @@ export function evolve(state: SessionState, { kind }: Event): SessionState {
       return withTurn(state, { callerTools: [...(state.turn?.callerTools ?? []), kind.value] });
     case "callerAsked":
       return changeCalls(state, [kind.value.call?.id], { deadlineMs: kind.value.deadlineMs, atCaller: true });
+    case "hooksAsked":
+      return changeCalls(state, [kind.value.callId], { hooks: "asked" });
+    case "hooksPassed":
+      return passHooks(state, kind.value);
     case "approvalRequested":
       return openApproval(state, kind.value);
     case "approvalEnded":
       return closeApproval(state, kind.value);
+
+    case "taskStarted":
+    case "taskEnded":
+      return { ...state, task: kind.value };
 
     case "stageDecided":
       return startStage(state, kind.value);

@@ -11,4 +11,7 @@ export { evolve, initialState } from "./evolve.ts";
 export { sideCall } from "./messages/side-question.ts";
 export type { AgentSettings, Circumstances, Policy, Tool } from "./policy.ts";
 export { planOf, relayOrder, sameCandidate } from "./stage.ts";
+export { describeTask, waitMsOf } from "./tasks/parent.ts";
+export { TASK_TOOLS, taskTools } from "./tasks/tools.ts";
 export { type ModelCall, type ModelResult, stepCall } from "./turn/call-model.ts";
+export { callAwaiting } from "./turn/results.ts";

@@ -3,6 +3,7 @@ import { CallerTool } from "@turnpike/contracts/caller_tool";
 import { Role } from "@turnpike/contracts/message";
 import { callsOf, resultsOf, textPart, textResult } from "@turnpike/contracts/parts";
 import { SessionState } from "@turnpike/contracts/state";
+import { Task, TaskState } from "@turnpike/contracts/task";
 import * as fc from "fast-check";
 import { expect, test } from "vitest";
 import { branchOf, pathTo } from "./context/branch.ts";
@@ -17,7 +18,7 @@ const move = fc.record({
     ...Array(5).fill("say"),
     ...Array(12).fill("work"),
     ...["command", "edit", "regenerate", "activate", "redeliver", "redeliver", "takeOver", "wait"],
-    ...["answer", "answer", "answer", "submit", "submit"],
+    ...["answer", "answer", "answer", "submit", "submit", "report"],
   ),
   pick: fc.nat(1000),
   how: fc.nat(19),
@@ -26,6 +27,7 @@ const move = fc.record({
 const setting = fc.record({
   contextWindow: fc.constantFrom(1200, 3000),
   routed: fc.boolean(),
+  hooks: fc.boolean(),
   ask: fc.subarray(["read", "write", "theirs"]),
   compaction: fc.record({ enabled: fc.boolean(), preserveRecent: fc.constantFrom(0, 2, 10) }),
   agent: fc.record({
@@ -60,6 +62,10 @@ function outcomeOf(session, effect, how, length) {
     }
     case "AnswerSideQuestion":
       return { type: "RecordModelResult", epoch: effect.question.epoch, result: failed("down") };
+    case "AskHooks": {
+      const denial = how < 4 && failed(how === 0 ? "hook_aborted" : "hook_denied").failure;
+      return { type: "RecordHooks", id: effect.id, outcome: denial || { ...effect.call, arguments: `{"n":${how}}` } };
+    }
     case "RunTool":
       return {
         type: "RecordToolOutcome",
@@ -100,6 +106,11 @@ function inputOf(session, history, { kind, pick, how, size }) {
       };
       return session.inbound({ $case: "result", value }, KEY);
     }
+    case "report":
+      return session.inbound({
+        $case: "report",
+        value: Task.create({ state: TaskState.SUCCEEDED, result: filler(size) }),
+      });
     case "edit":
       return node(Role.USER) && session.checkout(node(Role.USER).parentId, true, filler(size));
     case "regenerate":
@@ -121,6 +132,8 @@ function expectOnlyApprovedCallsStart(log, ask) {
   for (const { $case, value } of log.map(({ kind }) => kind)) {
     if ($case === "nodeAdded" && value.message.role === Role.ASSISTANT)
       [calls, approved] = [callsOf(value.message.parts), []];
+    if ($case === "hooksPassed")
+      calls = calls.map((call) => (call.id === value.callId ? { ...call, arguments: value.arguments } : call));
     if ($case === "approvalRequested") shown = value;
     if ($case === "approvalEnded" && value.verdict === Verdict.APPROVED && value.number === shown.number)
       approved.push(shown.call);

@@ -14,6 +14,7 @@ export interface AgentSettings {
   readonly plan: string;
   readonly prompt: string;
   readonly maxSteps: number;
+  readonly workers: readonly string[];
   readonly approval: { readonly by: readonly string[]; readonly timeoutMs: number };
   readonly queue: { readonly mode?: QueueModeName | undefined; readonly maxMessages: number };
   readonly history: { readonly dm: HistoryLimit; readonly group: HistoryLimit };
@@ -46,6 +47,8 @@ export interface Policy {
   readonly agent: AgentSettings;
   readonly tools: readonly Tool[];
   needsApproval(tool: string): boolean;
+  /** Whether any hook comes before the tool's calls. */
+  hasHooks(tool: string): boolean;
   /** Undefined when the router must be asked. Version zero is the active one. */
   fixedDecision(plan: string, version: number, lastStage: Stage | undefined): Decision | undefined;
   candidates(plan: string): readonly Candidate[];

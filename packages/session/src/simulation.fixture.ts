@@ -20,6 +20,7 @@ export interface Setting {
   /** Decisions have to come from the router. */
   readonly routed?: boolean;
   readonly channel?: string;
+  readonly hooks?: boolean;
   readonly ask?: readonly string[];
 }
 
@@ -49,12 +50,21 @@ export class Simulation {
   readonly #session: SessionInfo;
   #messages = 0;
 
-  constructor({ agent, compaction, contextWindow = 100_000, routed, channel = "api", ask = [] }: Setting = {}) {
+  constructor({
+    agent,
+    compaction,
+    contextWindow = 100_000,
+    routed,
+    channel = "api",
+    ask = [],
+    hooks = false,
+  }: Setting = {}) {
     const limit = { maxMessages: 100, maxTokens: 32_000 };
     this.#session = SessionInfo.create({ agent: "a", conversation: { channel, peerKind: "direct" } });
     this.policy = {
       agent: {
         ...{ plan: "p", prompt: "", maxSteps: 50, queue: { maxMessages: 100 }, history: { dm: limit, group: limit } },
+        workers: [],
         approval: { by: [], timeoutMs: 60_000 },
         compaction: {
           enabled: true,
@@ -68,6 +78,7 @@ export class Simulation {
       },
       tools: [tool("read", true), tool("write", false)],
       needsApproval: (name) => ask.includes(name),
+      hasHooks: () => hooks,
       fixedDecision: () => (routed ? undefined : DECISION),
       candidates: () => [MODEL],
       limits: () => ({ contextWindow, maxTokens: OUTPUT_RESERVE }),

@@ -7,6 +7,7 @@ import type { Address, Delivery } from "@turnpike/log";
 import { faultPoint } from "@turnpike/service";
 import { decide, evolve, type Input } from "@turnpike/session";
 import { HeldItems } from "./held-items.ts";
+import { withToolHooks } from "./hooked.ts";
 import { inputOf } from "./inputs.ts";
 import { Jobs } from "./jobs.ts";
 import { Requests } from "./requests.ts";
@@ -110,7 +111,7 @@ export class ActiveSession {
 
   /** Decides on everything that is pending, in one commit. Returns undefined if another commit came first. */
   async #commit(session: Session, nudged: boolean): Promise<Session | undefined> {
-    const { bus, store } = this.#runner;
+    const { bus, store, hooks } = this.#runner;
     const { holdsLease, takesOver, lease } = this.#items.standing(session);
     const items = lease ? await this.#items.pending(session, nudged) : [];
     const outcomes = this.#jobs.outcomes();
@@ -122,14 +123,17 @@ export class ActiveSession {
     for (const item of items) inputs.push(await inputOf(item));
 
     const info = session.state.info ?? inputs.find((input) => input.type === "Admit")?.session;
-    const catalog = inputs.length > 0 ? this.#runner.catalogs.awaited(info?.agent ?? "") : undefined;
+    const agent = info?.agent ?? "";
+    const catalog = inputs.length > 0 ? this.#runner.catalogs.awaited(agent) : undefined;
+    const hasToolHooks = hooks.has("afterTool", agent);
 
     const timeMs = Date.now();
     const events: Event[] = [];
     let { state } = session;
     for (const input of inputs) {
       const mayStartWork = !catalog || input === inputs.at(-1);
-      for (const event of this.#decide(state, input, session.head, timeMs, mayStartWork ? lease : undefined)) {
+      const checked = hasToolHooks ? await withToolHooks(hooks, { ...this.#address, agent }, state, input) : input;
+      for (const event of this.#decide(state, checked, session.head, timeMs, mayStartWork ? lease : undefined)) {
         events.push(event);
         state = evolve(state, event);
       }

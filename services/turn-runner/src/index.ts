@@ -1,8 +1,10 @@
 import { randomInt } from "node:crypto";
+import { Hooks } from "@turnpike/hooks";
 import { addressKey } from "@turnpike/log";
 import { openPlans } from "@turnpike/plans";
 import { DRAIN_MS, type Service, type ServiceContext } from "@turnpike/service";
 import { openModels } from "@turnpike/service/models";
+import { Tasks } from "@turnpike/tasks";
 import { ActiveSession } from "./active-session.ts";
 import { Catalogs } from "./catalogs.ts";
 import { policies } from "./policies.ts";
@@ -16,10 +18,13 @@ export async function startTurnRunner(context: ServiceContext): Promise<Service>
   const onError = (err: unknown) => logger.warn({ err }, "NATS did not answer the turn-runner");
   const [models, plans] = await Promise.all([openModels(context), openPlans(context)]);
   const catalogs = new Catalogs(context);
+  const hooks = new Hooks(context);
   const runner: Runner = {
     id: randomInt(1, 2 ** 32),
     store: new SessionStore(bus, onError),
-    policyOf: policies(config, models, plans, catalogs),
+    policyOf: policies(config, models, plans, catalogs, hooks),
+    tasks: new Tasks(context),
+    hooks,
     catalogs,
     bus,
     logger,

@@ -32,8 +32,8 @@ export class Jobs {
       this.#running.set(job.id, controller);
       void runJob(this.#runner, this.#address, state, job, controller.signal).then((outcome) => {
         this.#running.delete(job.id);
-        // An aborted model call still has a cost to record. An aborted decision has nothing.
-        if (!controller.signal.aborted || job.type !== "Decide") this.#ended.set(job.id, outcome);
+        // An aborted model call still has a cost to record. Any other aborted job has nothing.
+        if (!controller.signal.aborted || outcome.type === "RecordModelResult") this.#ended.set(job.id, outcome);
         this.#onOutcome();
       });
     }

@@ -1,8 +1,9 @@
 import { type Agent, agentDefaults, type Config, matchesTool, unknownName } from "@turnpike/config";
 import type { Catalog } from "@turnpike/contracts/catalog";
+import type { Hooks } from "@turnpike/hooks";
 import type { Models } from "@turnpike/models";
 import type { Plans } from "@turnpike/plans";
-import type { Policy } from "@turnpike/session";
+import { type Policy, taskTools } from "@turnpike/session";
 import { countTokens } from "@turnpike/tokens";
 import { builtInToolsOf } from "@turnpike/tools";
 import type { Catalogs } from "./catalogs.ts";
@@ -13,20 +14,27 @@ export function policies(
   models: Models,
   plans: Plans,
   catalogs: Catalogs,
+  hooks: Hooks,
 ): (agentId: string) => Policy {
   const cache = new WeakMap<Agent, { catalog: Catalog | undefined; policy: Policy }>();
 
-  function build(agent: Agent, catalog?: Catalog): Policy {
+  function build(id: string, agent: Agent, catalog?: Catalog): Policy {
     const { timeoutMs } = agent.tools;
     const tools = [...builtInToolsOf(agent, config()), ...(catalog?.tools ?? [])];
+    const workers = agent.workers.map((name) => ({ name, description: config().workers[name]?.description ?? "" }));
+    const needsApproval = (tool: string) => matchesTool(agent.tools.ask, tool);
     return {
       agent: { ...agent, prompt: [agent.prompt, catalog?.instructions].filter(Boolean).join("\n\n") },
-      tools: tools.flatMap(({ definition, readOnly }) => (definition ? { definition, readOnly, timeoutMs } : [])),
+      tools: [
+        ...tools.flatMap(({ definition, readOnly }) => (definition ? { definition, readOnly, timeoutMs } : [])),
+        ...taskTools(workers),
+      ],
       fixedDecision: (plan, version, lastStage) => plans.fixedDecision(plan, version, lastStage),
       candidates: (plan) => plans.candidates(plan),
       limits: (candidate) => models.describe(candidate),
       countTokens,
-      needsApproval: (tool) => matchesTool(agent.tools.ask, tool),
+      needsApproval,
+      hasHooks: (tool) => hooks.has("beforeTool", id, tool) || (needsApproval(tool) && hooks.has("approval", id, tool)),
       // Whoever can chat can use /model, so it offers only what the operator has set up for use.
       modelChoices() {
         const names = plans.names();
@@ -41,13 +49,13 @@ export function policies(
     const agent = agents[agentId];
     if (!agent) {
       const message = `The turn-runner's config has an ${unknownName("agent", agentId, Object.keys(agents))}`;
-      return { ...build(agentDefaults), fault: { code: "unknown_agent", message } };
+      return { ...build(agentId, agentDefaults), fault: { code: "unknown_agent", message } };
     }
     const catalog = catalogs.get(agentId);
-    if (catalog && "code" in catalog) return { ...build(agent), fault: catalog };
+    if (catalog && "code" in catalog) return { ...build(agentId, agent), fault: catalog };
     const cached = cache.get(agent);
     if (cached && cached.catalog === catalog) return cached.policy;
-    const policy = build(agent, catalog);
+    const policy = build(agentId, agent, catalog);
     cache.set(agent, { catalog, policy });
     return policy;
   };

@@ -1,6 +1,7 @@
 import type { SessionState } from "@turnpike/contracts/state";
 import type { Address } from "@turnpike/log";
 import { deadlineOf, type Input, type Request, requestsOf, summaryJob } from "@turnpike/session";
+import { delegate } from "./delegate.ts";
 import type { Runner } from "./runner.ts";
 
 /** Most results come back sooner than this, and then no timer has to be stored. */
@@ -65,9 +66,11 @@ export class Requests {
     return this.#timer === "none";
   }
 
-  #push(state: SessionState, request: Request): Promise<number> {
-    const { bus, policyOf } = this.#runner;
+  #push(state: SessionState, request: Request): Promise<unknown> {
+    const { bus, policyOf, tasks } = this.#runner;
     if (request.type === "RunTool") return bus.tools.push(this.#address, request.job, request.id);
+    if (request.type === "Delegate") return delegate(this.#runner, this.#address, request.job);
+    if (request.type === "Report") return tasks.report(this.#address.tenant, request.task);
     const job = summaryJob(state, policyOf(state.info?.agent ?? ""), request.request);
     return bus.compactions.push(this.#address, job, request.id);
   }

@@ -12,6 +12,7 @@ import {
   sideCall,
   stepCall,
 } from "@turnpike/session";
+import { withModelHooks } from "./hooked.ts";
 import { LiveText } from "./live-text.ts";
 import { withMedia } from "./media.ts";
 import type { Runner } from "./runner.ts";
@@ -24,8 +25,9 @@ export async function runJob(
   job: Job,
   signal: AbortSignal,
 ): Promise<Input> {
-  const { bus, models, plans, logger } = runner;
-  const policy = runner.policyOf(state.info?.agent ?? "");
+  const { bus, models, plans, hooks, logger } = runner;
+  const origin = { ...address, agent: state.info?.agent ?? "" };
+  const policy = runner.policyOf(origin.agent);
   const failureOf = (error: unknown) => {
     if (error instanceof TurnpikeError) return { code: error.code, message: error.message };
     if (!signal.aborted) logger.error({ err: error, ...address }, "a job failed");
@@ -43,8 +45,15 @@ export async function runJob(
     return { type: "RecordDecision", id: job.id, outcome: await plans.decide(request, signal).catch(failureOf) };
   }
 
+  if (job.type === "AskHooks") {
+    const outcome = await hooks.beforeTool(origin, job.call, policy.needsApproval(job.call.name), signal);
+    return { type: "RecordHooks", id: job.id, outcome };
+  }
+
   const { epoch } = job.type === "CallModel" ? job.step : job.question;
-  const live = job.type === "CallModel" ? new LiveText(bus, address, epoch) : undefined;
+  // Text that a hook may still change or deny is not streamed.
+  const live =
+    job.type === "CallModel" && !hooks.has("afterModel", origin.agent) ? new LiveText(bus, address, epoch) : undefined;
   const call = async ({ candidates, request }: ModelCall) => {
     const messages = await withMedia(request.messages, {
       fetch: (name) => bus.blobs.get(address, name),
@@ -55,7 +64,10 @@ export async function runJob(
   let result: ModelResult;
   try {
     const wanted = job.type === "CallModel" ? stepCall(state, policy, job.step) : sideCall(state, policy, job.question);
-    result = "code" in wanted ? { ok: false, attempts: [], failure: wanted } : await call(wanted);
+    result =
+      "code" in wanted
+        ? { ok: false, attempts: [], failure: wanted }
+        : await withModelHooks(hooks, origin, wanted, signal, call);
   } catch (error) {
     result = { ok: false, attempts: [], failure: failureOf(error) };
   }

@@ -1,8 +1,10 @@
+import type { Hooks } from "@turnpike/hooks";
 import type { Bus } from "@turnpike/log";
 import type { Models } from "@turnpike/models";
 import type { Plans } from "@turnpike/plans";
 import type { ServiceContext } from "@turnpike/service";
 import type { Policy } from "@turnpike/session";
+import type { Tasks } from "@turnpike/tasks";
 import type { Catalogs } from "./catalogs.ts";
 import type { SessionStore } from "./session-store.ts";
 
@@ -15,6 +17,8 @@ export interface Runner {
   readonly store: SessionStore;
   readonly models: Models;
   readonly plans: Plans;
+  readonly tasks: Tasks;
+  readonly hooks: Hooks;
   readonly catalogs: Catalogs;
   policyOf(agentId: string): Policy;
 }

@@ -34,6 +34,8 @@ const agent = section({
   scope: z.enum(["dm", "group", "all"]).default("all"),
   tools: agentTools,
   approval,
+  /** Those that it may delegate to. */
+  workers: z.array(z.string()).default([]),
   maxSteps: count.default(50),
   queue: section({
     mode: z.enum(["steer", "followup", "collect", "interrupt"]).optional(),

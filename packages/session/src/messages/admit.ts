@@ -1,6 +1,9 @@
 import type { Waiting } from "@turnpike/contracts/event";
 import { type Feedback, type Inbound, QueueMode, type Say, type Tree } from "@turnpike/contracts/inbound";
+import { textPart } from "@turnpike/contracts/parts";
+import type { Assignment, Task } from "@turnpike/contracts/task";
 import type { Recorder } from "../recorder.ts";
+import { answerWaitingCall, reportOf } from "../tasks/parent.ts";
 import { answerApproval } from "../turn/approvals.ts";
 import { nameTaken, takeCallerResult } from "../turn/caller-tools.ts";
 import { stopTurn } from "../turn/finalize.ts";
@@ -16,6 +19,14 @@ export function admit(recorder: Recorder, message: Inbound): void {
   const first = recorder.state.recent.find(({ messageId }) => messageId === id);
   if (first) {
     recorder.record("messageRepeated", { first });
+    return;
+  }
+  if (recorder.state.task && (action?.$case === "say" || action?.$case === "checkout")) {
+    recorder.refuse(id, "task_session", "This session is a task's. Give it more to do with `turnpike task continue`.");
+    return;
+  }
+  if (action?.$case === "report") {
+    takeReport(recorder, message, action.value);
     return;
   }
   const command = action?.$case === "say" ? parseCommand(action.value) : undefined;
@@ -46,6 +57,9 @@ export function admit(recorder: Recorder, message: Inbound): void {
     case "result":
       takeCallerResult(recorder, message, action.value);
       break;
+    case "assignment":
+      takeAssignment(recorder, message, action.value);
+      break;
     case undefined:
       recorder.refuse(id, "unknown_action", "This replica does not know what the message asks for.");
       break;
@@ -71,6 +85,26 @@ function say(recorder: Recorder, message: Inbound, { parts, mode, tools }: Say):
   } else if (queue.length < maxMessages) recordAdmission(recorder, message, waiting);
   // It is not remembered as admitted, so the same key may be sent again later.
   else recorder.refuse(message.id, "queue_full", `${maxMessages} messages are already waiting. Try again later.`);
+}
+
+/** A report is never refused, and never disturbs a running turn. Those that wait together share the next one. */
+function takeReport(recorder: Recorder, message: Inbound, task: Task): void {
+  if (answerWaitingCall(recorder, task)) {
+    recordAdmission(recorder, message);
+    recorder.reply(message.id, "");
+    return;
+  }
+  const parts = [textPart(reportOf(task))];
+  recordAdmission(recorder, message, { messageId: message.id, parts, sender: undefined, mode: QueueMode.COLLECT });
+}
+
+function takeAssignment(recorder: Recorder, { id, sender }: Inbound, { task, text }: Assignment): void {
+  if (recorder.state.turn || task?.turn !== recorder.state.lastTurn + 1) {
+    recorder.refuse(id, "stale_turn", "The task has moved on since this was sent.");
+    return;
+  }
+  recorder.record("taskStarted", task);
+  startTurn(recorder, [{ messageId: id, parts: [textPart(text)], sender, mode: QueueMode.UNSPECIFIED }]);
 }
 
 function importTree(recorder: Recorder, messageId: string, tree: Tree): void {

@@ -1,5 +1,6 @@
 import type { CallerResult, CallerTools } from "@turnpike/contracts/caller_tool";
 import type { Inbound } from "@turnpike/contracts/inbound";
+import { parseArguments } from "@turnpike/contracts/parts";
 import type { OpenCall, Turn } from "@turnpike/contracts/state";
 import type { Policy, Tool } from "../policy.ts";
 import type { Recorder } from "../recorder.ts";
@@ -23,7 +24,7 @@ export function nameTaken({ tools }: Policy, declared: CallerTools | undefined):
 
 export function askCaller(recorder: Recorder, turn: Turn, open: OpenCall, deadlineMs: number): void {
   const call = open.call && { ...open.call, arguments: open.call.arguments.trim() || "{}" };
-  if (argumentsOf(open)) recorder.record("callerAsked", { epoch: turn.callsEpoch, call, deadlineMs });
+  if (call && parseArguments(call)) recorder.record("callerAsked", { epoch: turn.callsEpoch, call, deadlineMs });
   else endCall(recorder, open, "The arguments must be a JSON object.", true);
 }
 
@@ -39,15 +40,5 @@ export function takeCallerResult(recorder: Recorder, { id, sender }: Inbound, ou
   } else {
     addResult(recorder, outcome.result);
     recorder.reply(id, `Recorded the result of ${open.call?.name}.`);
-  }
-}
-
-/** Undefined unless the model wrote a JSON object, or nothing. */
-export function argumentsOf({ call }: OpenCall): Record<string, unknown> | undefined {
-  try {
-    const value = JSON.parse(call?.arguments.trim() || "{}");
-    return typeof value === "object" && value !== null && !Array.isArray(value) ? value : undefined;
-  } catch {
-    return undefined;
   }
 }

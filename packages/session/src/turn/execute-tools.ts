@@ -1,6 +1,7 @@
 import type { OpenCall, Turn } from "@turnpike/contracts/state";
 import type { Tool } from "../policy.ts";
 import type { Recorder } from "../recorder.ts";
+import { answerFromQueue, waitMsOf } from "../tasks/parent.ts";
 import { requestApproval, withdrawApprovals } from "./approvals.ts";
 import { askCaller } from "./caller-tools.ts";
 import { endCall, isRunning } from "./results.ts";
@@ -19,8 +20,10 @@ export function executeTools(recorder: Recorder, turn: Turn, skipBecause: string
   const late = running.find(({ deadlineMs }) => deadlineMs <= recorder.circumstances.nowMs);
   const next = turn.calls.find((open) => !isRunning(open));
   const tool = next && toolOf(next);
+  const watching = running.find((open) => waitMsOf(open) > 0 && (skipBecause || open === late));
 
-  if (late) endCall(recorder, late, `The tool did not answer in time. ${UNKNOWN}`, true);
+  if (watching) endCall(recorder, watching, "No result yet. It will arrive as a message.", false);
+  else if (late) endCall(recorder, late, `The tool did not answer in time. ${UNKNOWN}`, true);
   else if (!next) return;
   else if (skipBecause) drop(recorder, next, `Skipped: ${skipBecause}.`, false);
   else if (!tool) {
@@ -29,14 +32,16 @@ export function executeTools(recorder: Recorder, turn: Turn, skipBecause: string
   } else if (running.every((open) => tool.readOnly && toolOf(open)?.readOnly)) start(recorder, turn, next, tool);
 }
 
-/** Takes a call whose time has come one move further: to its approval, and then to whoever runs it. */
+/** Takes a call whose time has come one move further: to its hooks, to its approval, and then to whoever runs it. */
 function start(recorder: Recorder, turn: Turn, open: OpenCall, tool: Tool): void {
   const { policy, circumstances } = recorder;
-  const deadlineMs = circumstances.nowMs + tool.timeoutMs;
-  if (open.approval && !open.approved) return;
-  if (!open.approved && policy.needsApproval(tool.definition.name)) requestApproval(recorder, open.call);
+  const deadlineMs = circumstances.nowMs + (waitMsOf(open) || tool.timeoutMs);
+  const [callId, name] = [open.call?.id ?? "", tool.definition.name];
+  if (open.hooks === "asked" || (open.approval && !open.approved)) return;
+  if (!open.hooks && !open.approved && policy.hasHooks(name)) recorder.record("hooksAsked", { callId });
+  else if (!open.approved && policy.needsApproval(name)) requestApproval(recorder, open.call);
   else if (tool.caller) askCaller(recorder, turn, open, deadlineMs);
-  else recorder.record("toolsRequested", { callIds: [open.call?.id ?? ""], deadlineMs });
+  else if (!answerFromQueue(recorder, open)) recorder.record("toolsRequested", { callIds: [callId], deadlineMs });
 }
 
 /** Ends the next call before it has run. Only that call can be waiting for approval. */

@@ -5,6 +5,7 @@ import type { Turn } from "@turnpike/contracts/state";
 import { summariseInBackground } from "../context/summaries.ts";
 import type { Recorder } from "../recorder.ts";
 import { openStage } from "../stage.ts";
+import { endTask } from "../tasks/worker.ts";
 import { abandonCalls } from "./execute-tools.ts";
 
 // Phase 4: the three ways in which a turn ends. Each gives the turn's messages their one outcome.
@@ -36,6 +37,7 @@ function finish(recorder: Recorder, status: Status, stageStatus: string, nodeId:
   abandonCalls(recorder);
   endStage(recorder, stageStatus);
   recorder.record("turnFinished", { turn: turn.number, status, failure });
+  endTask(recorder, status, nodeId, failure);
   for (const messageId of turn.messageIds) {
     recorder.record("messageEnded", { messageId, status, nodeId, text: "", failure });
   }

@@ -24,6 +24,6 @@ export function addResult(recorder: Recorder, result: ToolResult): void {
   recorder.addNode(Role.TOOL, [{ kind: { $case: "toolResult", value: result } }], { turn });
 }
 
-export function endCall(recorder: Recorder, { call }: OpenCall, text: string, isError: boolean): void {
+export function endCall(recorder: Recorder, { call }: Pick<OpenCall, "call">, text: string, isError: boolean): void {
   addResult(recorder, textResult(call?.id ?? "", text, isError));
 }

@@ -1,19 +1,23 @@
 import { AdminServiceDefinition } from "@turnpike/contracts/admin_service";
 import { ApprovalServiceDefinition } from "@turnpike/contracts/approval_service";
+import { EventServiceDefinition } from "@turnpike/contracts/event_service";
 import { EvidenceServiceDefinition } from "@turnpike/contracts/evidence_service";
 import { KeyServiceDefinition } from "@turnpike/contracts/key_service";
 import { PlanServiceDefinition } from "@turnpike/contracts/plan_service";
 import { RouteServiceDefinition } from "@turnpike/contracts/route";
 import { SessionServiceDefinition } from "@turnpike/contracts/session_service";
+import { TaskServiceDefinition } from "@turnpike/contracts/task_service";
 import type { Ingress } from "../ingress.ts";
 import { adminHandlers } from "./admin.ts";
 import { type ApiService, apiService } from "./api-service.ts";
 import { approvalHandlers } from "./approvals.ts";
+import { eventHandlers } from "./events.ts";
 import { evidenceHandlers } from "./evidence.ts";
 import { keyHandlers } from "./keys.ts";
 import { planHandlers } from "./plans.ts";
 import { routeHandlers } from "./routes.ts";
 import { sessionHandlers } from "./sessions.ts";
+import { taskHandlers } from "./tasks.ts";
 
 /** The public API. */
 export function apiServices(ingress: Ingress): ApiService[] {
@@ -25,5 +29,7 @@ export function apiServices(ingress: Ingress): ApiService[] {
   services.push(apiService(AdminServiceDefinition, adminHandlers(ingress)));
   services.push(apiService(ApprovalServiceDefinition, approvalHandlers(ingress)));
   services.push(apiService(KeyServiceDefinition, keyHandlers(ingress)));
+  services.push(apiService(TaskServiceDefinition, taskHandlers(ingress)));
+  services.push(apiService(EventServiceDefinition, eventHandlers(ingress)));
   return services;
 }

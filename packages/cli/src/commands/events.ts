@@ -1,0 +1,17 @@
+import { once } from "node:events";
+import { EventServiceDefinition, SessionEvents } from "@turnpike/contracts/event_service";
+import type { Command } from "commander";
+import { api } from "../connection.ts";
+import { type JsonOption, resultCommand } from "../output.ts";
+
+export function command(): Command {
+  return resultCommand("events", "follow the events of all sessions, one commit a line")
+    .option("--cursor <cursor>", 'go on after an earlier line, or from "now" (default: the beginning)')
+    .action(async ({ cursor, json }: JsonOption & { cursor?: string }) => {
+      for await (const news of api(EventServiceDefinition).follow({ cursor })) {
+        const names = news.events.map(({ kind }) => kind?.$case).join(" ");
+        const line = json ? JSON.stringify(SessionEvents.toJSON(news)) : `${news.cursor}  ${news.sessionId}  ${names}`;
+        if (!process.stdout.write(`${line}\n`)) await once(process.stdout, "drain");
+      }
+    });
+}

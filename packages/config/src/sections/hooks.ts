@@ -1,0 +1,30 @@
+import { z } from "zod";
+import { count, named, type Problem, section, unknownName } from "../shapes.ts";
+import type { Agents } from "./agents.ts";
+import { toolPatterns } from "./tools.ts";
+
+const hook = section({
+  url: z.url({ protocol: /^https?$/ }),
+  headers: z.record(z.string(), z.string()).default({}),
+  on: z.array(z.enum(["beforeModel", "afterModel", "beforeTool", "approval", "afterTool"])).min(1),
+  /** Empty means all, for both. */
+  agents: z.array(z.string()).default([]),
+  tools: toolPatterns,
+  timeoutMs: count.max(60_000).default(5000),
+  /** A guard that fails denies. Any other hook that fails is passed over. */
+  guard: z.boolean().default(true),
+});
+
+export const hooks = named(hook);
+
+export type Hook = z.output<typeof hook>;
+
+/** A guard whose agent is misspelt would guard nothing. */
+export function* checkHooks(config: { agents: Agents; hooks: Record<string, Hook> }): Iterable<Problem> {
+  const known = Object.keys(config.agents);
+  for (const [name, { agents }] of Object.entries(config.hooks)) {
+    for (const agent of agents.filter((agent) => !known.includes(agent))) {
+      yield { path: ["hooks", name, "agents"], message: unknownName("agent", agent, known) };
+    }
+  }
+}

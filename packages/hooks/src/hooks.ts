@@ -1,0 +1,98 @@
+import { type Config, type Hook, matchesTool } from "@turnpike/config";
+import type { Failure } from "@turnpike/contracts/attempt";
+import { describeError } from "@turnpike/contracts/error";
+import type { Message, ToolCall, ToolResult } from "@turnpike/contracts/message";
+import type { Address } from "@turnpike/log";
+import type { ServiceContext } from "@turnpike/service";
+import { ask } from "./ask.ts";
+import * as subjects from "./subjects.ts";
+
+type Point = Hook["on"][number];
+
+export interface Origin extends Address {
+  readonly agent: string;
+}
+
+/** "hook_denied" refuses the one thing that was asked about, and "hook_aborted" ends its turn. */
+export interface Denial extends Failure {
+  readonly code: "hook_denied" | "hook_aborted";
+}
+
+export function isDenial(outcome: object): outcome is Denial {
+  return "code" in outcome;
+}
+
+/** Asks the hooks of each point in the config's order. Each sees what the one before has made of the subject. */
+export class Hooks {
+  readonly #config: () => Config;
+  readonly #logger: ServiceContext["logger"];
+
+  constructor({ config, logger }: ServiceContext) {
+    this.#config = config;
+    this.#logger = logger;
+  }
+
+  has(point: Point, agent: string, tool?: string): boolean {
+    return this.#at(point, agent, tool).length > 0;
+  }
+
+  beforeModel(origin: Origin, messages: Message[], signal: AbortSignal): Promise<Message[] | Denial> {
+    return this.#run("beforeModel", origin, undefined, subjects.request, messages, signal);
+  }
+
+  afterModel(origin: Origin, message: Message, signal: AbortSignal): Promise<Message | Denial> {
+    return this.#run("afterModel", origin, undefined, subjects.reply, message, signal);
+  }
+
+  /** Both points come before the person is asked, so what the person approves is final. */
+  async beforeTool(
+    origin: Origin,
+    call: ToolCall,
+    needsApproval: boolean,
+    signal: AbortSignal,
+  ): Promise<ToolCall | Denial> {
+    const checked = await this.#run("beforeTool", origin, call.name, subjects.call, call, signal);
+    if (isDenial(checked) || !needsApproval) return checked;
+    return this.#run("approval", origin, call.name, subjects.call, checked, signal);
+  }
+
+  afterTool(origin: Origin, call: ToolCall, result: ToolResult): Promise<ToolResult | Denial> {
+    return this.#run("afterTool", origin, call.name, subjects.resultOf(call), result);
+  }
+
+  #at(point: Point, agent: string, tool: string | undefined): [string, Hook][] {
+    return Object.entries(this.#config().hooks).filter(
+      ([, { on, agents, tools }]) =>
+        on.includes(point) &&
+        (agents.length === 0 || agents.includes(agent)) &&
+        (tools.length === 0 || tool === undefined || matchesTool(tools, tool)),
+    );
+  }
+
+  async #run<Value>(
+    point: Point,
+    origin: Origin,
+    tool: string | undefined,
+    subject: subjects.Subject<Value>,
+    first: Value,
+    signal?: AbortSignal,
+  ): Promise<Value | Denial> {
+    let value = first;
+    for (const [name, hook] of this.#at(point, origin.agent, tool)) {
+      try {
+        const answer = await ask(hook, { point, ...origin, ...subject.show(value) }, signal);
+        const reason = answer.reason ? `: ${answer.reason}` : ".";
+        if (answer.action === "deny") return { code: "hook_denied", message: `Denied by the hook "${name}"${reason}` };
+        if (answer.action === "abort") return { code: "hook_aborted", message: `Ended by the hook "${name}"${reason}` };
+        if (answer.action === "modify") value = subject.modify(value, answer);
+      } catch (error) {
+        // The cause may name an internal host, so it is for the operator alone. A parser's would quote the answer.
+        const cause =
+          error instanceof SyntaxError ? "its answer is not JSON" : describeError((error as Error).cause ?? error);
+        if (!signal?.aborted) this.#logger.warn({ hook: name, point, cause, ...origin }, "a hook failed");
+        if (hook.guard) return { code: "hook_denied", message: `Denied, because the hook "${name}" failed.` };
+      }
+    }
+    return value;
+  }
+}

@@ -1,0 +1,1 @@
+export { Hooks, isDenial, type Origin } from "./hooks.ts";

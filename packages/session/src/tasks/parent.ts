@@ -1,0 +1,59 @@
+import { parseArguments, textOf } from "@turnpike/contracts/parts";
+import type { OpenCall } from "@turnpike/contracts/state";
+import { type Task, TaskState } from "@turnpike/contracts/task";
+import { shorten } from "../context/shorten.ts";
+import type { Recorder } from "../recorder.ts";
+import { endCall, isRunning } from "../turn/results.ts";
+import { LONGEST_WAIT_SECONDS, TASK_TOOLS } from "./tools.ts";
+
+// The session that asked. It hears of a turn's end once: as the result of a call that waits for it, or as a message.
+
+/** A message cannot be shortened later to fit the context, as a tool's result can. */
+const LONGEST_REPORT = 16_000;
+
+export function describeTask({ id, worker, turn, state, result, failure }: Task): string {
+  const task = `Task ${id} (worker ${worker}, turn ${turn})`;
+  if (state === TaskState.RUNNING) return `${task} is running. Its result will arrive as a message.`;
+  if (state === TaskState.CANCELLED) return `${task} was cancelled. What it had done stays done.`;
+  if (state === TaskState.FAILED) return `${task} failed: ${failure?.message}`;
+  return `${task} succeeded. What follows is the worker's answer, not the user's words.\n\n${result}`;
+}
+
+export function reportOf(task: Task): string {
+  const whole = describeTask(task);
+  if (whole.length <= LONGEST_REPORT) return whole;
+  return `${shorten(whole, LONGEST_REPORT)}\n\n${TASK_TOOLS.check} gives the whole answer.`;
+}
+
+/** How long a call asks to wait for a task's end. Zero for any other call. */
+export function waitMsOf({ call, atCaller }: Pick<OpenCall, "call" | "atCaller">): number {
+  const seconds = call?.name === TASK_TOOLS.check && !atCaller ? Number(parseArguments(call)?.wait_seconds) : 0;
+  return seconds > 0 ? Math.ceil(Math.min(seconds, LONGEST_WAIT_SECONDS)) * 1000 : 0;
+}
+
+/** Gives a report to a call that is waiting for it, if there is one. */
+export function answerWaitingCall(recorder: Recorder, task: Task): boolean {
+  const open = recorder.state.turn?.calls.find(
+    (open) =>
+      isRunning(open) &&
+      !open.atCaller &&
+      (taskOf(open, TASK_TOOLS.check) ?? taskOf(open, TASK_TOOLS.cancel)) === task.id,
+  );
+  if (open) endCall(recorder, open, describeTask(task), false);
+  return open !== undefined;
+}
+
+/** Answers a check with a report that is queued for a later turn, if there is one. */
+export function answerFromQueue(recorder: Recorder, open: OpenCall): boolean {
+  const id = taskOf(open, TASK_TOOLS.check);
+  const report = id && recorder.state.queue.find(({ messageId, sender }) => !sender && messageId.startsWith(`${id}.`));
+  if (!report) return false;
+  endCall(recorder, open, textOf(report.parts), false);
+  recorder.reply(report.messageId, "");
+  return true;
+}
+
+function taskOf({ call }: OpenCall, tool: string): string | undefined {
+  const id = call?.name === tool ? parseArguments(call)?.task : undefined;
+  return typeof id === "string" ? id : undefined;
+}

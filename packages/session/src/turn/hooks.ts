@@ -1,0 +1,26 @@
+import type { Failure } from "@turnpike/contracts/attempt";
+import type { ToolCall } from "@turnpike/contracts/message";
+import type { SessionState } from "@turnpike/contracts/state";
+import type { Recorder } from "../recorder.ts";
+import { failTurn } from "./finalize.ts";
+import { endCall } from "./results.ts";
+
+/** The call that hooks are being asked about, with an id that no other such question has. */
+export function awaitedHooks({ turn }: SessionState): { id: string; call: ToolCall } | undefined {
+  const call = turn?.calls.find(({ hooks }) => hooks === "asked")?.call;
+  return call && { id: `hooks-${turn?.callsEpoch}-${call.id}`, call };
+}
+
+/** An answer counts only while the call waits for it, which is before its approval is requested. */
+export function recordHooks(recorder: Recorder, id: string, outcome: ToolCall | Failure): void {
+  const awaited = awaitedHooks(recorder.state);
+  if (awaited?.id !== id) return;
+  const { call } = awaited;
+  if ("code" in outcome) {
+    endCall(recorder, { call }, outcome.message, false);
+    if (outcome.code === "hook_aborted") failTurn(recorder, outcome);
+  } else {
+    const changed = outcome.arguments === call.arguments ? undefined : outcome.arguments;
+    recorder.record("hooksPassed", { callId: call.id, arguments: changed });
+  }
+}

@@ -1,0 +1,77 @@
+import { type Task, TaskState } from "@turnpike/contracts/task";
+import { type Address, addressKey, type Bus } from "@turnpike/log";
+import { LRUCache } from "lru-cache";
+
+/** Live news may be dropped, so a waiter also looks by itself. */
+const LOOK_AGAIN_MS = 2000;
+
+/** Reads tasks from NATS alone, so that delegation goes on while Postgres is down. */
+export class TaskReader {
+  readonly #bus: Bus;
+  /** Running tasks, with how far their logs have been read, so that no commit is walked twice. */
+  readonly #running = new LRUCache<string, { task: Task; head: number }>({ max: 10_000 });
+
+  constructor(bus: Bus) {
+    this.#bus = bus;
+  }
+
+  /** A turn is in the inbox until it is in the log, so this order of looking cannot miss it. */
+  async read(address: Address): Promise<Task | undefined> {
+    const assigned = await this.#assigned(address);
+    const logged = await this.#logged(address);
+    return assigned && assigned.turn > (logged?.turn ?? 0) ? assigned : logged;
+  }
+
+  /** The task once its turn has ended, or as it is when the signal aborts. */
+  async ended(address: Address, signal: AbortSignal): Promise<Task | undefined> {
+    let news = Promise.withResolvers<void>();
+    const look = () => news.resolve();
+    const stopListening = this.#bus.live.listen(address, { onCommit: look, onDelta() {} });
+    const timer = setInterval(look, LOOK_AGAIN_MS);
+    signal.addEventListener("abort", look);
+    try {
+      for (;;) {
+        news = Promise.withResolvers();
+        const task = await this.read(address);
+        if (task?.state !== TaskState.RUNNING || signal.aborted) return task;
+        await news.promise;
+      }
+    } finally {
+      signal.removeEventListener("abort", look);
+      clearInterval(timer);
+      stopListening();
+    }
+  }
+
+  async #assigned(address: Address): Promise<Task | undefined> {
+    const { inbox } = this.#bus;
+    let newest: Task | undefined;
+    for (let item = await inbox.peek(address, 0); item; item = await inbox.peek(address, item.sequence)) {
+      // An item whose blob has just gone was acked, and so is in the log.
+      const input = (await item.read().catch(() => undefined))?.input;
+      const action = input?.$case === "message" ? input.value.action : undefined;
+      if (action?.$case === "assignment" && (action.value.task?.turn ?? 0) > (newest?.turn ?? 0)) {
+        newest = action.value.task;
+      }
+    }
+    return newest;
+  }
+
+  async #logged(address: Address): Promise<Task | undefined> {
+    const key = addressKey(address);
+    const known = this.#running.get(key);
+    let head: number | undefined;
+    let task = known?.task;
+    for await (const { sequence, commit } of this.#bus.log.backwards(address, known?.head)) {
+      head ??= sequence;
+      const changes = commit.events.flatMap(({ kind }) =>
+        kind?.$case === "taskStarted" || kind?.$case === "taskEnded" ? [kind.value] : [],
+      );
+      task = changes.at(-1) ?? task;
+      if (changes.length > 0) break;
+    }
+    if (task?.state !== TaskState.RUNNING) this.#running.delete(key);
+    else if (head) this.#running.set(key, { task, head });
+    return task;
+  }
+}

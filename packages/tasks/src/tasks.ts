@@ -1,0 +1,150 @@
+import { hash, randomUUID } from "node:crypto";
+import { crc32 } from "node:zlib";
+import { unknownName, type Worker } from "@turnpike/config";
+import { Conversation, type Sender } from "@turnpike/contracts/conversation";
+import { TurnpikeError } from "@turnpike/contracts/error";
+import type { SessionInfo } from "@turnpike/contracts/event";
+import type { Inbound } from "@turnpike/contracts/inbound";
+import { Task, TaskState } from "@turnpike/contracts/task";
+import type { ContinueTaskRequest, SubmitTaskRequest } from "@turnpike/contracts/task_service";
+import { FORMAT } from "@turnpike/log";
+import type { ServiceContext } from "@turnpike/service";
+import { TaskReader } from "./reader.ts";
+import { WorkerSlots } from "./slots.ts";
+
+function isTaskId(sessionId: string): boolean {
+  return /^task-[\da-f]{32}$/.test(sessionId);
+}
+
+/** What ingress and turn-runner do with tasks. Every method is safe to repeat. */
+export class Tasks {
+  readonly #context: ServiceContext;
+  readonly #reader: TaskReader;
+  readonly #slots: WorkerSlots;
+
+  constructor(context: ServiceContext) {
+    this.#context = context;
+    this.#reader = new TaskReader(context.bus);
+    this.#slots = new WorkerSlots(context.bus, this.#reader);
+  }
+
+  async submit(tenant: string, request: SubmitTaskRequest, sender?: Sender): Promise<Task> {
+    const { worker, text, idempotencyKey, parentId } = request;
+    if (isTaskId(parentId)) {
+      throw new TurnpikeError("invalid", "too_deep", "Delegation is one level deep, so a task cannot be a parent.");
+    }
+    const id = `task-${hash("sha256", JSON.stringify([tenant, parentId, idempotencyKey || randomUUID()])).slice(0, 32)}`;
+    const fingerprint = crc32(text, crc32(worker));
+    const { agent } = this.#worker(worker);
+    const task = Task.create({ id, worker, agent, parentId, turn: 1, fingerprint, firstFingerprint: fingerprint });
+    return this.#assign(tenant, task, text, sender);
+  }
+
+  async continue(tenant: string, { id, turn, text }: ContinueTaskRequest, sender?: Sender): Promise<Task> {
+    const last = await this.get(tenant, id);
+    if (turn === 0 || turn > last.turn) throw overtaken(last);
+    if (turn === last.turn && last.state === TaskState.RUNNING) {
+      throw new TurnpikeError("conflict", "task_running", `Task ${id} is still running. Wait for it, or cancel it.`);
+    }
+    if (this.#worker(last.worker).agent !== last.agent) {
+      const message = `Worker "${last.worker}" now has another executor than task ${id} began with. Submit a new task.`;
+      throw new TurnpikeError("conflict", "worker_changed", message);
+    }
+    const next = { ...last, turn: turn + 1, fingerprint: crc32(text), result: "", failure: undefined };
+    return this.#assign(tenant, next, text, sender);
+  }
+
+  /** With a parent, the tasks of other sessions are not found. */
+  async get(tenant: string, id: string, parentId?: string): Promise<Task> {
+    const task = isTaskId(id) ? await this.#reader.read({ tenant, sessionId: id }) : undefined;
+    return found(id, parentId === undefined || task?.parentId === parentId ? task : undefined);
+  }
+
+  /** The task once its turn has ended, or as it is when the signal aborts. */
+  async wait(tenant: string, id: string, signal: AbortSignal): Promise<Task> {
+    return found(id, isTaskId(id) ? await this.#reader.ended({ tenant, sessionId: id }, signal) : undefined);
+  }
+
+  /** Asks a running task to stop. It has not stopped yet when this resolves. */
+  async cancel(tenant: string, { id, turn, state }: Task): Promise<void> {
+    if (state !== TaskState.RUNNING) return;
+    await this.#send(tenant, id, `cancel-${turn}`, { $case: "stop", value: { graceful: false } });
+    this.#context.bus.live.nudge("runners", { tenant, sessionId: id, cancelled: [] });
+  }
+
+  /** Tells the parent how a turn ended. */
+  report(tenant: string, task: Task): Promise<void> {
+    return this.#send(tenant, task.parentId, `${task.id}.${task.turn}`, { $case: "report", value: task });
+  }
+
+  async #assign(tenant: string, wanted: Task, text: string, sender: Sender | undefined): Promise<Task> {
+    if (text.trim() === "") throw new TurnpikeError("invalid", "empty_task", "The task's text is empty.");
+    const { maxConcurrent, timeoutMs } = this.#worker(wanted.worker);
+    const task = { ...wanted, state: TaskState.RUNNING, deadlineMs: Date.now() + timeoutMs };
+    const before = await this.#earlier(tenant, task);
+    if (before) return before;
+    const slot = await this.#slots.take(tenant, task, maxConcurrent);
+    if (slot.fingerprint !== task.fingerprint) throw overtaken(task, task.turn);
+    // A rival may have run this turn to its end, and lost its slot, since the first look.
+    const rival = await this.#earlier(tenant, task);
+    if (rival) return rival;
+    const conversation = Conversation.create({ channel: "task", peerKind: "direct", peerId: task.id });
+    const session = { agent: task.agent, name: task.id, conversation };
+    await this.#send(
+      tenant,
+      task.id,
+      `turn-${task.turn}`,
+      { $case: "assignment", value: { task, text } },
+      sender,
+      session,
+    );
+    return task;
+  }
+
+  /** The task, if this very turn has been assigned already. Throws if another has taken its place. */
+  async #earlier(tenant: string, { id, turn, fingerprint }: Task): Promise<Task | undefined> {
+    const task = await this.#reader.read({ tenant, sessionId: id });
+    if (!task || task.turn < turn) return undefined;
+    if (turn === 1 ? task.firstFingerprint === fingerprint : task.turn === turn && task.fingerprint === fingerprint)
+      return task;
+    throw overtaken(task, turn);
+  }
+
+  #worker(name: string): Worker {
+    const { workers } = this.#context.config();
+    const worker = workers[name];
+    if (worker) return worker;
+    throw new TurnpikeError(
+      "not_found",
+      "unknown_worker",
+      unknownName("worker", name.slice(0, 100), Object.keys(workers)),
+    );
+  }
+
+  async #send(
+    tenant: string,
+    sessionId: string,
+    id: string,
+    action: Inbound["action"],
+    sender?: Sender,
+    session?: SessionInfo,
+  ): Promise<void> {
+    const input = { $case: "message", value: { id, fingerprint: 0, sender, action } } as const;
+    await this.#context.bus.inbox.push({ tenant, sessionId }, { format: FORMAT, session, input }, id);
+  }
+}
+
+function found(id: string, task: Task | undefined): Task {
+  if (task) return task;
+  throw new TurnpikeError("not_found", "unknown_task", `There is no task ${JSON.stringify(id.slice(0, 80))}.`);
+}
+
+function overtaken({ id, turn }: Task, wantedTurn?: number): TurnpikeError {
+  return wantedTurn === 1
+    ? new TurnpikeError(
+        "conflict",
+        "idempotency_key_reused",
+        `This idempotency key belongs to ${id}, a different task.`,
+      )
+    : new TurnpikeError("conflict", "stale_turn", `The newest turn of ${id} is ${turn}. Continue from that one.`);
+}

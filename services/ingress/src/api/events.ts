@@ -1,0 +1,22 @@
+import type { EventServiceDefinition } from "@turnpike/contracts/event_service";
+import { followTenant } from "@turnpike/log";
+import type { Handlers } from "@turnpike/service";
+import { formatCursor, parseCursor } from "../hosted/cursor.ts";
+import type { Ingress } from "../ingress.ts";
+
+export function eventHandlers({ context: { bus } }: Ingress): Handlers<typeof EventServiceDefinition> {
+  return {
+    async *follow(request, { caller, signal }) {
+      const { generation } = bus.log;
+      const after =
+        request.cursor === "now" ? await bus.log.lastSequence() : parseCursor(generation, request.cursor).after;
+      for await (const { sequence, commit } of followTenant(bus, caller.tenant, after, signal)) {
+        const events = commit.events.filter(
+          ({ kind }) => kind?.$case !== "leaseTaken" && kind?.$case !== "leaseReleased",
+        );
+        const cursor = formatCursor(generation, { after: sequence, start: 0 });
+        if (events.length > 0) yield { cursor, sessionId: commit.sessionId, timeMs: commit.timeMs, events };
+      }
+    },
+  };
+}

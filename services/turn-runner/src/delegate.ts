@@ -1,0 +1,55 @@
+import { TurnpikeError } from "@turnpike/contracts/error";
+import type { ToolCall } from "@turnpike/contracts/message";
+import { parseArguments, textResult } from "@turnpike/contracts/parts";
+import { type Task, TaskState } from "@turnpike/contracts/task";
+import type { ToolJob } from "@turnpike/contracts/work";
+import { type Address, FORMAT } from "@turnpike/log";
+import { describeTask, TASK_TOOLS, toolJobId, waitMsOf } from "@turnpike/session";
+import type { Runner } from "./runner.ts";
+
+/** Carries out a call of a task tool, and answers it through the inbox unless the task's report will. */
+export async function delegate(runner: Runner, address: Address, job: ToolJob): Promise<void> {
+  const { call } = job;
+  if (!call) return;
+  const result = await perform(runner, address, job, call).then(
+    (task) => task && textResult(call.id, describeTask(task), false),
+    (error: unknown) => {
+      if (!(error instanceof TurnpikeError) || error.kind === "unavailable") throw error;
+      return textResult(call.id, error.message, true);
+    },
+  );
+  if (!result) return;
+  const input = { $case: "toolOutcome", value: { epoch: job.epoch, result } } as const;
+  await runner.bus.inbox.push(address, { format: FORMAT, session: undefined, input });
+}
+
+async function perform(runner: Runner, address: Address, job: ToolJob, call: ToolCall): Promise<Task | undefined> {
+  const { tasks } = runner;
+  const { tenant, sessionId } = address;
+  const given = parseArguments(call) ?? {};
+  const text = (name: string) => {
+    const value = given[name];
+    if (typeof value === "string") return value;
+    throw new TurnpikeError("invalid", "bad_arguments", `The argument "${name}" must be a string.`);
+  };
+
+  if (call.name === TASK_TOOLS.submit) {
+    const [worker, { workers }] = [text("worker"), runner.policyOf(job.agent).agent];
+    if (!workers.includes(worker))
+      throw new TurnpikeError("forbidden", "unknown_worker", `Your workers: ${workers.join(", ")}.`);
+    return tasks.submit(tenant, { worker, text: text("text"), parentId: sessionId, idempotencyKey: toolJobId(job) });
+  }
+  const task = await tasks.get(tenant, text("task"), sessionId);
+  if (call.name === TASK_TOOLS.continue) {
+    const turn = Number.isInteger(given.turn) ? Math.max(0, Number(given.turn)) : 0;
+    return tasks.continue(tenant, { id: task.id, turn, text: text("text") });
+  }
+  if (task.state !== TaskState.RUNNING) {
+    // A report that is still on its way then gets there first, and does not start a turn of its own afterwards.
+    await tasks.report(tenant, task);
+    return task;
+  }
+  if (call.name === TASK_TOOLS.check) return waitMsOf({ call }) > 0 ? undefined : task;
+  await tasks.cancel(tenant, task);
+  return undefined;
+}
