@@ -22,8 +22,12 @@ export function announce(connection: Connection): () => void {
   return () => rmSync(file, { force: true });
 }
 
-/** A client for TURNPIKE_URL and TURNPIKE_KEY. The local `up` that started last stands in for what is unset. */
 export function api<D extends Definition>(definition: D): Client<D> {
+  return createClient(definition, connection());
+}
+
+/** TURNPIKE_URL and TURNPIKE_KEY. The local `up` that started last stands in for what is unset. */
+export function connection(): Connection {
   const { TURNPIKE_URL, TURNPIKE_KEY } = process.env;
   // The local key is never sent to another address.
   const sameAddress = ({ url }: Connection) => !TURNPIKE_URL || URL.parse(TURNPIKE_URL)?.origin === url;
@@ -36,7 +40,7 @@ export function api<D extends Definition>(definition: D): Client<D> {
       "Turnpike is not running here. Start `turnpike up`, or set TURNPIKE_URL.",
     );
   if (!key) throw new TurnpikeError("unauthenticated", "missing_api_key", `Set TURNPIKE_KEY to a key for ${url}.`);
-  return createClient(definition, { url, key });
+  return { url, key };
 }
 
 function runningLocally(): Announcement[] {

@@ -6,6 +6,7 @@ const COMMANDS = new Map<string, () => Promise<{ command(): Command }>>([
   ["up", () => import("./commands/up.ts")],
   ["serve", () => import("./commands/serve.ts")],
   ["chat", () => import("./commands/chat.ts")],
+  ["connect", () => import("./commands/connect.ts")],
   ["session", () => import("./commands/session.ts")],
   ["approval", () => import("./commands/approval.ts")],
   ["task", () => import("./commands/task.ts")],

@@ -1,0 +1,19 @@
+import { existsSync, renameSync, rmSync } from "node:fs";
+import { join } from "node:path";
+import { waitForLock } from "../packages/local/src/file-lock.ts";
+import { cacheDir } from "../packages/local/src/programs/cache-dir.ts";
+import { run } from "../packages/local/src/run.ts";
+
+/** Installs pinned packages into the user's cache, unless they are there, and returns their folder. */
+export async function cachedInstall(packages: readonly string[]): Promise<string> {
+  const dir = join(cacheDir(), packages.join("+").replaceAll("/", "-"));
+  using _ = await waitForLock(`${dir}.lock`);
+  if (!existsSync(dir)) {
+    console.error(`Getting ${packages.join(" and ")}, once, into ${cacheDir()}`);
+    const partial = `${dir}.partial`;
+    rmSync(partial, { recursive: true, force: true });
+    await run("npm", ["install", "--prefix", partial, "--ignore-scripts=false", "--no-audit", ...packages]);
+    renameSync(partial, dir);
+  }
+  return dir;
+}

@@ -1,0 +1,29 @@
+// `npm run test:clients`: the real Claude Code and Codex through Turnpike, where they can reach nothing else.
+import { spawnSync } from "node:child_process";
+import { join } from "node:path";
+import { setUp } from "./checkout.ts";
+import { cachedInstall } from "./npm-cache.ts";
+import { root } from "./pnpm.ts";
+
+const CLIENTS = ["@anthropic-ai/claude-code@2.1.358", "@openai/codex@0.177.4"];
+
+if (process.platform !== "linux" || process.getuid?.() !== 0) {
+  console.error("This needs root on Linux, to give the clients a network namespace with only loopback in it.");
+  process.exit(1);
+}
+
+process.chdir(root);
+await setUp({ build: false });
+const clients = await cachedInstall(CLIENTS);
+
+// The servers have to be obtained while there is still a network, and a container's ports would be out of reach.
+process.env.DOCKER_HOST = `unix://${join(clients, "no-docker.sock")}`;
+const { startTestNats, startTestPostgres } = await import("../packages/testkit/src/index.ts");
+await Promise.all([startTestNats, startTestPostgres].map(async (start) => (await start()).stop()));
+
+const vitest = [join(root, "node_modules/.bin/vitest"), "run", "--config", "tests/clients/vitest.config.ts"];
+const isolated = ["--net", "sh", "-c", 'ip link set lo up && exec "$@"', "sh", ...vitest, ...process.argv.slice(2)];
+const env = { ...process.env, CLIENTS_BIN: join(clients, "node_modules/.bin") };
+const { status, error } = spawnSync("unshare", isolated, { stdio: "inherit", env });
+if (error) throw error;
+process.exitCode = status ?? 1;

@@ -1,0 +1,170 @@
+import { spawn } from "node:child_process";
+import { once } from "node:events";
+import { mkdir, mkdtemp, writeFile } from "node:fs/promises";
+import { createServer, request as forward } from "node:http";
+import { networkInterfaces } from "node:os";
+import { join } from "node:path";
+import { text } from "node:stream/consumers";
+import { Purpose } from "@turnpike/contracts/event";
+import { startFakeDecider } from "@turnpike/testkit/fake-decider";
+import { afterAll, beforeEach, describe, expect, test } from "vitest";
+import { PROTOCOLS } from "../src/sdk.ts";
+import { Stack } from "../src/stack.ts";
+
+const { CLIENTS_BIN, PATH } = process.env;
+if (!CLIENTS_BIN || Object.keys(networkInterfaces()).join() !== "lo") {
+  throw new Error("Run this with `npm run test:clients`, which keeps the clients from reaching anything but loopback.");
+}
+
+const limits = { contextWindow: 200_000, maxTokens: 8192 };
+const decider = await startFakeDecider();
+const planOf = (name) => ({
+  mode: "difficulty",
+  regular: [`${name}/small`],
+  primary: [`${name}/large`],
+  decider: "judge",
+});
+const stack = await Stack.start({
+  fake: { models: { small: limits, large: limits } },
+  config: (fake) => ({
+    providers: { fake: fake.entry(), ...Object.fromEntries(PROTOCOLS.map((name) => [name, fake.entry(name)])) },
+    deciders: { judge: decider.entry("system-one") },
+    plans: Object.fromEntries(PROTOCOLS.map((name) => [`via-${name}`, planOf(name)])),
+  }),
+});
+const { fake } = stack;
+
+/** What the clients sent, since a translated request is always streamed, whatever the client asked for. */
+const sent = [];
+const tap = createServer(async (request, response) => {
+  const body = await text(request);
+  const { method, url, headers } = request;
+  forward(stack.url + url, { method, headers }, (answer) => {
+    const session = answer.headers["x-turnpike-session"];
+    if (method === "POST") sent.push({ headers, body: JSON.parse(body), status: answer.statusCode, session });
+    answer.pipe(response.writeHead(answer.statusCode, answer.headers));
+  }).end(body);
+});
+await once(tap.listen(0, "127.0.0.1"), "listening");
+
+afterAll(async () => {
+  tap.close().closeAllConnections();
+  await Promise.all([stack.stop(), decider.close()]);
+});
+beforeEach(() => {
+  for (const list of [sent, fake.requests, decider.calls]) list.length = 0;
+  decider.script = () => ({ pSimple: decider.calls.length === 1 ? 0.95 : 0.1 });
+});
+
+/** A client with nothing but a fresh home and the settings that `turnpike connect` prints. */
+async function install(client, provider) {
+  const env = { TURNPIKE_URL: `http://127.0.0.1:${tap.address().port}` };
+  const settings = JSON.parse(
+    (await stack.cli(["connect", client, "--plan", `via-${provider}`, "--json"], { env })).stdout,
+  );
+  const HOME = await mkdtemp(join(stack.dir, "home-"));
+  const run = async (program, args, more) => {
+    const options = { cwd: HOME, env: { PATH, HOME, ...settings.env, ...more }, stdio: ["ignore", "pipe", "pipe"] };
+    const child = spawn(join(CLIENTS_BIN, program), args, { ...options, timeout: 50_000 });
+    const [stdout, stderr, [code]] = await Promise.all([text(child.stdout), text(child.stderr), once(child, "close")]);
+    return { code, stdout, stderr };
+  };
+  return { HOME, settings, run };
+}
+
+async function claudeCode(provider, overrides = {}) {
+  const { HOME, run } = await install("claude-code", provider);
+  const quiet = [
+    "CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC",
+    "DISABLE_TELEMETRY",
+    "DISABLE_AUTOUPDATER",
+    "DISABLE_ERROR_REPORTING",
+  ];
+  const env = { TMPDIR: HOME, ...Object.fromEntries(quiet.map((name) => [name, "1"])), ...overrides };
+  return async (prompt, isFirst) => {
+    const args = ["-p", prompt, "--output-format", "json", "--allowedTools", "Bash(echo:*)"];
+    const { code, stdout, stderr } = await run("claude", isFirst ? args : [...args, "--continue"], env);
+    expect(stdout, stderr).toMatch(/^\{/);
+    return { code, said: JSON.parse(stdout).result };
+  };
+}
+
+async function codex(provider) {
+  const { HOME, settings, run } = await install("codex", provider);
+  const CODEX_HOME = join(HOME, ".codex");
+  await mkdir(CODEX_HOME);
+  const quiet = "[analytics]\nenabled = false\n[feedback]\nenabled = false\n";
+  await writeFile(join(CODEX_HOME, "config.toml"), `check_for_update_on_startup = false\n${settings.config}\n${quiet}`);
+  return async (prompt, isFirst) => {
+    const args = ["exec", "--skip-git-repo-check", "--json", ...(isFirst ? [] : ["resume", "--last"]), prompt];
+    const { code, stdout, stderr } = await run("codex", args, { CODEX_HOME });
+    expect(stdout, stderr).toMatch(/^\{/);
+    const lines = stdout
+      .trim()
+      .split("\n")
+      .map((line) => JSON.parse(line));
+    const answer = lines.findLast(({ item }) => item?.type === "agent_message");
+    return { code, said: lines.at(-1).error?.message ?? answer?.item.text };
+  };
+}
+
+const bash = { name: "Bash", arguments: { command: "echo marker-7", description: "say it" } };
+const exec = { name: "exec_command", arguments: { cmd: "echo marker-7" } };
+const clients = [
+  { name: "Claude Code", start: claudeCode, call: bash },
+  {
+    name: "Claude Code without hint headers",
+    start: (on) => claudeCode(on, { CLAUDE_CODE_GATEWAY_HINT_HEADERS: "0" }),
+    call: bash,
+  },
+  { name: "Codex", start: codex, call: exec },
+];
+
+const heard = ({ messages }, words) => messages.some(({ role, text }) => role === "user" && text.includes(words));
+const resultIn = ({ messages }) => messages.find(({ role }) => role === "tool")?.text;
+const latestUser = ({ body }) => body.state.latest_user.map(({ text }) => text).join();
+
+describe.each(clients)("$name", ({ start, call }) => {
+  test.each(PROTOCOLS)("finishes a tool call and a follow-up on an %s provider", async (provider) => {
+    fake.script = (request) => {
+      if (heard(request, "follow up")) return { text: ["Followed ", "up."] };
+      if (!resultIn(request)) return { reasoning: "A shell will do.", text: "Running it.", toolCalls: [call] };
+      return resultIn(request).includes("marker-7") ? "The tool ran." : `The tool failed: ${resultIn(request)}`;
+    };
+    const ask = await start(provider);
+    expect(await ask("do the task", true)).toEqual({ code: 0, said: "The tool ran." });
+    expect(await ask("follow up")).toEqual({ code: 0, said: "Followed up." });
+
+    expect(sent.map(({ body, status }) => [body.stream, status])).toEqual(Array(3).fill([true, 200]));
+    expect(fake.requests.map(({ model }) => model)).toEqual(["small", "small", "large"]);
+    expect(decider.calls.map(latestUser)).toEqual(["do the task", "follow up"]);
+    const [{ session }] = sent;
+    expect((await stack.events(session, "modelCalled")).map(({ stage }) => stage)).toEqual([1, 1, 2]);
+    expect((await stack.events(session, "stageEnded")).map(({ status }) => status)).toEqual(["completed", "completed"]);
+    const nodes = await stack.events(session, "nodeAdded");
+    expect(nodes.map(({ parentId }) => parentId)).toEqual(["", "n1", "n2", "n3", "n4", "n5"]);
+  });
+
+  test("compacts when its history overflows, and the summary is no part of the conversation", async () => {
+    const ask = await start("openai-chat");
+    fake.script = (request) => (resultIn(request) ? "The tool ran." : { toolCalls: [call] });
+    await ask("do the task", true);
+    const overflows = [{ error: { status: 400, code: "context_length_exceeded", message: "Too long." } }];
+    // With the first candidate, the primary one has to refuse too.
+    decider.script = () => ({ pSimple: 0.1 });
+    fake.script = () => overflows.pop() ?? "<summary>Went on.</summary>";
+    const first = await ask("follow up");
+    // Codex fails the turn, and compacts before the next one.
+    expect((first.code === 0 ? first : await ask("again")).code).toBe(0);
+    const calls = await stack.events(sent[0].session, "modelCalled");
+    expect(calls.map(({ purpose }) => purpose)).toContain(Purpose.SUMMARY);
+    expect(decider.calls.map(latestUser).join()).not.toMatch(/create a (detailed|handoff) summary/i);
+  });
+
+  test("stops at once, with the cause, when the provider's account is empty", async () => {
+    fake.script = () => ({ error: { status: 429, code: "insufficient_quota", message: "No credit is left." } });
+    const { code, said } = await (await start("openai-responses"))("do the task", true);
+    expect([code, sent.length]).toEqual([1, 1]);
+    expect(said).toMatch(/No credit is left|quota/i);
+  });
+});
