@@ -13,6 +13,7 @@ type ServiceName = (typeof SERVICES)[number];
 /** What one caller sent and was told. */
 export interface Conversation {
   sessionId: string;
+  readonly startedMs: number;
   readonly sent: string[];
   readonly answers: string[];
 }
@@ -69,7 +70,7 @@ export class BusyCluster {
     // Only the first projector to start is active, so that has to be the armed one.
     await Promise.all([old?.kill(), service === "projector" && other?.kill()]);
     const armed = await this.stack.serve(service, { TURNPIKE_FAULT: `${point}:${signal}:${visit}` });
-    if (service === "projector") await this.#settled();
+    if (service === "projector") await this.settled();
     const healthy = service === "projector" || !other ? await this.stack.serve(service) : other;
     this.#replicas.set(service, [armed, healthy]);
     return armed;
@@ -90,7 +91,7 @@ export class BusyCluster {
     });
     const run = this.#runs++;
     const converse = async (index: number): Promise<Conversation> => {
-      const conversation: Conversation = { sessionId: "", sent: [], answers: [] };
+      const conversation: Conversation = { sessionId: "", startedMs: Date.now(), sent: [], answers: [] };
       for (let round = 0; round === 0 || !over; round++) {
         const accepted: Accepted[] = [];
         for (const text of [`${round}a`, `${round}b`]) {
@@ -145,7 +146,7 @@ export class BusyCluster {
   }
 
   /** Resolves once the projections have caught up. */
-  #settled(): Promise<unknown> {
+  settled(): Promise<unknown> {
     return this.#anyIngress(0, (sessions) => sessions.list({ limit: 1 }));
   }
 

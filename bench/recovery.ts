@@ -1,0 +1,64 @@
+// How long 32 busy sessions stand still when a replica dies or pauses:  node bench/recovery.ts [part of a point's name]
+import { setTimeout as sleep } from "node:timers/promises";
+import { FAULT_POINTS } from "../packages/service/src/fault-point.ts";
+import { BusyCluster, type Conversation } from "../tests/src/busy-cluster.ts";
+import { inspectMachine } from "./src/machine.ts";
+
+const PAUSE_MS = 5000;
+
+const machine = inspectMachine();
+const cluster = await BusyCluster.start();
+const { stack } = cluster;
+
+/** The longest that any session went without a commit, or waited for a summary. */
+async function longestStandstillMs(conversations: readonly Conversation[]): Promise<number> {
+  const { log } = await stack.bus();
+  let longest = 0;
+  for (const { sessionId, startedMs } of conversations) {
+    let [lastMs, askedMs] = [startedMs, 0];
+    for (const { commit } of await log.since({ tenant: "default", sessionId }, 0)) {
+      longest = Math.max(longest, commit.timeMs - lastMs);
+      lastMs = commit.timeMs;
+      for (const { kind } of commit.events) {
+        if (kind?.$case === "summaryEnded") longest = Math.max(longest, commit.timeMs - askedMs);
+        if (kind?.$case === "summaryRequested") askedMs = commit.timeMs;
+      }
+    }
+  }
+  return longest;
+}
+
+/** The longest that a read of the projections waited, until `over`. */
+async function longestReadMs(over: Promise<unknown>): Promise<number> {
+  let longest = 0;
+  for (let ended = false; !ended; ended = (await Promise.race([over, sleep(50)])) !== undefined) {
+    const started = performance.now();
+    await cluster.settled();
+    longest = Math.max(longest, performance.now() - started);
+  }
+  return longest;
+}
+
+try {
+  console.log(`${machine.cpu}, ${machine.cores} cores, load ${machine.loadBefore}.\n`);
+  console.log("| Fault | Longest standstill, s | Longest read, s |\n| --- | --- | --- |");
+  await cluster.run(sleep(3000));
+  const faults = [
+    ...FAULT_POINTS.map((point) => [point, "SIGKILL"] as const),
+    ...FAULT_POINTS.filter((point) => point.startsWith("turn-runner")).map((point) => [point, "SIGSTOP"] as const),
+  ];
+  for (const [point, signal] of faults.filter(([point]) => point.includes(process.argv[2] ?? ""))) {
+    const victim = await cluster.arm(point, signal, 20);
+    const running = cluster.run(
+      signal === "SIGKILL" ? victim.finished : sleep(PAUSE_MS).then(() => victim.signal("SIGCONT")),
+    );
+    const [conversations, readMs] = await Promise.all([running, longestReadMs(running)]);
+    await cluster.check(conversations);
+    const standstillMs = await longestStandstillMs(conversations);
+    console.log(`| ${signal} at ${point} | ${(standstillMs / 1000).toFixed(1)} | ${(readMs / 1000).toFixed(1)} |`);
+    await victim.kill();
+    await cluster.replace(victim);
+  }
+} finally {
+  await stack.stop();
+}
