@@ -89,6 +89,14 @@ describe("the tree", () => {
     );
   });
 
+  test("an export carries its images", async () => {
+    const media = [{ mimeType: "image/png", source: { $case: "data", value: Buffer.from("pixels") } }];
+    const file = join(stack.dir, "image.jsonl");
+    await writeFile(file, await cli("session", "export", (await stack.say("look", { media })).sessionId));
+    await stack.say("again", { sessionId: await cli("session", "import", file, "--agent", "main") });
+    expect(JSON.stringify(stack.fake.requests.at(-1).body)).toContain(btoa("pixels"));
+  });
+
   const samples = [
     "openclaw/v2026.5.22/sessions",
     "openclaw/v2026.9.6/transcripts",

@@ -1,4 +1,4 @@
-import type { Part, ToolCall, ToolResult } from "../gen/turnpike/v1/message.ts";
+import type { Media, Part, ToolCall, ToolResult } from "../gen/turnpike/v1/message.ts";
 
 export function textPart(text: string): Part {
   return { kind: { $case: "text", value: text } };
@@ -31,4 +31,12 @@ export function parseArguments(call: ToolCall): Record<string, unknown> | undefi
   } catch {
     return undefined;
   }
+}
+
+/** Attachments, those of tool results included. */
+export function mediaOf(parts: readonly Part[] = []): Media[] {
+  return parts.flatMap(({ kind }) => {
+    if (kind?.$case === "toolResult") return mediaOf(kind.value.parts);
+    return kind?.$case === "media" ? [kind.value] : [];
+  });
 }

@@ -1,4 +1,4 @@
-import type { Codec } from "./codec.ts";
+import { type Codec, encode } from "@turnpike/contracts/codec";
 import { checkFormat } from "./format.ts";
 import { ensureStream, isConflict, type Nats } from "./streams.ts";
 
@@ -39,7 +39,7 @@ export class Control {
     const subject = subjectOf(topic, key);
     const options = previous === undefined ? {} : { expect: { lastSubjectSequence: previous } };
     try {
-      return (await this.#nats.client.publish(subject, topic.codec.encode(event).finish(), options)).seq;
+      return (await this.#nats.client.publish(subject, encode(topic.codec, event), options)).seq;
     } catch (error) {
       if (isConflict(error)) return undefined;
       throw error;

@@ -1,4 +1,5 @@
 import type { Msg, Subscription } from "@nats-io/transport-node";
+import { encode } from "@turnpike/contracts/codec";
 import { Nudge, TextDelta } from "@turnpike/contracts/work";
 import { type Address, addressKey } from "./address.ts";
 import type { Log, StoredCommit } from "./log.ts";
@@ -23,7 +24,7 @@ export class Live {
   }
 
   sendDelta(address: Address, delta: TextDelta): void {
-    this.#publish(`tp.live.${addressKey(address)}`, TextDelta.encode(delta).finish());
+    this.#publish(`tp.live.${addressKey(address)}`, encode(TextDelta, delta));
   }
 
   /** Listens to a session's text and commits, in the order of their arrival. Returns the way to stop. */
@@ -49,7 +50,7 @@ export class Live {
   }
 
   nudge(audience: Audience, nudge: Nudge): void {
-    this.#publish(`tp.nudge.${audience}`, Nudge.encode(nudge).finish());
+    this.#publish(`tp.nudge.${audience}`, encode(Nudge, nudge));
   }
 
   onNudge(audience: Audience, listener: (nudge: Nudge) => void): () => void {

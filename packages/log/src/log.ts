@@ -1,3 +1,4 @@
+import { encode } from "@turnpike/contracts/codec";
 import { TurnpikeError } from "@turnpike/contracts/error";
 import { Commit } from "@turnpike/contracts/event";
 import { type Address, addressKey, addressOf } from "./address.ts";
@@ -102,7 +103,7 @@ export class Log {
   }
 
   #publish(commit: Omit<Commit, "format">, options: StoreOptions): Promise<number> {
-    const body = Commit.encode({ ...commit, format: FORMAT }).finish();
+    const body = encode(Commit, { ...commit, format: FORMAT });
     return this.#blobs.publish(`tp.log.${addressKey(commit)}`, commit, body, options);
   }
 }

@@ -1,7 +1,7 @@
 import type { Msg } from "@nats-io/transport-node";
+import { type Codec, encode } from "@turnpike/contracts/codec";
 import { describeError, type ErrorKind, TurnpikeError } from "@turnpike/contracts/error";
 import { ProcedureReply } from "@turnpike/contracts/work";
-import type { Codec } from "./codec.ts";
 import type { Nats } from "./streams.ts";
 import { isUnanswered } from "./wire.ts";
 
@@ -21,7 +21,7 @@ export interface CallOptions {
 
 const RETRY_MS = 100;
 const ENVELOPE_BYTES = 16;
-const STILL_WORKING = ProcedureReply.encode({ outcome: undefined }).finish();
+const STILL_WORKING = encode(ProcedureReply, { outcome: undefined });
 
 /**
  * Requests between services. A replica that is slow to answer says that it is still at work, so the caller can tell
@@ -41,7 +41,7 @@ export class Procedures {
   ): Promise<Response> {
     signal?.throwIfAborted();
     const { connection, wire, leaseMs } = this.#nats;
-    const body = this.#fitting(procedure, procedure.request.encode(request).finish());
+    const body = this.#fitting(procedure, encode(procedure.request, request));
     const giveUpAt = performance.now() + patienceMs;
     const { promise, resolve, reject } = Promise.withResolvers<Uint8Array>();
     let timer: NodeJS.Timeout | undefined;
@@ -89,13 +89,13 @@ export class Procedures {
       let outcome: ProcedureReply["outcome"];
       try {
         const response = await handler(procedure.request.decode(message.data));
-        outcome = { $case: "response", value: this.#fitting(procedure, procedure.response.encode(response).finish()) };
+        outcome = { $case: "response", value: this.#fitting(procedure, encode(procedure.response, response)) };
       } catch (error) {
         const { kind, code } = error instanceof TurnpikeError ? error : { kind: "internal", code: "internal" };
         outcome = { $case: "error", value: { kind, failure: { code, message: describeError(error) } } };
       }
       clearInterval(heartbeats);
-      wire.soon(() => message.respond(ProcedureReply.encode({ outcome }).finish()));
+      wire.soon(() => message.respond(encode(ProcedureReply, { outcome })));
     };
     const subscription = connection.subscribe(subjectOf(procedure), {
       queue: procedure.service,

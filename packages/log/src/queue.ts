@@ -1,9 +1,9 @@
 import { AckPolicy, RetentionPolicy } from "@nats-io/jetstream";
 import { nanos } from "@nats-io/transport-node";
+import { type Codec, encode } from "@turnpike/contracts/codec";
 import { describeError, TurnpikeError } from "@turnpike/contracts/error";
 import { type Address, addressKey } from "./address.ts";
 import type { Blobs, Carrier } from "./blobs.ts";
-import type { Codec } from "./codec.ts";
 import { ensureStream, hasCode, type Nats } from "./streams.ts";
 import { type Delivery, Worker, type WorkOptions } from "./worker.ts";
 
@@ -44,7 +44,7 @@ export class Queue<Value> {
   push(address: Address, value: Value, id?: string): Promise<number> {
     const key = addressKey(address);
     const options = id === undefined ? {} : { msgID: `${key}.${id}` };
-    return this.blobs.publish(this.#prefix + key, address, this.#codec.encode(value).finish(), options);
+    return this.blobs.publish(this.#prefix + key, address, encode(this.#codec, value), options);
   }
 
   /** The session's oldest item after a sequence, whoever holds it. It is read from the leader. */

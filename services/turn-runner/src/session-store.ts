@@ -1,3 +1,4 @@
+import { encode } from "@turnpike/contracts/codec";
 import type { Commit, Event, Position } from "@turnpike/contracts/event";
 import { type SessionState, Snapshot } from "@turnpike/contracts/state";
 import { type Address, addressKey, type Bus, type StoredCommit } from "@turnpike/log";
@@ -80,7 +81,7 @@ export class SessionStore {
     const next = after(session, sequence, commit, state);
     if (next.unsaved < SNAPSHOT_EVERY) return next;
     const head = { generation: this.#bus.log.generation, sequence };
-    const snapshot = Snapshot.encode({ version: SNAPSHOT_VERSION, head, inbox, state }).finish();
+    const snapshot = encode(Snapshot, { version: SNAPSHOT_VERSION, head, inbox, state });
     this.#bus.snapshots.save(address, snapshot).catch(this.#onError);
     return { ...next, unsaved: 0 };
   }
@@ -103,9 +104,8 @@ function after(session: Session, head: number, { inbox }: Pick<Commit, "inbox">,
   return { state, head, inbox, unsaved: session.unsaved + 1 };
 }
 
-/** Roughly the memory that a session takes. */
-function weight({ state }: Session): number {
-  let bytes = 2000 + 150 * state.recent.length;
-  for (const { message } of state.context) bytes += 500 + measureMessage(message, byteLength);
-  return bytes;
+/** Roughly the memory that a session takes. The last request's size stands for its context's where it is known. */
+function weight({ state: { recent, context, anchor, turn, hidden } }: Session): number {
+  const measure = () => context.reduce((bytes, { message }) => bytes + measureMessage(message, byteLength), 0);
+  return 2000 + 150 * recent.length + 500 * context.length + (anchor && !turn && !hidden ? anchor.bytes : measure());
 }

@@ -1,6 +1,7 @@
 import { Readable } from "node:stream";
 import { pipeline } from "node:stream/promises";
 import { Node } from "@turnpike/contracts/node";
+import { mediaOf } from "@turnpike/contracts/parts";
 import { SessionServiceDefinition } from "@turnpike/contracts/session_service";
 import type { NodePage, Session } from "@turnpike/contracts/session_view";
 import type { Command } from "commander";
@@ -64,6 +65,11 @@ async function exportSession(sessionId: string): Promise<void> {
     allPages((pageToken) => client.getTree({ sessionId, pageToken })),
     import("@turnpike/transcripts/tree"),
   ]);
+  // A file must stand by itself, so media in the object store goes into it.
+  for (const media of nodes.flatMap(({ message }) => mediaOf(message?.parts))) {
+    if (media.source?.$case !== "blob") continue;
+    media.source = { $case: "data", value: (await client.getBlob({ sessionId, name: media.source.value })).data };
+  }
   const lines = Iterator.from(exportLines({ nodes, leafId: session?.leafId ?? "" })).map((line) => `${line}\n`);
   await pipeline(Readable.from(lines), process.stdout, { end: false });
 }

@@ -30,7 +30,7 @@ const TURN_SHARE = 0.75;
 /** After an overflow, the request shrinks to this share of the one that was refused. */
 const RETRY_SHARE = 0.6;
 /** A bound in bytes is good enough while it can be wrong by no more than this share of the request. */
-const TOLERANCE = 0.05;
+const TOLERANCE = 0.1;
 /** Above this share of a model's budget, a request is near its limit and a bound no longer does. */
 const NEAR = 0.7;
 
@@ -48,8 +48,10 @@ export function loadOf(state: SessionState, policy: Policy, budget: number, opti
     const bound = by(byteLength);
     const { total, unreported } = bound.weights;
     const { threshold } = policy.agent.compaction;
-    const roomy = bound.earlier.tokens <= threshold * bound.room.maxTokens && total <= NEAR * smallest;
-    const close = unreported <= TOLERANCE * total && total <= budget;
+    // Even dense text takes about two bytes a token.
+    const far = total <= smallest && total - unreported / 2 <= NEAR * smallest;
+    const roomy = far && bound.earlier.tokens <= threshold * bound.room.maxTokens;
+    const close = unreported <= TOLERANCE * total && total <= smallest;
     return roomy || close ? bound : by(policy.countTokens);
   };
   let load = measure(Math.max(MIN_RESULT_LIMIT, Math.min(budget, MAX_RESULT_LIMIT)));

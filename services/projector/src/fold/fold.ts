@@ -1,3 +1,4 @@
+import { encode } from "@turnpike/contracts/codec";
 import { ModelCall, StageEvidence } from "@turnpike/contracts/evidence";
 import { Node } from "@turnpike/contracts/node";
 import { Session } from "@turnpike/contracts/session_view";
@@ -24,12 +25,12 @@ export function fold(drafts: ReadonlyMap<string, Draft>, commits: readonly Store
   for (const { tenant, sessionId: session_id, session, sequence, stages } of drafts.values()) {
     if (!session) continue;
     const [agent, name] = [columnText(session.agent), columnText(session.name)];
-    sessionRows.push({ tenant, session_id, agent, name, sequence, body: Session.encode(session).finish() });
+    sessionRows.push({ tenant, session_id, agent, name, sequence, body: encode(Session, session) });
     for (const changed of stages.values()) {
       if (!changed) continue;
       const { stage, sequence } = changed;
       tallies.count(1, tenant, stage);
-      const body = StageEvidence.encode(stage).finish();
+      const body = encode(StageEvidence, stage);
       const scored_group = scoredGroupOf(stage);
       stageRows.push({ ...periodOf(tenant, stage), session_id, stage: stage.stage, sequence, scored_group, body });
     }
@@ -64,12 +65,12 @@ function apply(draft: Draft, { sequence, commit }: StoredCommit, added: Added): 
     }
     evolveSession(session, kind);
     for (const node of nodesOf(kind)) {
-      const [id, parent_id, body] = [columnText(node.id), columnText(node.parentId), Node.encode(node).finish()];
+      const [id, parent_id, body] = [columnText(node.id), columnText(node.parentId), encode(Node, node)];
       added.nodes.push({ tenant, session_id, sequence, position: position++, id, parent_id, body });
     }
     if (kind.$case === "modelCalled") {
       const { stage, purpose, attempts } = kind.value;
-      const body = ModelCall.encode({ timeMs, purpose, attempts }).finish();
+      const body = encode(ModelCall, { timeMs, purpose, attempts });
       added.calls.push({ tenant, session_id, sequence, position: position++, stage, body });
     }
   }
