@@ -14,7 +14,7 @@ import { median } from "./src/statistics.ts";
 
 const SESSIONS = Number(process.argv[2] ?? 100_000);
 const STAGES_EACH = 10;
-const LIVE_TURNS = 9600;
+const LIVE_TURNS = 4800;
 const DAYS = 30;
 const CATEGORIES = ["code", "review", "writing"];
 
@@ -133,7 +133,8 @@ try {
     await stack.sessions.list({});
   };
   await converse();
-  await cpuPer(LIVE_TURNS, "Live, CPU-ms a turn", ["projector", "postgres"], converse);
+  const liveSeconds = await cpuPer(LIVE_TURNS, "Live, CPU-ms a turn", ["projector", "postgres"], converse);
+  console.log(`Live: ${Math.round(LIVE_TURNS / liveSeconds)} turns/s`);
   const seconds = await cpuPer(
     2 * LIVE_TURNS,
     "Rebuild, CPU-ms a turn",

@@ -27,7 +27,7 @@ export class Reader {
   }
 
   async withoutWaiting<Result>(query: (sql: Sql) => Promise<Result>): Promise<Result> {
-    this.#sql ??= openDatabase(this.#databaseUrl, { idle_timeout: 60 });
+    this.#sql ??= openDatabase(this.#databaseUrl, { idle_timeout: 60, query_timeout: 30 });
     try {
       return await query(this.#sql);
     } catch (cause) {
@@ -68,5 +68,5 @@ export class Reader {
 function isOutage(error: unknown): error is Error & { code: string } {
   if (hasState(error, "")) return isMissingTable(error) || hasState(error, "08", "28", "3D", "53", "57");
   // The system's codes, such as ECONNREFUSED, and the client's, such as CONNECTION_CLOSED.
-  return error instanceof Error && "code" in error && /^(E(?!RR_)|CONNECT)/.test(String(error.code));
+  return error instanceof Error && "code" in error && /^(E(?!RR_)|CONNECT|QUERY_TIMEOUT)/.test(String(error.code));
 }

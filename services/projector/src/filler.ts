@@ -1,9 +1,9 @@
 import type { Cursor, Schema, Sql } from "@turnpike/projections/store";
 import type { ServiceContext } from "@turnpike/service";
+import { commitBatch } from "./commit.ts";
 import { fold } from "./fold/fold.ts";
 import { loadDrafts } from "./fold/load.ts";
 import { LogReader } from "./log-reader.ts";
-import { commitBatch } from "./write.ts";
 
 /** Fills one schema from the log. After an error it must not be used again. */
 export class Filler {

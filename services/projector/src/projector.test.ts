@@ -4,12 +4,12 @@ import { LOG_STREAM } from "@turnpike/log";
 import { LIVE, openDatabase, readCursor, resetSchema, TABLES } from "@turnpike/projections/store";
 import * as fc from "fast-check";
 import { expect, test } from "vitest";
+import { commitBatch } from "./commit.ts";
 import { allRows, dropDatabase, execute } from "./database.fixture.ts";
 import { Filler } from "./filler.ts";
 import { fold } from "./fold/fold.ts";
 import { loadDrafts } from "./fold/load.ts";
 import { event, startRig } from "./rig.fixture.ts";
-import { commitBatch } from "./write.ts";
 
 const rig = await startRig();
 const { append, context, databaseUrl, projections } = rig;

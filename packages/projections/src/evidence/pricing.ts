@@ -1,14 +1,10 @@
-import { NANO } from "../store/index.ts";
+import { NANO, type Tokens } from "../store/index.ts";
 import type { PlanFacts } from "./plan-facts.ts";
 
-export interface Tokens {
-  readonly input_tokens: number;
-  readonly output_tokens: number;
-  readonly cache_read_tokens: number;
-  readonly cache_write_tokens: number;
-}
-
-/** Prices tokens as of today. An unknown cost is NaN, so that every sum that includes it is unknown too. */
+/**
+ * Prices sums of tokens as of today, at base prices: a tier depends on the size of one request. An unknown cost is
+ * NaN, so that every sum that includes it is unknown too.
+ */
 export class Pricing {
   readonly #facts: PlanFacts;
   readonly #unpriced = new Set<string>();

@@ -2,9 +2,9 @@ import { TRUST_PRESETS, unknownName } from "@turnpike/config";
 import { TurnpikeError } from "@turnpike/contracts/error";
 import type { ReplayRequest } from "@turnpike/contracts/evidence_service";
 import type { ReasonCount, ReplayResult, Split } from "@turnpike/contracts/report";
-import type { Sql } from "../store/index.ts";
+import type { Sql, Tokens } from "../store/index.ts";
 import { categoryAt, firstModel, type Place, type PlanFacts } from "./plan-facts.ts";
-import { known, Pricing, type Tokens } from "./pricing.ts";
+import { known, Pricing } from "./pricing.ts";
 import { scopeOf } from "./scope.ts";
 
 /** The stages that share their recorded group and their group under the new threshold. */
@@ -31,7 +31,7 @@ export async function readReplay(
       group by 1, 2, 3, 4, 5 order by 1, 2, 3, 4, 5`,
     sql<ReasonCount[]>`
       select selected_group as "group", left_out as reason, sum(stages) as stages
-      from projections.replay_tallies where ${scopeOf(sql, tenant, request)} and left_out <> ''
+      from projections.replay_tallies where ${scopeOf(sql, tenant, request)} and left_out > ''
       group by 1, 2 order by 1, 2`,
   ]);
   const pricing = new Pricing(facts);

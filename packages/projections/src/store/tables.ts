@@ -1,4 +1,4 @@
-import type { Table } from "./table.ts";
+import type { Fields, Table } from "./table.ts";
 
 const session = { tenant: "text", session_id: "text" } as const;
 /** A commit's sequence, and a count within the commit. */
@@ -50,7 +50,8 @@ export const calls = {
 export const DAY_MS = 86_400_000;
 export const NANO = 1e9;
 
-const period = { tenant: "text", plan: "text", version: "int8", day: "int4", category: "text" } as const;
+const plan = { tenant: "text", plan: "text" } as const;
+const period = { version: "int8", day: "int4", category: "text" } as const;
 const tokens = {
   input_tokens: "float8",
   output_tokens: "float8",
@@ -58,9 +59,12 @@ const tokens = {
   cache_write_tokens: "float8",
 } as const;
 
+export type Tokens = Fields<typeof tokens>;
+
 export const reportTallies = {
   name: "report_tallies",
   key: {
+    ...plan,
     ...period,
     ...{ selected_group: "text", reason: "text", ran_group: "text", model: "text", reasoning: "text" },
     overhead: "int4",
@@ -77,7 +81,7 @@ export const reportTallies = {
 /** `left_out` is the reason of a decision that has no P(simple). The tokens are without overhead. */
 export const replayTallies = {
   name: "replay_tallies",
-  key: { ...period, selected_group: "text", left_out: "text", protected: "int4", p_thousandths: "int4" },
+  key: { ...plan, left_out: "text", ...period, selected_group: "text", protected: "int4", p_thousandths: "int4" },
   values: { stages: "float8", ...tokens },
   rewrite: "add",
 } as const satisfies Table;
@@ -85,7 +89,7 @@ export const replayTallies = {
 /** `metric` is "first_token_ms", "duration_ms", or "regular_score" in thousandths. */
 export const histograms = {
   name: "histograms",
-  key: { ...period, metric: "text", bucket: "float8" },
+  key: { ...plan, metric: "text", ...period, bucket: "float8" },
   values: { stages: "float8" },
   rewrite: "add",
 } as const satisfies Table;

@@ -4,7 +4,7 @@ import { Node } from "@turnpike/contracts/node";
 import { Session } from "@turnpike/contracts/session_view";
 import type { StoredCommit } from "@turnpike/log";
 import { calls, columnText, nodes, type RowOf, sessions, stages } from "@turnpike/projections/store";
-import { type Write, write } from "../write.ts";
+import { type Write, write } from "../statements.ts";
 import { type Draft, draftKey } from "./load.ts";
 import { evolveSession, nodesOf } from "./session.ts";
 import { evolveStage, newStage, stagesOf } from "./stage.ts";
@@ -32,7 +32,7 @@ export function fold(drafts: ReadonlyMap<string, Draft>, commits: readonly Store
       tallies.count(1, tenant, stage);
       const body = encode(StageEvidence, stage);
       const scored_group = scoredGroupOf(stage);
-      stageRows.push({ ...periodOf(tenant, stage), session_id, stage: stage.stage, sequence, scored_group, body });
+      stageRows.push({ session_id, stage: stage.stage, sequence, scored_group, body, ...periodOf(tenant, stage) });
     }
   }
   return [

@@ -1,8 +1,16 @@
 import type { Candidate } from "@turnpike/contracts/attempt";
 import type { Decision } from "@turnpike/contracts/decision";
 import type { Spend } from "@turnpike/contracts/spend";
-import { columnText, DAY_MS, histograms, NANO, replayTallies, reportTallies } from "@turnpike/projections/store";
-import type { Write } from "../write.ts";
+import {
+  columnText,
+  DAY_MS,
+  histograms,
+  NANO,
+  replayTallies,
+  reportTallies,
+  type Tokens,
+} from "@turnpike/projections/store";
+import type { Write } from "../statements.ts";
 import { isFraction, type Stage } from "./stage.ts";
 import { Tally } from "./tally.ts";
 
@@ -41,8 +49,9 @@ export class Tallies {
     this.#countForReplay(sign, period, stage, stage.selection);
     const { firstTokenMs, durationMs } = stage.execution;
     if (firstTokenMs === undefined) return;
-    const countIn = (metric: string, bucket: number) =>
-      this.#histograms.add(sign, { ...period, metric, bucket }, { stages: 1 });
+    const countIn = (metric: string, bucket: number) => {
+      this.#histograms.at({ metric, bucket, ...period }).stages += sign;
+    };
     countIn("first_token_ms", twoDigits(firstTokenMs));
     countIn("duration_ms", twoDigits(durationMs));
     if (scoredGroupOf(stage) === "regular") countIn("regular_score", thousandths(stage.assessment?.score ?? 0));
@@ -53,60 +62,61 @@ export class Tallies {
   }
 
   #countForReport(sign: number, period: Period, { execution, assessment }: Stage, selection: Decision): void {
-    const keyOf = (candidate: Candidate | undefined, overhead: boolean) => ({
-      ...period,
-      selected_group: columnText(selection.group),
-      reason: columnText(selection.reason),
-      ran_group: columnText(candidate?.group ?? selection.group),
-      model: candidate ? columnText(`${candidate.provider}/${candidate.model}`) : "",
-      reasoning: columnText(candidate?.reasoning ?? ""),
-      overhead: Number(overhead),
-    });
-    const answered = execution.firstTokenMs !== undefined;
-    this.#report.add(sign, keyOf(execution.answeredBy.at(-1), false), {
-      stages: 1,
-      answered: Number(answered),
-      failed: Number(execution.status === "failed"),
-      scored: Number(assessment?.score !== undefined),
-      score_millionths: Math.round((assessment?.score ?? 0) * 1e6),
-      protections_applied: Number(selection.assessment?.protection === "applied"),
-      protections_released: Number(selection.assessment?.protection === "released"),
-      relays: execution.relays,
-      fallbacks: Number(selection.fallbackCause !== ""),
-      decision_ms: selection.durationMs,
-      first_token_ms: execution.firstTokenMs ?? 0,
-      duration_ms: answered ? execution.durationMs : 0,
-    });
+    const sumsOf = (candidate: Candidate | undefined, overhead: boolean) =>
+      this.#report.at({
+        selected_group: columnText(selection.group),
+        reason: columnText(selection.reason),
+        ran_group: columnText(candidate?.group ?? selection.group),
+        model: candidate ? columnText(`${candidate.provider}/${candidate.model}`) : "",
+        reasoning: columnText(candidate?.reasoning ?? ""),
+        overhead: Number(overhead),
+        ...period,
+      });
+    const sums = sumsOf(execution.answeredBy.at(-1), false);
+    sums.stages += sign;
+    sums.relays += sign * execution.relays;
+    sums.decision_ms += sign * selection.durationMs;
+    if (execution.status === "failed") sums.failed += sign;
+    if (selection.fallbackCause) sums.fallbacks += sign;
+    if (selection.assessment?.protection === "applied") sums.protections_applied += sign;
+    if (selection.assessment?.protection === "released") sums.protections_released += sign;
+    if (execution.firstTokenMs !== undefined) {
+      sums.answered += sign;
+      sums.first_token_ms += sign * execution.firstTokenMs;
+      sums.duration_ms += sign * execution.durationMs;
+    }
+    if (assessment?.score !== undefined) {
+      sums.scored += sign;
+      sums.score_millionths += sign * Math.round(assessment.score * 1e6);
+    }
     for (const { candidate, overhead, spend } of execution.spends) {
       if (!spend) continue;
-      const costs = { cost_nano_usd: Math.round(spend.knownCostUsd * NANO), unpriced_attempts: spend.unpricedAttempts };
-      this.#report.add(sign, keyOf(candidate, overhead), Object.assign(tokensOf(spend), costs));
+      const spent = sumsOf(candidate, overhead);
+      addTokens(spent, sign, spend);
+      spent.cost_nano_usd += sign * Math.round(spend.knownCostUsd * NANO);
+      spent.unpriced_attempts += sign * spend.unpricedAttempts;
     }
   }
 
   #countForReplay(sign: number, period: Period, { execution }: Stage, selection: Decision): void {
     const { pSimple, group, reason, assessment } = selection;
-    const key = {
-      ...period,
+    const sums = this.#replay.at({
       selected_group: columnText(group),
       left_out: isFraction(pSimple) ? "" : columnText(reason || "unknown"),
       protected: Number(assessment?.protection === "applied"),
       p_thousandths: isFraction(pSimple) ? thousandths(pSimple) : 0,
-    };
-    this.#replay.add(sign, key, { stages: 1 });
-    if (key.left_out) return;
-    for (const { overhead, spend } of execution.spends)
-      if (spend && !overhead) this.#replay.add(sign, key, tokensOf(spend));
+      ...period,
+    });
+    sums.stages += sign;
+    for (const { overhead, spend } of execution.spends) if (spend && !overhead) addTokens(sums, sign, spend);
   }
 }
 
-function tokensOf(spend: Spend) {
-  return {
-    input_tokens: spend.inputTokens,
-    output_tokens: spend.outputTokens,
-    cache_read_tokens: spend.cacheReadTokens,
-    cache_write_tokens: spend.cacheWriteTokens,
-  };
+function addTokens(sums: Tokens, sign: number, spend: Spend): void {
+  sums.input_tokens += sign * spend.inputTokens;
+  sums.output_tokens += sign * spend.outputTokens;
+  sums.cache_read_tokens += sign * spend.cacheReadTokens;
+  sums.cache_write_tokens += sign * spend.cacheWriteTokens;
 }
 
 /** The highest threshold, in thousandths, that the value reaches. It compares as the router does. */

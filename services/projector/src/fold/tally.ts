@@ -1,12 +1,12 @@
 import type { Fields, Table } from "@turnpike/projections/store";
-import type { Write } from "../write.ts";
+import type { Write } from "../statements.ts";
 
 /** What a batch adds to one table of sums. */
 export class Tally<Of extends Table> {
   readonly #table: Of;
   readonly #names: readonly string[];
   readonly #zero: Record<string, number>;
-  readonly #entries = new Map<string, { key: object; sums: Record<string, number> }>();
+  readonly #rows = new Map<string, Record<string, number>>();
 
   constructor(table: Of) {
     this.#table = table;
@@ -14,20 +14,20 @@ export class Tally<Of extends Table> {
     this.#zero = Object.fromEntries(this.#names.map((name) => [name, 0]));
   }
 
-  add(sign: number, key: Fields<Of["key"]>, values: Partial<Fields<Of["values"]>>): void {
+  /** The key's sums, to add to. */
+  at(key: Fields<Of["key"]>): Fields<Of["values"]> {
     // No column's text holds a NUL.
     const id = Object.values(key).join("\0");
-    let entry = this.#entries.get(id);
-    if (!entry) {
-      entry = { key, sums: { ...this.#zero } };
-      this.#entries.set(id, entry);
+    let row = this.#rows.get(id);
+    if (!row) {
+      row = Object.assign({}, key, this.#zero);
+      this.#rows.set(id, row);
     }
-    const { sums } = entry;
-    for (const name in values) sums[name] = (sums[name] ?? 0) + sign * (values[name] as number);
+    return row as Fields<Of["values"]>;
   }
 
   toWrite(): Write {
-    const changed = [...this.#entries.values()].filter(({ sums }) => this.#names.some((name) => sums[name] !== 0));
-    return { table: this.#table, rows: changed.map(({ key, sums }) => ({ ...key, ...sums })) };
+    const rows = [...this.#rows.values()].filter((row) => this.#names.some((name) => row[name] !== 0));
+    return { table: this.#table, rows };
   }
 }

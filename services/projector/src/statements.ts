@@ -1,0 +1,68 @@
+import type { Columns, RowOf, Schema, Table } from "@turnpike/projections/store";
+
+type Rows = readonly Record<string, unknown>[];
+
+/** One table's part of a batch. */
+export interface Write {
+  readonly table: Table;
+  readonly rows: Rows;
+}
+
+export function write<Of extends Table>(table: Of, rows: readonly RowOf<Of>[]): Write {
+  return { table, rows };
+}
+
+interface Statement {
+  readonly text: string;
+  readonly parameters: (string | string[] | Uint8Array)[];
+}
+
+export function statementsOf(schema: Schema, { table, rows }: Write): Statement[] {
+  if (rows.length === 0) return [];
+  const { key, values, rewrite } = table;
+  const name = `${schema}.${table.name}`;
+  const [keyNames, valueNames] = [Object.keys(key), Object.keys(values)];
+
+  const all = selectRows({ ...key, ...values }, rows);
+  const updates = valueNames.map(
+    (column) => `${column} = ${rewrite === "add" ? `old.${column} + ` : ""}excluded.${column}`,
+  );
+  const onConflict = rewrite === "never" ? "" : `on conflict (${keyNames}) do update set ${updates}`;
+  const insertion = { ...all, text: `insert into ${name} as old ${all.text} ${onConflict}` };
+
+  // A sum that falls to zero goes, because a log cut into other batches would never have made its row.
+  const lowered = rewrite === "add" ? rows.filter((row) => valueNames.some((column) => Number(row[column]) < 0)) : [];
+  if (lowered.length === 0) return [insertion];
+  const keys = selectRows(key, lowered);
+  const isEmptied = [
+    ...keyNames.map((column) => `${column} = lowered.${column}`),
+    ...valueNames.map((column) => `${column} = 0`),
+  ].join(" and ");
+  const emptied = `select (select ctid from ${name} where ${isEmptied}) from (${keys.text}) as lowered (${keyNames})`;
+  return [insertion, { ...keys, text: `delete from ${name} where ctid = any(array(${emptied}))` }];
+}
+
+/**
+ * A query that gives the rows. A parameter is a whole column, so its text is the same for any number of them.
+ * Quoting an array's elements and reading them again is the dearest part of a write, so only text is sent that way.
+ */
+function selectRows(columns: Columns, rows: Rows): Statement {
+  const parameters: Statement["parameters"] = [];
+  const bind = (value: Statement["parameters"][number]) => `$${parameters.push(value)}`;
+  const numbers = (values: readonly unknown[], type: string) =>
+    `unnest(${bind(`{${values.join()}}`)}::text::${type}[])`;
+  const expressions = Object.entries(columns).map(([column, type]) => {
+    const values = rows.map((row) => row[column]);
+    if (type === "text") return `unnest(${bind(values as string[])}::text[])`;
+    if (type !== "bytea") return numbers(values, type);
+    const lengths = (values as Uint8Array[]).map(({ length }) => length);
+    let end = 1;
+    const starts = lengths.map((length) => {
+      end += length;
+      return end - length;
+    });
+    const bytes = bind(Buffer.concat(values as Uint8Array[]));
+    return `substr(${bytes}::bytea, ${numbers(starts, "int4")}, ${numbers(lengths, "int4")})`;
+  });
+  return { text: `select ${expressions}`, parameters };
+}
