@@ -21,10 +21,13 @@ export interface Conversation {
 const SESSIONS = 32;
 const CHUNK_PAUSE_MS = 45;
 
-/** Every second message needs the clock. Each answer names its message, and comes slowly enough to be cut. */
+/** The first is asked for directly, and the second goes through the queue. */
+const TOOL_CALLS = [{ name: "clock" }, { name: "search_history", arguments: { query: "answer" } }];
+
+/** Every second message needs tools. Each answer names its message, and comes slowly enough to be cut. */
 const script: FakeScript = ({ last, lastUserText, tools }) => {
   if (tools.length === 0) return "a summary";
-  if (last.role === "user" && lastUserText.endsWith("b")) return { toolCalls: [{ name: "clock" }] };
+  if (last.role === "user" && lastUserText.endsWith("b")) return { toolCalls: TOOL_CALLS };
   async function* text() {
     for (const piece of ["answer", " to", " "]) {
       yield piece;
@@ -48,7 +51,7 @@ export class BusyCluster {
   static async start(): Promise<BusyCluster> {
     const main = {
       plan: "auto",
-      tools: { allow: ["clock"] },
+      tools: { allow: ["clock", "search_history"] },
       history: { dm: { maxMessages: 6 } },
       compaction: { preserveRecent: 2 },
     };
@@ -130,7 +133,7 @@ export class BusyCluster {
 
       const nodes = await this.stack.events(sessionId, "nodeAdded");
       const story = nodes.flatMap(({ message }) => (message?.role === Role.SYSTEM ? [] : [textOf(message?.parts)]));
-      const wanted = sent.flatMap((text) => [text, ...(text.endsWith("b") ? ["", ""] : []), `answer to ${text}`]);
+      const wanted = sent.flatMap((text) => [text, ...(text.endsWith("b") ? ["", "", ""] : []), `answer to ${text}`]);
       assert.deepEqual(story, wanted);
       assert.deepEqual(
         nodes.slice(1).map(({ parentId }) => parentId),

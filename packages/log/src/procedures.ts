@@ -77,6 +77,28 @@ export class Procedures {
     }
   }
 
+  /** For a caller that has another way. Gives undefined unless a replica answers in time, and without an error. */
+  tryOnce<Request, Response>(
+    procedure: Procedure<Request, Response>,
+    request: Request,
+    withinMs: number,
+  ): Promise<Response | undefined> {
+    const { connection, wire } = this.#nats;
+    const body = encode(procedure.request, request);
+    if (body.length > this.#limit) return Promise.resolve(undefined);
+    return new Promise((resolve) => {
+      const end = (message?: Msg) => {
+        clearTimeout(timer);
+        wire.forget(reply);
+        const outcome = message && ProcedureReply.decode(message.data).outcome;
+        resolve(outcome?.$case === "response" ? procedure.response.decode(outcome.value) : undefined);
+      };
+      const timer = setTimeout(end, withinMs);
+      const reply = wire.listen(end);
+      wire.soon(() => connection.publish(subjectOf(procedure), body, { reply }));
+    });
+  }
+
   /** Answers a procedure, sharing its calls with the other replicas. Returns the way to stop after those in hand. */
   serve<Request, Response>(
     procedure: Procedure<Request, Response>,
@@ -111,8 +133,12 @@ export class Procedures {
     };
   }
 
+  get #limit(): number {
+    return (this.#nats.connection.info?.max_payload ?? Infinity) - ENVELOPE_BYTES;
+  }
+
   #fitting({ name }: { name: string }, body: Uint8Array): Uint8Array {
-    const limit = (this.#nats.connection.info?.max_payload ?? Infinity) - ENVELOPE_BYTES;
+    const limit = this.#limit;
     if (body.length <= limit) return body;
     throw new TurnpikeError(
       "too_large",

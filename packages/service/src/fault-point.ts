@@ -11,6 +11,7 @@ export const FAULT_POINTS = [
   "tool-executor.before-run",
   "tool-executor.after-run",
   "tool-executor.before-ack",
+  "tool-executor.before-reply",
   "compaction.after-model",
   "compaction.before-ack",
   "projector.before-commit",

@@ -1,5 +1,6 @@
 import { type Agent, type Config, matchesTool } from "@turnpike/config";
-import { Catalog, CatalogRequest } from "@turnpike/contracts/catalog";
+import { Catalog, CatalogRequest, TrivialCall } from "@turnpike/contracts/catalog";
+import { ToolOutcome } from "@turnpike/contracts/work";
 import type { Procedure } from "@turnpike/log";
 import { clock } from "./clock.ts";
 import { searchHistory } from "./history.ts";
@@ -24,6 +25,13 @@ export const CATALOG: Procedure<CatalogRequest, Catalog> = {
   name: "catalog",
   request: CatalogRequest,
   response: Catalog,
+};
+
+export const TRIVIAL_CALL: Procedure<TrivialCall, ToolOutcome> = {
+  service: "tool-executor",
+  name: "trivial-call",
+  request: TrivialCall,
+  response: ToolOutcome,
 };
 
 /** The built-in tools that an agent is allowed, and the two that only read what it was given anyway. */

@@ -140,7 +140,7 @@ function failed(error: unknown): Output {
   return textOutput(describeError(error), true);
 }
 
-function argumentsOf({ call }: ToolJob): object {
+export function argumentsOf({ call }: ToolJob): object {
   let input: unknown;
   try {
     input = JSON.parse(call?.arguments.trim() || "{}") ?? {};

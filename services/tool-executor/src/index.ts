@@ -2,10 +2,11 @@ import { setTimeout as sleep } from "node:timers/promises";
 import type { ToolJob } from "@turnpike/contracts/work";
 import { type Delivery, FORMAT } from "@turnpike/log";
 import { DRAIN_MS, faultPoint, type Service, type ServiceContext } from "@turnpike/service";
-import { CATALOG } from "@turnpike/tools";
+import { CATALOG, TRIVIAL_CALL } from "@turnpike/tools";
 import { Call, callKey, type Executor } from "./call.ts";
 import { Starts } from "./starts.ts";
 import { Toolbox } from "./toolbox.ts";
+import { runTrivialCall } from "./trivial-call.ts";
 
 const CALLS_AT_ONCE = 1000;
 const RETRY_MS = 250;
@@ -52,7 +53,10 @@ export async function startToolExecutor(context: ServiceContext): Promise<Servic
   const stopListening = bus.live.onNudge("executors", (nudge) => {
     for (const job of nudge.cancelled) running.get(callKey(nudge, job))?.call.cancel();
   });
-  const stopServing = bus.procedures.serve(CATALOG, ({ agent }) => toolbox.catalog(agent));
+  const procedures = [
+    bus.procedures.serve(CATALOG, ({ agent }) => toolbox.catalog(agent)),
+    bus.procedures.serve(TRIVIAL_CALL, (call) => runTrivialCall(executor, call)),
+  ];
   const worker = await bus.tools.process(CALLS_AT_ONCE, take, onError);
   return {
     async stop() {
@@ -60,7 +64,7 @@ export async function startToolExecutor(context: ServiceContext): Promise<Servic
       stopListening();
       // What is left has gone to other replicas.
       for (const { call } of running.values()) call.cancel();
-      await Promise.all([stopServing(), toolbox.close()]);
+      await Promise.all([...procedures.map((stopServing) => stopServing()), toolbox.close()]);
     },
   };
 }

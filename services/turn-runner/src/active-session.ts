@@ -13,6 +13,7 @@ import { Jobs } from "./jobs.ts";
 import { Requests } from "./requests.ts";
 import type { Runner } from "./runner.ts";
 import type { Session } from "./session-store.ts";
+import { runTrivialCalls } from "./trivial-calls.ts";
 
 const RETRY_MS = 250;
 /** For a session that only a newer release can read. */
@@ -136,6 +137,9 @@ export class ActiveSession {
       for (const event of this.#decide(state, checked, session.head, timeMs, mayStartWork ? lease : undefined)) {
         events.push(event);
         state = evolve(state, event);
+      }
+      if (input === inputs.at(-1) && state.turn?.calls.length && !catalog) {
+        inputs.push(...(await runTrivialCalls(this.#runner, this.#address, session.state, state)));
       }
     }
     // Without the agent's catalog, only what leaves nothing running is recorded. So a stop does not wait for it.

@@ -3,7 +3,7 @@ import type { Catalog } from "@turnpike/contracts/catalog";
 import type { Hooks } from "@turnpike/hooks";
 import type { Models } from "@turnpike/models";
 import type { Plans } from "@turnpike/plans";
-import { type Policy, taskTools } from "@turnpike/session";
+import { type Policy, type Tool, taskTools } from "@turnpike/session";
 import { countTokens } from "@turnpike/tokens";
 import { builtInToolsOf } from "@turnpike/tools";
 import type { Catalogs } from "./catalogs.ts";
@@ -20,13 +20,15 @@ export function policies(
 
   function build(id: string, agent: Agent, catalog?: Catalog): Policy {
     const { timeoutMs } = agent.tools;
-    const tools = [...builtInToolsOf(agent, config()), ...(catalog?.tools ?? [])];
+    const tools: Partial<Tool>[] = [...builtInToolsOf(agent, config()), ...(catalog?.tools ?? [])];
     const workers = agent.workers.map((name) => ({ name, description: config().workers[name]?.description ?? "" }));
     const needsApproval = (tool: string) => matchesTool(agent.tools.ask, tool);
     return {
       agent: { ...agent, prompt: [agent.prompt, catalog?.instructions].filter(Boolean).join("\n\n") },
       tools: [
-        ...tools.flatMap(({ definition, readOnly }) => (definition ? { definition, readOnly, timeoutMs } : [])),
+        ...tools.flatMap(({ definition, readOnly = false, trivial }) =>
+          definition ? { definition, readOnly, trivial, timeoutMs } : [],
+        ),
         ...taskTools(workers),
       ],
       fixedDecision: (plan, version, lastStage) => plans.fixedDecision(plan, version, lastStage),

@@ -86,6 +86,6 @@ export class Requests {
   }
 }
 
-function without(requests: readonly Request[], others: readonly Request[]): Request[] {
+export function without(requests: readonly Request[], others: readonly Request[]): Request[] {
   return requests.filter(({ id }) => !others.some((other) => other.id === id));
 }
