@@ -15,6 +15,7 @@ const COMMANDS = new Map<string, () => Promise<{ command(): Command }>>([
   ["plan", () => import("./commands/plan.ts")],
   ["evidence", () => import("./commands/evidence.ts")],
   ["key", () => import("./commands/key.ts")],
+  ["budget", () => import("./commands/budget.ts")],
   ["audit", () => import("./commands/audit.ts")],
   ["projections", () => import("./commands/projections.ts")],
   ["decider", () => import("./commands/decider.ts")],

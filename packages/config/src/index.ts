@@ -4,6 +4,7 @@ export * from "./sections/agents.ts";
 export * from "./sections/bindings.ts";
 export type { Hook } from "./sections/hooks.ts";
 export * from "./sections/keys.ts";
+export * from "./sections/limits.ts";
 export * from "./sections/mcp-servers.ts";
 export * from "./sections/plans.ts";
 export * from "./sections/providers.ts";

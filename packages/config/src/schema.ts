@@ -3,6 +3,7 @@ import { agents, checkAgents } from "./sections/agents.ts";
 import { bindings, checkBindings, identities } from "./sections/bindings.ts";
 import { checkHooks, hooks } from "./sections/hooks.ts";
 import { checkKeys, keys } from "./sections/keys.ts";
+import { limits, tenants } from "./sections/limits.ts";
 import { checkMcpServers, mcpServers } from "./sections/mcp-servers.ts";
 import { checkPlans, deciders, plans } from "./sections/plans.ts";
 import { providers } from "./sections/providers.ts";
@@ -13,6 +14,8 @@ import { type Problem, section } from "./shapes.ts";
 
 export const schema = section({
   keys,
+  limits,
+  tenants,
   providers,
   deciders,
   plans,

@@ -16,11 +16,14 @@ export class TurnpikeError extends Error {
   readonly kind: ErrorKind;
   /** Stable, in snake case, for programs: `unknown_agent`. */
   readonly code: string;
+  /** When the same request can succeed, if that is known. */
+  readonly retryAfterMs: number | undefined;
 
-  constructor(kind: ErrorKind, code: string, message: string, options?: ErrorOptions) {
+  constructor(kind: ErrorKind, code: string, message: string, options?: ErrorOptions & { retryAfterMs?: number }) {
     super(message, options);
     this.kind = kind;
     this.code = code;
+    this.retryAfterMs = options?.retryAfterMs;
   }
 }
 

@@ -20,6 +20,7 @@ export class Log {
   readonly generation: number;
   readonly #nats: Nats;
   readonly #blobs: Blobs;
+  readonly #listeners: ((commit: Omit<Commit, "format">) => void)[] = [];
 
   private constructor(nats: Nats, blobs: Blobs, generation: number) {
     this.#nats = nats;
@@ -41,11 +42,18 @@ export class Log {
   /** Returns the commit's sequence, or undefined if `commit.previous` is no longer the session's head. */
   async append(commit: Omit<Commit, "format">): Promise<number | undefined> {
     try {
-      return await this.#publish(commit, { expect: { lastSubjectSequence: commit.previous } });
+      const sequence = await this.#publish(commit, { expect: { lastSubjectSequence: commit.previous } });
+      for (const listener of this.#listeners) listener(commit);
+      return sequence;
     } catch (error) {
       if (isConflict(error)) return undefined;
       throw error;
     }
+  }
+
+  /** Tells the listener of each commit that this process appends. */
+  onAppend(listener: (commit: Omit<Commit, "format">) => void): void {
+    this.#listeners.push(listener);
   }
 
   /** For a session that has no state to protect, such as the gateway's. A retry with the same id is stored once. */

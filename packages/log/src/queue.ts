@@ -2,7 +2,7 @@ import { AckPolicy, RetentionPolicy } from "@nats-io/jetstream";
 import { nanos } from "@nats-io/transport-node";
 import { type Codec, encode } from "@turnpike/contracts/codec";
 import { describeError, TurnpikeError } from "@turnpike/contracts/error";
-import { type Address, addressKey } from "./address.ts";
+import { type Address, addressKey, addressOf } from "./address.ts";
 import type { Blobs, Carrier } from "./blobs.ts";
 import { ensureStream, hasCode, type Nats } from "./streams.ts";
 import { type Delivery, Worker, type WorkOptions } from "./worker.ts";
@@ -14,6 +14,14 @@ const RETRY_MS = 1000;
 export interface Item<Value> {
   readonly sequence: number;
   read(): Promise<Value>;
+}
+
+/** The items that are not yet acked, whoever holds them. */
+export interface Depth {
+  readonly byTenant: ReadonlyMap<string, number>;
+  readonly total: number;
+  /** Of the newest item that was ever stored. */
+  readonly lastSequence: number;
 }
 
 /** A work queue with one subject per session. An item stays until a worker acks it. */
@@ -52,6 +60,17 @@ export class Queue<Value> {
     const query = { seq: after + 1, next_by_subj: this.#prefix + addressKey(address) };
     const message = await this.nats.wire.read(this.name, query);
     return message && { sequence: message.sequence, read: () => this.read(address, message) };
+  }
+
+  /** Its cost grows with the number of sessions that have an item. */
+  async depth(): Promise<Depth> {
+    const { state } = await this.nats.manager.streams.info(this.name, { subjects_filter: ">" });
+    const byTenant = new Map<string, number>();
+    for (const [subject, items] of Object.entries(state.subjects ?? {})) {
+      const { tenant } = addressOf(subject);
+      byTenant.set(tenant, (byTenant.get(tenant) ?? 0) + items);
+    }
+    return { byTenant, total: state.messages, lastSequence: state.last_seq };
   }
 
   /** Throws `damaged_item` or `missing_blob` if reading again would not help. */

@@ -23,6 +23,8 @@ export interface Nats {
 const NAME_IN_USE = 10058;
 /** The second is what a cluster answers while a rival write is still being replicated. */
 const WRONG_LAST_SEQUENCE = [10071, 10164];
+/** The account's limit, the server's, and the stream's or a write that the disk refused. */
+const OUT_OF_SPACE = [10002, 10023, 10047, 10077];
 
 export function hasCode(error: unknown, ...codes: number[]): boolean {
   return error instanceof JetStreamApiError && codes.includes(error.code);
@@ -31,6 +33,11 @@ export function hasCode(error: unknown, ...codes: number[]): boolean {
 /** A conditional write lost to another one. That may have been the caller's own earlier try. */
 export function isConflict(error: unknown): boolean {
   return hasCode(error, ...WRONG_LAST_SEQUENCE);
+}
+
+/** NATS has no room for the write. */
+export function isFull(error: unknown): boolean {
+  return hasCode(error, ...OUT_OF_SPACE);
 }
 
 /** Creates the stream unless it exists, and returns its generation. Replicas may call it together. */

@@ -41,17 +41,25 @@ export class Worker<Value> {
   #pull: ConsumerMessages | undefined;
   #onEnd: (() => void) | undefined;
   #stopping = false;
+  #room: number;
   #newest: number;
   #unbrokenFrom: number;
 
   constructor(queue: Queue<Value>, consumer: Consumer, stream: StreamState, options: WorkOptions<Value>) {
     this.#queue = queue;
     this.#options = options;
+    this.#room = options.room;
     this.#newest = stream.last_seq;
     this.#unbrokenFrom = stream.messages === 0 ? 0 : stream.last_seq + 1;
     const heartbeatMs = queue.nats.leaseMs / 4;
     this.#heartbeats = setInterval(() => this.#heartbeat(performance.now() - heartbeatMs / 2), heartbeatMs);
     this.#pulling = this.#keepPulling(consumer);
+  }
+
+  /** Changes the most items to hold, from the next pull. */
+  resize(room: number): void {
+    this.#room = room;
+    this.#onEnd?.();
   }
 
   /** Takes no more items, gives those in hand `graceMs` to end, and hands the rest to other replicas. */
@@ -75,7 +83,7 @@ export class Worker<Value> {
 
   async #keepPulling(consumer: Consumer): Promise<void> {
     while (!this.#stopping && !this.#queue.nats.connection.isClosed()) {
-      const room = this.#options.room - this.#held.size;
+      const room = this.#room - this.#held.size;
       if (room <= 0) {
         await new Promise<void>((resolve) => {
           this.#onEnd = resolve;

@@ -2,6 +2,7 @@ import type { Config } from "@turnpike/config";
 import { connectBus } from "@turnpike/log";
 import { destination, pino } from "pino";
 import { collectDefaultMetrics, Registry } from "prom-client";
+import { Limits } from "./limits/limits.ts";
 import type { ServiceContext } from "./service.ts";
 
 export interface ContextOptions {
@@ -27,12 +28,15 @@ export async function openContext({
   const metrics = new Registry();
   // The default samples the event loop every 10 ms, which an idle process would feel.
   collectDefaultMetrics({ register: metrics, eventLoopMonitoringPrecision: 500 });
+  const bus = await connectBus({ url: natsUrl, ...config().runtime });
+  const logger = pino({ level: logLevel, base: null }, onLog ? { write: onLog } : destination({ fd: 2, sync: true }));
   return {
     config,
     configFile,
-    bus: await connectBus({ url: natsUrl, ...config().runtime }),
+    bus,
+    limits: new Limits(config, bus, logger),
     databaseUrl: databaseUrl ?? "",
-    logger: pino({ level: logLevel, base: null }, onLog ? { write: onLog } : destination({ fd: 2, sync: true })),
+    logger,
     metrics,
   };
 }

@@ -2,6 +2,7 @@ import type { Config } from "@turnpike/config";
 import type { Bus } from "@turnpike/log";
 import type { Logger } from "pino";
 import type { Registry } from "prom-client";
+import type { Limits } from "./limits/limits.ts";
 
 /** What every service is started with. Under `up` they share one. */
 export interface ServiceContext {
@@ -10,6 +11,7 @@ export interface ServiceContext {
   /** Where the config came from. Plans read their drafts from it. */
   readonly configFile?: string | undefined;
   readonly bus: Bus;
+  readonly limits: Limits;
   /** Only ingress and the projector use Postgres, and both start while it is down. */
   readonly databaseUrl: string;
   /** Never give it secrets or message text. */

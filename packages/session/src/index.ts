@@ -8,6 +8,7 @@ export { conversationForDecider, digestTurn, digestUser } from "./digest.ts";
 export { deadlineOf, type Job, jobsOf, type Request, requestsOf, summaryJob, toolJobId } from "./effects.ts";
 export { modelName } from "./evidence.ts";
 export { evolve, initialState } from "./evolve.ts";
+export { parseCommand } from "./messages/commands.ts";
 export { sideCall } from "./messages/side-question.ts";
 export type { AgentSettings, Circumstances, Policy, Tool } from "./policy.ts";
 export { planOf, relayOrder, sameCandidate } from "./stage.ts";

@@ -1,9 +1,14 @@
 import { TurnpikeError } from "@turnpike/contracts/error";
+import { isFull } from "@turnpike/log";
 import type { ServiceContext } from "@turnpike/service";
 
 /** What a caller may be told of anything that was thrown. The details of a surprise stay in the service's log. */
 export function forCaller(error: unknown, { logger }: ServiceContext): TurnpikeError {
   if (error instanceof TurnpikeError) return error;
+  if (isFull(error)) {
+    const message = "Turnpike's storage is full, so the request was not stored. An operator must give NATS more room.";
+    return new TurnpikeError("unavailable", "storage_full", message, { cause: error });
+  }
   logger.error({ err: error }, "a request failed");
   return new TurnpikeError("internal", "internal", "Turnpike could not handle the request. Its log has the cause.");
 }

@@ -33,8 +33,9 @@ export async function startGrpc(
   });
   const failure = (error: unknown, { trailer, signal }: CallContext) => {
     if (signal.aborted) return new ServerError(Status.CANCELLED, "The caller left.");
-    const { kind, code, message } = forCaller(error, context);
+    const { kind, code, message, retryAfterMs } = forCaller(error, context);
     trailer.set("turnpike-code", code);
+    if (retryAfterMs) trailer.set("grpc-retry-pushback-ms", String(retryAfterMs));
     return new ServerError(STATUS[kind], message);
   };
 

@@ -25,7 +25,7 @@ export async function runJob(
   job: Job,
   signal: AbortSignal,
 ): Promise<Input> {
-  const { bus, models, plans, hooks, logger } = runner;
+  const { bus, models, plans, hooks, limits, logger } = runner;
   const origin = { ...address, agent: state.info?.agent ?? "" };
   const policy = runner.policyOf(origin.agent);
   const failureOf = (error: unknown) => {
@@ -42,7 +42,11 @@ export async function runJob(
       version,
       ...conversationForDecider(state, plans.readsHistory(plan)),
     };
-    return { type: "RecordDecision", id: job.id, outcome: await plans.decide(request, signal).catch(failureOf) };
+    const decide = async () => {
+      await limits.requireBudget(address.tenant);
+      return plans.decide(request, signal);
+    };
+    return { type: "RecordDecision", id: job.id, outcome: await decide().catch(failureOf) };
   }
 
   if (job.type === "AskHooks") {
@@ -55,6 +59,7 @@ export async function runJob(
   const live =
     job.type === "CallModel" && !hooks.has("afterModel", origin.agent) ? new LiveText(bus, address, epoch) : undefined;
   const call = async ({ candidates, request }: ModelCall) => {
+    await limits.requireBudget(address.tenant);
     const messages = await withMedia(request.messages, {
       fetch: (name) => bus.blobs.get(address, name),
       takesImages: () => candidates.some((candidate) => models.describe(candidate).images),

@@ -5,6 +5,8 @@ export const runtime = section({
   leaseMs: count.min(500).default(1500),
   /** Sessions that one turn-runner works on at once, and so its model calls. */
   maxTurnsPerReplica: count.default(10_000),
+  /** Messages that are accepted and not yet answered, over all replicas. One tenant can have half of them. */
+  maxQueued: count.min(2).default(100_000),
   /** Copies of each stream. Use 3 on a NATS cluster. */
   streamReplicas: count.max(5).default(1),
 }).prefault({});

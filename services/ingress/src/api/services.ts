@@ -7,6 +7,7 @@ import { PlanServiceDefinition } from "@turnpike/contracts/plan_service";
 import { RouteServiceDefinition } from "@turnpike/contracts/route";
 import { SessionServiceDefinition } from "@turnpike/contracts/session_service";
 import { TaskServiceDefinition } from "@turnpike/contracts/task_service";
+import { TenantServiceDefinition } from "@turnpike/contracts/tenant";
 import type { Ingress } from "../ingress.ts";
 import { adminHandlers } from "./admin.ts";
 import { type ApiService, apiService } from "./api-service.ts";
@@ -18,6 +19,7 @@ import { planHandlers } from "./plans.ts";
 import { routeHandlers } from "./routes.ts";
 import { sessionHandlers } from "./sessions.ts";
 import { taskHandlers } from "./tasks.ts";
+import { tenantHandlers } from "./tenants.ts";
 
 /** The public API. */
 export function apiServices(ingress: Ingress): ApiService[] {
@@ -31,5 +33,6 @@ export function apiServices(ingress: Ingress): ApiService[] {
   services.push(apiService(KeyServiceDefinition, keyHandlers(ingress)));
   services.push(apiService(TaskServiceDefinition, taskHandlers(ingress)));
   services.push(apiService(EventServiceDefinition, eventHandlers(ingress)));
+  services.push(apiService(TenantServiceDefinition, tenantHandlers(ingress)));
   return services;
 }

@@ -26,6 +26,7 @@ export async function serve(context: GatewayContext, exchange: ModelExchange): P
   const startedMs = Date.now();
   const plan = context.plans.store.find(exchange.model, 0) ?? (await awaitPlan(context, exchange.model));
   const prompt = readPrompt(protocol, body);
+  await context.limits.admit(caller.tenant);
   const hints = hintsOf(exchange, prompt);
   const history = new History(conversationOf(prompt.messages));
   const identity = identify(exchange, hints, history);

@@ -8,9 +8,10 @@ import { type Inbound, QueueMode } from "@turnpike/contracts/inbound";
 import type { Part } from "@turnpike/contracts/message";
 import { textOf } from "@turnpike/contracts/parts";
 import type { Accepted, Outcome, Update } from "@turnpike/contracts/session_service";
-import { type Address, FORMAT } from "@turnpike/log";
+import { type Address, FORMAT, isFull } from "@turnpike/log";
 import { type Call, faultPoint, type ServiceContext } from "@turnpike/service";
-import { invalid } from "../errors.ts";
+import { parseCommand } from "@turnpike/session";
+import { forCaller, invalid } from "../errors.ts";
 import { storeMedia } from "../store-media.ts";
 import { formatCursor } from "./cursor.ts";
 import type { Destination } from "./destination.ts";
@@ -96,6 +97,7 @@ export async function outcomeOf(updates: AsyncIterable<Update>): Promise<Outcome
 
 const KIND_OF_FAILURE: Record<string, ErrorKind> = {
   queue_full: "exhausted",
+  budget_spent: "exhausted",
   session_exists: "conflict",
   approval_ended: "conflict",
   call_ended: "conflict",
@@ -122,23 +124,35 @@ function inbound({ caller }: Call, action: Action, key: string): Inbound {
   return { id, fingerprint, sender: { id: caller.key, name: "", roleIds: [] }, keyRole: caller.role, action };
 }
 
-/** Returns the inbox sequence. A try whose answer was lost may have been stored too; the session sees one repeat. */
+/**
+ * The door for every message to a hosted agent. Returns the inbox sequence, or throws if the tenant is past a limit.
+ * A try whose answer was lost may have been stored too; the session sees one repeat.
+ */
 export async function store(
-  { bus }: ServiceContext,
+  context: ServiceContext,
   { address, session }: Destination,
   message: Inbound,
 ): Promise<number> {
+  const { bus, limits } = context;
+  let isLetIn = endsWork(message);
   const giveUpAt = Date.now() + STORE_PATIENCE_MS;
   faultPoint("ingress.before-store");
   for (;;) {
     try {
+      if (!isLetIn) {
+        await limits.admit(address.tenant);
+        await limits.reserve(address.tenant);
+        isLetIn = true;
+      }
       const value = await withStoredMedia(bus, address, message);
       const sequence = await bus.inbox.push(address, { format: FORMAT, session, input: { $case: "message", value } });
       faultPoint("ingress.after-store");
+      limits.stored(sequence);
       // A runner with no room pulls nothing, so it has to be told of a stop.
       if (isStop(message)) bus.live.nudge("runners", { ...address, cancelled: [] });
       return sequence;
     } catch (cause) {
+      if (cause instanceof TurnpikeError || isFull(cause)) throw forCaller(cause, context);
       if (Date.now() < giveUpAt) await sleep(RETRY_MS);
       else {
         const text = `NATS did not confirm the message (${describeError(cause)}). Send it again with the same idempotency key.`;
@@ -146,6 +160,12 @@ export async function store(
       }
     }
   }
+}
+
+/** A stop, or an answer that a turn is waiting for. No limit keeps those out. */
+function endsWork({ action }: Inbound): boolean {
+  if (action?.$case !== "say") return ["stop", "approval", "result"].includes(action?.$case ?? "");
+  return /^\s*\/(stop|approve|deny)\b.{0,1000}$/is.test(textOf(action.value.parts)) && !!parseCommand(action.value);
 }
 
 function isStop({ action }: Inbound): boolean {

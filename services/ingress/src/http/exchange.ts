@@ -4,6 +4,7 @@ import { describeError, type ErrorKind, TurnpikeError } from "@turnpike/contract
 import type { Call } from "@turnpike/service";
 import { invalid } from "../errors.ts";
 import { MAX_BODY_BYTES } from "../ingress.ts";
+import { checkShape } from "./json-shape.ts";
 
 /** An authenticated HTTP request and its response. */
 export interface Exchange extends Call {
@@ -40,9 +41,11 @@ export function readJson(request: IncomingMessage): Promise<unknown> {
     });
     request.on("end", () => {
       try {
-        resolve(JSON.parse(utf8.decode(Buffer.concat(chunks)) || "{}"));
+        const text = utf8.decode(Buffer.concat(chunks));
+        checkShape(text);
+        resolve(JSON.parse(text || "{}"));
       } catch (error) {
-        reject(invalid(`The body is not JSON: ${describeError(error)}`));
+        reject(error instanceof TurnpikeError ? error : invalid(`The body is not JSON: ${describeError(error)}`));
       }
     });
   });

@@ -41,8 +41,11 @@ export async function startHttp(
     } catch (thrown) {
       if (left.signal.aborted) return;
       const error = forCaller(thrown, context);
-      if (response.headersSent) response.destroy();
-      else if (path.startsWith("/api/")) sendJson(response, HTTP_STATUS[error.kind], errorBody(error));
+      if (response.headersSent) return void response.destroy();
+      if (error.retryAfterMs) response.setHeader("retry-after", Math.ceil(error.retryAfterMs / 1000));
+      // An SDK would otherwise retry at once, or sleep until the budget renews.
+      if (error.code === "budget_spent") response.setHeader("x-should-retry", "false");
+      if (path.startsWith("/api/")) sendJson(response, HTTP_STATUS[error.kind], errorBody(error));
       else sendError(response, protocolAt(path, request.headers["anthropic-version"]), error);
     }
   }

@@ -1,0 +1,33 @@
+import { z } from "zod";
+import { count, named, section } from "../shapes.ts";
+
+const budget = section({
+  usd: z.number().nonnegative().optional(),
+  /** Input and output together. It also covers models that have no price. */
+  tokens: z.int().nonnegative().optional(),
+  /** A calendar day or month, in UTC. */
+  per: z.enum(["day", "month"]).default("month"),
+}).refine(({ usd, tokens }) => usd !== undefined || tokens !== undefined, 'a budget needs "usd" or "tokens"');
+
+/** Null lifts, for one tenant, a limit that is set for all. */
+const tenantLimits = section({
+  requestsPerMinute: count.nullish(),
+  budget: budget.nullish(),
+  /** A session is erased once it has been idle for this long. */
+  retentionDays: z.number().positive().nullish(),
+});
+
+/** For each tenant, unless its entry in `tenants` says otherwise. */
+export const limits = tenantLimits.prefault({});
+export const tenants = named(tenantLimits);
+
+export type TenantLimits = z.output<typeof tenantLimits>;
+export type Budget = z.output<typeof budget>;
+
+export function limitsOf(
+  config: { limits: TenantLimits; tenants: Record<string, TenantLimits> },
+  tenant: string,
+): TenantLimits {
+  const own = config.tenants[tenant];
+  return own ? { ...config.limits, ...own } : config.limits;
+}
