@@ -111,7 +111,14 @@ export const anthropic: Dialect = {
 
   writer(request, send) {
     const emit = (type: string, fields: object = {}) => send({ type, ...fields }, type);
-    const head = { id: "msg_fake", type: "message", role: "assistant", model: request.model, stop_sequence: null };
+    // Claude Code joins the messages that have one id.
+    const head = {
+      id: `msg_${crypto.randomUUID()}`,
+      type: "message",
+      role: "assistant",
+      model: request.model,
+      stop_sequence: null,
+    };
     const content: Block[] = [];
     let stop_details: object | undefined;
     const delta = (delta: object) => emit("content_block_delta", { index: content.length - 1, delta });

@@ -83,7 +83,9 @@ export const openAiResponses: Dialect = {
     const head = { id: "resp_fake", object: "response", created_at: 1_790_000_000, model: request.model };
     const output: object[] = [];
     let text: string | undefined;
-    const at = () => ({ output_index: output.length, item_id: `item_${output.length}` });
+    // Codex shows an item only once, by its id.
+    const itemPrefix = `item_${crypto.randomUUID()}`;
+    const at = () => ({ output_index: output.length, item_id: `${itemPrefix}_${output.length}` });
     const begin = (item: object) =>
       emit("output_item.added", { ...at(), item: { id: at().item_id, status: "in_progress", ...item } });
     const complete = (fields: object) => {

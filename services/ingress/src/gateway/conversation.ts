@@ -1,5 +1,5 @@
 import { type Message, type Part, Role } from "@turnpike/contracts/message";
-import { textPart } from "@turnpike/contracts/parts";
+import { textOf, textPart } from "@turnpike/contracts/parts";
 
 const [REMINDER, REMINDER_END] = ["<system-reminder>", "</system-reminder>"];
 
@@ -7,11 +7,14 @@ const [REMINDER, REMINDER_END] = ["<system-reminder>", "</system-reminder>"];
 const INJECTED =
   /^\s{0,8}(<(environment_context|user_instructions|turn_aborted|subagent_notification|skill|local-command-\w+|ide_\w+)>|# AGENTS\.md instructions)/;
 
+/** What Claude Code writes in the model's name when it resumes a turn that had no answer. */
+const FILLER = "No response requested.";
+
 /** What the user, the model and the tools said: a request without its system prompt and its client's reminders. */
 export function conversationOf(messages: readonly Message[]): Message[] {
   const conversation: Message[] = [];
   for (const message of messages) {
-    if (message.role === Role.SYSTEM) continue;
+    if (message.role === Role.SYSTEM || (message.role === Role.ASSISTANT && textOf(message.parts) === FILLER)) continue;
     const parts = message.role === Role.USER ? message.parts.flatMap(ownWords) : message.parts;
     if (parts.length > 0 || message.role !== Role.USER) conversation.push({ role: message.role, parts });
   }
