@@ -376,6 +376,10 @@ importers:
       '@turnpike/contracts':
         specifier: workspace:*
         version: link:../contracts
+    devDependencies:
+      '@turnpike/testkit':
+        specifier: workspace:*
+        version: link:../testkit
 
   packages/models:
     dependencies:
@@ -633,6 +637,13 @@ importers:
       '@turnpike/tokens':
         specifier: workspace:*
         version: link:../../packages/tokens
+    devDependencies:
+      '@turnpike/config':
+        specifier: workspace:*
+        version: link:../../packages/config
+      '@turnpike/testkit':
+        specifier: workspace:*
+        version: link:../../packages/testkit
 
   services/ingress:
     dependencies:

@@ -1,0 +1,80 @@
+import { Commit } from "@turnpike/contracts/event";
+import { Timer } from "@turnpike/contracts/work";
+import { startTestNats } from "@turnpike/testkit";
+import { afterAll, expect, test } from "vitest";
+import { connectBus } from "./bus.ts";
+
+const nats = await startTestNats();
+const connect = () => connectBus({ url: nats.url, streamReplicas: 1, leaseMs: 500 });
+// Replicas that start together all create the streams.
+const buses = await Promise.all([connect(), connect(), connect()]);
+const [bus, other] = buses;
+afterAll(async () => {
+  await Promise.all(buses.map((one) => one.close()));
+  await nats.stop();
+});
+
+const at = (sessionId) => ({ tenant: "t", sessionId });
+const commit = (sessionId, previous, text = "") =>
+  Commit.create({ ...at(sessionId), previous, events: [{ kind: { $case: "messageEnded", value: { text } } }] });
+
+test("replicas agree on a stream's generation", () => {
+  expect(new Set(buses.map(({ log }) => log.generation)).size).toBe(1);
+});
+
+test("of appends after the same commit, exactly one wins", async () => {
+  let head = 0;
+  for (let round = 0; round < 20; round++) {
+    const won = (await Promise.all(buses.map(({ log }) => log.append(commit("race", head))))).filter(Boolean);
+    expect(won).toHaveLength(1);
+    [head] = won;
+  }
+  expect(await bus.log.since(at("race"), 0)).toHaveLength(20);
+});
+
+test("a commit larger than a NATS message is read back whole, from the log and live", async () => {
+  const text = "字".repeat(3_000_000);
+  const heard = Promise.withResolvers();
+  const stop = bus.live.listen(at("large"), { onDelta() {}, onCommit: (read) => heard.resolve(read()) });
+  const sequence = await bus.log.append(commit("large", 0, text));
+  for (const stored of [await heard.promise, await other.log.head(at("large")), await other.log.at(sequence)]) {
+    expect([stored.sequence, stored.commit.events[0].kind.value.text === text]).toEqual([sequence, true]);
+  }
+  stop();
+});
+
+test("a commit of a newer format is refused, not misread", async () => {
+  await bus.nats.client.publish("tp.log.t.newer", Commit.encode({ ...commit("newer", 0), format: 99 }).finish());
+  await expect(bus.log.head(at("newer"))).rejects.toMatchObject({ code: "newer_format" });
+});
+
+test("a worker holds no more than it has room for, and hands its items on when it stops", async () => {
+  for (const dueMs of [1, 2, 3]) await bus.timers.push(at("work"), { dueMs });
+  const [first, second] = [[], []];
+  const onError = (error) => expect.fail(error);
+  const small = await bus.timers.work({ room: 2, onDelivery: (item) => first.push(item), onError });
+  await expect.poll(() => first.length, { timeout: 30_000 }).toBe(2);
+  await small.stop(0);
+  expect(first).toHaveLength(2);
+  const next = await other.timers.process(10, async ({ dueMs }) => void second.push(dueMs), onError);
+  await expect.poll(() => [...new Set(second)].sort(), { timeout: 30_000 }).toEqual([1, 2, 3]);
+  await next.stop(1000);
+});
+
+test("a procedure waits for a replica to come up, and says which service is missing when none does", async () => {
+  const procedure = { service: "clockmaker", name: "double", request: Timer, response: Timer };
+  await expect(bus.procedures.call(procedure, { dueMs: 1 }, { patienceMs: 50 })).rejects.toThrow(
+    /No clockmaker answered/,
+  );
+  expect(await bus.procedures.tryOnce(procedure, { dueMs: 1 }, 30_000)).toBeUndefined();
+  const answer = bus.procedures.call(procedure, { dueMs: 21 }, { patienceMs: 30_000 });
+  const stop = other.procedures.serve(procedure, ({ dueMs }) => ({ dueMs: 2 * dueMs }));
+  expect(await answer).toEqual({ dueMs: 42 });
+  await stop();
+});
+
+test("a wrong password names the server and the cause, and not the password", async () => {
+  const url = Object.assign(new URL(nats.url), { password: "hunter2" });
+  const refusal = await connectBus({ url: url.href, streamReplicas: 1, leaseMs: 500 }).catch(({ message }) => message);
+  expect(refusal).toBe(`Cannot use NATS at ${url.host}: Authorization Violation`);
+});

@@ -1,0 +1,40 @@
+import { globSync, readFileSync } from "node:fs";
+import { join } from "node:path";
+import { expect, test } from "vitest";
+
+const root = join(import.meta.dirname, "..");
+const read = (file) => readFileSync(join(root, file), "utf8");
+const packages = globSync("{packages,services}/*/package.json", { cwd: root }).map((file) => {
+  const dir = file.replace("/package.json", "");
+  const { name, dependencies = {} } = JSON.parse(read(file));
+  const sources = globSync(`${dir}/src/**/*.{ts,tsx}`, { cwd: root }).filter(
+    (source) => !/\.test\.|test-support|fixture/.test(source),
+  );
+  const imports = sources.flatMap((source) =>
+    [...read(source).matchAll(/(?:from |import\()"([^"]+)"/g)].map(([, target]) =>
+      target.startsWith(".") ? join(source, "..", target) : target,
+    ),
+  );
+  return { dir, name, uses: Object.keys(dependencies), imports };
+});
+const services = packages.filter(({ dir }) => dir.startsWith("services/")).map(({ name }) => name);
+
+test("only the CLI, which starts them, depends on a service", () => {
+  const users = packages.filter(({ uses }) => uses.some((name) => services.includes(name)));
+  expect(users.map(({ name }) => name)).toEqual(["@turnpike/cli"]);
+});
+
+test("no package reaches into another's files", () => {
+  const reaches = packages.flatMap(({ dir, imports }) =>
+    imports.filter((target) => /^(packages|services|tests|bench)\//.test(target) && !target.startsWith(`${dir}/`)),
+  );
+  expect(reaches).toEqual([]);
+});
+
+test.each(["session", "routing"])("%s is pure: it imports only the contracts and hashing", (pure) => {
+  const { dir, imports } = packages.find(({ name }) => name === `@turnpike/${pure}`);
+  expect(imports.length).toBeGreaterThan(0);
+  expect(
+    imports.filter((target) => !target.startsWith(dir) && !/^(@turnpike\/contracts\/|node:crypto$)/.test(target)),
+  ).toEqual([]);
+});
