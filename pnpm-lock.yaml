@@ -588,13 +588,6 @@ importers:
       zod:
         specifier: 4.6.7
         version: 4.6.7
-    devDependencies:
-      '@modelcontextprotocol/server-everything':
-        specifier: 2026.8.31
-        version: 2026.8.31
-      '@turnpike/testkit':
-        specifier: workspace:*
-        version: link:../testkit
 
   packages/transcripts:
     dependencies:
@@ -844,6 +837,12 @@ importers:
       '@anthropic-ai/sdk':
         specifier: 1.25.0
         version: 1.25.0(zod@4.6.7)
+      '@modelcontextprotocol/server':
+        specifier: 2.6.0
+        version: 2.6.0
+      '@modelcontextprotocol/server-everything':
+        specifier: 2026.8.31
+        version: 2026.8.31
       '@turnpike/client':
         specifier: workspace:*
         version: link:../packages/client
@@ -856,6 +855,9 @@ importers:
       '@turnpike/log':
         specifier: workspace:*
         version: link:../packages/log
+      '@turnpike/routing':
+        specifier: workspace:*
+        version: link:../packages/routing
       '@turnpike/service':
         specifier: workspace:*
         version: link:../packages/service
@@ -868,6 +870,9 @@ importers:
       openai:
         specifier: 7.83.0
         version: 7.83.0(undici@8.14.1)(zod@4.6.7)
+      zod:
+        specifier: 4.6.7
+        version: 4.6.7
 
 packages:
 
@@ -1223,6 +1228,10 @@ packages:
   '@modelcontextprotocol/server-everything@2026.8.31':
     resolution: {integrity: sha512-5U3OZh8Xq0Li4nA26l6uNvV9/1suMDuWSn+NjLZIhzinhMY6N3A4DCrxVecBGPf2PsNFKTEv5krxGPRwzxc7jQ==}
     hasBin: true
+
+  '@modelcontextprotocol/server@2.6.0':
+    resolution: {integrity: sha512-pNAHpwuJ7EhB70XxG3EQOiRSe7/LMA70OaHzK38xnoUaSl/tVxTlqE2OR3fHDcwJsPyS6wNqLMlT4pvWiG7iFg==}
+    engines: {node: '>=20'}
 
   '@nats-io/jetstream@3.4.0':
     resolution: {integrity: sha512-GzHQodNJ942+R5LRb8PuZ5ugVWVWMRiufxUYLLVWkXKfwDXYN+Owo0d7L/b9O7BPyrbYD7jQWAC6+ZVuXa9Gyw==}
@@ -3189,6 +3198,12 @@ snapshots:
     transitivePeerDependencies:
       - '@cfworker/json-schema'
       - supports-color
+
+  '@modelcontextprotocol/server@2.6.0':
+    dependencies:
+      '@modelcontextprotocol/core': 2.6.0
+      '@opentelemetry/api': 1.9.1
+      zod: 4.6.7
 
   '@nats-io/jetstream@3.4.0':
     dependencies:

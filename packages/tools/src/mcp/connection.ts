@@ -9,7 +9,7 @@ import {
 } from "@modelcontextprotocol/client";
 import { StdioClientTransport } from "@modelcontextprotocol/client/stdio";
 import { MAX_TOOL_TIMEOUT_MS, type McpServer } from "@turnpike/config";
-import { describeError } from "@turnpike/contracts/error";
+import { reasonOf } from "../reason.ts";
 
 const MAX_MESSAGE_BYTES = 32 * 2 ** 20;
 const LAST_WORDS_CHARS = 1000;
@@ -106,8 +106,4 @@ export class Connection {
     await this.#client.listTools(undefined, options).catch(() => this.close());
     this.#checking = false;
   }
-}
-
-function reasonOf(error: unknown): string {
-  return describeError(error instanceof TypeError && error.cause ? error.cause : error);
 }

@@ -2,7 +2,7 @@ import { once } from "node:events";
 import { text } from "node:stream/consumers";
 import { z } from "zod";
 import { defineTool, textOutput } from "../tool.ts";
-import { spawnInSandbox } from "./sandbox.ts";
+import { startInSandbox } from "./sandbox.ts";
 import { MOUNT, openFolder, workspaceOf } from "./workspace.ts";
 
 const MAX_OUTPUT_BYTES = 2 ** 20;
@@ -27,13 +27,13 @@ export const exec = defineTool({
   async run({ command, timeout_seconds }, context) {
     await using _created = await openFolder(context, []);
     context.signal.throwIfAborted();
-    const child = spawnInSandbox(workspaceOf(context), command);
+    const { child, kill } = startInSandbox(workspaceOf(context), command, context.agent.tools.timeoutMs);
     const chunks: Buffer[] = [];
     const output = () => Buffer.concat(chunks).toString("utf8", 0, MAX_OUTPUT_BYTES);
     let endedBecause = "";
     const end = (reason: string) => {
       endedBecause ||= reason;
-      child.kill("SIGKILL");
+      kill();
     };
     let size = 0;
     child.stdout.on("data", (chunk: Buffer) => {
@@ -47,7 +47,7 @@ export const exec = defineTool({
 
     const [[code, signal], complaint] = await Promise.all([once(child, "close"), text(child.stderr)])
       .catch((error) => {
-        throw noSandbox(error.code === "ENOENT" ? "bubblewrap (bwrap) is not installed" : error.message);
+        throw noSandbox(error.code === "ENOENT" ? `${error.path} is not installed` : error.message);
       })
       .finally(() => clearTimeout(timer));
     if (endedBecause) return textOutput(`${output()}\n[The command was ended, because ${endedBecause}.]`, true);

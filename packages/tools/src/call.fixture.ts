@@ -1,0 +1,37 @@
+import { mkdtempSync, rmSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { agentDefaults, parseConfig } from "@turnpike/config";
+import { describeError } from "@turnpike/contracts/error";
+import { textOf } from "@turnpike/contracts/parts";
+import { onTestFinished } from "vitest";
+import type { CallContext, Tool } from "./tool.ts";
+
+export function scratchFolder(): string {
+  const folder = mkdtempSync(join(tmpdir(), "turnpike-tools-"));
+  onTestFinished(() => rmSync(folder, { recursive: true, force: true }));
+  return folder;
+}
+
+/** A session with a workspace of its own, for the tools that need no bus. */
+export function newSession(overrides: Partial<CallContext> = {}) {
+  const root = scratchFolder();
+  const context = {
+    address: { tenant: "t", sessionId: "s" },
+    agent: agentDefaults,
+    config: parseConfig({ tools: { workspaces: root } }),
+    signal: new AbortController().signal,
+    onTimeout() {},
+    ...overrides,
+  } as CallContext;
+  /** The result's text, after "Error: " if it is one. */
+  async function call(tool: Tool, input: object): Promise<string> {
+    try {
+      const { parts, isError } = await tool.prepare(input, context)();
+      return (isError ? "Error: " : "") + textOf(parts);
+    } catch (error) {
+      return `Error: ${describeError(error)}`;
+    }
+  }
+  return { root, workspace: join(root, "t/s"), call };
+}

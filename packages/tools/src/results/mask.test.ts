@@ -1,0 +1,32 @@
+import { parseConfig } from "@turnpike/config";
+import * as fc from "fast-check";
+import { expect, test } from "vitest";
+import { mask } from "./mask.ts";
+
+test("a secret is hidden as it is, in JSON and in a URL", async () => {
+  const hidden = (tail) => {
+    const secret = `k-${tail}`;
+    const text = [secret, JSON.stringify(secret), encodeURIComponent(secret)].join("\n");
+    expect(mask(text, ["k-", secret])).toBe('[secret]\n"[secret]"\n[secret]');
+  };
+  await fc.assert(fc.property(fc.string(), hidden), { seed: 1 });
+});
+
+test("the secrets are the fields named as such and the variables, but not paths, addresses or short words", () => {
+  const env = { STAGE: "production", CRM: "${CRM}", DATA: "${DATA}", DB: "postgres://app:db-password@db/app" };
+  const written = {
+    keys: { a: { secret: "written-out" } },
+    providers: { p: { protocol: "openai-chat", baseUrl: "${URL}", apiKey: "ollama" } },
+    tools: { mask: ["pin"] },
+    mcpServers: {
+      a: { command: "crm", env },
+      b: { url: "https://b.example", headers: { Authorization: "Bearer b-token-1" } },
+    },
+  };
+  const { tools } = parseConfig(written, {
+    CRM: "from-a-variable",
+    DATA: "/srv/crm/data",
+    URL: "https://p.example/v1",
+  });
+  expect(tools.mask.toSorted()).toEqual(["b-token-1", "db-password", "from-a-variable", "pin", "written-out"]);
+});
