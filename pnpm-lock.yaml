@@ -272,6 +272,9 @@ importers:
       '@turnpike/tool-executor':
         specifier: workspace:*
         version: link:../../services/tool-executor
+      '@turnpike/tools':
+        specifier: workspace:*
+        version: link:../tools
       '@turnpike/transcripts':
         specifier: workspace:*
         version: link:../transcripts

@@ -39,7 +39,7 @@ const stack = await Stack.start({
     },
     agents: {
       main: agent(["stdio__*", "http__*", "world__*", "own__*", "missing__*", "mute__*"]),
-      narrow: agent(["stdio__echo"]),
+      narrow: agent(["stdio__echo"], { ask: ["stdio__ecko"] }),
       hasty: agent(["world__charge"], { timeoutMs: 4000 }),
       blind: { ...agent(["stdio__*"]), model: "blind/large" },
     },
@@ -85,6 +85,11 @@ test("broken servers are reported, and the others' tools come in one order", asy
 test("an agent is offered only the tools that it is allowed", async () => {
   const { text } = await use(stack, [["stdio__get-env"]], { agent: "narrow" });
   expect(text).toContain("Your tools: read_result, stdio__echo.");
+});
+
+test("a name that no server lists is reported", async () => {
+  const [line] = await up.printed(/agents.narrow.tools: .*/);
+  expect(line).toMatch(/unknown tool .*stdio__ecko.*did you mean .*stdio__echo/);
 });
 
 test("a server gets its own environment, and its secrets are masked", async () => {

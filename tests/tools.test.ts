@@ -209,7 +209,15 @@ test("two users of one agent and one key cannot reach each other's files, result
   for (const text of (await use(stack, own, { sessionId: ann.sessionId })).texts) expect(text).toContain("plum");
 });
 
-test("tool-executor does not start without an agent's persona file", async () => {
-  await stack.configure({ agents: { main: { model: "fake/large", persona: ["absent.md"] } } });
-  await expect(stack.serve("tool-executor")).rejects.toThrow(`Cannot read ${join(stack.dir, "absent.md")}`);
+test("a missing persona file fails config check and tool-executor's start, and a misspelt tool is noted", async () => {
+  const tools = { allow: ["raed_file", "memory_*"] };
+  await stack.configure({ agents: { main: { model: "fake/large", persona: ["absent.md"], tools } } });
+  const missing = `Cannot read ${join(stack.dir, "absent.md")}`;
+  const { code, stderr } = await stack.cli(["config", "check", stack.configFile]);
+  expect([code, ...stderr.trim().split("\n")]).toEqual([
+    1,
+    'agents.main.tools: unknown tool "raed_file"; did you mean "read_file"?',
+    expect.stringContaining(missing),
+  ]);
+  await expect(stack.serve("tool-executor")).rejects.toThrow(missing);
 });

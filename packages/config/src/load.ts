@@ -45,7 +45,7 @@ export function parseConfig(written: unknown, env: Environment = {}, source = "T
   const problems = crossCheck(parsed.data);
   if (problems.length > 0) throw refuse(problems);
   const { tools } = parsed.data;
-  return { ...parsed.data, tools: { ...tools, mask: [...tools.mask, ...secretsIn(filled, values)] } };
+  return { ...parsed.data, tools: { ...tools, mask: [...tools.mask, ...secretsIn(filled, values, env)] } };
 }
 
 type Lookup = (variable: string, path: readonly PropertyKey[]) => string;

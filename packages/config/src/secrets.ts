@@ -1,10 +1,11 @@
 const SECRET_FIELD = /secret|token|key$|passw|credential|authorization|cookie/i;
+const READ_VARIABLE = /_API_KEY$|^(NATS|DATABASE)_URL$/;
 const PATH_OR_ADDRESS = /^(\.{0,2}\/|[a-z][\w+.-]*:\/\/)[^?]*$/i;
 /** A shorter value, such as the stand-in key "ollama", is a word that results hold for other reasons. */
 const MIN_LENGTH = 8;
 
-/** The secrets in a config as it is written: fields with a secret's name, and what came from `${VAR}`. */
-export function secretsIn(filled: unknown, variables: readonly string[]): string[] {
+/** Fields with a secret's name, what came from `${VAR}`, and the variables that are read without being named. */
+export function secretsIn(filled: unknown, variables: readonly string[], env: object): string[] {
   const secrets = variables.filter((value) => !PATH_OR_ADDRESS.test(value));
   const visit = (value: unknown, field: string): void => {
     if (typeof value === "object" && value !== null) {
@@ -15,5 +16,6 @@ export function secretsIn(filled: unknown, variables: readonly string[]): string
     }
   };
   visit(filled, "");
+  for (const [name, value] of Object.entries(env)) if (READ_VARIABLE.test(name)) visit(value, name);
   return [...new Set(secrets)].filter(({ length }) => length >= MIN_LENGTH);
 }

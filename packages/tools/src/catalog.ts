@@ -1,4 +1,4 @@
-import { type Agent, type Config, matchesTool } from "@turnpike/config";
+import { type Agent, type Config, matchesTool, unknownName } from "@turnpike/config";
 import { Catalog, CatalogRequest, TrivialCall } from "@turnpike/contracts/catalog";
 import { ToolOutcome } from "@turnpike/contracts/work";
 import type { Procedure } from "@turnpike/log";
@@ -40,6 +40,15 @@ export function builtInToolsOf(agent: Agent, config: Config): Tool[] {
   if (agent.skills.length > 0) tools.push(loadSkill);
   if (tools.some(({ trivial }) => !trivial) || serversOf(agent, config).length > 0) tools.push(readResult);
   return tools;
+}
+
+/** Says which entries of the agent's `allow` match nothing. Only a server's listing can judge the rest of its names. */
+export function unknownTools({ tools: { allow } }: Agent, { mcpServers }: Config): string[] {
+  const builtIn = [...BUILT_IN, loadSkill, readResult].map(({ definition }) => definition.name);
+  const known = [...builtIn, ...Object.keys(mcpServers).map((server) => `${server}__*`)];
+  return allow
+    .filter((pattern) => !mcpServers[serverOf(pattern) ?? ""] && !known.some((name) => matchesTool([pattern], name)))
+    .map((pattern) => unknownName("tool", pattern, known));
 }
 
 export function needsCatalog(agent: Agent, config: Config): boolean {

@@ -1,9 +1,9 @@
-import { type Agent, type McpServer, matchesTool } from "@turnpike/config";
+import { type Agent, type McpServer, matchesTool, unknownName } from "@turnpike/config";
 import type { Catalog } from "@turnpike/contracts/catalog";
 import { TurnpikeError } from "@turnpike/contracts/error";
 import type { Address } from "@turnpike/log";
 import type { ServiceContext } from "@turnpike/service";
-import { builtInToolsOf, mask, serverOf, serversOf, type Tool } from "@turnpike/tools";
+import { builtInToolsOf, mask, serverOf, serversOf, type Tool, unknownTools } from "@turnpike/tools";
 import type { Server } from "@turnpike/tools/mcp";
 
 const REPORT_AGAIN_MS = 10 * 60_000;
@@ -20,9 +20,9 @@ export class Toolbox {
 
   /** Fails if an agent's files are missing. MCP servers start meanwhile, and are not waited for. */
   async open(): Promise<void> {
-    const agents = Object.values(this.#context.config().agents);
-    await Promise.all(agents.map((agent) => this.#instructionsOf(agent)));
-    for (const agent of agents) void this.#listings(agent);
+    const agents = Object.entries(this.#context.config().agents);
+    await Promise.all(agents.map(([, agent]) => this.#instructionsOf(agent)));
+    for (const [id, agent] of agents) void this.#checkNames(id, agent);
   }
 
   /** Throws unless the agent is allowed the tool, whatever the turn-runner has asked for. */
@@ -54,6 +54,19 @@ export class Toolbox {
 
   async close(): Promise<void> {
     await Promise.all([...this.#servers.values()].map(async ({ server }) => (await server).close()));
+  }
+
+  /** A misspelt name would silently withhold a tool, or worse, leave it without its approval. */
+  async #checkNames(id: string, agent: Agent): Promise<void> {
+    const problems = unknownTools(agent, this.#context.config());
+    for (const { server, tools } of await this.#listings(agent)) {
+      const names = tools?.map(({ definition }) => definition.name);
+      for (const pattern of [...agent.tools.allow, ...agent.tools.ask]) {
+        if (!names || serverOf(pattern) !== server || names.some((name) => matchesTool([pattern], name))) continue;
+        problems.push(unknownName("tool", pattern, names));
+      }
+    }
+    for (const problem of problems) this.#report(`agents.${id}.tools: ${problem}`);
   }
 
   async #instructionsOf(agent: Agent): Promise<string> {

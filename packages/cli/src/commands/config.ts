@@ -1,4 +1,4 @@
-import { loadConfig, readJson5 } from "@turnpike/config";
+import { type Config, loadConfig, readJson5 } from "@turnpike/config";
 import { TurnpikeError } from "@turnpike/contracts/error";
 import { unreachableRoutes } from "@turnpike/routing";
 import { Command } from "commander";
@@ -17,11 +17,25 @@ export function command(): Command {
 }
 
 async function check(file: string, options: JsonOption): Promise<void> {
-  const unreachable = unreachableRoutes(await loadConfig(file, process.env));
+  const config = await loadConfig(file, process.env);
+  const unreachable = unreachableRoutes(config);
   if (unreachable.length > 0) {
     throw new TurnpikeError("invalid", "bad_config", `${file} is not valid:\n  ${unreachable.join("\n  ")}`);
   }
+  await checkTools(config);
   print(options, { valid: true }, () => `${file} is valid.`);
+}
+
+/** Fails where tool-executor's start would, and notes what it would warn of. */
+async function checkTools(config: Config): Promise<void> {
+  const [{ unknownTools }, { instructionsOf }] = await Promise.all([
+    import("@turnpike/tools"),
+    import("@turnpike/tools/instructions"),
+  ]);
+  for (const [id, agent] of Object.entries(config.agents)) {
+    for (const problem of unknownTools(agent, config)) note(`agents.${id}.tools: ${problem}`);
+    await instructionsOf(agent, note);
+  }
 }
 
 async function convert(file: string, options: JsonOption): Promise<void> {

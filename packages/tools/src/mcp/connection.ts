@@ -92,9 +92,9 @@ export class Connection {
     await this.#client.close().catch(() => {});
   }
 
-  /** A server that has forgotten the session answers 404, or 400 as many do. */
+  /** A server that has forgotten the session answers 404, or 400 as many do. Neither runs a refused request. */
   #wasTurnedAway(error: unknown): boolean {
-    if (error instanceof SdkHttpError) return error.status === 404 || error.status === 400;
+    if (error instanceof SdkHttpError) return [400, 401, 403, 404].includes(error.status);
     return error instanceof TypeError && (error.cause as NodeJS.ErrnoException)?.code === "ECONNREFUSED";
   }
 

@@ -9,7 +9,8 @@ import { ConnectionLost } from "./connection.ts";
 import { outputOf } from "./content.ts";
 import { Pool } from "./pool.ts";
 
-const RELIST_MS = 30_000;
+/** The pause between tries to list the tools of a server that is down doubles, up to this. */
+const MAX_PAUSE_MS = 60_000;
 
 /** One configured MCP server, as tools. */
 export class Server {
@@ -22,6 +23,7 @@ export class Server {
   #listed: readonly ListedTool[] | undefined;
   #firstListing: Promise<void> | undefined;
   #triedAt = 0;
+  #pauseMs = 0;
 
   constructor(name: string, settings: McpServer, tenant: string, onProblem: (problem: string) => void) {
     this.#name = name;
@@ -39,8 +41,9 @@ export class Server {
     await this.#firstListing;
     const connection = this.#pool.opened(this.#lister);
     if (connection) this.#listed = connection.tools;
-    else if (performance.now() - this.#triedAt > RELIST_MS) void this.#relist();
-    return this.#listed?.toSorted((a, b) => (a.name < b.name ? -1 : 1)).map((listed) => this.#toolOf(listed));
+    else if (performance.now() - this.#triedAt > this.#pauseMs) void this.#relist();
+    const callable = this.#listed?.filter(({ execution }) => execution?.taskSupport !== "required");
+    return callable?.sort((a, b) => (a.name < b.name ? -1 : 1)).map((listed) => this.#toolOf(listed));
   }
 
   /** Connects if need be, so that a server which is down is known before the call's start is recorded. */
@@ -56,8 +59,13 @@ export class Server {
 
   async #relist(): Promise<void> {
     this.#triedAt = performance.now();
-    // The pool reports a failure.
-    this.#listed = await this.#pool.use(this.#lister, async ({ tools }) => tools).catch(() => this.#listed);
+    try {
+      this.#listed = await this.#pool.use(this.#lister, async ({ tools }) => tools);
+      this.#pauseMs = 0;
+    } catch {
+      // The pool has reported it.
+      this.#pauseMs = Math.min(2 * this.#pauseMs || 1000, MAX_PAUSE_MS);
+    }
   }
 
   #ownerOf(address: Address): string {

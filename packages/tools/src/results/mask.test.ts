@@ -27,6 +27,14 @@ test("the secrets are the fields named as such and the variables, but not paths,
     CRM: "from-a-variable",
     DATA: "/srv/crm/data",
     URL: "https://p.example/v1",
+    OPENAI_API_KEY: "sk-implied",
   });
-  expect(tools.mask.toSorted()).toEqual(["b-token-1", "db-password", "from-a-variable", "pin", "written-out"]);
+  expect(tools.mask.toSorted()).toEqual([
+    "b-token-1",
+    "db-password",
+    "from-a-variable",
+    "pin",
+    "sk-implied",
+    "written-out",
+  ]);
 });

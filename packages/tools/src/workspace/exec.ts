@@ -8,6 +8,9 @@ import { MOUNT, openFolder, workspaceOf } from "./workspace.ts";
 const MAX_OUTPUT_BYTES = 2 ** 20;
 /** Linux takes no longer argument. */
 const MAX_COMMAND_BYTES = 128 * 1024 - 1;
+const MAX_AT_ONCE = 128;
+
+let running = 0;
 
 export const exec = defineTool({
   name: "exec",
@@ -27,7 +30,9 @@ export const exec = defineTool({
   async run({ command, timeout_seconds }, context) {
     await using _created = await openFolder(context, []);
     context.signal.throwIfAborted();
+    if (running >= MAX_AT_ONCE) throw new Error("The command did not run, because too many are running. Try again.");
     const { child, kill } = startInSandbox(workspaceOf(context), command, context.agent.tools.timeoutMs);
+    running++;
     const chunks: Buffer[] = [];
     const output = () => Buffer.concat(chunks).toString("utf8", 0, MAX_OUTPUT_BYTES);
     let endedBecause = "";
@@ -49,7 +54,10 @@ export const exec = defineTool({
       .catch((error) => {
         throw noSandbox(error.code === "ENOENT" ? `${error.path} is not installed` : error.message);
       })
-      .finally(() => clearTimeout(timer));
+      .finally(() => {
+        running--;
+        clearTimeout(timer);
+      });
     if (endedBecause) return textOutput(`${output()}\n[The command was ended, because ${endedBecause}.]`, true);
     if (code === 0) return output() || "The command succeeded, and printed nothing.";
     if (complaint && size === 0) throw noSandbox(complaint.trim());

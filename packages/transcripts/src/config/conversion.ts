@@ -7,6 +7,7 @@ type Entries = Record<string, unknown>;
 export interface Sections {
   providers?: Entries;
   plans?: Entries;
+  mcpServers?: Entries;
   agents?: Entries;
   bindings?: unknown[];
   identities?: Entries;

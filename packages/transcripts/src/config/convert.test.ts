@@ -69,6 +69,21 @@ test("what cannot be carried is listed, along with whatever depends on it", () =
   ]);
 });
 
+test("MCP servers on stdio and streamable HTTP are carried", () => {
+  const crm = { command: "node", args: ["crm.js"], env: { TOKEN: "${CRM}" } };
+  const wiki = { url: "https://wiki.example/mcp", headers: { Authorization: "Bearer ${WIKI}" } };
+  const servers = {
+    crm: { ...crm, workingDirectory: "/srv", requestTimeoutMs: 5000 },
+    wiki: { ...wiki, transport: "streamable-http" },
+    sse: wiki,
+    oauth: { ...wiki, transport: "streamable-http", auth: "oauth" },
+    off: { ...crm, enabled: false },
+  };
+  const converted = convertOpenClawConfig({ agents, mcp: { servers } });
+  expect(converted.config.mcpServers).toEqual({ crm: { ...crm, cwd: "/srv" }, wiki });
+  expect(paths(converted)).toEqual(["sse", "oauth", "off", "crm.requestTimeoutMs"].map((key) => `mcp.servers.${key}`));
+});
+
 test("anything but an object is refused", () => {
   expect(() => convertOpenClawConfig([])).toThrow("is an object");
 });

@@ -1,6 +1,7 @@
 import { TurnpikeError } from "@turnpike/contracts/error";
 import { convertAgents } from "./agents.ts";
 import { Conversion } from "./conversion.ts";
+import { convertMcpServers } from "./mcp-servers.ts";
 import { convertProviders } from "./providers.ts";
 import { behaviourChanges, reasonFor } from "./reasons.ts";
 import { Setting } from "./setting.ts";
@@ -16,6 +17,7 @@ export function convertOpenClawConfig(written: unknown): { config: object; notCa
   const root = new Setting(written);
   const conversion = new Conversion();
   convertProviders(root, conversion);
+  convertMcpServers(root, conversion);
   convertAgents(root, conversion);
   convertBindings(root, conversion);
   convertIdentities(root, conversion);

@@ -3,10 +3,10 @@ import type { Setting } from "./setting.ts";
 /** Why a setting is left over, by its path. The first match counts. */
 const REASONS: readonly (readonly [RegExp, string])[] = [
   [/^channels\b/, "chat platforms are not converted; set up each one, and who may use it, again"],
-  [/^mcp(Servers)?\b/, "MCP servers are not converted; set up each one again"],
+  [/^mcp\.servers\b.*\.(toolFilter|requestTimeoutMs)$/, 'each agent has its own "tools.allow" and "tools.timeoutMs"'],
   [/^gateway\b/, 'ports are options of "turnpike up", and callers use the secrets under "keys"'],
   [/(^|\.)tools$/, 'OpenClaw\'s tools do not exist here; an agent has only those in its "tools.allow"'],
-  [/\.workspace$/, 'workspace files are not read; put the instructions in the agent\'s "prompt"'],
+  [/\.workspace$/, 'each session has its own workspace; list the files in the agent\'s "persona" and "skills"'],
   [/\.(dmScope|groupScope|mainKey)$|^bindings.*\.session$/, "every conversation has its own session"],
   [/^session\.reset/, "sessions are not reset on a timer; they are compacted, and /new resets one"],
   [/\.keepRecentTokens$/, 'the kept part is counted in messages, by "compaction.preserveRecent"'],
@@ -35,6 +35,7 @@ export function behaviourChanges(root: Setting): string[] {
       "linked ids now share their direct messages across channels",
     session.at("groupScope").value === "main" && "groups shared the main session; now each has its own",
     'agents start without a prompt, memory files, skills or tools; give each a "prompt" and "tools.allow"',
+    root.at("mcp").value !== undefined && 'an agent reaches an MCP server only with "<server>__*" in its "tools.allow"',
     'earlier turns are summarised once they pass the agent\'s "history" limits, not only when the window is full',
     "a failing model gives way to the next candidate at once, without minutes of retries",
   ];
