@@ -9,7 +9,10 @@ const event = ($case, value) => Event.create({ kind: { $case, value } });
 const pieces = fc.array(fc.string({ minLength: 1, maxLength: 4 }), { minLength: 1, maxLength: 6 });
 
 /** What happens to each piece of live text: it arrives, is lost, arrives twice, or comes a commit early or late. */
-const fates = fc.infiniteStream(fc.constantFrom("on time", "on time", "on time", "lost", "twice", "early", "late"));
+const fates = fc.array(fc.constantFrom("on time", "on time", "on time", "lost", "twice", "early", "late"), {
+  minLength: 18,
+  maxLength: 18,
+});
 
 test("whatever happens to live text, and however often the step restarts, a watcher ends with the answer", async () => {
   const property = fc.property(fc.array(pieces, { minLength: 1, maxLength: 3 }), fates, (tries, fate) => {
@@ -30,7 +33,9 @@ test("whatever happens to live text, and however often the step restarts, a watc
     for (const [index, texts] of tries.entries()) {
       let offset = 0;
       for (const text of texts) {
-        const places = { "on time": [1], lost: [], twice: [1, 1], early: [0], late: [2] }[fate.next().value];
+        const places = { "on time": [1], lost: [], twice: [1, 1], early: [0], late: [2] }[
+          fate[(6 * index + offset) % fate.length]
+        ];
         for (const place of places) before[index + place]?.push({ epoch: index + 1, offset, text });
         offset += text.length;
       }
