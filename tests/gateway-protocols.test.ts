@@ -1,15 +1,9 @@
 import { Role } from "@turnpike/contracts/message";
 import { afterAll, beforeEach, describe, expect, test } from "vitest";
-import { PROTOCOLS, SdkConversation } from "./src/sdk.ts";
+import { onePlanPerProtocol, PROTOCOLS, SdkConversation } from "./src/sdk.ts";
 import { KEYS, Stack } from "./src/stack.ts";
 
-// Each protocol names a provider, and a plan of that provider alone.
-const stack = await Stack.start({
-  config: (fake) => ({
-    providers: { fake: fake.entry(), ...Object.fromEntries(PROTOCOLS.map((name) => [name, fake.entry(name)])) },
-    plans: Object.fromEntries(PROTOCOLS.map((name) => [name, { mode: "fixed", candidates: [`${name}/large`] }])),
-  }),
-});
+const stack = await Stack.start({ config: onePlanPerProtocol });
 const { fake } = stack;
 afterAll(() => stack.stop());
 beforeEach(() => {

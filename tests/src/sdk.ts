@@ -1,9 +1,18 @@
 import Anthropic from "@anthropic-ai/sdk";
-import type { FakeProtocol } from "@turnpike/testkit/fake-provider";
+import type { ConfigInput } from "@turnpike/config";
+import type { FakeProtocol, FakeProvider } from "@turnpike/testkit/fake-provider";
 import OpenAI from "openai";
 import { KEYS } from "./stack.ts";
 
 export const PROTOCOLS = ["openai-chat", "openai-responses", "anthropic"] as const;
+
+/** Each protocol names a provider, and a plan of that provider alone. */
+export function onePlanPerProtocol(fake: FakeProvider): ConfigInput {
+  return {
+    providers: { fake: fake.entry(), ...Object.fromEntries(PROTOCOLS.map((name) => [name, fake.entry(name)])) },
+    plans: Object.fromEntries(PROTOCOLS.map((name) => [name, { mode: "fixed", candidates: [`${name}/large`] }])),
+  };
+}
 
 /** An answer as any of the official SDKs has read it. Input includes the cached tokens. */
 export interface Read {

@@ -15,6 +15,9 @@ interface Plan {
 /** A coding agent's own prompt and tools take about 20,000 tokens. */
 const CRAMPED_WINDOW = 64_000;
 
+/** Late in a thread Codex no longer compacts after an overflow, so it has to do so well before one. */
+const COMPACT_AT = 0.8;
+
 export function command(): Command {
   return resultCommand("connect", "print the settings that point a coding agent at a plan")
     .addArgument(new Argument("<client>").choices(["claude-code", "codex"]))
@@ -77,7 +80,10 @@ function claudeCodeEnvironment({ url, key }: Connection, plan: Plan): Record<str
 
 function codexConfig({ url }: Connection, { id, context_window: window, max_tokens: reserve = 0 }: Plan): string {
   const limits = window
-    ? [`model_context_window = ${window}`, `model_auto_compact_token_limit = ${Math.floor(0.9 * (window - reserve))}`]
+    ? [
+        `model_context_window = ${window}`,
+        `model_auto_compact_token_limit = ${Math.floor(COMPACT_AT * (window - reserve))}`,
+      ]
     : [];
   return [
     `model = ${JSON.stringify(id)}`,

@@ -70,9 +70,9 @@ export class Delivery implements Listener, Disposable {
   /** Ends a stream with the error, or throws it if it can still have its HTTP status. */
   fail(error: HttpError): void {
     const { request, response, protocol, model, body } = this.#exchange;
-    // Codex learns only from a failed response that it has to compact, or that it is no use trying again.
-    const isFinal = error.code === "context_length_exceeded" || error.headers["x-should-retry"] === "false";
-    if (!this.#stream || !(response.headersSent || (isFinal && isCodex(request.headers)))) throw error;
+    // Codex repeats a failed HTTP request up to thirty times and hides the message, but it heeds a failed response.
+    const isFinal = isCodex(request.headers) && error.headers["x-should-retry"] === "false";
+    if (!this.#stream || (!response.headersSent && !isFinal)) throw error;
     this.#stream.end((this.#writer ?? protocol.stream(model, body)).fail(problemOf(error)));
   }
 
