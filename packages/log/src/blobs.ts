@@ -3,11 +3,14 @@ import { type ObjectStore, Objm } from "@nats-io/obj";
 import { headers, type MsgHdrs } from "@nats-io/transport-node";
 import { TurnpikeError } from "@turnpike/contracts/error";
 import { type Address, addressKey } from "./address.ts";
+import { shred } from "./shred.ts";
 import type { Nats } from "./streams.ts";
 import type { StoreOptions } from "./wire.ts";
 
 /** Half of the smallest `max_payload` that servers ship with. */
 const INLINE_LIMIT_BYTES = 512 * 1024;
+/** How the object store lays a bucket out. */
+const [STREAM, NAMES, CHUNKS] = ["OBJ_BLOBS", "$O.BLOBS.M.", "$O.BLOBS.C."];
 const BLOB_HEADER = "Turnpike-Blob";
 
 /** A NATS message whose body may be in the object store. */
@@ -40,6 +43,32 @@ export class Blobs {
     const bytes = await this.#store.getBlob(`${addressKey(address)}/${name}`);
     if (bytes) return bytes;
     throw new TurnpikeError("not_found", "missing_blob", `Blob ${name} of session ${address.sessionId} is missing.`);
+  }
+
+  /** The names of all blobs, by `addressKey`. Those of deleted ones are among them. */
+  async names(): Promise<Map<string, string[]>> {
+    const { state } = await this.#nats.manager.streams.info(STREAM, { subjects_filter: `${NAMES}>` });
+    const names = new Map<string, string[]>();
+    for (const subject of Object.keys(state.subjects ?? {})) {
+      const [key = "", ...name] = Buffer.from(subject.slice(NAMES.length), "base64url").toString().split("/");
+      const known = names.get(key) ?? [];
+      known.push(name.join("/"));
+      names.set(key, known);
+    }
+    return names;
+  }
+
+  /** Overwrites a blob and its name. Returns whether it had any content. */
+  async shred(address: Address, name: string): Promise<boolean> {
+    const path = `${addressKey(address)}/${name}`;
+    const info = await this.#store.info(path);
+    const chunks = info ? await shred(this.#nats, STREAM, CHUNKS + info.nuid) : 0;
+    await shred(
+      this.#nats,
+      STREAM,
+      NAMES + Buffer.from(path).toString("base64").replaceAll("+", "-").replaceAll("/", "_"),
+    );
+    return chunks > 0;
   }
 
   /** Publishes a body of any size, and returns its sequence. A large one is replaced by its blob's name. */

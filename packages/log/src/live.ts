@@ -11,7 +11,7 @@ export interface LiveListener {
   onCommit(read: () => Promise<StoredCommit>): void;
 }
 
-type Audience = "runners" | "executors";
+type Audience = "runners" | "executors" | "gateways";
 
 /** News on core NATS. It is quick and may be dropped, so nothing relies on it alone. */
 export class Live {

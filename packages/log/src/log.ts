@@ -1,9 +1,13 @@
 import { encode } from "@turnpike/contracts/codec";
+import type { SessionErased } from "@turnpike/contracts/erasure";
 import { TurnpikeError } from "@turnpike/contracts/error";
 import { Commit } from "@turnpike/contracts/event";
 import { type Address, addressKey, addressOf } from "./address.ts";
 import type { Blobs, Carrier } from "./blobs.ts";
 import { checkFormat, FORMAT } from "./format.ts";
+import { isDamage } from "./queue.ts";
+import { scan } from "./scan.ts";
+import { shred } from "./shred.ts";
 import { ensureStream, isConflict, type Nats } from "./streams.ts";
 import type { Stored, StoreOptions } from "./wire.ts";
 
@@ -12,6 +16,10 @@ export const LOG_STREAM = "LOG";
 export interface StoredCommit {
   readonly sequence: number;
   readonly commit: Commit;
+}
+
+export function isTombstone({ events }: Pick<Commit, "events">): boolean {
+  return events[0]?.kind?.$case === "sessionErased";
 }
 
 /** The truth: one subject per session, one message per commit, each naming the one before. */
@@ -39,16 +47,23 @@ export class Log {
     return new Log(nats, blobs, generation);
   }
 
-  /** Returns the commit's sequence, or undefined if `commit.previous` is no longer the session's head. */
-  async append(commit: Omit<Commit, "format">): Promise<number | undefined> {
+  /** Returns the commit's sequence, or undefined if `head` is no longer the session's newest commit. */
+  async append(commit: Omit<Commit, "format">, head = commit.previous): Promise<number | undefined> {
     try {
-      const sequence = await this.#publish(commit, { expect: { lastSubjectSequence: commit.previous } });
+      const sequence = await this.#publish(commit, { expect: { lastSubjectSequence: head } });
       for (const listener of this.#listeners) listener(commit);
       return sequence;
     } catch (error) {
       if (isConflict(error)) return undefined;
       throw error;
     }
+  }
+
+  /** As `append`. A tombstone names no commit before it, so every walk ends there. */
+  appendTombstone({ sequence, commit }: StoredCommit, value: SessionErased): Promise<number | undefined> {
+    const { tenant, sessionId, inbox } = commit;
+    const events = [{ kind: { $case: "sessionErased", value } } as const];
+    return this.append({ tenant, sessionId, previous: 0, timeMs: Date.now(), inbox, events }, sequence);
   }
 
   /** Tells the listener of each commit that this process appends. */
@@ -66,6 +81,14 @@ export class Log {
     const query = { last_by_subj: `tp.log.${addressKey(address)}` };
     const message = await this.#nats.wire.read(LOG_STREAM, query);
     return message ? this.#decodeStored(message) : undefined;
+  }
+
+  /** The newest commit that has events. Undefined if there is none, or if the session has been erased. */
+  async latest(address: Address): Promise<Commit | undefined> {
+    for await (const { commit } of this.backwards(address)) {
+      if (commit.events.length > 0) return isTombstone(commit) ? undefined : commit;
+    }
+    return undefined;
   }
 
   /** The session's commits, newest first, down to but without the sequence `after`. */
@@ -92,6 +115,28 @@ export class Log {
       : await wire.read(LOG_STREAM, { seq: sequence });
     if (!message) throw new TurnpikeError("internal", "missing_commit", `Commit ${sequence} is missing from the log.`);
     return this.#decodeStored(message);
+  }
+
+  /** Every session's commits after a sequence, up to the newest at the time of the call. */
+  async *scan(after: number): AsyncGenerator<StoredCommit> {
+    for await (const message of scan(this.#nats, LOG_STREAM, after, await this.lastSequence())) {
+      const stored = await this.#decodeStored(message).catch((error: unknown) => {
+        // Its session is being erased.
+        if (!isDamage(error)) throw error;
+      });
+      if (stored) yield stored;
+    }
+  }
+
+  /** Whether the session has a commit below a sequence, linked or not. */
+  async hasBefore(address: Address, sequence: number): Promise<boolean> {
+    const oldest = await this.#nats.wire.read(LOG_STREAM, { seq: 1, next_by_subj: `tp.log.${addressKey(address)}` });
+    return oldest !== undefined && oldest.sequence < sequence;
+  }
+
+  /** Overwrites the commits below a session's tombstone, and returns how many. */
+  shred(address: Address, tombstone: number): Promise<number> {
+    return shred(this.#nats, LOG_STREAM, `tp.log.${addressKey(address)}`, { upTo: tombstone - 1 });
   }
 
   /** The sequence of the newest commit of any session. */

@@ -4,6 +4,7 @@ import { type Codec, encode } from "@turnpike/contracts/codec";
 import { describeError, TurnpikeError } from "@turnpike/contracts/error";
 import { type Address, addressKey, addressOf } from "./address.ts";
 import type { Blobs, Carrier } from "./blobs.ts";
+import { shred } from "./shred.ts";
 import { ensureStream, hasCode, type Nats } from "./streams.ts";
 import { type Delivery, Worker, type WorkOptions } from "./worker.ts";
 
@@ -60,6 +61,17 @@ export class Queue<Value> {
     const query = { seq: after + 1, next_by_subj: this.#prefix + addressKey(address) };
     const message = await this.nats.wire.read(this.name, query);
     return message && { sequence: message.sequence, read: () => this.read(address, message) };
+  }
+
+  /** The sequence of the session's newest item, or zero. */
+  async newest(address: Address): Promise<number> {
+    const message = await this.nats.wire.read(this.name, { last_by_subj: this.#prefix + addressKey(address) });
+    return message?.sequence ?? 0;
+  }
+
+  /** Overwrites the session's items up to a sequence. */
+  async shred(address: Address, upTo: number): Promise<void> {
+    if (upTo > 0) await shred(this.nats, this.name, this.#prefix + addressKey(address), { upTo });
   }
 
   /** Its cost grows with the number of sessions that have an item. */

@@ -1,6 +1,7 @@
 import { DiscardPolicy } from "@nats-io/jetstream";
 import { type Address, addressKey } from "./address.ts";
 import type { Blobs } from "./blobs.ts";
+import { shred } from "./shred.ts";
 import { ensureStream, type Nats } from "./streams.ts";
 
 const STREAM = "SNAPSHOTS";
@@ -23,6 +24,10 @@ export class Snapshots {
 
   async save(address: Address, bytes: Uint8Array): Promise<void> {
     await this.#blobs.publish(`tp.snapshot.${addressKey(address)}`, address, bytes, {}, "snapshot");
+  }
+
+  async shred(address: Address): Promise<void> {
+    await shred(this.#nats, STREAM, `tp.snapshot.${addressKey(address)}`);
   }
 
   async load(address: Address): Promise<Uint8Array | undefined> {

@@ -1,5 +1,6 @@
 export * from "./api.ts";
 export * from "./context.ts";
+export * from "./erasure.ts";
 export * from "./fault-point.ts";
 export * from "./probes.ts";
 export * from "./service.ts";

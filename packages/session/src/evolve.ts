@@ -17,6 +17,8 @@ export function evolve(state: SessionState, { kind }: Event): SessionState {
   switch (kind?.$case) {
     case "sessionCreated":
       return { ...state, info: kind.value };
+    case "sessionErased":
+      return { ...initialState, lastEpoch: kind.value.lastEpoch, lastApproval: kind.value.lastApproval };
     case "settingsChanged":
       return { ...state, settings: kind.value };
     case "messageAdmitted":

@@ -30,10 +30,21 @@ export class WorkerSlots {
     return taking;
   }
 
-  async #take(key: string, tenant: string, { id, worker, turn, fingerprint }: Task, limit: number): Promise<Slot> {
+  /** Every running task of the worker is among these. */
+  async taskIds(tenant: string, worker: string): Promise<string[]> {
+    const entry = await (await this.#open()).get(`${tenant}.${worker}`);
+    return Slots.decode(entry?.value ?? new Uint8Array()).slots.map(({ taskId }) => taskId);
+  }
+
+  async #open() {
     this.#store ??= await this.#bus.keyValue("TASK_SLOTS", 0);
+    return this.#store;
+  }
+
+  async #take(key: string, tenant: string, { id, worker, turn, fingerprint }: Task, limit: number): Promise<Slot> {
+    const store = await this.#open();
     for (;;) {
-      const entry = await this.#store.get(key);
+      const entry = await store.get(key);
       const { slots } = Slots.decode(entry?.value ?? new Uint8Array());
       const first = slots.find((slot) => slot.taskId === id && slot.turn === turn);
       if (first && first.fingerprint !== fingerprint) return first;
@@ -45,7 +56,7 @@ export class WorkerSlots {
       }
       const slot = { taskId: id, turn, fingerprint, takenMs: Date.now() };
       try {
-        await this.#store.put(key, Slots.encode({ slots: [...held, slot] }).finish(), {
+        await store.put(key, Slots.encode({ slots: [...held, slot] }).finish(), {
           previousSeq: entry?.revision ?? 0,
         });
         return slot;

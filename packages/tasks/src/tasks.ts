@@ -7,7 +7,7 @@ import type { SessionInfo } from "@turnpike/contracts/event";
 import type { Inbound } from "@turnpike/contracts/inbound";
 import { Task, TaskState } from "@turnpike/contracts/task";
 import type { ContinueTaskRequest, SubmitTaskRequest } from "@turnpike/contracts/task_service";
-import { FORMAT } from "@turnpike/log";
+import { type Address, FORMAT, type StoredCommit } from "@turnpike/log";
 import type { ServiceContext } from "@turnpike/service";
 import { TaskReader } from "./reader.ts";
 import { WorkerSlots } from "./slots.ts";
@@ -70,6 +70,17 @@ export class Tasks {
     if (state !== TaskState.RUNNING) return;
     await this.#send(tenant, id, `cancel-${turn}`, { $case: "stop", value: { graceful: false } });
     this.#context.bus.live.nudge("runners", { tenant, sessionId: id, cancelled: [] });
+  }
+
+  /** The ids of a session's tasks: those that have reported in its commits, and those that are running. */
+  async childrenOf({ tenant, sessionId }: Address, commits: readonly StoredCommit[]): Promise<string[]> {
+    const events = commits.flatMap(({ commit }) => commit.events);
+    const reported = events.map(({ kind }) => (kind?.$case === "messageAdmitted" ? kind.value.messageId : ""));
+    const workers = Object.keys(this.#context.config().workers);
+    const running = await Promise.all(workers.map((worker) => this.#slots.taskIds(tenant, worker)));
+    const ids = new Set([...reported.map((id) => id.replace(/\.\d+$/, "")).filter(isTaskId), ...running.flat()]);
+    const tasks = await Promise.all(ids.values().map((id) => this.#reader.read({ tenant, sessionId: id })));
+    return tasks.flatMap((task) => (task?.parentId === sessionId ? [task.id] : []));
   }
 
   /** Tells the parent how a turn ended. */

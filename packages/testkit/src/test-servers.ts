@@ -9,6 +9,8 @@ import { freePort } from "./free-port.ts";
 export interface TestServer {
   /** Carries the credentials. */
   url: string;
+  /** Where its files are, unless it runs in a container. */
+  dir?: string;
   /** Stops the server and keeps its data. */
   halt(): Promise<void>;
   /** Brings a halted server back on the same URL. */
@@ -39,6 +41,7 @@ async function startLocal(start: typeof startNats): Promise<TestServer> {
   let server = await start(options);
   return {
     url: server.url,
+    dir: options.dir,
     halt: () => server.stop(),
     async resume() {
       server = await start(options);

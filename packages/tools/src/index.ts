@@ -1,4 +1,5 @@
 export { builtInToolsOf, CATALOG, needsCatalog, serverOf, serversOf, TRIVIAL_CALL, unknownTools } from "./catalog.ts";
+export { eraseToolData } from "./erase.ts";
 export { mask } from "./results/mask.ts";
 export { toResult } from "./results/store.ts";
 export { type CallContext, invalidArguments, type Output, type Tool, textOutput, UNKNOWN_OUTCOME } from "./tool.ts";

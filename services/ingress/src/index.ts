@@ -5,6 +5,7 @@ import { openProjections } from "@turnpike/projections";
 import type { Service, ServiceContext } from "@turnpike/service";
 import { apiServices } from "./api/services.ts";
 import { authenticator } from "./authenticate.ts";
+import { startRetention } from "./erase/retention.ts";
 import { LazyGateway } from "./gateway/index.ts";
 import { startGrpc } from "./grpc.ts";
 import { startHttp } from "./http/server.ts";
@@ -30,12 +31,13 @@ export async function startIngress(context: ServiceContext, listening: Listening
   const authenticate = authenticator(context.config, keys);
   const grpc = await startGrpc(context, { host, port: listening.grpcPort }, services, authenticate);
   const http = await startHttp(ingress, { host, port: listening.httpPort }, services, authenticate);
+  const retention = startRetention(context);
   return {
     host,
     httpPort: http.port,
     grpcPort: grpc.port,
     async stop() {
-      await Promise.all([http.stop(), grpc.stop()]);
+      await Promise.all([http.stop(), grpc.stop(), retention.stop()]);
       await Promise.all([keys.close(), gateway.close(), plans.close(), ingress.projections.close()]);
     },
   };

@@ -1,6 +1,7 @@
 import type { Cursor, Schema, Sql } from "@turnpike/projections/store";
 import type { ServiceContext } from "@turnpike/service";
 import { commitBatch } from "./commit.ts";
+import { loadErasures } from "./fold/erasures.ts";
 import { fold } from "./fold/fold.ts";
 import { loadDrafts } from "./fold/load.ts";
 import { LogReader } from "./log-reader.ts";
@@ -28,7 +29,8 @@ export class Filler {
     if (this.cursor.sequence >= head) return false;
     const batch = await this.#log.next(head);
     if (batch.sequence === this.cursor.sequence) return false;
-    const writes = fold(await loadDrafts(this.#sql, this.#schema, batch.commits), batch.commits);
+    const { erasures, kept } = await loadErasures(this.#sql, this.#schema, batch.commits);
+    const writes = fold(await loadDrafts(this.#sql, this.#schema, kept, erasures), kept, erasures);
     await commitBatch(this.#sql, this.#schema, this.cursor, batch, writes);
     this.cursor = { build: this.cursor.build, sequence: batch.sequence };
     return true;

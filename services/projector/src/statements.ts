@@ -1,3 +1,4 @@
+import type { Address } from "@turnpike/log";
 import type { Columns, RowOf, Schema, Table } from "@turnpike/projections/store";
 
 type Rows = readonly Record<string, unknown>[];
@@ -6,10 +7,16 @@ type Rows = readonly Record<string, unknown>[];
 export interface Write {
   readonly table: Table;
   readonly rows: Rows;
+  /** In place of rows: the sessions whose rows are deleted. */
+  readonly erased?: readonly Address[];
 }
 
 export function write<Of extends Table>(table: Of, rows: readonly RowOf<Of>[]): Write {
   return { table, rows };
+}
+
+export function deletion(table: Table, erased: readonly Address[]): Write {
+  return { table, rows: [], erased };
 }
 
 interface Statement {
@@ -17,7 +24,11 @@ interface Statement {
   readonly parameters: (string | string[] | Uint8Array)[];
 }
 
-export function statementsOf(schema: Schema, { table, rows }: Write): Statement[] {
+export function statementsOf(schema: Schema, { table, rows, erased }: Write): Statement[] {
+  if (erased) {
+    const text = `delete from ${schema}.${table.name} where tenant = $1 and session_id = $2`;
+    return erased.map(({ tenant, sessionId }) => ({ text, parameters: [tenant, sessionId] }));
+  }
   if (rows.length === 0) return [];
   const { key, values, rewrite } = table;
   const name = `${schema}.${table.name}`;

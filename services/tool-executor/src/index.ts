@@ -1,8 +1,8 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import type { ToolJob } from "@turnpike/contracts/work";
 import { type Delivery, FORMAT } from "@turnpike/log";
-import { DRAIN_MS, faultPoint, type Service, type ServiceContext } from "@turnpike/service";
-import { CATALOG, TRIVIAL_CALL } from "@turnpike/tools";
+import { DRAIN_MS, ERASE_TOOL_DATA, faultPoint, type Service, type ServiceContext } from "@turnpike/service";
+import { CATALOG, eraseToolData, TRIVIAL_CALL } from "@turnpike/tools";
 import { Call, callKey, type Executor } from "./call.ts";
 import { Starts } from "./starts.ts";
 import { Toolbox } from "./toolbox.ts";
@@ -55,6 +55,7 @@ export async function startToolExecutor(context: ServiceContext): Promise<Servic
   });
   const procedures = [
     bus.procedures.serve(CATALOG, ({ agent }) => toolbox.catalog(agent)),
+    bus.procedures.serve(ERASE_TOOL_DATA, (session) => eraseToolData(bus, context.config(), session)),
     bus.procedures.serve(TRIVIAL_CALL, (call) => runTrivialCall(executor, call)),
   ];
   const worker = await bus.tools.process(CALLS_AT_ONCE, take, onError);

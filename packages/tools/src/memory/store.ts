@@ -1,5 +1,6 @@
+import type { ToolErasure } from "@turnpike/contracts/erasure";
 import { type Memory, MemoryEvent } from "@turnpike/contracts/memory";
-import { addressKey, type Bus, checkFormat, ensureStream, FORMAT, isConflict } from "@turnpike/log";
+import { addressKey, type Bus, checkFormat, ensureStream, FORMAT, isConflict, shred } from "@turnpike/log";
 
 const STREAM = "MEMORY";
 
@@ -7,6 +8,23 @@ const STREAM = "MEMORY";
 export type Memories = ReadonlyMap<string, Memory>;
 
 const withStream = new WeakSet<Bus>();
+
+async function ensureMemory(bus: Bus): Promise<void> {
+  if (!withStream.has(bus)) await ensureStream(bus.nats, { name: STREAM, subjects: ["tp.memory.*.*"] });
+  withStream.add(bus);
+}
+
+/** Overwrites the memories that were saved in a session, forgotten or not, and returns how many. */
+export async function eraseMemories(bus: Bus, session: ToolErasure): Promise<number> {
+  await ensureMemory(bus);
+  const own = `tp.memory.${addressKey(session)}`;
+  return shred(bus.nats, STREAM, session.sharesMemories ? `tp.memory.${session.tenant}.*` : own, {
+    only({ data }) {
+      const { kind } = MemoryEvent.decode(data);
+      return kind?.$case === "saved" && kind.value.sessionId === session.sessionId;
+    },
+  });
+}
 
 /** What one audience has told one agent: the fold of the events on its own subject. */
 export class MemoryStore {
@@ -41,8 +59,7 @@ export class MemoryStore {
   /** Nothing is cached, so purging the subject erases an audience's memory on every replica. */
   async #load(): Promise<{ memories: Memories; head: number }> {
     const { nats } = this.#bus;
-    if (!withStream.has(this.#bus)) await ensureStream(nats, { name: STREAM, subjects: ["tp.memory.*.*"] });
-    withStream.add(this.#bus);
+    await ensureMemory(this.#bus);
     const memories = new Map<string, Memory>();
     for (let head = 0; ; ) {
       const query = { seq: head + 1, next_by_subj: this.#subject };

@@ -11,7 +11,7 @@ export const MOUNT = "/workspace";
 export const MAX_FILE_BYTES = 20 * 2 ** 20;
 
 /** The session's own folder on the host. */
-export function workspaceOf({ config, address }: CallContext): string {
+export function workspaceOf({ config, address }: Pick<CallContext, "config" | "address">): string {
   const { workspaces } = config.tools;
   if (!workspaces) throw new Error('There is no workspace, because the operator has not set "tools.workspaces".');
   return join(workspaces, ...addressKey(address).split("."));

@@ -10,10 +10,13 @@ import { type Destination, existingSession, namedSession } from "../hosted/desti
 import { type Action, checkMedia, converse, outcomeOf, sayAction, send } from "../hosted/send.ts";
 import { watch } from "../hosted/watch.ts";
 import type { Ingress } from "../ingress.ts";
+import { erase } from "./erase.ts";
 
 const MAX_BLOB_NAME_LENGTH = 200;
 
-export function sessionHandlers({ context, projections, gateway }: Ingress): Handlers<typeof SessionServiceDefinition> {
+export function sessionHandlers(ingress: Ingress): Handlers<typeof SessionServiceDefinition> {
+  const { context, projections, gateway } = ingress;
+
   /** Every change to a session starts here. */
   function writable(request: { sessionId: string } | SendRequest, { caller }: Call): Promise<Destination> {
     requireRole(caller, "user");
@@ -109,6 +112,8 @@ export function sessionHandlers({ context, projections, gateway }: Ingress): Han
       if (state) return (await gateway.open()).giveFeedback(address, feedback, state.lastStage);
       return perform(await writable({ sessionId }, call), { $case: "feedback", value: feedback }, call);
     },
+
+    erase: (request, call) => erase(ingress, request, call),
 
     list: (request, { caller }) => projections.list(caller.tenant, request),
     getTree: (request, { caller }) => projections.tree(caller.tenant, request),

@@ -46,21 +46,23 @@ export function stepEntry({ identity, history, promptId }: Step, course: Course,
 
   return (state, isFirst) => {
     const events = opening(identity, isFirst);
-    const turn = course.turn || ++state.lastTurn;
-    const stage = { ...course.stage, number: course.stage.number || ++state.lastStage, status };
-    let leafId = course.relation.from?.leafId ?? "";
+    // What the request continues is gone if the session was erased while it ran.
+    const kept = isFirst ? undefined : course;
+    const turn = kept?.turn || ++state.lastTurn;
+    const stage = { ...course.stage, number: kept?.stage.number || ++state.lastStage, status };
+    let leafId = kept?.relation.from?.leafId ?? "";
     const addNode = (node: Partial<Node>) => {
       const value = { ...NO_NODE, id: `n${++state.lastNode}`, parentId: leafId, turn, ...node };
       events.push({ kind: { $case: "nodeAdded", value } });
       leafId = value.id;
     };
 
-    if (course.ended) events.push({ kind: { $case: "stageEnded", value: course.ended } });
+    if (kept?.ended) events.push({ kind: { $case: "stageEnded", value: kept.ended } });
     for (const message of added ?? []) {
       const sender = message.role === Role.USER ? { id: served.sender, name: "", roleIds: [] } : undefined;
       addNode({ timeMs: startedMs, message, sender });
     }
-    if (course.stage.number === 0) {
+    if (!kept?.stage.number) {
       events.push({ kind: { $case: "stageDecided", value: { stage: stage.number, turn, decision: stage.decision } } });
     }
     events.push(modelCalled(state, Purpose.STEP, stage.number, result));

@@ -82,7 +82,7 @@ export class Journal {
     for (;;) {
       const previous = this.#head.sequence;
       const gateway = { ...this.#head.state, commitId, bookmarks: [] };
-      const events = entries.flatMap((entry, index) => entry(gateway, previous === 0 && index === 0));
+      const events = entries.flatMap((entry, index) => entry(gateway, this.#head.state === NEW_SESSION && index === 0));
       const { tenant, sessionId } = this.#address;
       const commit = { tenant, sessionId, previous, timeMs: Date.now(), inbox: undefined, events, gateway };
       try {
@@ -105,8 +105,8 @@ export class Journal {
     const head = await this.#log.head(this.#address);
     // The head may also have gone back, as when the session was removed.
     this.#head = { sequence: 0, state: NEW_SESSION };
+    if (!head?.commit.gateway) [this.#bookmarks, this.#readUpTo] = [[], 0];
     if (head) this.#take(head);
-    else [this.#bookmarks, this.#readUpTo] = [[], 0];
     if (unsureAfter === undefined) return false;
     const since = await this.#log.since(this.#address, unsureAfter);
     return since.some(({ commit }) => commit.gateway?.commitId === commitId);

@@ -13,9 +13,11 @@ export class Journals {
   readonly #pending = new Set<Promise<unknown>>();
   /** The log has not answered since something waited for it in vain, so nothing else waits. */
   #away = false;
+  readonly #stopListening: () => void;
 
   constructor(context: ServiceContext) {
     this.#context = context;
+    this.#stopListening = context.bus.live.onNudge("gateways", (erased) => this.#cache.delete(addressKey(erased)));
   }
 
   of(address: Address): Journal {
@@ -55,6 +57,7 @@ export class Journals {
 
   /** Gives the writes that are under way a last chance. */
   close(): Promise<void> {
+    this.#stopListening();
     this.#away = false;
     return this.attend(Promise.allSettled(this.#pending));
   }

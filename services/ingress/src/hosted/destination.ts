@@ -53,8 +53,12 @@ export async function existingSession(
   sessionId: string,
 ): Promise<Destination> {
   const address = { tenant, sessionId };
-  const head = await bus.log.head(address);
-  if (!head) throw new TurnpikeError("not_found", "unknown_session", `There is no session ${sessionId}.`);
-  if (!head.commit.inbox) throw invalid(`Session ${sessionId} is a gateway session: its caller owns the history.`);
+  const latest = await bus.log.latest(address);
+  if (!latest) throw unknownSession(sessionId);
+  if (!latest.inbox) throw invalid(`Session ${sessionId} is a gateway session: its caller owns the history.`);
   return { address };
+}
+
+export function unknownSession(sessionId: string): TurnpikeError {
+  return new TurnpikeError("not_found", "unknown_session", `There is no session ${sessionId}.`);
 }

@@ -52,6 +52,8 @@ export class Narrator {
       else if (kind?.$case === "messageRepeated" && !this.#admitted && this.#isMine(kind.value.first)) {
         this.repeatOf = kind.value.first?.after;
         return [];
+      } else if (kind?.$case === "sessionErased" && this.#isCutShort()) {
+        throw new TurnpikeError("not_found", "session_erased", "The session was erased before the answer was read.");
       } else if (kind?.$case === "messageEnded" && kind.value.messageId === this.#message?.id) {
         // A refusal alone is not preceded by an admission.
         if (this.#admitted || kind.value.status === Status.REFUSED) ended ??= kind.value;
@@ -106,6 +108,11 @@ export class Narrator {
   #endStep(): void {
     this.#told = "";
     this.#inStep = false;
+  }
+
+  /** A sender hears nothing from before its message. A watch from the start may, and must read on. */
+  #isCutShort(): boolean {
+    return this.#message !== undefined && (this.#admitted || this.#message.fingerprint !== undefined);
   }
 
   #isMine(admitted: MessageAdmitted | undefined): boolean {

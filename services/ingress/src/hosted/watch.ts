@@ -1,7 +1,7 @@
-import { TurnpikeError } from "@turnpike/contracts/error";
 import type { Update, WatchRequest } from "@turnpike/contracts/session_service";
 import type { Call, ServiceContext } from "@turnpike/service";
 import { formatCursor, parseCursor } from "./cursor.ts";
+import { unknownSession } from "./destination.ts";
 import { Feed } from "./feed.ts";
 import { Narrator } from "./narrator.ts";
 
@@ -13,9 +13,7 @@ export async function* watch(
   const address = { tenant: caller.tenant, sessionId };
   const { after, start } = parseCursor(bus.log.generation, cursor);
   // A new session is only in the inbox until its first commit. That order of looking cannot miss it.
-  if (!(await bus.inbox.peek(address, 0)) && !(await bus.log.head(address))) {
-    throw new TurnpikeError("not_found", "unknown_session", `There is no session ${sessionId}.`);
-  }
+  if (!(await bus.inbox.peek(address, 0)) && !(await bus.log.latest(address))) throw unknownSession(sessionId);
   using feed = new Feed(bus, address, signal);
   feed.startAfter(messageId ? start : after);
   yield* narrate(feed, new Narrator(sessionId, messageId ? { id: messageId } : undefined), bus.log.generation, after);

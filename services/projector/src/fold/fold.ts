@@ -4,15 +4,21 @@ import { Node } from "@turnpike/contracts/node";
 import { Session } from "@turnpike/contracts/session_view";
 import type { StoredCommit } from "@turnpike/log";
 import { calls, columnText, nodes, type RowOf, sessions, stages } from "@turnpike/projections/store";
-import { type Write, write } from "../statements.ts";
+import { deletion, type Write, write } from "../statements.ts";
+import type { Erasure } from "./erasures.ts";
 import { type Draft, draftKey } from "./load.ts";
 import { evolveSession, nodesOf } from "./session.ts";
 import { evolveStage, newStage, stagesOf } from "./stage.ts";
 import { periodOf, scoredGroupOf, Tallies } from "./tallies.ts";
 
 /** The rows that the commits add or change. Wherever the log is cut into batches, the tables end up the same. */
-export function fold(drafts: ReadonlyMap<string, Draft>, commits: readonly StoredCommit[]): Write[] {
+export function fold(
+  drafts: ReadonlyMap<string, Draft>,
+  commits: readonly StoredCommit[],
+  erasures: readonly Erasure[],
+): Write[] {
   const tallies = new Tallies();
+  for (const { tenant, stages } of erasures) for (const stage of stages) tallies.count(-1, tenant, stage);
   for (const draft of drafts.values()) {
     for (const stored of draft.stages.values()) if (stored) tallies.count(-1, draft.tenant, stored.stage);
   }
@@ -36,6 +42,7 @@ export function fold(drafts: ReadonlyMap<string, Draft>, commits: readonly Store
     }
   }
   return [
+    ...[sessions, nodes, stages, calls].map((table) => deletion(table, erasures)),
     write(sessions, sessionRows),
     write(nodes, added.nodes),
     write(stages, stageRows),
@@ -51,6 +58,8 @@ interface Added {
 
 function apply(draft: Draft, { sequence, commit }: StoredCommit, added: Added): void {
   const { tenant, sessionId: session_id, timeMs } = commit;
+  // A result that comes after its session was erased is admitted in a commit without events.
+  if (!draft.session && commit.events.length === 0) return;
   draft.sequence = sequence;
   draft.session ??= Session.create({ id: session_id, createdMs: timeMs });
   const { session } = draft;

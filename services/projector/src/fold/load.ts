@@ -1,6 +1,6 @@
 import { StageEvidence } from "@turnpike/contracts/evidence";
 import { Session } from "@turnpike/contracts/session_view";
-import type { StoredCommit } from "@turnpike/log";
+import type { Address, StoredCommit } from "@turnpike/log";
 import type { Schema, Sql } from "@turnpike/projections/store";
 import { type Stage, stagesOf } from "./stage.ts";
 
@@ -19,11 +19,12 @@ export function draftKey({ tenant, sessionId }: { tenant: string; sessionId: str
   return `${tenant}.${sessionId}`;
 }
 
-/** Reads the sessions and the stages that the commits name, as they were before them. */
+/** Reads the sessions and the stages that the commits name, as they were before them. An erased one has none. */
 export async function loadDrafts(
   sql: Sql,
   schema: Schema,
   commits: readonly StoredCommit[],
+  erased: readonly Address[],
 ): Promise<Map<string, Draft>> {
   const drafts = new Map<string, Draft>();
   for (const { commit } of commits) {
@@ -40,7 +41,8 @@ export async function loadDrafts(
   }
 
   // A subquery for each key is an index look-up, whatever the planner believes about a table that is growing fast.
-  const all = [...drafts.values()];
+  const erasedKeys = new Set(erased.map(draftKey));
+  const all = [...drafts.values()].filter((draft) => erasedKeys.size === 0 || !erasedKeys.has(draftKey(draft)));
   const sessions = await sql<{ rank: number; body: Uint8Array }[]>`
     select rank::int4, body
     from unnest(${all.map(({ tenant }) => tenant)}::text[], ${all.map(({ sessionId }) => sessionId)}::text[])

@@ -1,0 +1,27 @@
+import { walk } from "./scan.ts";
+import { hasCode, type Nats } from "./streams.ts";
+import type { Stored } from "./wire.ts";
+
+const NOT_DELETED = [10043, 10057];
+
+/**
+ * Deletes the chosen messages of some subjects, and returns how many. NATS overwrites each on disk, where a purge would
+ * leave the bytes.
+ */
+export async function shred(
+  nats: Nats,
+  stream: string,
+  subjects: string,
+  { upTo = Infinity, only = () => true }: { upTo?: number; only?: (message: Stored) => boolean } = {},
+): Promise<number> {
+  let count = 0;
+  for await (const message of walk(nats, stream, subjects, upTo)) {
+    if (!only(message)) continue;
+    await nats.manager.streams.deleteMessage(stream, message.sequence, true).catch(async (error: unknown) => {
+      // It may have been acked meanwhile, or shredded by another replica.
+      if (!hasCode(error, ...NOT_DELETED) || (await nats.wire.read(stream, { seq: message.sequence }))) throw error;
+    });
+    count++;
+  }
+  return count;
+}

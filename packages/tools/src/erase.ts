@@ -1,0 +1,24 @@
+import { execFile } from "node:child_process";
+import { rm } from "node:fs/promises";
+import { promisify } from "node:util";
+import type { Config } from "@turnpike/config";
+import { Erased, type ToolErasure } from "@turnpike/contracts/erasure";
+import type { Bus } from "@turnpike/log";
+import { eraseMemories } from "./memory/store.ts";
+import { workspaceOf } from "./workspace/workspace.ts";
+
+/** Removes the memories that were saved in a session, and its workspace. */
+export async function eraseToolData(bus: Bus, config: Config, address: ToolErasure): Promise<Erased> {
+  if (config.tools.workspaces) await removeFolder(workspaceOf({ config, address }));
+  return Erased.create({ memories: await eraseMemories(bus, address) });
+}
+
+async function removeFolder(path: string): Promise<void> {
+  const remove = () => rm(path, { recursive: true, force: true, maxRetries: 3 });
+  await remove().catch(async (error: NodeJS.ErrnoException) => {
+    if (error.code !== "EACCES") throw error;
+    // A command may have left folders that their owner cannot change. This follows no link.
+    await promisify(execFile)("chmod", ["-R", "u+rwx", path]);
+    await remove();
+  });
+}
