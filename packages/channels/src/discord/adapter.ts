@@ -1,0 +1,114 @@
+import {
+  API,
+  type APIActionRowComponent,
+  type APIButtonComponent,
+  ButtonStyle,
+  ComponentType,
+  GatewayDispatchEvents,
+  type GatewayDispatchPayload,
+  InteractionType,
+  MessageFlags,
+} from "@discordjs/core";
+import { DiscordAPIError, RateLimitError, REST } from "@discordjs/rest";
+import type { ChatAccount } from "@turnpike/config";
+import { describeError } from "@turnpike/contracts/error";
+import type { Place } from "@turnpike/contracts/reply";
+import { LRUCache } from "lru-cache";
+import { type Adapter, CALL_TIMEOUT_MS, FILE_TIMEOUT_MS, type Piece, type Receive, type Send } from "../adapter.ts";
+import { remembered } from "../lifetime.ts";
+import { dialect } from "./dialect.ts";
+import { holdGateway } from "./gateway.ts";
+import { isWrittenByPerson, messageOf, parentOf, pressOf } from "./incoming.ts";
+
+/** Nobody is pinged, and Discord does not fetch the addresses that the model wrote. */
+const QUIETLY = { allowed_mentions: { parse: [] }, flags: MessageFlags.SuppressEmbeds };
+
+export function adapter({ token, apiRoot }: ChatAccount<"discord">): Adapter {
+  const options = { api: apiRoot, timeout: CALL_TIMEOUT_MS, retries: 0, rejectOnRateLimit: () => true };
+  // The library forgets its token at the first 401, and then throws an error that says nothing of it.
+  const client = (rest: REST) => () => new API(rest.setToken(token));
+  const api = client(new REST(options));
+  const patientApi = client(new REST({ ...options, timeout: FILE_TIMEOUT_MS }));
+  /** What listening needs has no outbox behind it, so here the library waits and tries again. */
+  const listenerApi = client(new REST({ api: apiRoot }));
+  const botId = remembered(async () => (await listenerApi().users.getCurrent()).id);
+  const parents = new LRUCache<string, string>({
+    max: 10_000,
+    fetchMethod: (channelId) => listenerApi().channels.get(channelId).then(parentOf, unlessGone),
+  });
+  /** A channel's messages wait for its lookup together, so they stay in order. */
+  const lookups = new Map<string, Promise<string | undefined>>();
+
+  async function take({ t: name, d: data }: GatewayDispatchPayload, receive: Receive): Promise<void> {
+    if (name === GatewayDispatchEvents.InteractionCreate && data.type === InteractionType.MessageComponent) {
+      await receive(pressOf(data));
+      // This only ends the button's spinner, and is refused once the press is old.
+      await api().interactions.deferMessageUpdate(data.id, data.token).catch(() => {});
+    }
+    // A message is also updated when it is pinned or gets a preview.
+    const isEdit = name === GatewayDispatchEvents.MessageUpdate && data.edited_timestamp;
+    if ((name !== GatewayDispatchEvents.MessageCreate && !isEdit) || !isWrittenByPerson(data)) return;
+    const lookup = lookups.get(data.channel_id) ?? (data.guild_id ? parents.fetch(data.channel_id) : undefined);
+    if (lookup) lookups.set(data.channel_id, lookup);
+    const [id, parentId] = await Promise.all([botId(), lookup]).finally(() => lookups.delete(data.channel_id));
+    await receive(messageOf(data, { botId: id, parentId }));
+  }
+
+  return {
+    dialect,
+    accountGapMs: 22,
+    draftGapMs: 100,
+    typingMs: 9000,
+    chatGapMs: () => 1000,
+
+    async listen(line, signal) {
+      await botId();
+      if (!signal.aborted) await holdGateway(token, listenerApi().rest, (event) => take(event, line.receive), line, signal);
+    },
+    webhook: undefined,
+
+    async post(place, piece, send) {
+      const message = { ...placing(place, send), content: piece.text, components: rowsOf(piece) };
+      return (await api().channels.createMessage(channelOf(place), message)).id;
+    },
+    async upload(place, file, send) {
+      const files = [{ name: file.name, contentType: file.type, data: new Uint8Array(await file.arrayBuffer()) }];
+      return (await patientApi().channels.createMessage(channelOf(place), { ...placing(place, send), files })).id;
+    },
+    async edit({ peerId }, messageId, content) {
+      await api().channels.editMessage(peerId, messageId, { ...QUIETLY, content });
+    },
+    remove: ({ peerId }, messageId) => api().channels.deleteMessage(peerId, messageId),
+    showTyping: (place) => api().channels.showTyping(channelOf(place)),
+
+    explain(error) {
+      if (error instanceof RateLimitError) {
+        return { kind: "rate_limited", waitMs: error.retryAfter, message: "Discord's rate limit was reached." };
+      }
+      return { kind: error instanceof DiscordAPIError ? "refused" : "unknown", message: describeError(error) };
+    },
+  };
+}
+
+/** A deleted channel must not hold up the messages of the others. */
+function unlessGone(error: unknown): undefined {
+  if (!(error instanceof DiscordAPIError)) throw error;
+}
+
+function channelOf({ conversation }: Place): string {
+  return conversation?.peerId ?? "";
+}
+
+/** For a few minutes, Discord answers a repeated nonce with the first message. */
+function placing({ conversation, messageId }: Place, { key }: Send) {
+  const quotes = messageId !== "" && conversation?.peerKind !== "direct";
+  const message_reference = quotes ? { message_id: messageId, fail_if_not_exists: false } : undefined;
+  return { ...QUIETLY, nonce: key, enforce_nonce: true, message_reference };
+}
+
+function rowsOf({ buttons }: Piece): APIActionRowComponent<APIButtonComponent>[] | undefined {
+  const components = buttons?.map(({ label, value }): APIButtonComponent => {
+    return { type: ComponentType.Button, style: ButtonStyle.Secondary, label, custom_id: value };
+  });
+  return components && [{ type: ComponentType.ActionRow, components }];
+}

@@ -1,0 +1,122 @@
+import type { ChatAccount } from "@turnpike/config";
+import { describeError } from "@turnpike/contracts/error";
+import type { Place } from "@turnpike/contracts/reply";
+import { Api, GrammyError, InputFile } from "grammy";
+import type { Update } from "grammy/types";
+import { type Adapter, CALL_TIMEOUT_MS, FILE_TIMEOUT_MS, type Line, type Receive } from "../adapter.ts";
+import { aborted, remembered } from "../lifetime.ts";
+import { requireSignature } from "../signature.ts";
+import { dialect } from "./dialect.ts";
+import { translate } from "./incoming.ts";
+
+const UPDATES = ["message", "edited_message", "callback_query"] as const;
+const POLL_SECONDS = 25;
+/** A preview makes Telegram fetch an address that the model wrote, which could carry a conversation away. */
+const FORMAT = { parse_mode: "HTML", link_preview_options: { is_disabled: true } } as const;
+
+/** grammy declares its signals with a polyfill's type, and takes Node's. */
+type GrammySignal = Parameters<Api["getMe"]>[0];
+
+export function adapter({ token, apiRoot, webhook }: ChatAccount<"telegram">): Adapter {
+  const api = new Api(token, { apiRoot, timeoutSeconds: CALL_TIMEOUT_MS / 1000 });
+  const patientApi = new Api(token, { apiRoot, timeoutSeconds: FILE_TIMEOUT_MS / 1000 });
+  const bot = remembered(() => api.getMe());
+
+  async function download(fileId: string): Promise<Response> {
+    const { file_path } = await api.getFile(fileId);
+    return fetch(`${apiRoot}/file/bot${token}/${file_path}`, { signal: AbortSignal.timeout(FILE_TIMEOUT_MS) });
+  }
+
+  async function take(update: Update, receive: Receive): Promise<void> {
+    const incoming = translate(update, await bot(), download);
+    if (incoming) await receive(incoming);
+    // This only ends the button's spinner, and is refused once the press is old.
+    if (incoming?.type === "press") await api.answerCallbackQuery(incoming.id).catch(() => {});
+  }
+
+  /** Asking for a higher offset is the acknowledgement, so Telegram itself keeps the cursor. */
+  async function poll({ receive, report }: Line, signal: AbortSignal): Promise<void> {
+    await api.deleteWebhook();
+    let offset: number | undefined;
+    for (let timeout = 0; !signal.aborted; timeout = POLL_SECONDS) {
+      const updates = await patientApi.getUpdates({ offset, timeout, allowed_updates: UPDATES }, signal as GrammySignal);
+      report();
+      await Promise.all(updates.map((update) => take(update, receive)));
+      // The ids start anywhere after a quiet week, so an old offset could skip updates.
+      const last = updates.at(-1);
+      offset = last && last.update_id + 1;
+    }
+  }
+
+  return {
+    dialect,
+    accountGapMs: 35,
+    draftGapMs: 100,
+    typingMs: 4500,
+    chatGapMs: ({ peerKind }) => (peerKind === "direct" ? 1000 : 3000),
+
+    async listen(line, signal) {
+      await bot();
+      if (!webhook) return poll(line, signal);
+      // With more than one connection, a chat's messages can overtake each other.
+      await api.setWebhook(webhook.url, { secret_token: webhook.secret, allowed_updates: UPDATES, max_connections: 1 });
+      line.report();
+      await aborted(signal);
+    },
+
+    webhook:
+      webhook &&
+      (async ({ headers, body }, receive) => {
+        requireSignature(headers["x-telegram-bot-api-secret-token"], webhook.secret);
+        await take(JSON.parse(body.toString()), receive);
+        return "";
+      }),
+
+    post(place, { text, buttons }) {
+      const row = buttons?.map(({ label, value }) => ({ text: label, callback_data: value }));
+      const options = { ...FORMAT, ...placing(place), reply_markup: row && { inline_keyboard: [row] } };
+      return send(place, (chat) => api.sendMessage(chat, text, options));
+    },
+    async upload(place, file) {
+      const bytes = new Uint8Array(await file.arrayBuffer());
+      return send(place, (chat) => patientApi.sendDocument(chat, new InputFile(bytes, file.name), placing(place)));
+    },
+    async edit({ peerId }, messageId, text) {
+      await api.editMessageText(peerId, Number(messageId), text, FORMAT).catch((error: unknown) => {
+        if (!(error instanceof GrammyError && error.description.includes("message is not modified"))) throw error;
+      });
+    },
+    remove: async ({ peerId }, messageId) => void (await api.deleteMessage(peerId, Number(messageId))),
+    async showTyping(place) {
+      const { message_thread_id } = placing(place);
+      await api.sendChatAction(place.conversation?.peerId ?? "", "typing", { message_thread_id });
+    },
+
+    explain(error) {
+      const message = describeError(error);
+      if (!(error instanceof GrammyError) || error.error_code >= 500) return { kind: "unknown", message };
+      if (error.error_code !== 429) return { kind: "refused", message };
+      return { kind: "rate_limited", waitMs: 1000 * (error.parameters.retry_after ?? 1), message };
+    },
+  };
+}
+
+/** A group that has become a supergroup has a new id, which the refusal names. */
+async function send({ conversation }: Place, call: (chat: string) => Promise<{ message_id: number }>): Promise<string> {
+  const sent = await call(conversation?.peerId ?? "").catch((error: unknown) => {
+    const moved = error instanceof GrammyError && error.parameters.migrate_to_chat_id;
+    if (!moved) throw error;
+    return call(String(moved));
+  });
+  return String(sent.message_id);
+}
+
+/** In a group, a reply quotes its message. Topic 1 is "General", which Telegram refuses to have named. */
+function placing({ conversation, messageId }: Place) {
+  const topic = Number(conversation?.threadId);
+  const quotes = messageId !== "" && conversation?.peerKind !== "direct";
+  return {
+    message_thread_id: topic > 1 ? topic : undefined,
+    reply_parameters: quotes ? { message_id: Number(messageId), allow_sending_without_reply: true } : undefined,
+  };
+}

@@ -1,0 +1,85 @@
+import { Conversation, Sender } from "@turnpike/contracts/conversation";
+import type { MaybeInaccessibleMessage, Message, Update, User } from "grammy/types";
+import type { Attachment, Incoming } from "../adapter.ts";
+
+type Download = (fileId: string) => Promise<Response>;
+
+/** Undefined for an update that is nobody's message to the bot. */
+export function translate(update: Update, bot: User, download: Download): Incoming | undefined {
+  const { callback_query: press, edited_message: edited } = update;
+  if (press?.message && press.data) {
+    const conversation = conversationOf(press.message);
+    return { type: "press", id: press.id, conversation, sender: senderOf(press.from), value: press.data };
+  }
+  const message = update.message ?? edited;
+  // An anonymous admin writes through a bot account, in the name of the chat.
+  if (!message?.from || (message.from.is_bot && !message.sender_chat)) return undefined;
+  const { text, mentioned } = withoutMention(message, bot);
+  if (text === undefined) return undefined;
+  const answered = message.reply_to_message;
+  const { sender_chat: voice } = message;
+  return {
+    type: "message",
+    id: String(message.message_id),
+    revision: edited && String(update.update_id),
+    conversation: conversationOf(message),
+    sender: voice ? Sender.create({ id: String(voice.id), name: voice.title }) : senderOf(message.from),
+    text,
+    // Every message in a topic replies to the one that opened the topic.
+    mentioned: mentioned || (answered?.from?.id === bot.id && !answered.forum_topic_created),
+    attachments: attachmentsOf(message, download),
+  };
+}
+
+function conversationOf(message: MaybeInaccessibleMessage): Conversation {
+  return Conversation.create({
+    channel: "telegram",
+    peerKind: message.chat.type === "private" ? "direct" : "group",
+    peerId: String(message.chat.id),
+    // A chain of replies has a thread id too, but is not a place of its own.
+    threadId: message.is_topic_message ? String(message.message_thread_id) : "",
+  });
+}
+
+function senderOf({ id, first_name, last_name }: User): Sender {
+  return Sender.create({ id: String(id), name: [first_name, last_name].filter(Boolean).join(" ") });
+}
+
+/** The text is undefined for a command to another bot. */
+function withoutMention(message: Message, bot: User): { text: string | undefined; mentioned: boolean } {
+  const handle = `@${bot.username}`.toLowerCase();
+  let text = message.text ?? message.caption ?? message.sticker?.emoji ?? "";
+  let mentioned = false;
+  // From the end, so that each offset is still right.
+  for (const entity of (message.entities ?? message.caption_entities ?? []).toReversed()) {
+    const end = entity.offset + entity.length;
+    const named = /@.*/.exec(text.slice(entity.offset, end))?.[0].toLowerCase();
+    if (entity.type === "text_link") text = `${text.slice(0, end)} (${entity.url})${text.slice(end)}`;
+    else if (entity.type === "text_mention") mentioned ||= entity.user.id === bot.id;
+    else if ((entity.type === "mention" || entity.type === "bot_command") && named === handle) {
+      text = text.slice(0, end - handle.length) + text.slice(end);
+      mentioned = true;
+    } else if (entity.type === "bot_command" && entity.offset === 0 && named) return { text: undefined, mentioned };
+  }
+  return { text: text.trim(), mentioned };
+}
+
+function attachmentsOf(message: Message, download: Download): Attachment[] {
+  const photo = message.photo?.at(-1);
+  const kinds = [
+    [photo, "photo.jpg", "image/jpeg"],
+    [message.voice, "voice.ogg", "audio/ogg"],
+    [message.audio, "audio.mp3", "audio/mpeg"],
+    [message.video ?? message.video_note, "video.mp4", "video/mp4"],
+    [message.document, "file", "application/octet-stream"],
+  ] as const;
+  return kinds.flatMap(([file, name, mimeType]) => {
+    if (!file) return [];
+    return {
+      name: ("file_name" in file && file.file_name) || name,
+      mimeType: ("mime_type" in file && file.mime_type) || mimeType,
+      bytes: file.file_size ?? 0,
+      fetch: () => download(file.file_id),
+    };
+  });
+}

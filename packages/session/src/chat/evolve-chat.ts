@@ -1,0 +1,48 @@
+import type { Event } from "@turnpike/contracts/event";
+import { Role } from "@turnpike/contracts/message";
+import { textOf } from "@turnpike/contracts/parts";
+import { ChatState } from "@turnpike/contracts/reply";
+import type { SessionState } from "@turnpike/contracts/state";
+
+const NO_CHAT = ChatState.create();
+
+/** The chat's part of the state after an event. It stays absent in a session that no chat has reached. */
+export function evolveChat(state: SessionState, { kind }: Event): ChatState | undefined {
+  const { chat = NO_CHAT } = state;
+  switch (kind?.$case) {
+    case "chatAsked":
+      return { ...chat, askers: [...chat.askers, kind.value], latest: kind.value.place };
+    case "messageEnded":
+      return withoutAskers(state, [kind.value.messageId]);
+    case "turnFinished":
+      return withoutAskers(state, state.turn?.messageIds ?? []);
+
+    case "messageOverheard": {
+      const earlier = chat.overheard.filter(({ messageId }) => messageId !== kind.value.messageId);
+      return { ...chat, overheard: [...earlier.slice(earlier.length - kind.value.kept), kind.value] };
+    }
+    case "nodeAdded":
+      return kind.value.message?.role === Role.USER ? withoutOverheard(state) : state.chat;
+    case "branchActivated":
+      return kind.value.branch ? state.chat : withoutOverheard(state);
+
+    case "replyQueued": {
+      const { number, nodeId, text } = kind.value;
+      const node = state.context.findLast(({ id }) => id === nodeId);
+      const reply = { ...kind.value, text: text || textOf(node?.message?.parts) };
+      return { ...chat, lastReply: number, replies: [...chat.replies, reply] };
+    }
+    case "replyEnded":
+      return { ...chat, replies: chat.replies.filter(({ number }) => number !== kind.value.number) };
+    default:
+      return state.chat;
+  }
+}
+
+function withoutAskers({ chat }: SessionState, messageIds: readonly string[]): ChatState | undefined {
+  return chat && { ...chat, askers: chat.askers.filter(({ messageId }) => !messageIds.includes(messageId)) };
+}
+
+function withoutOverheard({ chat }: SessionState): ChatState | undefined {
+  return chat?.overheard.length ? { ...chat, overheard: [] } : chat;
+}

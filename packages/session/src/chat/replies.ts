@@ -1,0 +1,91 @@
+import type { ApprovalRequested } from "@turnpike/contracts/approval";
+import { type Event, Status, type TurnFinished } from "@turnpike/contracts/event";
+import { Role } from "@turnpike/contracts/message";
+import type { Node } from "@turnpike/contracts/node";
+import { resultsOf, textOf } from "@turnpike/contracts/parts";
+import { type Place, Reply, type ReplyEnded } from "@turnpike/contracts/reply";
+import type { SessionState } from "@turnpike/contracts/state";
+import type { Recorder } from "../recorder.ts";
+
+/** A reply this old would puzzle more than it would answer, so it fails instead. */
+export const REPLY_LIFETIME_MS = 86_400_000;
+export const REPLY_EXPIRED = { code: "expired", message: "The reply could not be sent within a day." };
+/** Whoever delivers a reply reports its expiry first, unless its item was lost. */
+const EXPIRY_GRACE_MS = 600_000;
+
+/** Queues what the chat should be told of an event. `before` is the state that the event met. */
+export function tellChat(recorder: Recorder, before: SessionState, { kind }: Event): void {
+  switch (kind?.$case) {
+    case "nodeAdded":
+      if (before.turn) tellNode(recorder, placeOfTurn(before), kind.value);
+      break;
+    case "approvalRequested":
+      queueReply(recorder, { place: placeOfTurn(before), text: question(kind.value), approval: kind.value.number });
+      break;
+    case "turnFinished":
+      if (needsNotice(before, kind.value)) {
+        queueReply(recorder, { place: placeOfTurn(before), text: kind.value.failure?.message });
+      }
+      break;
+    case "messageEnded": {
+      const { messageId, status, text, failure } = kind.value;
+      const asker = before.chat?.askers.find((asker) => asker.messageId === messageId);
+      const said = status === Status.STOPPED ? "" : text || failure?.message;
+      if (said) queueReply(recorder, { place: asker?.place, text: said });
+      break;
+    }
+  }
+}
+
+/** Does nothing for a reply that has no place. */
+export function queueReply(recorder: Recorder, reply: Partial<Reply>): void {
+  const number = (recorder.state.chat?.lastReply ?? 0) + 1;
+  const timeMs = recorder.circumstances.nowMs;
+  if (reply.place) recorder.record("replyQueued", Reply.create({ ...reply, number, timeMs }));
+}
+
+/** The first outcome of a reply wins. Redelivery makes a second one normal. */
+export function endReply(recorder: Recorder, ended: ReplyEnded): void {
+  if (recorder.state.chat?.replies[0]?.number === ended.number) recorder.record("replyEnded", ended);
+}
+
+/** The last move of a `decide`: drops a reply that holds up the others, and says when a draft may be shown. */
+export function tendOutbox(recorder: Recorder): void {
+  for (const { number, timeMs } of recorder.state.chat?.replies ?? []) {
+    if (timeMs + REPLY_LIFETIME_MS + EXPIRY_GRACE_MS > recorder.circumstances.nowMs) break;
+    endReply(recorder, { number, failure: REPLY_EXPIRED, messageIds: [], maybeRepeated: false });
+  }
+  const { state, events } = recorder;
+  if (!state.turn || state.chat?.replies.length !== 0) return;
+  if (events.some(({ kind }) => kind?.$case === "turnStarted" || kind?.$case === "replyEnded")) {
+    recorder.record("replyExpected", { number: state.chat.lastReply + 1, place: placeOfTurn(state) });
+  }
+}
+
+function placeOfTurn({ chat, turn }: SessionState): Place | undefined {
+  const asker = chat?.askers.findLast(({ messageId }) => turn?.messageIds.includes(messageId));
+  return asker?.place ?? (chat?.latest && { conversation: chat.latest.conversation, messageId: "" });
+}
+
+function tellNode(recorder: Recorder, place: Place | undefined, { id, message }: Node): void {
+  if (message?.role === Role.ASSISTANT && textOf(message.parts).trim()) queueReply(recorder, { place, nodeId: id });
+  for (const { kind } of resultsOf(message?.parts).flatMap(({ parts }) => parts)) {
+    if (kind?.$case === "media" && kind.value.forUser) queueReply(recorder, { place, file: kind.value });
+  }
+}
+
+/** A turn that was stopped from the chat needs no notice, because the message that stopped it gets an answer. */
+function needsNotice({ chat, turn, queue, sideQuestions }: SessionState, { status }: TurnFinished): boolean {
+  if (status !== Status.STOPPED) return status === Status.FAILED;
+  const others = [...queue, ...sideQuestions].map(({ messageId }) => messageId);
+  const open = new Set([...(turn?.messageIds ?? []), ...others]);
+  return chat?.askers.every(({ messageId }) => open.has(messageId)) ?? false;
+}
+
+/** The model wrote the arguments, so the fence is longer than any that they hold. */
+function question({ number, call }: ApprovalRequested): string {
+  const written = call?.arguments || "{}";
+  const longest = (written.match(/`+/g) ?? []).reduce((most, { length }) => Math.max(most, length), 2);
+  const fence = "`".repeat(longest + 1);
+  return `Approval ${number}: may I run \`${call?.name}\`?\n\n${fence}\n${written}\n${fence}`;
+}
