@@ -1,0 +1,51 @@
+import type { ChannelServiceDefinition } from "@turnpike/contracts/channel_service";
+import { TurnpikeError } from "@turnpike/contracts/error";
+import { textOf } from "@turnpike/contracts/parts";
+import type { Reply } from "@turnpike/contracts/reply";
+import type { Address, Bus } from "@turnpike/log";
+import { type Caller, type Handlers, requireRole } from "@turnpike/service";
+import { invalid } from "../errors.ts";
+import { existingSession } from "../hosted/destination.ts";
+import { converse, outcomeOf } from "../hosted/send.ts";
+import type { Ingress } from "../ingress.ts";
+
+export function channelHandlers({ context, channels }: Ingress): Handlers<typeof ChannelServiceDefinition> {
+  function pairingsFor(caller: Caller) {
+    requireRole(caller, "admin");
+    if (channels) return channels.pairings;
+    throw new TurnpikeError("not_found", "no_channels", 'The config has no account under "channels".');
+  }
+
+  return {
+    listAccounts: async (_request, { caller }) => ({ accounts: (await channels?.health(caller.tenant)) ?? [] }),
+    listPairings: async (_request, { caller }) => ({ pairings: await pairingsFor(caller).list(caller.tenant) }),
+    approvePairing: async ({ code }, { caller }) => pairingsFor(caller).decide(caller, code, "approved"),
+    revokePairing: async ({ code }, { caller }) => pairingsFor(caller).decide(caller, code, "revoked"),
+
+    async resendReply({ id }, call) {
+      requireRole(call.caller, "admin");
+      const [, sessionId, number] = /^(.+)\.(\d{1,9})$/.exec(id.trim()) ?? [];
+      if (!sessionId) throw invalid("A reply's id is its session's id, a dot and its number.");
+      const to = await existingSession(context, call.caller.tenant, sessionId);
+      const value = await failedReply(context.bus, to.address, Number(number));
+      return outcomeOf(converse(context, call, to, { $case: "resend", value }, `resend-${value.number}`));
+    },
+  };
+}
+
+/** The reply with its text, from the log. */
+async function failedReply({ log }: Bus, address: Address, number: number): Promise<Reply> {
+  let hasFailed = false;
+  for await (const { commit } of log.backwards(address)) {
+    const kinds = commit.events.map(({ kind }) => kind);
+    for (const kind of kinds.toReversed()) {
+      if (kind?.$case === "replyEnded" && kind.value.number === number) hasFailed = kind.value.failure !== undefined;
+      if (kind?.$case !== "replyQueued" || kind.value.number !== number) continue;
+      if (!hasFailed) throw new TurnpikeError("conflict", "reply_not_failed", `Reply ${number} has not failed.`);
+      const nodes = kinds.flatMap((other) => (other?.$case === "nodeAdded" ? [other.value] : []));
+      const node = nodes.find(({ id }) => id === kind.value.nodeId);
+      return { ...kind.value, text: kind.value.text || textOf(node?.message?.parts) };
+    }
+  }
+  throw new TurnpikeError("not_found", "unknown_reply", `Session ${address.sessionId} has no reply ${number}.`);
+}

@@ -1,0 +1,31 @@
+import { hash } from "node:crypto";
+import type { Adapter } from "@turnpike/channels";
+import type { ChatAccount, Platform } from "@turnpike/config";
+import type { Conversation } from "@turnpike/contracts/conversation";
+import type { Pace } from "./pace.ts";
+
+/** One bot on one platform. */
+export interface Account {
+  readonly channel: Platform;
+  readonly id: string;
+  readonly tenant: string;
+  readonly adapter: Adapter;
+  readonly pace: Pace;
+  /** As the config has them now. Undefined once the account has left it. */
+  settings(): ChatAccount | undefined;
+}
+
+export type Accounts = ReadonlyMap<string, Account>;
+
+export function accountKey({ channel, accountId }: Pick<Conversation, "channel" | "accountId">): string {
+  return `${channel}/${accountId}`;
+}
+
+/** Names one send, for the platforms that can tell a repeat by it. */
+export function sendKey(...parts: readonly (string | number)[]): string {
+  return hash("sha256", parts.join(" "), "hex").slice(0, 24);
+}
+
+export function isSameChat(one: Conversation, other: Conversation): boolean {
+  return accountKey(one) === accountKey(other) && one.peerId === other.peerId && one.threadId === other.threadId;
+}

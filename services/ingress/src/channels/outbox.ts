@@ -1,0 +1,140 @@
+import { setMaxListeners } from "node:events";
+import { type Piece, toPieces } from "@turnpike/channels";
+import type { Failure } from "@turnpike/contracts/attempt";
+import { Conversation } from "@turnpike/contracts/conversation";
+import type { Media } from "@turnpike/contracts/message";
+import { Place, type Reply } from "@turnpike/contracts/reply";
+import { type Address, addressKey, type Delivery, FORMAT, isDamage } from "@turnpike/log";
+import { DRAIN_MS, faultPoint, type Service, type ServiceContext } from "@turnpike/service";
+import { REPLY_EXPIRED, REPLY_LIFETIME_MS } from "@turnpike/session";
+import { type Account, type Accounts, accountKey, isSameChat, sendKey } from "./account.ts";
+import { approvalButtons } from "./buttons.ts";
+import type { HeldReceipt, Receipts } from "./receipts.ts";
+
+const REPLIES_AT_ONCE = 1000;
+const FIRST_RETRY_MS = 500;
+const LONGEST_RETRY_MS = 60_000;
+/** About an hour's worth. A wait that the platform asks for is not counted. */
+const MOST_FAILURES = 66;
+const DRAFT_POLL_MS = 200;
+
+/** How far one try got: to a wait, to a failure, or with neither to the end. */
+type Progress = { readonly waitMs?: number; readonly failure?: Failure };
+
+/** Delivers replies. A session hands over its next one only when it has recorded the outcome of this one. */
+export async function startOutbox(context: ServiceContext, accounts: Accounts, receipts: Receipts): Promise<Service> {
+  const { bus, logger } = context;
+  const stopping = new AbortController();
+  setMaxListeners(0, stopping.signal);
+
+  async function deliver(reply: Reply, delivery: Delivery<Reply>): Promise<void> {
+    const { address, sequence } = delivery;
+    const receipt = await receipts(address, reply.number);
+    // A turn-runner that recovers from a crash may queue a reply a second time.
+    if (receipt.value.item !== 0 && receipt.value.item !== sequence) return;
+    if (receipt.value.busyUntilMs > Date.now()) return delivery.release(DRAFT_POLL_MS);
+
+    const { waitMs, failure } = await attempt(reply, delivery, receipt);
+    if (waitMs !== undefined) return delivery.release(Math.ceil(waitMs));
+    if (failure) logger.warn({ ...address, reply: reply.number, ...failure }, "a reply could not be delivered");
+    const { messageIds, maybeRepeated } = receipt.value;
+    const value = { number: reply.number, failure, messageIds, maybeRepeated };
+    await bus.inbox.push(address, { format: FORMAT, session: undefined, input: { $case: "replyEnded", value } });
+  }
+
+  async function attempt(reply: Reply, delivery: Delivery<Reply>, receipt: HeldReceipt): Promise<Progress> {
+    const { address, sequence: item } = delivery;
+    const place = Place.create(reply.place);
+    const { conversation = Conversation.create() } = place;
+    const account = accounts.get(accountKey(conversation));
+    if (account?.tenant !== address.tenant) {
+      // Another replica may have a newer config.
+      return retry(receipt, { code: "unknown_account", message: `${accountKey(conversation)} is not set up.` });
+    }
+    const contents = await contentsOf(reply, account, address).catch((error: unknown) => {
+      if (!isDamage(error)) throw error;
+      return error;
+    });
+    if (contents instanceof Error) return { failure: { code: contents.code, message: contents.message } };
+
+    for (const content of contents.slice(receipt.value.messageIds.length)) {
+      if (Date.now() > reply.timeMs + REPLY_LIFETIME_MS) return { failure: REPLY_EXPIRED };
+      await account.pace.wait(conversation, stopping.signal);
+      const { inDoubt, messageIds, draftId } = receipt.value;
+      const key = sendKey(bus.log.generation, addressKey(address), reply.number, messageIds.length);
+      const send = { key, inDoubtSinceMs: inDoubt ? reply.timeMs : undefined };
+      const maybeRepeated = receipt.value.maybeRepeated || (inDoubt && !draftId);
+      await receipt.save({ item, inDoubt: true, maybeRepeated });
+      let id: string;
+      try {
+        const { adapter } = account;
+        id =
+          (await finishDraft(accounts, receipt, conversation, content)) ??
+          (await (content instanceof File ? adapter.upload(place, content, send) : adapter.post(place, content, send)));
+      } catch (error) {
+        const setback = account.pace.heed(conversation, error);
+        if (setback.kind === "unknown") return retry(receipt, { code: "unreachable", message: setback.message });
+        await receipt.save({ inDoubt });
+        return setback.kind === "refused" ? { failure: { code: "refused", message: setback.message } } : setback;
+      }
+      faultPoint("ingress.after-send");
+      await receipt.save({ inDoubt: false, draftId: "", messageIds: [...messageIds, id] });
+      faultPoint("ingress.after-receipt");
+    }
+    return {};
+  }
+
+  async function contentsOf(reply: Reply, { adapter }: Account, address: Address): Promise<(Piece | File)[]> {
+    if (reply.file) return [await fileOf(reply.file, address)];
+    const texts = [...toPieces(reply.text, adapter.dialect)];
+    const buttons = reply.approval ? approvalButtons(address.sessionId, reply.approval) : undefined;
+    return texts.map((text, index) => ({ text, buttons: index === texts.length - 1 ? buttons : undefined }));
+  }
+
+  async function fileOf({ source, fileName, mimeType }: Media, address: Address): Promise<File> {
+    const content = source?.$case === "blob" ? await bus.blobs.get(address, source.value) : (source?.value ?? "");
+    return new File([Buffer.from(content)], fileName || "file", { type: mimeType });
+  }
+
+  const onError = (err: unknown) => stopping.signal.aborted || logger.warn({ err }, "a reply has to wait");
+  const worker = await bus.outbox.process(REPLIES_AT_ONCE, deliver, onError);
+  return {
+    stop() {
+      // A send that has begun is finished, so a planned stop leaves none in doubt.
+      stopping.abort();
+      return worker.stop(DRAIN_MS);
+    },
+  };
+}
+
+async function retry(receipt: HeldReceipt, failure: Failure): Promise<Progress> {
+  const { failures } = receipt.value;
+  if (failures >= MOST_FAILURES) return { failure };
+  await receipt.save({ failures: failures + 1 });
+  return { waitMs: Math.min(FIRST_RETRY_MS * 2 ** failures, LONGEST_RETRY_MS) };
+}
+
+/** Turns the reply's draft into its first piece, and returns its id. A draft that cannot become that is removed. */
+async function finishDraft(
+  accounts: Accounts,
+  receipt: HeldReceipt,
+  conversation: Conversation,
+  content: Piece | File,
+): Promise<string | undefined> {
+  const { draftId, draftConversation = conversation } = receipt.value;
+  const adapter = accounts.get(accountKey(draftConversation))?.adapter;
+  if (!draftId || !adapter) return undefined;
+  if (content instanceof File || content.buttons || !isSameChat(draftConversation, conversation)) {
+    await Promise.allSettled([adapter.remove(draftConversation, draftId)]);
+  } else {
+    try {
+      await adapter.edit(conversation, draftId, content.text);
+      return draftId;
+    } catch (error) {
+      // Somebody may have deleted it.
+      if (adapter.explain(error).kind !== "refused") throw error;
+    }
+  }
+  await receipt.save({ draftId: "" });
+  return undefined;
+}

@@ -1,0 +1,66 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import type { Adapter, Setback } from "@turnpike/channels";
+import type { Conversation } from "@turnpike/contracts/conversation";
+
+const SWEEP_AT = 10_000;
+
+/** Spaces one replica's calls of an account. What the replicas together overdo, the platform answers with a wait. */
+export class Pace {
+  readonly #adapter: Adapter;
+  /** When each chat may next be called. */
+  readonly #chats = new Map<string, number>();
+  #accountMs = 0;
+  #draftMs = 0;
+
+  constructor(adapter: Adapter) {
+    this.#adapter = adapter;
+  }
+
+  /** Resolves when a call may be made, and counts it as made. */
+  async wait(conversation: Conversation, signal: AbortSignal): Promise<void> {
+    while (this.isHeld(conversation)) await sleep(this.#waitMs(conversation), undefined, { signal });
+    const waitMs = this.#take(conversation);
+    if (waitMs > 0) await sleep(waitMs, undefined, { signal });
+  }
+
+  isHeld(conversation: Conversation): boolean {
+    return this.#waitMs(conversation) > 0;
+  }
+
+  /** Whether nothing is waiting, so that a call that is only a courtesy delays no reply. */
+  isIdle(conversation: Conversation): boolean {
+    return !this.isHeld(conversation) && this.#accountMs <= performance.now();
+  }
+
+  /** Counts a draft's call as made, if one may be made now. */
+  allowsDraft(conversation: Conversation): boolean {
+    if (!this.isIdle(conversation) || this.#draftMs > performance.now()) return false;
+    this.#draftMs = performance.now() + this.#adapter.draftGapMs;
+    this.#take(conversation);
+    return true;
+  }
+
+  /** Says what a call's error means, and keeps to the wait that it asks for. */
+  heed(conversation: Conversation, error: unknown): Setback {
+    const setback = this.#adapter.explain(error);
+    if (setback.kind === "rate_limited") this.#hold(conversation, setback.waitMs);
+    return setback;
+  }
+
+  #take(conversation: Conversation): number {
+    const waitMs = Math.max(0, this.#accountMs - performance.now());
+    this.#accountMs = performance.now() + waitMs + this.#adapter.accountGapMs;
+    this.#hold(conversation, waitMs + this.#adapter.chatGapMs(conversation));
+    return waitMs;
+  }
+
+  #waitMs({ peerId }: Conversation): number {
+    return (this.#chats.get(peerId) ?? 0) - performance.now();
+  }
+
+  #hold({ peerId }: Conversation, forMs: number): void {
+    const now = performance.now();
+    if (this.#chats.size >= SWEEP_AT) for (const [id, dueMs] of this.#chats) if (dueMs < now) this.#chats.delete(id);
+    this.#chats.set(peerId, Math.max(this.#chats.get(peerId) ?? 0, now + forMs));
+  }
+}

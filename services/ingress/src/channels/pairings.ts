@@ -1,0 +1,88 @@
+import { randomInt } from "node:crypto";
+import { Pairing } from "@turnpike/contracts/channel";
+import type { Sender } from "@turnpike/contracts/conversation";
+import { TurnpikeError } from "@turnpike/contracts/error";
+import { type Bus, FORMAT, type Following, type Topic } from "@turnpike/log";
+import type { Caller } from "@turnpike/service";
+import type { Account } from "./account.ts";
+
+const TOPIC: Topic<Pairing> = { name: "pairings", codec: Pairing };
+const CODE_LIFETIME_MS = 3_600_000;
+/** For each account. It bounds what strangers can have stored. */
+const MOST_PENDING = 50;
+/** Without the letters that look like digits. */
+const ALPHABET = "ABCDEFGHJKLMNPQRSTUVWXYZ23456789";
+
+type Person = Pick<Pairing, "tenant" | "channel" | "accountId" | "sender">;
+
+/** The strangers who have asked to talk to an account, and those who were let in. */
+export class Pairings {
+  readonly #control: Bus["control"];
+  readonly #latest = new Map<string, { pairing: Pairing; sequence: number }>();
+  readonly #following: Promise<Following>;
+
+  constructor({ control }: Bus, onError: (error: unknown) => void) {
+    this.#control = control;
+    const keep = (pairing: Pairing, sequence: number) => this.#latest.set(keyOf(pairing), { pairing, sequence });
+    this.#following = control.follow(TOPIC, keep, onError);
+    this.#following.catch(onError);
+  }
+
+  /** The sender's pairing, which a stranger is given now. Undefined while too many are pending. */
+  async request({ tenant, channel, id: accountId }: Account, sender: Sender): Promise<Pairing | undefined> {
+    const person = { tenant, channel, accountId, sender };
+    const key = keyOf(person);
+    await this.#catchUp();
+    const { pairing: known, sequence = 0 } = this.#latest.get(key) ?? {};
+    if (known && isLive(known)) return known;
+    const pending = this.#live(tenant).filter(
+      (other) => other.status === "pending" && other.channel === channel && other.accountId === accountId,
+    );
+    if (pending.length >= MOST_PENDING) return undefined;
+    const code = Array.from({ length: 8 }, () => ALPHABET[randomInt(ALPHABET.length)]).join("");
+    const pairing = { ...person, format: FORMAT, code, status: "pending", timeMs: Date.now(), decidedBy: "" };
+    await this.#control.append(TOPIC, key, pairing, sequence);
+    // Another replica's code may have come first.
+    await this.#catchUp();
+    return this.#latest.get(key)?.pairing;
+  }
+
+  async list(tenant: string): Promise<Pairing[]> {
+    await this.#catchUp();
+    return this.#live(tenant);
+  }
+
+  async decide({ tenant, key: decidedBy }: Caller, code: string, status: "approved" | "revoked"): Promise<Pairing> {
+    for (;;) {
+      const found = (await this.list(tenant)).find((pairing) => pairing.code === code.trim().toUpperCase());
+      if (!found) {
+        const message = "No pairing has that code. A code lasts an hour, and writing again gets a new one.";
+        throw new TurnpikeError("not_found", "unknown_pairing", message);
+      }
+      const pairing = { ...found, status, decidedBy, timeMs: Date.now() };
+      const key = keyOf(pairing);
+      if (await this.#control.append(TOPIC, key, pairing, this.#latest.get(key)?.sequence ?? 0)) return pairing;
+    }
+  }
+
+  async close(): Promise<void> {
+    await (await this.#following).stop();
+  }
+
+  async #catchUp(): Promise<void> {
+    await (await this.#following).catchUp();
+  }
+
+  #live(tenant: string): Pairing[] {
+    const pairings = [...this.#latest.values()].map(({ pairing }) => pairing);
+    return pairings.filter((pairing) => pairing.tenant === tenant && isLive(pairing));
+  }
+}
+
+function keyOf({ tenant, channel, accountId, sender }: Person): string {
+  return [tenant, channel, accountId, sender?.id].join(" ");
+}
+
+function isLive({ status, timeMs }: Pairing): boolean {
+  return status === "approved" || (status === "pending" && Date.now() < timeMs + CODE_LIFETIME_MS);
+}

@@ -1,0 +1,117 @@
+import { CALL_TIMEOUT_MS, toPieces } from "@turnpike/channels";
+import { Conversation } from "@turnpike/contracts/conversation";
+import type { Event } from "@turnpike/contracts/event";
+import { Role } from "@turnpike/contracts/message";
+import type { Place } from "@turnpike/contracts/reply";
+import type { Update } from "@turnpike/contracts/session_service";
+import { type Address, addressKey } from "@turnpike/log";
+import { type Account, isSameChat, sendKey } from "./account.ts";
+import type { Receipts } from "./receipts.ts";
+
+const TICK_MS = 300;
+/** An answer that comes sooner than this is sent in one go. */
+const FIRST_DRAFT_MS = 700;
+const BUSY_MS = CALL_TIMEOUT_MS + 2000;
+
+/**
+ * Shows the turn that a message starts while it runs: a typing sign, then a draft that grows. It is a courtesy, and
+ * no reply depends on it. The outbox turns the draft into the reply.
+ */
+export class Preview {
+  readonly #account: Account;
+  readonly #receipts: Receipts;
+  readonly #address: Address;
+  readonly #messageId: string;
+  readonly #place: Place;
+  readonly #conversation: Conversation;
+  /** The message started the running turn. Those that join it leave the showing to that one. */
+  #leads = false;
+  #awaitsApproval = false;
+  /** The reply that a draft may be shown for. Zero while earlier ones are still on their way. */
+  #expected = 0;
+  #text = "";
+  #shown = "";
+  #draftDueMs = 0;
+  #typingDueMs = 0;
+
+  constructor(account: Account, receipts: Receipts, address: Address, messageId: string, place: Place) {
+    this.#account = account;
+    this.#receipts = receipts;
+    this.#address = address;
+    this.#messageId = messageId;
+    this.#place = place;
+    this.#conversation = place.conversation ?? Conversation.create();
+  }
+
+  async follow(updates: AsyncIterable<Update>, onError: (error: unknown) => void): Promise<void> {
+    let showing: Promise<void> | undefined;
+    const ticks = setInterval(() => {
+      showing ??= this.#show()
+        .catch(onError)
+        .finally(() => {
+          showing = undefined;
+        });
+    }, TICK_MS);
+    try {
+      for await (const { kind } of updates) {
+        if (kind?.$case === "events") this.#read(kind.value.events);
+        else if (kind?.$case === "discard") this.#text = "";
+        else if (kind?.$case === "text") {
+          if (this.#text === "") this.#draftDueMs = performance.now() + FIRST_DRAFT_MS;
+          this.#text += kind.value;
+        }
+      }
+    } finally {
+      clearInterval(ticks);
+      await showing;
+    }
+  }
+
+  #read(events: readonly Event[]): void {
+    let starting = false;
+    for (const { kind } of events) {
+      if (kind?.$case === "turnStarted") starting = true;
+      else if (kind?.$case === "approvalRequested") this.#awaitsApproval = true;
+      else if (kind?.$case === "approvalEnded") this.#awaitsApproval = false;
+      else if (kind?.$case === "replyQueued") this.#expected = 0;
+      else if (kind?.$case === "replyExpected") [this.#expected, this.#shown] = [kind.value.number, ""];
+      else if (kind?.$case === "nodeAdded" && kind.value.message?.role === Role.ASSISTANT) this.#text = "";
+      else if (kind?.$case === "nodeAdded" && starting && kind.value.messageId) {
+        this.#leads = kind.value.messageId === this.#messageId;
+        starting = false;
+      }
+    }
+  }
+
+  async #show(): Promise<void> {
+    const { adapter, pace, settings } = this.#account;
+    const now = performance.now();
+    if (!this.#leads || this.#awaitsApproval || !pace.isIdle(this.#conversation)) return;
+    if (now >= this.#typingDueMs) {
+      this.#typingDueMs = now + adapter.typingMs;
+      await adapter.showTyping(this.#place).catch((error: unknown) => pace.heed(this.#conversation, error));
+    }
+    if (!this.#expected || now < this.#draftDueMs || !settings()?.stream) return;
+    // What follows the first message's worth comes with the reply.
+    const [text] = toPieces(this.#text.slice(0, 2 * adapter.dialect.limit), adapter.dialect);
+    if (text && text !== this.#shown && pace.allowsDraft(this.#conversation)) await this.#draft(this.#expected, text);
+  }
+
+  async #draft(number: number, text: string): Promise<void> {
+    const { adapter, pace } = this.#account;
+    const receipt = await this.#receipts(this.#address, number);
+    let { draftId } = receipt.value;
+    const { item, busyUntilMs, draftConversation = this.#conversation } = receipt.value;
+    if (item !== 0 || busyUntilMs > Date.now() || !isSameChat(draftConversation, this.#conversation)) return;
+    await receipt.save({ busyUntilMs: Date.now() + BUSY_MS, draftConversation });
+    try {
+      const key = sendKey("draft", addressKey(this.#address), number);
+      if (draftId) await adapter.edit(draftConversation, draftId, text);
+      else draftId = await adapter.post(this.#place, { text }, { key });
+      this.#shown = text;
+    } catch (error) {
+      if (pace.heed(this.#conversation, error).kind !== "rate_limited" && this.#expected === number) this.#expected = 0;
+    }
+    await receipt.save({ busyUntilMs: 0, draftId });
+  }
+}
