@@ -1,0 +1,241 @@
+import { EventEmitter, once } from "node:events";
+import { createServer, type IncomingMessage } from "node:http";
+import type { AddressInfo } from "node:net";
+import { buffer } from "node:stream/consumers";
+import { setTimeout as sleep } from "node:timers/promises";
+import { type WebSocket, WebSocketServer } from "ws";
+
+export interface Chat {
+  readonly id: string;
+  readonly isGroup: boolean;
+  /** Empty outside threads, and on Discord, where a thread is a chat with a parent. */
+  readonly thread: string;
+  readonly parentId?: string;
+}
+
+export interface FakeFile {
+  readonly name: string;
+  readonly mimeType: string;
+  readonly content: string;
+}
+
+/** A person's message. */
+export interface Said {
+  readonly id: string;
+  readonly user: string;
+  readonly chat: Chat;
+  readonly text: string;
+  readonly mention?: boolean;
+  readonly file?: FakeFile;
+}
+
+/** The bot's message. */
+export interface Sent {
+  readonly id: string;
+  readonly chatId: string;
+  readonly thread: string;
+  /** With its markup, as it stands now. */
+  text: string;
+  readonly earlierTexts: string[];
+  readonly buttons: readonly { readonly label: string; readonly value: string }[];
+  readonly file?: FakeFile;
+  /** The platform would notify the whole room. */
+  pingsRoom: boolean;
+  /** What the platform lets a sender recognise it by. */
+  readonly key?: string;
+}
+
+/** A 502 comes before the call has had its effect, or after. A 403 is for good. */
+export type Fault = "429" | "502" | "502 after" | "403";
+
+export interface Answer {
+  readonly status?: number;
+  readonly headers?: Record<string, string>;
+  /** Text is sent as it is, and anything else as JSON. */
+  readonly body?: unknown;
+}
+
+/** At most `calls` in any `windowMs`, for each `key`. */
+export interface Limit {
+  readonly key: string;
+  readonly calls: number;
+  readonly windowMs: number;
+}
+
+const INJECTED_WAIT_MS = 1000;
+const REDELIVERY_MS = 200;
+const BAD_GATEWAY: Answer = { status: 502, headers: { "content-type": "text/html" }, body: "<h1>Bad Gateway</h1>" };
+
+/** A chat platform on loopback. A test plays the people, and the real client library talks to it. */
+export abstract class FakePlatform {
+  abstract readonly channel: string;
+  /** Oldest first, without those that were deleted. */
+  readonly sent: Sent[] = [];
+  /** Each request that broke a documented rule. A test expects none. */
+  readonly violations: string[] = [];
+  /** The chats that were shown a typing sign. */
+  readonly typedIn = new Set<string>();
+  /** Where webhooks go, as behind a load balancer. */
+  ingressUrls: readonly string[] = [];
+  /** Asked before each message is sent or edited. */
+  fault: (call: { chatId: string; text: string }) => Fault | undefined = () => undefined;
+  /** While it is true, the token is refused. */
+  revoked = false;
+  url = "";
+  protected readonly files = new Map<string, FakeFile>();
+  protected readonly closing = new AbortController();
+  readonly #changes = new EventEmitter().setMaxListeners(0);
+  readonly #server = createServer();
+  readonly #sockets = new WebSocketServer({ server: this.#server });
+  readonly #calls = new Map<string, number[]>();
+  readonly #waits = new Map<string, number>();
+  #lastId = 0;
+
+  async start(): Promise<this> {
+    this.#server.on("request", async (request, response) => {
+      const left = new AbortController();
+      response.on("close", () => left.abort());
+      const answer = await this.#serve(request, left.signal).catch((error: unknown): Answer => {
+        return { status: 500, body: left.signal.aborted ? "" : this.violate(String(error)) };
+      });
+      const { status = 200, headers, body = "" } = answer;
+      const isText = typeof body === "string";
+      response.writeHead(status, { "content-type": isText ? "text/plain" : "application/json", ...headers });
+      response.end(isText ? body : JSON.stringify(body));
+      this.changed();
+    });
+    this.#sockets.on("connection", (socket) => this.connect(socket.on("error", () => socket.terminate())));
+    await once(this.#server.listen(0, "127.0.0.1"), "listening");
+    this.url = `http://127.0.0.1:${(this.#server.address() as AddressInfo).port}`;
+    return this;
+  }
+
+  async close(): Promise<void> {
+    this.closing.abort();
+    this.disconnect();
+    await once(this.#server.close(), "close");
+  }
+
+  /** Cuts every connection, as a network fault would. */
+  disconnect(): void {
+    for (const socket of this.#sockets.clients) socket.terminate();
+    this.#server.closeAllConnections();
+  }
+
+  /** The account's entry in a config. */
+  abstract entry(): object;
+  abstract user(number: number): string;
+  abstract direct(user: string): Chat;
+  abstract group(number: number): Chat;
+  abstract thread(group: Chat, number: number): Chat;
+  abstract press(user: string, chat: Chat, sent: Sent, value: string): void;
+  /** Hands a message, or an edit of one, to the bot. Calling it again makes a duplicate. */
+  abstract deliver(said: Said, isEdit?: boolean): void;
+
+  say(message: Omit<Said, "id">): Said {
+    const said = { ...message, id: this.messageId() };
+    if (said.file) this.files.set(said.id, said.file);
+    this.deliver(said);
+    return said;
+  }
+
+  sentTo({ id, thread }: Chat): Sent[] {
+    return this.sent.filter((sent) => sent.chatId === id && sent.thread === thread);
+  }
+
+  /** Resolves with the first truthy value, looking again after each request. */
+  async until<Value>(look: () => Value, signal = this.closing.signal): Promise<NonNullable<Value>> {
+    for (;;) {
+      const value = look();
+      if (value) return value;
+      await once(this.#changes, "change", { signal });
+    }
+  }
+
+  protected abstract answer(request: Request, path: string): Promise<Answer>;
+  protected abstract refusal(fault: "429" | "403", waitMs: number): Answer;
+
+  protected connect(socket: WebSocket): void {
+    socket.terminate();
+  }
+
+  protected messageId(): string {
+    return String(this.nextId());
+  }
+
+  protected nextId(): number {
+    return ++this.#lastId;
+  }
+
+  protected changed(): void {
+    this.#changes.emit("change");
+  }
+
+  protected violate(rule: string): string {
+    this.violations.push(rule);
+    return rule;
+  }
+
+  protected record(message: Pick<Sent, "chatId" | "thread"> & Partial<Sent>): Sent {
+    const sent = { id: this.messageId(), text: "", earlierTexts: [], buttons: [], pingsRoom: false, ...message };
+    this.sent.push(sent);
+    return sent;
+  }
+
+  protected find(chatId: string, id: string): Sent | undefined {
+    return this.sent.find((sent) => sent.chatId === chatId && sent.id === id);
+  }
+
+  protected rewrite(sent: Sent, text: string): void {
+    sent.earlierTexts.push(sent.text);
+    sent.text = text;
+  }
+
+  /** Returns false if there was no such message. */
+  protected erase(chatId: string, id: string): boolean {
+    const sent = this.find(chatId, id);
+    if (sent) this.sent.splice(this.sent.indexOf(sent), 1);
+    return sent !== undefined;
+  }
+
+  /** Runs a send or an edit, unless a rate limit or an injected fault comes first. */
+  protected guarded(call: { chatId: string; text: string }, limits: readonly Limit[], run: () => Answer): Answer {
+    const now = performance.now();
+    const same = `${call.chatId} ${call.text}`;
+    if (now < (this.#waits.get(same) ?? 0)) this.violate(`sent again before the wait was over: ${same.slice(0, 80)}`);
+    const fault = this.fault(call);
+    const waits = limits.map(({ key, calls, windowMs }) => (this.#calls.get(key)?.at(-calls) ?? -Infinity) + windowMs - now);
+    const waitMs = Math.max(fault === "429" ? INJECTED_WAIT_MS : 0, ...waits);
+    if (waitMs > 0) {
+      this.#waits.set(same, now + waitMs);
+      return this.refusal("429", waitMs);
+    }
+    for (const { key, calls } of limits) this.#calls.set(key, [...(this.#calls.get(key) ?? []), now].slice(-calls));
+    if (fault === "403") return this.refusal(fault, 0);
+    const answer = fault === "502" ? undefined : run();
+    return fault || !answer ? BAD_GATEWAY : answer;
+  }
+
+  /** Calls a replica's webhook, and then the next one's, until one acknowledges. */
+  protected async callWebhook(path: string, headers: Record<string, string>, body: string): Promise<void> {
+    const { signal } = this.closing;
+    for (let turn = this.nextId(); !signal.aborted; turn++) {
+      const url = this.ingressUrls[turn % this.ingressUrls.length];
+      const response = url && (await fetch(url + path, { method: "POST", headers, body }).catch(() => undefined));
+      if (response && (await response.text().catch(() => undefined)) !== undefined && response.ok) return;
+      await sleep(REDELIVERY_MS);
+    }
+  }
+
+  async #serve(request: IncomingMessage, signal: AbortSignal): Promise<Answer> {
+    const url = new URL(request.url ?? "", this.url);
+    const body = await buffer(request);
+    const init = { method: request.method, headers: request.headers as Record<string, string>, signal };
+    return this.answer(new Request(url, { ...init, body: body.length > 0 ? body : undefined }), url.pathname);
+  }
+}
+
+export async function fileFrom(value: unknown): Promise<FakeFile> {
+  if (!(value instanceof File)) throw new Error("the request holds no file");
+  return { name: value.name, mimeType: value.type, content: await value.text() };
+}
