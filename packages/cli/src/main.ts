@@ -11,6 +11,8 @@ const COMMANDS = new Map<string, () => Promise<{ command(): Command }>>([
   ["approval", () => import("./commands/approval.ts")],
   ["task", () => import("./commands/task.ts")],
   ["events", () => import("./commands/events.ts")],
+  ["channel", () => import("./commands/channel.ts")],
+  ["pairing", () => import("./commands/pairing.ts")],
   ["route", () => import("./commands/route.ts")],
   ["plan", () => import("./commands/plan.ts")],
   ["evidence", () => import("./commands/evidence.ts")],

@@ -1,6 +1,7 @@
 import type { z } from "zod";
 import { agents, checkAgents } from "./sections/agents.ts";
 import { bindings, checkBindings, identities } from "./sections/bindings.ts";
+import { channels, checkChannels, transcription } from "./sections/channels.ts";
 import { checkHooks, hooks } from "./sections/hooks.ts";
 import { checkKeys, keys } from "./sections/keys.ts";
 import { limits, tenants } from "./sections/limits.ts";
@@ -26,6 +27,8 @@ export const schema = section({
   hooks,
   bindings,
   identities,
+  channels,
+  transcription,
   runtime,
 });
 
@@ -34,7 +37,14 @@ export type Config = z.output<typeof schema>;
 export type ConfigInput = z.input<typeof schema>;
 
 export function crossCheck(config: Config): Problem[] {
-  return [checkKeys, checkPlans, checkMcpServers, checkAgents, checkWorkers, checkHooks, checkBindings].flatMap(
-    (check) => [...check(config)],
-  );
+  return [
+    checkKeys,
+    checkPlans,
+    checkMcpServers,
+    checkAgents,
+    checkWorkers,
+    checkHooks,
+    checkBindings,
+    checkChannels,
+  ].flatMap((check) => [...check(config)]);
 }

@@ -1,4 +1,5 @@
 import { type KV, Kvm } from "@nats-io/kv";
+import { Reply } from "@turnpike/contracts/reply";
 import { InboxItem, SummaryJob, Timer, ToolJob } from "@turnpike/contracts/work";
 import { Blobs } from "./blobs.ts";
 import { type ConnectOptions, connectNats } from "./connect.ts";
@@ -18,6 +19,7 @@ export interface Bus {
   readonly tools: Queue<ToolJob>;
   readonly compactions: Queue<SummaryJob>;
   readonly timers: Queue<Timer>;
+  readonly outbox: Queue<Reply>;
   readonly control: Control;
   readonly snapshots: Snapshots;
   readonly blobs: Blobs;
@@ -36,17 +38,18 @@ export async function connectBus(options: ConnectOptions): Promise<Bus> {
   const { connection } = nats;
   try {
     const blobs = await Blobs.open(nats);
-    const [log, inbox, tools, compactions, timers, control, snapshots] = await Promise.all([
+    const [log, inbox, tools, compactions, timers, outbox, control, snapshots] = await Promise.all([
       Log.open(nats, blobs),
       Queue.open(nats, blobs, "INBOX", InboxItem),
       Queue.open(nats, blobs, "TOOLS", ToolJob),
       Queue.open(nats, blobs, "COMPACTIONS", SummaryJob),
       Queue.open(nats, blobs, "TIMERS", Timer),
+      Queue.open(nats, blobs, "OUTBOX", Reply),
       Control.open(nats),
       Snapshots.open(nats, blobs),
     ]);
     return {
-      ...{ nats, log, inbox, tools, compactions, timers, control, snapshots, blobs },
+      ...{ nats, log, inbox, tools, compactions, timers, outbox, control, snapshots, blobs },
       live: new Live(nats, log),
       procedures: new Procedures(nats),
       keyValue: (bucket, ttl) => new Kvm(nats.client).create(bucket, { ttl, replicas: nats.streamReplicas }),

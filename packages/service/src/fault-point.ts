@@ -18,10 +18,13 @@ export const FAULT_POINTS = [
   "projector.after-commit",
 ] as const;
 
+/** These are reached only on the way to a chat. */
+type ReplyFaultPoint = "ingress.after-send" | "ingress.after-receipt";
+
 const [armed, signal = "SIGKILL", visit = "1"] = (process.env.TURNPIKE_FAULT ?? "").split(":");
 let visitsLeft = Number(visit);
 
 /** With `TURNPIKE_FAULT=<point>:<signal>:<n>`, the process sends itself the signal on its nth visit to the point. */
-export function faultPoint(point: (typeof FAULT_POINTS)[number]): void {
+export function faultPoint(point: (typeof FAULT_POINTS)[number] | ReplyFaultPoint): void {
   if (point === armed && --visitsLeft === 0) process.kill(process.pid, signal);
 }

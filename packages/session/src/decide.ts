@@ -4,8 +4,11 @@ import type { Decision } from "@turnpike/contracts/decision";
 import { type Event, type SessionInfo, Status } from "@turnpike/contracts/event";
 import type { Inbound } from "@turnpike/contracts/inbound";
 import type { ToolCall } from "@turnpike/contracts/message";
+import type { ReplyEnded } from "@turnpike/contracts/reply";
 import type { SessionState } from "@turnpike/contracts/state";
 import type { SummaryOutcome, ToolOutcome } from "@turnpike/contracts/work";
+import { noteAsker } from "./chat/askers.ts";
+import { endReply, tendOutbox } from "./chat/replies.ts";
 import { endSummary, recordSummary } from "./context/summaries.ts";
 import { jobsOf } from "./effects.ts";
 import { recordAttempts } from "./evidence.ts";
@@ -32,6 +35,7 @@ export type Input =
   /** A hook ends the turn, once the input that it was asked about is recorded. */
   | { readonly type: "Abort"; readonly last: Input; readonly failure: Failure }
   | { readonly type: "RecordSummary"; readonly outcome: SummaryOutcome }
+  | { readonly type: "RecordReply"; readonly outcome: ReplyEnded }
   /** A deadline has come, by the clock of whichever replica kept its timer. */
   | { readonly type: "Wake"; readonly dueMs: number }
   /** The lease's holder has gone silent. */
@@ -54,6 +58,7 @@ export function decide(state: SessionState, input: Input, circumstances: Circums
     seen = recorder.events.length;
     advance(recorder);
   } while (recorder.events.length > seen);
+  if (recorder.state.chat) tendOutbox(recorder);
 
   const needsLease = jobsOf(recorder.state).length > 0;
   if (needsLease && !recorder.state.lease) recorder.record("leaseTaken", circumstances.lease);
@@ -85,6 +90,9 @@ function react(recorder: Recorder, input: Input): void {
       break;
     case "RecordSummary":
       recordSummary(recorder, input.outcome);
+      break;
+    case "RecordReply":
+      endReply(recorder, input.outcome);
       break;
     case "TakeOver":
       takeOver(recorder);
@@ -147,6 +155,7 @@ function takeOver(recorder: Recorder): void {
 
 function giveUp(recorder: Recorder, message: Inbound | undefined, failure: Failure): void {
   if (message) {
+    noteAsker(recorder, message);
     recordAdmission(recorder, message);
     recorder.decline(message.id, Status.FAILED, failure);
     return;

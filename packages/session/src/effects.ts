@@ -2,6 +2,7 @@ import { hash } from "node:crypto";
 import type { SideQuestionAsked, StepStarted, SummaryRequested } from "@turnpike/contracts/event";
 import type { ToolCall } from "@turnpike/contracts/message";
 import { textOf } from "@turnpike/contracts/parts";
+import type { Reply } from "@turnpike/contracts/reply";
 import type { SessionState } from "@turnpike/contracts/state";
 import { type Task, TaskState } from "@turnpike/contracts/task";
 import type { SummaryJob, ToolJob } from "@turnpike/contracts/work";
@@ -27,6 +28,7 @@ export type Request = { readonly id: string } & (
   | { readonly type: "RunTool"; readonly job: ToolJob }
   | { readonly type: "Delegate"; readonly job: ToolJob }
   | { readonly type: "Report"; readonly task: Task }
+  | { readonly type: "Deliver"; readonly reply: Reply }
   | { readonly type: "Summarise"; readonly request: SummaryRequested }
 );
 
@@ -43,13 +45,15 @@ export function jobsOf(state: SessionState): Job[] {
   return jobs;
 }
 
-export function requestsOf({ turn, summarising, info, context, task }: SessionState): Request[] {
+export function requestsOf({ turn, summarising, info, context, task, chat }: SessionState): Request[] {
   const requests: Request[] = [];
   for (const { call, deadlineMs } of turn?.calls.filter((open) => isRunning(open) && !open.atCaller) ?? []) {
     const origin = { conversation: info?.conversation, sender: context.findLast(({ sender }) => sender)?.sender };
     const job = { agent: info?.agent ?? "", epoch: turn?.callsEpoch ?? 0, call, deadlineMs, ...origin };
     requests.push({ type: isTaskTool(call?.name) ? "Delegate" : "RunTool", id: toolJobId(job), job });
   }
+  const reply = chat?.replies[0];
+  if (reply) requests.push({ type: "Deliver", id: `reply-${reply.number}`, reply });
   if (summarising) requests.push({ type: "Summarise", id: `summary-${summarising.epoch}`, request: summarising });
   // It stays owed until the task's next turn. Its id tells the parent when it is a repeat.
   if (task?.parentId && task.state !== TaskState.RUNNING)

@@ -66,7 +66,7 @@ function rebuilt(state: SessionState): SessionState {
 
 function joinTurn(state: SessionState, messageId: string): SessionState {
   const { turn, queue } = state;
-  if (!turn) return state;
+  if (!turn || !messageId) return state;
   return {
     ...state,
     queue: queue.filter((waiting) => waiting.messageId !== messageId),

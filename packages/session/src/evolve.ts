@@ -1,6 +1,7 @@
 import type { Event, MessageAdmitted, ModelCalled, StageDecided } from "@turnpike/contracts/event";
 import { Purpose } from "@turnpike/contracts/event";
 import { SessionState, type Turn } from "@turnpike/contracts/state";
+import { evolveChat } from "./chat/evolve-chat.ts";
 import { anchorOf } from "./context/tokens.ts";
 import { changeCalls, closeApproval, openApproval, passHooks } from "./evolve-calls.ts";
 import { activateBranch, addNode, importTree, trimHistory } from "./evolve-tree.ts";
@@ -13,7 +14,12 @@ export const REMEMBERED_MESSAGES = 500;
 /** Late evidence is taken for this many model calls. Only a call whose runner died never sends any. */
 const AWAITED_CALLS = 32;
 
-export function evolve(state: SessionState, { kind }: Event): SessionState {
+export function evolve(state: SessionState, event: Event): SessionState {
+  const chat = evolveChat(state, event);
+  return evolveCore(chat === state.chat ? state : { ...state, chat }, event);
+}
+
+function evolveCore(state: SessionState, { kind }: Event): SessionState {
   switch (kind?.$case) {
     case "sessionCreated":
       return { ...state, info: kind.value };
@@ -100,6 +106,11 @@ export function evolve(state: SessionState, { kind }: Event): SessionState {
     case "leaseReleased":
       return { ...state, lease: undefined, takeovers: 0 };
 
+    case "chatAsked":
+    case "messageOverheard":
+    case "replyQueued":
+    case "replyEnded":
+    case "replyExpected":
     case "messageRepeated":
     // A later release may add an event that is safe to skip without raising the format.
     case undefined:

@@ -1,3 +1,4 @@
+export { REPLY_EXPIRED, REPLY_LIFETIME_MS } from "./chat/replies.ts";
 export { turnStart } from "./context/boundaries.ts";
 export { branchOf } from "./context/branch.ts";
 export { inputBudget } from "./context/budget.ts";

@@ -4,6 +4,7 @@ import { Status } from "@turnpike/contracts/event";
 import type { Part, Role } from "@turnpike/contracts/message";
 import type { Node } from "@turnpike/contracts/node";
 import type { SessionState } from "@turnpike/contracts/state";
+import { tellChat } from "./chat/replies.ts";
 import { evolve } from "./evolve.ts";
 import type { Circumstances, Policy } from "./policy.ts";
 
@@ -26,7 +27,9 @@ export class Recorder {
   record<Name extends Kind["$case"]>(name: Name, value: Payload<Name>): void {
     const event = { kind: { $case: name, value } as Kind };
     this.events.push(event);
-    this.state = evolve(this.state, event);
+    const before = this.state;
+    this.state = evolve(before, event);
+    if (before.chat) tellChat(this, before, event);
   }
 
   /** Adds a child of the active leaf, and returns its id. */

@@ -1,3 +1,4 @@
+import { accountsOf } from "@turnpike/config";
 import { TurnpikeError } from "@turnpike/contracts/error";
 import { KeyRing } from "@turnpike/log";
 import { openPlans } from "@turnpike/plans";
@@ -26,7 +27,9 @@ export async function startIngress(context: ServiceContext, listening: Listening
   const keys = new KeyRing(context.bus.control, (err) => context.logger.error({ err }, "a key cannot be read"));
   const plans = await openPlans(context);
   const gateway = new LazyGateway(context, plans);
-  const ingress = { context, keys, plans, gateway, projections: openProjections(context) };
+  const hasChannels = Object.keys(accountsOf(context.config().channels)).length > 0;
+  const channels = hasChannels ? await (await import("./channels/index.ts")).startChannels(context) : undefined;
+  const ingress = { context, channels, keys, plans, gateway, projections: openProjections(context) };
   const services = apiServices(ingress);
   const authenticate = authenticator(context.config, keys);
   const grpc = await startGrpc(context, { host, port: listening.grpcPort }, services, authenticate);
@@ -37,7 +40,7 @@ export async function startIngress(context: ServiceContext, listening: Listening
     httpPort: http.port,
     grpcPort: grpc.port,
     async stop() {
-      await Promise.all([http.stop(), grpc.stop(), retention.stop()]);
+      await Promise.all([http.stop(), grpc.stop(), retention.stop(), channels?.stop()]);
       await Promise.all([keys.close(), gateway.close(), plans.close(), ingress.projections.close()]);
     },
   };

@@ -29,6 +29,8 @@ export async function inputOf(item: Item<InboxItem> & { readonly count?: number 
       return { type: "RecordToolOutcome", outcome: input.value };
     case "summaryOutcome":
       return { type: "RecordSummary", outcome: input.value };
+    case "replyEnded":
+      return { type: "RecordReply", outcome: input.value };
     case "wake":
       return { type: "Wake", dueMs: input.value.dueMs };
     case undefined:

@@ -69,6 +69,7 @@ export class Requests {
   #push(state: SessionState, request: Request): Promise<unknown> {
     const { bus, policyOf, tasks } = this.#runner;
     if (request.type === "RunTool") return bus.tools.push(this.#address, request.job, request.id);
+    if (request.type === "Deliver") return bus.outbox.push(this.#address, request.reply, request.id);
     if (request.type === "Delegate") return delegate(this.#runner, this.#address, request.job);
     if (request.type === "Report") return tasks.report(this.#address.tenant, request.task);
     const job = summaryJob(state, policyOf(state.info?.agent ?? ""), request.request);

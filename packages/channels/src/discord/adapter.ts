@@ -43,7 +43,9 @@ export function adapter({ token, apiRoot }: ChatAccount<"discord">): Adapter {
     if (name === GatewayDispatchEvents.InteractionCreate && data.type === InteractionType.MessageComponent) {
       await receive(pressOf(data));
       // This only ends the button's spinner, and is refused once the press is old.
-      await api().interactions.deferMessageUpdate(data.id, data.token).catch(() => {});
+      await api()
+        .interactions.deferMessageUpdate(data.id, data.token)
+        .catch(() => {});
     }
     // A message is also updated when it is pinned or gets a preview.
     const isEdit = name === GatewayDispatchEvents.MessageUpdate && data.edited_timestamp;
@@ -63,7 +65,8 @@ export function adapter({ token, apiRoot }: ChatAccount<"discord">): Adapter {
 
     async listen(line, signal) {
       await botId();
-      if (!signal.aborted) await holdGateway(token, listenerApi().rest, (event) => take(event, line.receive), line, signal);
+      if (!signal.aborted)
+        await holdGateway(token, listenerApi().rest, (event) => take(event, line.receive), line, signal);
     },
     webhook: undefined,
 

@@ -57,7 +57,12 @@ export function pressOf({ id, channel, guild_id, member, user, data }: APIMessag
 /** A thread is a channel of its own, so it needs no thread id. */
 function whereabouts(peerId: string, guildId: string | undefined, parentId: string | undefined) {
   return {
-    conversation: Conversation.create({ channel: "discord", peerKind: guildId ? "channel" : "direct", peerId, guildId }),
+    conversation: Conversation.create({
+      channel: "discord",
+      peerKind: guildId ? "channel" : "direct",
+      peerId,
+      guildId,
+    }),
     parentPeer: parentId ? { kind: "channel", id: parentId } : undefined,
   };
 }

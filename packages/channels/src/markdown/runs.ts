@@ -98,7 +98,9 @@ function plainText(tokens: readonly Token[] = []): string {
 function aligned({ header, rows }: Tokens.Table): string {
   const cellText = ({ tokens }: Tokens.TableCell) =>
     (tokens as MarkedToken[])
-      .map((token) => plainText([token]) + (token.type === "link" && token.href !== token.text ? ` (${token.href})` : ""))
+      .map(
+        (token) => plainText([token]) + (token.type === "link" && token.href !== token.text ? ` (${token.href})` : ""),
+      )
       .join("");
   const cells = [header, ...rows].map((row) => row.map(cellText));
   const widths = header.map((_, at) => cells.reduce((most, row) => Math.max(most, row[at]?.length ?? 0), 0));

@@ -1,4 +1,11 @@
-import { type KnownBlock, type Logger, LogLevel, WebAPIPlatformError, WebAPIRateLimitedError, WebClient } from "@slack/web-api";
+import {
+  type KnownBlock,
+  type Logger,
+  LogLevel,
+  WebAPIPlatformError,
+  WebAPIRateLimitedError,
+  WebClient,
+} from "@slack/web-api";
 import type { ChatAccount } from "@turnpike/config";
 import { describeError } from "@turnpike/contracts/error";
 import type { Place } from "@turnpike/contracts/reply";
@@ -96,7 +103,10 @@ export function adapter({ token, apiRoot, appToken, signingSecret }: ChatAccount
     async upload(place, file) {
       const { channel: channel_id, thread_ts } = placing(place);
       const content = { file: Buffer.from(await file.arrayBuffer()), filename: file.name };
-      const { files } = await patientWeb.filesUploadV2({ ...content, ...(thread_ts ? { channel_id, thread_ts } : { channel_id }) });
+      const { files } = await patientWeb.filesUploadV2({
+        ...content,
+        ...(thread_ts ? { channel_id, thread_ts } : { channel_id }),
+      });
       return files[0]?.files?.[0]?.id ?? "";
     },
     edit: async ({ peerId: channel }, ts, text) => void (await web.chat.update({ channel, ts, text, ...AS_WRITTEN })),
@@ -108,7 +118,8 @@ export function adapter({ token, apiRoot, appToken, signingSecret }: ChatAccount
 
     explain(error) {
       const message = describeError(error);
-      if (error instanceof WebAPIRateLimitedError) return { kind: "rate_limited", waitMs: 1000 * error.retryAfter, message };
+      if (error instanceof WebAPIRateLimitedError)
+        return { kind: "rate_limited", waitMs: 1000 * error.retryAfter, message };
       return { kind: isRefusal(error) ? "refused" : "unknown", message };
     },
   };

@@ -1,6 +1,6 @@
 import { createHmac } from "node:crypto";
-import { TurnpikeError } from "@turnpike/contracts/error";
 import type { Logger, WebClientOptions } from "@slack/web-api";
+import { TurnpikeError } from "@turnpike/contracts/error";
 import type { Line, WebhookCall } from "../adapter.ts";
 import { aborted } from "../lifetime.ts";
 import { requireSignature } from "../signature.ts";

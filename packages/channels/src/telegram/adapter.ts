@@ -39,7 +39,10 @@ export function adapter({ token, apiRoot, webhook }: ChatAccount<"telegram">): A
     await api.deleteWebhook();
     let offset: number | undefined;
     for (let timeout = 0; !signal.aborted; timeout = POLL_SECONDS) {
-      const updates = await patientApi.getUpdates({ offset, timeout, allowed_updates: UPDATES }, signal as GrammySignal);
+      const updates = await patientApi.getUpdates(
+        { offset, timeout, allowed_updates: UPDATES },
+        signal as GrammySignal,
+      );
       report();
       await Promise.all(updates.map((update) => take(update, receive)));
       // The ids start anywhere after a quiet week, so an old offset could skip updates.

@@ -10,7 +10,8 @@ export const dialect: Dialect = {
   strike: tag("s"),
   quote: tag("blockquote"),
   code: () => tag("code"),
-  codeBlock: (language) => (language ? around(`<pre><code class="language-${language}">`, "</code></pre>") : tag("pre")),
+  codeBlock: (language) =>
+    language ? around(`<pre><code class="language-${language}">`, "</code></pre>") : tag("pre"),
   link: (url) => around(`<a href="${escapeAngles(url)}">`, "</a>"),
   escape: escapeAngles,
 };

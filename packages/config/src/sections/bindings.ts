@@ -3,7 +3,7 @@ import { name, named, type Problem, section, unknownName } from "../shapes.ts";
 import type { Agents } from "./agents.ts";
 
 /** Telegram's ids are often written as numbers. Discord's are too long for that, and would be rounded. */
-const id = z.union([z.string().trim().min(1), z.int().transform(String)], "expected an id in quotes");
+export const platformId = z.union([z.string().trim().min(1), z.int().transform(String)], "expected an id in quotes");
 
 export const bindings = z
   .array(
@@ -11,14 +11,14 @@ export const bindings = z
       agentId: name,
       match: section({
         channel: z.string().trim().toLowerCase().min(1),
-        accountId: id.optional(),
+        accountId: platformId.optional(),
         peer: section({
           kind: z.preprocess((kind) => (kind === "dm" ? "direct" : kind), z.enum(["direct", "group", "channel"])),
-          id,
+          id: platformId,
         }).optional(),
-        guildId: id.optional(),
-        roles: z.array(id).min(1).optional(),
-        teamId: id.optional(),
+        guildId: platformId.optional(),
+        roles: z.array(platformId).min(1).optional(),
+        teamId: platformId.optional(),
       }),
     }),
   )

@@ -2,6 +2,10 @@ import type { Waiting } from "@turnpike/contracts/event";
 import { type Feedback, type Inbound, QueueMode, type Say, type Tree } from "@turnpike/contracts/inbound";
 import { textPart } from "@turnpike/contracts/parts";
 import type { Assignment, Task } from "@turnpike/contracts/task";
+import { noteAsker, othersAsking } from "../chat/askers.ts";
+import { checkoutForEdit } from "../chat/edit.ts";
+import { overhear } from "../chat/overheard.ts";
+import { queueReply } from "../chat/replies.ts";
 import type { Recorder } from "../recorder.ts";
 import { answerWaitingCall, reportOf } from "../tasks/parent.ts";
 import { answerApproval } from "../turn/approvals.ts";
@@ -21,6 +25,7 @@ export function admit(recorder: Recorder, message: Inbound): void {
     recorder.record("messageRepeated", { first });
     return;
   }
+  noteAsker(recorder, message);
   if (recorder.state.task && (action?.$case === "say" || action?.$case === "checkout")) {
     recorder.refuse(id, "task_session", "This session is a task's. Give it more to do with `turnpike task continue`.");
     return;
@@ -29,9 +34,18 @@ export function admit(recorder: Recorder, message: Inbound): void {
     takeReport(recorder, message, action.value);
     return;
   }
+  if (action?.$case === "say" && action.value.overheard) {
+    recordAdmission(recorder, message);
+    overhear(recorder, message, action.value);
+    return;
+  }
   const command = action?.$case === "say" ? parseCommand(action.value) : undefined;
   if (action?.$case === "say" && !command) {
-    say(recorder, message, action.value);
+    const checkout = action.value.replaces ? checkoutForEdit(recorder, id, action.value) : undefined;
+    if (checkout) {
+      recordAdmission(recorder, message);
+      checkOut(recorder, id, checkout, sender);
+    } else say(recorder, message, action.value);
     return;
   }
   recordAdmission(recorder, message);
@@ -60,6 +74,12 @@ export function admit(recorder: Recorder, message: Inbound): void {
     case "assignment":
       takeAssignment(recorder, message, action.value);
       break;
+    case "resend": {
+      const { number, place, text, file, approval } = action.value;
+      queueReply(recorder, { place, text, file, approval, resends: number });
+      recorder.reply(id, `Queued reply ${number} again, as reply ${recorder.state.chat?.lastReply}.`);
+      break;
+    }
     case undefined:
       recorder.refuse(id, "unknown_action", "This replica does not know what the message asks for.");
       break;
@@ -73,7 +93,9 @@ export function recordAdmission(recorder: Recorder, { id, fingerprint }: Inbound
 function say(recorder: Recorder, message: Inbound, { parts, mode, tools }: Say): void {
   const { turn, queue } = recorder.state;
   const { maxMessages } = recorder.policy.agent.queue;
-  const waiting = { messageId: message.id, parts, sender: message.sender, mode: mode || queueModeOf(recorder), tools };
+  const alone = othersAsking(recorder.state, message.id).length === 0;
+  const chosen = alone ? mode || queueModeOf(recorder) : QueueMode.FOLLOWUP;
+  const waiting = { messageId: message.id, parts, sender: message.sender, mode: chosen, tools };
   const taken = nameTaken(recorder.policy, tools);
 
   if (taken) recorder.refuse(message.id, "tool_name_taken", `The agent has a tool named "${taken}" of its own.`);

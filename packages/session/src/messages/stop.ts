@@ -1,15 +1,25 @@
 import type { Failure } from "@turnpike/contracts/attempt";
 import { Status } from "@turnpike/contracts/event";
+import { othersAsking } from "../chat/askers.ts";
+import { isGroup } from "../context/prompt.ts";
 import type { Recorder } from "../recorder.ts";
 import { stopTurn } from "../turn/finalize.ts";
 
+const STOPPED = { code: "stopped", message: "The turn was stopped." };
+
+/** In a group, each person stops only what is their own. */
 export function stop(recorder: Recorder, messageId: string, graceful: boolean): void {
   const { turn, sideQuestions } = recorder.state;
-  if (graceful && turn) {
+  const others = isGroup(recorder.state) ? othersAsking(recorder.state, messageId) : [];
+  if (turn?.messageIds.some((id) => others.includes(id))) {
+    if (dropWaiting(recorder, STOPPED, others) > 0) recorder.reply(messageId, "Dropped your waiting messages.");
+    else recorder.refuse(messageId, "not_entitled", "The running turn is somebody else's, and only they can stop it.");
+  } else if (graceful && turn) {
     if (!turn.closing) recorder.record("closingRequested", { reason: "stop" });
     recorder.reply(messageId, "Stopping after one closing answer.");
   } else if (turn || sideQuestions.length > 0) {
-    stopEverything(recorder, { code: "stopped", message: "The turn was stopped." });
+    stopTurn(recorder, STOPPED);
+    dropWaiting(recorder, STOPPED, others);
     recorder.reply(messageId, "Stopped.");
   } else recorder.reply(messageId, "Nothing is running.");
 }
@@ -17,6 +27,13 @@ export function stop(recorder: Recorder, messageId: string, graceful: boolean): 
 /** Ends the running turn, the waiting messages and the side questions. */
 export function stopEverything(recorder: Recorder, cause: Failure): void {
   stopTurn(recorder, cause);
+  dropWaiting(recorder, cause, []);
+}
+
+/** Returns how many messages it ended. */
+function dropWaiting(recorder: Recorder, cause: Failure, spared: readonly string[]): number {
   const { queue, sideQuestions } = recorder.state;
-  for (const { messageId } of [...queue, ...sideQuestions]) recorder.decline(messageId, Status.STOPPED, cause);
+  const dropped = [...queue, ...sideQuestions].filter(({ messageId }) => !spared.includes(messageId));
+  for (const { messageId } of dropped) recorder.decline(messageId, Status.STOPPED, cause);
+  return dropped.length;
 }

@@ -11,7 +11,7 @@ export function requestApproval(recorder: Recorder, call: ToolCall | undefined):
     number: state.lastApproval + 1,
     call,
     deadlineMs: circumstances.nowMs + policy.agent.approval.timeoutMs,
-    requester: state.context.find(({ turn }) => turn === state.turn?.number)?.sender,
+    requester: state.context.find(({ turn, sender }) => sender && turn === state.turn?.number)?.sender,
   });
 }
 
@@ -65,7 +65,7 @@ export function withdrawApprovals(recorder: Recorder): void {
 
 function isEntitled({ state, policy }: Recorder, message: Inbound, { requester }: ApprovalRequested): boolean {
   const { sender, keyRole, action } = message;
-  const channel = state.info?.conversation?.channel;
+  const channel = (message.place ?? state.info)?.conversation?.channel;
   const { by } = policy.agent.approval;
   if (!sender?.id) return false;
   if (by.includes("requester") && sender.id === requester?.id && Boolean(keyRole) === (channel === "api")) return true;

@@ -4,6 +4,7 @@ import type { Waiting } from "@turnpike/contracts/event";
 import { QueueMode } from "@turnpike/contracts/inbound";
 import { Role } from "@turnpike/contracts/message";
 import type { SessionState, Turn } from "@turnpike/contracts/state";
+import { addOverheard } from "../chat/overheard.ts";
 import type { Recorder } from "../recorder.ts";
 import { openStage, planOf } from "../stage.ts";
 import { startStep } from "./call-model.ts";
@@ -68,6 +69,7 @@ function startStage(recorder: Recorder, turn: Turn, decision: Decision): void {
 }
 
 function addUserNodes(recorder: Recorder, messages: readonly Waiting[]): void {
+  if (messages.length > 0) addOverheard(recorder);
   for (const { parts, messageId, sender, tools } of messages) {
     recorder.addNode(Role.USER, parts, { messageId, sender });
     if (tools) recorder.record("toolsDeclared", tools);

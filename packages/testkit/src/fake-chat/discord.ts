@@ -94,7 +94,9 @@ export class FakeDiscord extends FakePlatform {
 
   protected async answer(request: Request, path: string): Promise<Answer> {
     const [, chatId = "", id = ""] = /(\d{17,20})(?:\/messages\/(\d+))?/.exec(path) ?? [];
-    const route = `${request.method} ${decodeURIComponent(path).replace("/api/v10", "").replace(/\d{17,20}/g, "ID")}`;
+    const route = `${request.method} ${decodeURIComponent(path)
+      .replace("/api/v10", "")
+      .replace(/\d{17,20}/g, "ID")}`;
     if (route === "GET /attachments/ID") return { body: this.files.get(chatId)?.content };
     if (route === "POST /interactions/ID/interaction/callback") return { status: 204 };
     if (request.headers.get("authorization") !== `Bot ${this.#token}` || this.revoked) {
@@ -120,7 +122,12 @@ export class FakeDiscord extends FakePlatform {
           return this.#write(chatId, id, (await request.json()) as Written);
         }
         const form = await request.formData();
-        return this.#write(chatId, id, JSON.parse(String(form.get("payload_json"))), await fileFrom(form.get("files[0]")));
+        return this.#write(
+          chatId,
+          id,
+          JSON.parse(String(form.get("payload_json"))),
+          await fileFrom(form.get("files[0]")),
+        );
       }
       default:
         return failure(404, 0, this.violate(`unknown route ${route}`));
@@ -129,7 +136,9 @@ export class FakeDiscord extends FakePlatform {
 
   #write(chatId: string, editedId: string, written: Written, file?: FakeFile): Answer {
     const { content: text = "", nonce: key, allowed_mentions: allowed, components = [] } = written;
-    const buttons = components.flatMap((row) => row.components.map(({ label, custom_id }) => ({ label, value: custom_id })));
+    const buttons = components.flatMap((row) =>
+      row.components.map(({ label, custom_id }) => ({ label, value: custom_id })),
+    );
     if (text.trim() === "" && !file) return failure(400, 50006, this.violate("Cannot send an empty message"));
     if (text.length > 2000 || (key?.length ?? 0) > 25 || buttons.some(({ value }) => value.length > 100)) {
       return failure(400, 50035, this.violate("Invalid Form Body: too long"));

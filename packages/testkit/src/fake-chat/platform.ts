@@ -204,7 +204,9 @@ export abstract class FakePlatform {
     const same = `${call.chatId} ${call.text}`;
     if (now < (this.#waits.get(same) ?? 0)) this.violate(`sent again before the wait was over: ${same.slice(0, 80)}`);
     const fault = this.fault(call);
-    const waits = limits.map(({ key, calls, windowMs }) => (this.#calls.get(key)?.at(-calls) ?? -Infinity) + windowMs - now);
+    const waits = limits.map(
+      ({ key, calls, windowMs }) => (this.#calls.get(key)?.at(-calls) ?? -Infinity) + windowMs - now,
+    );
     const waitMs = Math.max(fault === "429" ? INJECTED_WAIT_MS : 0, ...waits);
     if (waitMs > 0) {
       this.#waits.set(same, now + waitMs);

@@ -43,13 +43,20 @@ export class FakeSlack extends FakePlatform {
   deliver({ id: ts, user, chat, text, mention, file }: Said, isEdit = false): void {
     const escaped = text.replaceAll("&", "&amp;").replaceAll("<", "&lt;").replaceAll(">", "&gt;");
     const url_private_download = `${this.url}/files/${ts}`;
-    const files = file && [{ name: file.name, mimetype: file.mimeType, size: file.content.length, url_private_download }];
+    const files = file && [
+      { name: file.name, mimetype: file.mimeType, size: file.content.length, url_private_download },
+    ];
     const message = {
       ...{ type: "message", subtype: file && "file_share", user, ts, thread_ts: chat.thread || undefined, files },
       text: mention ? `<@${BOT}> ${escaped}` : escaped,
     };
     const edited = { ...message, edited: { user, ts: this.messageId() } };
-    const change = { type: "message", subtype: "message_changed", ts: edited.edited.ts, previous_message: { text: "" } };
+    const change = {
+      type: "message",
+      subtype: "message_changed",
+      ts: edited.edited.ts,
+      previous_message: { text: "" },
+    };
     this.#event(chat.id, isEdit ? { ...change, message: edited } : message);
     if (mention && !isEdit) this.#event(chat.id, { ...message, type: "app_mention" });
   }
@@ -153,7 +160,9 @@ export class FakeSlack extends FakePlatform {
         this.rewrite(Object.assign(sent, { pingsRoom }), text);
         return ok({ ts });
       }
-      const buttons = blocks.flatMap(({ elements = [] }) => elements.map(({ text, value }) => ({ label: text.text, value })));
+      const buttons = blocks.flatMap(({ elements = [] }) =>
+        elements.map(({ text, value }) => ({ label: text.text, value })),
+      );
       const key = JSON.parse(call.metadata ?? "{}").event_payload?.key;
       const { id } = this.record({ chatId, thread, text, buttons, pingsRoom, key });
       // An app hears its own messages too.
@@ -163,7 +172,12 @@ export class FakeSlack extends FakePlatform {
   }
 
   #event(channel: string, event: object): void {
-    const payload = { type: "event_callback", team_id: TEAM, event_id: `Ev${this.nextId()}`, event: { ...event, channel } };
+    const payload = {
+      type: "event_callback",
+      team_id: TEAM,
+      event_id: `Ev${this.nextId()}`,
+      event: { ...event, channel },
+    };
     this.#push(channel, "events_api", payload);
   }
 

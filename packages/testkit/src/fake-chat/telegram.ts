@@ -56,13 +56,17 @@ export class FakeTelegram extends FakePlatform {
     const media =
       kind === "image"
         ? { photo: [{ file_id: "thumbnail" }, stored] }
-        : { [kind === "audio" ? "voice" : "document"]: { ...stored, file_name: file?.name, mime_type: file?.mimeType } };
+        : {
+            [kind === "audio" ? "voice" : "document"]: { ...stored, file_name: file?.name, mime_type: file?.mimeType },
+          };
     const content = file ? { ...media, caption: written, caption_entities: entities } : { text: written, entities };
     this.#push({ [isEdit ? "edited_message" : "message"]: { ...envelope(id, chat), from: person(user), ...content } });
   }
 
   press(user: string, chat: Chat, sent: Sent, data: string): void {
-    this.#push({ callback_query: { id: `9${this.nextId()}`, from: person(user), message: envelope(sent.id, chat), data } });
+    this.#push({
+      callback_query: { id: `9${this.nextId()}`, from: person(user), message: envelope(sent.id, chat), data },
+    });
   }
 
   protected refusal(fault: "429" | "403", waitMs: number): Answer {
@@ -132,7 +136,9 @@ export class FakeTelegram extends FakePlatform {
     if (!content) return this.#bad("file must be non-empty");
     const message = { chatId: field("chat_id"), thread: field("message_thread_id"), text: "" };
     const file = { name, content, mimeType: "" };
-    return this.guarded(message, limitsOf(message.chatId), () => ok({ message_id: Number(this.record({ ...message, file }).id) }));
+    return this.guarded(message, limitsOf(message.chatId), () =>
+      ok({ message_id: Number(this.record({ ...message, file }).id) }),
+    );
   }
 
   /** A higher offset confirms the updates below it, and a second poller ends the first. */
@@ -186,5 +192,9 @@ function person(user: string) {
 
 function envelope(id: string, chat: Chat) {
   const topic = chat.thread && { is_topic_message: true, message_thread_id: Number(chat.thread) };
-  return { message_id: Number(id), chat: { id: Number(chat.id), type: chat.isGroup ? "supergroup" : "private" }, ...topic };
+  return {
+    message_id: Number(id),
+    chat: { id: Number(chat.id), type: chat.isGroup ? "supergroup" : "private" },
+    ...topic,
+  };
 }

@@ -67,7 +67,8 @@ export async function startChannels(context: ServiceContext): Promise<Channels> 
         return;
       }
       const found = running.find(({ key }) => `/channels/${key}` === path || `/channels/${key}` === `${path}/default`);
-      if (found && request.method === "POST") return answerWebhook(found.account, found.intake.receive, request, response);
+      if (found && request.method === "POST")
+        return answerWebhook(found.account, found.intake.receive, request, response);
       throw new TurnpikeError("not_found", "unknown_path", `There is no ${request.method} ${path}.`);
     },
     async stop() {

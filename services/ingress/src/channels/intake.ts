@@ -82,7 +82,8 @@ export class Intake {
       } catch (err) {
         context.logger.warn({ err, channel: this.#account.channel }, "a chat message could not be taken in");
         if (err instanceof TurnpikeError && err.kind !== "unavailable" && err.kind !== "internal") {
-          const isAsked = incoming.conversation.peerKind === "direct" || incoming.type === "press" || incoming.mentioned;
+          const isAsked =
+            incoming.conversation.peerKind === "direct" || incoming.type === "press" || incoming.mentioned;
           return isAsked ? this.#tell(incoming, err.message) : undefined;
         }
         await sleep(RETRY_MS, undefined, { signal });

@@ -17,6 +17,7 @@ import { formatCursor } from "./cursor.ts";
 import type { Destination } from "./destination.ts";
 import { Feed } from "./feed.ts";
 import { Narrator } from "./narrator.ts";
+import { transcribe } from "./transcribe.ts";
 import { narrate } from "./watch.ts";
 
 export type Action = NonNullable<Inbound["action"]>;
@@ -131,9 +132,10 @@ function inbound({ caller }: Call, action: Action, key: string): Inbound {
 export async function store(
   context: ServiceContext,
   { address, session }: Destination,
-  message: Inbound,
+  given: Inbound,
 ): Promise<number> {
   const { bus, limits } = context;
+  let message = given;
   let isLetIn = endsWork(message);
   const giveUpAt = Date.now() + STORE_PATIENCE_MS;
   faultPoint("ingress.before-store");
@@ -143,6 +145,7 @@ export async function store(
         await limits.admit(address.tenant);
         await limits.reserve(address.tenant);
         isLetIn = true;
+        if (context.config().transcription) message = await withTranscripts(context, given);
       }
       const value = await withStoredMedia(bus, address, message);
       const sequence = await bus.inbox.push(address, { format: FORMAT, session, input: { $case: "message", value } });
@@ -170,6 +173,13 @@ function endsWork({ action }: Inbound): boolean {
 
 function isStop({ action }: Inbound): boolean {
   return action?.$case === "stop" || (action?.$case === "say" && /^\s{0,8}\/stop/i.test(textOf(action.value.parts)));
+}
+
+async function withTranscripts(context: ServiceContext, message: Inbound): Promise<Inbound> {
+  const { action } = message;
+  if (action?.$case !== "say") return message;
+  const parts = await Promise.all(action.value.parts.map((part) => transcribe(context, part)));
+  return { ...message, action: { ...action, value: { ...action.value, parts } } };
 }
 
 async function withStoredMedia(bus: ServiceContext["bus"], address: Address, message: Inbound): Promise<Inbound> {

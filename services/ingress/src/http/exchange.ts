@@ -26,29 +26,30 @@ export const HTTP_STATUS: Record<ErrorKind, number> = {
 
 const utf8 = new TextDecoder();
 
-export function readJson(request: IncomingMessage): Promise<unknown> {
-  const tooLarge = () =>
-    new TurnpikeError("too_large", "body_too_large", `A body has at most ${MAX_BODY_BYTES >> 20} MB.`);
+export function readBody(request: IncomingMessage, maxBytes: number): Promise<Buffer> {
+  const tooLarge = () => new TurnpikeError("too_large", "body_too_large", `A body has at most ${maxBytes >> 20} MB.`);
   return new Promise((resolve, reject) => {
-    if (Number(request.headers["content-length"]) > MAX_BODY_BYTES) return reject(tooLarge());
+    if (Number(request.headers["content-length"]) > maxBytes) return reject(tooLarge());
     const chunks: Buffer[] = [];
     let bytes = 0;
     request.on("error", reject);
     request.on("data", (chunk: Buffer) => {
       bytes += chunk.length;
-      if (bytes <= MAX_BODY_BYTES) chunks.push(chunk);
+      if (bytes <= maxBytes) chunks.push(chunk);
       else if (chunks.splice(0).length > 0) reject(tooLarge());
     });
-    request.on("end", () => {
-      try {
-        const text = utf8.decode(Buffer.concat(chunks));
-        checkShape(text);
-        resolve(JSON.parse(text || "{}"));
-      } catch (error) {
-        reject(error instanceof TurnpikeError ? error : invalid(`The body is not JSON: ${describeError(error)}`));
-      }
-    });
+    request.on("end", () => resolve(Buffer.concat(chunks)));
   });
+}
+
+export async function readJson(request: IncomingMessage): Promise<unknown> {
+  const text = utf8.decode(await readBody(request, MAX_BODY_BYTES));
+  checkShape(text);
+  try {
+    return JSON.parse(text || "{}");
+  } catch (error) {
+    throw invalid(`The body is not JSON: ${describeError(error)}`);
+  }
 }
 
 /** Node reads headers as Latin-1, and clients write names in UTF-8. */

@@ -27,13 +27,16 @@ export async function startHttp(
 
   async function serve(request: IncomingMessage, response: ServerResponse): Promise<void> {
     const [path = ""] = request.url?.split("?", 1) ?? [];
-    if (!path.startsWith("/v1/") && !path.startsWith("/api/")) return answerProbe(context, request, response, draining);
+    const channels = path.startsWith("/channels/") ? ingress.channels : undefined;
+    if (!channels && !path.startsWith("/v1/") && !path.startsWith("/api/"))
+      return answerProbe(context, request, response, draining);
     const left = new AbortController();
     response.on("close", () => {
       if (!response.writableEnded) left.abort();
       if (draining) server.closeIdleConnections();
     });
     try {
+      if (channels) return await channels.serve(path, request, response);
       const caller = await authenticate(header(request, "authorization"), header(request, "x-api-key"));
       const route = routes.get(`${request.method} ${path}`);
       if (!route) throw new TurnpikeError("not_found", "unknown_path", `There is no ${request.method} ${path}.`);
@@ -45,7 +48,7 @@ export async function startHttp(
       if (error.retryAfterMs) response.setHeader("retry-after", Math.ceil(error.retryAfterMs / 1000));
       // An SDK would otherwise retry at once, or sleep until the budget renews.
       if (error.code === "budget_spent") response.setHeader("x-should-retry", "false");
-      if (path.startsWith("/api/")) sendJson(response, HTTP_STATUS[error.kind], errorBody(error));
+      if (!path.startsWith("/v1/")) sendJson(response, HTTP_STATUS[error.kind], errorBody(error));
       else sendError(response, protocolAt(path, request.headers["anthropic-version"]), error);
     }
   }
