@@ -903,6 +903,9 @@ importers:
       '@turnpike/contracts':
         specifier: workspace:*
         version: link:../packages/contracts
+      '@turnpike/local':
+        specifier: workspace:*
+        version: link:../packages/local
       '@turnpike/log':
         specifier: workspace:*
         version: link:../packages/log

@@ -1,7 +1,8 @@
 // How long 32 busy sessions stand still when a replica dies or pauses:  node bench/recovery.ts [part of a point's name]
 import { setTimeout as sleep } from "node:timers/promises";
 import { FAULT_POINTS } from "../packages/service/src/fault-point.ts";
-import { BusyCluster, type Conversation } from "../tests/src/busy-cluster.ts";
+import { BusyCluster, type Conversation } from "../tests/src/cluster/busy-cluster.ts";
+import { checkConversations } from "../tests/src/cluster/check.ts";
 import { inspectMachine } from "./src/machine.ts";
 
 const PAUSE_MS = 5000;
@@ -14,9 +15,9 @@ const { stack } = cluster;
 async function longestStandstillMs(conversations: readonly Conversation[]): Promise<number> {
   const { log } = await stack.bus();
   let longest = 0;
-  for (const { sessionId, startedMs } of conversations) {
+  for (const { key, sessionId, startedMs } of conversations) {
     let [lastMs, askedMs] = [startedMs, 0];
-    for (const { commit } of await log.since({ tenant: "default", sessionId }, 0)) {
+    for (const { commit } of await log.since({ tenant: key.tenant, sessionId }, 0)) {
       longest = Math.max(longest, commit.timeMs - lastMs);
       lastMs = commit.timeMs;
       for (const { kind } of commit.events) {
@@ -48,17 +49,16 @@ try {
     ...FAULT_POINTS.filter((point) => point.startsWith("turn-runner")).map((point) => [point, "SIGSTOP"] as const),
   ];
   for (const [point, signal] of faults.filter(([point]) => point.includes(process.argv[2] ?? ""))) {
-    const victim = await cluster.arm(point, signal, 20);
+    const [victim, service] = await cluster.arm(point, signal, 20);
     const running = cluster.run(
       signal === "SIGKILL" ? victim.finished : sleep(PAUSE_MS).then(() => victim.signal("SIGCONT")),
     );
     const [conversations, readMs] = await Promise.all([running, longestReadMs(running)]);
-    await cluster.check(conversations);
+    await checkConversations(cluster, conversations);
     const standstillMs = await longestStandstillMs(conversations);
     console.log(`| ${signal} at ${point} | ${(standstillMs / 1000).toFixed(1)} | ${(readMs / 1000).toFixed(1)} |`);
-    await victim.kill();
-    await cluster.replace(victim);
+    await cluster.replace(service, 0);
   }
 } finally {
-  await stack.stop();
+  await cluster.stop();
 }

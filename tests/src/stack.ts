@@ -27,6 +27,8 @@ export interface StackOptions {
   /** Goes over the defaults, key by key: KEYS, the provider `fake`, and an agent `main` on `fake/large` with a clock. */
   readonly config?: ConfigInput | ((fake: FakeProvider) => ConfigInput);
   readonly fake?: FakeProviderOptions;
+  /** In place of a single server. The stack stops it. */
+  readonly nats?: TestServer | undefined;
   /** Start nothing, for a test that calls `serve` or `up` itself. */
   readonly idle?: boolean;
 }
@@ -66,11 +68,11 @@ export class Stack {
     this.fake = fake;
   }
 
-  static async start({ config, fake, idle }: StackOptions = {}): Promise<Stack> {
+  static async start({ config, fake, nats, idle }: StackOptions = {}): Promise<Stack> {
     const dir = await mkdtemp(join(tmpdir(), "turnpike-stack-"));
     const stack = new Stack(
       dir,
-      ...(await Promise.all([startTestNats(), startTestPostgres(), startFakeProvider(fake)])),
+      ...(await Promise.all([nats ?? startTestNats(), startTestPostgres(), startFakeProvider(fake)])),
     );
     try {
       stack.databaseUrl = await stack.postgres.createDatabase();

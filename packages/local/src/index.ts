@@ -1,4 +1,5 @@
 export { lockDataDir } from "./lock.ts";
 export { startNats } from "./nats.ts";
 export { startPostgres } from "./postgres.ts";
+export { natsBinary } from "./programs/nats.ts";
 export type { LocalServer, ServerOptions } from "./server.ts";
