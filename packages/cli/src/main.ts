@@ -20,6 +20,7 @@ const COMMANDS = new Map<string, () => Promise<{ command(): Command }>>([
   ["budget", () => import("./commands/budget.ts")],
   ["audit", () => import("./commands/audit.ts")],
   ["projections", () => import("./commands/projections.ts")],
+  ["doctor", () => import("./commands/doctor.ts")],
   ["decider", () => import("./commands/decider.ts")],
   ["config", () => import("./commands/config.ts")],
 ]);

@@ -1,4 +1,6 @@
 export * from "./load.ts";
+export { SERVICE_NAMES, type ServiceName } from "./readers.ts";
+export { Reloading } from "./reloading.ts";
 export type { Config, ConfigInput } from "./schema.ts";
 export * from "./sections/agents.ts";
 export * from "./sections/bindings.ts";

@@ -4,6 +4,7 @@ import { describeError, TurnpikeError } from "@turnpike/contracts/error";
 import JSON5 from "json5";
 import { z } from "zod";
 import { resolvePaths } from "./paths.ts";
+import { reads, type ServiceName, standIn } from "./readers.ts";
 import { type Config, crossCheck, schema } from "./schema.ts";
 import { secretsIn } from "./secrets.ts";
 import type { Problem } from "./shapes.ts";
@@ -19,14 +20,20 @@ export async function readJson5(file: string): Promise<unknown> {
   }
 }
 
-export async function loadConfig(file: string, env: Environment): Promise<Config> {
-  const config = parseConfig(await readJson5(file), env, file);
+/** For one service, only the variables that it reads have to be set. */
+export async function loadConfig(file: string, env: Environment, service?: ServiceName): Promise<Config> {
+  const config = parseConfig(await readJson5(file), env, file, service);
   resolvePaths(config, dirname(file));
   return config;
 }
 
 /** Fills in `${VAR}` and the defaults. Throws one error that lists every fault, each with its place in `source`. */
-export function parseConfig(written: unknown, env: Environment = {}, source = "The config"): Config {
+export function parseConfig(
+  written: unknown,
+  env: Environment = {},
+  source = "The config",
+  service?: ServiceName,
+): Config {
   const refuse = (problems: readonly Problem[]) => {
     const lines = problems.map(({ path, message }) => `  ${z.core.toDotPath(path) || "(top level)"}: ${message}`);
     return new TurnpikeError("invalid", "bad_config", `${source} is not valid:\n${lines.join("\n")}`);
@@ -36,6 +43,7 @@ export function parseConfig(written: unknown, env: Environment = {}, source = "T
   const filled = fillVariables(written, [], (variable, path) => {
     const value = env[variable] ?? "";
     if (value) values.push(value);
+    else if (service && !reads(service, path, written)) return undefined;
     else unset.push({ path, message: `the environment variable ${variable} is not set` });
     return value;
   });
@@ -48,14 +56,19 @@ export function parseConfig(written: unknown, env: Environment = {}, source = "T
   return { ...parsed.data, tools: { ...tools, mask: [...tools.mask, ...secretsIn(filled, values, env)] } };
 }
 
-type Lookup = (variable: string, path: readonly PropertyKey[]) => string;
+/** Gives undefined for a variable that is withheld. */
+type Lookup = (variable: string, path: readonly PropertyKey[]) => string | undefined;
 
 /** Works on parsed strings, so that a variable's value is never read as JSON5. `$${VAR}` is the text `${VAR}`. */
 function fillVariables(value: unknown, path: readonly PropertyKey[], lookup: Lookup): unknown {
   if (typeof value === "string") {
-    return value.replace(/(\$?)\$\{([A-Za-z_]\w*)\}/g, (whole: string, escaped: string, variable: string) =>
-      escaped ? whole.slice(1) : lookup(variable, path),
-    );
+    let isWhole = true;
+    const text = value.replace(/(\$?)\$\{([A-Za-z_]\w*)\}/g, (whole: string, escaped: string, variable: string) => {
+      const found = escaped ? whole.slice(1) : lookup(variable, path);
+      isWhole &&= found !== undefined;
+      return found ?? "";
+    });
+    return isWhole ? text : standIn(path);
   }
   if (Array.isArray(value)) return value.map((item, index) => fillVariables(item, [...path, index], lookup));
   if (typeof value !== "object" || value === null) return value;

@@ -4,7 +4,7 @@ import { headers, type MsgHdrs } from "@nats-io/transport-node";
 import { TurnpikeError } from "@turnpike/contracts/error";
 import { type Address, addressKey } from "./address.ts";
 import { shred } from "./shred.ts";
-import type { Nats } from "./streams.ts";
+import { ensureReplicas, type Nats } from "./streams.ts";
 import type { StoreOptions } from "./wire.ts";
 
 /** Half of the smallest `max_payload` that servers ship with. */
@@ -30,7 +30,9 @@ export class Blobs {
   }
 
   static async open(nats: Nats): Promise<Blobs> {
-    return new Blobs(nats, await new Objm(nats.client).create("BLOBS", { replicas: nats.streamReplicas }));
+    const store = await new Objm(nats.client).create("BLOBS", { replicas: nats.streamReplicas });
+    await ensureReplicas(nats, STREAM);
+    return new Blobs(nats, store);
   }
 
   /** Returns the blob's name within its session. Storing under a name again replaces the blob. */
@@ -82,7 +84,7 @@ export class Blobs {
     const { wire } = this.#nats;
     if (body.length <= INLINE_LIMIT_BYTES) return wire.store(subject, body, options);
     return this.put(address, body, blobName).then((name) => {
-      const reference = headers();
+      const reference = options.headers ?? headers();
       reference.set(BLOB_HEADER, name);
       return wire.store(subject, undefined, { ...options, headers: reference });
     });

@@ -9,7 +9,7 @@ import { Log } from "./log.ts";
 import { Procedures } from "./procedures.ts";
 import { Queue } from "./queue.ts";
 import { Snapshots } from "./snapshots.ts";
-import type { Nats } from "./streams.ts";
+import { ensureReplicas, type Nats } from "./streams.ts";
 
 /** Everything that Turnpike keeps in NATS or sends through it. */
 export interface Bus {
@@ -52,14 +52,18 @@ export async function connectBus(options: ConnectOptions): Promise<Bus> {
       ...{ nats, log, inbox, tools, compactions, timers, outbox, control, snapshots, blobs },
       live: new Live(nats, log),
       procedures: new Procedures(nats),
-      keyValue: (bucket, ttl) => new Kvm(nats.client).create(bucket, { ttl, replicas: nats.streamReplicas }),
+      async keyValue(bucket, ttl) {
+        const store = await new Kvm(nats.client).create(bucket, { ttl, replicas: nats.streamReplicas });
+        await ensureReplicas(nats, `KV_${bucket}`);
+        return store;
+      },
       async close() {
         // The last acks should reach the server, but one that is gone must not hold up an exit.
         nats.wire.flush();
         const timer = setTimeout(() => connection.close(), FLUSH_PATIENCE_MS);
         await Promise.race([Promise.allSettled([connection.flush()]), connection.closed()]);
         clearTimeout(timer);
-        await connection.close();
+        await Promise.all([connection.close(), nats.tracer?.close()]);
       },
     };
   } catch (error) {

@@ -1,34 +1,35 @@
+import { readFileSync } from "node:fs";
 import { jetstream, jetstreamManager } from "@nats-io/jetstream";
-import { connect } from "@nats-io/transport-node";
+import { type ConnectionOptions, connect, credsAuthenticator } from "@nats-io/transport-node";
 import { describeError, TurnpikeError } from "@turnpike/contracts/error";
 import type { Nats } from "./streams.ts";
+import type { Tracer } from "./tracer.ts";
 import { Wire } from "./wire.ts";
 
 /** Older clusters accept two writes with the same expected sequence. */
 const OLDEST_SERVER = "2.10.27";
 
 export interface ConnectOptions {
-  /** `nats://user:password@host:port`, or several separated by commas. */
+  /** `nats://user:password@host:port` or `tls://…`, or several separated by commas. The first has the credentials. */
   readonly url: string;
   readonly streamReplicas: number;
   readonly leaseMs: number;
+  readonly tracer?: Tracer | undefined;
 }
 
-export async function connectNats({ url, streamReplicas, leaseMs }: ConnectOptions): Promise<Nats> {
+export async function connectNats({ url, streamReplicas, leaseMs, tracer }: ConnectOptions): Promise<Nats> {
   const urls = url.split(",").map((one) => URL.parse(one.includes("://") ? one.trim() : `nats://${one.trim()}`));
   const [first] = urls;
   if (!first || urls.includes(null)) {
     throw new TurnpikeError("invalid", "bad_nats_url", "NATS_URL must look like nats://user:password@host:4222.");
   }
   const servers = urls.map((one) => one?.host ?? "");
-  const [user, pass] = [decodeURIComponent(first.username), decodeURIComponent(first.password)];
   const refusal = (why: string, cause?: unknown) =>
     new TurnpikeError("unavailable", "nats_unavailable", `Cannot use NATS at ${servers.join(", ")}: ${why}`, { cause });
 
   const connection = await connect({
     servers,
-    ...(pass ? { user, pass } : user && { token: user }),
-    ...(first.protocol === "tls:" && { tls: {} }),
+    ...securityOf(first),
     name: "turnpike",
     maxReconnectAttempts: -1,
     reconnectTimeWait: 250,
@@ -47,5 +48,22 @@ export async function connectNats({ url, streamReplicas, leaseMs }: ConnectOptio
     );
   }
   const manager = await jetstreamManager(connection, { checkAPI: false });
-  return { connection, wire: new Wire(connection), client: jetstream(connection), manager, streamReplicas, leaseMs };
+  const [wire, client] = [new Wire(connection), jetstream(connection)];
+  return { connection, wire, client, manager, streamReplicas, leaseMs, tracer };
+}
+
+/** The query names files, as a Postgres URL's does. They are read at each connect, so they can be renewed. */
+function securityOf({ protocol, username, password, searchParams }: URL): ConnectionOptions {
+  const { ca: caFile, cert: certFile, key: keyFile, creds, ...others } = Object.fromEntries(searchParams);
+  const [unknown] = Object.keys(others);
+  if (unknown !== undefined) {
+    const message = `NATS_URL has the parameter "${unknown}". It takes ca, cert, key and creds.`;
+    throw new TurnpikeError("invalid", "bad_nats_url", message);
+  }
+  const [user, pass] = [decodeURIComponent(username), decodeURIComponent(password)];
+  return {
+    ...(pass ? { user, pass } : user && { token: user }),
+    ...(creds && { authenticator: credsAuthenticator(() => readFileSync(creds)) }),
+    ...((protocol === "tls:" || caFile || certFile) && { tls: { caFile, certFile, keyFile } }),
+  };
 }

@@ -1,6 +1,7 @@
 export { type Address, addressKey } from "./address.ts";
 export { audited, readAudit } from "./audit.ts";
 export { type Bus, connectBus } from "./bus.ts";
+export { connectNats } from "./connect.ts";
 export type { Following, Topic } from "./control.ts";
 export { followTenant } from "./follow.ts";
 export { checkFormat, FORMAT } from "./format.ts";
@@ -11,4 +12,5 @@ export { type Depth, type Item, isDamage } from "./queue.ts";
 export { Register } from "./registers.ts";
 export { shred } from "./shred.ts";
 export { ensureStream, isConflict, isFull } from "./streams.ts";
+export { type Attributes, type Span, type Tracer, traced, within } from "./tracer.ts";
 export type { Delivery } from "./worker.ts";

@@ -3,6 +3,7 @@ import { type Codec, encode } from "@turnpike/contracts/codec";
 import { describeError, type ErrorKind, TurnpikeError } from "@turnpike/contracts/error";
 import { ProcedureReply } from "@turnpike/contracts/work";
 import type { Nats } from "./streams.ts";
+import { carrying, parentOf, traced } from "./tracer.ts";
 import { isUnanswered } from "./wire.ts";
 
 /** A question that any replica of a service can answer. It may be asked twice, so it must be safe to repeat. */
@@ -20,7 +21,8 @@ export interface CallOptions {
 }
 
 const RETRY_MS = 100;
-const ENVELOPE_BYTES = 16;
+/** For a reply's frame, or a request's trace header. */
+const ENVELOPE_BYTES = 128;
 const STILL_WORKING = encode(ProcedureReply, { outcome: undefined });
 
 /**
@@ -42,6 +44,7 @@ export class Procedures {
     signal?.throwIfAborted();
     const { connection, wire, leaseMs } = this.#nats;
     const body = this.#fitting(procedure, encode(procedure.request, request));
+    const span = this.#startSpan(procedure, "client");
     const giveUpAt = performance.now() + patienceMs;
     const { promise, resolve, reject } = Promise.withResolvers<Uint8Array>();
     let timer: NodeJS.Timeout | undefined;
@@ -54,7 +57,7 @@ export class Procedures {
         const message = `No ${procedure.service} answered within ${patienceMs / 1000} s. Check that it is running.`;
         return reject(new TurnpikeError("unavailable", "service_unavailable", message));
       }
-      wire.soon(() => connection.publish(subjectOf(procedure), body, { reply }));
+      wire.soon(() => connection.publish(subjectOf(procedure), body, { reply, headers: carrying(span) }));
       askAfter(leaseMs);
     };
     const reply = wire.listen((message) => {
@@ -69,7 +72,7 @@ export class Procedures {
     signal?.addEventListener("abort", abort);
     try {
       ask();
-      return procedure.response.decode(await promise);
+      return procedure.response.decode(await traced(span, () => promise));
     } finally {
       clearTimeout(timer);
       wire.forget(reply);
@@ -86,8 +89,10 @@ export class Procedures {
     const { connection, wire } = this.#nats;
     const body = encode(procedure.request, request);
     if (body.length > this.#limit) return Promise.resolve(undefined);
+    const span = this.#startSpan(procedure, "client");
     return new Promise((resolve) => {
       const end = (message?: Msg) => {
+        span?.end();
         clearTimeout(timer);
         wire.forget(reply);
         const outcome = message && ProcedureReply.decode(message.data).outcome;
@@ -95,7 +100,7 @@ export class Procedures {
       };
       const timer = setTimeout(end, withinMs);
       const reply = wire.listen(end);
-      wire.soon(() => connection.publish(subjectOf(procedure), body, { reply }));
+      wire.soon(() => connection.publish(subjectOf(procedure), body, { reply, headers: carrying(span) }));
     });
   }
 
@@ -110,7 +115,8 @@ export class Procedures {
       const heartbeats = setInterval(() => wire.soon(() => message.respond(STILL_WORKING)), leaseMs / 4);
       let outcome: ProcedureReply["outcome"];
       try {
-        const response = await handler(procedure.request.decode(message.data));
+        const span = this.#startSpan(procedure, "server", parentOf(message));
+        const response = await traced(span, async () => handler(procedure.request.decode(message.data)));
         outcome = { $case: "response", value: this.#fitting(procedure, encode(procedure.response, response)) };
       } catch (error) {
         const { kind, code } = error instanceof TurnpikeError ? error : { kind: "internal", code: "internal" };
@@ -131,6 +137,11 @@ export class Procedures {
       await subscription.drain();
       await Promise.all(answering);
     };
+  }
+
+  #startSpan({ service, name }: { service: string; name: string }, kind: "client" | "server", parent?: string) {
+    const { tracer } = this.#nats;
+    return tracer?.start(`${service}/${name}`, kind, { "rpc.system": "nats", "rpc.method": name }, parent);
   }
 
   get #limit(): number {

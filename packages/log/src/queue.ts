@@ -6,6 +6,7 @@ import { type Address, addressKey, addressOf } from "./address.ts";
 import type { Blobs, Carrier } from "./blobs.ts";
 import { shred } from "./shred.ts";
 import { ensureStream, hasCode, type Nats } from "./streams.ts";
+import { carrying, type Span, traced, within } from "./tracer.ts";
 import { type Delivery, Worker, type WorkOptions } from "./worker.ts";
 
 const CONSUMER_DIFFERS = 10148;
@@ -52,8 +53,25 @@ export class Queue<Value> {
   /** Resolves with the item's sequence once it is stored. Within two minutes, a session's `id` is stored once. */
   push(address: Address, value: Value, id?: string): Promise<number> {
     const key = addressKey(address);
-    const options = id === undefined ? {} : { msgID: `${key}.${id}` };
-    return this.blobs.publish(this.#prefix + key, address, encode(this.#codec, value), options);
+    const span = this.startSpan("send", address);
+    const options = { msgID: id === undefined ? undefined : `${key}.${id}`, headers: carrying(span) };
+    return traced(span, () => this.blobs.publish(this.#prefix + key, address, encode(this.#codec, value), options));
+  }
+
+  /** In OpenTelemetry's messaging conventions. */
+  startSpan(operation: "send" | "process", { tenant, sessionId }: Address, parent?: string): Span | undefined {
+    return this.nats.tracer?.start(
+      `${operation} ${this.name}`,
+      operation === "send" ? "producer" : "consumer",
+      {
+        "messaging.system": "nats",
+        "messaging.operation.name": operation,
+        "messaging.destination.name": this.name,
+        "gen_ai.conversation.id": sessionId,
+        "turnpike.tenant": tenant,
+      },
+      parent,
+    );
   }
 
   /** The session's oldest item after a sequence, whoever holds it. It is read from the leader. */
@@ -107,7 +125,8 @@ export class Queue<Value> {
   ): Promise<Worker<Value>> {
     const onDelivery = async (delivery: Delivery<Value>) => {
       try {
-        await task(await delivery.read(), delivery);
+        const value = await delivery.read();
+        await within(delivery.span, () => task(value, delivery));
         delivery.ack();
       } catch (error) {
         onError(error);

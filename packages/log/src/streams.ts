@@ -8,6 +8,8 @@ import {
   type StreamConfig,
 } from "@nats-io/jetstream";
 import type { NatsConnection } from "@nats-io/transport-node";
+import { FORMAT } from "./format.ts";
+import type { Tracer } from "./tracer.ts";
 import type { Wire } from "./wire.ts";
 
 /** One connection, and the settings that its streams are created with. */
@@ -18,6 +20,7 @@ export interface Nats {
   readonly manager: JetStreamManager;
   readonly streamReplicas: number;
   readonly leaseMs: number;
+  readonly tracer?: Tracer | undefined;
 }
 
 const NAME_IN_USE = 10058;
@@ -40,12 +43,15 @@ export function isFull(error: unknown): boolean {
   return hasCode(error, ...OUT_OF_SPACE);
 }
 
-/** Creates the stream unless it exists, and returns its generation. Replicas may call it together. */
+/**
+ * Creates the stream unless it exists, and returns its generation. A stream of an older format gets these settings,
+ * and one of a newer format keeps its own, so replicas of two releases may call it together.
+ */
 export async function ensureStream(nats: Nats, config: Partial<StreamConfig> & { name: string }): Promise<number> {
   const { streams } = nats.manager;
   const info = await streams.info(config.name).catch(async (error: unknown) => {
     if (!hasCode(error, JetStreamApiCodes.StreamNotFound)) throw error;
-    const metadata = { generation: String(randomInt(1, 2 ** 32)) };
+    const metadata = { generation: String(randomInt(1, 2 ** 32)), format: String(FORMAT) };
     // A full disk must refuse new messages, never drop old ones.
     const defaults = { discard: DiscardPolicy.New, num_replicas: nats.streamReplicas, metadata };
     return streams.add({ ...defaults, ...config }).catch((error: unknown) => {
@@ -53,5 +59,16 @@ export async function ensureStream(nats: Nats, config: Partial<StreamConfig> & {
       return streams.info(config.name);
     });
   });
-  return Number(info.config.metadata?.generation);
+  const { metadata } = info.config;
+  if (Number(metadata?.format ?? 0) < FORMAT) {
+    await streams.update(config.name, { ...config, metadata: { ...metadata, format: String(FORMAT) } });
+  }
+  await ensureReplicas(nats, config.name);
+  return Number(metadata?.generation);
+}
+
+/** Adds copies to a stream that has too few. It never takes any away, so a replica with an old config does no harm. */
+export async function ensureReplicas({ manager: { streams }, streamReplicas }: Nats, name: string): Promise<void> {
+  if (streamReplicas === 1 || (await streams.info(name)).config.num_replicas >= streamReplicas) return;
+  await streams.update(name, { num_replicas: streamReplicas });
 }

@@ -2,6 +2,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import type { Consumer, ConsumerMessages, JsMsg, StreamState } from "@nats-io/jetstream";
 import { type Address, addressOf } from "./address.ts";
 import type { Item, Queue } from "./queue.ts";
+import { parentOf, type Span } from "./tracer.ts";
 
 /** An item that this replica holds. Heartbeats keep it until one of the three ends is called. */
 export interface Delivery<Value> extends Item<Value> {
@@ -10,6 +11,8 @@ export interface Delivery<Value> extends Item<Value> {
   readonly count: number;
   /** This replica was handed every unfinished item from this sequence up to this one's. */
   readonly unbrokenFrom: number;
+  /** Continues the sender's trace for as long as the item is held. */
+  readonly span?: Span | undefined;
   /** The item is done, for every replica. */
   ack(): void;
   /** Hands the item out again, after a delay if given. */
@@ -35,7 +38,7 @@ export class Worker<Value> {
   readonly #queue: Queue<Value>;
   readonly #options: WorkOptions<Value>;
   /** Each held message, and when it arrived. */
-  readonly #held = new Map<JsMsg, number>();
+  readonly #held = new Map<JsMsg, { arrived: number; span: Span | undefined }>();
   readonly #heartbeats: NodeJS.Timeout;
   readonly #pulling: Promise<void>;
   #pull: ConsumerMessages | undefined;
@@ -101,10 +104,11 @@ export class Worker<Value> {
   }
 
   #hold(message: JsMsg): Delivery<Value> {
-    const { blobs } = this.#queue;
+    const { blobs, nats } = this.#queue;
     const { streamSequence: sequence, deliveryCount: count } = message.info;
     const address = addressOf(message.subject);
-    this.#held.set(message, performance.now());
+    const span = nats.tracer && this.#queue.startSpan("process", address, parentOf(message));
+    this.#held.set(message, { arrived: performance.now(), span });
     if (sequence > this.#newest + 1) this.#unbrokenFrom = sequence;
     const unbrokenFrom = sequence > this.#newest ? this.#unbrokenFrom : sequence;
     this.#newest = Math.max(this.#newest, sequence);
@@ -113,6 +117,7 @@ export class Worker<Value> {
       sequence,
       count,
       unbrokenFrom,
+      span,
       read: () => this.#queue.read(address, message),
       ack: () =>
         this.#end(message, () => {
@@ -132,6 +137,7 @@ export class Worker<Value> {
   }
 
   #end(message: JsMsg, tellServer?: () => void): void {
+    this.#held.get(message)?.span?.end();
     if (!this.#held.delete(message)) return;
     if (tellServer) this.#queue.nats.wire.soon(tellServer);
     this.#onEnd?.();
@@ -139,6 +145,6 @@ export class Worker<Value> {
 
   #heartbeat(arrivedBefore: number): void {
     if (this.#queue.nats.connection.isClosed()) return;
-    for (const [message, arrived] of this.#held) if (arrived < arrivedBefore) message.working();
+    for (const [message, { arrived }] of this.#held) if (arrived < arrivedBefore) message.working();
   }
 }

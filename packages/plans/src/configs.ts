@@ -4,7 +4,7 @@ import { describeError } from "@turnpike/contracts/error";
 import type { ServiceContext } from "@turnpike/service";
 
 /** Where the config comes from. Without a file, the running config holds the drafts. */
-export interface ConfigSource extends Pick<ServiceContext, "config"> {
+export interface ConfigSource extends Pick<ServiceContext, "config" | "service"> {
   readonly configFile?: string | undefined;
 }
 
@@ -27,7 +27,7 @@ export async function readConfigs(source: ConfigSource): Promise<Configs> {
   const configs = runningConfigs(source);
   if (!source.configFile) return configs;
   try {
-    return { ...configs, written: await loadConfig(source.configFile, process.env) };
+    return { ...configs, written: await loadConfig(source.configFile, process.env, source.service) };
   } catch (error) {
     return { ...configs, fault: describeError(error) };
   }

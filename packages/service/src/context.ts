@@ -1,13 +1,17 @@
-import type { Config } from "@turnpike/config";
-import { connectBus } from "@turnpike/log";
-import { destination, pino } from "pino";
+import type { Config, ServiceName } from "@turnpike/config";
+import { connectBus, type Tracer } from "@turnpike/log";
+import type { Logger } from "pino";
 import { collectDefaultMetrics, Registry } from "prom-client";
 import { Limits } from "./limits/limits.ts";
+import { createLogger } from "./logger.ts";
+import { countCommits } from "./metrics/commits.ts";
+import { measureNats } from "./metrics/nats.ts";
 import type { ServiceContext } from "./service.ts";
 
 export interface ContextOptions {
   readonly config: () => Config;
   readonly configFile?: string | undefined;
+  readonly service?: ServiceName;
   readonly natsUrl: string;
   readonly databaseUrl?: string | undefined;
   /** A pino level, or "silent". */
@@ -20,6 +24,7 @@ export interface ContextOptions {
 export async function openContext({
   config,
   configFile,
+  service,
   natsUrl,
   databaseUrl,
   logLevel,
@@ -28,15 +33,33 @@ export async function openContext({
   const metrics = new Registry();
   // The default samples the event loop every 10 ms, which an idle process would feel.
   collectDefaultMetrics({ register: metrics, eventLoopMonitoringPrecision: 500 });
-  const bus = await connectBus({ url: natsUrl, ...config().runtime });
-  const logger = pino({ level: logLevel, base: null }, onLog ? { write: onLog } : destination({ fd: 2, sync: true }));
+  const secrets = () => [...config().tools.mask, ...passwordsIn(natsUrl), ...passwordsIn(databaseUrl)];
+  const logger = createLogger({ level: logLevel, service, secrets, write: onLog });
+  const bus = await connectBus({ url: natsUrl, ...config().runtime, tracer: await openTracer(service, logger) });
+  countCommits(metrics, bus);
+  measureNats(metrics, bus);
   return {
     config,
     configFile,
+    service,
     bus,
     limits: new Limits(config, bus, logger),
     databaseUrl: databaseUrl ?? "",
     logger,
     metrics,
   };
+}
+
+async function openTracer(service: ServiceName | undefined, logger: Logger): Promise<Tracer | undefined> {
+  const { OTEL_EXPORTER_OTLP_ENDPOINT, OTEL_EXPORTER_OTLP_TRACES_ENDPOINT } = process.env;
+  if (!OTEL_EXPORTER_OTLP_ENDPOINT && !OTEL_EXPORTER_OTLP_TRACES_ENDPOINT) return undefined;
+  const { startTracing } = await import("./tracing.ts");
+  return startTracing(service ? `turnpike-${service}` : "turnpike", (err) =>
+    logger.warn({ err }, "spans were not sent"),
+  );
+}
+
+/** A short one, such as "postgres", is also a word that lines hold for other reasons. */
+function passwordsIn(urls = ""): string[] {
+  return urls.match(/(?<=:\/\/[^:@/]*:)[^@/]{9,}(?=@)/g) ?? [];
 }

@@ -1,4 +1,4 @@
-import type { Config } from "@turnpike/config";
+import type { Config, ServiceName } from "@turnpike/config";
 import type { Bus } from "@turnpike/log";
 import type { Logger } from "pino";
 import type { Registry } from "prom-client";
@@ -10,6 +10,8 @@ export interface ServiceContext {
   readonly config: () => Config;
   /** Where the config came from. Plans read their drafts from it. */
   readonly configFile?: string | undefined;
+  /** The one service that this process runs. Under `up` there is none. */
+  readonly service?: ServiceName | undefined;
   readonly bus: Bus;
   readonly limits: Limits;
   /** Only ingress and the projector use Postgres, and both start while it is down. */

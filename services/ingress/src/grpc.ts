@@ -1,13 +1,14 @@
 import { readFile } from "node:fs/promises";
-import type { ErrorKind } from "@turnpike/contracts/error";
-import { type Call, cannotListen, DRAIN_MS, type Endpoint, type Service, type ServiceContext } from "@turnpike/service";
+import type { ErrorKind, TurnpikeError } from "@turnpike/contracts/error";
+import { type Span, within } from "@turnpike/log";
+import { cannotListen, DRAIN_MS, type Endpoint, type ServiceContext } from "@turnpike/service";
 import { type CallContext, type CompatServiceDefinition, createServer, ServerError, Status } from "nice-grpc";
 import { HealthDefinition, HealthServiceImpl, HealthState } from "nice-grpc-server-health";
 import { ServerReflection, ServerReflectionService } from "nice-grpc-server-reflection";
-import type { ApiService } from "./api/api-service.ts";
-import type { Authenticate } from "./authenticate.ts";
 import { forCaller } from "./errors.ts";
+import type { Front, Server } from "./front.ts";
 import { MAX_BODY_BYTES } from "./ingress.ts";
+import { grpcCredentials } from "./tls.ts";
 
 const STATUS: Record<ErrorKind, Status> = {
   invalid: Status.INVALID_ARGUMENT,
@@ -24,38 +25,37 @@ const STATUS: Record<ErrorKind, Status> = {
 export async function startGrpc(
   context: ServiceContext,
   endpoint: Endpoint,
-  services: readonly ApiService[],
-  authenticate: Authenticate,
-): Promise<Service & { port: number }> {
-  const callOf = async ({ metadata, signal }: CallContext): Promise<Call> => ({
-    caller: await authenticate(metadata.get("authorization"), metadata.get("x-api-key")),
-    signal,
-  });
-  const failure = (error: unknown, { trailer, signal }: CallContext) => {
-    if (signal.aborted) return new ServerError(Status.CANCELLED, "The caller left.");
-    const { kind, code, message, retryAfterMs } = forCaller(error, context);
-    trailer.set("turnpike-code", code);
-    if (retryAfterMs) trailer.set("grpc-retry-pushback-ms", String(retryAfterMs));
-    return new ServerError(STATUS[kind], message);
-  };
-
+  { services, authenticate, certificate, streams, count }: Front,
+): Promise<Server> {
+  const { tracer } = context.bus.nats;
   const server = createServer({ "grpc.max_receive_message_length": MAX_BODY_BYTES });
   for (const { definition, methods } of services) {
-    const implementation = methods.map(({ key, responseStream, handle }) => {
-      const unary = async (request: unknown, call: CallContext) => {
-        try {
-          return await handle(request, await callOf(call));
-        } catch (error) {
-          throw failure(error, call);
-        }
-      };
+    const implementation = methods.map(({ key, name, responseStream, handle }) => {
+      const route = `${definition.fullName}/${name}`;
+
+      /** A unary call is served as a stream of one. */
       async function* streaming(request: unknown, call: CallContext) {
+        const { metadata, signal } = call;
+        const startedAt = performance.now();
+        let span: Span | undefined;
+        let code: string | undefined;
         try {
-          yield* handle(request, await callOf(call)) as AsyncIterable<unknown>;
-        } catch (error) {
-          throw failure(error, call);
+          const caller = await authenticate(metadata.get("authorization"), metadata.get("x-api-key"));
+          span = tracer?.start(route, "server", { "rpc.system": "grpc" }, metadata.get("traceparent") ?? "");
+          const result = within(span, () => handle(request, { caller, signal }));
+          if (responseStream) yield* eachWithin(span, result as AsyncIterable<unknown>);
+          else yield await result;
+        } catch (thrown) {
+          if (signal.aborted) throw new ServerError(Status.CANCELLED, "The caller left.");
+          const error = forCaller(thrown, context);
+          code = error.code;
+          throw refusal(error, call);
+        } finally {
+          span?.end(code);
+          count(route, code ?? (signal.aborted ? "left" : "ok"), startedAt);
         }
       }
+      const unary = async (request: unknown, call: CallContext) => (await Array.fromAsync(streaming(request, call)))[0];
       return [key, responseStream ? streaming : unary];
     });
     server.add(definition as unknown as CompatServiceDefinition, Object.fromEntries(implementation));
@@ -64,21 +64,49 @@ export async function startGrpc(
   const names = services.map(({ definition }) => definition.fullName);
   const health = HealthState();
   for (const name of names) health.setStatus("healthy", name);
-  server.add(HealthDefinition, HealthServiceImpl(health));
+  const { check, watch } = HealthServiceImpl(health);
+  server.add(HealthDefinition, {
+    check,
+    async *watch(request, call) {
+      try {
+        yield* streams.run(call.signal, 0, (signal) => watch(request, { ...call, signal }));
+      } catch (error) {
+        throw call.signal.aborted ? error : refusal(forCaller(error, context), call);
+      }
+    },
+  });
   const descriptors = await readFile(new URL(import.meta.resolve("@turnpike/contracts/descriptor.binpb")));
   server.add(ServerReflectionService, ServerReflection(descriptors, [...names, HealthDefinition.fullName]));
 
   const host = endpoint.host.includes(":") ? `[${endpoint.host}]` : endpoint.host;
-  const port = await server.listen(`${host}:${endpoint.port}`).catch((cause: unknown) => {
-    throw cannotListen(endpoint, "--grpc-port", cause);
-  });
+  const port = await server
+    .listen(`${host}:${endpoint.port}`, certificate && grpcCredentials(certificate))
+    .catch((cause: unknown) => {
+      throw cannotListen(endpoint, "--grpc-port", cause);
+    });
   return {
     port,
-    async stop() {
+    retire() {
       for (const name of ["", ...names]) health.setStatus("unhealthy", name);
+    },
+    async stop() {
       const overdue = setTimeout(() => server.forceShutdown(), DRAIN_MS);
       await server.shutdown();
       clearTimeout(overdue);
     },
   };
+}
+
+function refusal({ kind, code, message, retryAfterMs }: TurnpikeError, { trailer }: CallContext): ServerError {
+  trailer.set("turnpike-code", code);
+  if (retryAfterMs) trailer.set("grpc-retry-pushback-ms", String(retryAfterMs));
+  return new ServerError(STATUS[kind], message);
+}
+
+/** A generator runs in the span of whoever asks for its next message. */
+function eachWithin<Message>(span: Span | undefined, messages: AsyncIterable<Message>): AsyncIterable<Message> {
+  if (!span) return messages;
+  const iterator = messages[Symbol.asyncIterator]();
+  const next = () => span.within(() => iterator.next());
+  return { [Symbol.asyncIterator]: () => ({ next, return: iterator.return?.bind(iterator) }) };
 }

@@ -1,3 +1,4 @@
+import { setTimeout as sleep } from "node:timers/promises";
 import { accountsOf } from "@turnpike/config";
 import { TurnpikeError } from "@turnpike/contracts/error";
 import { KeyRing } from "@turnpike/log";
@@ -7,15 +8,21 @@ import type { Service, ServiceContext } from "@turnpike/service";
 import { apiServices } from "./api/services.ts";
 import { authenticator } from "./authenticate.ts";
 import { startRetention } from "./erase/retention.ts";
+import { requestCounter } from "./front.ts";
 import { LazyGateway } from "./gateway/index.ts";
 import { startGrpc } from "./grpc.ts";
 import { startHttp } from "./http/server.ts";
+import { OpenStreams } from "./open-streams.ts";
+import { openCertificate, type TlsFiles } from "./tls.ts";
 
 export interface Listening {
   readonly host: string;
   /** Zero lets the system choose. */
   readonly httpPort: number;
   readonly grpcPort: number;
+  readonly tls?: TlsFiles | undefined;
+  /** How long load balancers take to notice that a replica is stopping. It serves until then. */
+  readonly lingerMs?: number;
 }
 
 /** The only front door. Resolves with the ports that it listens on. */
@@ -23,23 +30,33 @@ export async function startIngress(context: ServiceContext, listening: Listening
   if (Object.keys(context.config().keys).length === 0) {
     throw new TurnpikeError("invalid", "no_keys", 'Ingress would refuse every call: the config has no "keys".');
   }
-  const { host } = listening;
+  const { host, tls, lingerMs } = listening;
+  const certificate = tls && (await openCertificate(context, tls));
   const keys = new KeyRing(context.bus.control, (err) => context.logger.error({ err }, "a key cannot be read"));
   const plans = await openPlans(context);
   const gateway = new LazyGateway(context, plans);
   const hasChannels = Object.keys(accountsOf(context.config().channels)).length > 0;
   const channels = hasChannels ? await (await import("./channels/index.ts")).startChannels(context) : undefined;
   const ingress = { context, channels, keys, plans, gateway, projections: openProjections(context) };
-  const services = apiServices(ingress);
-  const authenticate = authenticator(context.config, keys);
-  const grpc = await startGrpc(context, { host, port: listening.grpcPort }, services, authenticate);
-  const http = await startHttp(ingress, { host, port: listening.httpPort }, services, authenticate);
+  const streams = new OpenStreams();
+  const front = {
+    services: apiServices(ingress).map((service) => streams.include(service)),
+    authenticate: authenticator(context.config, keys),
+    count: requestCounter(context),
+    certificate,
+    streams,
+  };
+  const grpc = await startGrpc(context, { host, port: listening.grpcPort }, front);
+  const http = await startHttp(ingress, { host, port: listening.httpPort }, front);
   const retention = startRetention(context);
   return {
     host,
     httpPort: http.port,
     grpcPort: grpc.port,
     async stop() {
+      for (const server of [http, grpc]) server.retire();
+      if (lingerMs) await sleep(lingerMs);
+      streams.drain();
       await Promise.all([http.stop(), grpc.stop(), retention.stop(), channels?.stop()]);
       await Promise.all([keys.close(), gateway.close(), plans.close(), ingress.projections.close()]);
     },

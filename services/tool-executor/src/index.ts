@@ -4,6 +4,7 @@ import { type Delivery, FORMAT } from "@turnpike/log";
 import { DRAIN_MS, ERASE_TOOL_DATA, faultPoint, type Service, type ServiceContext } from "@turnpike/service";
 import { CATALOG, eraseToolData, TRIVIAL_CALL } from "@turnpike/tools";
 import { Call, callKey, type Executor } from "./call.ts";
+import { startToolSpan } from "./span.ts";
 import { Starts } from "./starts.ts";
 import { Toolbox } from "./toolbox.ts";
 import { runTrivialCall } from "./trivial-call.ts";
@@ -31,8 +32,11 @@ export async function startToolExecutor(context: ServiceContext): Promise<Servic
     await answering;
   }
 
-  async function answer(call: Call, { epoch, deadlineMs }: ToolJob, { address }: Delivery<ToolJob>): Promise<boolean> {
+  async function answer(call: Call, job: ToolJob, { address }: Delivery<ToolJob>): Promise<boolean> {
+    const { epoch, deadlineMs } = job;
+    const span = startToolSpan(bus, job);
     const result = await call.result();
+    span?.end(result?.isError ? "tool_error" : undefined);
     if (!result) return false;
     const input = { $case: "toolOutcome", value: { epoch, result } } as const;
     // The result cannot be had again, so it is kept for as long as the turn waits.

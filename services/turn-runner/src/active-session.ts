@@ -3,7 +3,7 @@ import { describeError, TurnpikeError } from "@turnpike/contracts/error";
 import type { Event, Lease } from "@turnpike/contracts/event";
 import type { SessionState } from "@turnpike/contracts/state";
 import type { InboxItem } from "@turnpike/contracts/work";
-import type { Address, Delivery } from "@turnpike/log";
+import { type Address, type Delivery, type Span, within } from "@turnpike/log";
 import { faultPoint } from "@turnpike/service";
 import { decide, evolve, type Input } from "@turnpike/session";
 import { HeldItems } from "./held-items.ts";
@@ -33,6 +33,8 @@ export class ActiveSession {
   /** Deliveries since the pass began, of which it knows nothing. */
   #arrivals = new Set<Delivery<InboxItem>>();
   #session: Session | undefined;
+  /** The work continues the trace of the newest delivery. */
+  #span: Span | undefined;
   #mayBeBehind = false;
   #nudged = false;
   #passWanted = false;
@@ -52,6 +54,7 @@ export class ActiveSession {
   take(delivery: Delivery<InboxItem>): void {
     this.#items.add(delivery);
     this.#arrivals.add(delivery);
+    this.#span = delivery.span;
     if (delivery.count > 1) this.#requests.oweEverything();
     this.#wake({ reload: !this.#session || !this.#items.followsDirectly(this.#session, delivery) });
   }
@@ -79,7 +82,7 @@ export class ActiveSession {
     while (this.#passWanted && !this.#halted) {
       this.#passWanted = false;
       try {
-        await this.#pass();
+        await within(this.#span, () => this.#pass());
       } catch (error) {
         await this.#recover(error);
       }

@@ -1,9 +1,17 @@
 import { createServer } from "node:http";
-import { loadConfig } from "@turnpike/config";
+import { loadConfig, Reloading, SERVICE_NAMES, type ServiceName } from "@turnpike/config";
 import { TurnpikeError } from "@turnpike/contracts/error";
-import { answerProbe, listen, openContext, type ServiceContext } from "@turnpike/service";
+import {
+  answerProbe,
+  checkNatsSync,
+  listen,
+  openContext,
+  reportConfigChanges,
+  reportNatsSync,
+  type ServiceContext,
+} from "@turnpike/service";
 import { Argument, Command } from "commander";
-import { port } from "../options.ts";
+import { port, positiveInteger } from "../options.ts";
 import { BACK_SERVICES, stopSignal } from "../services.ts";
 
 interface Options {
@@ -11,45 +19,62 @@ interface Options {
   readonly host: string;
   readonly httpPort: number;
   readonly grpcPort: number;
+  readonly tlsCert?: string;
+  readonly tlsKey?: string;
+  readonly linger?: number;
 }
 
 export function command(): Command {
   return new Command("serve")
     .description("run one service against NATS_URL and DATABASE_URL")
-    .addArgument(new Argument("<service>").choices(["ingress", ...Object.keys(BACK_SERVICES)]))
+    .addArgument(new Argument("<service>").choices(SERVICE_NAMES))
     .requiredOption("--config <file>", "the config file")
     .option("--host <address>", "the address to listen on", "127.0.0.1")
     .option("--http-port <port>", "for /healthz, /readyz and /metrics, and ingress's HTTP API", port, 7400)
     .option("--grpc-port <port>", "for ingress's gRPC API", port, 7401)
+    .option("--tls-cert <file>", "ingress serves HTTP and gRPC over TLS, with this PEM certificate")
+    .option("--tls-key <file>", "the certificate's private key")
+    .option("--linger <seconds>", "after SIGTERM, ingress is unready but serves for this long", positiveInteger)
     .action(serve);
 }
 
-async function serve(name: string, options: Options): Promise<void> {
+async function serve(name: ServiceName, options: Options): Promise<void> {
   const stopped = stopSignal();
-  const config = await loadConfig(options.config, process.env);
+  if (!options.tlsCert !== !options.tlsKey) throw badOptions("Give both --tls-cert and --tls-key.");
+  if (options.tlsCert && name !== "ingress") throw badOptions(`Only ingress serves TLS: ${name} has no API.`);
+  const config = await Reloading.open([options.config], () => loadConfig(options.config, process.env, name));
   const context = await openContext({
-    config: () => config,
+    config: config.current,
+    service: name,
     configFile: options.config,
     natsUrl: required("NATS_URL"),
     databaseUrl: name === "ingress" || name === "projector" ? required("DATABASE_URL") : undefined,
     logLevel: process.env.TURNPIKE_LOG_LEVEL || "info",
   });
+  reportConfigChanges(context, config);
+  reportNatsSync(context, await checkNatsSync(process.env.NATS_MONITOR_URL));
   const { stop, ...ports } = await start(name, context, options);
-  context.logger.info({ service: name, ...ports }, "ready");
+  context.logger.info(ports, "ready");
 
   const lost = await Promise.race([
     stopped,
     context.bus.nats.connection.closed().then((error) => error ?? new Error("NATS closed the connection.")),
   ]);
   if (lost) throw lost;
+  context.logger.info("draining");
   await stop();
   await context.bus.close();
   process.exit(0);
 }
 
-async function start(name: string, context: ServiceContext, { host, httpPort, grpcPort }: Options) {
+async function start(name: string, context: ServiceContext, options: Options) {
+  const { host, httpPort, grpcPort, tlsCert: cert, tlsKey: key, linger = 0 } = options;
   const startBackService = BACK_SERVICES[name];
-  if (!startBackService) return (await import("@turnpike/ingress")).startIngress(context, { host, httpPort, grpcPort });
+  if (!startBackService) {
+    const { startIngress } = await import("@turnpike/ingress");
+    const tls = cert && key ? { cert, key } : undefined;
+    return startIngress(context, { host, httpPort, grpcPort, tls, lingerMs: linger * 1000 });
+  }
 
   let ready = false;
   const probes = createServer((request, response) => void answerProbe(context, request, response, !ready));
@@ -62,6 +87,10 @@ async function start(name: string, context: ServiceContext, { host, httpPort, gr
     return service.stop();
   };
   return { host, httpPort: listening, stop };
+}
+
+function badOptions(message: string): TurnpikeError {
+  return new TurnpikeError("invalid", "bad_options", message);
 }
 
 function required(variable: string): string {

@@ -54,11 +54,20 @@ async function up(options: Options): Promise<void> {
   ] as const;
   // If one server fails, the other must have finished starting before it can be stopped.
   await Promise.allSettled(starting);
-  const [natsUrl, databaseUrl, { openContext }, { startIngress }] = await Promise.all(starting);
+  const [natsUrl, databaseUrl, service, { startIngress }] = await Promise.all(starting);
 
   const logLevel = env.TURNPIKE_LOG_LEVEL || "warn";
-  const context = await openContext({ config: () => config, configFile, natsUrl, databaseUrl, logLevel, onLog });
+  const context = await service.openContext({
+    config: config.current,
+    configFile,
+    natsUrl,
+    databaseUrl,
+    logLevel,
+    onLog,
+  });
   running.defer(context.bus.close);
+  service.reportConfigChanges(context, config);
+  service.reportNatsSync(context, env.NATS_URL ? await service.checkNatsSync(env.NATS_MONITOR_URL) : service.SYNCS);
   const services = await Promise.all(Object.values(BACK_SERVICES).map((start) => start(context)));
   running.defer(async () => void (await Promise.all(services.map((service) => service.stop()))));
   const ingress = await startIngress(context, { host: HOST, httpPort: options.httpPort, grpcPort: options.grpcPort });
@@ -66,7 +75,7 @@ async function up(options: Options): Promise<void> {
 
   const [url, grpc] = [`http://${HOST}:${ingress.httpPort}`, `${HOST}:${ingress.grpcPort}`];
   running.defer(announce({ url, key }));
-  const agents = Object.keys(config.agents);
+  const agents = Object.keys(config.current().agents);
   const facts = [
     ["HTTP", url],
     ["gRPC", grpc],

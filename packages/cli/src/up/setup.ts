@@ -1,11 +1,11 @@
 import { randomBytes } from "node:crypto";
 import { existsSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { type Config, type ConfigInput, type Environment, loadConfig, parseConfig } from "@turnpike/config";
+import { type Config, type ConfigInput, type Environment, loadConfig, parseConfig, Reloading } from "@turnpike/config";
 import { providerFromEnvironment } from "@turnpike/models";
 
 export interface LocalSetup {
-  readonly config: Config;
+  readonly config: Reloading<Config>;
   readonly configFile?: string;
   /** An admin key that belongs to the data folder. */
   readonly key: string;
@@ -26,10 +26,12 @@ export async function localSetup(file: string | undefined, data: string, env: En
   const key = keyOf(data);
   const chosen = file ?? (existsSync(DEFAULT_FILE) ? DEFAULT_FILE : undefined);
   if (chosen) {
-    return { config: withKey(withWorkspaces(await loadConfig(chosen, env), data), key), configFile: chosen, key };
+    const load = async () => withKey(withWorkspaces(await loadConfig(chosen, env), data), key);
+    return { config: await Reloading.open([chosen], load), configFile: chosen, key };
   }
   const model = providerFromEnvironment(env);
-  const config = withKey(parseConfig(model ? { agents: { main: { ...STARTER_AGENT, model } } } : SCRIPTED), key);
+  const starter = model ? { agents: { main: { ...STARTER_AGENT, model } } } : SCRIPTED;
+  const config = await Reloading.open([], () => withKey(parseConfig(starter), key));
   if (model) return { config, key, model };
   return {
     config,

@@ -1,9 +1,10 @@
-import { createServer, type IncomingMessage, type ServerResponse } from "node:http";
+import { createServer, type IncomingMessage, type RequestListener, type ServerResponse } from "node:http";
+import { createServer as createSecureServer } from "node:https";
 import { TurnpikeError } from "@turnpike/contracts/error";
-import { answerProbe, DRAIN_MS, type Endpoint, listen, type Service } from "@turnpike/service";
-import type { ApiService } from "../api/api-service.ts";
-import type { Authenticate } from "../authenticate.ts";
+import { traced } from "@turnpike/log";
+import { answerProbe, DRAIN_MS, type Endpoint, listen } from "@turnpike/service";
 import { forCaller } from "../errors.ts";
+import type { Front, Server } from "../front.ts";
 import type { Ingress } from "../ingress.ts";
 import { type Exchange, errorBody, HTTP_STATUS, header, sendJson } from "./exchange.ts";
 import { jsonApiRoutes } from "./json-api.ts";
@@ -18,32 +19,40 @@ const KEEP_ALIVE_MS = 75_000;
 export async function startHttp(
   ingress: Ingress,
   endpoint: Endpoint,
-  services: readonly ApiService[],
-  authenticate: Authenticate,
-): Promise<Service & { port: number }> {
+  { services, authenticate, certificate, count }: Front,
+): Promise<Server> {
   const { context } = ingress;
   const routes = new Map<string, Route>([...modelApiRoutes(ingress), ...jsonApiRoutes(context, services)]);
   let draining = false;
 
   async function serve(request: IncomingMessage, response: ServerResponse): Promise<void> {
     const [path = ""] = request.url?.split("?", 1) ?? [];
+    if (draining) response.setHeader("connection", "close");
     const channels = path.startsWith("/channels/") ? ingress.channels : undefined;
     if (!channels && !path.startsWith("/v1/") && !path.startsWith("/api/"))
       return answerProbe(context, request, response, draining);
+    const name = `${request.method} ${path}`;
+    const route = routes.get(name);
+    const startedAt = performance.now();
+    let code = "ok";
     const left = new AbortController();
     response.on("close", () => {
       if (!response.writableEnded) left.abort();
+      count(route ? name : "other", code === "ok" && left.signal.aborted ? "left" : code, startedAt);
       if (draining) server.closeIdleConnections();
     });
     try {
       if (channels) return await channels.serve(path, request, response);
       const caller = await authenticate(header(request, "authorization"), header(request, "x-api-key"));
-      const route = routes.get(`${request.method} ${path}`);
-      if (!route) throw new TurnpikeError("not_found", "unknown_path", `There is no ${request.method} ${path}.`);
-      await route({ request, response, caller, signal: left.signal });
+      if (!route) throw new TurnpikeError("not_found", "unknown_path", `There is no ${name}.`);
+      const { tracer } = context.bus.nats;
+      const parent = header(request, "traceparent");
+      const span = tracer?.start(name, "server", { "http.request.method": request.method, "http.route": path }, parent);
+      await traced(span, () => route({ request, response, caller, signal: left.signal }));
     } catch (thrown) {
       if (left.signal.aborted) return;
       const error = forCaller(thrown, context);
+      code = error.code;
       if (response.headersSent) return void response.destroy();
       if (error.retryAfterMs) response.setHeader("retry-after", Math.ceil(error.retryAfterMs / 1000));
       // An SDK would otherwise retry at once, or sleep until the budget renews.
@@ -53,16 +62,25 @@ export async function startHttp(
     }
   }
 
-  const server = createServer({ keepAliveTimeout: KEEP_ALIVE_MS }, (request, response) => {
+  const server = serverFor(certificate, (request, response) => {
     serve(request, response).catch((error: unknown) => response.destroy(forCaller(error, context)));
   });
   return {
     port: await listen(server, endpoint),
-    async stop() {
+    retire() {
       draining = true;
+    },
+    async stop() {
       const overdue = setTimeout(() => server.closeAllConnections(), DRAIN_MS);
       await new Promise((resolve) => server.close(resolve));
       clearTimeout(overdue);
     },
   };
+}
+
+function serverFor(certificate: Front["certificate"], listener: RequestListener) {
+  if (!certificate) return createServer({ keepAliveTimeout: KEEP_ALIVE_MS }, listener);
+  const server = createSecureServer({ keepAliveTimeout: KEEP_ALIVE_MS, ...certificate.current() }, listener);
+  certificate.on("change", (renewed) => server.setSecureContext(renewed));
+  return server;
 }

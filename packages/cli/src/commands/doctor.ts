@@ -1,0 +1,112 @@
+import { loadConfig, parseConfig, SERVICE_NAMES, type ServiceName } from "@turnpike/config";
+import { describeError } from "@turnpike/contracts/error";
+import { PlanServiceDefinition } from "@turnpike/contracts/plan_service";
+import { connectNats, LOG_STREAM } from "@turnpike/log";
+import { openDatabase } from "@turnpike/projections/store";
+import { checkNatsSync, SYNCS } from "@turnpike/service";
+import { type Command, Option } from "commander";
+import { api, connection } from "../connection.ts";
+import { type JsonOption, print, resultCommand } from "../output.ts";
+
+interface Options extends JsonOption {
+  readonly config?: string;
+  readonly service?: ServiceName;
+}
+
+interface Finding {
+  readonly check: string;
+  readonly level: "ok" | "warning" | "fault";
+  readonly text: string;
+}
+
+const PATIENCE_MS = 5000;
+
+export function command(): Command {
+  return resultCommand("doctor", "check a config, the servers in NATS_URL and DATABASE_URL, and a running Turnpike")
+    .option("--config <file>", "the config file to check")
+    .addOption(new Option("--service <name>", "ask only for this service's variables").choices(SERVICE_NAMES))
+    .action(doctor);
+}
+
+async function doctor(options: Options): Promise<void> {
+  const { NATS_URL, DATABASE_URL, TURNPIKE_URL } = process.env;
+  const { config } = options;
+  const checks = [
+    config && run("config", () => checkConfig(config, options.service)),
+    NATS_URL && run("nats", () => checkNats(NATS_URL)),
+    DATABASE_URL && run("postgres", () => checkPostgres(DATABASE_URL)),
+    (TURNPIKE_URL || !(config || NATS_URL || DATABASE_URL)) && run("turnpike", checkRunning),
+  ];
+  const findings = (await Promise.all(checks)).flatMap((found) => found || []);
+  print(options, findings, () =>
+    findings.map(({ check, level, text }) => `${level.padEnd(7)}  ${check.padEnd(8)}  ${text}`).join("\n"),
+  );
+  if (findings.some(({ level }) => level === "fault")) process.exitCode = 1;
+}
+
+type Findings = AsyncGenerator<[level: Finding["level"], text: string]>;
+
+/** An error ends a check, as its last finding. */
+async function run(check: string, findingsOf: () => Findings): Promise<Finding[]> {
+  const findings: Finding[] = [];
+  try {
+    for await (const [level, text] of findingsOf()) findings.push({ check, level, text });
+  } catch (error) {
+    findings.push({ check, level: "fault", text: describeError(error) });
+  }
+  return findings;
+}
+
+async function* checkConfig(file: string, service: ServiceName | undefined): Findings {
+  await loadConfig(file, process.env, service);
+  yield ["ok", `${file} is valid.`];
+}
+
+/** Creates nothing. */
+async function* checkNats(url: string): Findings {
+  const { connection, manager } = await connectNats({ url, ...parseConfig({}).runtime });
+  try {
+    yield ["ok", `NATS ${connection.info?.version} answers, with JetStream.`];
+    const { syncs, text } = await checkNatsSync(process.env.NATS_MONITOR_URL);
+    yield [syncs ? "ok" : syncs === false ? "fault" : "warning", text];
+    const streams = await Array.fromAsync(manager.streams.list());
+    const log = streams.find(({ config }) => config.name === LOG_STREAM);
+    if (log) yield ["ok", `The log has ${log.state.messages} commits in ${Math.ceil(log.state.bytes / 1e6)} MB.`];
+    if (log?.config.num_replicas === 1 && connection.info?.cluster) {
+      yield ["warning", "NATS is a cluster, but the log is on one server. Set runtime.streamReplicas to 3."];
+    }
+    for (const { config, cluster } of streams) {
+      const lost = cluster?.replicas?.filter(({ offline }) => offline).map(({ name }) => name) ?? [];
+      if (cluster && !cluster.leader) yield ["fault", `${config.name} has no leader.`];
+      else if (lost.length > 0) yield ["warning", `${config.name} is offline on ${lost.join(", ")}.`];
+    }
+  } finally {
+    await connection.close();
+  }
+}
+
+async function* checkPostgres(url: string): Findings {
+  await using sql = openDatabase(url, { max: 1 });
+  const [server] = await sql<{ version: string; number: number; encrypted: boolean; creates: boolean }[]>`
+    select current_setting('server_version') as version, current_setting('server_version_num')::int as number,
+      ssl as encrypted, has_database_privilege(current_database(), 'create') as creates
+    from pg_stat_ssl where pid = pg_backend_pid()`;
+  yield ["ok", `Postgres ${server?.version} answers, ${server?.encrypted ? "over" : "without"} TLS.`];
+  if (Number(server?.number) < 140_000) yield ["fault", "Turnpike needs Postgres 14 or later."];
+  if (!server?.creates) yield ["fault", "The user may not create schemas in this database, which the projector does."];
+}
+
+async function* checkRunning(): Findings {
+  const url = connection().url.replace(/\/+$/, "");
+  const signal = AbortSignal.timeout(PATIENCE_MS);
+  await api(PlanServiceDefinition).list({}, signal);
+  yield ["ok", `${url} answers, and takes the key.`];
+  const ready = await fetch(`${url}/readyz`, { signal });
+  if (!ready.ok) yield ["fault", `It is not ready: ${(await ready.text()).trim()}.`];
+  const metrics = await (await fetch(`${url}/metrics`, { signal })).text();
+  const gauge = (name: string) => new RegExp(`^turnpike_${name} (\\d)`, "m").exec(metrics)?.[1];
+  if (gauge("config_in_force") === "0") yield ["fault", "It refused the last edit of its config. Its log says why."];
+  if (gauge("nats_syncs") === "1") yield ["ok", SYNCS.text];
+  else if (gauge("nats_syncs") === "0") yield ["fault", 'Its NATS does not sync. Give it "sync_interval: always".'];
+  else yield ["warning", "It cannot tell whether its NATS syncs. Its log says why."];
+}

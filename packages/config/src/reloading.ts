@@ -1,0 +1,55 @@
+import { EventEmitter } from "node:events";
+import { readFile } from "node:fs/promises";
+
+const POLL_MS = 1000;
+
+/**
+ * A value that is loaded again whenever its files change. If that fails, the last good value stays.
+ *
+ * It compares contents, because change events follow neither an editor that replaces a file nor Kubernetes, which
+ * swaps a link above it.
+ */
+export class Reloading<Value> extends EventEmitter<{ change: [now: Value, before: Value]; fault: [error: unknown] }> {
+  readonly #files: readonly string[];
+  readonly #load: () => Value | Promise<Value>;
+  #contents: string;
+  #value: Value;
+
+  private constructor(files: readonly string[], load: () => Value | Promise<Value>, contents: string, value: Value) {
+    super();
+    this.#files = files;
+    this.#load = load;
+    this.#contents = contents;
+    this.#value = value;
+    if (files.length > 0) this.#pollLater();
+  }
+
+  /** Rejects if the first load does. */
+  static async open<Value>(files: readonly string[], load: () => Value | Promise<Value>): Promise<Reloading<Value>> {
+    return new Reloading(files, load, await contentsOf(files), await load());
+  }
+
+  readonly current = (): Value => this.#value;
+
+  #pollLater(): void {
+    setTimeout(() => this.#poll().finally(() => this.#pollLater()), POLL_MS).unref();
+  }
+
+  async #poll(): Promise<void> {
+    const contents = await contentsOf(this.#files);
+    if (contents === this.#contents) return;
+    this.#contents = contents;
+    try {
+      const before = this.#value;
+      this.#value = await this.#load();
+      this.emit("change", this.#value, before);
+    } catch (error) {
+      this.emit("fault", error);
+    }
+  }
+}
+
+/** A file that cannot be read is a change too, and the load says what is wrong with it. */
+async function contentsOf(files: readonly string[]): Promise<string> {
+  return (await Promise.all(files.map((file) => readFile(file, "latin1").catch(String)))).join("\0");
+}

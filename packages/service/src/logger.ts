@@ -1,0 +1,37 @@
+import { destination, type Logger, pino, stdTimeFunctions } from "pino";
+
+export interface LoggerOptions {
+  /** A pino level, or "silent". */
+  readonly level: string;
+  readonly service?: string | undefined;
+  /** Hidden wherever they turn up, as in an error that quotes a URL. */
+  readonly secrets: () => readonly string[];
+  /** Takes each line, in place of stderr. */
+  readonly write?: ((line: string) => void) | undefined;
+}
+
+/** One JSON object a line. */
+export function createLogger({ level, service, secrets, write }: LoggerOptions): Logger {
+  const hide = (_: string, value: unknown) =>
+    typeof value === "string" ? secrets().reduce((text, secret) => text.replaceAll(secret, "[secret]"), value) : value;
+  return pino(
+    {
+      level,
+      base: service ? { service } : null,
+      timestamp: stdTimeFunctions.isoTime,
+      formatters: { level: (label) => ({ level: label }) },
+      serializers: { err: safeToLog },
+      hooks: { streamWrite: (line) => `${JSON.stringify(JSON.parse(line), hide)}\n` },
+    },
+    write ? { write } : destination({ fd: 2, sync: true }),
+  );
+}
+
+/** Libraries attach whole requests and rows to their errors, and a parser's message quotes its input. */
+function safeToLog(error: unknown): object {
+  if (!(error instanceof Error)) return { message: String(error) };
+  const { name: type, code, stack = "", cause } = error as NodeJS.ErrnoException;
+  const message = error instanceof SyntaxError ? "The input is malformed." : error.message;
+  const frames = stack.slice(stack.indexOf(error.message) + error.message.length).match(/(?<=^ {4})at .*/gm);
+  return { type, code, message, stack: frames?.join("\n"), cause: cause === undefined ? undefined : safeToLog(cause) };
+}

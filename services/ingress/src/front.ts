@@ -1,0 +1,34 @@
+import type { ServiceContext } from "@turnpike/service";
+import { Histogram } from "prom-client";
+import type { ApiService } from "./api/api-service.ts";
+import type { Authenticate } from "./authenticate.ts";
+import type { OpenStreams } from "./open-streams.ts";
+import type { Certificate } from "./tls.ts";
+
+/** What the HTTP server and the gRPC server share. */
+export interface Front {
+  readonly services: readonly ApiService[];
+  readonly authenticate: Authenticate;
+  readonly certificate: Certificate | undefined;
+  readonly streams: OpenStreams;
+  /** `route` is one of ours, never the caller's own text. `code` is "ok", "left" or an error's. */
+  count(route: string, code: string, startedAt: number): void;
+}
+
+export interface Server {
+  readonly port: number;
+  /** Goes on serving, but tells load balancers and clients to go elsewhere. */
+  retire(): void;
+  stop(): Promise<void>;
+}
+
+export function requestCounter({ metrics }: ServiceContext): Front["count"] {
+  const duration = new Histogram({
+    name: "turnpike_request_seconds",
+    help: "HTTP and gRPC requests, until the end of their answer.",
+    labelNames: ["route", "code"],
+    buckets: [0.01, 0.05, 0.25, 1, 2.5, 5, 10, 30, 60, 180],
+    registers: [metrics],
+  });
+  return (route, code, startedAt) => duration.observe({ route, code }, (performance.now() - startedAt) / 1000);
+}

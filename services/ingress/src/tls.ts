@@ -1,0 +1,47 @@
+import { readFile } from "node:fs/promises";
+import { createSecureContext } from "node:tls";
+import { experimental, type ServerCredentials } from "@grpc/grpc-js";
+import { Reloading } from "@turnpike/config";
+import { describeError, TurnpikeError } from "@turnpike/contracts/error";
+import type { ServiceContext } from "@turnpike/service";
+
+/** PEM files. The certificate is followed by its chain. */
+export interface TlsFiles {
+  readonly cert: string;
+  readonly key: string;
+}
+
+export type Certificate = Reloading<{ cert: Buffer; key: Buffer }>;
+
+/** A renewed certificate serves new connections without a restart. */
+export async function openCertificate({ logger }: ServiceContext, files: TlsFiles): Promise<Certificate> {
+  const certificate = await Reloading.open([files.cert, files.key], async () => {
+    try {
+      const pair = { cert: await readFile(files.cert), key: await readFile(files.key) };
+      createSecureContext(pair);
+      return pair;
+    } catch (cause) {
+      const message = `Cannot use the certificate ${files.cert} with the key ${files.key}: ${describeError(cause)}`;
+      throw new TurnpikeError("invalid", "bad_certificate", message, { cause });
+    }
+  });
+  return certificate
+    .on("change", () => logger.info("Reloaded the certificate."))
+    .on("fault", (error) => logger.error(`The running certificate stays in use. ${describeError(error)}`));
+}
+
+export function grpcCredentials(certificate: Certificate): ServerCredentials {
+  const provider: experimental.CertificateProvider = {
+    addIdentityCertificateListener(listener) {
+      const tell = ({ cert, key }: ReturnType<Certificate["current"]>) =>
+        listener({ certificate: cert, privateKey: key });
+      certificate.on("change", tell);
+      // The server starts to watch only after it has added this listener.
+      queueMicrotask(() => tell(certificate.current()));
+    },
+    removeIdentityCertificateListener() {},
+    addCaCertificateListener() {},
+    removeCaCertificateListener() {},
+  };
+  return experimental.createCertificateProviderServerCredentials(provider, null, false);
+}
