@@ -1,0 +1,36 @@
+import { clientOver, type Definition, type Post } from "@turnpike/client/core";
+import { ConsoleServiceDefinition } from "@turnpike/contracts/console_service";
+import { EvidenceServiceDefinition } from "@turnpike/contracts/evidence_service";
+import { PlanServiceDefinition } from "@turnpike/contracts/plan_service";
+import { SessionServiceDefinition } from "@turnpike/contracts/session_service";
+import { savedKey } from "./key.ts";
+
+const post: Post = async (url, request) => {
+  const { status, body } = await fetch(url, { ...request, method: "POST" });
+  return { status, text: textOf(body ?? new Blob().stream()) };
+};
+
+/** Safari cannot iterate over a stream. */
+async function* textOf(body: ReadableStream<Uint8Array<ArrayBuffer>>): AsyncGenerator<string> {
+  const reader = body.pipeThrough(new TextDecoderStream()).getReader();
+  try {
+    for (let next = await reader.read(); !next.done; next = await reader.read()) yield next.value;
+  } finally {
+    await reader.cancel();
+  }
+}
+
+/** The clients that act with a key. */
+export function clientsOf(key: string) {
+  // A header holds bytes, and ingress reads them as UTF-8.
+  const connection = { url: location.origin, key: String.fromCharCode(...new TextEncoder().encode(key)) };
+  const client = <D extends Definition>(definition: D) => clientOver(post, definition, connection);
+  return {
+    console: client(ConsoleServiceDefinition),
+    sessions: client(SessionServiceDefinition),
+    plans: client(PlanServiceDefinition),
+    evidence: client(EvidenceServiceDefinition),
+  };
+}
+
+export const api = () => clientsOf(savedKey());

@@ -1,0 +1,12 @@
+import { Profile } from "@turnpike/contracts/console_service";
+import { createContext, use } from "react";
+
+export const ProfileContext = createContext(Profile.create());
+
+/** The key's profile, and what ingress lets it do. The console offers nothing that would be refused. */
+export function useProfile() {
+  const profile = use(ProfileContext);
+  const seesConfig = profile.tenant === "default";
+  const isAdmin = profile.role === "admin";
+  return { ...profile, seesConfig, mayWrite: profile.role !== "viewer", mayOperate: seesConfig && isAdmin };
+}

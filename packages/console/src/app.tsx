@@ -1,0 +1,42 @@
+import { Compass } from "lucide-react";
+import { Link, Route, Switch } from "wouter";
+import { OverviewPage } from "./overview/overview-page.tsx";
+import { PlanPage } from "./plans/plan-page.tsx";
+import { PlansPage } from "./plans/plans-page.tsx";
+import { TrialPage } from "./plans/trial-page.tsx";
+import { SessionPage } from "./session/session-page.tsx";
+import { NewSessionPage } from "./sessions/new-session-page.tsx";
+import { SessionsPage } from "./sessions/sessions-page.tsx";
+import { Shell } from "./shell/shell.tsx";
+import { SignedIn } from "./shell/sign-in.tsx";
+import { Page } from "./ui/page.tsx";
+import { Empty } from "./ui/states.tsx";
+
+export function App() {
+  return (
+    <SignedIn>
+      <Shell>
+        <Switch>
+          <Route path="/" component={OverviewPage} />
+          <Route path="/sessions" component={SessionsPage} />
+          <Route path="/sessions/new" component={NewSessionPage} />
+          <Route path="/sessions/:id/:tab?">{({ id, tab }) => <SessionPage key={id} id={id} tab={tab} />}</Route>
+          <Route path="/plans" component={PlansPage} />
+          <Route path="/plans/:name/:tab?">{({ name, tab }) => <PlanPage key={name} name={name} tab={tab} />}</Route>
+          <Route path="/trial" component={TrialPage} />
+          <Route component={NotFound} />
+        </Switch>
+      </Shell>
+    </SignedIn>
+  );
+}
+
+function NotFound() {
+  return (
+    <Page title="Not found">
+      <Empty icon={Compass} title="There is no page at this address">
+        <Link href="/">Go to the overview</Link>
+      </Empty>
+    </Page>
+  );
+}

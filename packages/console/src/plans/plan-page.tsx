@@ -1,0 +1,47 @@
+import { useQuery } from "@tanstack/react-query";
+import { api } from "../api/clients.ts";
+import { useProfile } from "../api/profile.ts";
+import { planHref } from "../ui/address.ts";
+import { Badge } from "../ui/marks.tsx";
+import { Page, Tabs } from "../ui/page.tsx";
+import { Loaded } from "../ui/states.tsx";
+import { DraftEditor } from "./draft-editor.tsx";
+import { DraftBadge } from "./plans-page.tsx";
+import { PlanReport } from "./report.tsx";
+import { TrustSlider } from "./trust-slider.tsx";
+import { Versions } from "./versions.tsx";
+
+const VIEWS = [
+  { tab: "", label: "Report", View: PlanReport, needsConfig: false },
+  { tab: "trust", label: "Trust", View: TrustSlider, needsConfig: false },
+  { tab: "draft", label: "Draft", View: DraftEditor, needsConfig: true },
+  { tab: "versions", label: "Versions", View: Versions, needsConfig: true },
+] as const;
+
+export function PlanPage({ name, tab = "" }: { name: string; tab: string | undefined }) {
+  const { seesConfig } = useProfile();
+  const plan = useQuery({ queryKey: ["plan", name], queryFn: () => api().plans.get({ name }) });
+  const views = VIEWS.filter(({ needsConfig }) => seesConfig || !needsConfig);
+  const view = views.find((one) => one.tab === tab) ?? VIEWS[0];
+  const tabs = views.map((one) => ({ label: one.label, href: planHref(name, one.tab), current: one === view }));
+  const active = plan.data?.active;
+  return (
+    <Page
+      title={name}
+      parent={{ href: "/plans", label: "Plans" }}
+      about={
+        plan.data && (
+          <>
+            {active ? <Badge tone="good">Version {active.number} is active</Badge> : <Badge>Not published</Badge>}
+            {active && <span>{active.plan?.mode}</span>}
+            {active?.plan?.decider && <span>decider {active.plan.decider.name}</span>}
+            {seesConfig && <DraftBadge {...plan.data} />}
+          </>
+        )
+      }
+      tabs={<Tabs tabs={tabs} />}
+    >
+      <Loaded query={plan}>{(info) => <view.View plan={info} />}</Loaded>
+    </Page>
+  );
+}

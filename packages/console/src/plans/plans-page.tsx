@@ -1,0 +1,78 @@
+import { useQuery } from "@tanstack/react-query";
+import type { PlanInfo } from "@turnpike/contracts/plan_service";
+import { FlaskConical, Route } from "lucide-react";
+import { Link } from "wouter";
+import { api } from "../api/clients.ts";
+import { useProfile } from "../api/profile.ts";
+import { planHref } from "../ui/address.ts";
+import { counted, modelOf } from "../ui/format.ts";
+import { Badge, toneOf, When } from "../ui/marks.tsx";
+import { Page } from "../ui/page.tsx";
+import { Empty, Loaded } from "../ui/states.tsx";
+import { type Column, Table } from "../ui/table.tsx";
+
+export const usePlans = () => useQuery({ queryKey: ["plans"], queryFn: () => api().plans.list({}) });
+
+const COLUMNS: readonly Column<PlanInfo>[] = [
+  {
+    title: "Plan",
+    cell: ({ name, active }) => (
+      <Link href={planHref(name, active ? "" : "draft")} className="row-link">
+        <strong>{name}</strong>
+        <span className="muted">{active ? `${active.plan?.mode}, version ${active.number}` : "Not published"}</span>
+      </Link>
+    ),
+  },
+  { title: "Models", look: "main minor", cell: (plan) => <Models {...plan} /> },
+  { title: "Draft", cell: (plan) => <DraftBadge {...plan} /> },
+  { title: "Published", look: "number minor", cell: ({ active }) => active && <When timeMs={active.timeMs} /> },
+];
+
+export function PlansPage() {
+  const { mayOperate } = useProfile();
+  const trial = (
+    <Link href="/trial" className="button main">
+      <FlaskConical /> Try a new model
+    </Link>
+  );
+  return (
+    <Page title="Plans" about="Groups of models, and the rule that chooses between them." actions={mayOperate && trial}>
+      <Loaded query={usePlans()}>
+        {({ plans }) =>
+          plans.length > 0 ? (
+            <div className="card flush">
+              <Table label="Plans" columns={COLUMNS} rows={plans} keyOf={({ name }) => name} />
+            </div>
+          ) : (
+            <Empty icon={Route} title="No plans yet">
+              A plan lets a cheap model take the simple work. Add one under <code>plans</code> in the config
+              {mayOperate && ", or try a new model"}.
+            </Empty>
+          )
+        }
+      </Loaded>
+    </Page>
+  );
+}
+
+function Models({ active }: PlanInfo) {
+  const candidates = active?.plan?.categories.flatMap((category) => category.candidates) ?? [];
+  const tones = new Map(candidates.map((candidate) => [modelOf(candidate), toneOf(candidate.group)]));
+  return (
+    <div className="row wrap">
+      {[...tones].slice(0, 6).map(([model, tone]) => (
+        <Badge key={model} tone={tone}>
+          {model}
+        </Badge>
+      ))}
+      {tones.size > 6 && <span className="muted">and {tones.size - 6} more</span>}
+    </div>
+  );
+}
+
+export function DraftBadge({ draft }: PlanInfo) {
+  if (draft?.problems.length) return <Badge tone="bad">{counted(draft.problems.length, "problem")} in the draft</Badge>;
+  if (draft?.stale) return <Badge>Older draft</Badge>;
+  if (draft?.changes.length) return <Badge tone="warn">{counted(draft.changes.length, "unpublished change")}</Badge>;
+  return <span className="muted">No changes</span>;
+}

@@ -1,0 +1,56 @@
+// biome-ignore-all lint/suspicious/noArrayIndexKey: attempts are only ever added
+import type { Attempt } from "@turnpike/contracts/attempt";
+import type { ModelCall } from "@turnpike/contracts/evidence";
+import { Check, X } from "lucide-react";
+import { counted, duration, modelOf, words } from "../ui/format.ts";
+import { Badge } from "../ui/marks.tsx";
+
+interface Line {
+  readonly attempt: Attempt;
+  /** An earlier candidate of the same call gave no answer. */
+  readonly isRelay: boolean;
+  calls: number;
+  durationMs: number;
+}
+
+/** The models that really ran, in order. One model that answers step after step is one line. */
+export function Attempts({ calls }: { calls: readonly ModelCall[] }) {
+  const lines: Line[] = [];
+  for (const { attempts } of calls) {
+    for (const attempt of attempts) {
+      const model = modelOf(attempt.candidate);
+      const last = lines.at(-1);
+      if (last?.attempt.outcome === "ok" && attempt.outcome === "ok" && modelOf(last.attempt.candidate) === model) {
+        last.calls++;
+        last.durationMs += attempt.durationMs;
+      } else {
+        lines.push({
+          attempt,
+          isRelay: model !== modelOf(attempts[0]?.candidate),
+          calls: 1,
+          durationMs: attempt.durationMs,
+        });
+      }
+    }
+  }
+  if (lines.length === 0) return null;
+  return (
+    <ol className="attempts" aria-label="Models that ran">
+      {lines.map(({ attempt: { candidate, outcome, detail }, isRelay, calls, durationMs }, index) => (
+        <li key={index}>
+          <div className="row">
+            {outcome === "ok" ? <Check className="good" /> : <X className="bad" />}
+            <code className="clip">{modelOf(candidate)}</code>
+            {isRelay && <Badge tone="warn">Relay</Badge>}
+            <span className="grow" />
+            <span className="muted nowrap">
+              {calls > 1 && `${counted(calls, "step")}, `}
+              {outcome === "ok" ? duration(durationMs) : words(outcome)}
+            </span>
+          </div>
+          {detail && <p className="muted text">{detail}</p>}
+        </li>
+      ))}
+    </ol>
+  );
+}

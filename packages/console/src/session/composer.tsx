@@ -1,0 +1,100 @@
+import { useMutation } from "@tanstack/react-query";
+import { QueueMode } from "@turnpike/contracts/inbound";
+import type { Media } from "@turnpike/contracts/message";
+import type { SendRequest } from "@turnpike/contracts/session_service";
+import { ArrowUp, Paperclip, Square, X } from "lucide-react";
+import { useRef, useState } from "react";
+import { IconButton } from "../ui/controls.tsx";
+import { Problem } from "../ui/states.tsx";
+
+export type Written = Pick<SendRequest, "text" | "media" | "mode" | "idempotencyKey">;
+
+interface ComposerProps {
+  send(message: Written): Promise<unknown>;
+  /** Given while a turn runs. */
+  stop?: (() => Promise<unknown>) | undefined;
+}
+
+/** Each draft has its own key, so sending it again after a lost answer does not say it twice. */
+const draftOf = (text: string, files: readonly File[]) => ({
+  text,
+  files,
+  idempotencyKey: crypto.getRandomValues(new Uint32Array(4)).join("-"),
+});
+
+export function Composer({ send, stop }: ComposerProps) {
+  const [draft, setDraft] = useState(() => draftOf("", []));
+  const { text, files, idempotencyKey } = draft;
+  const picker = useRef<HTMLInputElement>(null);
+  const stopping = useMutation({ mutationFn: async () => stop?.() });
+  const sending = useMutation({
+    async mutationFn(mode: QueueMode) {
+      await send({ text, media: await Promise.all(files.map(mediaOf)), mode, idempotencyKey });
+      setDraft((now) => (now === draft ? draftOf("", []) : now));
+    },
+  });
+  const isReady = (text.trim() !== "" || files.length > 0) && sending.isPending === false;
+  const usualMode = stop ? QueueMode.STEER : QueueMode.UNSPECIFIED;
+  return (
+    <>
+      <Problem error={sending.error ?? stopping.error} />
+      <div className="composer">
+        <textarea
+          aria-label="Message"
+          aria-keyshortcuts="/"
+          placeholder={stop ? "Steer the running turn" : "Write a message, or /help for commands"}
+          rows={1}
+          value={text}
+          onChange={({ target }) => setDraft(draftOf(target.value, files))}
+          onKeyDown={(event) => {
+            if (event.key !== "Enter" || event.shiftKey || event.nativeEvent.isComposing) return;
+            event.preventDefault();
+            if (isReady) sending.mutate(usualMode);
+          }}
+        />
+        <div className="row wrap">
+          <input
+            ref={picker}
+            type="file"
+            multiple
+            hidden
+            onChange={({ target }) => {
+              setDraft(draftOf(text, [...files, ...(target.files ?? [])]));
+              target.value = "";
+            }}
+          />
+          <IconButton icon={Paperclip} label="Attach files" onClick={() => picker.current?.click()} />
+          {files.length > 0 && (
+            <button type="button" className="button" title="Remove" onClick={() => setDraft(draftOf(text, []))}>
+              <span className="clip">{files.map(({ name }) => name).join(", ")}</span> <X />
+            </button>
+          )}
+          <span className="grow" />
+          {stop && (
+            <>
+              <button type="button" className="button" onClick={() => stopping.mutate()}>
+                <Square /> Stop
+              </button>
+              <button
+                type="button"
+                className="button"
+                disabled={!isReady}
+                onClick={() => sending.mutate(QueueMode.FOLLOWUP)}
+              >
+                Send afterwards
+              </button>
+            </>
+          )}
+          <button type="button" className="button main" disabled={!isReady} onClick={() => sending.mutate(usualMode)}>
+            <ArrowUp /> {stop ? "Steer" : "Send"}
+          </button>
+        </div>
+      </div>
+    </>
+  );
+}
+
+async function mediaOf(file: File): Promise<Media> {
+  const value = new Uint8Array(await file.arrayBuffer());
+  return { mimeType: file.type || "application/octet-stream", fileName: file.name, source: { $case: "data", value } };
+}

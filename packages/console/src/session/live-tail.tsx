@@ -1,0 +1,25 @@
+import { Clock } from "lucide-react";
+import { words } from "../ui/format.ts";
+import { Notice, Problem } from "../ui/states.tsx";
+import { Markdown } from "./markdown.tsx";
+import type { OpenSession } from "./use-session.ts";
+
+/** What follows the active leaf and is not in the tree: text as it comes, waiting messages and remarks. */
+export function LiveTail({ session: { text, activity, waiting, remarks } }: { session: OpenSession }) {
+  return (
+    <>
+      {text && <Markdown text={text} />}
+      <div role="status" className="stack">
+        {activity?.doing && <p className="working">{words(activity.doing)}</p>}
+        {waiting.map(({ id, text }) => (
+          <Notice key={id} icon={Clock}>
+            Waiting: {text}
+          </Notice>
+        ))}
+        {remarks.map(({ id, text, failed }) =>
+          failed ? <Problem key={id} error={{ message: text }} /> : <Notice key={id}>{text}</Notice>,
+        )}
+      </div>
+    </>
+  );
+}

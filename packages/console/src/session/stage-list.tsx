@@ -1,0 +1,85 @@
+import { useInfiniteQuery } from "@tanstack/react-query";
+import { Purpose } from "@turnpike/contracts/event";
+import type { Timeline } from "@turnpike/contracts/evidence_service";
+import { Route } from "lucide-react";
+import { useEffect, useState } from "react";
+import { Link } from "wouter";
+import { api } from "../api/clients.ts";
+import { sessionHref } from "../ui/address.ts";
+import { When } from "../ui/marks.tsx";
+import { Card } from "../ui/page.tsx";
+import { Empty, Loaded } from "../ui/states.tsx";
+import { Attempts } from "./attempts.tsx";
+import { StageCard } from "./stage-card.tsx";
+import type { OpenSession } from "./use-session.ts";
+
+const STEP = 48;
+
+/** The routing timeline of every branch, in the order it happened. */
+export function StageList({ session: { sessionId, commits } }: { session: OpenSession }) {
+  const [shown, setShown] = useState(STEP);
+  const timeline = useInfiniteQuery({
+    queryKey: ["timeline", sessionId],
+    queryFn: ({ pageParam, signal }) => api().evidence.getTimeline({ sessionId, pageToken: pageParam }, signal),
+    initialPageParam: "",
+    getNextPageParam: ({ nextPageToken }) => nextPageToken || undefined,
+  });
+  const { refetch, hasNextPage } = timeline;
+  // A new commit is at the end, so it matters only once the last page has been read.
+  useEffect(() => {
+    if (commits > 0 && !hasNextPage) void refetch({ cancelRefetch: false });
+  }, [commits, hasNextPage, refetch]);
+  const read = timeline.data?.pages.reduce((sum, { stages }) => sum + stages.length, 0) ?? 0;
+  const showMore = () => {
+    if (shown + STEP > read && hasNextPage) void timeline.fetchNextPage();
+    setShown(shown + STEP);
+  };
+  return (
+    // biome-ignore lint/a11y/noNoninteractiveTabindex: the keyboard must be able to scroll it
+    <section className="scroller padded stack" aria-label="All stages" tabIndex={0}>
+      <Loaded query={timeline}>{({ pages }) => <Stages sessionId={sessionId} pages={pages} shown={shown} />}</Loaded>
+      {(shown < read || hasNextPage) && (
+        <button type="button" className="button centred" onClick={showMore}>
+          Show later stages
+        </button>
+      )}
+    </section>
+  );
+}
+
+function Stages({ sessionId, pages, shown }: { sessionId: string; pages: readonly Timeline[]; shown: number }) {
+  const stages = pages.flatMap((page) => page.stages).slice(0, shown);
+  const others = Map.groupBy(
+    pages.flatMap((page) => page.otherCalls),
+    ({ purpose }) => purpose,
+  );
+  return (
+    <>
+      {stages.length === 0 && (
+        <Empty icon={Route} title="No stage has run">
+          An imported session has stages from its next turn on.
+        </Empty>
+      )}
+      <ol className="stages">
+        {stages.map((evidence) => (
+          <li key={evidence.stage}>
+            <div className="row spread muted small">
+              <When timeMs={evidence.timeMs} />
+              {evidence.userNodeId && (
+                <Link href={sessionHref(sessionId, { node: evidence.userNodeId })}>Show the message</Link>
+              )}
+            </div>
+            <StageCard sessionId={sessionId} evidence={evidence} />
+          </li>
+        ))}
+      </ol>
+      <div className="grid">
+        {[...others].map(([purpose, calls]) => (
+          <Card key={purpose} title={purpose === Purpose.SUMMARY ? "Summaries" : "Side calls"}>
+            <Attempts calls={calls} />
+          </Card>
+        ))}
+      </div>
+    </>
+  );
+}

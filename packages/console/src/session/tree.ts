@@ -1,0 +1,70 @@
+import type { Outline } from "@turnpike/contracts/console_service";
+
+/** Each node's parent, parents first. A root's parent is "". */
+export type Tree = ReadonlyMap<string, string>;
+
+export function treeOf({ ids, parents }: Pick<Outline, "ids" | "parents">): Tree {
+  return new Map(ids.map((id, index) => [id, ids[parents[index] ?? -1] ?? ""]));
+}
+
+/** Oldest first. The roots are the children of "". */
+export function childrenIn(tree: Tree): ReadonlyMap<string, readonly string[]> {
+  return Map.groupBy(tree.keys(), (id) => tree.get(id) ?? "");
+}
+
+/** From a root to the node. */
+export function pathTo(tree: Tree, id: string): string[] {
+  const path: string[] = [];
+  for (let at = id; tree.has(at); at = tree.get(at) ?? "") path.push(at);
+  return path.reverse();
+}
+
+/** The active branch if the node is on it, and otherwise the branch through it that grew last. */
+export function branchThrough(tree: Tree, id: string, activeLeaf: string): string[] {
+  const active = pathTo(tree, activeLeaf);
+  if (!tree.has(id) || active.includes(id)) return active;
+  const below = new Set([id]);
+  for (const [child, parent] of tree) if (below.has(parent)) below.add(child);
+  return pathTo(tree, [...below].at(-1) ?? id);
+}
+
+export interface Place {
+  readonly column: number;
+  readonly row: number;
+}
+
+/**
+ * A node's row is its depth. A run of nodes keeps one column, the active branch has the first, and a side branch goes
+ * to the right of everything that shares its rows. Deeper forks are placed first, so no lines cross.
+ */
+export function layOut(tree: Tree, activeLeaf: string): ReadonlyMap<string, Place> {
+  const children = childrenIn(tree);
+  const active = new Set(pathTo(tree, activeLeaf));
+  const places = new Map<string, Place>();
+  /** The first free column of each row. */
+  const free: number[] = [];
+  const pending: { id: string; row: number; leftmost: number }[] = [];
+
+  /** Returns the child that carries on in its parent's column. */
+  function fork(id: string): [string | undefined, string[]] {
+    const all = children.get(id) ?? [];
+    const straight = all.find((child) => active.has(child)) ?? all[0];
+    return [straight, all.filter((child) => child !== straight).reverse()];
+  }
+
+  const [firstRoot, otherRoots] = fork("");
+  for (const id of firstRoot ? [...otherRoots, firstRoot] : []) pending.push({ id, row: 0, leftmost: 0 });
+  for (let next = pending.pop(); next; next = pending.pop()) {
+    const run: string[] = [];
+    for (let id: string | undefined = next.id; id; [id] = fork(id)) run.push(id);
+    const { row: top, leftmost } = next;
+    const column = run.reduce((most, _, index) => Math.max(most, free[top + index] ?? 0), leftmost);
+    for (const [index, id] of run.entries()) {
+      const row = top + index;
+      places.set(id, { column, row });
+      free[row] = column + 1;
+      for (const side of fork(id)[1]) pending.push({ id: side, row: row + 1, leftmost: column + 1 });
+    }
+  }
+  return places;
+}

@@ -1,0 +1,55 @@
+import { Bot } from "lucide-react";
+import { useState } from "react";
+import { navigate } from "wouter/use-browser-location";
+import { api } from "../api/clients.ts";
+import { useProfile } from "../api/profile.ts";
+import { Composer, type Written } from "../session/composer.tsx";
+import { sessionHref } from "../ui/address.ts";
+import { Page } from "../ui/page.tsx";
+import { Empty } from "../ui/states.tsx";
+
+export function NewSessionPage() {
+  const { agents, mayWrite } = useProfile();
+  const [agent, setAgent] = useState(agents[0] ?? "");
+  const [session, setSession] = useState("");
+
+  async function start(message: Written): Promise<void> {
+    let sessionId = "";
+    for await (const { kind } of api().sessions.chat({ agent, session, ...message })) {
+      if (kind?.$case === "accepted") sessionId = kind.value.sessionId;
+      // The session can be read from its first commit on.
+      else break;
+    }
+    navigate(sessionHref(sessionId));
+  }
+
+  return (
+    <Page title="New session" parent={{ href: "/sessions", label: "Sessions" }}>
+      {mayWrite && agents.length > 0 ? (
+        <div className="card stack narrow">
+          <div className="fields">
+            <label className="field">
+              Agent
+              <select value={agent} onChange={({ target }) => setAgent(target.value)}>
+                {agents.map((name) => (
+                  <option key={name}>{name}</option>
+                ))}
+              </select>
+            </label>
+            <label className="field">
+              Name (optional)
+              <input value={session} onChange={({ target }) => setSession(target.value)} />
+            </label>
+          </div>
+          <Composer send={start} />
+          <p className="muted small">A name that the agent already has continues that session.</p>
+        </div>
+      ) : (
+        <Empty
+          icon={Bot}
+          title={mayWrite ? "This key has no agent to talk to" : "A viewer's key cannot send messages"}
+        />
+      )}
+    </Page>
+  );
+}

@@ -1,0 +1,139 @@
+import { keepPreviousData, useInfiniteQuery } from "@tanstack/react-query";
+import { costOf } from "@turnpike/client/units";
+import type { FoundSession } from "@turnpike/contracts/console_service";
+import { MessagesSquare, Plus, Search } from "lucide-react";
+import { useEffect, useState } from "react";
+import { Link } from "wouter";
+import { api } from "../api/clients.ts";
+import { useProfile } from "../api/profile.ts";
+import { sessionHref, useParameter } from "../ui/address.ts";
+import { Segmented } from "../ui/controls.tsx";
+import { count } from "../ui/format.ts";
+import { Badge, When } from "../ui/marks.tsx";
+import { Page } from "../ui/page.tsx";
+import { Empty, Loaded } from "../ui/states.tsx";
+import { type Column, Table } from "../ui/table.tsx";
+
+/** In the agent filter. No agent's name has brackets. */
+const GATEWAY = "(gateway)";
+const TYPING_PAUSE_MS = 150;
+
+const SCOPES = [
+  { value: "", label: "Names" },
+  { value: "messages", label: "Messages" },
+];
+
+const COLUMNS: readonly Column<FoundSession>[] = [
+  {
+    title: "Session",
+    look: "main",
+    cell: ({ session, snippet }) => (
+      <Link href={sessionHref(session?.id ?? "")} className="row-link">
+        <strong className="clip">{session?.name || session?.id}</strong>
+        <span className="muted clip">{snippet || "No text"}</span>
+      </Link>
+    ),
+  },
+  { title: "Agent", cell: ({ session }) => <Badge>{session?.agent || "gateway"}</Badge> },
+  { title: "Channel", look: "minor", cell: ({ session }) => session?.conversation?.channel || "api" },
+  { title: "Turns", look: "number minor", cell: ({ session }) => count(session?.turns ?? 0) },
+  { title: "Cost", look: "number minor", cell: ({ session }) => costOf(session?.spend) },
+  { title: "Last active", look: "number", cell: ({ session }) => <When timeMs={session?.updatedMs ?? 0} /> },
+];
+
+export function SessionsPage() {
+  const { agents, mayWrite } = useProfile();
+  const [text, setText] = useParameter("q");
+  const [scope, setScope] = useParameter("in");
+  const [agent, setAgent] = useParameter("agent");
+  const request = {
+    text: useSettled(text),
+    inNodes: scope === "messages",
+    agent: agent === GATEWAY ? "" : agent || undefined,
+  };
+  const search = useInfiniteQuery({
+    queryKey: ["sessions", request],
+    queryFn: ({ pageParam, signal }) => api().console.searchSessions({ ...request, pageToken: pageParam }, signal),
+    initialPageParam: "",
+    getNextPageParam: ({ nextPageToken }) => nextPageToken || undefined,
+    placeholderData: keepPreviousData,
+  });
+  const newSession = (
+    <Link href="/sessions/new" className="button main">
+      <Plus /> New session
+    </Link>
+  );
+  return (
+    <Page title="Sessions" about="The most recently active first." actions={mayWrite && newSession}>
+      <search className="row wrap">
+        <label className="search">
+          <Search />
+          <input
+            type="search"
+            aria-label="Search sessions"
+            aria-keyshortcuts="/"
+            placeholder={request.inNodes ? "Search what was said" : "Search names and ids"}
+            value={text}
+            onChange={({ target }) => setText(target.value)}
+          />
+          <kbd aria-hidden>/</kbd>
+        </label>
+        <Segmented label="Search in" options={SCOPES} value={request.inNodes ? scope : ""} onChange={setScope} />
+        <select aria-label="Agent" value={agent} onChange={({ target }) => setAgent(target.value)}>
+          <option value="">All agents</option>
+          {[...new Set([...agents, GATEWAY, agent || GATEWAY])].map((name) => (
+            <option key={name}>{name}</option>
+          ))}
+        </select>
+      </search>
+      <Loaded query={search}>
+        {({ pages }) => (
+          <Results
+            found={pages.flatMap(({ found }) => found)}
+            isFiltered={Boolean(text || agent)}
+            hasMore={search.hasNextPage}
+          />
+        )}
+      </Loaded>
+      {search.hasNextPage && (
+        <button
+          type="button"
+          className="button centred"
+          disabled={search.isFetching}
+          onClick={() => search.fetchNextPage()}
+        >
+          {text ? "Search older sessions" : "Show older sessions"}
+        </button>
+      )}
+    </Page>
+  );
+}
+
+function Results({ found, isFiltered, hasMore }: { found: FoundSession[]; isFiltered: boolean; hasMore: boolean }) {
+  if (found.length > 0) {
+    return (
+      <div className="card flush">
+        <Table label="Sessions" columns={COLUMNS} rows={found} keyOf={({ session }) => session?.id ?? ""} />
+      </div>
+    );
+  }
+  return isFiltered ? (
+    <Empty icon={Search} title={hasMore ? "No recent session matches" : "No session matches"}>
+      Try fewer letters or another agent, or search in messages.
+    </Empty>
+  ) : (
+    <Empty icon={MessagesSquare} title="No sessions yet">
+      Every conversation over the API, the gateway or a chat platform appears here.
+    </Empty>
+  );
+}
+
+/** The text, once typing has paused. */
+function useSettled(text: string): string {
+  const [settled, setSettled] = useState(text);
+  useEffect(() => {
+    const timer = setTimeout(() => setSettled(text), TYPING_PAUSE_MS);
+    return () => clearTimeout(timer);
+  }, [text]);
+  return settled;
+}

@@ -1,0 +1,89 @@
+import { LogOut, Monitor, Moon, Sun } from "lucide-react";
+import { Component, type ReactNode, useState } from "react";
+import { Link, useLocation } from "wouter";
+import { saveKey } from "../api/key.ts";
+import { useProfile } from "../api/profile.ts";
+import { IconButton, Segmented } from "../ui/controls.tsx";
+import { Page } from "../ui/page.tsx";
+import { Problem } from "../ui/states.tsx";
+import logo from "./logo.svg";
+import { SECTIONS } from "./sections.ts";
+import { useShortcuts } from "./shortcuts.ts";
+import { applyTheme, savedTheme } from "./theme.ts";
+
+const THEMES = [
+  { value: "light", label: "Light", icon: Sun },
+  { value: "system", label: "System", icon: Monitor },
+  { value: "dark", label: "Dark", icon: Moon },
+];
+
+export function Shell({ children }: { children: ReactNode }) {
+  const { key, tenant, role } = useProfile();
+  const [path] = useLocation();
+  const [theme, setTheme] = useState(savedTheme);
+  useShortcuts(SECTIONS);
+  const here = `/${path.split("/")[1]}`.replace("/trial", "/plans");
+  return (
+    <div className="shell">
+      <header className="sidebar">
+        <a className="skip button" href="#main">
+          Skip to the content
+        </a>
+        <Link href="/" className="brand">
+          <img src={logo} alt="" width={26} height={26} />
+          Turnpike
+        </Link>
+        <nav aria-label="Sections">
+          {SECTIONS.map(({ href, label, icon: Icon, key }) => (
+            <Link key={href} href={href} aria-current={href === here ? "page" : undefined}>
+              <Icon />
+              {label}
+              <kbd aria-hidden>g {key}</kbd>
+            </Link>
+          ))}
+        </nav>
+        <div className="account">
+          <Segmented
+            label="Theme"
+            options={THEMES}
+            value={theme}
+            onChange={(chosen) => {
+              applyTheme(chosen);
+              setTheme(chosen);
+            }}
+          />
+          <div className="who">
+            <strong className="clip">{key}</strong>
+            <span className="muted small clip">
+              {role} · {tenant}
+            </span>
+          </div>
+          <IconButton icon={LogOut} label="Sign out" onClick={() => saveKey("")} />
+        </div>
+      </header>
+      <main id="main" tabIndex={-1}>
+        <Contained path={path}>{children}</Contained>
+      </main>
+    </div>
+  );
+}
+
+/** A page that cannot be drawn leaves the rest of the console usable. */
+class Contained extends Component<{ path: string; children: ReactNode }, { error: Error | null }> {
+  override state = { error: null };
+
+  static getDerivedStateFromError = (error: Error) => ({ error });
+
+  override componentDidUpdate(previous: { path: string }) {
+    if (previous.path !== this.props.path) this.setState({ error: null });
+  }
+
+  override render() {
+    if (!this.state.error) return this.props.children;
+    return (
+      <Page title="This page could not be shown">
+        <Problem error={this.state.error} />
+      </Page>
+    );
+  }
+}

@@ -1,0 +1,23 @@
+import { useEffect } from "react";
+import { navigate } from "wouter/use-browser-location";
+import type { Section } from "./sections.ts";
+
+/** "g" and a section's key goes there, and "/" goes to the page's search or message box. */
+export function useShortcuts(sections: readonly Section[]): void {
+  useEffect(() => {
+    let previous = "";
+    const onKey = (event: KeyboardEvent) => {
+      const isTyping = event.target instanceof Element && event.target.closest("input, textarea, select, dialog");
+      if (isTyping || event.ctrlKey || event.metaKey || event.altKey) return;
+      const section = previous === "g" && sections.find(({ key }) => key === event.key);
+      previous = event.key;
+      if (section) navigate(section.href);
+      const box = event.key === "/" && document.querySelector<HTMLElement>('[aria-keyshortcuts="/"]');
+      if (!box) return;
+      event.preventDefault();
+      box.focus();
+    };
+    addEventListener("keydown", onKey);
+    return () => removeEventListener("keydown", onKey);
+  }, [sections]);
+}

@@ -1,0 +1,42 @@
+import type { LucideIcon } from "lucide-react";
+import { type ComponentProps, useId } from "react";
+
+export function IconButton({
+  icon: Icon,
+  label,
+  ...rest
+}: { icon: LucideIcon; label: string } & ComponentProps<"button">) {
+  return (
+    <button type="button" className="button icon" aria-label={label} title={label} {...rest}>
+      <Icon />
+    </button>
+  );
+}
+
+interface SegmentedProps {
+  label: string;
+  /** An option with an icon shows that alone. */
+  options: readonly { value: string; label: string; icon?: LucideIcon }[];
+  value: string;
+  onChange(value: string): void;
+}
+
+export function Segmented({ label, options, value, onChange }: SegmentedProps) {
+  const name = useId();
+  return (
+    <div className="segmented" role="radiogroup" aria-label={label}>
+      {options.map(({ icon: Icon, ...option }) => (
+        <label key={option.value} title={Icon && option.label}>
+          <input
+            type="radio"
+            name={name}
+            aria-label={option.label}
+            checked={option.value === value}
+            onChange={() => onChange(option.value)}
+          />
+          {Icon ? <Icon /> : option.label}
+        </label>
+      ))}
+    </div>
+  );
+}
