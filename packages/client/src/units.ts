@@ -15,6 +15,11 @@ export function percent(share: number | undefined): string {
   return share === undefined ? "-" : `${Math.round(share * 1000) / 10}%`;
 }
 
+/** Rounded down, so that a value under a threshold never looks equal to it. */
+export function probability(value: number): number {
+  return Math.floor(value * 1000 + 1e-9) / 1000;
+}
+
 export function score(value: number | undefined): string {
   return value === undefined ? "unrated" : value.toFixed(2);
 }

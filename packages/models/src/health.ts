@@ -70,6 +70,11 @@ export class Health {
     return limit ? this.#takeFromBucket(target.key, limit) : undefined;
   }
 
+  /** Undefined once a call has succeeded since. */
+  lastFailure({ key }: Target): Pick<Cooldown, "cause" | "until"> | undefined {
+    return this.#cooldowns.get(key) ?? undefined;
+  }
+
   /** A call that was sent before the last failure says nothing about a recovery. */
   succeeded({ key }: Target, sentAt: number): void {
     const cooldown = this.#cooldowns.get(key);

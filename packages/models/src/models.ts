@@ -15,6 +15,8 @@ import type { Environment } from "./well-known.ts";
 export interface Models {
   /** A model's limits, price and abilities. Cached. */
   describe(candidate: Candidate): ModelInfo;
+  /** What is known against a model, without calling it. */
+  health(candidate: Candidate): { problem: string; cooldownUntilMs: number };
   /** Tries the candidates in order until one answers. A model's failure is a result, never a rejection. */
   call(call: Call): Promise<CallResult>;
   /** Ends the calls in flight, as aborted. */
@@ -56,6 +58,12 @@ export function createModels({ config, shared, env = process.env, now = Date.now
   const context = { health, now, resolve, transport };
   return {
     describe: (candidate) => resolve(candidate).info,
+    health(candidate) {
+      const target = resolve(candidate);
+      if ("problem" in target) return { problem: target.problem, cooldownUntilMs: 0 };
+      const { cause = "", until = 0 } = health.lastFailure(target) ?? {};
+      return { problem: cause, cooldownUntilMs: until };
+    },
     call: (call) => new Relay(call, context).run(),
     async close() {
       await Promise.all([health.close(), ...agents.values().map((agent) => agent.destroy())]);

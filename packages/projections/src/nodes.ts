@@ -61,7 +61,7 @@ export async function readPath(sql: Sql, address: Address, nodeId: string): Prom
 }
 
 /** Of two nodes with one id, the first counts. */
-async function readOutline(sql: Sql, { tenant, sessionId }: Address, upTo: number): Promise<Outline> {
+export async function readOutline(sql: Sql, { tenant, sessionId }: Address, upTo: number): Promise<Outline> {
   const entries = await sql<Entry[]>`
     select session_id, id, parent_id, sequence::float8, position, octet_length(body) as bytes
     from projections.nodes as n

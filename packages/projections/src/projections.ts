@@ -1,5 +1,12 @@
 import type { RebuildProgress } from "@turnpike/contracts/admin_service";
 import type {
+  NodesRequest,
+  Overview,
+  ProjectionLag,
+  SearchSessionsRequest,
+  SearchSessionsResponse,
+} from "@turnpike/contracts/console_service";
+import type {
   ListExamplesRequest,
   ListExamplesResponse,
   ReplayRequest,
@@ -18,6 +25,9 @@ import type {
 } from "@turnpike/contracts/session_view";
 import type { Address } from "@turnpike/log";
 import type { ServiceContext } from "@turnpike/service";
+import { readLag, readOverview } from "./console/overview.ts";
+import { searchSessions } from "./console/search.ts";
+import { readNodes, readShape, readStages, type Shape } from "./console/session.ts";
 import { listExamples } from "./evidence/examples.ts";
 import type { PlanFacts } from "./evidence/plan-facts.ts";
 import { readReplay } from "./evidence/replay.ts";
@@ -42,6 +52,13 @@ export interface Projections {
   report(tenant: string, request: ReportRequest, facts: PlanFacts): Promise<Report>;
   replay(tenant: string, request: ReplayRequest, facts: PlanFacts): Promise<ReplayResult>;
   examples(tenant: string, request: ListExamplesRequest, facts: PlanFacts): Promise<ListExamplesResponse>;
+  overview(tenant: string, sinceMs: number, factsOf: (plan: string) => PlanFacts): Promise<Overview>;
+  search(tenant: string, request: SearchSessionsRequest): Promise<SearchSessionsResponse>;
+  shape(address: Address): Promise<Shape>;
+  nodes(tenant: string, request: NodesRequest): Promise<NodePage>;
+  stages(tenant: string, request: NodesRequest): Promise<Timeline>;
+  /** The one read that does not wait for the projector. */
+  lag(): Promise<ProjectionLag>;
   /** Has the projector fill new tables and swap them in, and follows its progress. */
   rebuild(signal: AbortSignal): AsyncIterable<RebuildProgress>;
   close(): Promise<void>;
@@ -59,6 +76,12 @@ export function openProjections(context: ServiceContext): Projections {
     report: (tenant, request, facts) => reader.read((sql) => readReport(sql, tenant, request, facts)),
     replay: (tenant, request, facts) => reader.read((sql) => readReplay(sql, tenant, request, facts)),
     examples: (tenant, request, facts) => reader.read((sql) => listExamples(sql, tenant, request, facts)),
+    overview: (tenant, sinceMs, factsOf) => reader.read((sql) => readOverview(sql, tenant, sinceMs, factsOf)),
+    search: (tenant, request) => reader.read((sql) => searchSessions(sql, tenant, request)),
+    shape: (address) => reader.read((sql) => readShape(sql, address)),
+    nodes: (tenant, request) => reader.read((sql) => readNodes(sql, tenant, request)),
+    stages: (tenant, request) => reader.read((sql) => readStages(sql, tenant, request)),
+    lag: () => reader.withoutWaiting((sql) => readLag(sql, context.bus.log)),
     rebuild: (signal) => rebuild(reader, context.bus.log, signal),
     close: () => reader.close(),
   };

@@ -10,6 +10,7 @@ export { deadlineOf, type Job, jobsOf, type Request, requestsOf, summaryJob, too
 export { modelName } from "./evidence.ts";
 export { evolve, initialState } from "./evolve.ts";
 export { parseCommand } from "./messages/commands.ts";
+export { reportActivity } from "./messages/reports.ts";
 export { sideCall } from "./messages/side-question.ts";
 export type { AgentSettings, Circumstances, Policy, Tool } from "./policy.ts";
 export { planOf, relayOrder, sameCandidate } from "./stage.ts";

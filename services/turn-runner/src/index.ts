@@ -8,6 +8,7 @@ import { ActiveSession } from "./active-session.ts";
 import { Catalogs } from "./catalogs.ts";
 import { startIntake } from "./intake.ts";
 import { policies } from "./policies.ts";
+import { serveReports } from "./reports.ts";
 import type { Runner } from "./runner.ts";
 import { SessionStore } from "./session-store.ts";
 import { startTimers } from "./timers.ts";
@@ -33,12 +34,13 @@ export async function startTurnRunner(context: ServiceContext): Promise<Service>
     plans,
   };
 
+  const stopReports = serveReports(runner);
   const timers = await startTimers(bus, onError);
   const intake = await startIntake(context, (address, onIdle) => new ActiveSession(runner, address, onIdle), onError);
 
   return {
     async stop() {
-      await Promise.all([timers.stop(DRAIN_MS), intake.stop()]);
+      await Promise.all([stopReports(), timers.stop(DRAIN_MS), intake.stop()]);
       catalogs.close();
       await Promise.all([models.close(), plans.close(), limits.settle()]);
     },

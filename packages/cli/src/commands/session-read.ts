@@ -1,9 +1,9 @@
 import { Readable } from "node:stream";
 import { pipeline } from "node:stream/promises";
+import { allPages, treeToExport } from "@turnpike/client/nodes";
 import { Node } from "@turnpike/contracts/node";
-import { mediaOf } from "@turnpike/contracts/parts";
 import { SessionServiceDefinition } from "@turnpike/contracts/session_service";
-import type { NodePage, Session } from "@turnpike/contracts/session_view";
+import type { Session } from "@turnpike/contracts/session_view";
 import type { Command } from "commander";
 import { api } from "../connection.ts";
 import { describeNode, describeTree } from "../nodes.ts";
@@ -60,22 +60,10 @@ async function show(sessionId: string, options: JsonOption & { node?: string; tr
 }
 
 async function exportSession(sessionId: string): Promise<void> {
-  const client = api(SessionServiceDefinition);
-  const [{ session, nodes }, { exportLines }] = await Promise.all([
-    allPages((pageToken) => client.getTree({ sessionId, pageToken })),
+  const [tree, { exportLines }] = await Promise.all([
+    treeToExport(api(SessionServiceDefinition), sessionId),
     import("@turnpike/transcripts/tree"),
   ]);
-  // A file must stand by itself, so media in the object store goes into it.
-  for (const media of nodes.flatMap(({ message }) => mediaOf(message?.parts))) {
-    if (media.source?.$case !== "blob") continue;
-    media.source = { $case: "data", value: (await client.getBlob({ sessionId, name: media.source.value })).data };
-  }
-  const lines = Iterator.from(exportLines({ nodes, leafId: session?.leafId ?? "" })).map((line) => `${line}\n`);
+  const lines = Iterator.from(exportLines(tree)).map((line) => `${line}\n`);
   await pipeline(Readable.from(lines), process.stdout, { end: false });
-}
-
-async function allPages(read: (pageToken: string) => Promise<NodePage>): Promise<Pick<NodePage, "session" | "nodes">> {
-  const pages = [await read("")];
-  for (let token = pages[0]?.nextPageToken; token; token = pages.at(-1)?.nextPageToken) pages.push(await read(token));
-  return { session: pages.at(-1)?.session, nodes: pages.flatMap(({ nodes }) => nodes) };
 }

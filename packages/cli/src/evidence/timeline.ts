@@ -1,4 +1,4 @@
-import { costOf, listed, milliseconds, score, tokens, usd } from "@turnpike/client/units";
+import { costOf, listed, milliseconds, probability, score, tokens, usd } from "@turnpike/client/units";
 import type { Attempt } from "@turnpike/contracts/attempt";
 import type { Decision } from "@turnpike/contracts/decision";
 import { Purpose } from "@turnpike/contracts/event";
@@ -31,8 +31,7 @@ function labelled(label: string, lines: readonly string[]): string[] {
 
 function describeSelection(decision: Decision): string[] {
   const { plan, version, category, group, reason, pSimple, threshold, decider, assessment } = decision;
-  // Rounded down, so that a value under the threshold never looks equal to it.
-  const odds = pSimple !== undefined && `P(simple) ${Math.floor(pSimple * 1000 + 1e-9) / 1000} against ${threshold}`;
+  const odds = pSimple !== undefined && `P(simple) ${probability(pSimple)} against ${threshold}`;
   return [
     listed(
       group ? `${group} (${reason})` : reason,

@@ -12,14 +12,20 @@ interface Row {
   readonly body: Uint8Array;
 }
 
-export async function readTimeline(sql: Sql, tenant: string, request: TimelineRequest): Promise<Timeline> {
+/** `only` is a further condition on the stages. */
+export async function readTimeline(
+  sql: Sql,
+  tenant: string,
+  request: TimelineRequest,
+  only = sql``,
+): Promise<Timeline> {
   const { sessionId } = request;
   const [fromSequence = 0, fromStage = 0] = readPageToken(request.pageToken);
   const { session } = await findSession(sql, { tenant, sessionId });
   const stages = await sql<Row[]>`
     select stage::float8, sequence::float8, body from projections.stages as s
     where tenant = ${tenant} and session_id = ${sessionId}
-      and (sequence, stage) >= (${fromSequence}::int8, ${fromStage}::int8)
+      and (sequence, stage) >= (${fromSequence}::int8, ${fromStage}::int8) ${only}
     order by s.sequence, s.stage limit ${PAGE_STAGES + 1}`;
   const calls = await sql<Row[]>`
     select stage::float8, sequence::float8, body from projections.calls as c

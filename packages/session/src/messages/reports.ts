@@ -1,19 +1,40 @@
+import type { Activity, ContextLoad } from "@turnpike/contracts/console_service";
 import type { SessionState } from "@turnpike/contracts/state";
 import { exactLoad } from "../context/budget.ts";
 import { idleBudget } from "../context/summaries.ts";
 import { modelName } from "../evidence.ts";
+import type { Policy } from "../policy.ts";
 import type { Recorder } from "../recorder.ts";
 import { openStage, planOf } from "../stage.ts";
 import { queueModeName, queueModeOf } from "./queue-mode.ts";
 
+export function reportActivity(state: SessionState, policy: Policy): Activity {
+  return { doing: state.turn ? activityOf(state) : "", context: contextLoad(state, policy) };
+}
+
+function contextLoad(state: SessionState, policy: Policy): ContextLoad | undefined {
+  const budgetTokens = idleBudget(state, policy);
+  if (budgetTokens === undefined) return undefined;
+  const { weights, earlier, room } = exactLoad(state, policy, budgetTokens);
+  const { enabled, threshold } = policy.agent.compaction;
+  return {
+    tokens: Math.round(weights.total),
+    budgetTokens,
+    historyTokens: Math.round(earlier.tokens),
+    maxHistoryTokens: Math.floor(room.maxTokens),
+    historyMessages: earlier.messages,
+    maxHistoryMessages: room.maxMessages,
+    summaryAt: enabled ? threshold : undefined,
+  };
+}
+
 export function describeContext({ state, policy }: Recorder): string {
-  const budget = idleBudget(state, policy);
-  if (budget === undefined) return "This session's plan has no model, so the context has no limit to show.";
-  const { weights, earlier, room } = exactLoad(state, policy, budget);
-  const [used, allowed] = [Math.round(earlier.tokens), Math.floor(room.maxTokens)];
+  const load = contextLoad(state, policy);
+  if (!load) return "This session's plan has no model, so the context has no limit to show.";
+  const { tokens, budgetTokens, historyTokens, maxHistoryTokens } = load;
   return [
-    `Context: about ${weights.total} of ${budget} tokens (${Math.round((100 * weights.total) / budget)}%).`,
-    `Earlier turns: ${earlier.messages} of ${room.maxMessages} messages, about ${used} of ${allowed} tokens.`,
+    `Context: about ${tokens} of ${budgetTokens} tokens (${Math.round((100 * tokens) / budgetTokens)}%).`,
+    `Earlier turns: ${load.historyMessages} of ${load.maxHistoryMessages} messages, about ${historyTokens} of ${maxHistoryTokens} tokens.`,
     state.summary && "A summary stands for the turns before them.",
     state.hidden > 0 && `${state.hidden} older messages are left out until a summary succeeds.`,
     state.summarising && "A summary is being written.",

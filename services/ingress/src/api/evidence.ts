@@ -5,22 +5,32 @@ import { candidateOf } from "@turnpike/routing";
 import type { Handlers } from "@turnpike/service";
 import type { Ingress } from "../ingress.ts";
 
-export function evidenceHandlers({ context, plans, projections }: Ingress): Handlers<typeof EvidenceServiceDefinition> {
+/** Gives a plan's facts as this replica has them. */
+export function planFacts({ context, plans }: Ingress): (plan: string) => PlanFacts {
   // It makes no calls here, so it holds nothing to close.
   const models = createModels({ config: context.config });
-
-  async function factsOf({ plan, version = 0 }: { plan: string; version?: number }): Promise<PlanFacts> {
-    const { store } = plans;
-    await store.catchUp();
-    const { versions, active } = store.history(plan);
-    // A retired plan keeps its evidence, and "provider/model" is a plan of one that is never published.
-    const isKnown = version === 0 && (versions.length > 0 || plan.includes("/"));
-    if (!isKnown) await store.get(plan, version);
+  return (plan) => {
+    const { versions, active } = plans.store.history(plan);
     return {
       versions,
       activeVersion: active?.number ?? 0,
       priceOf: (model) => models.describe(candidateOf(model)).price,
     };
+  };
+}
+
+export function evidenceHandlers(ingress: Ingress): Handlers<typeof EvidenceServiceDefinition> {
+  const { plans, projections } = ingress;
+  const known = planFacts(ingress);
+
+  async function factsOf({ plan, version = 0 }: { plan: string; version?: number }): Promise<PlanFacts> {
+    const { store } = plans;
+    await store.catchUp();
+    const facts = known(plan);
+    // A retired plan keeps its evidence, and "provider/model" is a plan of one that is never published.
+    const isKnown = version === 0 && (facts.versions.length > 0 || plan.includes("/"));
+    if (!isKnown) await store.get(plan, version);
+    return facts;
   }
 
   return {

@@ -1,6 +1,7 @@
 import { AdminServiceDefinition } from "@turnpike/contracts/admin_service";
 import { ApprovalServiceDefinition } from "@turnpike/contracts/approval_service";
 import { ChannelServiceDefinition } from "@turnpike/contracts/channel_service";
+import { ConsoleServiceDefinition } from "@turnpike/contracts/console_service";
 import { EventServiceDefinition } from "@turnpike/contracts/event_service";
 import { EvidenceServiceDefinition } from "@turnpike/contracts/evidence_service";
 import { KeyServiceDefinition } from "@turnpike/contracts/key_service";
@@ -14,6 +15,7 @@ import { adminHandlers } from "./admin.ts";
 import { type ApiService, apiService } from "./api-service.ts";
 import { approvalHandlers } from "./approvals.ts";
 import { channelHandlers } from "./channels.ts";
+import { consoleHandlers } from "./console.ts";
 import { eventHandlers } from "./events.ts";
 import { evidenceHandlers } from "./evidence.ts";
 import { keyHandlers } from "./keys.ts";
@@ -37,5 +39,6 @@ export function apiServices(ingress: Ingress): ApiService[] {
   services.push(apiService(EventServiceDefinition, eventHandlers(ingress)));
   services.push(apiService(TenantServiceDefinition, tenantHandlers(ingress)));
   services.push(apiService(ChannelServiceDefinition, channelHandlers(ingress)));
+  services.push(apiService(ConsoleServiceDefinition, consoleHandlers(ingress)));
   return services;
 }

@@ -1,0 +1,22 @@
+import { mediaOf } from "@turnpike/contracts/parts";
+import type { SessionServiceDefinition } from "@turnpike/contracts/session_service";
+import type { NodePage } from "@turnpike/contracts/session_view";
+import type { Client } from "./core.ts";
+
+type Nodes = Pick<NodePage, "session" | "nodes">;
+
+export async function allPages(read: (pageToken: string) => Promise<NodePage>): Promise<Nodes> {
+  const pages = [await read("")];
+  for (let token = pages[0]?.nextPageToken; token; token = pages.at(-1)?.nextPageToken) pages.push(await read(token));
+  return { session: pages.at(-1)?.session, nodes: pages.flatMap(({ nodes }) => nodes) };
+}
+
+/** A session's whole tree. An export must stand by itself, so the media of the object store is put into it. */
+export async function treeToExport(sessions: Client<typeof SessionServiceDefinition>, sessionId: string) {
+  const { session, nodes } = await allPages((pageToken) => sessions.getTree({ sessionId, pageToken }));
+  for (const media of nodes.flatMap(({ message }) => mediaOf(message?.parts))) {
+    if (media.source?.$case !== "blob") continue;
+    media.source = { $case: "data", value: (await sessions.getBlob({ sessionId, name: media.source.value })).data };
+  }
+  return { nodes, leafId: session?.leafId ?? "" };
+}

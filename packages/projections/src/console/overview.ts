@@ -1,0 +1,44 @@
+import type { Overview, ProjectionLag } from "@turnpike/contracts/console_service";
+import type { Figures } from "@turnpike/contracts/report";
+import type { Bus } from "@turnpike/log";
+import { DIVISIONS, divide, figuresOf, type Line, priced, sumOf } from "../evidence/figures.ts";
+import type { PlanFacts } from "../evidence/plan-facts.ts";
+import { Pricing } from "../evidence/pricing.ts";
+import { dayOf } from "../evidence/scope.ts";
+import { LIVE, type RowOf, readCursor, reportTallies, type Sql } from "../store/index.ts";
+
+/** A report over all of a tenant's plans. */
+export async function readOverview(
+  sql: Sql,
+  tenant: string,
+  sinceMs: number,
+  factsOf: (plan: string) => PlanFacts,
+): Promise<Overview> {
+  const tallies = await sql<RowOf<typeof reportTallies>[]>`
+    select * from projections.report_tallies where tenant = ${tenant} and day >= ${dayOf(sinceMs)}::float8
+    order by ${sql.unsafe(Object.keys(reportTallies.key).join(", "))}`;
+  const plans = [...Map.groupBy(tallies, ({ plan }) => plan)].map(([plan, own]) => {
+    const facts = factsOf(plan);
+    const pricing = new Pricing(facts);
+    return { pricing, lines: own.map((tally) => priced({ ...tally, version: Number(tally.version) }, facts, pricing)) };
+  });
+  const lines = plans.flatMap((plan) => plan.lines);
+  const allStages = sumOf(lines, "stages");
+  const by = (labelsOf: (line: Line) => Partial<Figures>) =>
+    divide(lines, labelsOf).map(([labels, shared]) => figuresOf(shared, allStages, labels));
+  return {
+    total: figuresOf(lines, allStages),
+    days: by(DIVISIONS.days),
+    dayGroups: by((line) => ({ ...DIVISIONS.days(line), ...DIVISIONS.groups(line) })),
+    models: by((line) => ({ ...DIVISIONS.models(line), category: "" })),
+    unpricedModels: [...new Set(plans.flatMap(({ pricing }) => pricing.unpriced()))].sort(),
+  };
+}
+
+export async function readLag(sql: Sql, log: Bus["log"]): Promise<ProjectionLag> {
+  const { sequence = 0 } = (await readCursor(sql, LIVE, log.generation)) ?? {};
+  const commits = Math.max(0, (await log.lastSequence()) - sequence);
+  // A commit that has been erased has no age.
+  const oldest = commits > 0 ? await log.at(sequence + 1).catch(() => undefined) : undefined;
+  return { commits, ageMs: oldest ? Math.max(0, Date.now() - oldest.commit.timeMs) : 0 };
+}

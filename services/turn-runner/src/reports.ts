@@ -1,0 +1,20 @@
+import { TurnpikeError } from "@turnpike/contracts/error";
+import { parseCandidate } from "@turnpike/models";
+import { ACTIVITY, PROVIDER_HEALTH } from "@turnpike/service/runner-procedures";
+import { reportActivity } from "@turnpike/session";
+import type { Runner } from "./runner.ts";
+
+/** Answers questions that change nothing. Returns the way to stop. */
+export function serveReports({ bus, store, models, policyOf }: Runner): () => Promise<unknown> {
+  const stops = [
+    bus.procedures.serve(ACTIVITY, async (address) => {
+      const { state } = await store.load(address, store.cached(address));
+      if (state.info?.agent) return reportActivity(state, policyOf(state.info.agent));
+      throw new TurnpikeError("not_found", "unknown_session", `There is no hosted session ${address.sessionId}.`);
+    }),
+    bus.procedures.serve(PROVIDER_HEALTH, (request) => ({
+      models: request.models.map((model) => ({ model, ...models.health(parseCandidate(model)) })),
+    })),
+  ];
+  return () => Promise.all(stops.map((stop) => stop()));
+}
