@@ -163,6 +163,15 @@ describe("memory", () => {
     expect(await chat(group("t2"), "UA", [search("")])).toMatch(/of 1:\n.*from UB: Standup is at nine.$/);
   });
 
+  test("is erased by deleting its event, or by purging its subject", async () => {
+    const { sessionId } = await use(stack, [save("Old."), save("Middle."), save("Last."), search("")]);
+    const { streams } = (await stack.bus()).nats.manager;
+    await streams.deleteMessage("MEMORY", (await streams.info("MEMORY")).state.last_seq - 1);
+    expect((await use(stack, [search("")], { sessionId })).text).toMatch(/of 2:\n.*: Last.\n.*: Old.$/);
+    await streams.purge("MEMORY", { filter: `tp.memory.default.${sessionId}` });
+    expect((await use(stack, [save("New."), search("")], { sessionId })).texts[1]).toMatch(/of 1:\n.*: New.$/);
+  });
+
   test("belongs to one agent", async () => {
     await use(stack, [save("Likes tea.")], { session: "same" });
     expect((await use(stack, [search("tea")], { agent: "twin", session: "same" })).text).toBe(

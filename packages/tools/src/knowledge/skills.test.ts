@@ -22,6 +22,7 @@ test.each([
   ["clean", "x/SKILL.md", CLEAN],
   ["by Windows", "x/skill.MD", `\uFEFF\r\n${CLEAN.replaceAll("\n", " \r\n").replace("PDF \r\n ", "PDF\r\n")}`],
   ["with capitals and no quotes", "x/SKILL.md", CLEAN.replace("name", "Name").replaceAll("'", "")],
+  ["from a web page", "x/SKILL.md", CLEAN.replace("name: ", "name:\u00a0")],
   ["with a folded description", "SKILL.md", CLEAN.replace(/'.*'/, ">\n  Use when:\n  a form is due")],
 ])("a skill saved %s reads the same", async (_, path, content) => {
   expect(await findSkills([folderWith({ [path]: content })], expect.unreachable)).toMatchObject([

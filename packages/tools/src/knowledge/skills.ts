@@ -44,7 +44,7 @@ function parseSkill(text: string, folder: string): Skill {
   const [whole = "", frontMatter = ""] = /^---[ \t]*\n((?:.*\n)*?)---[ \t]*(?:\n|$)/.exec(text) ?? [];
   if (!whole && text.startsWith("---")) throw new Error('its front matter has no closing "---"');
   const body = text.slice(whole.length).trim();
-  const fields = fieldsOf(frontMatter);
+  const fields = fieldsOf(frontMatter.replaceAll("\u00a0", " "));
   const name = fields.get("name") || basename(folder);
   const firstParagraph = body.replace(/^#.*/gm, "").trim().split("\n\n")[0] ?? "";
   const description = (fields.get("description") || firstParagraph).replace(/\s+/g, " ");

@@ -3,20 +3,34 @@ import { type Memory, MemoryEvent } from "@turnpike/contracts/memory";
 import { addressKey, type Bus, checkFormat, ensureStream, FORMAT, isConflict, shred } from "@turnpike/log";
 
 const STREAM = "MEMORY";
+const CACHED_AUDIENCES = 200;
 
 /** By id, oldest first. */
 export type Memories = ReadonlyMap<string, Memory>;
 
-const withStream = new WeakSet<Bus>();
+interface Fold {
+  readonly memories: Memories;
+  readonly head: number;
+  /** How many it has folded. If the subject has fewer, some were erased, and the fold is made anew. */
+  readonly events: number;
+}
 
-async function ensureMemory(bus: Bus): Promise<void> {
-  if (!withStream.has(bus)) await ensureStream(bus.nats, { name: STREAM, subjects: ["tp.memory.*.*"] });
-  withStream.add(bus);
+const EMPTY: Fold = { memories: new Map(), head: 0, events: 0 };
+
+/** By subject, least recently used first. */
+const caches = new WeakMap<Bus, Map<string, Fold>>();
+
+/** Makes the stream at its first use, and gives this process's cache of it. */
+async function openMemory(bus: Bus): Promise<Map<string, Fold>> {
+  if (!caches.has(bus)) await ensureStream(bus.nats, { name: STREAM, subjects: ["tp.memory.*.*"] });
+  const cache = caches.get(bus) ?? new Map();
+  caches.set(bus, cache);
+  return cache;
 }
 
 /** Overwrites the memories that were saved in a session, forgotten or not, and returns how many. */
 export async function eraseMemories(bus: Bus, session: ToolErasure): Promise<number> {
-  await ensureMemory(bus);
+  await openMemory(bus);
   const own = `tp.memory.${addressKey(session)}`;
   return shred(bus.nats, STREAM, session.sharesMemories ? `tp.memory.${session.tenant}.*` : own, {
     only({ data }) {
@@ -56,15 +70,25 @@ export class MemoryStore {
     }
   }
 
-  /** Nothing is cached, so purging the subject erases an audience's memory on every replica. */
-  async #load(): Promise<{ memories: Memories; head: number }> {
-    const { nats } = this.#bus;
-    await ensureMemory(this.#bus);
-    const memories = new Map<string, Memory>();
-    for (let head = 0; ; ) {
+  async #load(): Promise<Fold> {
+    const cache = await openMemory(this.#bus);
+    // Counted first, so that an event which is added meanwhile cannot hide one that was erased.
+    const { state } = await this.#bus.nats.manager.streams.info(STREAM, { subjects_filter: this.#subject });
+    const cached = cache.get(this.#subject);
+    let fold = cached && (await this.#catchUp(cached));
+    if (!fold || fold.events !== (state.subjects?.[this.#subject] ?? 0)) fold = await this.#catchUp(EMPTY);
+    cache.delete(this.#subject);
+    cache.set(this.#subject, fold);
+    for (const oldest of cache.keys()) if (cache.size > CACHED_AUDIENCES) cache.delete(oldest);
+    return fold;
+  }
+
+  async #catchUp(fold: Fold): Promise<Fold> {
+    const memories = new Map(fold.memories);
+    for (let { head, events } = fold; ; events++) {
       const query = { seq: head + 1, next_by_subj: this.#subject };
-      const message = await nats.manager.streams.getMessage(STREAM, query);
-      if (!message) return { memories, head };
+      const message = await this.#bus.nats.manager.streams.getMessage(STREAM, query);
+      if (!message) return { memories, head, events };
       const { format, kind } = MemoryEvent.decode(message.data);
       checkFormat(format, "A memory");
       if (kind?.$case === "saved") memories.set(kind.value.id, kind.value);
