@@ -8,7 +8,9 @@ import { newSession, scratchFolder } from "../call.fixture.ts";
 import { exec } from "./exec.ts";
 import { readFile, writeFile } from "./files.ts";
 
-const canRun = spawnSync("bwrap", ["--unshare-all", "--ro-bind", "/", "/", "--proc", "/proc", "true"]).status === 0;
+const bubblewrap = "bwrap --unshare-all --unshare-user --disable-userns --ro-bind / / --proc /proc true";
+const asNobody = process.getuid() === 0 ? "unshare --mount setpriv --reuid=65534 --regid=65534 --clear-groups " : "";
+const canRun = spawnSync(asNobody + bubblewrap, { shell: true }).status === 0;
 
 function setEnv(name, value) {
   vi.stubEnv(name, value);

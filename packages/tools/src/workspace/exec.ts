@@ -68,6 +68,6 @@ export const exec = defineTool({
 function noSandbox(reason: string): Error {
   return new Error(
     `The command did not run, because no sandbox can run here: ${reason}. ` +
-      "It needs Linux, bubblewrap 0.8 or later, and the right to make user namespaces.",
+      "It needs Linux, bubblewrap 0.8 or later, and the right to make user namespaces. Root also needs the right to mount.",
   );
 }
