@@ -13,7 +13,7 @@ const port = await freePort();
 async function startHttpServer() {
   const child = spawn(process.execPath, [join(import.meta.dirname, "src/everything-http.ts")], {
     env: { PORT: String(port) },
-    stdio: ["ignore", "ignore", "pipe"],
+    stdio: ["pipe", "ignore", "pipe"],
   });
   await new Promise((resolve) => child.stderr.on("data", (line) => /listening/.test(line) && resolve()));
   return { kill: () => child.kill("SIGKILL") && once(child, "close") };

@@ -1,6 +1,8 @@
 // The reference MCP server over streamable HTTP. Left to itself, it would listen on every interface.
 import { Server } from "node:net";
 
+process.stdin.resume().on("close", () => process.exit());
+
 const { listen } = Server.prototype;
 Object.assign(Server.prototype, {
   listen(this: Server, port: string, ready: () => void) {
