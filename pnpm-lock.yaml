@@ -888,12 +888,18 @@ importers:
 
   services/tool-executor:
     dependencies:
+      '@agentclientprotocol/sdk':
+        specifier: 2.14.0
+        version: 2.14.0(@modelcontextprotocol/server@2.6.0)(zod@4.6.7)
       '@turnpike/config':
         specifier: workspace:*
         version: link:../../packages/config
       '@turnpike/contracts':
         specifier: workspace:*
         version: link:../../packages/contracts
+      '@turnpike/hooks':
+        specifier: workspace:*
+        version: link:../../packages/hooks
       '@turnpike/log':
         specifier: workspace:*
         version: link:../../packages/log
@@ -903,6 +909,9 @@ importers:
       '@turnpike/session':
         specifier: workspace:*
         version: link:../../packages/session
+      '@turnpike/tasks':
+        specifier: workspace:*
+        version: link:../../packages/tasks
       '@turnpike/tools':
         specifier: workspace:*
         version: link:../../packages/tools
@@ -998,6 +1007,15 @@ importers:
         version: 4.6.7
 
 packages:
+
+  '@agentclientprotocol/sdk@2.14.0':
+    resolution: {integrity: sha512-gIfxCVWL2utf8I84YBmQZN69QodUSrgAyaU2rWyd2eNQ+ZXQbue/hPGIAPye4x3zJ4RwAjJpe9qdaRg59xhjyg==}
+    peerDependencies:
+      '@modelcontextprotocol/server': ^2.4.0
+      zod: ^3.25.76 || ^4.0.0
+    peerDependenciesMeta:
+      '@modelcontextprotocol/server':
+        optional: true
 
   '@anthropic-ai/sdk@1.25.0':
     resolution: {integrity: sha512-+PBRxK7amKUKyBpP32pyTOZlStogmvBf36RBeBK5osjWmpCupq9Z6FrdN+UiIR6+KdwbCR6196UWH9YOJAiuQQ==}
@@ -3317,6 +3335,12 @@ packages:
     resolution: {integrity: sha512-g8W2D2kU6a8untc053fX1uVBKzM7yqAxW/3zwk83+6RyF2+SKOuV+c0wBDhUwzV1PaGapmZH+rmcUzPf+3CGwg==}
 
 snapshots:
+
+  '@agentclientprotocol/sdk@2.14.0(@modelcontextprotocol/server@2.6.0)(zod@4.6.7)':
+    dependencies:
+      zod: 4.6.7
+    optionalDependencies:
+      '@modelcontextprotocol/server': 2.6.0
 
   '@anthropic-ai/sdk@1.25.0(zod@4.6.7)':
     dependencies:

@@ -15,6 +15,10 @@ if (process.platform !== "linux" || process.getuid?.() !== 0) {
 process.chdir(root);
 await setUp({ build: false });
 const clients = await cachedInstall(CLIENTS);
+const acpAgents = {
+  CLAUDE_ACP: await cachedInstall(["@agentclientprotocol/claude-agent-acp@0.117.1"]),
+  CODEX_ACP: await cachedInstall(["@agentclientprotocol/codex-acp@2.14.1"]),
+};
 
 // The servers have to be obtained while there is still a network, and a container's ports would be out of reach.
 process.env.DOCKER_HOST = `unix://${join(clients, "no-docker.sock")}`;
@@ -23,7 +27,7 @@ await Promise.all([startTestNats, startTestPostgres].map(async (start) => (await
 
 const vitest = [join(root, "node_modules/.bin/vitest"), "run", "--config", "tests/clients/vitest.config.ts"];
 const isolated = ["--net", "sh", "-c", 'ip link set lo up && exec "$@"', "sh", ...vitest, ...process.argv.slice(2)];
-const env = { ...process.env, CLIENTS_BIN: join(clients, "node_modules/.bin") };
+const env = { ...process.env, ...acpAgents, CLIENTS_BIN: join(clients, "node_modules/.bin") };
 const { status, error } = spawnSync("unshare", isolated, { stdio: "inherit", env });
 if (error) throw error;
 process.exitCode = status ?? 1;

@@ -1,5 +1,5 @@
 import { mergeConfig } from "vitest/config";
 import shared from "../../vitest.config.ts";
 
-// The file is not named as a test, so that `npm test` passes it by.
-export default mergeConfig(shared, { test: { root: import.meta.dirname, include: ["clients.check.ts"] } });
+// The files are not named as tests, so that `npm test` passes them by.
+export default mergeConfig(shared, { test: { root: import.meta.dirname, include: ["*.check.ts"] } });

@@ -12,5 +12,5 @@ export * from "./sections/mcp-servers.ts";
 export * from "./sections/plans.ts";
 export * from "./sections/providers.ts";
 export * from "./sections/tools.ts";
-export type { Worker } from "./sections/workers.ts";
+export type { AcpAgent, Worker } from "./sections/workers.ts";
 export { name as safeName, unknownName } from "./shapes.ts";

@@ -10,6 +10,8 @@ export interface Caller {
   readonly role: Role;
   /** Throws once the key has been revoked or has expired. A key of the config has none. */
   readonly requireValid?: () => void;
+  /** An outside worker's key is good only for its task's model calls, on this plan. */
+  readonly task?: { readonly id: string; readonly plan: string } | undefined;
 }
 
 export interface Call {

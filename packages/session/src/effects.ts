@@ -8,6 +8,7 @@ import { type Task, TaskState } from "@turnpike/contracts/task";
 import type { SummaryJob, ToolJob } from "@turnpike/contracts/work";
 import type { Policy } from "./policy.ts";
 import { planOf } from "./stage.ts";
+import { outsideJob } from "./tasks/outside.ts";
 import { isTaskTool } from "./tasks/tools.ts";
 import { awaitedHooks } from "./turn/hooks.ts";
 import { isRunning } from "./turn/results.ts";
@@ -45,7 +46,8 @@ export function jobsOf(state: SessionState): Job[] {
   return jobs;
 }
 
-export function requestsOf({ turn, summarising, info, context, task, chat }: SessionState): Request[] {
+export function requestsOf(state: SessionState): Request[] {
+  const { turn, summarising, info, context, task, chat } = state;
   const requests: Request[] = [];
   for (const { call, deadlineMs } of turn?.calls.filter((open) => isRunning(open) && !open.atCaller) ?? []) {
     const origin = { conversation: info?.conversation, sender: context.findLast(({ sender }) => sender)?.sender };
@@ -54,6 +56,8 @@ export function requestsOf({ turn, summarising, info, context, task, chat }: Ses
   }
   const reply = chat?.replies[0];
   if (reply) requests.push({ type: "Deliver", id: `reply-${reply.number}`, reply });
+  const outside = outsideJob(state);
+  if (outside) requests.push({ type: "RunTool", id: toolJobId(outside), job: outside });
   if (summarising) requests.push({ type: "Summarise", id: `summary-${summarising.epoch}`, request: summarising });
   // It stays owed until the task's next turn. Its id tells the parent when it is a repeat.
   if (task?.parentId && task.state !== TaskState.RUNNING)

@@ -92,6 +92,8 @@ function evolveCore(state: SessionState, { kind }: Event): SessionState {
     case "taskStarted":
     case "taskEnded":
       return { ...state, task: kind.value };
+    case "outsideSessionOpened":
+      return { ...state, outsideSessionId: kind.value };
 
     case "stageDecided":
       return startStage(state, kind.value);

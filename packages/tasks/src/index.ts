@@ -1,1 +1,2 @@
-export { Tasks } from "./tasks.ts";
+export { FIND_GATEWAY } from "./procedures.ts";
+export { gatewaySessionOf, Tasks } from "./tasks.ts";

@@ -16,6 +16,11 @@ function isTaskId(sessionId: string): boolean {
   return /^task-[\da-f]{32}$/.test(sessionId);
 }
 
+/** The gateway session that records the model calls of a task's outside agent. */
+export function gatewaySessionOf(taskId: string): string {
+  return `${taskId}-calls`;
+}
+
 /** What ingress and turn-runner do with tasks. Every method is safe to repeat. */
 export class Tasks {
   readonly #context: ServiceContext;
@@ -35,8 +40,16 @@ export class Tasks {
     }
     const id = `task-${hash("sha256", JSON.stringify([tenant, parentId, idempotencyKey || randomUUID()])).slice(0, 32)}`;
     const fingerprint = crc32(text, crc32(worker));
-    const { agent } = this.#worker(worker);
-    const task = Task.create({ id, worker, agent, parentId, turn: 1, fingerprint, firstFingerprint: fingerprint });
+    const executor = this.#executorOf(worker);
+    const task = Task.create({
+      id,
+      worker,
+      ...executor,
+      parentId,
+      turn: 1,
+      fingerprint,
+      firstFingerprint: fingerprint,
+    });
     return this.#assign(tenant, task, text, sender);
   }
 
@@ -46,7 +59,8 @@ export class Tasks {
     if (turn === last.turn && last.state === TaskState.RUNNING) {
       throw new TurnpikeError("conflict", "task_running", `Task ${id} is still running. Wait for it, or cancel it.`);
     }
-    if (this.#worker(last.worker).agent !== last.agent) {
+    const { agent, outside } = this.#executorOf(last.worker);
+    if (agent !== last.agent || outside !== last.outside) {
       const message = `Worker "${last.worker}" now has another executor than task ${id} began with. Submit a new task.`;
       throw new TurnpikeError("conflict", "worker_changed", message);
     }
@@ -119,6 +133,11 @@ export class Tasks {
     if (turn === 1 ? task.firstFingerprint === fingerprint : task.turn === turn && task.fingerprint === fingerprint)
       return task;
     throw overtaken(task, turn);
+  }
+
+  #executorOf(worker: string): Pick<Task, "agent" | "outside"> {
+    const { agent } = this.#worker(worker);
+    return { agent: agent ?? worker, outside: !agent };
   }
 
   #worker(name: string): Worker {

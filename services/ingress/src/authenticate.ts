@@ -4,7 +4,11 @@ import { digestOf, type KeyRing } from "@turnpike/log";
 import type { Caller } from "@turnpike/service";
 
 /** Takes the `authorization` and `x-api-key` headers. Some clients send a placeholder in one of them. */
-export type Authenticate = (authorization: string | undefined, apiKey: string | undefined) => Promise<Caller>;
+export type Authenticate = (
+  authorization: string | undefined,
+  apiKey: string | undefined,
+  isForModels?: boolean,
+) => Promise<Caller>;
 
 const invalidKey = () => new TurnpikeError("unauthenticated", "invalid_api_key", "The API key is not valid.");
 
@@ -30,14 +34,16 @@ export function authenticator(config: () => Config, ring: KeyRing): Authenticate
     const requireValid = () => {
       if (!ring.known(digest)) throw invalidKey();
     };
-    return { key: key.name, tenant: key.tenant, role: key.role as Caller["role"], requireValid };
+    return { key: key.name, tenant: key.tenant, role: key.role as Caller["role"], requireValid, task: key.task };
   }
 
-  return async (authorization, apiKey) => {
+  return async (authorization, apiKey, isForModels = false) => {
     const bearer = /^Bearer +(\S.*)$/i.exec(authorization ?? "")?.[1];
     for (const secret of [bearer, apiKey]) {
       const caller = secret && (configured(secret) ?? (await created(secret)));
-      if (caller) return caller;
+      if (!caller) continue;
+      if (isForModels || !caller.task) return caller;
+      throw new TurnpikeError("forbidden", "task_key", "A task's key is good only for its model calls.");
     }
     if (bearer || apiKey) throw invalidKey();
     throw new TurnpikeError(

@@ -10,6 +10,7 @@ import { authenticator } from "./authenticate.ts";
 import { startRetention } from "./erase/retention.ts";
 import { requestCounter } from "./front.ts";
 import { LazyGateway } from "./gateway/index.ts";
+import { serveGatewayAddress } from "./gateway-address.ts";
 import { startGrpc } from "./grpc.ts";
 import { startHttp } from "./http/server.ts";
 import { OpenStreams } from "./open-streams.ts";
@@ -48,6 +49,7 @@ export async function startIngress(context: ServiceContext, listening: Listening
   };
   const grpc = await startGrpc(context, { host, port: listening.grpcPort }, front);
   const http = await startHttp(ingress, { host, port: listening.httpPort }, front);
+  const withdraw = serveGatewayAddress(context.bus, host, http.port, certificate);
   const retention = startRetention(context);
   return {
     host,
@@ -55,6 +57,7 @@ export async function startIngress(context: ServiceContext, listening: Listening
     grpcPort: grpc.port,
     async stop() {
       for (const server of [http, grpc]) server.retire();
+      await withdraw();
       if (lingerMs) await sleep(lingerMs);
       streams.drain();
       await Promise.all([http.stop(), grpc.stop(), retention.stop(), channels?.stop()]);

@@ -9,6 +9,8 @@ import { Starts } from "./starts.ts";
 import { Toolbox } from "./toolbox.ts";
 import { runTrivialCall } from "./trivial-call.ts";
 
+type Work = Pick<Call, "result" | "cancel">;
+
 const CALLS_AT_ONCE = 1000;
 const RETRY_MS = 250;
 
@@ -17,22 +19,23 @@ export async function startToolExecutor(context: ServiceContext): Promise<Servic
   const { bus, logger } = context;
   const toolbox = new Toolbox(context);
   const executor: Executor = { ...context, toolbox, starts: new Starts(bus) };
-  const running = new Map<string, { call: Call; answered: Promise<boolean> }>();
+  const running = new Map<string, { call: Work; answered: Promise<boolean> }>();
   const onError = (err: unknown) => logger.warn({ err }, "a tool job will be retried");
 
   async function take(job: ToolJob, delivery: Delivery<ToolJob>): Promise<void> {
     const key = callKey(delivery.address, job);
+    const Kind = job.outside ? (await import("./outside/turn.ts")).OutsideTurn : Call;
     // After a stall, an item can come back to the replica that is still running it.
     for (let earlier = running.get(key); earlier; earlier = running.get(key)) if (await earlier.answered) return;
     // The turn has stopped waiting, and has told the model so.
     if (job.deadlineMs <= Date.now()) return;
-    const call = new Call(executor, job, delivery);
+    const call = new Kind(executor, job, delivery);
     const answering = answer(call, job, delivery).finally(() => running.delete(key));
     running.set(key, { call, answered: answering.catch(() => false) });
     await answering;
   }
 
-  async function answer(call: Call, job: ToolJob, { address }: Delivery<ToolJob>): Promise<boolean> {
+  async function answer(call: Work, job: ToolJob, { address }: Delivery<ToolJob>): Promise<boolean> {
     const { epoch, deadlineMs } = job;
     const span = startToolSpan(bus, job);
     const result = await call.result();

@@ -31,6 +31,8 @@ export async function inputOf(item: Item<InboxItem> & { readonly count?: number 
       return { type: "RecordSummary", outcome: input.value };
     case "replyEnded":
       return { type: "RecordReply", outcome: input.value };
+    case "outsideNews":
+      return { type: "RecordOutsideNews", news: input.value };
     case "wake":
       return { type: "Wake", dueMs: input.value.dueMs };
     case undefined:

@@ -47,8 +47,14 @@ export function policies(
   }
 
   return (agentId) => {
-    const { agents } = config();
+    const { agents, workers } = config();
     const agent = agents[agentId];
+    const outside = workers[agentId]?.acp;
+    // An outside agent keeps its own history, so all that applies to it here is who approves.
+    if (outside) {
+      const compaction = { ...agentDefaults.compaction, enabled: false };
+      return build(agentId, { ...agentDefaults, approval: outside.approval, compaction });
+    }
     if (!agent) {
       const message = `The turn-runner's config has an ${unknownName("agent", agentId, Object.keys(agents))}`;
       return { ...build(agentId, agentDefaults), fault: { code: "unknown_agent", message } };

@@ -2,6 +2,7 @@ import { z } from "zod";
 import { count, named, type Problem, section, unknownName } from "../shapes.ts";
 import type { Agents } from "./agents.ts";
 import { toolPatterns } from "./tools.ts";
+import type { Worker } from "./workers.ts";
 
 const hook = section({
   url: z.url({ protocol: /^https?$/ }),
@@ -20,8 +21,15 @@ export const hooks = named(hook);
 export type Hook = z.output<typeof hook>;
 
 /** A guard whose agent is misspelt would guard nothing. */
-export function* checkHooks(config: { agents: Agents; hooks: Record<string, Hook> }): Iterable<Problem> {
-  const known = Object.keys(config.agents);
+export function* checkHooks(config: {
+  agents: Agents;
+  workers: Record<string, Worker>;
+  hooks: Record<string, Hook>;
+}): Iterable<Problem> {
+  const known = [
+    ...Object.keys(config.agents),
+    ...Object.keys(config.workers).filter((name) => config.workers[name]?.acp),
+  ];
   for (const [name, { agents }] of Object.entries(config.hooks)) {
     for (const agent of agents.filter((agent) => !known.includes(agent))) {
       yield { path: ["hooks", name, "agents"], message: unknownName("agent", agent, known) };

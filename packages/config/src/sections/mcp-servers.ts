@@ -3,7 +3,7 @@ import { count, named, type Problem, section } from "../shapes.ts";
 import { toolPatterns } from "./tools.ts";
 
 /** People write ports and switches without quotes. */
-const textByName = z.record(z.string(), z.union([z.string(), z.number(), z.boolean()]).transform(String));
+export const textByName = z.record(z.string(), z.union([z.string(), z.number(), z.boolean()]).transform(String));
 
 const mcpServer = section({
   command: z.string().min(1).optional(),

@@ -1,27 +1,66 @@
 import { z } from "zod";
 import { count, named, type Problem, section, unknownName } from "../shapes.ts";
 import type { Agents } from "./agents.ts";
+import { approval } from "./approval.ts";
+import { textByName } from "./mcp-servers.ts";
+import type { Plans } from "./plans.ts";
 
 const HOUR_MS = 3_600_000;
 
+const paths = z.array(z.string().startsWith("/", "expected an absolute path")).default([]);
+
+/** An outside agent that speaks the Agent Client Protocol on its standard input and output. */
+const acp = section({
+  command: z.string().min(1),
+  args: z.array(z.string()).default([]),
+  env: textByName.default({}),
+  /** Serves its model calls. */
+  plan: z.string().min(1),
+  /** One of the agent's own session modes. By default, one in which it asks for permission. */
+  mode: z.string().min(1).optional(),
+  approval,
+  sandbox: section({
+    enabled: z.boolean().default(true),
+    readOnly: paths,
+    writable: paths,
+    network: z.boolean().default(false),
+  }).prefault({}),
+});
+
 const worker = section({
-  agent: z.string().min(1),
+  agent: z.string().min(1).optional(),
+  acp: acp.optional(),
   /** Tells a delegating model what the worker is good for. */
   description: z.string().default(""),
   /** Running tasks of one tenant, over all replicas. */
   maxConcurrent: count.max(1000).default(10),
   /** For each turn of a task. */
   timeoutMs: count.max(24 * HOUR_MS).default(HOUR_MS),
-});
+}).refine(({ agent, acp }) => (agent === undefined) !== (acp === undefined), 'give either "agent" or "acp"');
 
 export const workers = named(worker);
 
 export type Worker = z.output<typeof worker>;
+export type AcpAgent = z.output<typeof acp>;
 
-export function* checkWorkers(config: { agents: Agents; workers: Record<string, Worker> }): Iterable<Problem> {
-  for (const [name, { agent }] of Object.entries(config.workers)) {
-    if (config.agents[agent]) continue;
-    yield { path: ["workers", name, "agent"], message: unknownName("agent", agent, Object.keys(config.agents)) };
+export function* checkWorkers(config: {
+  agents: Agents;
+  plans: Plans;
+  workers: Record<string, Worker>;
+}): Iterable<Problem> {
+  for (const [name, { agent, acp }] of Object.entries(config.workers)) {
+    if (agent && !config.agents[agent]) {
+      yield { path: ["workers", name, "agent"], message: unknownName("agent", agent, Object.keys(config.agents)) };
+    }
+    if (acp && !config.plans[acp.plan]) {
+      yield {
+        path: ["workers", name, "acp", "plan"],
+        message: unknownName("plan", acp.plan, Object.keys(config.plans)),
+      };
+    }
+    if (acp && config.agents[name]) {
+      yield { path: ["workers", name], message: "an outside worker is an agent itself, so no other may have its name" };
+    }
   }
   for (const [id, agent] of Object.entries(config.agents)) {
     for (const name of agent.workers.filter((name) => !config.workers[name])) {

@@ -53,7 +53,7 @@ export function steeringOf({ queue, turn }: SessionState): Waiting[] {
 /** Names the decision that the turn is waiting for, if it is. A message that joins the turn asks for a new one. */
 export function awaitedDecision(state: SessionState): string | undefined {
   const { turn, stage } = state;
-  if (!turn || openStage(state)) return undefined;
+  if (!turn || openStage(state) || state.task?.outside) return undefined;
   return `${turn.number}.${turn.messageIds.length}.${stage?.number ?? 0}`;
 }
 

@@ -1,8 +1,10 @@
 import { randomUUID } from "node:crypto";
+import { Conversation } from "@turnpike/contracts/conversation";
 import type { SessionInfo } from "@turnpike/contracts/event";
 import { Role } from "@turnpike/contracts/message";
 import type { Address } from "@turnpike/log";
 import { sessionIdOf } from "@turnpike/routing";
+import { gatewaySessionOf } from "@turnpike/tasks";
 import { checkSessionName } from "../hosted/destination.ts";
 import { header } from "../http/exchange.ts";
 import type { ModelExchange } from "../http/model-api.ts";
@@ -18,6 +20,15 @@ export interface Identity {
 
 /** A request's session: by `x-session-id`, by its client's own id, or else by its first user message. */
 export function identify({ request, caller }: ModelExchange, hints: Hints, history: History): Identity {
+  if (caller.task) {
+    const sessionId = gatewaySessionOf(caller.task.id);
+    const conversation = Conversation.create({ channel: "task", peerKind: "direct", peerId: caller.task.id });
+    return {
+      address: { tenant: caller.tenant, sessionId },
+      info: { agent: "", name: sessionId, conversation },
+      isNamed: true,
+    };
+  }
   const given = header(request, "x-session-id") || hints.session;
   if (given) checkSessionName(given);
   const first = given === undefined && history.messages.find(({ role }) => role === Role.USER);

@@ -41,6 +41,6 @@ export function modelApiRoutes(ingress: Ingress): [string, Route][] {
 async function read(protocol: ClientProtocol, { request, response, caller, signal }: Exchange): Promise<ModelExchange> {
   requireRole(caller, "user");
   const body = new Fields(await readJson(request));
-  const [model, streamed = false] = [body.text("model"), body.flag("stream")];
+  const [model, streamed = false] = [caller.task?.plan ?? body.text("model"), body.flag("stream")];
   return { request, response, caller, signal, protocol, body, model, streamed };
 }

@@ -43,7 +43,11 @@ export async function startHttp(
     });
     try {
       if (channels) return await channels.serve(path, request, response);
-      const caller = await authenticate(header(request, "authorization"), header(request, "x-api-key"));
+      const caller = await authenticate(
+        header(request, "authorization"),
+        header(request, "x-api-key"),
+        path.startsWith("/v1/"),
+      );
       if (!route) throw new TurnpikeError("not_found", "unknown_path", `There is no ${name}.`);
       const { tracer } = context.bus.nats;
       const parent = header(request, "traceparent");

@@ -1,0 +1,10 @@
+import { GatewayAddress, GatewayAddressRequest } from "@turnpike/contracts/task";
+import type { Procedure } from "@turnpike/log";
+
+/** Where an ingress that is alive now serves HTTP. */
+export const FIND_GATEWAY: Procedure<GatewayAddressRequest, GatewayAddress> = {
+  service: "ingress",
+  name: "find-gateway",
+  request: GatewayAddressRequest,
+  response: GatewayAddress,
+};

@@ -1,0 +1,2 @@
+export { Folder, NOBODY } from "./folder.ts";
+export { MOUNT, workspaceOf } from "./workspace.ts";

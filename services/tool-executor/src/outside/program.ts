@@ -1,0 +1,74 @@
+import { spawn } from "node:child_process";
+import { once } from "node:events";
+import { Readable, Writable } from "node:stream";
+import { setTimeout as sleep } from "node:timers/promises";
+import { ndJsonStream, type Stream } from "@agentclientprotocol/sdk";
+import type { AcpAgent } from "@turnpike/config";
+import { MOUNT } from "@turnpike/tools/workspace";
+import { confined, GATEWAY_PORT, SANDBOX_PATH } from "./sandbox.ts";
+import type { Tunnel } from "./tunnel.ts";
+
+/** An agent saves its session as it leaves, and a later turn needs that. */
+const EXIT_PATIENCE_MS = 2000;
+const KEPT_STDERR = 1000;
+
+/** How the usual agents find a model. The gateway serves the worker's plan, whichever model they name. */
+const MODEL_SETTINGS = {
+  ANTHROPIC_BASE_URL: "{gateway}",
+  ANTHROPIC_AUTH_TOKEN: "{key}",
+  OPENAI_BASE_URL: "{gateway}/v1",
+  OPENAI_API_KEY: "{key}",
+  CLAUDE_CODE_GATEWAY_HINT_HEADERS: "1",
+  CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC: "1",
+};
+
+/** An outside agent's process. Disposing of it ends all that it has started. */
+export interface Program extends AsyncDisposable {
+  readonly stream: Stream;
+  /** The workspace, as the agent sees it. */
+  readonly cwd: string;
+  /** What it last wrote to stderr. */
+  lastWords(): string;
+}
+
+export async function startProgram(agent: AcpAgent, workspace: string, tunnel: Tunnel, key: string): Promise<Program> {
+  const { sandbox } = agent;
+  const socket = typeof tunnel.entrance === "string" ? tunnel.entrance : undefined;
+  const gateway = `http://127.0.0.1:${socket ? GATEWAY_PORT : tunnel.entrance}`;
+  const fill = (text: string) => text.replaceAll("{gateway}", gateway).replaceAll("{key}", key);
+  const cwd = sandbox.enabled ? MOUNT : workspace;
+  const PATH = sandbox.enabled ? SANDBOX_PATH : (process.env.PATH ?? "");
+  const settings = Object.entries({ PATH, HOME: cwd, LANG: "C.UTF-8", ...MODEL_SETTINGS, ...agent.env });
+  const env = Object.fromEntries(settings.map(([name, value]) => [name, fill(value)]));
+  const args = agent.args.map(fill);
+
+  const options = { cwd: workspace, env, detached: true };
+  const child = sandbox.enabled
+    ? spawn("bwrap", confined(sandbox, workspace, socket, [agent.command, ...args]), options)
+    : spawn(agent.command, args, options);
+  const closed = new Promise((resolve) => child.on("close", resolve));
+  await once(child, "spawn").catch((cause: Error) => {
+    const hint = sandbox.enabled ? ' Its sandbox needs bubblewrap; "sandbox.enabled" turns the sandbox off.' : "";
+    throw new Error(`It could not be started (${cause.message}).${hint}`, { cause });
+  });
+  let stderr = "";
+  child.stderr.setEncoding("utf8").on("data", (text: string) => {
+    stderr = (stderr + text).slice(-KEPT_STDERR);
+  });
+  child.stdin.on("error", () => {});
+
+  return {
+    stream: ndJsonStream(Writable.toWeb(child.stdin), Readable.toWeb(child.stdout) as ReadableStream<Uint8Array>),
+    cwd,
+    lastWords: () => stderr.trim(),
+    async [Symbol.asyncDispose]() {
+      child.stdin.end();
+      await Promise.race([closed, sleep(EXIT_PATIENCE_MS, undefined, { ref: false })]);
+      try {
+        process.kill(-(child.pid as number), "SIGKILL");
+      } catch {
+        // Its whole group has left by itself.
+      }
+    },
+  };
+}

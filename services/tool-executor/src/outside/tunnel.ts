@@ -1,0 +1,52 @@
+import { once } from "node:events";
+import { chmod, mkdtemp, rm } from "node:fs/promises";
+import { type AddressInfo, connect, createServer, type Socket } from "node:net";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { pipeline } from "node:stream/promises";
+import { connect as connectTls } from "node:tls";
+import type { GatewayAddress } from "@turnpike/contracts/task";
+import type { Bus } from "@turnpike/log";
+import { FIND_GATEWAY } from "@turnpike/tasks";
+
+export interface Tunnel extends AsyncDisposable {
+  /** A socket's path, or a port on loopback. */
+  readonly entrance: string | number;
+}
+
+/**
+ * An outside agent's way to the gateway. Each connection goes to an ingress that is alive at the time, so a task
+ * outlasts a redeploy of ingress. A socket in the file system is for an agent that has no network.
+ */
+export async function openTunnel(bus: Bus, as: "socket" | "port"): Promise<Tunnel> {
+  const open = new Set<Socket>();
+  const server = createServer({ noDelay: true }, async (client) => {
+    open.add(client);
+    client.on("close", () => open.delete(client)).on("error", () => {});
+    try {
+      await pipeline(client, dial(await bus.procedures.call(FIND_GATEWAY, {})), client);
+    } catch {
+      // The agent sees a dropped connection, and tries again as it would with any provider.
+      client.destroy();
+    }
+  });
+  const folder = as === "socket" ? await mkdtemp(join(tmpdir(), "turnpike-")) : undefined;
+  const path = folder && join(folder, "gateway");
+  await once(server.listen(path ? { path } : { host: "127.0.0.1", port: 0 }), "listening");
+  // The agent may run as another user. Its folder keeps everybody else out.
+  if (path) await chmod(path, 0o666);
+  return {
+    entrance: path ?? (server.address() as AddressInfo).port,
+    async [Symbol.asyncDispose]() {
+      server.close();
+      for (const client of open) client.destroy();
+      if (folder) await rm(folder, { recursive: true, force: true });
+    },
+  };
+}
+
+/** A certificate names the service, not the replica that is dialled. So that one certificate is trusted, and no other. */
+function dial({ host, port, certificate }: GatewayAddress): Socket {
+  const pinned = { ca: certificate, allowPartialTrustChain: true, checkServerIdentity: () => undefined };
+  return (certificate ? connectTls({ host, port, ...pinned }) : connect({ host, port })).setNoDelay();
+}

@@ -1,0 +1,136 @@
+import { randomUUID } from "node:crypto";
+import { describeError } from "@turnpike/contracts/error";
+import { ApiKey } from "@turnpike/contracts/key";
+import type { ToolResult } from "@turnpike/contracts/message";
+import { textResult } from "@turnpike/contracts/parts";
+import { TaskState } from "@turnpike/contracts/task";
+import type { ToolJob } from "@turnpike/contracts/work";
+import { Hooks, isDenial } from "@turnpike/hooks";
+import { createKey, type Delivery, revokeKey } from "@turnpike/log";
+import { Tasks } from "@turnpike/tasks";
+import { mask, UNKNOWN_OUTCOME } from "@turnpike/tools";
+import { Folder, workspaceOf } from "@turnpike/tools/workspace";
+import { callKey, type Executor } from "../call.ts";
+import type { Permit } from "../starts.ts";
+import { converse } from "./acp.ts";
+import { type Program, startProgram } from "./program.ts";
+import { TaskLog } from "./task-log.ts";
+import { openTunnel } from "./tunnel.ts";
+
+/** One delivery of a task's turn with an outside agent. Like a tool with side effects, it runs at most once. */
+export class OutsideTurn {
+  readonly #executor: Executor;
+  readonly #job: ToolJob;
+  readonly #delivery: Delivery<ToolJob>;
+  /** No other key can have its name, since those hold no dot. */
+  readonly #key: { readonly tenant: string; readonly name: string };
+  readonly #ended = new AbortController();
+  /** Why a hook has ended the turn. */
+  #abortion: string | undefined;
+  #secret: string | undefined;
+  #program: Program | undefined;
+
+  constructor(executor: Executor, job: ToolJob, delivery: Delivery<ToolJob>) {
+    this.#executor = executor;
+    this.#job = job;
+    this.#delivery = delivery;
+    this.#key = { tenant: delivery.address.tenant, name: `${delivery.address.sessionId}.${job.epoch}` };
+  }
+
+  /** Nobody waits for the result any more. */
+  cancel(): void {
+    this.#ended.abort();
+  }
+
+  /** Gives undefined when this delivery has nothing to tell the session. */
+  async result(): Promise<ToolResult | undefined> {
+    const { bus, starts } = this.#executor;
+    const { address } = this.#delivery;
+    const head = await bus.log.head(address);
+    const task = await new Tasks(this.#executor).get(address.tenant, address.sessionId);
+    const permit = await starts.record(callKey(address, this.#job), this.#delivery);
+    if (permit === "superseded") this.#delivery.abandon();
+    if (permit === "superseded" || permit === "duplicate") return undefined;
+    try {
+      if (task.turn !== this.#job.epoch || task.state !== TaskState.RUNNING) return undefined;
+      if (permit === "interrupted") throw new Error(`The process that ran it stopped. ${UNKNOWN_OUTCOME}`);
+      using log = new TaskLog(bus, address, task.turn, head?.sequence ?? 0, () => this.cancel());
+      return this.#said((await this.#run(permit, log)) || "(The worker gave no answer.)", false);
+    } catch (error) {
+      if (this.#ended.signal.aborted && !this.#abortion) return undefined;
+      const said = this.#program?.lastWords();
+      const cause = this.#abortion ?? `${describeError(error)}${said ? `\nIts last output: ${said}` : ""}`;
+      return this.#said(`Worker "${this.#job.agent}" did not finish. ${cause}`, true);
+    } finally {
+      await this.#revoke();
+    }
+  }
+
+  async #run(permit: Permit, log: TaskLog): Promise<string> {
+    const { bus } = this.#executor;
+    const config = this.#executor.config();
+    const { address } = this.#delivery;
+    const { agent, deadlineMs, epoch, outside: { text = "", sessionId = "" } = {} } = this.#job;
+    const { signal } = this.#ended;
+    const acp = config.workers[agent]?.acp;
+    if (!acp) throw new Error("tool-executor's config has no such outside worker.");
+    if (epoch > 1 && !sessionId) throw new Error("It has no earlier session to continue. Submit a new task.");
+
+    const workspace = workspaceOf({ config, address });
+    await (await Folder.root(workspace))[Symbol.asyncDispose]();
+    await using tunnel = await openTunnel(bus, acp.sandbox.enabled && !acp.sandbox.network ? "socket" : "port");
+    const scope = {
+      role: "user",
+      createdMs: Date.now(),
+      expiresMs: deadlineMs,
+      task: { id: address.sessionId, plan: acp.plan },
+    };
+    this.#secret = await createKey(bus.control, ApiKey.create({ ...this.#key, ...scope, createdBy: "tool-executor" }));
+    signal.addEventListener("abort", () => void this.#revoke());
+    using _overdue = setTimeout(() => this.cancel(), deadlineMs - Date.now());
+
+    while (!permit.isValid()) {
+      if (await permit.renew()) continue;
+      this.#delivery.abandon();
+      this.cancel();
+      break;
+    }
+    signal.throwIfAborted();
+    await using program = await startProgram(acp, workspace, tunnel, this.#secret);
+    this.#program = program;
+    return await converse(program, {
+      ...{ text, sessionId, signal, mode: acp.mode },
+      onSession: (value) => log.tell({ $case: "sessionId", value }),
+      isAllowed: (name, details) => this.#isAllowed(log, name, details),
+    });
+  }
+
+  /** An outside agent runs the call itself, so one that a hook wants changed cannot be allowed. */
+  async #isAllowed(log: TaskLog, name: string, details: object): Promise<boolean> {
+    const call = { id: randomUUID(), name, arguments: this.#masked(JSON.stringify(details)) };
+    const origin = { ...this.#delivery.address, agent: this.#job.agent };
+    const checked = await new Hooks(this.#executor).beforeTool(origin, call, true, this.#ended.signal);
+    if (!isDenial(checked)) return checked.arguments === call.arguments && log.isApproved(call);
+    if (checked.code === "hook_aborted") {
+      this.#abortion = checked.message;
+      this.cancel();
+    }
+    return false;
+  }
+
+  /** If this fails, the key still expires at the turn's deadline. */
+  async #revoke(): Promise<void> {
+    const { bus, logger } = this.#executor;
+    await revokeKey(bus.control, this.#key).catch((err: unknown) =>
+      logger.warn({ err }, "a task's key was not revoked"),
+    );
+  }
+
+  #said(text: string, isError: boolean): ToolResult {
+    return textResult("", this.#masked(text), isError);
+  }
+
+  #masked(text: string): string {
+    return mask(text, [...this.#executor.config().tools.mask, ...(this.#secret ? [this.#secret] : [])]);
+  }
+}
