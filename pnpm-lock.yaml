@@ -184,6 +184,10 @@ settings:
 importers:
 
   .:
+    dependencies:
+      '@bufbuild/protobuf':
+        specifier: 2.17.0
+        version: 2.17.0
     devDependencies:
       '@biomejs/biome':
         specifier: 2.6.12
@@ -230,6 +234,12 @@ importers:
       undici:
         specifier: 8.14.1
         version: 8.14.1
+
+  examples:
+    dependencies:
+      turnpike:
+        specifier: workspace:@turnpike/client@*
+        version: link:../packages/client
 
   packages/channels:
     dependencies:

@@ -1,4 +1,4 @@
-packages: ["packages/*", "services/*", "bench", "scripts", "tests"]
+packages: ["packages/*", "services/*", "bench", "examples", "scripts", "tests"]
 allowBuilds:
   "@bufbuild/buf": false
   cpu-features: false

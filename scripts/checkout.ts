@@ -39,7 +39,7 @@ async function install(): Promise<void> {
   if (existsSync(installed) && lockfile.equals(readFileSync(installed))) return;
   // An installation that is cut short must not pass for done.
   for (const file of [installed, state("ready"), state("built")]) rmSync(file, { force: true });
-  await pnpm("install", "--frozen-lockfile", "--config.confirmModulesPurge=false");
+  await pnpm("install", "--frozen-lockfile", "--ignore-scripts", "--config.confirmModulesPurge=false");
   mkdirSync(state("."), { recursive: true });
   writeFileSync(installed, lockfile);
 }

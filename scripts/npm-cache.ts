@@ -12,7 +12,16 @@ export async function cachedInstall(packages: readonly string[]): Promise<string
     console.error(`Getting ${packages.join(" and ")}, once, into ${cacheDir()}`);
     const partial = `${dir}.partial`;
     rmSync(partial, { recursive: true, force: true });
-    await run("npm", ["install", "--prefix", partial, "--ignore-scripts=false", "--no-audit", ...packages]);
+    await run("npm", [
+      "install",
+      "--prefix",
+      partial,
+      "--no-global",
+      "--no-dry-run",
+      "--ignore-scripts=false",
+      "--no-audit",
+      ...packages,
+    ]);
     renameSync(partial, dir);
   }
   return dir;

@@ -35,7 +35,7 @@ export type Client<D extends Definition> = {
 export type Post = (
   url: string,
   request: { headers: Record<string, string>; body: string; signal: AbortSignal | undefined },
-) => Promise<{ status: number | undefined; text: AsyncIterable<string> }>;
+) => Promise<{ status: number | undefined; retryAfter?: string | undefined; text: AsyncIterable<string> }>;
 
 export function clientOver<D extends Definition>(post: Post, definition: D, connection: Connection): Client<D> {
   const headers = { authorization: `Bearer ${connection.key}`, "content-type": "application/json" };
@@ -46,9 +46,9 @@ export function clientOver<D extends Definition>(post: Post, definition: D, conn
     async function* streaming(request: never, signal?: AbortSignal) {
       const body = JSON.stringify(requestType.toJSON(requestType.fromPartial(request) as never));
       try {
-        const { status, text } = await post(url, { headers, body, signal });
+        const { status, retryAfter, text } = await post(url, { headers, body, signal });
         for await (const line of linesOf(text)) {
-          if (line.startsWith('{"error":')) throw refusal(JSON.parse(line));
+          if (line.startsWith('{"error":')) throw refusal(JSON.parse(line), retryAfter);
           if (status !== 200) throw new Error(`HTTP ${status}: ${line.slice(0, 200).trim()}`);
           yield responseType.fromJSON(JSON.parse(line));
         }
@@ -77,8 +77,13 @@ async function* linesOf(text: AsyncIterable<string>): AsyncGenerator<string> {
   if (open) yield open;
 }
 
-function refusal({ error }: { error: { type: ErrorKind; code: string; message: string } }): TurnpikeError {
-  return new TurnpikeError(error.type, error.code, error.message);
+function refusal(
+  { error }: { error: { type: ErrorKind; code: string; message: string } },
+  retryAfter = "",
+): TurnpikeError {
+  return new TurnpikeError(error.type, error.code, error.message, {
+    retryAfterMs: Number(retryAfter) * 1000 || undefined,
+  });
 }
 
 function unreachable({ url }: Connection, cause: unknown): TurnpikeError {

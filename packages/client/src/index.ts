@@ -22,5 +22,9 @@ const post: Post = async (address, { headers, body, signal }) => {
   // A later failure is reported by the response.
   request.on("error", () => {});
   const [response] = await once(request.end(body), "response");
-  return { status: response.statusCode, text: response.setEncoding("utf8") };
+  return {
+    status: response.statusCode,
+    retryAfter: response.headers["retry-after"],
+    text: response.setEncoding("utf8"),
+  };
 };

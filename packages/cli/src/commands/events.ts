@@ -9,6 +9,7 @@ export function command(): Command {
     .option("--cursor <cursor>", 'go on after an earlier line, or from "now" (default: the beginning)')
     .action(async ({ cursor, json }: JsonOption & { cursor?: string }) => {
       for await (const news of api(EventServiceDefinition).follow({ cursor })) {
+        if (news.events.length === 0) continue;
         const names = news.events.map(({ kind }) => kind?.$case).join(" ");
         const line = json ? JSON.stringify(SessionEvents.toJSON(news)) : `${news.cursor}  ${news.sessionId}  ${names}`;
         if (!process.stdout.write(`${line}\n`)) await once(process.stdout, "drain");

@@ -10,6 +10,9 @@ export function eventHandlers({ context: { bus } }: Ingress): Handlers<typeof Ev
       const { generation } = bus.log;
       const after =
         request.cursor === "now" ? await bus.log.lastSequence() : parseCursor(generation, request.cursor).after;
+      if (request.cursor === "now") {
+        yield { cursor: formatCursor(generation, { after, start: 0 }), sessionId: "", timeMs: 0, events: [] };
+      }
       for await (const { sequence, commit } of followTenant(bus, caller.tenant, after, signal)) {
         const events = commit.events.filter(
           ({ kind }) => kind?.$case !== "leaseTaken" && kind?.$case !== "leaseReleased",

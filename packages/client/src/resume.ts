@@ -1,0 +1,100 @@
+import { TurnpikeError } from "@turnpike/contracts/error";
+import type { Event } from "@turnpike/contracts/event";
+import type { EventServiceDefinition, SessionEvents } from "@turnpike/contracts/event_service";
+import { Role } from "@turnpike/contracts/message";
+import type { SessionServiceDefinition, Update, WatchRequest } from "@turnpike/contracts/session_service";
+import type { Client } from "./core.ts";
+import type { Tries } from "./retry.ts";
+
+type Sessions = Client<typeof SessionServiceDefinition>;
+
+/** What a watcher has been told, and so where it goes on after a break. */
+class Place {
+  request: Partial<WatchRequest> | undefined;
+  /** The running step's text, in UTF-16 code units. A resumed watch sends it anew. */
+  #told = 0;
+  readonly #toolCalls = new Set<string>();
+
+  constructor(request: Partial<WatchRequest> | undefined) {
+    this.request = request;
+  }
+
+  /** Returns false for what the watcher has had before. */
+  passes({ cursor, kind }: Update): boolean {
+    if (cursor) this.request = { ...this.request, cursor };
+    if (kind?.$case === "accepted") this.request = kind.value;
+    else if (kind?.$case === "text") this.#told += kind.value.length;
+    else if (kind?.$case === "discard") this.#told -= kind.value.length;
+    else if (kind?.$case === "events") {
+      if (kind.value.events.some((event) => this.#settlesText(event))) this.#told = 0;
+      this.#toolCalls.clear();
+    } else if (kind?.$case === "toolCall") {
+      // A commit's calls come before its cursor, so a break between the two repeats them.
+      const id = kind.value.call?.id ?? "";
+      if (this.#toolCalls.has(id)) return false;
+      this.#toolCalls.add(id);
+    }
+    return true;
+  }
+
+  *takeBackText(): Generator<Update> {
+    const length = this.#told;
+    this.#told = 0;
+    if (length > 0) yield { cursor: "", kind: { $case: "discard", value: { length, restarted: true } } };
+  }
+
+  #settlesText({ kind }: Event): boolean {
+    if (kind?.$case === "nodeAdded") return kind.value.message?.role === Role.ASSISTANT;
+    return kind?.$case === "messageEnded" && kind.value.messageId === this.request?.messageId;
+  }
+}
+
+/** One unbroken series of updates. A chat is sent again until it is accepted, and from then on it is a watch. */
+export async function* resumeUpdates(
+  sessions: Sessions,
+  start: { chat: Parameters<Sessions["chat"]>[0] } | { watch: Partial<WatchRequest> },
+  tries: Tries,
+  signal: AbortSignal | undefined,
+): AsyncGenerator<Update> {
+  const place = new Place("watch" in start ? start.watch : undefined);
+  const open = () =>
+    "chat" in start && !place.request ? sessions.chat(start.chat, signal) : sessions.watch(place.request ?? {}, signal);
+  for (;;) {
+    try {
+      for await (const update of open()) {
+        tries.madeProgress();
+        if (place.passes(update)) yield update;
+        if (update.kind?.$case === "outcome") return;
+      }
+      throw endedEarly();
+    } catch (error) {
+      await tries.failed(error, { repeatable: true });
+      yield* place.takeBackText();
+    }
+  }
+}
+
+/** Each commit once, in order, whatever happens to the connection. */
+export async function* resumeEvents(
+  events: Client<typeof EventServiceDefinition>,
+  after: string | undefined,
+  tries: Tries,
+  signal: AbortSignal | undefined,
+): AsyncGenerator<SessionEvents> {
+  for (let cursor = after; ; ) {
+    try {
+      for await (const news of events.follow({ cursor }, signal)) {
+        tries.madeProgress();
+        cursor = news.cursor;
+        yield news;
+      }
+      throw endedEarly();
+    } catch (error) {
+      await tries.failed(error, { repeatable: true });
+    }
+  }
+}
+
+function endedEarly(): TurnpikeError {
+  return new TurnpikeError("unavailable", "unreachable", "The stream ended early.");
+}

@@ -1,0 +1,86 @@
+import { randomUUID } from "node:crypto";
+import { setTimeout as sleep } from "node:timers/promises";
+import { TurnpikeError } from "@turnpike/contracts/error";
+import type { Client, Definition } from "./core.ts";
+
+const FIRST_DELAY_MS = 100;
+const LONGEST_DELAY_MS = 5000;
+/** A stream that stayed open this long was working, even if it had nothing to say. */
+const HEALTHY_MS = 30_000;
+
+/** The request was turned away before anything was done. */
+const TURNED_AWAY = new Set(["rate_limited", "overloaded"]);
+/** The request may have had its effect. */
+const INTERRUPTED = new Set([
+  "unreachable",
+  "draining",
+  "not_stored",
+  "no_outcome",
+  "service_unavailable",
+  "postgres_unavailable",
+  "projections_behind",
+]);
+
+/** The tries of one call. */
+export class Tries {
+  readonly #maxRetries: number;
+  readonly #signal: AbortSignal | undefined;
+  #failures = 0;
+  #startedAt = performance.now();
+
+  constructor(maxRetries: number, signal: AbortSignal | undefined) {
+    this.#maxRetries = maxRetries;
+    this.#signal = signal;
+  }
+
+  madeProgress(): void {
+    this.#failures = 0;
+  }
+
+  /** Resolves when it is time to try again. Rejects with the error if that would not help, or not be safe. */
+  async failed(error: unknown, { repeatable }: { repeatable: boolean }): Promise<void> {
+    this.#signal?.throwIfAborted();
+    if (!(error instanceof TurnpikeError)) throw error;
+    const neverSent = neverConnected(error.cause);
+    if (!(neverSent || TURNED_AWAY.has(error.code) || (repeatable && INTERRUPTED.has(error.code)))) throw error;
+    if (!neverSent && performance.now() - this.#startedAt > HEALTHY_MS) this.madeProgress();
+    if (this.#failures >= this.#maxRetries) throw error;
+    const backoffMs = Math.min(FIRST_DELAY_MS * 2 ** this.#failures++, LONGEST_DELAY_MS);
+    // Jitter keeps the callers of a replica that died from coming back together.
+    await sleep((error.retryAfterMs ?? 0) + backoffMs * (0.5 + Math.random() / 2), undefined, { signal: this.#signal });
+    this.#startedAt = performance.now();
+  }
+}
+
+/** The same client, whose unary calls are retried. One that changes something is repeated only under its key. */
+export function retrying<D extends Definition>(definition: D, client: Client<D>, maxRetries: number): Client<D> {
+  const methods = Object.entries(definition.methods).map(([key, { name, requestType, responseStream }]) => {
+    const call = client[key] as unknown as (request: object, signal?: AbortSignal) => Promise<unknown>;
+    const takesKey = "idempotencyKey" in (requestType.fromPartial({} as never) as object);
+    const repeatable = takesKey || /^(Get|List|Wait)/.test(name);
+    async function retried(given: object, signal?: AbortSignal) {
+      const request = takesKey ? withKey(given) : given;
+      for (const tries = new Tries(maxRetries, signal); ; ) {
+        try {
+          return await call(request, signal);
+        } catch (error) {
+          await tries.failed(error, { repeatable });
+        }
+      }
+    }
+    return [key, responseStream ? call : retried];
+  });
+  return Object.fromEntries(methods);
+}
+
+export function withKey<Request extends { idempotencyKey?: string }>(request: Request): Request {
+  return { ...request, idempotencyKey: request.idempotencyKey || randomUUID() };
+}
+
+/** A host with several addresses fails with an error for each. */
+function neverConnected(cause: unknown): boolean {
+  if (cause instanceof AggregateError) return cause.errors.every(neverConnected);
+  return (
+    cause instanceof Error && "syscall" in cause && (cause.syscall === "connect" || cause.syscall === "getaddrinfo")
+  );
+}

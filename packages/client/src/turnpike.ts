@@ -1,0 +1,74 @@
+// What other programs import, as `turnpike/client`.
+import { ApprovalServiceDefinition } from "@turnpike/contracts/approval_service";
+import { TurnpikeError } from "@turnpike/contracts/error";
+import { Status } from "@turnpike/contracts/event";
+import { EventServiceDefinition } from "@turnpike/contracts/event_service";
+import { EvidenceServiceDefinition } from "@turnpike/contracts/evidence_service";
+import { KeyServiceDefinition } from "@turnpike/contracts/key_service";
+import { PlanServiceDefinition } from "@turnpike/contracts/plan_service";
+import { type Outcome, SessionServiceDefinition } from "@turnpike/contracts/session_service";
+import { TaskServiceDefinition } from "@turnpike/contracts/task_service";
+import { type Client, type Connection, createClient, type Definition } from "./index.ts";
+import { resumeEvents, resumeUpdates } from "./resume.ts";
+import { retrying, Tries, withKey } from "./retry.ts";
+
+export { QueueMode } from "@turnpike/contracts/inbound";
+export { Role } from "@turnpike/contracts/message";
+export type { Outcome, Update } from "@turnpike/contracts/session_service";
+export { Status, TurnpikeError };
+
+export interface Options extends Partial<Connection> {
+  /** Failures in a row that a call outlasts. The default, 15, takes 30 to 50 seconds. */
+  readonly maxRetries?: number;
+}
+
+type Sessions = Client<typeof SessionServiceDefinition>;
+
+/**
+ * Turnpike's API, with retries and with streams that resume. `url` and `key` default to TURNPIKE_URL and TURNPIKE_KEY.
+ *
+ *     const turnpike = new Turnpike();
+ *     const { text } = await turnpike.ask({ agent: "support", session: "ticket-7", text: "Where is my order?" });
+ */
+export class Turnpike {
+  readonly sessions: Sessions;
+  readonly events: Client<typeof EventServiceDefinition>;
+  readonly approvals: Client<typeof ApprovalServiceDefinition>;
+  readonly tasks: Client<typeof TaskServiceDefinition>;
+  readonly plans: Client<typeof PlanServiceDefinition>;
+  readonly evidence: Client<typeof EvidenceServiceDefinition>;
+  readonly keys: Client<typeof KeyServiceDefinition>;
+
+  constructor({ url = process.env.TURNPIKE_URL, key = process.env.TURNPIKE_KEY, maxRetries = 15 }: Options = {}) {
+    if (!url || !/^https?:$/.test(URL.parse(url)?.protocol ?? "")) {
+      throw new TurnpikeError("invalid", "bad_url", "Give `url` or set TURNPIKE_URL, such as http://127.0.0.1:7400.");
+    }
+    if (!key) throw new TurnpikeError("unauthenticated", "missing_api_key", "Give `key` or set TURNPIKE_KEY.");
+    const open = <D extends Definition>(definition: D) =>
+      retrying(definition, createClient(definition, { url, key }), maxRetries);
+    const [sessions, events] = [open(SessionServiceDefinition), open(EventServiceDefinition)];
+    this.sessions = {
+      ...sessions,
+      chat: (chat, signal) => resumeUpdates(sessions, { chat: withKey(chat) }, new Tries(maxRetries, signal), signal),
+      watch: (watch, signal) => resumeUpdates(sessions, { watch }, new Tries(maxRetries, signal), signal),
+    };
+    this.events = {
+      follow: ({ cursor }, signal) => resumeEvents(events, cursor, new Tries(maxRetries, signal), signal),
+    };
+    this.approvals = open(ApprovalServiceDefinition);
+    this.tasks = open(TaskServiceDefinition);
+    this.plans = open(PlanServiceDefinition);
+    this.evidence = open(EvidenceServiceDefinition);
+    this.keys = open(KeyServiceDefinition);
+  }
+
+  /** Sends a message and waits for its answer. Throws if it has none. */
+  async ask(request: Parameters<Sessions["chat"]>[0], signal?: AbortSignal): Promise<Outcome> {
+    let outcome: Outcome | undefined;
+    for await (const { kind } of this.sessions.chat(request, signal))
+      if (kind?.$case === "outcome") outcome = kind.value;
+    if (outcome?.status === Status.COMPLETED) return outcome;
+    const { code = "failed", message = "The turn failed." } = outcome?.failure ?? {};
+    throw new TurnpikeError(outcome?.status === Status.FAILED ? "unavailable" : "conflict", code, message);
+  }
+}
