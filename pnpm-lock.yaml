@@ -241,6 +241,15 @@ importers:
         specifier: workspace:@turnpike/client@*
         version: link:../packages/client
 
+  packages/backup:
+    dependencies:
+      '@turnpike/contracts':
+        specifier: workspace:*
+        version: link:../contracts
+      '@turnpike/log':
+        specifier: workspace:*
+        version: link:../log
+
   packages/channels:
     dependencies:
       '@discordjs/core':
@@ -279,6 +288,9 @@ importers:
 
   packages/cli:
     dependencies:
+      '@turnpike/backup':
+        specifier: workspace:*
+        version: link:../backup
       '@turnpike/client':
         specifier: workspace:*
         version: link:../client
@@ -761,6 +773,9 @@ importers:
       '@grpc/grpc-js':
         specifier: 1.14.7
         version: 1.14.7
+      '@turnpike/backup':
+        specifier: workspace:*
+        version: link:../../packages/backup
       '@turnpike/channels':
         specifier: workspace:*
         version: link:../../packages/channels

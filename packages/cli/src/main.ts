@@ -19,6 +19,8 @@ const COMMANDS = new Map<string, () => Promise<{ command(): Command }>>([
   ["key", () => import("./commands/key.ts")],
   ["budget", () => import("./commands/budget.ts")],
   ["audit", () => import("./commands/audit.ts")],
+  ["backup", () => import("./commands/backup.ts")],
+  ["restore", () => import("./commands/restore.ts")],
   ["projections", () => import("./commands/projections.ts")],
   ["doctor", () => import("./commands/doctor.ts")],
   ["decider", () => import("./commands/decider.ts")],

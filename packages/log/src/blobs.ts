@@ -103,6 +103,7 @@ export class Blobs {
   }
 }
 
-function blobOf(message: Carrier): string | undefined {
+/** The name of the blob that holds the message's body, if one does. */
+export function blobOf(message: Carrier): string | undefined {
   return message.data.length === 0 ? message.headers?.get(BLOB_HEADER) : undefined;
 }

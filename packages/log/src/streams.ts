@@ -8,6 +8,7 @@ import {
   type StreamConfig,
 } from "@nats-io/jetstream";
 import type { NatsConnection } from "@nats-io/transport-node";
+import { TurnpikeError } from "@turnpike/contracts/error";
 import { FORMAT } from "./format.ts";
 import type { Tracer } from "./tracer.ts";
 import type { Wire } from "./wire.ts";
@@ -59,6 +60,11 @@ export async function ensureStream(nats: Nats, config: Partial<StreamConfig> & {
       return streams.info(config.name);
     });
   });
+  if (isRestoring(info.config)) {
+    const message =
+      "A restore into this NATS is under way, or was interrupted. Run `turnpike restore` again if it was.";
+    throw new TurnpikeError("unavailable", "restore_unfinished", message);
+  }
   const { metadata } = info.config;
   if (Number(metadata?.format ?? 0) < FORMAT) {
     await streams.update(config.name, { ...config, metadata: { ...metadata, format: String(FORMAT) } });
@@ -71,4 +77,14 @@ export async function ensureStream(nats: Nats, config: Partial<StreamConfig> & {
 export async function ensureReplicas({ manager: { streams }, streamReplicas }: Nats, name: string): Promise<void> {
   if (streamReplicas === 1 || (await streams.info(name)).config.num_replicas >= streamReplicas) return;
   await streams.update(name, { num_replicas: streamReplicas });
+}
+
+/** While a stream has this mark, nothing opens it. So no service starts on half a backup. */
+export async function markRestoring({ manager: { streams } }: Nats, name: string, restoring: boolean): Promise<void> {
+  const { metadata } = (await streams.info(name)).config;
+  await streams.update(name, { metadata: { ...metadata, restoring: String(restoring) } });
+}
+
+export function isRestoring({ metadata }: StreamConfig): boolean {
+  return metadata?.restoring === "true";
 }

@@ -24,7 +24,12 @@ function evolveCore(state: SessionState, { kind }: Event): SessionState {
     case "sessionCreated":
       return { ...state, info: kind.value };
     case "sessionErased":
-      return { ...initialState, lastEpoch: kind.value.lastEpoch, lastApproval: kind.value.lastApproval };
+      return {
+        ...initialState,
+        chat: state.chat,
+        lastEpoch: kind.value.lastEpoch,
+        lastApproval: kind.value.lastApproval,
+      };
     case "settingsChanged":
       return { ...state, settings: kind.value };
     case "messageAdmitted":

@@ -11,6 +11,7 @@ import { withToolHooks } from "./hooked.ts";
 import { inputOf } from "./inputs.ts";
 import { Jobs } from "./jobs.ts";
 import { Requests } from "./requests.ts";
+import { isRestored, lostToolCalls } from "./restored.ts";
 import type { Runner } from "./runner.ts";
 import type { Session } from "./session-store.ts";
 import { runTrivialCalls } from "./trivial-calls.ts";
@@ -107,6 +108,8 @@ export class ActiveSession {
       return;
     }
     this.#session = session;
+    // Its first commit is waiting for the catalog. Until then it still asks for calls that must not run again.
+    if (isRestored(session, this.#runner.bus)) return;
     this.#jobs.match(session.state, this.#items.standing(session).holdsLease);
     if (!(await this.#requests.send(session.state))) return;
     faultPoint("turn-runner.before-ack");
@@ -117,7 +120,8 @@ export class ActiveSession {
   async #commit(session: Session, nudged: boolean): Promise<Session | undefined> {
     const { bus, store, hooks } = this.#runner;
     const { holdsLease, takesOver, lease } = this.#items.standing(session);
-    const items = lease ? await this.#items.pending(session, nudged) : [];
+    const restored = isRestored(session, bus);
+    const items = lease ? await this.#items.pending(session, nudged || restored) : [];
     const outcomes = this.#jobs.outcomes();
     const inputs: Input[] = [
       ...(takesOver ? [{ type: "TakeOver" } as const] : []),
@@ -125,6 +129,10 @@ export class ActiveSession {
       ...[...outcomes.values()].filter(({ type }) => holdsLease || type !== "RecordDecision"),
     ];
     for (const item of items) inputs.push(await inputOf(item));
+    if (restored) {
+      inputs.push(...lostToolCalls(session.state));
+      this.#requests.oweEverything();
+    }
 
     const info = session.state.info ?? inputs.find((input) => input.type === "Admit")?.session;
     const agent = info?.agent ?? "";

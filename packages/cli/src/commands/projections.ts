@@ -2,9 +2,8 @@ import { AdminServiceDefinition } from "@turnpike/contracts/admin_service";
 import { TurnpikeError } from "@turnpike/contracts/error";
 import { Command } from "commander";
 import { api } from "../connection.ts";
-import { type JsonOption, note, print, resultCommand } from "../output.ts";
-
-const NOTE_EVERY_MS = 1000;
+import { type JsonOption, print, resultCommand } from "../output.ts";
+import { progress } from "../progress.ts";
 
 export function command(): Command {
   return new Command("projections")
@@ -15,12 +14,10 @@ export function command(): Command {
 }
 
 async function rebuild(options: JsonOption): Promise<void> {
-  let notedAt = -Infinity;
+  const report = progress("Rebuilding");
   for await (const { sequence, head, done } of api(AdminServiceDefinition).rebuildProjections({})) {
     if (done) return print(options, { sequence }, () => `Rebuilt the projections, up to commit ${sequence}.`);
-    if (performance.now() - notedAt < NOTE_EVERY_MS) continue;
-    notedAt = performance.now();
-    note(`Rebuilding: commit ${sequence} of ${head}`);
+    report(sequence, head);
   }
   throw new TurnpikeError("unavailable", "rebuild_unseen", "The rebuild goes on. Run this again to follow it.");
 }

@@ -34,6 +34,8 @@ export function evolveChat(state: SessionState, { kind }: Event): ChatState | un
     }
     case "replyEnded":
       return { ...chat, replies: chat.replies.filter(({ number }) => number !== kind.value.number) };
+    case "sessionErased":
+      return kind.value.lastReply > 0 ? { ...NO_CHAT, lastReply: kind.value.lastReply } : undefined;
     default:
       return state.chat;
   }

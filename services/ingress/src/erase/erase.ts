@@ -48,12 +48,12 @@ export async function eraseSession(context: ServiceContext, address: Address, op
     }
     // What is stored after these looks belongs to the session that may follow the tombstone.
     const blobs = (options.blobNames ?? (await bus.blobs.names())).get(addressKey(address)) ?? [];
-    const queues = [bus.tools, bus.compactions];
+    const queues = [bus.tools, bus.compactions, bus.outbox];
     const newest = await Promise.all(queues.map((queue) => queue.newest(address)));
     // A task that was stopped reports to its parent, which then has to be stopped again.
     if (await bus.inbox.peek(address, 0)) continue;
-    const { lastEpoch, lastApproval } = session.state;
-    const tombstone = await bus.log.appendTombstone(head, { lastEpoch, lastApproval, lastReply: 0 });
+    const { lastEpoch, lastApproval, chat } = session.state;
+    const tombstone = await bus.log.appendTombstone(head, { lastEpoch, lastApproval, lastReply: chat?.lastReply ?? 0 });
     if (!tombstone) continue;
 
     bus.live.nudge("gateways", { ...address, cancelled: [] });

@@ -15,7 +15,7 @@ import { periodOf, scoredGroupOf, Tallies } from "./tallies.ts";
 export function fold(
   drafts: ReadonlyMap<string, Draft>,
   commits: readonly StoredCommit[],
-  erasures: readonly Erasure[],
+  erasures: readonly Erasure[] = [],
 ): Write[] {
   const tallies = new Tallies();
   for (const { tenant, stages } of erasures) for (const stage of stages) tallies.count(-1, tenant, stage);
@@ -59,7 +59,7 @@ interface Added {
 function apply(draft: Draft, { sequence, commit }: StoredCommit, added: Added): void {
   const { tenant, sessionId: session_id, timeMs } = commit;
   // A result that comes after its session was erased is admitted in a commit without events.
-  if (!draft.session && commit.events.length === 0) return;
+  if (!draft.session && commit.inbox && commit.events.length === 0) return;
   draft.sequence = sequence;
   draft.session ??= Session.create({ id: session_id, createdMs: timeMs });
   const { session } = draft;

@@ -24,7 +24,7 @@ export async function loadDrafts(
   sql: Sql,
   schema: Schema,
   commits: readonly StoredCommit[],
-  erased: readonly Address[],
+  erased: readonly Address[] = [],
 ): Promise<Map<string, Draft>> {
   const drafts = new Map<string, Draft>();
   for (const { commit } of commits) {

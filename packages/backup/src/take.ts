@@ -1,0 +1,76 @@
+import { Commit } from "@turnpike/contracts/event";
+import { addressOf, type Bus, blobOf, isDamage, isTombstone, LOG_STREAM, type Stored, scan, walk } from "@turnpike/log";
+import { BACKUP_FORMAT, type Entry, packEntries } from "./file.ts";
+import { ownStreams } from "./streams.ts";
+
+/** The first two have records of their own, and snapshots are a cache. */
+const NOT_COPIED = [LOG_STREAM, "OBJ_BLOBS", "SNAPSHOTS"];
+
+/** A backup file's bytes, taken while Turnpike serves. Progress counts commits, and then blobs. */
+export function takeBackup(bus: Bus, onProgress: (done: number, total: number) => void): AsyncIterable<Uint8Array> {
+  return packEntries(entriesOf(bus, onProgress));
+}
+
+/**
+ * The order makes it consistent without a lock. A message is in the inbox until it is in the log, so the inbox is read
+ * before the log is cut. Whatever a commit refers to was stored before it, so blobs and plans are read after.
+ */
+async function* entriesOf(bus: Bus, onProgress: (done: number, total: number) => void): AsyncGenerator<Entry> {
+  const { nats, log, inbox, blobs } = bus;
+  const start = { format: BACKUP_FORMAT, timeMs: Date.now(), inboxGeneration: inbox.generation };
+  const { streamReplicas } = nats;
+  yield { $case: "start", value: { ...start, settledSequence: await log.lastSequence(), streamReplicas } };
+
+  /** The blobs that hold a message's body. Its record has that already. */
+  const bodies = new Set<string | undefined>(["snapshot"]);
+  async function* whole($case: "item" | "commit", messages: AsyncIterable<Stored>) {
+    for await (const message of messages) {
+      const { subject, sequence } = message;
+      bodies.add(blobOf(message));
+      const data = await Promise.resolve(blobs.body(addressOf(subject), message)).catch(ifGone);
+      if (data) yield { $case, value: { subject, sequence, data } };
+    }
+  }
+  const newestItem = (await nats.manager.streams.info(inbox.name)).state.last_seq;
+  yield* whole("item", walk(nats, inbox.name, ">", newestItem));
+
+  const { last_seq: cut, messages: commits } = (await nats.manager.streams.info(LOG_STREAM)).state;
+  const names = [...(await blobs.names())].flatMap(([key, ofSession]) => ofSession.map((name) => ({ key, name })));
+  let done = 0;
+  const advance = () => onProgress(++done, commits + names.length);
+  for await (const entry of whole("commit", scan(nats, LOG_STREAM, 0, cut))) {
+    yield entry;
+    advance();
+  }
+  for (const { key, name } of names) {
+    const [tenant = "", sessionId = ""] = key.split(".");
+    const data = bodies.has(name) ? undefined : await blobs.get({ tenant, sessionId }, name).catch(ifGone);
+    if (data) yield { $case: "blob", value: { tenant, sessionId, name, data } };
+    advance();
+  }
+  // A session that was erased meanwhile may have been copied in part. Its tombstone keeps it out of a restore.
+  for await (const message of scan(nats, LOG_STREAM, cut, await log.lastSequence())) {
+    if (isTombstone(Commit.decode(message.data))) yield { $case: "commit", value: message };
+  }
+  yield* plainStreams(bus);
+  yield { $case: "end", value: {} };
+}
+
+/** CONTROL, memory, budgets and the like. Nothing refers to their sequences. */
+async function* plainStreams({ nats }: Bus): AsyncGenerator<Entry> {
+  for (const { config, state } of await ownStreams(nats)) {
+    const { name, subjects } = config;
+    if (config.retention !== "limits" || NOT_COPIED.includes(name)) continue;
+    const newestOnly = config.max_msgs_per_subject === 1;
+    yield { $case: "stream", value: { name, subjects, newestOnly } };
+    // A value that is replaced moves to the end of its stream, so that one is read to wherever its end is by then.
+    const messages = newestOnly ? walk(nats, name, ">") : scan(nats, name, 0, state.last_seq);
+    for await (const value of messages) yield { $case: "message", value };
+  }
+}
+
+/** A blob goes when its item is acked or its session is erased. */
+function ifGone(error: unknown): undefined {
+  if (!isDamage(error)) throw error;
+  return undefined;
+}

@@ -1,0 +1,42 @@
+import { once } from "node:events";
+import { createWriteStream } from "node:fs";
+import { rename, rm } from "node:fs/promises";
+import { pipeline } from "node:stream/promises";
+import { inspectBackup } from "@turnpike/backup";
+import { AdminServiceDefinition } from "@turnpike/contracts/admin_service";
+import type { Command } from "commander";
+import { api } from "../connection.ts";
+import { type JsonOption, print, resultCommand, time } from "../output.ts";
+import { progress } from "../progress.ts";
+
+export function command(): Command {
+  return resultCommand("backup", "write the log, blobs, memory, plans and keys to a file, while Turnpike serves")
+    .argument("[file]", "where to write it (default: turnpike-TIME.backup)")
+    .action(backup);
+}
+
+async function backup(given: string | undefined, options: JsonOption): Promise<void> {
+  const file = given ?? `turnpike-${time(Date.now()).replaceAll(":", "")}.backup`;
+  const admin = api(AdminServiceDefinition);
+  const report = progress("Backing up");
+  async function* bytes() {
+    for await (const { data, done, total } of admin.backup({})) {
+      report(done, total);
+      yield data;
+    }
+  }
+  // An earlier backup of that name stays until this one has been read back whole.
+  const partial = `${file}.${process.pid}.partial`;
+  const output = createWriteStream(partial, { flags: "wx", mode: 0o600, flush: true });
+  await once(output, "open");
+  try {
+    await pipeline(bytes, output);
+    const { counts } = await inspectBackup(partial);
+    await rename(partial, file);
+    print(options, { file, ...counts }, () => {
+      return `Wrote ${file}. Sessions: ${counts.sessions}, commits: ${counts.commits}, blobs: ${counts.blobs}.`;
+    });
+  } finally {
+    await rm(partial, { force: true });
+  }
+}

@@ -1,0 +1,21 @@
+import { textResult } from "@turnpike/contracts/parts";
+import type { SessionState } from "@turnpike/contracts/state";
+import type { Bus } from "@turnpike/log";
+import { type Input, requestsOf } from "@turnpike/session";
+import { UNKNOWN_OUTCOME } from "@turnpike/tools";
+import type { Session } from "./session-store.ts";
+
+/** The session has not moved since a restore replaced the queues, so all that it had asked for is lost. */
+export function isRestored({ inbox }: Session, bus: Bus): boolean {
+  return inbox !== undefined && inbox.generation !== bus.inbox.generation;
+}
+
+/** The record of their starts is lost too, and they may have run after the backup was taken. So they never run again. */
+export function lostToolCalls(state: SessionState): Input[] {
+  return requestsOf(state).flatMap((request): Input[] => {
+    if (request.type !== "RunTool") return [];
+    const text = `Turnpike was restored from a backup that was taken during this call. ${UNKNOWN_OUTCOME}`;
+    const result = textResult(request.job.call?.id ?? "", text, true);
+    return [{ type: "RecordToolOutcome", outcome: { epoch: request.job.epoch, result } }];
+  });
+}
