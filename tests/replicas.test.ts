@@ -127,6 +127,9 @@ test("a turn outlasts a restart of NATS", async () => {
   const outcome = stack.say("go");
   await stack.fake.request(0);
   await stack.nats.halt();
+  await expect(stack.sessions.send({ agent: "main", text: "lost?" })).rejects.toMatchObject({
+    code: "nats_unavailable",
+  });
   release.resolve();
   await stack.nats.resume();
   const { sessionId } = await outcome;

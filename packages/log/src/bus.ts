@@ -6,6 +6,7 @@ import { type ConnectOptions, connectNats } from "./connect.ts";
 import { Control } from "./control.ts";
 import { Live } from "./live.ts";
 import { Log } from "./log.ts";
+import { onceSettled } from "./outage.ts";
 import { Procedures } from "./procedures.ts";
 import { Queue } from "./queue.ts";
 import { Snapshots } from "./snapshots.ts";
@@ -37,26 +38,29 @@ export async function connectBus(options: ConnectOptions): Promise<Bus> {
   const nats = await connectNats(options);
   const { connection } = nats;
   try {
-    const blobs = await Blobs.open(nats);
-    const [log, inbox, tools, compactions, timers, outbox, control, snapshots] = await Promise.all([
-      Log.open(nats, blobs),
-      Queue.open(nats, blobs, "INBOX", InboxItem),
-      Queue.open(nats, blobs, "TOOLS", ToolJob),
-      Queue.open(nats, blobs, "COMPACTIONS", SummaryJob),
-      Queue.open(nats, blobs, "TIMERS", Timer),
-      Queue.open(nats, blobs, "OUTBOX", Reply),
-      Control.open(nats),
-      Snapshots.open(nats, blobs),
-    ]);
+    const blobs = await onceSettled(() => Blobs.open(nats));
+    const [log, inbox, tools, compactions, timers, outbox, control, snapshots] = await onceSettled(() =>
+      Promise.all([
+        Log.open(nats, blobs),
+        Queue.open(nats, blobs, "INBOX", InboxItem),
+        Queue.open(nats, blobs, "TOOLS", ToolJob),
+        Queue.open(nats, blobs, "COMPACTIONS", SummaryJob),
+        Queue.open(nats, blobs, "TIMERS", Timer),
+        Queue.open(nats, blobs, "OUTBOX", Reply),
+        Control.open(nats),
+        Snapshots.open(nats, blobs),
+      ]),
+    );
     return {
       ...{ nats, log, inbox, tools, compactions, timers, outbox, control, snapshots, blobs },
       live: new Live(nats, log),
       procedures: new Procedures(nats),
-      async keyValue(bucket, ttl) {
-        const store = await new Kvm(nats.client).create(bucket, { ttl, replicas: nats.streamReplicas });
-        await ensureReplicas(nats, `KV_${bucket}`);
-        return store;
-      },
+      keyValue: (bucket, ttl) =>
+        onceSettled(async () => {
+          const store = await new Kvm(nats.client).create(bucket, { ttl, replicas: nats.streamReplicas });
+          await ensureReplicas(nats, `KV_${bucket}`);
+          return store;
+        }),
       async close() {
         // The last acks should reach the server, but one that is gone must not hold up an exit.
         nats.wire.flush();

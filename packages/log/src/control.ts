@@ -1,5 +1,6 @@
 import { type Codec, encode } from "@turnpike/contracts/codec";
 import { checkFormat } from "./format.ts";
+import { onceSettled } from "./outage.ts";
 import { ensureStream, isConflict, type Nats } from "./streams.ts";
 
 const STREAM = "CONTROL";
@@ -66,7 +67,7 @@ export class Control {
     const subjects = subjectOf(topic, key);
     let seen = 0;
     let progress = Promise.withResolvers<void>();
-    const consumer = await client.consumers.get(STREAM, { filter_subjects: [subjects] });
+    const consumer = await onceSettled(() => client.consumers.get(STREAM, { filter_subjects: [subjects] }));
     const messages = await consumer.consume({
       // Short pulls, so that the client soon notices a consumer that a server restart has lost.
       expires: 5000,
@@ -86,7 +87,7 @@ export class Control {
       const newest = await manager.streams.getMessage(STREAM, { last_by_subj: subjects });
       while (seen < (newest?.seq ?? 0)) await progress.promise;
     };
-    await catchUp();
+    await onceSettled(catchUp);
     return { catchUp, stop: async () => void (await messages.close()) };
   }
 }

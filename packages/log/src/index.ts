@@ -8,6 +8,7 @@ export { followTenant } from "./follow.ts";
 export { checkFormat, FORMAT } from "./format.ts";
 export { createKey, digestOf, KeyRing, revokeKey } from "./keys.ts";
 export { isTombstone, LOG_STREAM, type StoredCommit } from "./log.ts";
+export { isOutage } from "./outage.ts";
 export type { Procedure } from "./procedures.ts";
 export { type Depth, type Item, isDamage } from "./queue.ts";
 export { Register } from "./registers.ts";

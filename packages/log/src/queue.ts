@@ -4,6 +4,7 @@ import { type Codec, encode } from "@turnpike/contracts/codec";
 import { describeError, TurnpikeError } from "@turnpike/contracts/error";
 import { type Address, addressKey, addressOf } from "./address.ts";
 import type { Blobs, Carrier } from "./blobs.ts";
+import { onceSettled } from "./outage.ts";
 import { shred } from "./shred.ts";
 import { ensureStream, hasCode, type Nats } from "./streams.ts";
 import { carrying, type Span, traced, within } from "./tracer.ts";
@@ -149,11 +150,13 @@ export class Queue<Value> {
       // An item past a delivery limit would stay and block its session, so workers judge that themselves.
       max_deliver: -1,
     };
-    const consumer = await manager.consumers.add(this.name, config).catch((error: unknown) => {
-      if (!hasCode(error, CONSUMER_DIFFERS)) throw error;
-      return manager.consumers.update(this.name, config.durable_name, config);
-    });
-    const { state } = await manager.streams.info(this.name);
+    const consumer = await onceSettled(() =>
+      manager.consumers.add(this.name, config).catch((error: unknown) => {
+        if (!hasCode(error, CONSUMER_DIFFERS)) throw error;
+        return manager.consumers.update(this.name, config.durable_name, config);
+      }),
+    );
+    const { state } = await onceSettled(() => manager.streams.info(this.name));
     return new Worker(this, client.consumers.getConsumerFromInfo(consumer), state, options);
   }
 }

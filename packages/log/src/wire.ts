@@ -1,11 +1,14 @@
 import { type ApiError, JetStreamApiCodes, JetStreamApiError } from "@nats-io/jetstream";
 import {
+  ClosedConnectionError,
   createInbox,
   headers,
   type Msg,
   type MsgHdrs,
   MsgHdrsImpl,
   type NatsConnection,
+  NoRespondersError,
+  TimeoutError,
 } from "@nats-io/transport-node";
 
 export interface StoreOptions {
@@ -108,13 +111,13 @@ export class Wire {
 
   #ask<Answer>(subject: string, body: Uint8Array | string | undefined, fields?: MsgHdrs) {
     return new Promise<Answer & { error?: ApiError }>((resolve, reject) => {
-      if (this.#connection.isClosed()) return reject(new Error("the NATS connection is closed"));
+      if (this.#connection.isClosed()) return reject(new ClosedConnectionError());
       const onReply = (message: Msg) => {
         this.forget(reply);
-        if (isUnanswered(message)) reject(new Error(`no JetStream server took ${subject}`));
+        if (isUnanswered(message)) reject(new NoRespondersError(subject));
         else resolve(message.json());
       };
-      const reply = this.listen(onReply, () => reject(new Error(`NATS did not answer ${subject} in time`)));
+      const reply = this.listen(onReply, () => reject(new TimeoutError()));
       this.soon(() => {
         try {
           this.#connection.publish(subject, body, { reply, headers: fields });

@@ -1,5 +1,5 @@
 import { TurnpikeError } from "@turnpike/contracts/error";
-import { isFull } from "@turnpike/log";
+import { isFull, isOutage } from "@turnpike/log";
 import type { ServiceContext } from "@turnpike/service";
 
 /** What a caller may be told of anything that was thrown. The details of a surprise stay in the service's log. */
@@ -8,6 +8,11 @@ export function forCaller(error: unknown, { logger }: ServiceContext): TurnpikeE
   if (isFull(error)) {
     const message = "Turnpike's storage is full, so the request was not stored. An operator must give NATS more room.";
     return new TurnpikeError("unavailable", "storage_full", message, { cause: error });
+  }
+  if (isOutage(error)) {
+    return new TurnpikeError("unavailable", "nats_unavailable", "NATS is not answering. Try again shortly.", {
+      cause: error,
+    });
   }
   logger.error({ err: error }, "a request failed");
   return new TurnpikeError("internal", "internal", "Turnpike could not handle the request. Its log has the cause.");

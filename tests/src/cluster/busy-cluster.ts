@@ -68,10 +68,15 @@ export class BusyCluster {
       await Stack.start({ idle: true, nats, config, fake: { script, record: false } }),
       world,
     );
-    for (const service of SERVICES) {
-      cluster.#replicas.set(service, await Promise.all([0, 1].map(() => cluster.stack.serve(service))));
+    try {
+      for (const service of SERVICES) {
+        cluster.#replicas.set(service, await Promise.all([0, 1].map(() => cluster.stack.serve(service))));
+      }
+      return cluster;
+    } catch (error) {
+      await cluster.stop();
+      throw error;
     }
-    return cluster;
   }
 
   replicas(service: ServiceName): Replica[] {
