@@ -782,6 +782,9 @@ importers:
       '@turnpike/config':
         specifier: workspace:*
         version: link:../../packages/config
+      '@turnpike/console':
+        specifier: workspace:*
+        version: link:../../packages/console
       '@turnpike/contracts':
         specifier: workspace:*
         version: link:../../packages/contracts

@@ -1,7 +1,7 @@
 // Bundles the CLI into dist/, which runs on Node 24 without node_modules.
 import { cpSync, readFileSync, rmSync } from "node:fs";
 import { createRequire } from "node:module";
-import { join, relative } from "node:path";
+import { dirname, join, relative } from "node:path";
 import { build, buildSync, type Plugin } from "esbuild";
 import { root } from "./pnpm.ts";
 
@@ -16,7 +16,9 @@ const runTimeFiles: Plugin = {
       const contents = readFileSync(path, "utf8")
         .replaceAll(/(?<=import\.meta\.resolve\(")[^"]+/g, (specifier) => {
           const copy = `./files/${relative(root, resolve(specifier))}`;
-          cpSync(resolve(specifier), join(dist, copy));
+          // A page needs the assets beside it.
+          const whole = (file: string) => (specifier.endsWith(".html") ? dirname(file) : file);
+          cpSync(whole(resolve(specifier)), whole(join(dist, copy)), { recursive: true });
           return copy;
         })
         .replaceAll(/(?<=createRequire\(import\.meta\.url\)\(")[^"]+/g, (specifier) => {

@@ -18,6 +18,21 @@ afterAll(() => stack.stop());
 const api = stack.client(ConsoleServiceDefinition);
 const other = stack.client(ConsoleServiceDefinition, KEYS.other.secret);
 
+test("the page is served at every deep link under a strict policy, and the probes and APIs keep their paths", async () => {
+  const [root, deep] = await Promise.all(["/", "/plans/gpt-4.1/trust"].map((path) => fetch(stack.url + path)));
+  const page = await root.text();
+  expect(await deep.text()).toBe(page);
+  expect(deep.headers.get("content-security-policy")).toMatch(/^default-src 'none'; script-src 'self';(?!.*unsafe)/);
+  const script = await fetch(stack.url + /src="([^"]+)"/.exec(page)[1]);
+  expect([script.status, script.headers.get("content-type")]).toEqual([200, "text/javascript; charset=utf-8"]);
+
+  const statusOf = async (path: string, request = {}) => (await fetch(stack.url + path, request)).status;
+  expect(await (await fetch(`${stack.url}/healthz`)).text()).toBe("ok\n");
+  expect(await statusOf("/assets/..%2f..%2fpackage.json")).toBe(404);
+  expect(await statusOf("/chat/completions", { method: "POST" })).toBe(404);
+  expect(await statusOf("/api/turnpike.v1.ConsoleService/GetProfile", { method: "POST" })).toBe(401);
+});
+
 test("the overview counts every plan, and health names a model that is cooling down", async () => {
   await stack.say("one");
   await stack.say("two", { agent: "relayed" });

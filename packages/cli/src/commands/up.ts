@@ -77,6 +77,8 @@ async function up(options: Options): Promise<void> {
   running.defer(announce({ url, key }));
   const agents = Object.keys(config.current().agents);
   const facts = [
+    // A fragment reaches no server, and the console takes it out of the address.
+    ["Console", `${url}/#key=${encodeURIComponent(key)}`],
     ["HTTP", url],
     ["gRPC", grpc],
     ["Key", key],

@@ -81,8 +81,12 @@ function Lag({ lag }: { lag: ProjectionLag | undefined }) {
       aside={<Badge tone={isBehind ? "warn" : "good"}>{isBehind ? "Behind" : "Up to date"}</Badge>}
     >
       <div>
-        <p className="figure">{duration(lag.ageMs)}</p>
-        <p className="muted small">Postgres is {counted(lag.commits, "commit")} behind the log.</p>
+        <p className="figure">{lag.commits > 0 ? duration(lag.ageMs) : "None"}</p>
+        <p className="muted small">
+          {lag.commits > 0
+            ? `Postgres is ${counted(lag.commits, "commit")} behind the log.`
+            : "Postgres has every commit of the log."}
+        </p>
       </div>
     </Card>
   );

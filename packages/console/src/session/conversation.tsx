@@ -34,6 +34,7 @@ export function Conversation({ session }: { session: OpenSession }) {
   });
   return (
     <>
+      <h2 className="routing-title">Routing timeline</h2>
       <Branch key={node} session={session} branch={branch} focus={node} isActive={isActive} mayChat={mayChat} />
       <div className="dock">
         <Problem error={activate.error} />
@@ -44,7 +45,7 @@ export function Conversation({ session }: { session: OpenSession }) {
                 .sessions.send({ sessionId, ...message })
                 .then(() => setNode(""))
             }
-            stop={activity?.doing ? () => completed(api().sessions.stop({ sessionId })) : undefined}
+            stop={activity?.doing || session.text ? () => completed(api().sessions.stop({ sessionId })) : undefined}
           />
         )}
         {!isActive && (

@@ -29,7 +29,7 @@ export function DayChart({ label, days, series, format, least = 0 }: DayChartPro
   const [pointed, setPointed] = useState<number>();
   const totals = days.map((day) => series.reduce((sum, { at }) => sum + (at(day) ?? 0), 0));
   const top = ceiling(Math.max(least, ...totals) || 1);
-  const labelEvery = Math.ceil(days.length / 7);
+  const labelEvery = Math.ceil(days.length / 4);
   const reading = (day: number) =>
     `${utcDay(day)}: ${series.map(({ label, at }) => `${label} ${format(at(day))}`).join(", ")}`;
   const busy = days.filter((_, index) => totals[index]);

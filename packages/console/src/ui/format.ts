@@ -18,6 +18,7 @@ export const counted = (value: number, noun: string) => `${count(value)} ${noun}
 
 export function duration(ms: number | undefined): string {
   if (ms === undefined) return "-";
+  if (ms < 1) return "<1 ms";
   return ms < 1000 ? `${Math.round(ms)} ms` : `${(ms / 1000).toFixed(1)} s`;
 }
 

@@ -10,8 +10,8 @@ import type { Ingress } from "../ingress.ts";
 import { planFacts } from "./evidence.ts";
 import { seesConfig } from "./plans.ts";
 
-/** A person is looking at the page, so a service that is down is reported, and not waited for. */
-const BRIEFLY = { patienceMs: 1000 };
+/** A person is looking at the page, so a service that is down is soon reported. */
+const BRIEFLY = { patienceMs: 3000 };
 
 export function consoleHandlers(ingress: Ingress): Handlers<typeof ConsoleServiceDefinition> {
   const { context, plans, projections } = ingress;
@@ -72,11 +72,11 @@ export function consoleHandlers(ingress: Ingress): Handlers<typeof ConsoleServic
     getNodes: (request, { caller }) => projections.nodes(caller.tenant, request),
     getStages: (request, { caller }) => projections.stages(caller.tenant, request),
 
-    async getActivity({ sessionId }, { caller }) {
+    async getActivity({ sessionId }, { caller, signal }) {
       const address = { tenant: caller.tenant, sessionId };
       // It refuses what is no session's id, before anything is sent.
       addressKey(address);
-      return bus.procedures.call(ACTIVITY, address, BRIEFLY);
+      return bus.procedures.call(ACTIVITY, address, { signal });
     },
   };
 }

@@ -6,6 +6,7 @@ import { answerProbe, DRAIN_MS, type Endpoint, listen } from "@turnpike/service"
 import { forCaller } from "../errors.ts";
 import type { Front, Server } from "../front.ts";
 import type { Ingress } from "../ingress.ts";
+import { isForConsole, serveConsole } from "./console.ts";
 import { type Exchange, errorBody, HTTP_STATUS, header, sendJson } from "./exchange.ts";
 import { jsonApiRoutes } from "./json-api.ts";
 import { modelApiRoutes, protocolAt } from "./model-api.ts";
@@ -29,8 +30,10 @@ export async function startHttp(
     const [path = ""] = request.url?.split("?", 1) ?? [];
     if (draining) response.setHeader("connection", "close");
     const channels = path.startsWith("/channels/") ? ingress.channels : undefined;
-    if (!channels && !path.startsWith("/v1/") && !path.startsWith("/api/"))
+    if (!channels && !path.startsWith("/v1/") && !path.startsWith("/api/")) {
+      if (isForConsole(request, path)) return serveConsole(request, response, path);
       return answerProbe(context, request, response, draining);
+    }
     const name = `${request.method} ${path}`;
     const route = routes.get(name);
     const startedAt = performance.now();

@@ -1,0 +1,89 @@
+import { glob, readFile } from "node:fs/promises";
+import type { IncomingMessage, ServerResponse } from "node:http";
+import { extname } from "node:path";
+import { fileURLToPath } from "node:url";
+import { promisify } from "node:util";
+import { gzip } from "node:zlib";
+
+/** Only the console's own files run or load, and no string can become markup. A blob is an attachment's preview. */
+const POLICY = [
+  "default-src 'none'",
+  "script-src 'self'",
+  "style-src 'self'",
+  "font-src 'self'",
+  "connect-src 'self'",
+  "img-src 'self' blob:",
+  "media-src blob:",
+  "base-uri 'none'",
+  "form-action 'none'",
+  "frame-ancestors 'none'",
+  "require-trusted-types-for 'script'",
+  "trusted-types 'none'",
+].join("; ");
+
+const HEADERS = {
+  "content-security-policy": POLICY,
+  "cross-origin-opener-policy": "same-origin",
+  "referrer-policy": "no-referrer",
+  "x-content-type-options": "nosniff",
+  vary: "accept-encoding",
+};
+
+const TYPES: Record<string, string> = {
+  ".html": "text/html; charset=utf-8",
+  ".js": "text/javascript; charset=utf-8",
+  ".css": "text/css; charset=utf-8",
+  ".svg": "image/svg+xml",
+  ".woff2": "font/woff2",
+};
+
+const PAGE = "/index.html";
+const PROBES = ["/healthz", "/readyz", "/metrics"];
+
+interface File {
+  readonly type: string;
+  readonly plain: Buffer;
+  readonly zipped: Buffer;
+}
+
+let files: ReadonlyMap<string, File> | undefined;
+
+/** Of the paths outside the APIs. A client that wants JSON has a wrong address, and is not helped by a page. */
+export function isForConsole({ method, headers }: IncomingMessage, path: string): boolean {
+  return (method === "GET" || method === "HEAD") && !PROBES.includes(path) && headers.accept !== "application/json";
+}
+
+/** The files hold no data, so they need no key. Any path outside `/assets/` is a deep link, and gets the page. */
+export async function serveConsole(request: IncomingMessage, response: ServerResponse, path: string): Promise<void> {
+  // They are read at the first request, and a request's path never reaches the disk.
+  if (!files?.has(PAGE)) files = await readFiles();
+  const isAsset = path.startsWith("/assets/");
+  const file = files.get(isAsset ? path : PAGE);
+  if (!file) {
+    const text = isAsset ? "not found\n" : "The console has not been built. npm start builds it.\n";
+    return void response.writeHead(404, { "content-type": "text/plain" }).end(text);
+  }
+  const isZipped = /\bgzip\b/.test(request.headers["accept-encoding"] ?? "");
+  const body = isZipped ? file.zipped : file.plain;
+  response
+    .writeHead(200, {
+      ...HEADERS,
+      ...(isZipped && { "content-encoding": "gzip" }),
+      "content-type": file.type,
+      "content-length": body.length,
+      // An asset's name holds a hash of its content.
+      "cache-control": isAsset ? "public, max-age=31536000, immutable" : "no-cache",
+    })
+    .end(body);
+}
+
+async function readFiles(): Promise<ReadonlyMap<string, File>> {
+  const folder = new URL(".", import.meta.resolve("@turnpike/console/index.html"));
+  const names = await Array.fromAsync(glob(["index.html", "assets/*"], { cwd: fileURLToPath(folder) }));
+  const entries = names.map(async (name) => {
+    const plain = await readFile(new URL(name, folder));
+    const type = TYPES[extname(name)] ?? "text/plain; charset=utf-8";
+    return [`/${name}`, { type, plain, zipped: await promisify(gzip)(plain) }] as const;
+  });
+  return new Map(await Promise.all(entries));
+}
