@@ -11,7 +11,7 @@ const sonnet = { contextWindow: 200_000, maxTokens: 8192, price: { input: 3, out
 const elsewhere = await startFakeProvider({ script: () => "From elsewhere." });
 const fixed = (...candidates) => ({ mode: "fixed", candidates });
 /** A failure rests its endpoint, so the tests that cause one have an endpoint each. */
-const FRAGILE = ["overloaded", "unauthorised", "limited", "broke", "vertex", "dropped"];
+const FRAGILE = ["overloaded", "unauthorised", "limited", "broke", "vertex", "dropped", "cut"];
 const stack = await Stack.start({
   config: (fake) => {
     const own = (name, protocol) => ({ ...fake.entry(protocol), baseUrl: `${fake.baseUrl}?for=${name}` });
@@ -214,6 +214,11 @@ describe("what users of other gateways report", () => {
       .poll(() => attemptsOf(response.headers.get("x-turnpike-session")), { timeout: 30_000 })
       .toMatchObject([spent]);
   });
+});
+
+test("an answer that is not streamed still goes to the next candidate when it breaks off", async () => {
+  fake.script = () => ({ text: "half", cut: true });
+  expect((await talk("anthropic", "cut", { stream: false }).say("hi")).text).toBe("From elsewhere.");
 });
 
 test("a slow client holds the provider back, and misses nothing", async () => {

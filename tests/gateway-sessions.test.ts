@@ -13,7 +13,12 @@ const stack = await Stack.start({
   fake: { models: { small: big, spare: big, large: big } },
   config: {
     deciders: { judge: decider.entry("system-one") },
-    plans: { auto, impatient: { ...auto, stuckAfter: 2 }, steady: { mode: "fixed", candidates: ["fake/large"] } },
+    plans: {
+      discreet: { ...auto, storeContent: false },
+      auto,
+      impatient: { ...auto, stuckAfter: 2 },
+      steady: { mode: "fixed", candidates: ["fake/large"] },
+    },
   },
 });
 const { fake } = stack;
@@ -231,6 +236,17 @@ describe("a session", () => {
     expect(nodes.map(({ parentId, message }) => `${parentId} ${textOf(message.parts)}`)).toEqual([
       ...[" one", "n1 echo: one", "n2 two", "n3 echo: two", "n2 2", "n5 echo: 2"],
     ]);
+  });
+
+  test("of a plan that stores no content has its evidence, and not a word of what was said", async () => {
+    const answer = fake.script;
+    fake.script = (request) =>
+      request.model === "small" ? { error: { status: 400, message: "Bad SECRET" } } : answer(request);
+    const chat = talk({ plan: "discreet", headers: {} });
+    await chat.answer(await chat.say("work on SECRET"), "a SECRET result");
+    expect([models(), await endings(chat)]).toEqual(["small spare spare", ["completed"]]);
+    const commits = await (await stack.bus()).log.since({ tenant: "default", sessionId: chat.sessionId }, 0);
+    expect(JSON.stringify(commits)).not.toMatch(/SECRET|ARGUMENT/);
   });
 
   test("takes a request of 20 MB, and stores its image by reference", async () => {

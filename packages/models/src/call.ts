@@ -42,6 +42,8 @@ export interface Call {
 export interface Original {
   readonly protocol: ProtocolName;
   readonly body: Readonly<Record<string, unknown>>;
+  /** What `body` was parsed from. The parts of it that need no change are then not serialised again. */
+  readonly bytes?: Buffer;
   /** Only those that select protocol features are forwarded. */
   readonly headers: IncomingHttpHeaders;
   /** Names what the neutral form could not carry. Candidates of other protocols are then skipped. */
@@ -50,6 +52,8 @@ export interface Original {
 
 /** Hears one candidate's answer, from its first content on. It hears nothing of attempts that fail before that. */
 export interface Listener {
+  /** It hears only of a complete answer, all at once. So one that breaks off still goes to the next candidate. */
+  readonly waitsForEnd?: boolean;
   /** Called once, before anything else. After it, no other candidate is tried. */
   onStart(start: { candidate: Candidate; passedThrough: boolean; flow: Flow }): void;
   /**

@@ -112,7 +112,7 @@ export class Exchange implements Dispatcher.DispatchHandler, Flow {
       this.#progress = answer.progress;
     }
     // What comes before any content is held back, so that a failure there can still go to the next candidate.
-    if (answer.progress === 0 && !answer.finish) return;
+    if ((answer.progress === 0 || listener?.waitsForEnd) && !answer.finish) return;
     const { text, events } = answer;
     const { raw } = reply;
     answer.text = reply.raw = "";

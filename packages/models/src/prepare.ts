@@ -9,6 +9,7 @@ import { nearestEffort } from "./catalog/describe.ts";
 import { openAiChat } from "./openai-chat/index.ts";
 import { openAiResponses } from "./openai-responses/index.ts";
 import { Inexpressible, type Json, type Protocol } from "./protocol.ts";
+import { serialise } from "./serialise.ts";
 import { sealSignature } from "./signatures.ts";
 import type { Target } from "./target.ts";
 
@@ -56,10 +57,11 @@ export function prepare(call: Call, candidate: Candidate, target: Target): Prepa
   const effort = candidate.reasoning || (original ? "" : request.reasoning);
   const reasoning = effort ? nearestEffort(effort, info.efforts) : "";
   const settings = { target, maxTokens: Math.min(wanted, room), reasoning };
-  let body: string;
+  let body: string | Buffer;
   try {
-    const json = original ? protocol.passThrough.request(original.body, settings) : protocol.write(request, settings);
-    body = JSON.stringify(json);
+    body = original
+      ? serialise(protocol.passThrough.request(original.body, settings), original.body, original.bytes)
+      : JSON.stringify(protocol.write(request, settings));
   } catch (error) {
     if (error instanceof Inexpressible) return { reason: `it cannot take ${error.message}` };
     // Schemas and original bodies are a client's own, so they may have any shape.
@@ -95,15 +97,16 @@ function forwardedHeaders({ headers }: Original, { passThrough }: Protocol): Ori
 }
 
 function handBack({ body }: Original, { passThrough }: Protocol, issuer: string): HandBack {
+  const mend = passThrough.mender?.();
   return (parsed, text) => {
     if (passThrough.isExtra?.(parsed, body)) return undefined;
-    let isSigned = false;
+    let isChanged = mend?.(parsed);
     for (const [holder, field] of passThrough.signatures(parsed)) {
       const value = holder?.[field];
       if (!holder || typeof value !== "string" || value === "") continue;
       holder[field] = sealSignature({ issuer, value });
-      isSigned = true;
+      isChanged = true;
     }
-    return isSigned ? JSON.stringify(parsed) : text;
+    return isChanged ? JSON.stringify(parsed) : text;
   };
 }

@@ -28,10 +28,12 @@ export interface Protocol {
 export interface PassThrough {
   /** The client's headers that go to the provider. */
   readonly headers: readonly string[];
-  /** The client's body, changed only where this candidate needs it. The body itself is left as it is. */
+  /** The client's body, changed only where this candidate needs it. What it leaves alone keeps its identity. */
   request(body: Readonly<Json>, settings: Settings): Json;
   /** Where an event or an unstreamed reply may hold a signature: an object, and the name of its field. */
   signatures(reply: Json): [holder: Json | undefined, field: string][];
+  /** Mends, in place, the events of one reply that stray from the protocol. It says whether it changed anything. */
+  mender?(): (event: Json) => boolean;
   /** Whether an event was asked for by `request`, and not by the client. */
   isExtra?(event: Json, body: Readonly<Json>): boolean;
 }

@@ -17,7 +17,7 @@ export function changesBetween(from: Plan | undefined, to: Plan | undefined): Ch
   });
 }
 
-function linesOf({ mode, categories, defaultCategory, decider, stuckAfter }: Plan): Line[] {
+function linesOf({ mode, categories, defaultCategory, decider, stuckAfter, omitsContent }: Plan): Line[] {
   // A trained model's version stands for its weights.
   const { name = "", weights: _, ...connection } = decider ?? {};
   return [
@@ -30,6 +30,7 @@ function linesOf({ mode, categories, defaultCategory, decider, stuckAfter }: Pla
       Object.entries<string | number>(connection).map(([key, value]) => [key, String(value || "")]),
     ),
     ["stuckAfter", String(stuckAfter || "")],
+    ["storeContent", omitsContent ? "false" : ""],
   ];
 }
 

@@ -12,7 +12,8 @@ const DEFAULT_FLOOR = 0.5;
 export function pinPlan(settings: PlanSettings, decider?: Decider): Plan {
   const stuckAfter = "stuckAfter" in settings ? settings.stuckAfter : 0;
   const defaultCategory = settings.mode === "categories" ? settings.default : "";
-  return Plan.create({ mode: settings.mode, categories: categoriesOf(settings), defaultCategory, decider, stuckAfter });
+  const [categories, omitsContent] = [categoriesOf(settings), settings.storeContent === false];
+  return Plan.create({ mode: settings.mode, categories, defaultCategory, decider, stuckAfter, omitsContent });
 }
 
 function categoriesOf(settings: PlanSettings): Category[] {

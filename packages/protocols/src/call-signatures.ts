@@ -1,5 +1,5 @@
 import type { Part } from "@turnpike/contracts/message";
-import { sealSignature } from "@turnpike/models";
+import { sealSignature } from "@turnpike/models/signatures";
 
 // Gemini signs its tool calls. In Messages and Responses only reasoning has a field that clients send back, so there
 // a call's signature travels as hidden reasoning that follows the call.

@@ -1,6 +1,6 @@
 import { type Media, type Message, type Part, Role, type ToolCall } from "@turnpike/contracts/message";
 import { textPart } from "@turnpike/contracts/parts";
-import { openSignature } from "@turnpike/models";
+import { openSignature } from "@turnpike/models/signatures";
 import type { Fields } from "./fields.ts";
 
 export const ANY_IMAGE = "image/*";

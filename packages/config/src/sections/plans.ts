@@ -76,12 +76,14 @@ const judgment = {
     .partial()
     .optional(),
 };
-const judged = { ...judgment, decider: name.default("local"), stuckAfter: count.min(2).optional() };
+/** False keeps what gateway callers say out of the log. A hosted agent has to store its history. */
+const storeContent = z.boolean().optional();
+const judged = { ...judgment, storeContent, decider: name.default("local"), stuckAfter: count.min(2).optional() };
 
 // What it gives can be read again as it is, so a published plan can be the start of a draft.
 const plan = oneOf("mode", [
-  section({ mode: z.literal("fixed"), candidates: group }),
-  section({ mode: z.literal("free-first"), free: group, primary: group.optional() }),
+  section({ mode: z.literal("fixed"), candidates: group, storeContent }),
+  section({ mode: z.literal("free-first"), free: group, primary: group.optional(), storeContent }),
   section({ mode: z.literal("difficulty"), regular: group, primary: group, ...judged }),
   section({
     mode: z.literal("categories"),

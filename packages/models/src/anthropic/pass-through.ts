@@ -1,5 +1,6 @@
 import type { CallIds } from "../call-ids.ts";
 import type { Json, PassThrough, Settings } from "../protocol.ts";
+import { withField } from "../serialise.ts";
 import { returnedSignature } from "../signatures.ts";
 import { type Block, callIds, redacted, type WireMessage } from "./blocks.ts";
 import { feasible, takesEffort, thinkingFor } from "./thinking.ts";
@@ -49,12 +50,13 @@ function adapt(message: WireMessage, ids: CallIds, settings: Settings): WireMess
   if (role === "system" && settings.target.info.systemFirst) return content.length > 0 ? { role: "user", content } : [];
   if (!Array.isArray(content)) return message;
   const kept = content.flatMap((block) => adaptBlock(block, ids, settings));
-  return kept.length > 0 || content.length === 0 ? { ...message, content: kept } : [];
+  if (content.every((block, index) => block === kept[index])) return message;
+  return kept.length > 0 ? { ...message, content: kept } : [];
 }
 
 function adaptBlock(block: Block, ids: CallIds, settings: Settings): Block | [] {
-  if (block.type === "tool_use") return { ...block, id: ids.ofCall(block.id ?? "") };
-  if (block.type === "tool_result") return { ...block, tool_use_id: ids.ofResult(block.tool_use_id ?? "") };
+  if (block.type === "tool_use") return withField(block, "id", ids.ofCall(block.id ?? ""));
+  if (block.type === "tool_result") return withField(block, "tool_use_id", ids.ofResult(block.tool_use_id ?? ""));
   if (block.type !== "thinking" && block.type !== "redacted_thinking") return block;
   const value = returnedSignature(block.signature ?? block.data, settings);
   if (!value) return [];

@@ -1,6 +1,8 @@
 import type { CallIds } from "../call-ids.ts";
 import type { Json, PassThrough, Settings } from "../protocol.ts";
+import { withField } from "../serialise.ts";
 import { returnedSignature } from "../signatures.ts";
+import { mender } from "./mend.ts";
 import { callIds, mustAskForUsage, needsReasoningContent, reasoningFields, thoughtSignature } from "./quirks.ts";
 
 type Detail = { signature?: string; data?: string };
@@ -39,6 +41,8 @@ export const passThrough: PassThrough = {
     return sent;
   },
 
+  mender,
+
   signatures({ choices }: Chunk) {
     const places: ReturnType<PassThrough["signatures"]> = [];
     for (const choice of choices ?? []) {
@@ -56,7 +60,7 @@ export const passThrough: PassThrough = {
 
 function adapt(message: WireMessage, ids: CallIds, settings: Settings): object {
   const { tool_call_id, tool_calls, reasoning_details } = message;
-  if (typeof tool_call_id === "string") return { ...message, tool_call_id: ids.ofResult(tool_call_id) };
+  if (typeof tool_call_id === "string") return withField(message, "tool_call_id", ids.ofResult(tool_call_id));
   if (!tool_calls && !reasoning_details) return message;
   const details = reasoning_details?.flatMap((detail) => {
     const field = detail.data ? "data" : "signature";

@@ -1,7 +1,9 @@
 import type { CallIds } from "../call-ids.ts";
 import { Inexpressible, type Json, type PassThrough, type Settings } from "../protocol.ts";
+import { withField } from "../serialise.ts";
 import { returnedSignature } from "../signatures.ts";
 import { callIds, type Item, outputLimit } from "./items.ts";
+import { mender } from "./mend.ts";
 
 interface Body {
   input?: string | Item[];
@@ -21,6 +23,8 @@ export const passThrough: PassThrough = {
     return sent;
   },
 
+  mender,
+
   signatures({ item, output, response }: { item?: Item; output?: Item[]; response?: { output?: Item[] } }) {
     const items = item ? [item] : (output ?? response?.output ?? []);
     return items.map((holder) => [holder, "encrypted_content"]);
@@ -29,7 +33,8 @@ export const passThrough: PassThrough = {
 
 function adapt(item: Item, ids: CallIds, settings: Settings): Item | [] {
   const { type, call_id, encrypted_content: sealed } = item;
-  if (call_id) return { ...item, call_id: type?.endsWith("_output") ? ids.ofResult(call_id) : ids.ofCall(call_id) };
+  if (call_id)
+    return withField(item, "call_id", type?.endsWith("_output") ? ids.ofResult(call_id) : ids.ofCall(call_id));
   if (!sealed) return item;
   const encrypted_content = returnedSignature(sealed, settings);
   if (encrypted_content) return { ...item, encrypted_content };

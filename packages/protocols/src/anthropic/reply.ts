@@ -1,6 +1,8 @@
 import { Usage } from "@turnpike/contracts/attempt";
-import type { Part, ToolCall } from "@turnpike/contracts/message";
-import { type Finish, type StreamEvent, sealSignature } from "@turnpike/models";
+import type { Part } from "@turnpike/contracts/message";
+import type { Finish, StreamEvent } from "@turnpike/models";
+import { sealSignature } from "@turnpike/models/signatures";
+import { argumentsObject } from "@turnpike/models/tools";
 import { sealCallSignature } from "../call-signatures.ts";
 import { namedEvent, newId } from "../events.ts";
 import type { Answer, Problem, StreamWriter } from "../protocol.ts";
@@ -129,12 +131,4 @@ function writeUsage({ inputTokens, outputTokens, cacheReadTokens, cacheWriteToke
     cache_creation_input_tokens: cacheWriteTokens,
     output_tokens: outputTokens,
   };
-}
-
-function argumentsObject(call: ToolCall): object {
-  try {
-    const value = call.custom ? undefined : JSON.parse(call.arguments);
-    if (value?.constructor === Object) return value;
-  } catch {}
-  return { input: call.arguments };
 }

@@ -1,6 +1,7 @@
 import type { Usage } from "@turnpike/contracts/attempt";
 import type { Part, ToolCall } from "@turnpike/contracts/message";
-import { type Finish, type StreamEvent, sealSignature } from "@turnpike/models";
+import type { Finish, StreamEvent } from "@turnpike/models";
+import { sealSignature } from "@turnpike/models/signatures";
 import { newId, nowSeconds } from "../events.ts";
 import { errorObject } from "../openai.ts";
 import type { Answer, Problem, StreamWriter } from "../protocol.ts";

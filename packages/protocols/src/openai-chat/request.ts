@@ -1,6 +1,6 @@
 import { type Message, type Part, Role } from "@turnpike/contracts/message";
 import { textPart } from "@turnpike/contracts/parts";
-import { openSignature } from "@turnpike/models";
+import { openSignature } from "@turnpike/models/signatures";
 import type { Fields } from "../fields.ts";
 import { BOOKKEEPING, readFormat, readTool, readToolChoice } from "../openai.ts";
 import {

@@ -1,6 +1,7 @@
 import type { Usage } from "@turnpike/contracts/attempt";
 import type { Part } from "@turnpike/contracts/message";
-import { type Finish, sealSignature } from "@turnpike/models";
+import type { Finish } from "@turnpike/models";
+import { sealSignature } from "@turnpike/models/signatures";
 import { sealCallSignature } from "../call-signatures.ts";
 import { newId, nowSeconds } from "../events.ts";
 import type { Answer } from "../protocol.ts";

@@ -113,7 +113,7 @@ export const anthropic: Dialect = {
     const emit = (type: string, fields: object = {}) => send({ type, ...fields }, type);
     // Claude Code joins the messages that have one id.
     const head = {
-      id: `msg_${crypto.randomUUID()}`,
+      id: `msg_${request.inputTokens}`,
       type: "message",
       role: "assistant",
       model: request.model,

@@ -84,7 +84,7 @@ export const openAiResponses: Dialect = {
     const output: object[] = [];
     let text: string | undefined;
     // Codex shows an item only once, by its id.
-    const itemPrefix = `item_${crypto.randomUUID()}`;
+    const itemPrefix = `item_${request.inputTokens}`;
     const at = () => ({ output_index: output.length, item_id: `${itemPrefix}_${output.length}` });
     const begin = (item: object) =>
       emit("output_item.added", { ...at(), item: { id: at().item_id, status: "in_progress", ...item } });

@@ -64,6 +64,8 @@ export async function setCourse(context: GatewayContext, step: Step): Promise<Co
   const decision =
     context.plans.fixedDecision(plan.name, version, lastStage) ??
     (await decide(context, step, version, lastStage, from !== undefined));
+  // An extension's own words may quote the user's.
+  if (plan.plan.omitsContent) decision.explanation = "";
   return { relation, stage: { ...NEW_STAGE, decision }, ended, turn, failuresInRow: 0 };
 }
 

@@ -15,6 +15,7 @@ const isJson = (raw: string) => /^\s*\{/.test(raw);
  * The last event waits for `finish`, so that the evidence is stored before the client can continue.
  */
 export class Delivery implements Listener, Disposable {
+  readonly waitsForEnd: boolean;
   readonly #exchange: ModelExchange;
   readonly #stream: EventStream | undefined;
   #model = "";
@@ -24,6 +25,7 @@ export class Delivery implements Listener, Disposable {
   #held = "";
 
   constructor(exchange: ModelExchange) {
+    this.waitsForEnd = !exchange.streamed;
     this.#exchange = exchange;
     this.#stream = exchange.streamed ? new EventStream(exchange.response, exchange.protocol.keepAlive) : undefined;
   }

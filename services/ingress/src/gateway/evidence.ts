@@ -36,7 +36,7 @@ export function stepEntry({ identity, history, promptId }: Step, course: Course,
   const status = statusOf(result);
   const anchor = result.ok ? anchorOf(served.promptBytes, result.usage) : undefined;
   const mark = {
-    history: result.ok ? history.digestWith(result.message) : history.digestOfAll(),
+    history: result.ok ? history.digestWith(result.message) : history.digestOfRequest(),
     answer: result.ok ? digestOf(result.message) : "",
     failuresInRow: course.failuresInRow,
     promptId,
@@ -84,6 +84,12 @@ export function stepEntry({ identity, history, promptId }: Step, course: Course,
 /** A title or a summary costs money, and is no part of the conversation. */
 export function sideEntry(identity: Identity, purpose: Purpose, result: CallResult): Entry {
   return (state, isFirst) => [...opening(identity, isFirst), modelCalled(state, purpose, 0, result)];
+}
+
+/** A provider's error may quote the request. */
+export function withoutQuotes(result: CallResult): CallResult {
+  const attempts = result.attempts.map((tried) => (tried.outcome === "skipped" ? tried : { ...tried, detail: "" }));
+  return { ...result, attempts };
 }
 
 /** A stage stays open while its tools run. One that failed ends again if the caller's retry succeeds. */

@@ -1,74 +1,75 @@
-import { createHash, type Hash } from "node:crypto";
+import { hash } from "node:crypto";
 import { type Message, Role } from "@turnpike/contracts/message";
 import { textOf } from "@turnpike/contracts/parts";
 
-/** A conversation and its digests. It is hashed at most once, and only as far as somebody asks. */
+/** In a history, a longer text is known by its length and its two ends. */
+const SKETCH_LENGTH = 256;
+
+/** A conversation and its digests, which are made only when somebody asks. */
 export class History {
   readonly messages: readonly Message[];
   /** How many messages there are up to the end of the last answer. */
   readonly answered: number;
-  #hash: Hash | undefined;
-  #hashed = 0;
+  /** What came after the last answer. */
+  readonly tail: readonly Message[];
+  #sketch: string | undefined;
   #ofAnswered: string | undefined;
-  #ofAll: string | undefined;
+  #ofRequest: string | undefined;
 
   constructor(messages: readonly Message[]) {
     this.messages = messages;
     this.answered = messages.findLastIndex(({ role }) => role === Role.ASSISTANT) + 1;
-  }
-
-  /** What came after the last answer. */
-  get tail(): readonly Message[] {
-    return this.messages.slice(this.answered);
+    this.tail = messages.slice(this.answered);
   }
 
   digestOfAnswered(): string {
-    this.#ofAnswered ??= finish(this.#upTo(this.answered).copy());
+    this.#ofAnswered ??= digest(this.#sketchOfAnswered());
     return this.#ofAnswered;
   }
 
-  digestOfAll(): string {
-    this.#ofAll ??= finish(this.#whole().copy());
-    return this.#ofAll;
+  /** Tells a retry from a request that says anything new. */
+  digestOfRequest(): string {
+    this.#ofRequest ??= digest(this.#sketchOfAnswered() + outline(this.tail, Infinity));
+    return this.#ofRequest;
   }
 
   /** Equals `digestOfAnswered` of the request that continues this one. */
   digestWith(answer: Message): string {
-    return finish(feed(this.#whole().copy(), answer));
+    return digest(this.#sketchOfAnswered() + outline([...this.tail, answer], SKETCH_LENGTH));
   }
 
-  #whole(): Hash {
-    if (this.answered > 0) this.digestOfAnswered();
-    return this.#upTo(this.messages.length);
-  }
-
-  #upTo(length: number): Hash {
-    this.#hash ??= createHash("sha256");
-    for (const message of this.messages.slice(this.#hashed, length)) feed(this.#hash, message);
-    this.#hashed = length;
-    return this.#hash;
+  #sketchOfAnswered(): string {
+    this.#sketch ??= outline(this.messages.slice(0, this.answered), SKETCH_LENGTH);
+    return this.#sketch;
   }
 }
 
 export function digestOf(message: Message): string {
-  return finish(feed(createHash("sha256"), message));
+  return digest(outline([message], Infinity));
 }
 
 /**
  * Takes in only what clients send back unchanged. They move cache markers, drop reasoning, join and trim texts, write
  * arguments their own way, and shorten old tool results.
  */
-function feed(hash: Hash, { role, parts }: Message): Hash {
-  const text = textOf(parts).trim();
-  let frame = `${role} ${text.length}`;
-  for (const { kind } of parts) {
-    if (kind?.$case === "toolCall") frame += ` ${kind.value.id} ${kind.value.name}`;
-    else if (kind?.$case === "toolResult") frame += ` ${kind.value.callId}`;
-    else if (kind?.$case === "media") hash.update(kind.value.source?.value ?? "");
+function outline(messages: readonly Message[], longest: number): string {
+  let written = "";
+  for (const { role, parts } of messages) {
+    for (const { kind } of parts) {
+      if (kind?.$case === "toolCall") written += `${kind.value.id} ${kind.value.name} `;
+      else if (kind?.$case === "toolResult") written += `${kind.value.callId} `;
+      else if (kind?.$case === "media") {
+        const content = kind.value.source?.value ?? "";
+        written += `${longest === Infinity ? digest(content) : content.length} `;
+      }
+    }
+    const text = textOf(parts).trim();
+    const shown = text.length > longest ? text.slice(0, longest / 2) + text.slice(-longest / 2) : text;
+    written += `${role} ${text.length}\n${shown}`;
   }
-  return hash.update(`${frame}\n`).update(text);
+  return written;
 }
 
-function finish(hash: Hash): string {
-  return hash.digest("base64url").slice(0, 22);
+function digest(content: string | Uint8Array): string {
+  return hash("sha256", content, "base64url").slice(0, 22);
 }

@@ -14,7 +14,7 @@ export type Relation =
   | { readonly kind: "unrelated"; readonly from?: undefined };
 
 export function recognise(journal: Journal, history: History): Relation {
-  const failed = journal.find((mark) => !mark.answer && mark.history === history.digestOfAll());
+  const failed = journal.find((mark) => !mark.answer && mark.history === history.digestOfRequest());
   const isStillFailed = failed && journal.find(({ stage }) => stage?.number === failed.stage?.number) === failed;
   if (isStillFailed) return { kind: "retry", from: failed };
 

@@ -12,7 +12,7 @@ import { hintsOf } from "./clients.ts";
 import { conversationOf } from "./conversation.ts";
 import { type Course, type Step, setCourse } from "./course.ts";
 import { Delivery } from "./delivery.ts";
-import { newMessages, type Served, sideEntry, stepEntry } from "./evidence.ts";
+import { newMessages, type Served, sideEntry, stepEntry, withoutQuotes } from "./evidence.ts";
 import { errorOfCall } from "./failures.ts";
 import type { GatewayContext } from "./gateway.ts";
 import { History } from "./history.ts";
@@ -22,7 +22,7 @@ import { sizeOf } from "./size.ts";
 /** One gateway request: recognise it, choose its candidates, relay the answer, and record what was new. */
 export async function serve(context: GatewayContext, exchange: ModelExchange): Promise<void> {
   const { models, journals } = context;
-  const { request, response, caller, signal, protocol, body } = exchange;
+  const { request, response, caller, signal, protocol, bytes, body } = exchange;
   const startedMs = Date.now();
   const plan = context.plans.store.find(exchange.model, 0) ?? (await awaitPlan(context, exchange.model));
   const prompt = readPrompt(protocol, body);
@@ -43,16 +43,17 @@ export async function serve(context: GatewayContext, exchange: ModelExchange): P
   const result = await models.call({
     candidates,
     request: { ...prompt, inputTokens: size.tokens },
-    original: { protocol: protocol.name, body: body.json, headers: request.headers, untranslatable },
+    original: { protocol: protocol.name, body: body.json, bytes, headers: request.headers, untranslatable },
     signal,
     listener: delivery,
     // The client retries by itself, and the two would multiply.
     patienceMs: 0,
   });
 
-  const served = { result, sender: caller.key, startedMs, promptBytes: size.bytes };
+  const recorded = plan.plan.omitsContent ? withoutQuotes(result) : result;
+  const served = { result: recorded, sender: caller.key, startedMs, promptBytes: size.bytes };
   await journals.attend(
-    course ? recordStep(context, step, course, served) : journal.write(sideEntry(identity, hints.purpose, result)),
+    course ? recordStep(context, step, course, served) : journal.write(sideEntry(identity, hints.purpose, recorded)),
   );
   if (signal.aborted) return;
   if (result.ok) delivery.finish(result);
@@ -77,9 +78,10 @@ function sideCandidates({ plans }: GatewayContext, { plan, journal }: Step, purp
 }
 
 async function recordStep({ bus }: GatewayContext, step: Step, course: Course, served: Omit<Served, "added">) {
+  if (step.plan.plan.omitsContent) return step.journal.write(stepEntry(step, course, { ...served, added: undefined }));
   const added = [];
   for (const { role, parts } of newMessages(step.history, course)) {
     added.push({ role, parts: await storeMedia(bus, step.identity.address, parts) });
   }
-  await step.journal.write(stepEntry(step, course, { ...served, added }));
+  return step.journal.write(stepEntry(step, course, { ...served, added }));
 }

@@ -43,7 +43,11 @@ export function readBody(request: IncomingMessage, maxBytes: number): Promise<Bu
 }
 
 export async function readJson(request: IncomingMessage): Promise<unknown> {
-  const text = utf8.decode(await readBody(request, MAX_BODY_BYTES));
+  return parseJson(await readBody(request, MAX_BODY_BYTES));
+}
+
+export function parseJson(bytes: Buffer): unknown {
+  const text = utf8.decode(bytes);
   checkShape(text);
   try {
     return JSON.parse(text || "{}");

@@ -1,13 +1,14 @@
 import { anthropic, type ClientProtocol, Fields, openAiChat, openAiResponses } from "@turnpike/protocols";
 import { requireRole } from "@turnpike/service";
-import type { Ingress } from "../ingress.ts";
-import { type Exchange, readJson, sendJson } from "./exchange.ts";
+import { type Ingress, MAX_BODY_BYTES } from "../ingress.ts";
+import { type Exchange, parseJson, readBody, sendJson } from "./exchange.ts";
 import { AGENT_PREFIX, askHostedAgent } from "./hosted-agent.ts";
 import type { Route } from "./server.ts";
 
 /** A request in one of the three model protocols. */
 export interface ModelExchange extends Exchange {
   readonly protocol: ClientProtocol;
+  readonly bytes: Buffer;
   readonly body: Fields;
   readonly model: string;
   readonly streamed: boolean;
@@ -40,7 +41,8 @@ export function modelApiRoutes(ingress: Ingress): [string, Route][] {
 
 async function read(protocol: ClientProtocol, { request, response, caller, signal }: Exchange): Promise<ModelExchange> {
   requireRole(caller, "user");
-  const body = new Fields(await readJson(request));
+  const bytes = await readBody(request, MAX_BODY_BYTES);
+  const body = new Fields(parseJson(bytes));
   const [model, streamed = false] = [caller.task?.plan ?? body.text("model"), body.flag("stream")];
-  return { request, response, caller, signal, protocol, body, model, streamed };
+  return { request, response, caller, signal, protocol, bytes, body, model, streamed };
 }
