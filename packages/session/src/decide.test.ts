@@ -1,10 +1,11 @@
 import { Status } from "@turnpike/contracts/event";
 import { QueueMode } from "@turnpike/contracts/inbound";
 import { Role } from "@turnpike/contracts/message";
-import { resultsOf, textOf } from "@turnpike/contracts/parts";
-import { describe, expect, test } from "vitest";
+import { resultsOf, textOf, textPart } from "@turnpike/contracts/parts";
+import { describe, expect, test, vi } from "vitest";
 import { conversationForDecider } from "./digest.ts";
 import { deadlineOf, summaryJob } from "./effects.ts";
+import { importTree } from "./evolve-tree.ts";
 import { sideCall } from "./messages/side-question.ts";
 import { DECISION, MODEL, Simulation } from "./simulation.fixture.ts";
 import { relayOrder } from "./stage.ts";
@@ -351,4 +352,21 @@ describe("compaction", () => {
     session.say("q2");
     expect(shown(session.call)).toEqual(["q1", "a1", "q2"]);
   });
+});
+
+test("a long imported history is summarised without being tokenized for each summary", () => {
+  const session = new Simulation();
+  const nodes = Array.from({ length: 4000 }, (_, index) => ({
+    id: `i${index}`,
+    parentId: index ? `i${index - 1}` : "",
+    turn: 1 + Math.floor(index / 2),
+    message: { role: index % 2 ? Role.ASSISTANT : Role.USER, parts: [textPart("x".repeat(1000))] },
+  }));
+  session.state = importTree(session.state, { nodes, leafId: "i3999" });
+  const counted = vi.spyOn(session.policy, "countTokens");
+  session.say("go on");
+  while (session.state.summarising) session.summarise("so far");
+
+  expect(shown(session.call).map((text) => text.slice(0, 7))).toEqual(["Summary", "xxxxxxx", "xxxxxxx", "go on"]);
+  expect(counted.mock.calls.length).toBeLessThan(nodes.length);
 });

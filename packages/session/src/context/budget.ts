@@ -44,7 +44,8 @@ export function loadOf(state: SessionState, policy: Policy, budget: number, opti
   const { lastWords, smallest = budget } = options;
   const measure = (resultLimit: number): Load => {
     const prompt = assemble(state, policy, { resultLimit, from: state.hidden, lastWords });
-    const by = (ruler: Ruler) => divide(state, policy, budget, resultLimit, prompt, weigh(prompt, state.anchor, ruler));
+    const by = (ruler: Ruler, enough?: number) =>
+      divide(state, policy, budget, resultLimit, prompt, weigh(prompt, state.anchor, ruler, enough));
     const bound = by(byteLength);
     const { total, unreported } = bound.weights;
     const { threshold } = policy.agent.compaction;
@@ -52,7 +53,9 @@ export function loadOf(state: SessionState, policy: Policy, budget: number, opti
     const far = total <= smallest && total - unreported / 2 <= NEAR * smallest;
     const roomy = far && bound.earlier.tokens <= threshold * bound.room.maxTokens;
     const close = unreported <= TOLERANCE * total && total <= smallest;
-    return roomy || close ? bound : by(policy.countTokens);
+    // An imported history can be many times what a request holds, and it is weighed again after each of its summaries.
+    const sendable = Math.min(budget, bound.fixedTokens + capOf(state, policy).maxTokens);
+    return roomy || close ? bound : by(policy.countTokens, sendable);
   };
   let load = measure(Math.max(MIN_RESULT_LIMIT, Math.min(budget, MAX_RESULT_LIMIT)));
   const crowded = () => load.fixedTokens > TURN_SHARE * tightened(budget, state, load.weights);
@@ -65,7 +68,7 @@ export function loadOf(state: SessionState, policy: Policy, budget: number, opti
 /** The load as a person should read it: counted, where `loadOf` may settle for a bound. */
 export function exactLoad(state: SessionState, policy: Policy, budget: number): Load {
   const { prompt, resultLimit } = loadOf(state, policy, budget);
-  return divide(state, policy, budget, resultLimit, prompt, weigh(prompt, state.anchor, policy.countTokens));
+  return divide(state, policy, budget, resultLimit, prompt, weigh(prompt, state.anchor, policy.countTokens, budget));
 }
 
 function divide(
@@ -80,11 +83,15 @@ function divide(
   const messages = state.turn ? turnStart(nodes, nodes.length - 1) : nodes.length;
   const tokens = sum(weights.history, 0, messages);
   const fixedTokens = weights.total - tokens;
-  const cap = policy.agent.history[isGroup(state) ? "group" : "dm"];
+  const cap = capOf(state, policy);
   const maxTokens = Math.max(0, Math.min(cap.maxTokens, tightened(budget, state, weights) - fixedTokens));
   const pressure = messages === 0 ? 0 : Math.max(tokens / maxTokens, messages / cap.maxMessages);
   const room = { maxMessages: cap.maxMessages, maxTokens };
   return { prompt, weights, resultLimit, earlier: { messages, tokens }, fixedTokens, room, pressure };
+}
+
+function capOf(state: SessionState, policy: Policy): HistoryLimit {
+  return policy.agent.history[isGroup(state) ? "group" : "dm"];
 }
 
 /** An overflow shows that the estimate or the configured window is wrong, so the retry goes by size alone. */

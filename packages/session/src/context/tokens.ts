@@ -73,8 +73,10 @@ export interface Weights {
  * Starts from the provider's count for the last request, shared among its messages by size, and measures only what
  * has been added. The count is known to be for the start of this prompt when the sizes in bytes agree, so nothing has
  * to forget it when the context is rebuilt.
+ *
+ * Messages are measured from the newest back. Once they hold `enough` tokens, the older ones get the same rate.
  */
-export function weigh(prompt: Prompt, anchor: Anchor | undefined, ruler: Ruler): Weights {
+export function weigh(prompt: Prompt, anchor: Anchor | undefined, ruler: Ruler, enough = Infinity): Weights {
   const head = (by: Ruler) => measureTools(prompt.tools, by) + measureMessage(prompt.system, by);
   const messages = [...prompt.history, ...prompt.ending];
   const sizes = messages.map((message) => measureMessage(message, byteLength));
@@ -86,13 +88,18 @@ export function weigh(prompt: Prompt, anchor: Anchor | undefined, ruler: Ruler):
   }
   const counted = reported > 0 ? anchor : undefined;
   const rate = counted ? counted.tokens / counted.bytes : 1;
-  let unreported = counted ? 0 : head(ruler);
-  const weights = sizes.map((size, index) => {
-    if (index < reported) return size * rate;
-    const tokens = ruler === byteLength ? size : measureMessage(messages[index], ruler);
-    unreported += tokens;
-    return tokens;
-  });
+  const weights = sizes.map((size) => size * rate);
+  const added = { tokens: 0, bytes: 0 };
+  for (let index = sizes.length - 1; index >= reported; index--) {
+    const size = sizes[index] ?? 0;
+    let tokens = size;
+    if (added.tokens > enough) tokens = (size * added.tokens) / added.bytes;
+    else if (ruler !== byteLength) tokens = measureMessage(messages[index], ruler);
+    weights[index] = tokens;
+    added.tokens += tokens;
+    added.bytes += size;
+  }
+  const unreported = added.tokens + (counted ? 0 : head(ruler));
   const total = (counted?.tokens ?? 0) + unreported;
   const slack = ruler === byteLength ? unreported - unreported / USUAL_BYTES_PER_TOKEN : 0;
   return {
