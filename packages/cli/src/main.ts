@@ -12,6 +12,7 @@ const COMMANDS = new Map<string, () => Promise<{ command(): Command }>>([
   ["task", () => import("./commands/task.ts")],
   ["events", () => import("./commands/events.ts")],
   ["channel", () => import("./commands/channel.ts")],
+  ["delivery", () => import("./commands/delivery.ts")],
   ["pairing", () => import("./commands/pairing.ts")],
   ["route", () => import("./commands/route.ts")],
   ["plan", () => import("./commands/plan.ts")],

@@ -1,4 +1,5 @@
 import type { RebuildProgress } from "@turnpike/contracts/admin_service";
+import type { ListRepliesRequest, ListRepliesResponse } from "@turnpike/contracts/channel_service";
 import type {
   NodesRequest,
   Overview,
@@ -36,6 +37,7 @@ import { readTimeline } from "./evidence/timeline.ts";
 import { readBranch, readPath, readTree } from "./nodes.ts";
 import { Reader } from "./reader.ts";
 import { rebuild } from "./rebuild.ts";
+import { listReplies } from "./replies.ts";
 import { listSessions } from "./sessions.ts";
 
 /**
@@ -48,6 +50,7 @@ export interface Projections {
   branch(tenant: string, request: GetBranchRequest): Promise<NodePage>;
   /** The nodes from a root to this one. */
   path(address: Address, nodeId: string): Promise<Node[]>;
+  replies(tenant: string, request: ListRepliesRequest): Promise<ListRepliesResponse>;
   timeline(tenant: string, request: TimelineRequest): Promise<Timeline>;
   report(tenant: string, request: ReportRequest, facts: PlanFacts): Promise<Report>;
   replay(tenant: string, request: ReplayRequest, facts: PlanFacts): Promise<ReplayResult>;
@@ -72,6 +75,7 @@ export function openProjections(context: ServiceContext): Projections {
     tree: (tenant, request) => reader.read((sql) => readTree(sql, tenant, request)),
     branch: (tenant, request) => reader.read((sql) => readBranch(sql, tenant, request)),
     path: (address, nodeId) => reader.read((sql) => readPath(sql, address, nodeId)),
+    replies: (tenant, request) => reader.read((sql) => listReplies(sql, tenant, request)),
     timeline: (tenant, request) => reader.read((sql) => readTimeline(sql, tenant, request)),
     report: (tenant, request, facts) => reader.read((sql) => readReport(sql, tenant, request, facts)),
     replay: (tenant, request, facts) => reader.read((sql) => readReplay(sql, tenant, request, facts)),

@@ -2,6 +2,7 @@ import { Verdict } from "@turnpike/contracts/approval";
 import { CallerTool } from "@turnpike/contracts/caller_tool";
 import { Role } from "@turnpike/contracts/message";
 import { callsOf, resultsOf, textPart, textResult } from "@turnpike/contracts/parts";
+import { Place, ReplyEnded } from "@turnpike/contracts/reply";
 import { SessionState } from "@turnpike/contracts/state";
 import { Task, TaskState } from "@turnpike/contracts/task";
 import * as fc from "fast-check";
@@ -18,7 +19,20 @@ const move = fc.record({
     ...Array(5).fill("say"),
     ...Array(12).fill("work"),
     ...["command", "edit", "regenerate", "activate", "redeliver", "redeliver", "takeOver", "wait"],
-    ...["answer", "answer", "answer", "submit", "submit", "report"],
+    ...[
+      "answer",
+      "answer",
+      "answer",
+      "submit",
+      "submit",
+      "report",
+      "chat",
+      "chat",
+      "chat",
+      "chatCommand",
+      "chatEdit",
+      "overhear",
+    ],
   ),
   pick: fc.nat(1000),
   how: fc.nat(19),
@@ -33,7 +47,9 @@ const setting = fc.record({
   agent: fc.record({
     maxSteps: fc.constantFrom(2, 50),
     queue: fc.record({ maxMessages: fc.constantFrom(2, 100) }),
-    history: fc.constantFrom(6, 100).map((maxMessages) => ({ dm: { maxMessages, maxTokens: 1500 } })),
+    history: fc
+      .constantFrom(6, 100)
+      .map((maxMessages) => ({ dm: { maxMessages, maxTokens: 1500 }, group: { maxMessages, maxTokens: 300 } })),
   }),
 });
 
@@ -71,6 +87,10 @@ function outcomeOf(session, effect, how, length) {
         type: "RecordToolOutcome",
         outcome: { epoch: effect.job.epoch, result: textResult(effect.job.call.id, filler(length), how < 4) },
       };
+    case "Deliver": {
+      const failure = how < 3 ? failed("refused").failure : undefined;
+      return { type: "RecordReply", outcome: ReplyEnded.create({ number: effect.reply.number, failure }) };
+    }
     case "Summarise": {
       const { epoch } = effect.request;
       return {
@@ -88,7 +108,25 @@ function inputOf(session, history, { kind, pick, how, size }) {
       session.nodes.filter(({ message }) => !role || message.role === role),
       pick,
     );
+  const chat = (text, more, id) => {
+    const from = { sender: { id: `u${pick % 2}`, name: "", roleIds: [] }, ...(id && { id }) };
+    const place = more?.overheard ? undefined : Place.create({ conversation: { peerId: `chat${pick % 2}` } });
+    return session.inbound(
+      { $case: "say", value: { parts: [textPart(text)], mode: how % 5, ...more } },
+      { ...from, place },
+    );
+  };
   switch (kind) {
+    case "chat":
+      return chat(filler(size));
+    case "chatCommand":
+      return chat(oneOf(COMMANDS, how));
+    case "chatEdit": {
+      const replaces = `m${1 + (size % (history.length + 1))}`;
+      return chat(filler(size), { replaces }, `${replaces}#${history.length}`);
+    }
+    case "overhear":
+      return chat(filler(size), { overheard: true });
     case "say":
       return say(filler(size), how % 5, pick % 2 ? THEIRS : undefined);
     case "command":
@@ -140,6 +178,23 @@ function expectOnlyApprovedCallsStart(log, ask) {
     const started = $case === "callerAsked" ? [value.call.id] : $case === "toolsRequested" ? value.callIds : [];
     for (const call of calls.filter(({ id, name }) => started.includes(id) && ask.includes(name)))
       expect(approved).toContainEqual(call);
+  }
+}
+
+/** Replies end once each and in order, and each answer goes to the chat that asked. */
+function expectOrderlyReplies({ log, state }) {
+  const valuesOf = (name) => log.flatMap(({ kind }) => (kind.$case === name ? [kind.value] : []));
+  const queued = valuesOf("replyQueued");
+  const numbers = queued.map((_, index) => index + 1);
+  expect(queued.map(({ number }) => number)).toEqual(numbers);
+  expect(valuesOf("replyEnded").map(({ number }) => number)).toEqual(numbers);
+  expect(state.chat?.askers ?? []).toEqual([]);
+  const places = new Map(valuesOf("chatAsked").map(({ messageId, place }) => [messageId, place]));
+  for (const { messageId, nodeId } of valuesOf("messageEnded")) {
+    if (!nodeId || !places.has(messageId)) continue;
+    expect(queued.filter((reply) => reply.nodeId === nodeId).map(({ place }) => place)).toContainEqual(
+      places.get(messageId),
+    );
   }
 }
 
@@ -204,6 +259,7 @@ test("in any interleaving, every request fits and is paired, and every message h
       }
       expect(session.state.approvals).toEqual([]);
       expectOnlyApprovedCallsStart(session.log, setting.ask);
+      expectOrderlyReplies(session);
 
       const sent = new Set(history.flatMap((input) => (input.type === "Admit" ? [input.message.id] : [])));
       const ended = session.log.flatMap(({ kind }) => (kind.$case === "messageEnded" ? [kind.value.messageId] : []));

@@ -23,6 +23,11 @@ export async function holdGateway(
   const { promise: lost, reject } = Promise.withResolvers<never>();
   let progress: Promise<unknown> = Promise.resolve();
   let ended = false;
+  /** At once, because the library would go on to discard a session that can still be resumed. */
+  const fail = (error: unknown) => {
+    ended = true;
+    reject(error);
+  };
 
   const gateway = new WebSocketManager({
     token,
@@ -47,10 +52,7 @@ export async function holdGateway(
         stored[shard] = { ...session, sequence: event.s ?? session.sequence };
         line.remember(JSON.stringify(stored));
       })
-      .catch((error: unknown) => {
-        ended = true;
-        reject(error);
-      });
+      .catch(fail);
   });
   const onConnected = async (shard: number) => {
     if (connected.add(shard).size === (await gateway.getShardCount())) line.report();
@@ -61,10 +63,10 @@ export async function holdGateway(
     connected.delete(shard);
     if (!ended) line.report(`The Gateway closed with code ${code}.`);
   });
-  gateway.on(WebSocketShardEvents.Error, reject);
-  gateway.on(WebSocketShardEvents.SocketError, reject);
+  gateway.on(WebSocketShardEvents.Error, fail);
+  gateway.on(WebSocketShardEvents.SocketError, fail);
 
-  gateway.connect().catch(reject);
+  gateway.connect().catch(fail);
   try {
     await Promise.race([lost, aborted(signal)]);
   } finally {

@@ -1,4 +1,4 @@
-import { type Config, loadConfig, readJson5 } from "@turnpike/config";
+import { accountsOf, type Config, loadConfig, readJson5 } from "@turnpike/config";
 import { TurnpikeError } from "@turnpike/contracts/error";
 import { unreachableRoutes } from "@turnpike/routing";
 import { Command } from "commander";
@@ -18,7 +18,7 @@ export function command(): Command {
 
 async function check(file: string, options: JsonOption): Promise<void> {
   const config = await loadConfig(file, process.env);
-  const unreachable = unreachableRoutes(config);
+  const unreachable = unreachableRoutes(config, accountsOf(config.channels));
   if (unreachable.length > 0) {
     throw new TurnpikeError("invalid", "bad_config", `${file} is not valid:\n  ${unreachable.join("\n  ")}`);
   }

@@ -94,4 +94,32 @@ export const histograms = {
   rewrite: "add",
 } as const satisfies Table;
 
-export const TABLES: readonly Table[] = [sessions, nodes, stages, calls, reportTallies, replayTallies, histograms];
+/** `body` is a Reply without its content, and `resends` is the failed one that it stands in for, or zero. */
+export const replies = {
+  name: "replies",
+  key: { ...session, number: "int8" },
+  values: { sequence: "int8", resends: "int8", body: "bytea" },
+  rewrite: "never",
+  indexes: ["(tenant, sequence)", "(tenant, session_id, resends) where resends > 0"],
+} as const satisfies Table;
+
+/** `body` is a ReplyEnded. */
+export const replyOutcomes = {
+  name: "reply_outcomes",
+  key: replies.key,
+  values: { failed: "int4", body: "bytea" },
+  rewrite: "never",
+  indexes: ["(tenant) where failed = 1"],
+} as const satisfies Table;
+
+export const TABLES: readonly Table[] = [
+  replies,
+  replyOutcomes,
+  sessions,
+  nodes,
+  stages,
+  calls,
+  reportTallies,
+  replayTallies,
+  histograms,
+];

@@ -1,5 +1,5 @@
 import type { Inbound } from "@turnpike/contracts/inbound";
-import { type Asker, Place } from "@turnpike/contracts/reply";
+import type { Asker, Place } from "@turnpike/contracts/reply";
 import type { SessionState } from "@turnpike/contracts/state";
 import type { Recorder } from "../recorder.ts";
 
@@ -19,5 +19,11 @@ export function othersAsking({ chat }: SessionState, messageId: string): string[
 }
 
 function voiceOf({ senderId, place }: Asker): string {
-  return JSON.stringify([senderId, Place.create(place).conversation]);
+  return `${senderId} ${chatOf(place)}`;
+}
+
+/** The same for every place in one chat or thread. */
+export function chatOf(place: Place | undefined): string {
+  const { channel, accountId, peerId, threadId } = place?.conversation ?? {};
+  return JSON.stringify([channel, accountId, peerId, threadId]);
 }

@@ -35,6 +35,7 @@ export function evolveChat(state: SessionState, { kind }: Event): ChatState | un
     case "replyEnded":
       return { ...chat, replies: chat.replies.filter(({ number }) => number !== kind.value.number) };
     case "sessionErased":
+      // The numbers go on, or a new reply would pass for one that has been delivered.
       return kind.value.lastReply > 0 ? { ...NO_CHAT, lastReply: kind.value.lastReply } : undefined;
     default:
       return state.chat;

@@ -6,6 +6,7 @@ import { resultsOf, textOf } from "@turnpike/contracts/parts";
 import { type Place, Reply, type ReplyEnded } from "@turnpike/contracts/reply";
 import type { SessionState } from "@turnpike/contracts/state";
 import type { Recorder } from "../recorder.ts";
+import { chatOf } from "./askers.ts";
 
 /** A reply this old would puzzle more than it would answer, so it fails instead. */
 export const REPLY_LIFETIME_MS = 86_400_000;
@@ -17,15 +18,14 @@ const EXPIRY_GRACE_MS = 600_000;
 export function tellChat(recorder: Recorder, before: SessionState, { kind }: Event): void {
   switch (kind?.$case) {
     case "nodeAdded":
-      if (before.turn) tellNode(recorder, placeOfTurn(before), kind.value);
+      for (const place of before.turn ? placesOfTurn(before) : []) tellNode(recorder, place, kind.value);
       break;
     case "approvalRequested":
-      queueReply(recorder, { place: placeOfTurn(before), text: question(kind.value), approval: kind.value.number });
+      queueReply(recorder, { place: placesOfTurn(before)[0], text: question(kind.value), approval: kind.value.number });
       break;
     case "turnFinished":
-      if (needsNotice(before, kind.value)) {
-        queueReply(recorder, { place: placeOfTurn(before), text: kind.value.failure?.message });
-      }
+      if (!needsNotice(before, kind.value)) break;
+      for (const place of placesOfTurn(before)) queueReply(recorder, { place, text: kind.value.failure?.message });
       break;
     case "messageEnded": {
       const { messageId, status, text, failure } = kind.value;
@@ -58,13 +58,15 @@ export function tendOutbox(recorder: Recorder): void {
   const { state, events } = recorder;
   if (!state.turn || state.chat?.replies.length !== 0) return;
   if (events.some(({ kind }) => kind?.$case === "turnStarted" || kind?.$case === "replyEnded")) {
-    recorder.record("replyExpected", { number: state.chat.lastReply + 1, place: placeOfTurn(state) });
+    recorder.record("replyExpected", { number: state.chat.lastReply + 1, place: placesOfTurn(state)[0] });
   }
 }
 
-function placeOfTurn({ chat, turn }: SessionState): Place | undefined {
-  const asker = chat?.askers.findLast(({ messageId }) => turn?.messageIds.includes(messageId));
-  return asker?.place ?? (chat?.latest && { conversation: chat.latest.conversation, messageId: "" });
+/** There is more than one only when a message from the API has drawn several chats' messages into the turn. */
+function placesOfTurn({ chat, turn }: SessionState): (Place | undefined)[] {
+  const askers = chat?.askers.filter(({ messageId }) => turn?.messageIds.includes(messageId)) ?? [];
+  if (askers.length === 0) return [chat?.latest && { conversation: chat.latest.conversation, messageId: "" }];
+  return [...new Map(askers.map(({ place }) => [chatOf(place), place])).values()];
 }
 
 function tellNode(recorder: Recorder, place: Place | undefined, { id, message }: Node): void {

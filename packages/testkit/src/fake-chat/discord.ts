@@ -74,7 +74,7 @@ export class FakeDiscord extends FakePlatform {
     socket.on("message", (data) => {
       const { op, d } = JSON.parse(String(data));
       if (op === HEARTBEAT) return send(HEARTBEAT_ACK);
-      if (d.token !== this.#token || this.revoked) return socket.close(4004);
+      if (d.token !== this.#token) return socket.close(4004);
       if (op === IDENTIFY) {
         this.identifies++;
         this.#session = { id: randomUUID(), intents: d.intents, frames: [], socket };
@@ -99,7 +99,7 @@ export class FakeDiscord extends FakePlatform {
       .replace(/\d{17,20}/g, "ID")}`;
     if (route === "GET /attachments/ID") return { body: this.files.get(chatId)?.content };
     if (route === "POST /interactions/ID/interaction/callback") return { status: 204 };
-    if (request.headers.get("authorization") !== `Bot ${this.#token}` || this.revoked) {
+    if (request.headers.get("authorization") !== `Bot ${this.#token}`) {
       return failure(401, 0, "401: Unauthorized");
     }
     switch (route) {

@@ -79,14 +79,17 @@ export abstract class FakePlatform {
   ingressUrls: readonly string[] = [];
   /** Asked before each message is sent or edited. */
   fault: (call: { chatId: string; text: string }) => Fault | undefined = () => undefined;
-  /** While it is true, the token is refused. */
-  revoked = false;
+  /** While it is true, every request and connection gets a 502. */
+  down = false;
   url = "";
   protected readonly files = new Map<string, FakeFile>();
   protected readonly closing = new AbortController();
   readonly #changes = new EventEmitter().setMaxListeners(0);
   readonly #server = createServer();
-  readonly #sockets = new WebSocketServer({ server: this.#server });
+  readonly #sockets = new WebSocketServer({
+    server: this.#server,
+    verifyClient: (_, accept) => accept(!this.down, 502),
+  });
   readonly #calls = new Map<string, number[]>();
   readonly #waits = new Map<string, number>();
   #lastId = 0;
@@ -232,6 +235,7 @@ export abstract class FakePlatform {
   async #serve(request: IncomingMessage, signal: AbortSignal): Promise<Answer> {
     const url = new URL(request.url ?? "", this.url);
     const body = await buffer(request);
+    if (this.down) return BAD_GATEWAY;
     const init = { method: request.method, headers: request.headers as Record<string, string>, signal };
     return this.answer(new Request(url, { ...init, body: body.length > 0 ? body : undefined }), url.pathname);
   }

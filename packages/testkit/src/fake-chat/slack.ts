@@ -95,7 +95,7 @@ export class FakeSlack extends FakePlatform {
     const [, kind, method = ""] = path.split("/");
     if (kind === "upload") return this.#upload(method, request);
     const token = method === "apps.connections.open" ? this.#appToken : this.#token;
-    if (request.headers.get("authorization") !== `Bearer ${token}` || this.revoked) return failure("invalid_auth");
+    if (request.headers.get("authorization") !== `Bearer ${token}`) return failure("invalid_auth");
     if (kind === "files") return { body: this.files.get(method)?.content };
     const call = Object.fromEntries(new URLSearchParams(await request.text()));
     const { channel = "", ts = "" } = call;

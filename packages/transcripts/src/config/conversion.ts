@@ -11,6 +11,7 @@ export interface Sections {
   agents?: Entries;
   bindings?: unknown[];
   identities?: Entries;
+  channels?: Record<string, { accounts: Entries }>;
 }
 
 /** The variables are not known yet. This value passes for a secret and for an address. */

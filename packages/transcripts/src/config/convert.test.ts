@@ -23,7 +23,8 @@ sampleTest("both dialects give the same agents, plans and bindings", async () =>
 
 sampleTest("a team's config keeps its references, prices, queue and summary model", async () => {
   const converted = await sample("03-team-slack-discord.v2026.9.json5");
-  const { providers, agents, bindings } = parseConfig(converted.config, { LLM_KEY: "k" });
+  const environment = { LLM_KEY: "k", SLACK_BOT_TOKEN: "b", SLACK_APP_TOKEN: "a", DISCORD_TOKEN: "d" };
+  const { providers, agents, bindings, channels } = parseConfig(converted.config, environment);
   expect(converted.config.providers.llm.apiKey).toBe("${LLM_KEY}");
   expect(providers.llm.models.large.price).toEqual({ input: 3, output: 15, cacheRead: 0.3, cacheWrite: 3.75 });
   expect(agents.oncall).toMatchObject({
@@ -31,7 +32,12 @@ sampleTest("a team's config keeps its references, prices, queue and summary mode
     compaction: { model: "llm/small" },
   });
   expect(bindings).toHaveLength(4);
-  expect(paths(converted)).toEqual(expect.arrayContaining(["channels", "bindings[3].session", "session.reset"]));
+  expect(channels.slack.default).toMatchObject({ token: "b", appToken: "a", allowFrom: ["U0ALICE"], pairing: false });
+  expect([...channels.slack.default.groups]).toEqual([["C0INCIDENT", { requireMention: false, allowFrom: ["*"] }]]);
+  expect([...channels.discord.default.groups.keys()]).toEqual(["900100"]);
+  expect(paths(converted)).toEqual(
+    expect.arrayContaining(["channels.slack.replyToMode", "bindings[3].session", "session.reset"]),
+  );
 });
 
 test("a config without agents has the agent main, whose direct messages are no longer shared", () => {
@@ -86,4 +92,27 @@ test("MCP servers on stdio and streamable HTTP are carried", () => {
 
 test("anything but an object is refused", () => {
   expect(() => convertOpenClawConfig([])).toThrow("is an object");
+});
+
+test("chat accounts are carried, and who may use them is never widened", () => {
+  const converted = convertOpenClawConfig({
+    channels: {
+      telegram: {
+        allowFrom: ["tg:1", "@ann"],
+        groups: { "-5": {}, "-6": { enabled: false } },
+        accounts: { a: { botToken: "1:a" }, b: { botToken: "1:b", dmPolicy: "disabled", groupPolicy: "disabled" } },
+      },
+      discord: { token: "d", guilds: { 7: { users: ["2"], channels: { 8: {} } }, 9: { roles: ["3"] } } },
+      slack: { enabled: false, botToken: "s" },
+      irc: { nick: "x" },
+    },
+  });
+  const groups = { "-5": { allowFrom: ["1"] }, "-6": { allowFrom: [] } };
+  expect(converted.config.channels).toEqual({
+    telegram: { accounts: { a: { token: "1:a", allowFrom: ["1"], groups }, b: { token: "1:b", pairing: false } } },
+    discord: { accounts: { default: { token: "d", groups: { 8: { allowFrom: ["2"] }, 9: { allowFrom: [] } } } } },
+  });
+  const left = ["channels.telegram.allowFrom[1]", "channels.slack", "channels.irc"];
+  expect(paths(converted)).toEqual(expect.arrayContaining(left));
+  expect(converted.notCarried.join()).toContain("a group lists people and not roles");
 });

@@ -1,5 +1,6 @@
 import { TurnpikeError } from "@turnpike/contracts/error";
 import { convertAgents } from "./agents.ts";
+import { convertChannels } from "./channels.ts";
 import { Conversion } from "./conversion.ts";
 import { convertMcpServers } from "./mcp-servers.ts";
 import { convertProviders } from "./providers.ts";
@@ -19,6 +20,7 @@ export function convertOpenClawConfig(written: unknown): { config: object; notCa
   convertProviders(root, conversion);
   convertMcpServers(root, conversion);
   convertAgents(root, conversion);
+  convertChannels(root, conversion);
   convertBindings(root, conversion);
   convertIdentities(root, conversion);
   for (const setting of root.leftOver()) conversion.refuse(setting, reasonFor(setting));

@@ -36,7 +36,7 @@ function baseUrlOf(written: unknown, api: unknown): unknown {
   return `${written.replace(/(\/v1)?\/*$/, "")}/v1`;
 }
 
-function secretOf(source: Setting): unknown {
+export function secretOf(source: Setting): unknown {
   const variable = fromEnvironment.safeParse(source.value).data?.id;
   if (!variable) return typeof source.value === "string" ? source.take() : undefined;
   source.take();

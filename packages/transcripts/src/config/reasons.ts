@@ -2,7 +2,11 @@ import type { Setting } from "./setting.ts";
 
 /** Why a setting is left over, by its path. The first match counts. */
 const REASONS: readonly (readonly [RegExp, string])[] = [
-  [/^channels\b/, "chat platforms are not converted; set up each one, and who may use it, again"],
+  [/^channels$|^channels\.(?!(telegram|slack|discord)\b)/, "only Telegram, Slack and Discord are supported"],
+  [/^channels\b.*\.webhook\w+$/, 'the account is polled; for a webhook, set its "webhook" to Turnpike\'s address'],
+  [/^channels\b.*\.replyToMode$/, "a reply goes to the chat or thread that its message came from"],
+  [/^channels\b.*[hH]istoryLimit$/, 'history is limited by the agent\'s "history"'],
+  [/^channels\b.*\.roles$/, "a group lists people and not roles, so only the people that it names are let in"],
   [/^mcp\.servers\b.*\.(toolFilter|requestTimeoutMs)$/, 'each agent has its own "tools.allow" and "tools.timeoutMs"'],
   [/^gateway\b/, 'ports are options of "turnpike up", and callers use the secrets under "keys"'],
   [/(^|\.)tools$/, 'OpenClaw\'s tools do not exist here; an agent has only those in its "tools.allow"'],

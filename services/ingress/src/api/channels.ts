@@ -9,7 +9,11 @@ import { existingSession } from "../hosted/destination.ts";
 import { converse, outcomeOf } from "../hosted/send.ts";
 import type { Ingress } from "../ingress.ts";
 
-export function channelHandlers({ context, channels }: Ingress): Handlers<typeof ChannelServiceDefinition> {
+export function channelHandlers({
+  context,
+  channels,
+  projections,
+}: Ingress): Handlers<typeof ChannelServiceDefinition> {
   function pairingsFor(caller: Caller) {
     requireRole(caller, "admin");
     if (channels) return channels.pairings;
@@ -18,6 +22,7 @@ export function channelHandlers({ context, channels }: Ingress): Handlers<typeof
 
   return {
     listAccounts: async (_request, { caller }) => ({ accounts: (await channels?.health(caller.tenant)) ?? [] }),
+    listReplies: (request, { caller }) => projections.replies(caller.tenant, request),
     listPairings: async (_request, { caller }) => ({ pairings: await pairingsFor(caller).list(caller.tenant) }),
     approvePairing: async ({ code }, { caller }) => pairingsFor(caller).decide(caller, code, "approved"),
     revokePairing: async ({ code }, { caller }) => pairingsFor(caller).decide(caller, code, "revoked"),

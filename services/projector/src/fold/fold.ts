@@ -7,6 +7,7 @@ import { calls, columnText, nodes, type RowOf, sessions, stages } from "@turnpik
 import { deletion, type Write, write } from "../statements.ts";
 import type { Erasure } from "./erasures.ts";
 import { type Draft, draftKey } from "./load.ts";
+import { replyWrites } from "./replies.ts";
 import { evolveSession, nodesOf } from "./session.ts";
 import { evolveStage, newStage, stagesOf } from "./stage.ts";
 import { periodOf, scoredGroupOf, Tallies } from "./tallies.ts";
@@ -47,6 +48,7 @@ export function fold(
     write(nodes, added.nodes),
     write(stages, stageRows),
     write(calls, added.calls),
+    ...replyWrites(commits, erasures),
     ...tallies.toWrites(),
   ];
 }
