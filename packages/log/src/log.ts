@@ -113,8 +113,10 @@ export class Log {
     const message = direct
       ? { subject: direct.subject, sequence, data: direct.data, headers: direct.header }
       : await wire.read(LOG_STREAM, { seq: sequence });
-    if (!message) throw new TurnpikeError("internal", "missing_commit", `Commit ${sequence} is missing from the log.`);
-    return this.#decodeStored(message);
+    if (message) return this.#decodeStored(message);
+    // A leader that has been cut off answers for some seconds more, without the newest messages.
+    const text = `Commit ${sequence} is not in the log that NATS serves now. Try again, and check its cluster if this lasts.`;
+    throw new TurnpikeError("unavailable", "missing_commit", text);
   }
 
   /** Every session's commits after a sequence, up to the newest at the time of the call. */

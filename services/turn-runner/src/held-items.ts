@@ -4,6 +4,8 @@ import type { Address, Delivery, Item } from "@turnpike/log";
 import type { Runner } from "./runner.ts";
 import type { Session } from "./session-store.ts";
 
+const UNSEEN_DELAY_MS = 1000;
+
 /** What this replica may do for a session, by the items that it holds. */
 export interface Standing {
   /** The session's lease is this replica's. */
@@ -57,6 +59,12 @@ export class HeldItems {
       if (!item) break;
       items.push(this.#items.get(item.sequence) ?? item);
       after = item.sequence;
+    }
+    // An item that the inbox does not show has been acked elsewhere, or the peek reached a leader that is cut off.
+    // Handing it back settles which: only in the second case does it come again.
+    for (const item of held.filter(({ sequence }) => sequence > after)) {
+      item.release(UNSEEN_DELAY_MS);
+      this.#items.delete(item.sequence);
     }
     return items;
   }
