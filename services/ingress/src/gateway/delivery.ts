@@ -1,11 +1,12 @@
 import type { Candidate } from "@turnpike/contracts/attempt";
+import type { TurnpikeError } from "@turnpike/contracts/error";
 import type { CallResult, Flow, Listener, StreamEvent } from "@turnpike/models";
 import type { StreamWriter } from "@turnpike/protocols";
 import { modelName } from "@turnpike/session";
 import { EventStream } from "../http/event-stream.ts";
 import { sendJson, sendJsonText } from "../http/exchange.ts";
 import type { ModelExchange } from "../http/model-api.ts";
-import { type HttpError, problemOf } from "../http/problems.ts";
+import { HttpError, problemOf } from "../http/problems.ts";
 import { isCodex } from "./clients.ts";
 
 const isJson = (raw: string) => /^\s*\{/.test(raw);
@@ -70,12 +71,14 @@ export class Delivery implements Listener, Disposable {
   }
 
   /** Ends a stream with the error, or throws it if it can still have its HTTP status. */
-  fail(error: HttpError): void {
+  fail(error: TurnpikeError): void {
     const { request, response, protocol, model, body } = this.#exchange;
     // Codex repeats a failed HTTP request up to thirty times and hides the message, but it heeds a failed response.
-    const isFinal = isCodex(request.headers) && error.headers["x-should-retry"] === "false";
-    if (!this.#stream || (!response.headersSent && !isFinal)) throw error;
-    this.#stream.end((this.#writer ?? protocol.stream(model, body)).fail(problemOf(error)));
+    const isSpent = error.code === "budget_spent";
+    const isFinal = isSpent || (error instanceof HttpError && error.headers["x-should-retry"] === "false");
+    if (!this.#stream || !(response.headersSent || (isFinal && isCodex(request.headers)))) throw error;
+    const problem = { ...problemOf(error), ...(isSpent && { code: "insufficient_quota" }) };
+    this.#stream.end((this.#writer ?? protocol.stream(model, body)).fail(problem));
   }
 
   #translate(events: readonly StreamEvent[]): string {

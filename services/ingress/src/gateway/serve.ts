@@ -5,6 +5,7 @@ import { Purpose } from "@turnpike/contracts/event";
 import { readPrompt } from "@turnpike/protocols";
 import type { NamedPlan } from "@turnpike/routing";
 import { relayOrder } from "@turnpike/session";
+import { forCaller } from "../errors.ts";
 import { AGENT_PREFIX } from "../http/hosted-agent.ts";
 import type { ModelExchange } from "../http/model-api.ts";
 import { storeMedia } from "../store-media.ts";
@@ -19,8 +20,17 @@ import { History } from "./history.ts";
 import { identify } from "./identify.ts";
 import { sizeOf } from "./size.ts";
 
-/** One gateway request: recognise it, choose its candidates, relay the answer, and record what was new. */
 export async function serve(context: GatewayContext, exchange: ModelExchange): Promise<void> {
+  using delivery = new Delivery(exchange);
+  try {
+    await relay(context, exchange, delivery);
+  } catch (error) {
+    if (!exchange.signal.aborted) delivery.fail(forCaller(error, context));
+  }
+}
+
+/** One gateway request: recognise it, choose its candidates, relay the answer, and record what was new. */
+async function relay(context: GatewayContext, exchange: ModelExchange, delivery: Delivery): Promise<void> {
   const { models, journals } = context;
   const { request, response, caller, signal, protocol, bytes, body } = exchange;
   const startedMs = Date.now();
@@ -32,7 +42,6 @@ export async function serve(context: GatewayContext, exchange: ModelExchange): P
   const identity = identify(exchange, hints, history);
   response.setHeader("x-turnpike-session", identity.address.sessionId);
 
-  using delivery = new Delivery(exchange);
   const journal = journals.of(identity.address);
   const step = { plan, identity, journal, history, promptId: hints.promptId ?? "", signal };
   const course = hints.purpose === Purpose.STEP ? await setCourse(context, step) : undefined;
@@ -55,9 +64,8 @@ export async function serve(context: GatewayContext, exchange: ModelExchange): P
   await journals.attend(
     course ? recordStep(context, step, course, served) : journal.write(sideEntry(identity, hints.purpose, recorded)),
   );
-  if (signal.aborted) return;
-  if (result.ok) delivery.finish(result);
-  else delivery.fail(errorOfCall(result, protocol, size.tokens, described));
+  if (!result.ok) throw errorOfCall(result, protocol, size.tokens, described);
+  delivery.finish(result);
 }
 
 /** Another replica may have seen the plan's first version before this one. */
@@ -81,7 +89,9 @@ async function recordStep({ bus }: GatewayContext, step: Step, course: Course, s
   if (step.plan.plan.omitsContent) return step.journal.write(stepEntry(step, course, { ...served, added: undefined }));
   const added = [];
   for (const { role, parts } of newMessages(step.history, course)) {
-    added.push({ role, parts: await storeMedia(bus, step.identity.address, parts) });
+    // While the object store is away the media stays inline, because the write is tried again and this is not.
+    const stored = Promise.resolve(storeMedia(bus, step.identity.address, parts)).catch(() => parts);
+    added.push({ role, parts: await stored });
   }
   return step.journal.write(stepEntry(step, course, { ...served, added }));
 }
