@@ -1,0 +1,249 @@
+import { readFile } from "node:fs/promises";
+import { PlanServiceDefinition } from "@turnpike/contracts/plan_service";
+import axe from "axe-core";
+import type { Browser } from "playwright-core";
+import { afterAll, beforeAll, describe, expect, onTestFinished, test } from "vitest";
+import { chromiumPath, launchBrowser } from "./src/browser.ts";
+import { KEYS, Stack } from "./src/stack.ts";
+
+const SIMPLE = "What is the capital of Portugal?";
+const HARD = "Design a lock-free job queue for our scheduler, and explain the concurrency trade-offs.";
+const PIXEL = "iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mP8z8BQDwAEhQGAhKmMIQAAAABJRU5ErkJggg==";
+
+if (!chromiumPath) console.warn("The console's browser tests are skipped: there is no Chromium on PATH.");
+
+describe.skipIf(!chromiumPath)("the console in Chromium", () => {
+  let stack: Stack;
+  let browser: Browser;
+  let sessionId: string;
+  const echo = ({ last, lastUserText }) =>
+    last.role === "user" && /time/.test(last.text) ? { toolCalls: [{ name: "clock" }] } : `echo: ${lastUserText}`;
+
+  beforeAll(async () => {
+    const auto = { mode: "difficulty", regular: ["fake/small"], primary: ["fake/large"] } as const;
+    const agents = { main: { plan: "auto", tools: { allow: ["clock"] } } };
+    [stack, browser] = await Promise.all([
+      Stack.start({ config: { plans: { auto, edited: auto }, agents }, fake: { script: echo } }),
+      launchBrowser(),
+    ]);
+    ({ sessionId } = await stack.say("What time is it?", { session: "first" }));
+    await stack.say(HARD, { session: "first" });
+  });
+  afterAll(() => Promise.all([browser?.close(), stack?.stop()]));
+
+  /** A fresh profile, signed in by link. The test fails on a script error, a breach of the policy or an outside request. */
+  async function open(path: string, key: string = KEYS.admin.secret, options = {}) {
+    const context = await browser.newContext({ baseURL: stack.url, reducedMotion: "reduce", ...options });
+    const page = await context.newPage();
+    const faults: string[] = [];
+    page.on("pageerror", (error) => faults.push(error.message));
+    page.on("console", (line) => /Content.Security|Trusted/i.test(line.text()) && faults.push(line.text()));
+    page.on("request", (request) => {
+      const url = request.url();
+      if (!url.replace(/^blob:/, "").startsWith(`${stack.url}/`) || (key && url.split("#")[0].includes(key)))
+        faults.push(url);
+    });
+    onTestFinished(async () => {
+      stack.fake.script = echo;
+      await context.close();
+      expect(faults).toEqual([]);
+    });
+    await page.goto(key ? `${path}#key=${key}` : path);
+    const sees = (text: string | RegExp, within = page) => within.getByText(text).first().waitFor();
+    const press = (name: string, within = page) => within.getByRole("button", { name, exact: true }).last().click();
+    const confirm = async (name: string) => {
+      await press(name, page.getByRole("dialog"));
+      await page.getByRole("dialog").waitFor({ state: "detached" });
+    };
+    const write = async (text: string) => {
+      await page.getByLabel("Message", { exact: true }).fill(text);
+      await page.keyboard.press("Enter");
+    };
+    return { page, sees, press, confirm, write };
+  }
+
+  test("a link signs in and leaves no key in the address, and a typed key keeps the deep link", async () => {
+    const { page, sees, press } = await open("/plans/auto");
+    await sees("Version 1 is active");
+    expect(page.url()).toBe(`${stack.url}/plans/auto`);
+
+    await press("Sign out");
+    await page.getByLabel("API key").fill("wrong");
+    await press("Sign in");
+    await sees("The API key is not valid.");
+    await page.getByLabel("API key").fill(KEYS.other.secret);
+    await press("Sign in");
+    await sees("No stages in this period");
+    expect(await page.getByRole("link", { name: "Draft" }).count()).toBe(0);
+    await page.keyboard.type("gs");
+    await sees("No sessions yet");
+  });
+
+  test("each stage stands beside its turn, and a viewer is offered no change", async () => {
+    const { page, sees } = await open("/sessions", KEYS.viewer.secret);
+    await sees("What time is it?");
+    await page.keyboard.press("/");
+    await page.keyboard.type("LOCK-FREE");
+    await sees("No session matches");
+    await page.getByRole("radio", { name: "Messages" }).check();
+    await page.getByRole("link", { name: /first.*lock-free/ }).click();
+
+    await sees("Unrated");
+    const [simple, hard] = await page.getByRole("article").allInnerTexts();
+    expect(simple).toMatch(
+      /clock.*Regular\s+Simple task.*P\(simple\) 0\.9\d*\s+reaches threshold 0\.8.*fake\/small\s+2 steps.*judged at stage 2/s,
+    );
+    expect(hard).toMatch(/Primary\s+Complex task.*under threshold 0\.8.*fake\/large.*Cached.*Cost\s+\$0\.0.*Unrated/s);
+    await sees("6 of 100 messages");
+    expect(await page.getByRole("main").getByRole("button").allInnerTexts()).toEqual(["Export"]);
+  });
+
+  test("chat streams live, and can be steered and stopped", async () => {
+    const [first, never] = [Promise.withResolvers(), Promise.withResolvers()];
+    const { page, sees, press, write } = await open("/sessions/new");
+    await write(SIMPLE);
+    await sees(`echo: ${SIMPLE}`);
+
+    stack.fake.script = ({ last }) =>
+      last.text === "Begin"
+        ? { text: "So far", toolCalls: [{ name: "clock" }], hold: first.promise }
+        : { text: `Heard ${last.text}`, hold: never.promise };
+    await write("Begin");
+    await sees("So far");
+    await page.getByRole("button", { name: "Steer" }).waitFor();
+    await write("Turn left");
+    await sees("Waiting: Turn left");
+    first.resolve();
+    await sees("Heard Turn left");
+    await press("Stop");
+    await sees("Interrupted");
+    await page.getByRole("button", { name: "Send", exact: true }).waitFor();
+  });
+
+  test("feedback protects, an edit branches, the tree leads to the old branch, and the export equals the CLI's", async () => {
+    const { sessionId } = await stack.say(SIMPLE);
+    const { page, sees, press, confirm, write } = await open(`/sessions/${sessionId}`);
+    await press("Stage 1 missed");
+    await page.getByLabel("What went wrong?").fill("No answer");
+    await confirm("Give feedback");
+    await sees("from a person");
+    await write("What is the capital of Portugal, please?");
+    await sees("Protection applied.");
+
+    await press("Edit and branch");
+    await page.getByLabel("New text").fill("Another way");
+    await confirm("Send on a new branch");
+    await sees("echo: Another way");
+    await sees("Branch 2 of 2");
+
+    await page.getByRole("link", { name: "Tree" }).click();
+    await sees("echo: What is the capital of Portugal, please?");
+    for (const key of ["ArrowRight", "Enter"]) await page.keyboard.press(key);
+    await sees("This is not the active branch.");
+    await page.reload();
+    await press("Continue here");
+    await page.getByLabel("Message", { exact: true }).waitFor();
+    await sees("Branch 1 of 2");
+
+    const [download] = await Promise.all([page.waitForEvent("download"), press("Export")]);
+    expect(await readFile(await download.path(), "utf8")).toBe(
+      (await stack.cli(["session", "export", sessionId])).stdout,
+    );
+  });
+
+  test("markup stays text, an attached image is shown, and a remote one is not loaded", async () => {
+    const remote = `${stack.fake.baseUrl}/remote.png`;
+    const text = `<img src="${remote}" onerror="throw 1"> ![chart](${remote}) [run](javascript:alert(1)) **bold**`;
+    const media = [
+      { mimeType: "image/png", fileName: "dot.png", source: { $case: "data", value: Buffer.from(PIXEL, "base64") } },
+    ];
+    const { sessionId } = await stack.say(text, { session: "<b>name</b>", media });
+    const { page, sees } = await open(`/sessions/${sessionId}`);
+    await sees(`echo: <img src="${remote}" onerror="throw 1"> [image: chart] run bold`);
+    expect(await page.getByRole("heading", { level: 1 }).innerText()).toBe("<b>name</b>");
+    expect(await page.getByAltText("dot.png").evaluate((image) => image.decode().then(() => image.naturalWidth))).toBe(
+      1,
+    );
+    expect(await page.locator("main img").count()).toBe(1);
+    expect(await page.locator(".markdown a").evaluateAll((links) => links.map(({ href }) => href))).toEqual([remote]);
+  });
+
+  test("the trust slider replays as it moves", async () => {
+    const { page, sees, press } = await open("/plans/auto/trust");
+    await page.getByRole("slider").press("Home");
+    await page.getByRole("img", { name: /^At 1: 0 regular/ }).waitFor();
+    await page.getByRole("slider").press("End");
+    await page.getByRole("img", { name: /^At 0: [1-9]\d* regular/ }).waitFor();
+    await press("Trusted 0.65");
+    await press("Save as draft");
+    await sees("1 unpublished change");
+    expect(await page.getByRole("list", { name: "Changes" }).innerText()).toMatch(/^threshold\s+0\.8\s+0\.65$/);
+  });
+
+  test("a draft is edited, published and rolled back, and a trial starts at the least trust", async () => {
+    const active = async (name: string) => (await stack.client(PlanServiceDefinition).get({ name })).active;
+    const { page, sees, press, confirm } = await open("/plans/edited/draft");
+    await page.getByLabel("regular model 1", { exact: true }).fill("nowhere/small");
+    await press("Save draft");
+    await sees(/unknown provider/i);
+    await page.getByLabel("regular model 1", { exact: true }).fill("fake/small");
+    await page.getByLabel("Floor").fill("0.3");
+    await press("Save draft");
+    await press("Publish");
+    await confirm("Publish");
+    expect(await active("edited")).toMatchObject({ number: 2, settings: { floor: 0.3 } });
+
+    await page.getByRole("link", { name: "Versions" }).click();
+    await press("Roll back to 1");
+    await confirm("Roll back");
+    expect(await active("edited")).toMatchObject({ number: 3, restores: 1 });
+
+    await page.goto("/trial");
+    await page.getByRole("combobox", { name: "Plan" }).selectOption("");
+    await page.getByLabel("Its name").fill("tried");
+    await page.getByLabel("New model").fill("fake/small");
+    await page.getByLabel("Trusted model").fill("fake/large");
+    await press("Save and review");
+    await press("Publish");
+    await confirm("Publish");
+    await sees("The trial is running");
+    const candidates = [
+      { model: "small", group: "regular" },
+      { model: "large", group: "primary" },
+    ];
+    expect((await active("tried")).plan.categories).toMatchObject([{ threshold: 0.9, candidates }]);
+  });
+
+  test.each([
+    ["light", 1280],
+    ["dark", 390],
+  ])("every page passes the accessibility check in %s, and fits %i pixels", async (colorScheme, width) => {
+    const { page, sees } = await open("/", KEYS.admin.secret, { colorScheme, viewport: { width, height: 800 } });
+    await page.evaluate(axe.source);
+    const pages = {
+      "/": "Up to date",
+      "/sessions": "Last active",
+      [`/sessions/${sessionId}`]: "Unrated",
+      [`/sessions/${sessionId}/tree`]: "Tool result",
+      [`/sessions/${sessionId}/stages`]: "Unrated",
+      "/sessions/missing": "There is no session",
+      "/plans": "difficulty, version",
+      "/plans/auto": "Why each group was chosen",
+      "/plans/auto/trust": "Regular share",
+      "/plans/auto/draft": "Tried in this order",
+      "/plans/auto/versions": "From the config file",
+      "/trial": "Trusted model",
+    };
+    for (const [path, text] of Object.entries(pages)) {
+      await page.evaluate((path) => history.pushState(null, "", path), path);
+      await sees(text);
+      const faults = await page.evaluate(async () => {
+        const { violations } = await window.axe.run({ resultTypes: ["violations"], preload: false });
+        const { scrollWidth, clientWidth } = document.querySelector("main");
+        const found = violations.map(({ id, nodes }) => `${id}: ${nodes[0].html} ${nodes[0].failureSummary}`);
+        return scrollWidth > clientWidth ? [...found, "it scrolls sideways"] : found;
+      });
+      expect.soft(faults, path).toEqual([]);
+    }
+  });
+});
