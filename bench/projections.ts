@@ -1,13 +1,13 @@
 // Measures the projector and its readers through the public API:  node bench/projections.ts [sessions]
 import { deepStrictEqual, strictEqual } from "node:assert";
-import { randomBytes, randomUUID } from "node:crypto";
+import { randomUUID } from "node:crypto";
 import { setTimeout as delay } from "node:timers/promises";
 import { AdminServiceDefinition } from "@turnpike/contracts/admin_service";
-import { Commit, Purpose } from "@turnpike/contracts/event";
+import { Commit } from "@turnpike/contracts/event";
 import { EvidenceServiceDefinition } from "@turnpike/contracts/evidence_service";
 import { Role } from "@turnpike/contracts/message";
-import { textPart } from "@turnpike/contracts/parts";
 import { Stack } from "../tests/src/stack.ts";
+import { created, type Events, inParallel, node, PLANS, stage, turn } from "./src/history.ts";
 import { inspectMachine } from "./src/machine.ts";
 import { cpuMsByName } from "./src/processes.ts";
 import { median } from "./src/statistics.ts";
@@ -16,73 +16,6 @@ const SESSIONS = Number(process.argv[2] ?? 100_000);
 const STAGES_EACH = 10;
 const LIVE_TURNS = 4800;
 const DAYS = 30;
-const CATEGORIES = ["code", "review", "writing"];
-
-type Events = NonNullable<Parameters<typeof Commit.fromPartial>[0]["events"]>;
-
-const small = { provider: "fake", model: "small", group: "regular" };
-const large = { provider: "fake", model: "large", group: "primary" };
-
-function node(id: string, parentId: string, role: Role, bytes: number): Events[number] {
-  const message = { role, parts: [textPart(randomBytes(bytes / 2).toString("hex"))] };
-  return { kind: { $case: "nodeAdded", value: { id, parentId, message } } };
-}
-
-/** A stage with a random P(simple), latency and size, which also scores the stage before it. */
-function stage(number: number): [Events, Events] {
-  const pSimple = Math.random();
-  const [candidate, reason] = pSimple >= 0.8 ? [small, "simple_task"] : [large, "complex_task"];
-  const decision = {
-    ...{ plan: "auto", version: 1, category: CATEGORIES[Math.floor(Math.random() * CATEGORIES.length)] },
-    ...{ group: candidate.group, reason, candidates: [small, large], decider: "local", pSimple, threshold: 0.8 },
-    assessment: number > 1 ? { stage: number - 1, score: Math.random() ** 0.25, floor: 0.5 } : undefined,
-  };
-  const upTo = (most: number) => Math.ceil(Math.random() * most);
-  const usage = { inputTokens: upTo(20_000), outputTokens: upTo(1000) };
-  const attempt = { candidate, outcome: "ok", usage, costUsd: Math.random() / 100, firstTokenMs: upTo(900) };
-  const attempts = [{ ...attempt, durationMs: 900 + upTo(9000) }];
-  return [
-    [{ kind: { $case: "stageDecided", value: { stage: number, turn: number, decision } } }],
-    [
-      { kind: { $case: "modelCalled", value: { stage: number, purpose: Purpose.STEP, attempts } } },
-      { kind: { $case: "stageEnded", value: { stage: number, status: "completed" } } },
-    ],
-  ];
-}
-
-/** The two commits of a plain hosted turn. */
-function turn(number: number): [Events, Events] {
-  const [decided, executed] = stage(number);
-  const messageId = randomUUID();
-  return [
-    [
-      { kind: { $case: "messageAdmitted", value: { messageId } } },
-      { kind: { $case: "turnStarted", value: { turn: number } } },
-      node(`u${number}`, number > 1 ? `a${number - 1}` : "", Role.USER, 200),
-      ...decided,
-      { kind: { $case: "stepStarted", value: { epoch: number } } },
-    ],
-    [
-      node(`a${number}`, `u${number}`, Role.ASSISTANT, 400),
-      ...executed,
-      { kind: { $case: "turnFinished", value: { turn: number } } },
-      { kind: { $case: "messageEnded", value: { messageId } } },
-    ],
-  ];
-}
-
-const created = (name: string): Events[number] => ({
-  kind: { $case: "sessionCreated", value: { agent: "main", name } },
-});
-
-/** Runs `count` jobs, 32 at a time. */
-async function inParallel(count: number, job: (index: number) => Promise<unknown>): Promise<void> {
-  let next = 0;
-  const worker = async () => {
-    while (next < count) await job(next++);
-  };
-  await Promise.all(Array.from({ length: 32 }, worker));
-}
 
 async function time(label: string, call: () => Promise<unknown>): Promise<void> {
   const timesMs: number[] = [];
@@ -95,11 +28,9 @@ async function time(label: string, call: () => Promise<unknown>): Promise<void> 
 }
 
 console.log(inspectMachine());
-const category = { when: "Some work", regular: ["fake/small"], primary: ["fake/large"] };
-const categories = Object.fromEntries(CATEGORIES.map((id) => [id, category]));
 const stack = await Stack.start({
   idle: true,
-  config: { plans: { auto: { mode: "categories", categories, default: "code" } } },
+  config: { plans: PLANS },
 });
 try {
   const [projector] = await Promise.all([stack.serve("projector"), stack.serve("router"), stack.serve("ingress")]);

@@ -56,7 +56,7 @@ export function consoleHandlers(ingress: Ingress): Handlers<typeof ConsoleServic
       }
       const [providers, queues, lag] = await Promise.all([
         bus.procedures.call(PROVIDER_HEALTH, { models: modelsInUse() }, BRIEFLY).catch(ifUnavailable),
-        Promise.all([bus.inbox, bus.tools, bus.compactions, bus.timers].map(depthOf)),
+        Promise.all([bus.inbox, bus.tools, bus.compactions, bus.outbox, bus.timers].map(depthOf)),
         projections.lag().catch(ifUnavailable),
       ]);
       return { providers, queues, lag };
