@@ -988,6 +988,9 @@ importers:
       '@anthropic-ai/sdk':
         specifier: 1.25.0
         version: 1.25.0(zod@4.6.7)
+      '@bufbuild/protobuf':
+        specifier: 2.17.0
+        version: 2.17.0
       '@modelcontextprotocol/server':
         specifier: 2.6.0
         version: 2.6.0

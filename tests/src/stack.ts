@@ -100,8 +100,8 @@ export class Stack {
   }
 
   /** One replica of one service. */
-  async serve(service: (typeof SERVICES)[number], env: Env = {}): Promise<Replica> {
-    const running = this.#spawn(["serve", service], env);
+  async serve(service: (typeof SERVICES)[number], env: Env = {}, args: readonly string[] = []): Promise<Replica> {
+    const running = this.#spawn(["serve", service, ...args], env);
     const { httpPort, grpcPort } = JSON.parse((await running.printed(/^\{.*"msg":"ready"\}$/m))[0]);
     const addresses = { url: `http://127.0.0.1:${httpPort}`, grpc: `127.0.0.1:${grpcPort}` };
     if (service === "ingress") Object.assign(this, addresses);

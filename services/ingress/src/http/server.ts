@@ -42,7 +42,7 @@ export async function startHttp(
     response.on("close", () => {
       if (!response.writableEnded) left.abort();
       count(route ? name : "other", code === "ok" && left.signal.aborted ? "left" : code, startedAt);
-      if (draining) server.closeIdleConnections();
+      if (!server.listening) server.closeIdleConnections();
     });
     try {
       if (channels) return await channels.serve(path, request, response);

@@ -1,0 +1,47 @@
+import { expect, test } from "vitest";
+import { parseConfig } from "./load.ts";
+import { SERVICE_NAMES } from "./readers.ts";
+
+const written = {
+  keys: { one: { secret: "${KEY}" }, two: { secret: "${KEY}-2" } },
+  providers: { acme: { baseUrl: "${ACME_URL}", apiKey: "${ACME_KEY}" } },
+  deciders: { judge: { protocol: "custom", url: "https://judge.example", apiKey: "${JUDGE_KEY}" } },
+  mcpServers: { crm: { url: "https://${CRM_HOST}/mcp", headers: { authorization: "Bearer ${CRM_KEY}" } } },
+  hooks: { guard: { url: "${GUARD_URL}", on: ["beforeTool"] } },
+  channels: { telegram: { token: "${BOT}" } },
+  agents: { main: { model: "acme/large" } },
+};
+
+function needs(service, config = written) {
+  try {
+    parseConfig(config, {}, "It", service);
+    return [];
+  } catch (error) {
+    const faults = error.message.split("\n").slice(1);
+    return [...new Set(faults.map((fault) => /variable (\w+) is not set/.exec(fault)?.[1] ?? fault))];
+  }
+}
+
+test("a service needs only the variables that it reads", () => {
+  expect(Object.fromEntries(SERVICE_NAMES.map((service) => [service, needs(service)]))).toEqual({
+    ingress: ["KEY", "ACME_URL", "ACME_KEY", "BOT"],
+    router: ["ACME_URL", "JUDGE_KEY"],
+    "turn-runner": ["ACME_URL", "ACME_KEY", "GUARD_URL"],
+    "tool-executor": ["CRM_HOST", "CRM_KEY"],
+    compaction: ["ACME_URL", "ACME_KEY"],
+    projector: [],
+  });
+  expect(needs(undefined)).toHaveLength(8);
+});
+
+test("the router needs providers' keys once a model decides", () => {
+  const deciders = { judge: { protocol: "chat", model: "acme/small" } };
+  expect(needs("router", { ...written, deciders })).toEqual(["ACME_URL", "ACME_KEY"]);
+});
+
+test("tool-executor masks every secret that it is given, read or not", () => {
+  const env = { CRM_HOST: "crm.example", CRM_KEY: "crm-secret-1", ACME_KEY: "acme-secret-1" };
+  expect(parseConfig(written, env, "It", "tool-executor").tools.mask).toEqual(
+    expect.arrayContaining(["crm-secret-1", "acme-secret-1"]),
+  );
+});

@@ -1,0 +1,145 @@
+import { globSync, mkdirSync, readFileSync, renameSync, symlinkSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { afterAll, expect, test } from "vitest";
+import { startCollector } from "./src/collector.ts";
+import { KEYS, SERVICES, Stack } from "./src/stack.ts";
+
+const collector = await startCollector();
+const stack = await Stack.start({
+  idle: true,
+  fake: { script: ({ last }) => (last.role === "tool" ? "a private answer" : { toolCalls: [{ name: "clock" }] }) },
+  config: (fake) => ({
+    keys: { admin: { ...KEYS.admin, secret: "${ADMIN_KEY}" } },
+    providers: { fake: { ...fake.entry(), apiKey: "${FAKE_KEY}" } },
+    plans: { auto: { mode: "difficulty", regular: ["fake/small"], primary: ["fake/small"] } },
+    agents: { main: { plan: "auto", prompt: "First.", tools: { allow: ["clock"] } } },
+  }),
+});
+afterAll(() => Promise.all([stack.stop(), collector.close()]));
+
+/** As a ConfigMap is mounted: the file is a link through a link that is swapped. */
+let mounts = 0;
+function mount(text) {
+  const folder = join(stack.dir, `..${++mounts}`);
+  mkdirSync(folder);
+  writeFileSync(join(folder, "config"), text);
+  symlinkSync(folder, join(stack.dir, "..next"));
+  renameSync(join(stack.dir, "..next"), join(stack.dir, "..data"));
+}
+mount(JSON.stringify(stack.config));
+symlinkSync("..data/config", join(stack.dir, "link"));
+renameSync(join(stack.dir, "link"), stack.configFile);
+
+const FAKE_KEY = stack.fake.apiKey;
+const secrets = {
+  ingress: { ADMIN_KEY: KEYS.admin.secret, FAKE_KEY },
+  "turn-runner": { FAKE_KEY },
+  compaction: { FAKE_KEY },
+};
+const start = async (name) => [
+  name,
+  await stack.serve(name, { OTEL_EXPORTER_OTLP_ENDPOINT: collector.url, ...secrets[name] }),
+];
+const replicas = Object.fromEntries(await Promise.all(SERVICES.map(start)));
+const metricsOf = async (name) => (await fetch(`${replicas[name].url}/metrics`)).text();
+const patiently = { timeout: 30_000 };
+
+test("a service that lacks a secret which it reads says so", async () => {
+  await expect(stack.serve("compaction")).rejects.toThrow(
+    "providers.fake.apiKey: the environment variable FAKE_KEY is not set",
+  );
+});
+
+test("one trace follows a turn from its caller through four services, without its text", async () => {
+  const [traceId, callerSpan] = ["ab".repeat(16), "cd".repeat(8)];
+  const response = await fetch(`${stack.url}/v1/chat/completions`, {
+    method: "POST",
+    headers: { "x-api-key": KEYS.admin.secret, traceparent: `00-${traceId}-${callerSpan}-01` },
+    body: JSON.stringify({ model: "agent/main", messages: [{ role: "user", content: "a private question" }] }),
+  });
+  expect((await response.json()).choices[0].message.content).toBe("a private answer");
+
+  const spans = () => collector.spans.filter((span) => span.traceId === traceId);
+  const lineage = (id) => {
+    const span = spans().find((one) => one.id === id);
+    return span ? [...lineage(span.parentId), `${span.service.replace("turnpike-", "")}: ${span.name}`] : [id];
+  };
+  const lineages = () => spans().map(({ id }) => lineage(id));
+  const toRunner = [
+    callerSpan,
+    "ingress: POST /v1/chat/completions",
+    "ingress: send INBOX",
+    "turn-runner: process INBOX",
+  ];
+  await expect
+    .poll(lineages, patiently)
+    .toEqual(
+      expect.arrayContaining([
+        [...toRunner, "turn-runner: router/decide", "router: router/decide"],
+        [...toRunner, "turn-runner: chat small"],
+        expect.arrayContaining([...toRunner, "tool-executor: execute_tool clock"]),
+      ]),
+    );
+  expect(spans().find(({ name }) => name === "chat small").attributes).toMatchObject({
+    "gen_ai.operation.name": "chat",
+    "gen_ai.provider.name": "fake",
+    "gen_ai.response.model": "small",
+    "gen_ai.usage.input_tokens": String(stack.fake.requests[0].inputTokens),
+  });
+  expect(Buffer.concat(collector.bodies).toString()).not.toContain("private");
+});
+
+test("the metrics count that turn, and include all that the dashboard and the alerts read", async () => {
+  await fetch(`${stack.url}/v1/anything-at-all`);
+  expect((await metricsOf("turn-runner")).split("\n")).toEqual(
+    expect.arrayContaining([
+      'turnpike_turns_total{status="completed"} 1',
+      'turnpike_tool_results_total{outcome="ok"} 1',
+      'turnpike_model_attempt_seconds_count{model="fake/small",outcome="ok"} 2',
+      'turnpike_queue_items{queue="INBOX",state="waiting"} 0',
+      "turnpike_nats_up 1",
+    ]),
+  );
+  expect((await metricsOf("ingress")).match(/^turnpike_request_seconds_count.*/gm)).toEqual([
+    'turnpike_request_seconds_count{route="POST /v1/chat/completions",code="ok"} 1',
+    'turnpike_request_seconds_count{route="other",code="missing_api_key"} 1',
+  ]);
+
+  const exported = (await Promise.all(SERVICES.map(metricsOf))).join().match(/(?<=^# TYPE )\w+/gm);
+  const files = globSync(join(import.meta.dirname, "../infra/helm/turnpike/monitoring/*"));
+  const read = files.flatMap((file) => readFileSync(file, "utf8").match(/\b(turnpike|process|nodejs)_\w+/g));
+  const names = new Set(read.map((name) => name.replace(/_(bucket|count|sum)$/, "")));
+  // That one is absent while nothing is known.
+  expect([...names.difference(new Set(exported))]).toEqual(["turnpike_nats_syncs"]);
+});
+
+test("an edit of the config reaches new turns, and a bad one is reported and changes nothing", async () => {
+  const promptUsed = async () => {
+    await stack.say("a private question");
+    return stack.fake.requests.at(-1).messages[0].text;
+  };
+  const withMain = (edit) =>
+    JSON.stringify({ ...stack.config, agents: { main: { ...stack.config.agents.main, ...edit } } });
+  mount(withMain({ prompt: "Second." }));
+  await replicas["turn-runner"].printed(/Reloaded the config/);
+  expect(await promptUsed()).toBe("Second.");
+
+  mount(withMain({ promt: "Third." }));
+  await replicas["turn-runner"].printed(/"level":"error".*stays in force.*did you mean \\"prompt/);
+  expect(await promptUsed()).toBe("Second.");
+  await replicas.ingress.printed(/stays in force/);
+  expect(await stack.cli(["doctor"])).toMatchObject({
+    code: 1,
+    stdout: expect.stringContaining("refused the last edit"),
+  });
+});
+
+test("each service stops cleanly, and has logged only JSON, without secrets or text", async () => {
+  for (const replica of Object.values(replicas)) replica.signal("SIGTERM");
+  for (const [service, { finished }] of Object.entries(replicas)) {
+    const { code, stderr } = await finished;
+    expect(code).toBe(0);
+    for (const line of stderr.trim().split("\n")) expect(JSON.parse(line)).toMatchObject({ service });
+    for (const text of ["private", FAKE_KEY, KEYS.admin.secret]) expect(stderr).not.toContain(text);
+  }
+});
