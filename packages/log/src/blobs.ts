@@ -1,5 +1,5 @@
 import { randomUUID } from "node:crypto";
-import { type ObjectStore, Objm } from "@nats-io/obj";
+import { type ObjectStore, Objm, setSha256Backend } from "@nats-io/obj";
 import { headers, type MsgHdrs } from "@nats-io/transport-node";
 import { TurnpikeError } from "@turnpike/contracts/error";
 import { type Address, addressKey } from "./address.ts";
@@ -12,6 +12,9 @@ const INLINE_LIMIT_BYTES = 512 * 1024;
 /** How the object store lays a bucket out. */
 const [STREAM, NAMES, CHUNKS] = ["OBJ_BLOBS", "$O.BLOBS.M.", "$O.BLOBS.C."];
 const BLOB_HEADER = "Turnpike-Blob";
+
+// The default hashes in JavaScript, which holds the event loop for seconds on a large blob.
+setSha256Backend("native");
 
 /** A NATS message whose body may be in the object store. */
 export interface Carrier {
