@@ -95,13 +95,26 @@ const wellFormed = /^(start (delta )*stop )*usage finish $/;
 const shapeOf = (events) => events.map(({ type }) => `${type} `).join("");
 
 /** Reads chunks as an exchange does, without the network. */
-function read(protocol, chunks) {
+function read(protocol, chunks, headers = {}) {
   const answer = new Answer({ messages: [], tools: [], inputTokens: 10 }, "issuer", true);
-  const reply = new Reply({ status: 200, headers: {} }, answer, protocols[protocol].read(answer));
+  const reply = new Reply({ status: 200, headers }, answer, protocols[protocol].read(answer));
   let error: AttemptError | undefined;
   for (const chunk of [...chunks, undefined]) if (!error && !answer.finish) error = reply.read(chunk);
   return { error, finish: answer.finish, parts: answer.parts, events: answer.events };
 }
+
+test.each([
+  ['{"choices":[{"message":{"content":"hi"}}]}', "stop"],
+  ['{"choices":[]}', "the reply holds no finished answer"],
+  [
+    'data: {"choices":[{"delta":{"content":"hi"}}]}\n\ndata: [DONE]\n\n',
+    "the stream said [DONE] without a finish reason",
+  ],
+])("without a finish reason, %j ends as: %s", (body, ending) => {
+  const headers = body.startsWith("{") ? { "content-type": "application/json" } : {};
+  const { error, finish } = read("openai-chat", [Buffer.from(body)], headers);
+  expect(finish ?? error.message).toBe(ending);
+});
 
 describe.skipIf(!folder)("recorded replies", () => {
   test("each one has an expectation", () => {

@@ -152,6 +152,7 @@ test("only the last candidate is retried, and only twice", async () => {
   const fake = await fakeProvider({ script: () => ({ error }) });
   const result = await modelsFor({ p: fake.entry() }).ask("p/small p/large", {}, { patienceMs: undefined });
   expect(outcomes(result)).toStrictEqual(["p/small overloaded", ...Array(3).fill("p/large overloaded")]);
+  expect(result.failure.message).toMatch(/^No model answered\. p\/small: [^;]*; p\/large: [^;]*, 3 times$/);
 });
 
 test.each([

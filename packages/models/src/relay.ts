@@ -169,7 +169,10 @@ export class Relay {
     const tries = this.#attempts.map(
       ({ candidate, outcome, detail }) => `${candidate?.provider}/${candidate?.model}: ${outcome}, ${detail}`,
     );
-    const message = `${summary} ${tries.join("; ")}`.trim();
+    const told = [...Map.groupBy(tries, (text) => text)].map(([text, { length }]) =>
+      length > 1 ? `${text}, ${length} times` : text,
+    );
+    const message = `${summary} ${told.join("; ")}`.trim();
     return { ok: false, failure: { code, message }, attempts: this.#attempts };
   }
 }

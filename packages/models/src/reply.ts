@@ -68,12 +68,13 @@ export class Reply {
       // Some servers leave out the blank line after their last event.
       this.#parser.feed("\n\n");
       if (!this.#answer.finish) this.#reader.end?.();
+      if (!this.#answer.finish) throw cutShort("the stream ended before the answer was complete");
     } else {
       const parsed = JSON.parse(this.#body);
       this.#reader.whole(parsed);
-      if (this.#answer.finish) this.raw = this.#handBack?.(parsed, this.#body) ?? "";
+      if (!this.#answer.finish) throw cutShort("the reply holds no finished answer");
+      this.raw = this.#handBack?.(parsed, this.#body) ?? "";
     }
-    if (!this.#answer.finish) throw cutShort();
   }
 
   #onEvent({ event, data }: EventSourceMessage): void {
@@ -86,7 +87,7 @@ export class Reply {
       text = this.#handBack?.(parsed, data);
     } else {
       this.#reader.end?.();
-      if (!this.#answer.finish) throw cutShort();
+      if (!this.#answer.finish) throw cutShort("the stream said [DONE] without a finish reason");
     }
     if (!this.#handBack || !text) return;
     this.raw += `${event ? `event: ${event}\n` : ""}data: ${text.replaceAll("\n", "\ndata: ")}\n\n`;
@@ -97,7 +98,7 @@ export class Reply {
   }
 }
 
-const cutShort = () => new AttemptError("bad_response", "the stream ended before the answer was complete");
+const cutShort = (detail: string) => new AttemptError("bad_response", detail);
 
 /** Proxies answer with plain text or HTML. */
 function parseLoosely(text: string): unknown {

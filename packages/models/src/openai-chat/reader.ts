@@ -76,6 +76,8 @@ export class ChatReader implements Reader {
 
   whole(body: Json): void {
     this.event(body);
+    // A body that parses was not cut, so its message is whole even if no reason is given.
+    if ((body as Chunk).choices?.[0]?.message) this.#reason ??= "stop";
     this.end();
   }
 
