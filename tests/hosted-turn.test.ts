@@ -166,6 +166,13 @@ describe("send and watch", () => {
     }
   });
 
+  test("a watch of a message that an idle session never had is refused", async () => {
+    const { sessionId } = await stack.say("hi");
+    // The inbox empties just after the answer, and until then the message might be in it.
+    const watch = () => outcomeOf(stack.sessions.watch({ sessionId, messageId: "nope" }, AbortSignal.timeout(2000)));
+    await expect.poll(() => watch().catch(({ code }) => code), { timeout: 20_000 }).toBe("unknown_message");
+  });
+
   test("a watch of the whole session sees later turns", async () => {
     const { sessionId } = await stack.say("one");
     const texts = [];

@@ -1,4 +1,6 @@
+import { TurnpikeError } from "@turnpike/contracts/error";
 import type { Update, WatchRequest } from "@turnpike/contracts/session_service";
+import type { Address, Bus } from "@turnpike/log";
 import type { Call, ServiceContext } from "@turnpike/service";
 import { formatCursor, parseCursor } from "./cursor.ts";
 import { unknownSession } from "./destination.ts";
@@ -12,11 +14,28 @@ export async function* watch(
 ): AsyncGenerator<Update> {
   const address = { tenant: caller.tenant, sessionId };
   const { after, start } = parseCursor(bus.log.generation, cursor);
-  // A new session is only in the inbox until its first commit. That order of looking cannot miss it.
-  if (!(await bus.inbox.peek(address, 0)) && !(await bus.log.latest(address))) throw unknownSession(sessionId);
+  // A new session or message is only in the inbox until it is committed. That order of looking cannot miss it.
+  if (!(await bus.inbox.peek(address, 0))) {
+    if (!(await bus.log.latest(address))) throw unknownSession(sessionId);
+    if (messageId && !(await isLogged(bus, address, messageId, start))) {
+      const message = `The session has no message ${JSON.stringify(messageId)}${cursor && " from this cursor on"}.`;
+      throw new TurnpikeError("not_found", "unknown_message", message);
+    }
+  }
   using feed = new Feed(bus, address, signal);
   feed.startAfter(messageId ? start : after);
   yield* narrate(feed, new Narrator(sessionId, messageId ? { id: messageId } : undefined), bus.log.generation, after);
+}
+
+async function isLogged({ log }: Bus, address: Address, messageId: string, after: number): Promise<boolean> {
+  for await (const { commit } of log.backwards(address, after)) {
+    for (const { kind } of commit.events) {
+      if (kind?.$case === "messageRepeated" && kind.value.first?.messageId === messageId) return true;
+      const isOfMessage = kind?.$case === "messageAdmitted" || kind?.$case === "messageEnded";
+      if (isOfMessage && kind.value.messageId === messageId) return true;
+    }
+  }
+  return false;
 }
 
 /** Tells what the feed brings, until the message's outcome. Commits up to `seen` are read but not told again. */
