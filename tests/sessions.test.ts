@@ -85,8 +85,11 @@ describe("the tree", () => {
     expect((await stack.say("4", { session: "in" })).text).toBe("heard: 3, 4");
     expect(stack.fake.requests.at(-1).messages[0].text).toContain("the gist");
     expect((await stack.cli(["session", "import", file, "--agent", "main", "--session", "in"])).stderr).toMatch(
-      /exists/,
+      /"in" exists/,
     );
+    const unnamed = await cli("session", "import", file, "--agent", "main");
+    expect(unnamed).not.toBe(await cli("session", "import", file, "--agent", "main"));
+    expect(await cli("session", "export", unnamed)).toBe(exported);
   });
 
   test("an export carries its images", async () => {

@@ -1,3 +1,4 @@
+import { randomUUID } from "node:crypto";
 import { describeError, TurnpikeError } from "@turnpike/contracts/error";
 import { SessionServiceDefinition } from "@turnpike/contracts/session_service";
 import type { Command } from "commander";
@@ -25,10 +26,17 @@ async function importSessions(path: string, options: Options): Promise<void> {
 
   const imported: { id: string; agent: string; name: string; source: string; nodes: number }[] = [];
   const { agent, session: given } = options;
-  for (const { name: own, source, nodes, leafId } of sessions) {
-    const name = given === undefined ? own : sessions.length === 1 ? given : `${given}/${own}`;
+  for (const { name: own, isNamedAfterFile, source, nodes, leafId } of sessions) {
+    let name = given === undefined ? own : sessions.length === 1 ? given : `${given}/${own}`;
     try {
-      const { sessionId } = await client.import({ agent, session: name, tree: { nodes, leafId } });
+      const store = () => client.import({ agent, session: name, tree: { nodes, leafId } });
+      const { sessionId } = await store().catch((error: unknown) => {
+        // A folder keeps its names, so that importing it again adds only what is new.
+        const isAnyNameGood = given === undefined && isNamedAfterFile && source === path;
+        if (!(isAnyNameGood && error instanceof TurnpikeError && error.code === "session_exists")) throw error;
+        name = `${own}-${randomUUID().slice(0, 8)}`;
+        return store();
+      });
       imported.push({ id: sessionId, agent, name, source, nodes: nodes.length });
       note(`${source}: ${nodes.length} nodes, as session ${JSON.stringify(name)}`);
     } catch (error) {

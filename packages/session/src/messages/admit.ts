@@ -131,7 +131,8 @@ function takeAssignment(recorder: Recorder, { id, sender }: Inbound, { task, tex
 
 function importTree(recorder: Recorder, messageId: string, tree: Tree): void {
   if (recorder.state.lastNode > 0 || recorder.state.lastTurn > 0 || recorder.state.leafId) {
-    recorder.refuse(messageId, "session_exists", "A session with this name exists. Import under another name.");
+    const name = JSON.stringify(recorder.state.info?.name);
+    recorder.refuse(messageId, "session_exists", `The session ${name} exists. Import under another name.`);
     return;
   }
   recorder.record("sessionImported", tree);

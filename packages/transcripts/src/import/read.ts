@@ -13,6 +13,8 @@ export interface ImportedSession {
   source: string;
   /** Its own key or id, or else the name of its file. No two sessions of one read share a name. */
   name: string;
+  /** Its format gave it no name, so a session that has this one need not be the same. */
+  isNamedAfterFile: boolean;
   /** They pass `checkTree`. */
   nodes: Node[];
   leafId: string;
@@ -90,5 +92,5 @@ function finish(source: string, found: Found, warnings: string[]): ImportedSessi
   if (found.chosenModel) {
     warnings.push(`${source}: "${name}" was switched to ${found.chosenModel}. It continues on its agent's plan.`);
   }
-  return { source, name, nodes: [...numberTurns(nodes)], leafId };
+  return { source, name, isNamedAfterFile: !found.name, nodes: [...numberTurns(nodes)], leafId };
 }
