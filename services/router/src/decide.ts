@@ -9,6 +9,8 @@ import type { Consultation, OutsideDeciders } from "./deciders/outside.ts";
 const NOT_CONSULTED: Consultation = { fallbackCause: "", judgeAttempts: [] };
 /** With its decider down, a plan does not gamble on work that `local` cannot even place. */
 const UNPLACED: Answers["verdict"] = { group: "primary", reason: "decision_fallback", explanation: "" };
+const NO_DEGREE =
+  "The decider's answer on difficulty was missing, or its probabilities for the two levels did not add up to 1.";
 
 /** Asks a plan's decider, or `local` when that fails, and applies the group rule. */
 export class Decisions {
@@ -48,8 +50,10 @@ export class Decisions {
         `Decider "${decider.name}" gave way to local (${fallbackCause}).`,
       );
     }
+    const decision = applyRule(named, request, used, Date.now());
+    if (decision.reason === "degree_unavailable") decision.explanation = NO_DEGREE;
     return {
-      ...applyRule(named, request, used, Date.now()),
+      ...decision,
       decider: fallbackCause ? "local" : decider.name,
       fallbackCause,
       judgeAttempts,

@@ -194,7 +194,7 @@ describe("OpenAI Decisions", () => {
     [
       "a wrong label voids its answer",
       [{ ...simple, probabilities: levels(0.9, 0.1).map((one) => ({ ...one, label: "x" })) }],
-      { reason: "degree_unavailable" },
+      { reason: "degree_unavailable", explanation: expect.stringContaining("probabilities") },
     ],
     ["a repeated name voids the reply", [simple, simple], { decider: "local" }],
     ["an unknown name voids the reply", [simple, { ...simple, name: "q9" }], { decider: "local" }],
