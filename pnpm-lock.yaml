@@ -557,6 +557,9 @@ importers:
       '@turnpike/service':
         specifier: workspace:*
         version: link:../service
+      '@turnpike/tasks':
+        specifier: workspace:*
+        version: link:../tasks
       postgres:
         specifier: 4.4.0
         version: 4.4.0

@@ -45,9 +45,13 @@ test("an approval outlives a kill, and only an entitled key answers it, once", a
   expect(await stack.events(accepted.sessionId, "toolsRequested")).toHaveLength(1);
 });
 
-test("the CLI denies a call, and the model reads the comment", async () => {
+test("the CLI lists and denies a call, and the model reads the comment", async () => {
   const { accepted, id } = await waitingTurn();
+  const listed = async () => JSON.parse((await stack.cli(["approval", "list", "--json"])).stdout);
+  expect(await listed()).toMatchObject([{ id, agent: "main", call: { name: "clock" }, requester: { id: "admin" } }]);
+  expect((await stack.client(ApprovalServiceDefinition, KEYS.other.secret).list({})).approvals).toEqual([]);
   expect((await stack.cli(["approval", "deny", id, "Not", "today."])).stdout).toBe("Denied clock.\n");
+  expect(await listed()).toEqual([]);
   expect((await outcomeOf(stack.sessions.watch(accepted))).text).toBe(
     "got Refused: a person denied this call. Not today.",
   );

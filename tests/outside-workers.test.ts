@@ -1,6 +1,7 @@
 import { spawnSync } from "node:child_process";
 import { join } from "node:path";
 import { ApprovalServiceDefinition } from "@turnpike/contracts/approval_service";
+import { EvidenceServiceDefinition } from "@turnpike/contracts/evidence_service";
 import { TaskState } from "@turnpike/contracts/task";
 import { TaskServiceDefinition } from "@turnpike/contracts/task_service";
 import { afterAll, beforeEach, expect, test } from "vitest";
@@ -57,6 +58,20 @@ test.each(["coder", "free"])(
     expect((await resume(first, "recall")).result).toBe("model hi;recall;");
   },
 );
+
+test("its cost rolls up to the parent, and erasing the parent erases its calls", async () => {
+  const { sessionId } = await stack.say("hello");
+  const { id } = await tasks().wait(
+    await tasks().submit({ worker: "coder", text: "model secret", parentId: sessionId }),
+  );
+  const evidence = stack.client(EvidenceServiceDefinition);
+  const { inputTokens } = stack.fake.requests.find(({ model }) => model === "small");
+  const spent = async () => (await evidence.getTimeline({ sessionId })).delegation.tasks;
+  await expect.poll(spent, patiently).toMatchObject([{ evidenceSessionId: `${id}-calls`, spend: { inputTokens } }]);
+  expect((await stack.cli(["session", "erase", sessionId])).code).toBe(0);
+  await expect(evidence.getTimeline({ sessionId: `${id}-calls` })).rejects.toMatchObject({ code: "unknown_session" });
+  expect((await tasks().list({ parentId: sessionId })).tasks).toEqual([]);
+});
 
 test("its key reaches only its plan, and only until the task is cancelled", async () => {
   const { task, key } = await stuckTask();

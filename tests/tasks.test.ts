@@ -1,3 +1,4 @@
+import { EvidenceServiceDefinition } from "@turnpike/contracts/evidence_service";
 import { TaskState } from "@turnpike/contracts/task";
 import { TaskServiceDefinition } from "@turnpike/contracts/task_service";
 import { afterAll, beforeEach, expect, test } from "vitest";
@@ -66,6 +67,18 @@ test("a call that waits for a task gets the result, and no extra turn follows", 
   expect((await waiting).text).toMatch(/did slow job$/);
   expect((await stack.say(call("task_check", { task: id }), { sessionId })).text).toMatch(/did slow job$/);
   expect(await stack.events(sessionId, "turnStarted")).toHaveLength(3);
+});
+
+test("a task's cost rolls up to its parent's timeline", async () => {
+  const { sessionId } = await stack.say("hello");
+  const { id } = await tasks.wait(await tasks.submit({ worker: "helper", text: "count", parentId: sessionId }));
+  await expect.poll(() => stack.events(sessionId, "turnFinished"), patiently).toHaveLength(2);
+  const { session, delegation } = await stack.client(EvidenceServiceDefinition).getTimeline({ sessionId });
+  const { inputTokens } = workerRequests()[0];
+  expect(delegation.tasks).toMatchObject([{ task: { id, state: TaskState.SUCCEEDED }, spend: { inputTokens } }]);
+  expect(delegation.total.inputTokens).toBe(session.spend.inputTokens + inputTokens);
+  expect((await stack.cli(["evidence", sessionId])).stdout).toContain(`Task ${id}`);
+  expect((await stack.cli(["task", "list", "--parent", sessionId])).stdout).toMatch(`${id}  helper  1     succeeded`);
 });
 
 test("a session cancels its own task, and cannot see another's", async () => {

@@ -2,6 +2,12 @@ import { TurnpikeError } from "@turnpike/contracts/error";
 
 /** A page stays under the 4 MB that gRPC clients accept by default, unless one item alone is larger. */
 const PAGE_BYTES = 3 * 1024 * 1024;
+const DEFAULT_LIMIT = 100;
+const MAX_LIMIT = 1000;
+
+export function pageLimit(asked: number): number {
+  return Math.min(asked > 0 ? asked : DEFAULT_LIMIT, MAX_LIMIT);
+}
 
 /** The first items that fit a page, and at least one. */
 export function fitPage<Item>(items: readonly Item[], bytesOf: (item: Item) => number): Item[] {

@@ -1,4 +1,5 @@
 import type { RebuildProgress } from "@turnpike/contracts/admin_service";
+import type { ListApprovalsRequest, ListApprovalsResponse } from "@turnpike/contracts/approval_service";
 import type { ListRepliesRequest, ListRepliesResponse } from "@turnpike/contracts/channel_service";
 import type {
   NodesRequest,
@@ -24,8 +25,10 @@ import type {
   ListSessionsResponse,
   NodePage,
 } from "@turnpike/contracts/session_view";
+import type { ListTasksRequest, ListTasksResponse } from "@turnpike/contracts/task_service";
 import type { Address } from "@turnpike/log";
 import type { ServiceContext } from "@turnpike/service";
+import { listApprovals } from "./approvals.ts";
 import { readLag, readOverview } from "./console/overview.ts";
 import { searchSessions } from "./console/search.ts";
 import { readNodes, readShape, readStages, type Shape } from "./console/session.ts";
@@ -39,6 +42,7 @@ import { Reader } from "./reader.ts";
 import { rebuild } from "./rebuild.ts";
 import { listReplies } from "./replies.ts";
 import { listSessions } from "./sessions.ts";
+import { listTasks } from "./tasks.ts";
 
 /**
  * What Postgres knows of the log. Every read sees the commits that were stored before it began. It throws
@@ -51,6 +55,8 @@ export interface Projections {
   /** The nodes from a root to this one. */
   path(address: Address, nodeId: string): Promise<Node[]>;
   replies(tenant: string, request: ListRepliesRequest): Promise<ListRepliesResponse>;
+  approvals(tenant: string, request: ListApprovalsRequest): Promise<ListApprovalsResponse>;
+  tasks(tenant: string, request: ListTasksRequest): Promise<ListTasksResponse>;
   timeline(tenant: string, request: TimelineRequest): Promise<Timeline>;
   report(tenant: string, request: ReportRequest, facts: PlanFacts): Promise<Report>;
   replay(tenant: string, request: ReplayRequest, facts: PlanFacts): Promise<ReplayResult>;
@@ -76,6 +82,8 @@ export function openProjections(context: ServiceContext): Projections {
     branch: (tenant, request) => reader.read((sql) => readBranch(sql, tenant, request)),
     path: (address, nodeId) => reader.read((sql) => readPath(sql, address, nodeId)),
     replies: (tenant, request) => reader.read((sql) => listReplies(sql, tenant, request)),
+    approvals: (tenant, request) => reader.read((sql) => listApprovals(sql, tenant, request)),
+    tasks: (tenant, request) => reader.read((sql) => listTasks(sql, tenant, request)),
     timeline: (tenant, request) => reader.read((sql) => readTimeline(sql, tenant, request)),
     report: (tenant, request, facts) => reader.read((sql) => readReport(sql, tenant, request, facts)),
     replay: (tenant, request, facts) => reader.read((sql) => readReplay(sql, tenant, request, facts)),

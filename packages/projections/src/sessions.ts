@@ -1,11 +1,8 @@
 import { TurnpikeError } from "@turnpike/contracts/error";
 import { type ListSessionsRequest, type ListSessionsResponse, Session } from "@turnpike/contracts/session_view";
 import type { Address } from "@turnpike/log";
-import { fitPage, pageToken, readPageToken } from "./pages.ts";
+import { fitPage, pageLimit, pageToken, readPageToken } from "./pages.ts";
 import { columnText, type Sql } from "./store/index.ts";
-
-const DEFAULT_LIMIT = 100;
-const MAX_LIMIT = 1000;
 
 interface Row {
   sequence: number;
@@ -18,7 +15,7 @@ export async function listSessions(
   request: ListSessionsRequest,
 ): Promise<ListSessionsResponse> {
   const { agent, name } = request;
-  const limit = Math.min(request.limit > 0 ? request.limit : DEFAULT_LIMIT, MAX_LIMIT);
+  const limit = pageLimit(request.limit);
   const [before = Number.MAX_SAFE_INTEGER] = readPageToken(request.pageToken);
   const rows = await sql<Row[]>`
     select sequence::float8, body from projections.sessions as s

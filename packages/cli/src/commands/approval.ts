@@ -1,14 +1,35 @@
-import { ApprovalServiceDefinition } from "@turnpike/contracts/approval_service";
+import { Approval, ApprovalServiceDefinition } from "@turnpike/contracts/approval_service";
 import { Outcome } from "@turnpike/contracts/session_service";
 import { Command } from "commander";
 import { api } from "../connection.ts";
-import { type JsonOption, print, resultCommand } from "../output.ts";
+import { positiveInteger } from "../options.ts";
+import { type JsonOption, print, resultCommand, table, time } from "../output.ts";
+import { collect } from "../pages.ts";
 
 export function command(): Command {
   return new Command("approval")
-    .description("answer the calls that wait for a person")
+    .description("list and answer the calls that wait for a person")
+    .addCommand(listCommand())
     .addCommand(answerCommand("approve", "let a call run", true))
     .addCommand(answerCommand("deny", "refuse a call; the model reads the comment", false));
+}
+
+function listCommand(): Command {
+  return resultCommand("list", "list the calls that wait, the oldest first")
+    .option("--agent <id>", "only this agent's")
+    .option("--session <id>", "only this session's")
+    .option("--limit <count>", "the most to list", positiveInteger, 100)
+    .action(async (options: JsonOption & { agent?: string; session?: string; limit: number }) => {
+      const { agent, session: sessionId, limit } = options;
+      const read = (pageToken: string) => api(ApprovalServiceDefinition).list({ agent, sessionId, limit, pageToken });
+      const waiting = await collect(limit, read, (page) => page.approvals);
+      const rows = waiting.map(({ id, agent, requester, deadlineMs, call }) => {
+        return [id, agent, requester?.id ?? "", time(deadlineMs), `${call?.name} ${call?.arguments}`];
+      });
+      print(options, waiting.map(Approval.toJSON), () =>
+        table([["ID", "AGENT", "REQUESTER", "EXPIRES", "CALL"], ...rows]),
+      );
+    });
 }
 
 function answerCommand(name: string, description: string, approved: boolean): Command {

@@ -21,6 +21,7 @@ async function show(sessionId: string, options: JsonOption): Promise<void> {
   } while (pageToken);
   const timeline = {
     session: pages.at(-1)?.session,
+    delegation: pages.at(-1)?.delegation,
     stages: pages.flatMap(({ stages }) => stages),
     otherCalls: pages.flatMap(({ otherCalls }) => otherCalls),
   };

@@ -3,12 +3,12 @@ import { pipeline } from "node:stream/promises";
 import { allPages, treeToExport } from "@turnpike/client/nodes";
 import { Node } from "@turnpike/contracts/node";
 import { SessionServiceDefinition } from "@turnpike/contracts/session_service";
-import type { Session } from "@turnpike/contracts/session_view";
 import type { Command } from "commander";
 import { api } from "../connection.ts";
 import { describeNode, describeTree } from "../nodes.ts";
 import { positiveInteger } from "../options.ts";
 import { type JsonOption, print, resultCommand, table, time } from "../output.ts";
+import { collect } from "../pages.ts";
 
 export function readCommands(): Command[] {
   return [
@@ -27,17 +27,12 @@ export function readCommands(): Command[] {
 
 async function list(options: JsonOption & { agent?: string; limit: number }): Promise<void> {
   const client = api(SessionServiceDefinition);
-  const sessions: Session[] = [];
-  let pageToken = "";
-  do {
-    const page = await client.list({
-      agent: options.agent,
-      limit: Math.min(1000, options.limit - sessions.length),
-      pageToken,
-    });
-    sessions.push(...page.sessions);
-    pageToken = page.nextPageToken;
-  } while (pageToken && sessions.length < options.limit);
+  const { agent, limit } = options;
+  const sessions = await collect(
+    limit,
+    (pageToken) => client.list({ agent, limit, pageToken }),
+    (page) => page.sessions,
+  );
   print(options, sessions, () => {
     const rows = sessions.map(({ id, agent, name, turns, updatedMs }) => {
       return [id, agent || "(gateway)", name, turns, time(updatedMs)];

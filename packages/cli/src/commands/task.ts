@@ -4,7 +4,8 @@ import { TaskServiceDefinition } from "@turnpike/contracts/task_service";
 import { Command } from "commander";
 import { api } from "../connection.ts";
 import { positiveInteger } from "../options.ts";
-import { type JsonOption, print, resultCommand } from "../output.ts";
+import { type JsonOption, print, resultCommand, table } from "../output.ts";
+import { collect } from "../pages.ts";
 
 interface Options extends JsonOption {
   readonly wait?: boolean;
@@ -12,6 +13,8 @@ interface Options extends JsonOption {
   readonly key?: string;
   readonly parent?: string;
   readonly turn?: number;
+  readonly worker?: string;
+  readonly limit: number;
 }
 
 const STATES: Record<TaskState, string> = {
@@ -56,6 +59,11 @@ export function command(): Command {
     resultCommand("cancel", "stop a task; what it has done stays done")
       .argument("<id>")
       .action(async (id: string, options: Options) => show(await tasks().cancel({ id }), options)),
+    resultCommand("list", "list tasks, the most recently changed first")
+      .option("--worker <name>")
+      .option("--parent <session>")
+      .option("--limit <count>", "the most to list", positiveInteger, 100)
+      .action(list),
   ];
   const task = new Command("task").description("delegate work to workers");
   for (const subcommand of subcommands) task.addCommand(subcommand);
@@ -79,4 +87,15 @@ function show(task: Task, options: Options): void {
 
 function describe({ id, worker, turn, state, result, failure }: Task): string {
   return `${id} (worker ${worker}, turn ${turn}): ${STATES[state]}\n${failure?.message ?? result}`.trim();
+}
+
+async function list(options: Options): Promise<void> {
+  const { worker, parent: parentId, limit } = options;
+  const found = await collect(
+    limit,
+    (pageToken) => tasks().list({ worker, parentId, limit, pageToken }),
+    (page) => page.tasks,
+  );
+  const rows = found.map((task) => [task.id, task.worker, task.turn, STATES[task.state], task.parentId]);
+  print(options, found.map(Task.toJSON), () => table([["ID", "WORKER", "TURN", "STATE", "PARENT"], ...rows]));
 }

@@ -3,16 +3,26 @@ import type { Attempt } from "@turnpike/contracts/attempt";
 import type { Decision } from "@turnpike/contracts/decision";
 import { Purpose } from "@turnpike/contracts/event";
 import type { ModelCall, StageAssessment, StageEvidence } from "@turnpike/contracts/evidence";
-import type { Timeline } from "@turnpike/contracts/evidence_service";
+import type { TaskEvidence, Timeline } from "@turnpike/contracts/evidence_service";
 
-export function describeTimeline({ session, stages, otherCalls }: Omit<Timeline, "nextPageToken">): string {
-  const spend = session?.spend;
+export function describeTimeline({ session, stages, otherCalls, delegation }: Omit<Timeline, "nextPageToken">): string {
+  const spend = delegation?.total ?? session?.spend;
   return [
     `Session ${session?.name || session?.id} of ${session?.agent || "the gateway"}`,
     ...(stages.length > 0 ? stages.map(describeStage) : ["No stage has run."]),
     ...otherCalls.map(describeOtherCall),
+    ...(delegation ? [delegation.tasks.map(describeTask).join("\n")] : []),
     ...(spend ? [`Total: ${tokens(spend)}, cost ${costOf(spend)}`] : []),
   ].join("\n\n");
+}
+
+function describeTask({ task, evidenceSessionId, spend }: TaskEvidence): string {
+  return listed(
+    `Task ${evidenceSessionId}`,
+    `worker ${task?.worker}`,
+    spend && tokens(spend),
+    spend && `cost ${costOf(spend)}`,
+  );
 }
 
 function describeStage({ stage, turn, selection, execution, assessment }: StageEvidence): string {

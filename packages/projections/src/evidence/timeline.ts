@@ -3,6 +3,7 @@ import type { Timeline, TimelineRequest } from "@turnpike/contracts/evidence_ser
 import { fitPage, pageToken, readPageToken } from "../pages.ts";
 import { findSession } from "../sessions.ts";
 import type { Sql } from "../store/index.ts";
+import { readDelegation } from "../tasks.ts";
 
 const PAGE_STAGES = 1000;
 
@@ -50,6 +51,7 @@ export async function readTimeline(
     otherCalls: callsOf(0)
       .filter(({ sequence }) => !next || sequence < next.sequence)
       .map(({ body }) => ModelCall.decode(body)),
+    delegation: next ? undefined : await readDelegation(sql, tenant, session),
     nextPageToken: next ? pageToken(next.sequence, next.stage) : "",
   };
 }

@@ -44,6 +44,24 @@ export const calls = {
   rewrite: "never",
 } as const satisfies Table;
 
+/** `body` is an ApprovalRequested while it waits, and empty afterwards. */
+export const approvals = {
+  name: "approvals",
+  key: { ...session, number: "int8" },
+  values: { sequence: "int8", body: "bytea" },
+  rewrite: "replace",
+  indexes: ["(tenant, sequence, number) where length(body) > 0"],
+} as const satisfies Table;
+
+/** `body` is a Task without its result. */
+export const tasks = {
+  name: "tasks",
+  key: session,
+  values: { worker: "text", parent_id: "text", sequence: "int8", body: "bytea" },
+  rewrite: "replace",
+  indexes: ["(tenant, sequence)", "(tenant, parent_id, sequence)"],
+} as const satisfies Table;
+
 // Tallies are sums over stages, so that a report reads thousands of rows where there are millions of stages.
 // Their values are whole numbers, which add up exactly in any order.
 
@@ -119,6 +137,8 @@ export const TABLES: readonly Table[] = [
   nodes,
   stages,
   calls,
+  approvals,
+  tasks,
   reportTallies,
   replayTallies,
   histograms,

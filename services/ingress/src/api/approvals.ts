@@ -5,8 +5,10 @@ import { existingSession } from "../hosted/destination.ts";
 import { converse, outcomeOf } from "../hosted/send.ts";
 import type { Ingress } from "../ingress.ts";
 
-export function approvalHandlers({ context }: Ingress): Handlers<typeof ApprovalServiceDefinition> {
+export function approvalHandlers({ context, projections }: Ingress): Handlers<typeof ApprovalServiceDefinition> {
   return {
+    list: (request, { caller }) => projections.approvals(caller.tenant, request),
+
     async answer({ id, approved, comment, idempotencyKey }, call) {
       requireRole(call.caller, "user");
       const [, sessionId, number] = /^(.+)\.(\d{1,9})$/.exec(id.trim()) ?? [];

@@ -7,7 +7,7 @@ import type { Ingress } from "../ingress.ts";
 /** The longest delay that a timer takes. */
 const LONGEST_WAIT_MS = 2 ** 31 - 1;
 
-export function taskHandlers({ context }: Ingress): Handlers<typeof TaskServiceDefinition> {
+export function taskHandlers({ context, projections }: Ingress): Handlers<typeof TaskServiceDefinition> {
   const tasks = new Tasks(context);
   const senderOf = ({ caller }: Call) => ({ id: caller.key, name: "", roleIds: [] });
 
@@ -37,6 +37,7 @@ export function taskHandlers({ context }: Ingress): Handlers<typeof TaskServiceD
       return await tasks.wait(caller.tenant, id, AbortSignal.any([signal, timeUp.signal]));
     },
 
+    list: (request, { caller }) => projections.tasks(caller.tenant, request),
     get: ({ id }, { caller }) => tasks.get(caller.tenant, id),
   };
 }

@@ -6,7 +6,7 @@ import type { SessionState } from "@turnpike/contracts/state";
 import { type Address, addressKey, type Bus, type StoredCommit } from "@turnpike/log";
 import { ERASE_TOOL_DATA, type ServiceContext } from "@turnpike/service";
 import { evolve, initialState } from "@turnpike/session";
-import { Tasks } from "@turnpike/tasks";
+import { gatewaySessionOf, Tasks } from "@turnpike/tasks";
 import { store } from "../hosted/send.ts";
 
 const PATIENCE_MS = 15_000;
@@ -41,6 +41,12 @@ export async function eraseSession(context: ServiceContext, address: Address, op
     for (const sessionId of await new Tasks(context).childrenOf(address, session.commits)) {
       const child = await eraseSession(context, { ...address, sessionId }, { blobNames: options.blobNames });
       add(erased, { ...child, tasks: 1 });
+    }
+    if (session.state.task?.outside) {
+      // An outside agent writes to its workspace and to the gateway until tool-executor has ended it.
+      while (Date.now() < giveUpAt && (await bus.tools.peek(address, 0))) await sleep(LOOK_AGAIN_MS);
+      const calls = { ...address, sessionId: gatewaySessionOf(address.sessionId) };
+      add(erased, await eraseSession(context, calls, { blobNames: options.blobNames }));
     }
     if (head.commit.inbox) {
       const request = { ...address, sharesMemories: sharesMemories(session) };

@@ -3,7 +3,7 @@ import { ModelCall, StageEvidence } from "@turnpike/contracts/evidence";
 import { Node } from "@turnpike/contracts/node";
 import { Session } from "@turnpike/contracts/session_view";
 import type { StoredCommit } from "@turnpike/log";
-import { calls, columnText, nodes, type RowOf, sessions, stages } from "@turnpike/projections/store";
+import { approvals, calls, columnText, nodes, type RowOf, sessions, stages, tasks } from "@turnpike/projections/store";
 import { deletion, type Write, write } from "../statements.ts";
 import type { Erasure } from "./erasures.ts";
 import { type Draft, draftKey } from "./load.ts";
@@ -11,6 +11,7 @@ import { replyWrites } from "./replies.ts";
 import { evolveSession, nodesOf } from "./session.ts";
 import { evolveStage, newStage, stagesOf } from "./stage.ts";
 import { periodOf, scoredGroupOf, Tallies } from "./tallies.ts";
+import { foldWaits } from "./waits.ts";
 
 /** The rows that the commits add or change. Wherever the log is cut into batches, the tables end up the same. */
 export function fold(
@@ -43,12 +44,13 @@ export function fold(
     }
   }
   return [
-    ...[sessions, nodes, stages, calls].map((table) => deletion(table, erasures)),
+    ...[sessions, nodes, stages, calls, approvals, tasks].map((table) => deletion(table, erasures)),
     write(sessions, sessionRows),
     write(nodes, added.nodes),
     write(stages, stageRows),
     write(calls, added.calls),
     ...replyWrites(commits, erasures),
+    ...foldWaits(commits),
     ...tallies.toWrites(),
   ];
 }

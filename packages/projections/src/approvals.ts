@@ -1,0 +1,39 @@
+import { ApprovalRequested } from "@turnpike/contracts/approval";
+import type { ListApprovalsRequest, ListApprovalsResponse } from "@turnpike/contracts/approval_service";
+import { fitPage, pageLimit, pageToken, readPageToken } from "./pages.ts";
+import { columnText, type Sql } from "./store/index.ts";
+
+interface Row {
+  readonly session_id: string;
+  readonly agent: string;
+  readonly number: number;
+  readonly sequence: number;
+  readonly body: Uint8Array;
+}
+
+export async function listApprovals(
+  sql: Sql,
+  tenant: string,
+  request: ListApprovalsRequest,
+): Promise<ListApprovalsResponse> {
+  const { agent, sessionId } = request;
+  const limit = pageLimit(request.limit);
+  const [afterSequence = 0, afterNumber = 0] = readPageToken(request.pageToken);
+  const rows = await sql<Row[]>`
+    select session_id, s.agent, a.number::float8, a.sequence::float8, a.body
+    from projections.approvals as a join projections.sessions as s using (tenant, session_id)
+    where tenant = ${tenant} and length(a.body) > 0
+      and (a.sequence, a.number) > (${afterSequence}::int8, ${afterNumber}::int8)
+      ${agent ? sql`and s.agent = ${columnText(agent)}` : sql``}
+      ${sessionId ? sql`and session_id = ${columnText(sessionId)}` : sql``}
+    order by a.sequence, a.number limit ${limit + 1}`;
+  const page = fitPage(rows.slice(0, limit), ({ body }) => body.length + 256);
+  const last = page.at(-1);
+  return {
+    approvals: page.map(({ session_id: sessionId, agent, number, body }) => {
+      const { call, requester, deadlineMs } = ApprovalRequested.decode(body);
+      return { id: `${sessionId}.${number}`, sessionId, agent, call, requester, deadlineMs };
+    }),
+    nextPageToken: last && page.length < rows.length ? pageToken(last.sequence, last.number) : "",
+  };
+}
