@@ -9,7 +9,7 @@ import {
   InteractionType,
   MessageFlags,
 } from "@discordjs/core";
-import { DiscordAPIError, RateLimitError, REST } from "@discordjs/rest";
+import { DiscordAPIError, RateLimitError, REST, type RESTOptions } from "@discordjs/rest";
 import type { ChatAccount } from "@turnpike/config";
 import { describeError } from "@turnpike/contracts/error";
 import type { Place } from "@turnpike/contracts/reply";
@@ -24,13 +24,15 @@ import { isWrittenByPerson, messageOf, parentOf, pressOf } from "./incoming.ts";
 const QUIETLY = { allowed_mentions: { parse: [] }, flags: MessageFlags.SuppressEmbeds };
 
 export function adapter({ token, apiRoot }: ChatAccount<"discord">): Adapter {
-  const options = { api: apiRoot, timeout: CALL_TIMEOUT_MS, retries: 0, rejectOnRateLimit: () => true };
+  // Its own HTTP client hangs on an upload once a newer undici has been loaded in the process.
+  const transport = { api: apiRoot, makeRequest: fetch as RESTOptions["makeRequest"] };
+  const options = { ...transport, timeout: CALL_TIMEOUT_MS, retries: 0, rejectOnRateLimit: () => true };
   // The library forgets its token at the first 401, and then throws an error that says nothing of it.
   const client = (rest: REST) => () => new API(rest.setToken(token));
   const api = client(new REST(options));
   const patientApi = client(new REST({ ...options, timeout: FILE_TIMEOUT_MS }));
   /** What listening needs has no outbox behind it, so here the library waits and tries again. */
-  const listenerApi = client(new REST({ api: apiRoot }));
+  const listenerApi = client(new REST(transport));
   const botId = remembered(async () => (await listenerApi().users.getCurrent()).id);
   const parents = new LRUCache<string, string>({
     max: 10_000,

@@ -50,7 +50,7 @@ function bestCut(text: string, runs: readonly Placed[], from: number, most: numb
   const room = text.slice(from, most + 1);
   for (const gap of ["\n\n", "\n", " "]) {
     const at = room.lastIndexOf(gap);
-    if (at > room.length / 2) return whole(from + at);
+    if (at > room.length / 2) return whole(from + (room.slice(0, at).trimEnd().length || at));
   }
   // One character can be longer than a message, when it is piled with accents.
   const start = graphemes.segment(text.slice(from, most + 2)).containing(most - from)?.index;

@@ -1,5 +1,5 @@
 import { setMaxListeners } from "node:events";
-import { type Piece, toPieces } from "@turnpike/channels";
+import { FILE_TIMEOUT_MS, type Piece, toPieces } from "@turnpike/channels";
 import type { Failure } from "@turnpike/contracts/attempt";
 import { Conversation } from "@turnpike/contracts/conversation";
 import type { Media } from "@turnpike/contracts/message";
@@ -9,14 +9,14 @@ import { DRAIN_MS, faultPoint, type Service, type ServiceContext } from "@turnpi
 import { REPLY_EXPIRED, REPLY_LIFETIME_MS } from "@turnpike/session";
 import { type Account, type Accounts, accountKey, isSameChat, sendKey } from "./account.ts";
 import { approvalButtons } from "./buttons.ts";
-import type { HeldReceipt, Receipts } from "./receipts.ts";
+import { endOfCall, type HeldReceipt, type Receipts } from "./receipts.ts";
 
 const REPLIES_AT_ONCE = 1000;
 const FIRST_RETRY_MS = 500;
 const LONGEST_RETRY_MS = 60_000;
 /** About an hour's worth. A wait that the platform asks for is not counted. */
 const MOST_FAILURES = 66;
-const DRAFT_POLL_MS = 200;
+const BUSY_POLL_MS = 250;
 
 /** How far one try got: to a wait, to a failure, or with neither to the end. */
 type Progress = { readonly waitMs?: number; readonly failure?: Failure };
@@ -32,7 +32,7 @@ export async function startOutbox(context: ServiceContext, accounts: Accounts, r
     const receipt = await receipts(address, reply.number);
     // A turn-runner that recovers from a crash may queue a reply a second time.
     if (receipt.value.item !== 0 && receipt.value.item !== sequence) return;
-    if (receipt.value.busyUntilMs > Date.now()) return delivery.release(DRAFT_POLL_MS);
+    if (receipt.value.busyUntilMs > Date.now()) return delivery.release(BUSY_POLL_MS);
 
     const { waitMs, failure } = await attempt(reply, delivery, receipt);
     if (waitMs !== undefined) return delivery.release(Math.ceil(waitMs));
@@ -64,7 +64,9 @@ export async function startOutbox(context: ServiceContext, accounts: Accounts, r
       const key = sendKey(bus.log.generation, addressKey(address), reply.number, messageIds.length);
       const send = { key, inDoubtSinceMs: inDoubt ? reply.timeMs : undefined };
       const maybeRepeated = receipt.value.maybeRepeated || (inDoubt && !draftId);
-      await receipt.save({ item, inDoubt: true, maybeRepeated });
+      // A replica that is only slow loses its item too, and must have the time to record what it has sent.
+      const busyUntilMs = endOfCall(content instanceof File ? FILE_TIMEOUT_MS : undefined);
+      await receipt.save({ item, inDoubt: true, maybeRepeated, busyUntilMs });
       let id: string;
       try {
         const { adapter } = account;
@@ -74,11 +76,12 @@ export async function startOutbox(context: ServiceContext, accounts: Accounts, r
       } catch (error) {
         const setback = account.pace.heed(conversation, error);
         if (setback.kind === "unknown") return retry(receipt, { code: "unreachable", message: setback.message });
-        await receipt.save({ inDoubt });
-        return setback.kind === "refused" ? { failure: { code: "refused", message: setback.message } } : setback;
+        const waitMs = setback.kind === "rate_limited" ? setback.waitMs : undefined;
+        await receipt.save({ inDoubt, busyUntilMs: waitMs ? Date.now() + waitMs : 0 });
+        return waitMs === undefined ? { failure: { code: "refused", message: setback.message } } : { waitMs };
       }
       faultPoint("ingress.after-send");
-      await receipt.save({ inDoubt: false, draftId: "", messageIds: [...messageIds, id] });
+      await receipt.save({ inDoubt: false, busyUntilMs: 0, draftId: "", messageIds: [...messageIds, id] });
       faultPoint("ingress.after-receipt");
     }
     return {};
@@ -110,8 +113,9 @@ export async function startOutbox(context: ServiceContext, accounts: Accounts, r
 async function retry(receipt: HeldReceipt, failure: Failure): Promise<Progress> {
   const { failures } = receipt.value;
   if (failures >= MOST_FAILURES) return { failure };
-  await receipt.save({ failures: failures + 1 });
-  return { waitMs: Math.min(FIRST_RETRY_MS * 2 ** failures, LONGEST_RETRY_MS) };
+  const waitMs = Math.min(FIRST_RETRY_MS * 2 ** failures, LONGEST_RETRY_MS);
+  await receipt.save({ failures: failures + 1, busyUntilMs: Date.now() + waitMs });
+  return { waitMs };
 }
 
 /** Turns the reply's draft into its first piece, and returns its id. A draft that cannot become that is removed. */

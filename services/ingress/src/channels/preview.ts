@@ -1,4 +1,4 @@
-import { CALL_TIMEOUT_MS, toPieces } from "@turnpike/channels";
+import { toPieces } from "@turnpike/channels";
 import { Conversation } from "@turnpike/contracts/conversation";
 import type { Event } from "@turnpike/contracts/event";
 import { Role } from "@turnpike/contracts/message";
@@ -6,12 +6,11 @@ import type { Place } from "@turnpike/contracts/reply";
 import type { Update } from "@turnpike/contracts/session_service";
 import { type Address, addressKey } from "@turnpike/log";
 import { type Account, isSameChat, sendKey } from "./account.ts";
-import type { Receipts } from "./receipts.ts";
+import { endOfCall, type Receipts } from "./receipts.ts";
 
 const TICK_MS = 300;
 /** An answer that comes sooner than this is sent in one go. */
 const FIRST_DRAFT_MS = 700;
-const BUSY_MS = CALL_TIMEOUT_MS + 2000;
 
 /**
  * Shows the turn that a message starts while it runs: a typing sign, then a draft that grows. It is a courtesy, and
@@ -103,7 +102,7 @@ export class Preview {
     let { draftId } = receipt.value;
     const { item, busyUntilMs, draftConversation = this.#conversation } = receipt.value;
     if (item !== 0 || busyUntilMs > Date.now() || !isSameChat(draftConversation, this.#conversation)) return;
-    await receipt.save({ busyUntilMs: Date.now() + BUSY_MS, draftConversation });
+    await receipt.save({ busyUntilMs: endOfCall(), draftConversation });
     try {
       const key = sendKey("draft", addressKey(this.#address), number);
       if (draftId) await adapter.edit(draftConversation, draftId, text);

@@ -1,11 +1,19 @@
+import { CALL_TIMEOUT_MS } from "@turnpike/channels";
 import { Receipt } from "@turnpike/contracts/channel";
 import { type Address, addressKey, type Bus } from "@turnpike/log";
 import { REPLY_LIFETIME_MS } from "@turnpike/session";
+
+const MARGIN_MS = 2000;
 
 /** A reply's receipt as it was read. Saving throws if anybody else has written it since. */
 export interface HeldReceipt {
   readonly value: Receipt;
   save(change: Partial<Receipt>): Promise<void>;
+}
+
+/** When a call that starts now will have ended, even if its caller has died. */
+export function endOfCall(timeoutMs = CALL_TIMEOUT_MS): number {
+  return Date.now() + timeoutMs + MARGIN_MS;
 }
 
 export type Receipts = (address: Address, number: number) => Promise<HeldReceipt>;

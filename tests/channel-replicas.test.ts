@@ -1,0 +1,113 @@
+import { ChannelServiceDefinition } from "@turnpike/contracts/channel_service";
+import { afterAll, afterEach, beforeAll, expect, test, vi } from "vitest";
+import { channelsOf, chatAccounts, deafAccounts, routeOf } from "./src/chats.ts";
+import { Stack } from "./src/stack.ts";
+
+const PATIENTLY = { timeout: 100_000, interval: 200 };
+const accounts = chatAccounts().filter(({ account }) => account === "default");
+const platforms = accounts.map(({ chat }) => chat);
+const [telegram, , discord] = platforms;
+const replicas = [];
+let stack: Stack;
+
+function script({ lastUserText }) {
+  const text = lastUserText.replace(/^".*?" says: \s*/, "");
+  return text === "three pieces" ? ["a", "b", "c"].map((letter) => letter.repeat(4000)).join("\n\n") : `re ${text}`;
+}
+
+async function ingress(env = {}) {
+  const replica = await stack.serve("ingress", env);
+  replicas.push(replica);
+  await vi.waitFor(async () => expect(await deafAccounts(stack)).toEqual([]), PATIENTLY);
+  return replica;
+}
+
+beforeAll(async () => {
+  await Promise.all(platforms.map((platform) => platform.start()));
+  const config = {
+    agents: { main: { model: "fake/large", queue: { mode: "followup" } } },
+    channels: channelsOf(accounts, () => ({ allowFrom: ["*"], groups: { "*": {} }, stream: false })),
+  };
+  stack = await Stack.start({ idle: true, config, fake: { script } });
+  await Promise.all(["router", "turn-runner", "projector"].map((service) => stack.serve(service)));
+});
+
+afterEach(async () => {
+  for (const replica of replicas) replica.signal("SIGTERM");
+  await Promise.all(replicas.splice(0).map(({ finished }) => finished));
+  expect(platforms.flatMap(({ violations }) => violations)).toEqual([]);
+});
+
+afterAll(async () => {
+  await stack?.stop();
+  await Promise.all(platforms.map((platform) => platform.close()));
+});
+
+const textsIn = (platform, chat) => platform.sentTo(chat).map(({ text }) => text);
+
+test("1,000 messages are each answered once, in order and in their thread, through 429s, 502s and the owner's death", async () => {
+  const owner = await ingress();
+  await ingress();
+  const threads = Array.from({ length: 250 }, (_, index) => {
+    const platform = platforms[index % 3];
+    const room = Math.floor(index / 6);
+    // A Telegram group takes only 20 messages a minute, so there the topics are in direct chats.
+    const holder = platform === telegram ? platform.direct(platform.user(room)) : platform.group(room);
+    return { platform, user: platform.user(room), chat: platform.thread(holder, index), index };
+  });
+  for (const platform of platforms) {
+    let calls = 0;
+    platform.fault = () => ({ 7: "429", 17: "502" })[calls++ % 20];
+  }
+  const sayAll = (round) => {
+    for (const { platform, user, chat, index } of threads) {
+      platform.say({ user, chat, text: `${index} ${round}`, mention: chat.isGroup });
+    }
+  };
+
+  sayAll(0);
+  sayAll(1);
+  await telegram.until(() => telegram.sent.length >= 60);
+  sayAll(2);
+  await owner.kill();
+  sayAll(3);
+  await Promise.all(
+    threads.map(({ platform, chat, index }) => platform.until(() => textsIn(platform, chat).includes(`re ${index} 3`))),
+  );
+
+  for (const { platform, chat, index } of threads) {
+    let texts = textsIn(platform, chat);
+    // Only Telegram cannot say whether a send arrived as its sender died. That repeat has to be on record.
+    const repeated = platform === telegram ? texts.findIndex((text, at) => text === texts[at + 1]) : -1;
+    if (repeated >= 0) {
+      const { sessionId } = await routeOf(stack, platform, "default", chat);
+      await vi.waitFor(async () => {
+        expect((await stack.events(sessionId, "replyEnded"))[repeated]).toMatchObject({ maybeRepeated: true });
+      }, PATIENTLY);
+      texts = texts.toSpliced(repeated, 1);
+    }
+    expect(texts).toEqual([0, 1, 2, 3].map((round) => `re ${index} ${round}`));
+  }
+  expect(stack.fake.requests).toHaveLength(1000);
+  expect(discord.identifies).toBe(1);
+  await vi.waitFor(async () => {
+    const { replies } = await stack.client(ChannelServiceDefinition).listReplies({ limit: 1000 });
+    expect(replies.filter(({ state }) => state === "delivered")).toHaveLength(1000);
+  }, PATIENTLY);
+  for (const platform of platforms) platform.fault = () => undefined;
+}, 180_000);
+
+test("a restart goes on after the last piece that is known to have arrived", async () => {
+  const user = telegram.user(900);
+  const chat = telegram.direct(user);
+  const doomed = await ingress({ TURNPIKE_FAULT: "ingress.after-receipt" });
+  telegram.say({ user, chat, text: "three pieces" });
+  await doomed.finished;
+  const unsure = await stack.serve("ingress", { TURNPIKE_FAULT: "ingress.after-send" });
+  await unsure.finished;
+  await ingress();
+  await telegram.until(() => textsIn(telegram, chat).at(-1)?.startsWith("c"));
+  // The second replica died between a send and its receipt, so that piece alone is sent again.
+  expect(textsIn(telegram, chat).map((text) => text[0])).toEqual(["a", "b", "b", "c"]);
+  expect(discord.identifies).toBe(1);
+});
