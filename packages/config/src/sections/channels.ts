@@ -28,7 +28,10 @@ const telegram = {
   ...access,
   token: secret,
   apiRoot: apiRoot("https://api.telegram.org"),
-  webhook: section({ url: address, secret }).optional(),
+  webhook: section({
+    url: z.url({ protocol: /^https$/, error: "Telegram calls only https addresses" }),
+    secret: secret.regex(/^[\w-]{1,256}$/, "Telegram takes up to 256 letters, digits, hyphens and underscores"),
+  }).optional(),
 };
 
 const slack = {

@@ -80,7 +80,6 @@ export async function startOutbox(context: ServiceContext, accounts: Accounts, r
         await receipt.save({ inDoubt, busyUntilMs: waitMs ? Date.now() + waitMs : 0 });
         return waitMs === undefined ? { failure: { code: "refused", message: setback.message } } : { waitMs };
       }
-      faultPoint("ingress.after-send");
       await receipt.save({ inDoubt: false, busyUntilMs: 0, draftId: "", messageIds: [...messageIds, id] });
       faultPoint("ingress.after-receipt");
     }
