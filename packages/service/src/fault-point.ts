@@ -18,8 +18,8 @@ export const FAULT_POINTS = [
   "projector.after-commit",
 ] as const;
 
-/** These are reached only on the way to a chat. */
-type ReplyFaultPoint = "ingress.after-send" | "ingress.after-receipt";
+/** It is reached only on the way to a chat. */
+type ReplyFaultPoint = "ingress.after-receipt";
 
 const [armed, signal = "SIGKILL", visit = "1"] = (process.env.TURNPIKE_FAULT ?? "").split(":");
 let visitsLeft = Number(visit);
