@@ -27,6 +27,7 @@ const stack = await Stack.start({
           FRAGILE.map((name) => [name, own(name, name === "overloaded" ? "anthropic" : undefined)]),
         ),
       },
+      tenants: { other: { budget: { tokens: 0 } } },
       plans: {
         chat: fixed("fake/large"),
         claude: fixed("claude/large"),
@@ -297,6 +298,12 @@ describe("errors", () => {
     expect(chat.headers.get("x-should-retry")).toBe("false");
     const codex = talk("openai-responses", "broke", { headers: { "x-codex-turn-metadata": "{}" } });
     await expect(codex.say("hi")).rejects.toMatchObject({ status: undefined, code: "insufficient_quota" });
+  });
+
+  test("Codex is told of a spent budget in the same way", async () => {
+    const options = { key: KEYS.other.secret, headers: { "x-codex-turn-metadata": "{}" } };
+    const refusal = { code: "insufficient_quota", message: expect.stringContaining("spent its budget") };
+    await expect(talk("openai-responses", "chat", options).say("hi")).rejects.toMatchObject(refusal);
   });
 
   test("a malformed request names the field", async () => {
