@@ -1,5 +1,7 @@
 import { once } from "node:events";
+import { writeFile } from "node:fs/promises";
 import { createServer } from "node:http";
+import { join } from "node:path";
 import { buffer } from "node:stream/consumers";
 import { ChannelServiceDefinition } from "@turnpike/contracts/channel_service";
 import { FakeSlack } from "@turnpike/testkit/fake-chat";
@@ -346,6 +348,14 @@ describe.concurrent("across platforms", () => {
     expect(await post("telegram/hook", "{", secret("webhook-secret"))).toBe(400);
     expect(await post("telegram/hook", " ".repeat(1_100_000))).toBe(413);
     expect([await post("telegram", "{}"), await post("irc/x", "{}")]).toEqual([404, 404]);
+  });
+
+  test("config check warns of a binding for an account that is not set up", async () => {
+    const file = join(stack.dir, "other.json5");
+    const bindings = [{ agentId: "sales", match: { channel: "slack", accountId: "gone" } }];
+    await writeFile(file, JSON.stringify({ ...stack.config, bindings }));
+    const warning = expect.stringContaining('slack has no account "gone"');
+    expect(await stack.cli(["config", "check", file])).toMatchObject({ code: 0, stderr: warning });
   });
 
   test("the commands list pairings, accounts and deliveries, and another tenant sees none", async () => {

@@ -18,10 +18,12 @@ export function command(): Command {
 
 async function check(file: string, options: JsonOption): Promise<void> {
   const config = await loadConfig(file, process.env);
-  const unreachable = unreachableRoutes(config, accountsOf(config.channels));
+  const unreachable = unreachableRoutes(config);
   if (unreachable.length > 0) {
     throw new TurnpikeError("invalid", "bad_config", `${file} is not valid:\n  ${unreachable.join("\n  ")}`);
   }
+  // Agents are often written before their bots exist, so a missing account is only a warning.
+  for (const line of unreachableRoutes(config, accountsOf(config.channels))) note(line);
   await checkTools(config);
   print(options, { valid: true }, () => `${file} is valid.`);
 }

@@ -1,7 +1,6 @@
 import { describeError, TurnpikeError } from "@turnpike/contracts/error";
 import type { Media, Part } from "@turnpike/contracts/message";
 import { textPart } from "@turnpike/contracts/parts";
-import { parseCandidate, resolveEndpoint } from "@turnpike/models";
 import type { ServiceContext } from "@turnpike/service";
 
 const TIMEOUT_MS = 60_000;
@@ -11,6 +10,7 @@ export async function transcribe({ config }: ServiceContext, part: Part): Promis
   const { transcription, providers } = config();
   const media = part.kind?.$case === "media" ? part.kind.value : undefined;
   if (!transcription || !media?.mimeType.startsWith("audio/") || media.source?.$case !== "data") return part;
+  const { parseCandidate, resolveEndpoint } = await import("@turnpike/models");
   const { provider, model } = parseCandidate(transcription.model);
   const endpoint = resolveEndpoint(provider, providers, process.env);
   try {
