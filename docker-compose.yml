@@ -15,9 +15,11 @@ x-service: &service
   env_file: [{ path: .env, required: false }]
   environment:
     NATS_URL: nats://turnpike:${NATS_PASSWORD:?set it in .env}@nats:4222
+    NATS_MONITOR_URL: nats:8222
     DATABASE_URL: postgres://turnpike:${POSTGRES_PASSWORD:?set it in .env}@postgres:5432/turnpike
   volumes:
-    - type: bind
+    - &config
+      type: bind
       source: ${TURNPIKE_CONFIG:-./infra/turnpike.json5}
       target: /turnpike.json5
       read_only: true
@@ -47,6 +49,8 @@ services:
   tool-executor:
     <<: *service
     command: serve tool-executor --config /turnpike.json5 --host 0.0.0.0
+    # Its replicas share one volume, for `tools.workspaces: "/workspaces"`.
+    volumes: [*config, "workspaces:/workspaces"]
   compaction:
     <<: *service
     command: serve compaction --config /turnpike.json5 --host 0.0.0.0
@@ -84,3 +88,4 @@ services:
 volumes:
   nats:
   postgres:
+  workspaces:

@@ -9,6 +9,8 @@ RUN npm run bundle
 
 FROM $RUN_IMAGE
 COPY --from=build /src/dist /app
+# A new volume takes its owner from the folder that it is mounted on.
+RUN mkdir /workspaces && chown 1000:1000 /workspaces
 ENV NODE_ENV=production
 # A number, so that Kubernetes can check runAsNonRoot.
 USER 1000:1000

@@ -1,3 +1,4 @@
+import { readFileSync } from "node:fs";
 import { expect, test } from "vitest";
 import { parseConfig } from "./load.ts";
 import { SERVICE_NAMES } from "./readers.ts";
@@ -27,7 +28,7 @@ test("a service needs only the variables that it reads", () => {
     ingress: ["KEY", "ACME_URL", "ACME_KEY", "BOT"],
     router: ["ACME_URL", "JUDGE_KEY"],
     "turn-runner": ["ACME_URL", "ACME_KEY", "GUARD_URL"],
-    "tool-executor": ["CRM_HOST", "CRM_KEY"],
+    "tool-executor": ["CRM_HOST", "CRM_KEY", "GUARD_URL"],
     compaction: ["ACME_URL", "ACME_KEY"],
     projector: [],
   });
@@ -44,4 +45,9 @@ test("tool-executor masks every secret that it is given, read or not", () => {
   expect(parseConfig(written, env, "It", "tool-executor").tools.mask).toEqual(
     expect.arrayContaining(["crm-secret-1", "acme-secret-1"]),
   );
+});
+
+test("the Helm chart has the same table", () => {
+  const read = (path) => readFileSync(new URL(path, import.meta.url), "utf8");
+  expect(read("../../../infra/helm/turnpike/readers.json")).toBe(read("./readers.json"));
 });
