@@ -64,8 +64,11 @@ export async function setCourse(context: GatewayContext, step: Step): Promise<Co
   const decision =
     context.plans.fixedDecision(plan.name, version, lastStage) ??
     (await decide(context, step, version, lastStage, from !== undefined));
-  // An extension's own words may quote the user's.
-  if (plan.plan.omitsContent) decision.explanation = "";
+  if (plan.plan.omitsContent) {
+    // A decider's own words may quote the user's.
+    decision.explanation = "";
+    for (const attempt of decision.judgeAttempts) attempt.detail = "";
+  }
   return { relation, stage: { ...NEW_STAGE, decision }, ended, turn, failuresInRow: 0 };
 }
 
