@@ -1,5 +1,7 @@
 import { readFile } from "node:fs/promises";
 import { PlanServiceDefinition } from "@turnpike/contracts/plan_service";
+import { TaskServiceDefinition } from "@turnpike/contracts/task_service";
+import { FakeTelegram } from "@turnpike/testkit/fake-chat";
 import axe from "axe-core";
 import type { Browser } from "playwright-core";
 import { afterAll, beforeAll, describe, expect, onTestFinished, test } from "vitest";
@@ -16,20 +18,28 @@ describe.skipIf(!chromiumPath)("the console in Chromium", () => {
   let stack: Stack;
   let browser: Browser;
   let sessionId: string;
+  const telegram = new FakeTelegram();
   const echo = ({ last, lastUserText }) =>
     last.role === "user" && /time/.test(last.text) ? { toolCalls: [{ name: "clock" }] } : `echo: ${lastUserText}`;
 
   beforeAll(async () => {
     const auto = { mode: "difficulty", regular: ["fake/small"], primary: ["fake/large"] } as const;
-    const agents = { main: { plan: "auto", tools: { allow: ["clock"] } } };
-    [stack, browser] = await Promise.all([
-      Stack.start({ config: { plans: { auto, edited: auto }, agents }, fake: { script: echo } }),
-      launchBrowser(),
-    ]);
+    const agents = {
+      main: { plan: "auto", default: true, tools: { allow: ["clock"] } },
+      careful: { model: "fake/large", tools: { allow: ["clock"], ask: ["clock"] } },
+    };
+    await telegram.start();
+    const config = {
+      plans: { auto, edited: auto },
+      agents,
+      workers: { helper: { agent: "main" } },
+      channels: { telegram: telegram.entry() },
+    };
+    [stack, browser] = await Promise.all([Stack.start({ config, fake: { script: echo } }), launchBrowser()]);
     ({ sessionId } = await stack.say("What time is it?", { session: "first" }));
     await stack.say(HARD, { session: "first" });
   });
-  afterAll(() => Promise.all([browser?.close(), stack?.stop()]));
+  afterAll(() => Promise.all([browser?.close(), stack?.stop(), telegram.close()]));
 
   /** A fresh profile, signed in by link. The test fails on a script error, a breach of the policy or an outside request. */
   async function open(path: string, key: string = KEYS.admin.secret, options = {}) {
@@ -214,6 +224,63 @@ describe.skipIf(!chromiumPath)("the console in Chromium", () => {
     expect((await active("tried")).plan.categories).toMatchObject([{ threshold: 0.9, candidates }]);
   });
 
+  test("a call is denied on the approvals page, and another is approved in its conversation", async () => {
+    const ask = () => stack.sessions.send({ agent: "careful", session: "asks", text: "What time is it?" });
+    const { sessionId } = await ask();
+    const { page, sees, press, confirm } = await open("/approvals");
+    await press("Deny");
+    await page.getByLabel("What should the model be told?").fill("Not now");
+    await confirm("Deny");
+    await sees("Nothing waits for approval");
+
+    await page.goto(`/sessions/${sessionId}`);
+    await sees(/Not now/);
+    await ask();
+    await press("Approve");
+    await sees(/^Done$/);
+    await ask();
+  });
+
+  test("a task is cancelled and continued", async () => {
+    stack.fake.script = ({ last }) =>
+      last.text.includes("Go on") ? "Done" : { text: "", hold: new Promise(() => {}) };
+    const tasks = stack.client(TaskServiceDefinition);
+    const { id } = await tasks.submit({ worker: "helper", text: "Take long" });
+    const { page, sees, press, confirm } = await open("/tasks");
+    await press("Cancel");
+    await confirm("Cancel the task");
+    await sees(/^Cancelled$/);
+    await press("Continue");
+    await page.getByLabel("Instructions").fill("Go on");
+    await confirm("Continue");
+    expect(await tasks.wait({ id })).toMatchObject({ turn: 2, result: "Done" });
+  });
+
+  test("a stranger is paired, a reply that the platform refused is sent again, and the pairing is revoked", async () => {
+    const user = telegram.user(1);
+    const chat = telegram.direct(user);
+    const hears = (part: string) => telegram.until(() => telegram.sentTo(chat).find(({ text }) => text.includes(part)));
+    telegram.say({ user, chat, text: "Hello" });
+    await hears("pairing approve");
+    const { page, sees, press, confirm } = await open("/pairings");
+    await press("Approve");
+    await confirm("Approve");
+
+    const faults = ["403"];
+    telegram.fault = () => faults.shift();
+    telegram.say({ user, chat, text: "Lost" });
+    await telegram.until(() => faults.length === 0);
+    await page.getByRole("link", { name: "Deliveries" }).click();
+    await press("Send again");
+    await hears("echo: Lost");
+    await sees("No delivery has failed");
+
+    await page.goBack();
+    await press("Revoke");
+    await confirm("Revoke");
+    await sees("Nobody has asked to pair");
+  });
+
   test.each([
     ["light", 1280],
     ["dark", 390],
@@ -233,6 +300,10 @@ describe.skipIf(!chromiumPath)("the console in Chromium", () => {
       "/plans/auto/draft": "Tried in this order",
       "/plans/auto/versions": "From the config file",
       "/trial": "Trusted model",
+      "/approvals": /wants to run|Nothing waits/,
+      "/tasks": /^State$|No tasks yet/,
+      "/pairings": "Nobody has asked to pair",
+      "/deliveries": "No delivery has failed",
     };
     for (const [path, text] of Object.entries(pages)) {
       await page.evaluate((path) => history.pushState(null, "", path), path);

@@ -1,7 +1,10 @@
 import { rm } from "node:fs/promises";
 import { join } from "node:path";
+import { ApprovalServiceDefinition } from "@turnpike/contracts/approval_service";
 import { PlanServiceDefinition } from "@turnpike/contracts/plan_service";
 import { SessionServiceDefinition } from "@turnpike/contracts/session_service";
+import { TaskState } from "@turnpike/contracts/task";
+import { TaskServiceDefinition } from "@turnpike/contracts/task_service";
 import { expect, onTestFinished, test } from "vitest";
 import { turnpike } from "./src/process.ts";
 import { Stack } from "./src/stack.ts";
@@ -19,8 +22,10 @@ test("a start without a model shows a tool call and its timeline, and only the f
     const [, url, key, tour] = await running.printed(/HTTP +(\S+).*Key +(\S+).*(A conversation.*)Try:/s);
     const { sessions } = await stack.client(SessionServiceDefinition, key, url).list({});
     const { draft } = await stack.client(PlanServiceDefinition, key, url).get({ name: "scripted" });
+    const { approvals } = await stack.client(ApprovalServiceDefinition, key, url).list({});
+    const { tasks } = await stack.client(TaskServiceDefinition, key, url).list({});
     await running.kill();
-    return { tour, sessions, changes: draft.changes };
+    return { tour, sessions, approvals, tasks, changes: draft.changes };
   }
 
   const first = await start();
@@ -29,5 +34,6 @@ test("a start without a model shows a tool call and its timeline, and only the f
     expect.arrayContaining(["release-plan", "tour", "trip-notes"]),
   );
   expect(first.changes).toEqual([{ path: "threshold", before: "0.8", after: "0.65" }]);
+  expect([first.approvals, first.tasks]).toMatchObject([[{ agent: "careful" }], [{ state: TaskState.SUCCEEDED }]]);
   expect(await start()).toEqual(first);
 });

@@ -11,6 +11,10 @@ import { Shell } from "./shell/shell.tsx";
 import { SignedIn } from "./shell/sign-in.tsx";
 import { Page } from "./ui/page.tsx";
 import { Empty } from "./ui/states.tsx";
+import { ApprovalsPage } from "./work/approvals.tsx";
+import { DeliveriesPage } from "./work/deliveries-page.tsx";
+import { PairingsPage } from "./work/pairings-page.tsx";
+import { TasksPage } from "./work/tasks-page.tsx";
 
 export function App() {
   return (
@@ -24,6 +28,10 @@ export function App() {
           <Route path="/plans" component={PlansPage} />
           <Route path="/plans/:name/:tab?">{({ name, tab }) => <PlanPage key={name} name={name} tab={tab} />}</Route>
           <Route path="/trial" component={TrialPage} />
+          <Route path="/approvals" component={ApprovalsPage} />
+          <Route path="/tasks" component={TasksPage} />
+          <Route path="/pairings" component={PairingsPage} />
+          <Route path="/deliveries" component={DeliveriesPage} />
           <Route component={NotFound} />
         </Switch>
       </Shell>

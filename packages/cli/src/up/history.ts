@@ -7,13 +7,17 @@ import {
   SessionServiceDefinition,
   type Update,
 } from "@turnpike/contracts/session_service";
+import { TaskServiceDefinition } from "@turnpike/contracts/task_service";
 
 type Sessions = Client<typeof SessionServiceDefinition>;
 
 /** Runs real turns on the scripted model, so that a first look at the console has one of everything to show. */
 export async function leaveHistory(connection: Connection): Promise<void> {
   const sessions = createClient(SessionServiceDefinition, connection);
-  await Promise.all([branches, protection, summary, attachment].map((story) => story(sessions)));
+  await Promise.all([branches, protection, summary, attachment, approval].map((story) => story(sessions)));
+
+  const tasks = createClient(TaskServiceDefinition, connection);
+  await tasks.wait(await tasks.submit({ worker: "helper", text: "What day is it today?" }));
 
   const plans = createClient(PlanServiceDefinition, connection);
   const { name, active, draft } = await plans.get({ name: "scripted" });
@@ -76,4 +80,16 @@ async function attachment(sessions: Sessions): Promise<void> {
   const data = Buffer.from("Stand-up moves to 09:30. The release stays on Friday.\n");
   const media = [{ mimeType: "text/plain", fileName: "minutes.txt", source: { $case: "data", value: data } as const }];
   await say(sessions, "meeting-minutes", "Fix the spelling in this file.", { media });
+}
+
+/** It is left waiting. */
+async function approval(sessions: Sessions): Promise<void> {
+  for await (const { kind } of sessions.chat({
+    agent: "careful",
+    session: "needs-approval",
+    text: "What time is it?",
+  })) {
+    if (kind?.$case === "events" && kind.value.events.some((event) => event.kind?.$case === "approvalRequested"))
+      return;
+  }
 }

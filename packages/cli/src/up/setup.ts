@@ -18,7 +18,11 @@ const DEFAULT_FILE = "turnpike.json5";
 const STARTER_AGENT = { prompt: "You are a helpful assistant.", tools: { allow: ["clock"] } };
 const SCRIPTED: ConfigInput = {
   plans: { scripted: { mode: "difficulty", regular: ["scripted/small"], primary: ["scripted/large"] } },
-  agents: { main: { ...STARTER_AGENT, plan: "scripted" } },
+  agents: {
+    main: { ...STARTER_AGENT, plan: "scripted", default: true },
+    careful: { ...STARTER_AGENT, plan: "scripted", tools: { allow: ["clock"], ask: ["clock"] } },
+  },
+  workers: { helper: { agent: "main" } },
 };
 
 /** The config that `up` runs: the user's file, or else one agent on whatever model is at hand. */

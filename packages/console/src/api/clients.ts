@@ -1,8 +1,11 @@
 import { clientOver, type Definition, type Post } from "@turnpike/client/core";
+import { ApprovalServiceDefinition } from "@turnpike/contracts/approval_service";
+import { ChannelServiceDefinition } from "@turnpike/contracts/channel_service";
 import { ConsoleServiceDefinition } from "@turnpike/contracts/console_service";
 import { EvidenceServiceDefinition } from "@turnpike/contracts/evidence_service";
 import { PlanServiceDefinition } from "@turnpike/contracts/plan_service";
 import { SessionServiceDefinition } from "@turnpike/contracts/session_service";
+import { TaskServiceDefinition } from "@turnpike/contracts/task_service";
 import { savedKey } from "./key.ts";
 
 const post: Post = async (url, request) => {
@@ -28,6 +31,9 @@ export function clientsOf(key: string) {
   return {
     console: client(ConsoleServiceDefinition),
     sessions: client(SessionServiceDefinition),
+    approvals: client(ApprovalServiceDefinition),
+    tasks: client(TaskServiceDefinition),
+    channels: client(ChannelServiceDefinition),
     plans: client(PlanServiceDefinition),
     evidence: client(EvidenceServiceDefinition),
   };

@@ -3,10 +3,10 @@ import { createContext, use } from "react";
 
 export const ProfileContext = createContext(Profile.create());
 
-/** The key's profile, and what ingress lets it do. The console offers nothing that would be refused. */
+/** The key's profile, and what ingress lets it do. */
 export function useProfile() {
   const profile = use(ProfileContext);
   const seesConfig = profile.tenant === "default";
   const isAdmin = profile.role === "admin";
-  return { ...profile, seesConfig, mayWrite: profile.role !== "viewer", mayOperate: seesConfig && isAdmin };
+  return { ...profile, seesConfig, isAdmin, mayWrite: profile.role !== "viewer", mayOperate: seesConfig && isAdmin };
 }

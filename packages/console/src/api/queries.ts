@@ -3,6 +3,9 @@ import { TurnpikeError } from "@turnpike/contracts/error";
 import { Status } from "@turnpike/contracts/event";
 import type { Outcome } from "@turnpike/contracts/session_service";
 
+/** How often a page that shows what is happening now reads it again. A hidden tab does not. */
+export const POLL_MS = 5000;
+
 export const isKind = (error: unknown, kind: TurnpikeError["kind"]) =>
   error instanceof TurnpikeError && error.kind === kind;
 

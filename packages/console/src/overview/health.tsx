@@ -1,6 +1,7 @@
 import { useQuery } from "@tanstack/react-query";
 import type { ModelHealth, ProjectionLag } from "@turnpike/contracts/console_service";
 import { api } from "../api/clients.ts";
+import { POLL_MS } from "../api/queries.ts";
 import { count, counted, duration, fromNow, words } from "../ui/format.ts";
 import { Badge } from "../ui/marks.tsx";
 import { Card } from "../ui/page.tsx";
@@ -10,7 +11,11 @@ import { Loaded } from "../ui/states.tsx";
 const BEHIND_MS = 5000;
 
 export function HealthCards() {
-  const health = useQuery({ queryKey: ["health"], queryFn: () => api().console.getHealth({}), refetchInterval: 5000 });
+  const health = useQuery({
+    queryKey: ["health"],
+    queryFn: () => api().console.getHealth({}),
+    refetchInterval: POLL_MS,
+  });
   return (
     <Loaded query={health}>
       {({ providers, queues, lag }) => (

@@ -41,7 +41,7 @@ export function GroupEditor({ group, choices, onChange }: GroupEditorProps) {
             <input
               aria-label={`Reasoning of ${name}`}
               placeholder="Reasoning"
-              size={9}
+              className="reasoning"
               value={choice.reasoning ?? ""}
               onChange={({ target }) => set(choice.model, target.value.trim())}
             />

@@ -9,7 +9,7 @@ import { counted, modelOf } from "../ui/format.ts";
 import { Badge, toneOf, When } from "../ui/marks.tsx";
 import { Page } from "../ui/page.tsx";
 import { Empty, Loaded } from "../ui/states.tsx";
-import { type Column, Table } from "../ui/table.tsx";
+import { type Column, Listing } from "../ui/table.tsx";
 
 export const usePlans = () => useQuery({ queryKey: ["plans"], queryFn: () => api().plans.list({}) });
 
@@ -38,18 +38,14 @@ export function PlansPage() {
   return (
     <Page title="Plans" about="Groups of models, and the rule that chooses between them." actions={mayOperate && trial}>
       <Loaded query={usePlans()}>
-        {({ plans }) =>
-          plans.length > 0 ? (
-            <div className="card flush">
-              <Table label="Plans" columns={COLUMNS} rows={plans} keyOf={({ name }) => name} />
-            </div>
-          ) : (
+        {({ plans }) => (
+          <Listing label="Plan list" columns={COLUMNS} rows={plans} keyOf={({ name }) => name}>
             <Empty icon={Route} title="No plans yet">
               A plan lets a cheap model take the simple work. Add one under <code>plans</code> in the config
               {mayOperate && ", or try a new model"}.
             </Empty>
-          )
-        }
+          </Listing>
+        )}
       </Loaded>
     </Page>
   );

@@ -24,16 +24,19 @@ const draftOf = (text: string, files: readonly File[]) => ({
 
 export function Composer({ send, stop }: ComposerProps) {
   const [draft, setDraft] = useState(() => draftOf("", []));
-  const { text, files, idempotencyKey } = draft;
+  const { text, files } = draft;
   const picker = useRef<HTMLInputElement>(null);
   const stopping = useMutation({ mutationFn: async () => stop?.() });
   const sending = useMutation({
-    async mutationFn(mode: QueueMode) {
+    async mutationFn({ sent, mode }: { sent: typeof draft; mode: QueueMode }) {
+      const { text, files, idempotencyKey } = sent;
       await send({ text, media: await Promise.all(files.map(mediaOf)), mode, idempotencyKey });
-      setDraft((now) => (now === draft ? draftOf("", []) : now));
+      setDraft((now) => (now === sent ? draftOf("", []) : now));
     },
   });
-  const isReady = (text.trim() !== "" || files.length > 0) && sending.isPending === false;
+  const submit = (mode: QueueMode) => sending.mutate({ sent: draft, mode });
+  const isOnItsWay = sending.isPending && sending.variables.sent === draft;
+  const isReady = (text.trim() !== "" || files.length > 0) && !isOnItsWay;
   const usualMode = stop ? QueueMode.STEER : QueueMode.UNSPECIFIED;
   return (
     <>
@@ -49,7 +52,7 @@ export function Composer({ send, stop }: ComposerProps) {
           onKeyDown={(event) => {
             if (event.key !== "Enter" || event.shiftKey || event.nativeEvent.isComposing) return;
             event.preventDefault();
-            if (isReady) sending.mutate(usualMode);
+            if (isReady) submit(usualMode);
           }}
         />
         <div className="row wrap">
@@ -75,17 +78,12 @@ export function Composer({ send, stop }: ComposerProps) {
               <button type="button" className="button" onClick={() => stopping.mutate()}>
                 <Square /> Stop
               </button>
-              <button
-                type="button"
-                className="button"
-                disabled={!isReady}
-                onClick={() => sending.mutate(QueueMode.FOLLOWUP)}
-              >
-                Send afterwards
+              <button type="button" className="button" disabled={!isReady} onClick={() => submit(QueueMode.FOLLOWUP)}>
+                Queue
               </button>
             </>
           )}
-          <button type="button" className="button main" disabled={!isReady} onClick={() => sending.mutate(usualMode)}>
+          <button type="button" className="button main" disabled={!isReady} onClick={() => submit(usualMode)}>
             <ArrowUp /> {stop ? "Steer" : "Send"}
           </button>
         </div>

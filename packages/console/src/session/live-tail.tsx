@@ -1,14 +1,23 @@
 import { Clock } from "lucide-react";
+import { useDeferredValue } from "react";
 import { words } from "../ui/format.ts";
 import { Notice, Problem } from "../ui/states.tsx";
+import { SessionApprovals } from "../work/approvals.tsx";
 import { Markdown } from "./markdown.tsx";
 import type { OpenSession } from "./use-session.ts";
 
 /** What follows the active leaf and is not in the tree: text as it comes, waiting messages and remarks. */
-export function LiveTail({ session: { text, activity, waiting, remarks } }: { session: OpenSession }) {
+export function LiveTail({
+  session: { sessionId, commits, text, activity, waiting, remarks },
+}: {
+  session: OpenSession;
+}) {
+  // A long answer is formatted anew with each piece, which must not hold up typing.
+  const settled = useDeferredValue(text);
   return (
     <>
-      {text && <Markdown text={text} />}
+      {text && <Markdown text={settled} />}
+      {activity?.doing && <SessionApprovals sessionId={sessionId} commits={commits} />}
       <div role="status" className="stack">
         {activity?.doing && <p className="working">{words(activity.doing)}</p>}
         {waiting.map(({ id, text }) => (

@@ -70,7 +70,12 @@ function Opened({ outline, tab }: { outline: Outline; tab: string }) {
       actions={
         <>
           {activity?.context && <ContextMeter {...activity.context} />}
-          <button type="button" className="button" disabled={exporting.isPending} onClick={() => exporting.mutate()}>
+          <button
+            type="button"
+            className="button export"
+            disabled={exporting.isPending}
+            onClick={() => exporting.mutate()}
+          >
             <Download /> Export
           </button>
         </>

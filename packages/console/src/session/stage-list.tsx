@@ -1,6 +1,6 @@
-import { useInfiniteQuery } from "@tanstack/react-query";
+import { costOf } from "@turnpike/client/units";
 import { Purpose } from "@turnpike/contracts/event";
-import type { Timeline } from "@turnpike/contracts/evidence_service";
+import type { Delegation, Timeline } from "@turnpike/contracts/evidence_service";
 import { Route } from "lucide-react";
 import { useEffect, useState } from "react";
 import { Link } from "wouter";
@@ -8,6 +8,7 @@ import { api } from "../api/clients.ts";
 import { sessionHref } from "../ui/address.ts";
 import { When } from "../ui/marks.tsx";
 import { Card } from "../ui/page.tsx";
+import { usePages } from "../ui/paged.tsx";
 import { Empty, Loaded } from "../ui/states.tsx";
 import { Attempts } from "./attempts.tsx";
 import { StageCard } from "./stage-card.tsx";
@@ -18,12 +19,9 @@ const STEP = 48;
 /** The routing timeline of every branch, in the order it happened. */
 export function StageList({ session: { sessionId, commits } }: { session: OpenSession }) {
   const [shown, setShown] = useState(STEP);
-  const timeline = useInfiniteQuery({
-    queryKey: ["timeline", sessionId],
-    queryFn: ({ pageParam, signal }) => api().evidence.getTimeline({ sessionId, pageToken: pageParam }, signal),
-    initialPageParam: "",
-    getNextPageParam: ({ nextPageToken }) => nextPageToken || undefined,
-  });
+  const timeline = usePages(["timeline", sessionId], (pageToken, signal) =>
+    api().evidence.getTimeline({ sessionId, pageToken }, signal),
+  );
   const { refetch, hasNextPage } = timeline;
   // A new commit is at the end, so it matters only once the last page has been read.
   useEffect(() => {
@@ -49,6 +47,7 @@ export function StageList({ session: { sessionId, commits } }: { session: OpenSe
 
 function Stages({ sessionId, pages, shown }: { sessionId: string; pages: readonly Timeline[]; shown: number }) {
   const stages = pages.flatMap((page) => page.stages).slice(0, shown);
+  const delegation = pages.at(-1)?.delegation;
   const others = Map.groupBy(
     pages.flatMap((page) => page.otherCalls),
     ({ purpose }) => purpose,
@@ -74,6 +73,7 @@ function Stages({ sessionId, pages, shown }: { sessionId: string; pages: readonl
         ))}
       </ol>
       <div className="grid">
+        {delegation && <Delegated {...delegation} />}
         {[...others].map(([purpose, calls]) => (
           <Card key={purpose} title={purpose === Purpose.SUMMARY ? "Summaries" : "Side calls"}>
             <Attempts calls={calls} />
@@ -81,5 +81,19 @@ function Stages({ sessionId, pages, shown }: { sessionId: string; pages: readonl
         ))}
       </div>
     </>
+  );
+}
+
+function Delegated({ tasks, total }: Delegation) {
+  return (
+    <Card title="Delegated tasks" aside={<span className="muted">{costOf(total)} with this session</span>}>
+      <ul className="facts">
+        {tasks.map(({ task, evidenceSessionId, spend }) => (
+          <li key={task?.id}>
+            <Link href={sessionHref(evidenceSessionId, { tab: "stages" })}>{task?.worker}</Link> {costOf(spend)}
+          </li>
+        ))}
+      </ul>
+    </Card>
   );
 }

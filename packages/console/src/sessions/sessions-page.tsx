@@ -1,4 +1,3 @@
-import { keepPreviousData, useInfiniteQuery } from "@tanstack/react-query";
 import { costOf } from "@turnpike/client/units";
 import type { FoundSession } from "@turnpike/contracts/console_service";
 import { MessagesSquare, Plus, Search } from "lucide-react";
@@ -11,8 +10,9 @@ import { Segmented } from "../ui/controls.tsx";
 import { count } from "../ui/format.ts";
 import { Badge, When } from "../ui/marks.tsx";
 import { Page } from "../ui/page.tsx";
+import { More, usePages } from "../ui/paged.tsx";
 import { Empty, Loaded } from "../ui/states.tsx";
-import { type Column, Table } from "../ui/table.tsx";
+import { type Column, Listing } from "../ui/table.tsx";
 
 /** In the agent filter. No agent's name has brackets. */
 const GATEWAY = "(gateway)";
@@ -51,13 +51,9 @@ export function SessionsPage() {
     inNodes: scope === "messages",
     agent: agent === GATEWAY ? "" : agent || undefined,
   };
-  const search = useInfiniteQuery({
-    queryKey: ["sessions", request],
-    queryFn: ({ pageParam, signal }) => api().console.searchSessions({ ...request, pageToken: pageParam }, signal),
-    initialPageParam: "",
-    getNextPageParam: ({ nextPageToken }) => nextPageToken || undefined,
-    placeholderData: keepPreviousData,
-  });
+  const search = usePages(["sessions", request], (pageToken, signal) =>
+    api().console.searchSessions({ ...request, pageToken }, signal),
+  );
   const newSession = (
     <Link href="/sessions/new" className="button main">
       <Plus /> New session
@@ -88,43 +84,26 @@ export function SessionsPage() {
       </search>
       <Loaded query={search}>
         {({ pages }) => (
-          <Results
-            found={pages.flatMap(({ found }) => found)}
-            isFiltered={Boolean(text || agent)}
-            hasMore={search.hasNextPage}
-          />
+          <Listing
+            label="Session list"
+            columns={COLUMNS}
+            rows={pages.flatMap(({ found }) => found)}
+            keyOf={({ session }) => session?.id ?? ""}
+          >
+            {text || agent ? (
+              <Empty icon={Search} title={search.hasNextPage ? "No recent session matches" : "No session matches"}>
+                Try fewer letters or another agent{!request.inNodes && ", or search in messages"}.
+              </Empty>
+            ) : (
+              <Empty icon={MessagesSquare} title="No sessions yet">
+                Every conversation over the API, the gateway or a chat platform appears here.
+              </Empty>
+            )}
+          </Listing>
         )}
       </Loaded>
-      {search.hasNextPage && (
-        <button
-          type="button"
-          className="button centred"
-          disabled={search.isFetching}
-          onClick={() => search.fetchNextPage()}
-        >
-          {text ? "Search older sessions" : "Show older sessions"}
-        </button>
-      )}
+      <More of={search}>{text ? "Search older sessions" : "Show older sessions"}</More>
     </Page>
-  );
-}
-
-function Results({ found, isFiltered, hasMore }: { found: FoundSession[]; isFiltered: boolean; hasMore: boolean }) {
-  if (found.length > 0) {
-    return (
-      <div className="card flush">
-        <Table label="Sessions" columns={COLUMNS} rows={found} keyOf={({ session }) => session?.id ?? ""} />
-      </div>
-    );
-  }
-  return isFiltered ? (
-    <Empty icon={Search} title={hasMore ? "No recent session matches" : "No session matches"}>
-      Try fewer letters or another agent, or search in messages.
-    </Empty>
-  ) : (
-    <Empty icon={MessagesSquare} title="No sessions yet">
-      Every conversation over the API, the gateway or a chat platform appears here.
-    </Empty>
   );
 }
 

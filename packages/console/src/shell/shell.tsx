@@ -4,8 +4,10 @@ import { Link, useLocation } from "wouter";
 import { saveKey } from "../api/key.ts";
 import { useProfile } from "../api/profile.ts";
 import { IconButton, Segmented } from "../ui/controls.tsx";
+import { Badge } from "../ui/marks.tsx";
 import { Page } from "../ui/page.tsx";
 import { Problem } from "../ui/states.tsx";
+import { useApprovals } from "../work/approvals.tsx";
 import logo from "./logo.svg";
 import { SECTIONS } from "./sections.ts";
 import { useShortcuts } from "./shortcuts.ts";
@@ -37,7 +39,8 @@ export function Shell({ children }: { children: ReactNode }) {
           {SECTIONS.map(({ href, label, icon: Icon, key }) => (
             <Link key={href} href={href} aria-current={href === here ? "page" : undefined}>
               <Icon />
-              {label}
+              <span className="label">{label}</span>
+              {href === "/approvals" && <Waiting />}
               <kbd aria-hidden>g {key}</kbd>
             </Link>
           ))}
@@ -66,6 +69,11 @@ export function Shell({ children }: { children: ReactNode }) {
       </main>
     </div>
   );
+}
+
+function Waiting() {
+  const { approvals = [], nextPageToken } = useApprovals().data?.pages[0] ?? {};
+  return approvals.length > 0 && <Badge tone="warn">{`${approvals.length}${nextPageToken ? "+" : ""}`}</Badge>;
 }
 
 /** A page that cannot be drawn leaves the rest of the console usable. */

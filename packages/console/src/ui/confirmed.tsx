@@ -38,7 +38,7 @@ function ActionDialog({ title, verb, isDangerous, run, onClose, children }: Dial
             className="button"
             onClick={({ currentTarget }) => currentTarget.closest("dialog")?.close()}
           >
-            Cancel
+            Close
           </button>
           <button type="submit" className={isDangerous ? "button danger" : "button main"} disabled={action.isPending}>
             {verb}

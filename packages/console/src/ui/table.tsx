@@ -43,3 +43,13 @@ export function Table<Row>({ label, columns, rows, keyOf }: TableProps<Row>) {
     </section>
   );
 }
+
+/** A table that is a page's content. The children stand in its place when it has no rows. */
+export function Listing<Row>({ children, ...table }: TableProps<Row> & { children: ReactNode }) {
+  if (table.rows.length === 0) return children;
+  return (
+    <div className="card flush">
+      <Table {...table} />
+    </div>
+  );
+}
