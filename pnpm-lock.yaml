@@ -1007,6 +1007,9 @@ importers:
       '@modelcontextprotocol/server-everything':
         specifier: 2026.8.31
         version: 2026.8.31
+      '@turnpike/backup':
+        specifier: workspace:*
+        version: link:../packages/backup
       '@turnpike/client':
         specifier: workspace:*
         version: link:../packages/client

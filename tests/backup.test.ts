@@ -1,14 +1,17 @@
+import { randomBytes } from "node:crypto";
 import { existsSync } from "node:fs";
 import { readFile, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { gunzipSync, gzipSync } from "node:zlib";
+import { inspectBackup, restoreBackup, takeBackup } from "@turnpike/backup";
 import { ApprovalServiceDefinition } from "@turnpike/contracts/approval_service";
-import { Status } from "@turnpike/contracts/event";
+import { Commit, Status } from "@turnpike/contracts/event";
 import { KeyServiceDefinition } from "@turnpike/contracts/key_service";
 import { SessionServiceDefinition } from "@turnpike/contracts/session_service";
 import { TenantServiceDefinition } from "@turnpike/contracts/tenant";
-import { markRestoring } from "@turnpike/log";
-import { afterAll, expect, test } from "vitest";
+import { connectBus, markRestoring } from "@turnpike/log";
+import { startTestNats } from "@turnpike/testkit";
+import { afterAll, expect, onTestFinished, test } from "vitest";
 import { outcomeOf, Stack } from "./src/stack.ts";
 
 const config = {
@@ -101,6 +104,38 @@ test("a backup taken in mid-work restores everything, and each open message ends
   }
   expect((await target.say(call("memory_search"), open.tool)).text).toBe("Nothing has been saved.");
 }, 120_000);
+
+test("a log of many pulls and megabytes is copied whole, with a session erased in the middle of it left out", async () => {
+  const bus = await source.bus();
+  const grow = async (sessionId, commits) => {
+    for (let previous = 0; commits-- > 0; ) {
+      const parts = [{ kind: { $case: "text", value: randomBytes(15_000).toString("hex") } }];
+      const events = [{ kind: { $case: "nodeAdded", value: { id: `n${commits}`, message: { parts } } } }];
+      previous = await bus.log.append(Commit.fromPartial({ tenant: "bulk", sessionId, previous, events }));
+    }
+  };
+  await grow("doomed", 2);
+  await grow("long", 400);
+  const erase = () => source.sessions.erase({ tenant: "bulk", sessionId: "doomed" });
+  const chunks = [];
+  for await (const chunk of takeBackup(bus, () => {})) {
+    if (chunks.length === 0) await erase();
+    chunks.push(chunk);
+  }
+  await writeFile(join(source.dir, "bulk"), chunks);
+
+  const nats = await startTestNats();
+  onTestFinished(() => nats.stop());
+  const options = { url: nats.url, streamReplicas: 1, leaseMs: 1000 };
+  await restoreBackup(await inspectBackup(join(source.dir, "bulk")), { ...options, replace: false, onProgress() {} });
+  const { log, close } = await connectBus(options);
+  onTestFinished(close);
+  const eventsOf = async (from, sessionId) =>
+    (await from.since({ tenant: "bulk", sessionId }, 0)).map(({ commit }) => commit.events);
+  for (const sessionId of ["long", "doomed"])
+    expect(await eventsOf(log, sessionId)).toEqual(await eventsOf(bus.log, sessionId));
+  expect(await log.hasBefore({ tenant: "bulk", sessionId: "doomed" }, await log.lastSequence())).toBe(false);
+});
 
 test("a restore leaves a running Turnpike alone, and a backup needs the operator", async () => {
   expect((await restore(file, "--replace")).stderr).toContain("Stop every service first");

@@ -3,7 +3,7 @@ import { type ObjectStore, Objm, setSha256Backend } from "@nats-io/obj";
 import { headers, type MsgHdrs } from "@nats-io/transport-node";
 import { TurnpikeError } from "@turnpike/contracts/error";
 import { type Address, addressKey } from "./address.ts";
-import { shred } from "./shred.ts";
+import type { Removal } from "./shred.ts";
 import { ensureReplicas, type Nats } from "./streams.ts";
 import type { StoreOptions } from "./wire.ts";
 
@@ -63,12 +63,12 @@ export class Blobs {
     return names;
   }
 
-  /** Overwrites a blob and its name. Returns whether it had any content. */
-  async shred(address: Address, name: string): Promise<boolean> {
+  /** Deletes a blob and its name. Returns whether it had any content. */
+  async remove(address: Address, name: string, removal: Removal): Promise<boolean> {
     const path = `${addressKey(address)}/${name}`;
     const info = await this.#store.info(path);
-    const chunks = info ? await shred(this.#nats, STREAM, CHUNKS + info.nuid) : 0;
-    await shred(
+    const chunks = info ? await removal(this.#nats, STREAM, CHUNKS + info.nuid) : 0;
+    await removal(
       this.#nats,
       STREAM,
       NAMES + Buffer.from(path).toString("base64").replaceAll("+", "-").replaceAll("/", "_"),

@@ -13,7 +13,7 @@ export type { Procedure } from "./procedures.ts";
 export { type Depth, type Item, isDamage } from "./queue.ts";
 export { Register } from "./registers.ts";
 export { scan, walk } from "./scan.ts";
-export { shred } from "./shred.ts";
+export { purge, type Removal, shred } from "./shred.ts";
 export { ensureStream, isConflict, isFull, isRestoring, markRestoring, type Nats } from "./streams.ts";
 export { type Attributes, type Span, type Tracer, traced, within } from "./tracer.ts";
 export type { Stored } from "./wire.ts";

@@ -7,7 +7,7 @@ import type { Blobs, Carrier } from "./blobs.ts";
 import { checkFormat, FORMAT } from "./format.ts";
 import { isDamage } from "./queue.ts";
 import { scan } from "./scan.ts";
-import { shred } from "./shred.ts";
+import type { Removal } from "./shred.ts";
 import { ensureStream, isConflict, type Nats } from "./streams.ts";
 import type { Stored, StoreOptions } from "./wire.ts";
 
@@ -136,9 +136,9 @@ export class Log {
     return oldest !== undefined && oldest.sequence < sequence;
   }
 
-  /** Overwrites the commits below a session's tombstone, and returns how many. */
-  shred(address: Address, tombstone: number): Promise<number> {
-    return shred(this.#nats, LOG_STREAM, `tp.log.${addressKey(address)}`, { upTo: tombstone - 1 });
+  /** Deletes the commits below a session's tombstone, and returns how many. */
+  remove(address: Address, tombstone: number, removal: Removal): Promise<number> {
+    return removal(this.#nats, LOG_STREAM, `tp.log.${addressKey(address)}`, { upTo: tombstone - 1 });
   }
 
   /** The sequence of the newest commit of any session. */

@@ -1,7 +1,7 @@
 import type { Nats } from "./streams.ts";
 import type { Stored } from "./wire.ts";
 
-const PULL = { max_bytes: 8 * 1024 * 1024, expires: 1000 };
+const PULL = { max_messages: 128, expires: 1000 };
 
 /** A stream's messages after one sequence and up to another, in order. Only one pull waits in memory. */
 export async function* scan(nats: Nats, stream: string, after: number, upTo: number): AsyncGenerator<Stored> {

@@ -4,9 +4,16 @@ import type { Stored } from "./wire.ts";
 
 const NOT_DELETED = [10043, 10057];
 
+/** A way to delete the messages of some subjects. It returns how many there were. */
+export type Removal = (nats: Nats, stream: string, subjects: string, options?: { upTo?: number }) => Promise<number>;
+
+/** One request, however many messages. Their bytes stay on disk until NATS compacts or drops their block. */
+export const purge: Removal = async (nats, stream, filter, { upTo } = {}) =>
+  (await nats.manager.streams.purge(stream, upTo === undefined ? { filter } : { filter, seq: upTo + 1 })).purged;
+
 /**
- * Deletes the chosen messages of some subjects, and returns how many. NATS overwrites each on disk, where a purge would
- * leave the bytes.
+ * Deletes the chosen messages of some subjects, and returns how many. NATS overwrites each on disk, and for that
+ * may write the message's whole block of 8 MB again.
  */
 export async function shred(
   nats: Nats,

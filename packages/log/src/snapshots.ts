@@ -1,7 +1,7 @@
 import { DiscardPolicy } from "@nats-io/jetstream";
 import { type Address, addressKey } from "./address.ts";
 import type { Blobs } from "./blobs.ts";
-import { shred } from "./shred.ts";
+import type { Removal } from "./shred.ts";
 import { ensureStream, type Nats } from "./streams.ts";
 
 const STREAM = "SNAPSHOTS";
@@ -26,8 +26,8 @@ export class Snapshots {
     await this.#blobs.publish(`tp.snapshot.${addressKey(address)}`, address, bytes, {}, "snapshot");
   }
 
-  async shred(address: Address): Promise<void> {
-    await shred(this.#nats, STREAM, `tp.snapshot.${addressKey(address)}`);
+  async remove(address: Address, removal: Removal): Promise<void> {
+    await removal(this.#nats, STREAM, `tp.snapshot.${addressKey(address)}`);
   }
 
   async load(address: Address): Promise<Uint8Array | undefined> {

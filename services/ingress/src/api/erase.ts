@@ -1,5 +1,6 @@
 import type { Erased, EraseRequest } from "@turnpike/contracts/erasure";
 import { ListSessionsRequest } from "@turnpike/contracts/session_view";
+import { shred } from "@turnpike/log";
 import type { Call } from "@turnpike/service";
 import { eraseSession } from "../erase/erase.ts";
 import { unknownSession } from "../hosted/destination.ts";
@@ -18,7 +19,7 @@ export async function erase(
   // A tombstone counts, so that an erasure which was cut short can be finished.
   if (!(await inbox.peek(address, 0)) && !(await log.head(address))) throw unknownSession(sessionId);
   const what = { action: "session erase", target: sessionId, tenant: address.tenant };
-  const erased = await administer(context, caller, what, () => eraseSession(context, address, {}));
+  const erased = await administer(context, caller, what, () => eraseSession(context, address, { removal: shred }));
   // A read waits until the projector has passed the tombstone.
   const [read] = await Promise.allSettled([projections.list(address.tenant, ListSessionsRequest.create({ limit: 1 }))]);
   return { ...erased, rowsPending: read.status === "rejected" };

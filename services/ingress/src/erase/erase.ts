@@ -3,7 +3,7 @@ import { Erased } from "@turnpike/contracts/erasure";
 import { TurnpikeError } from "@turnpike/contracts/error";
 import { Inbound } from "@turnpike/contracts/inbound";
 import type { SessionState } from "@turnpike/contracts/state";
-import { type Address, addressKey, type Bus, type StoredCommit } from "@turnpike/log";
+import { type Address, addressKey, type Bus, type Removal, type StoredCommit } from "@turnpike/log";
 import { ERASE_TOOL_DATA, type ServiceContext } from "@turnpike/service";
 import { evolve, initialState } from "@turnpike/session";
 import { gatewaySessionOf, Tasks } from "@turnpike/tasks";
@@ -18,6 +18,7 @@ interface Idle {
 }
 
 interface EraseOptions {
+  readonly removal: Removal;
   /** Leaves the session alone unless it is idle, with this as its newest commit. */
   readonly ifHead?: number;
   /** Listing reads every blob's name, so many erasures share one list. */
@@ -30,7 +31,7 @@ interface EraseOptions {
  */
 export async function eraseSession(context: ServiceContext, address: Address, options: EraseOptions): Promise<Erased> {
   const { bus } = context;
-  const { ifHead } = options;
+  const { ifHead, removal } = options;
   const erased = Erased.create();
   const giveUpAt = Date.now() + PATIENCE_MS;
   for (;;) {
@@ -39,14 +40,14 @@ export async function eraseSession(context: ServiceContext, address: Address, op
     if (!session || !head || (ifHead && head.sequence !== ifHead)) return erased;
 
     for (const sessionId of await new Tasks(context).childrenOf(address, session.commits)) {
-      const child = await eraseSession(context, { ...address, sessionId }, { blobNames: options.blobNames });
+      const child = await eraseSession(context, { ...address, sessionId }, { ...options, ifHead: undefined });
       add(erased, { ...child, tasks: 1 });
     }
     if (session.state.task?.outside) {
       // An outside agent writes to its workspace and to the gateway until tool-executor has ended it.
       while (Date.now() < giveUpAt && (await bus.tools.peek(address, 0))) await sleep(LOOK_AGAIN_MS);
       const calls = { ...address, sessionId: gatewaySessionOf(address.sessionId) };
-      add(erased, await eraseSession(context, calls, { blobNames: options.blobNames }));
+      add(erased, await eraseSession(context, calls, { ...options, ifHead: undefined }));
     }
     if (head.commit.inbox) {
       const request = { ...address, sharesMemories: sharesMemories(session) };
@@ -64,9 +65,9 @@ export async function eraseSession(context: ServiceContext, address: Address, op
 
     bus.live.nudge("gateways", { ...address, cancelled: [] });
     await Promise.all(queues.map((queue, at) => queue.shred(address, newest[at] ?? 0)));
-    await bus.snapshots.shred(address);
-    for (const name of blobs) if (await bus.blobs.shred(address, name)) erased.blobs++;
-    erased.commits += await bus.log.shred(address, tombstone);
+    await bus.snapshots.remove(address, removal);
+    for (const name of blobs) if (await bus.blobs.remove(address, name, removal)) erased.blobs++;
+    erased.commits += await bus.log.remove(address, tombstone, removal);
     return erased;
   }
 }

@@ -2,7 +2,7 @@ import { hash } from "node:crypto";
 import { setTimeout as sleep } from "node:timers/promises";
 import { type Config, limitsOf } from "@turnpike/config";
 import { Sweep } from "@turnpike/contracts/erasure";
-import { type Address, addressKey, audited, isTombstone, Register } from "@turnpike/log";
+import { type Address, addressKey, audited, isTombstone, purge, Register } from "@turnpike/log";
 import type { Service, ServiceContext } from "@turnpike/service";
 import { eraseSession } from "./erase.ts";
 
@@ -70,8 +70,10 @@ async function sweep(context: ServiceContext, days: number, claimMs: number, sig
     for (const [tenant, expired] of Map.groupBy(await expiredOf(context, due), ({ address }) => address.tenant)) {
       const action = { tenant, actor: "retention", action: "session erase", target: `${expired.length} idle` };
       await audited(context.bus.control, action, async () => {
+        // Overwriting each commit could not keep up with the rate at which they are written.
         blobNames ??= await blobs.names();
-        for (const { address, ifHead } of expired) await eraseSession(context, address, { ifHead, blobNames });
+        for (const { address, ifHead } of expired)
+          await eraseSession(context, address, { removal: purge, ifHead, blobNames });
       });
     }
     const { sequence } = batch.at(-1) as Aged;

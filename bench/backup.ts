@@ -1,0 +1,40 @@
+// Measures backup, restore and erase through the CLI:  node bench/backup.ts [sessions]
+import { strictEqual } from "node:assert";
+import { statSync } from "node:fs";
+import { join } from "node:path";
+import { Commit } from "@turnpike/contracts/event";
+import { Stack } from "../tests/src/stack.ts";
+import { created, inParallel, PLANS, turn } from "./src/history.ts";
+import { inspectMachine } from "./src/machine.ts";
+
+const SESSIONS = Number(process.argv[2] ?? 1000);
+const TURNS_EACH = 10;
+
+console.log(inspectMachine());
+const stack = await Stack.start({ config: { plans: PLANS } });
+try {
+  const { log } = await stack.bus();
+  await inParallel(SESSIONS, async (index) => {
+    const sessionId = `session-${index}`;
+    const turns = Array.from({ length: TURNS_EACH }, (_, at) => turn(at + 1)).flat();
+    let previous = 0;
+    for (const events of [[created(sessionId)], ...turns]) {
+      const commit = Commit.fromPartial({ tenant: "default", sessionId, previous, timeMs: Date.now(), events });
+      previous = (await log.append(commit)) ?? 0;
+    }
+  });
+
+  async function time(...args: string[]): Promise<void> {
+    const startedAt = performance.now();
+    const { code, stdout, stderr } = await stack.cli(args);
+    strictEqual(code, 0, stderr);
+    console.log(`${((performance.now() - startedAt) / 1000).toFixed(1)} s: ${stdout.trim()}`);
+  }
+  await time("session", "list", "--limit", "1");
+  await time("session", "erase", "session-1");
+  await time("backup", "bench.backup");
+  console.log(`${(statSync(join(stack.dir, "bench.backup")).size / 1e6).toFixed(1)} MB`);
+  await time("restore", "bench.backup", "--data", "restored");
+} finally {
+  await stack.stop();
+}
