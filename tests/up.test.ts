@@ -1,4 +1,4 @@
-import { mkdtemp, rm, writeFile } from "node:fs/promises";
+import { mkdtemp, readFile, rm, writeFile } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { sharedData } from "@turnpike/testkit";
@@ -45,6 +45,19 @@ test("up starts its own servers, resumes a turn after kill -9, and stops at Ctrl
   second.signal("SIGINT");
   expect((await second.finished).code).toBe(0);
   expect((await run("chat", "hi")).stderr).toMatch(/not running here/);
+});
+
+test("turns go on when up's own Postgres dies, and it is started again", async () => {
+  const { dir, run, up } = await machine();
+  const running = await up();
+  process.kill(
+    Number.parseInt(await readFile(join(dir, ".turnpike/postgres/data/postmaster.pid"), "utf8"), 10),
+    "SIGKILL",
+  );
+  expect((await run("chat", "--session", "meanwhile", "hi")).code).toBe(0);
+  await expect.poll(async () => (await run("session", "list")).stdout, { timeout: 30_000 }).toContain("meanwhile");
+  running.signal("SIGINT");
+  expect(await running.finished).toMatchObject({ code: 0, stderr: expect.stringContaining("Postgres starts again") });
 });
 
 test.each([

@@ -1,10 +1,11 @@
 import { join, resolve } from "node:path";
-import { lockDataDir, startNats, startPostgres } from "@turnpike/local";
+import { lockDataDir, startNats } from "@turnpike/local";
 import type { Command } from "commander";
 import { announce } from "../connection.ts";
 import { port } from "../options.ts";
 import { type JsonOption, note, print, resultCommand, table } from "../output.ts";
 import { BACK_SERVICES, stopSignal } from "../services.ts";
+import { keepPostgres } from "../up/postgres.ts";
 
 interface Options extends JsonOption {
   readonly config?: string;
@@ -38,17 +39,17 @@ async function up(options: Options): Promise<void> {
   const { localSetup } = await import("../up/setup.ts");
   const { config, configFile, key, model, scripted } = await localSetup(options.config, data, env);
   const failures: Promise<string>[] = [];
-  const urlOf = async (given: string | undefined, start: typeof startNats, folder: string) => {
-    if (given) return given;
-    const server = await start({ dir: join(data, folder) });
+  const ownNats = async () => {
+    const server = await startNats({ dir: join(data, "nats") });
     running.defer(server.stop);
     failures.push(server.exited);
     return server.url;
   };
+  const ownPostgres = async () => running.adopt(await keepPostgres(join(data, "postgres")), ({ stop }) => stop()).url;
   // The code loads while the servers start.
   const starting = [
-    urlOf(env.NATS_URL, startNats, "nats"),
-    urlOf(env.DATABASE_URL, startPostgres, "postgres"),
+    env.NATS_URL || ownNats(),
+    env.DATABASE_URL || ownPostgres(),
     import("@turnpike/service"),
     import("@turnpike/ingress"),
   ] as const;
