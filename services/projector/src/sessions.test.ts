@@ -67,6 +67,9 @@ test("a list is paged, the most recently active first", async () => {
   for (const id of ["a", "b", "c", "d", "b"]) {
     await append(id, [event("sessionCreated", { agent: id === "c" ? "rare" : "main" })], { tenant: "paged" });
   }
+  await list("paged");
+  // In a batch of its own comes the deadline of a summary that was written long ago.
+  await append("c", [], { tenant: "paged", inbox: { generation: 1, sequence: 1 } });
   const first = await list("paged", { limit: 2 });
   const second = await list("paged", { limit: 2, pageToken: first.nextPageToken });
   expect([ids(first.sessions), ids(second.sessions), second.nextPageToken]).toEqual([["b", "d"], ["c", "a"], ""]);

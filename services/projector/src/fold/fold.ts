@@ -31,7 +31,8 @@ export function fold(
   const sessionRows: RowOf<typeof sessions>[] = [];
   const stageRows: RowOf<typeof stages>[] = [];
   for (const { tenant, sessionId: session_id, session, sequence, stages } of drafts.values()) {
-    if (!session) continue;
+    // No commit of the batch has changed it.
+    if (!session || sequence === 0) continue;
     const [agent, name] = [columnText(session.agent), columnText(session.name)];
     sessionRows.push({ tenant, session_id, agent, name, sequence, body: encode(Session, session) });
     for (const changed of stages.values()) {
@@ -62,8 +63,8 @@ interface Added {
 
 function apply(draft: Draft, { sequence, commit }: StoredCommit, added: Added): void {
   const { tenant, sessionId: session_id, timeMs } = commit;
-  // A result that comes after its session was erased is admitted in a commit without events.
-  if (!draft.session && commit.inbox && commit.events.length === 0) return;
+  // A spent timer or a late result is admitted in a commit without events. It neither revives a session nor updates it.
+  if (commit.inbox && commit.events.length === 0) return;
   draft.sequence = sequence;
   draft.session ??= Session.create({ id: session_id, createdMs: timeMs });
   const { session } = draft;
