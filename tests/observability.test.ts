@@ -109,8 +109,8 @@ test("the metrics count that turn, and include all that the dashboard and the al
   const files = globSync(join(import.meta.dirname, "../infra/helm/turnpike/monitoring/*"));
   const read = files.flatMap((file) => readFileSync(file, "utf8").match(/\b(turnpike|process|nodejs)_\w+/g));
   const names = new Set(read.map((name) => name.replace(/_(bucket|count|sum)$/, "")));
-  // That one is absent while nothing is known.
-  expect([...names.difference(new Set(exported))]).toEqual(["turnpike_nats_syncs"]);
+  // These need a NATS with a monitoring port, and a chat account.
+  expect([...names.difference(new Set(exported))].sort()).toEqual(["turnpike_channel_deaf", "turnpike_nats_syncs"]);
 });
 
 test("an edit of the config reaches new turns, and a bad one is reported and changes nothing", async () => {

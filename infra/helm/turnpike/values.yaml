@@ -110,7 +110,7 @@ networkPolicy:
     - namespaceSelector:
         matchExpressions:
           - { key: kubernetes.io/metadata.name, operator: In, values: [monitoring, keda] }
-  # Where the services may connect, besides DNS and the bundled servers. Empty means anywhere.
+  # Where the services may connect, besides DNS and the pods of this release. Empty means anywhere.
   egress: []
 
 monitoring:

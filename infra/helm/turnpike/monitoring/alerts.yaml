@@ -64,6 +64,12 @@ groups:
         labels: { severity: warning }
         annotations:
           summary: Session lists and reports are stale. Turns are not affected. Check Postgres.
+      - alert: TurnpikeChannelDeaf
+        expr: turnpike_channel_deaf == 1
+        for: 5m
+        labels: { severity: warning }
+        annotations:
+          summary: A chat account receives nothing. The log of ingress has the cause.
       - alert: TurnpikeConfigRefused
         expr: min by (namespace) (turnpike_config_in_force) == 0
         for: 2m

@@ -22,7 +22,7 @@ spec:
   egress:
     - ports: [{ port: 53, protocol: UDP }, { port: 53, protocol: TCP }]
     - to:
-        {{- include "turnpike.peers" (list $ (list "nats" "postgres")) | nindent 8 }}
+        {{- include "turnpike.peers" (list $ (list "nats" "postgres" "ingress")) | nindent 8 }}
     {{- range . }}
     - {{ toJson . }}
     {{- end }}
@@ -41,6 +41,10 @@ spec:
       {{- with .callers }}
       from: {{ toJson . }}
       {{- end }}
+    # Outside workers make their model calls through the gateway.
+    - ports: [{ port: 7400 }]
+      from:
+        {{- include "turnpike.peers" (list $ (list "tool-executor")) | nindent 8 }}
 {{- if $.Values.nats.bundled }}
 {{- $nats := list $ (list "nats") }}
 ---
