@@ -1,5 +1,7 @@
+import { execFile, spawnSync } from "node:child_process";
 import { globSync, mkdirSync, readFileSync, renameSync, symlinkSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
+import { promisify } from "node:util";
 import { afterAll, expect, test } from "vitest";
 import { startCollector } from "./src/collector.ts";
 import { KEYS, SERVICES, Stack } from "./src/stack.ts";
@@ -7,12 +9,18 @@ import { KEYS, SERVICES, Stack } from "./src/stack.ts";
 const collector = await startCollector();
 const stack = await Stack.start({
   idle: true,
-  fake: { script: ({ last }) => (last.role === "tool" ? "a private answer" : { toolCalls: [{ name: "clock" }] }) },
+  fake: {
+    script({ last }) {
+      if (last.role === "tool") return "a private answer";
+      const search = { name: "search_history", arguments: { query: "private" } };
+      return { toolCalls: [last.text === "search" ? search : { name: "clock" }] };
+    },
+  },
   config: (fake) => ({
     keys: { admin: { ...KEYS.admin, secret: "${ADMIN_KEY}" } },
     providers: { fake: { ...fake.entry(), apiKey: "${FAKE_KEY}" } },
     plans: { auto: { mode: "difficulty", regular: ["fake/small"], primary: ["fake/small"] } },
-    agents: { main: { plan: "auto", prompt: "First.", tools: { allow: ["clock"] } } },
+    agents: { main: { plan: "auto", prompt: "First.", tools: { allow: ["clock", "search_history"] } } },
   }),
 });
 afterAll(() => Promise.all([stack.stop(), collector.close()]));
@@ -44,6 +52,16 @@ const replicas = Object.fromEntries(await Promise.all(SERVICES.map(start)));
 const metricsOf = async (name) => (await fetch(`${replicas[name].url}/metrics`)).text();
 const patiently = { timeout: 30_000 };
 
+/** For each span of a trace, the way to it from the caller's. */
+function lineages(traceId) {
+  const spans = collector.spans.filter((span) => span.traceId === traceId);
+  const lineage = (id) => {
+    const span = spans.find((one) => one.id === id);
+    return span ? [...lineage(span.parentId), `${span.service.replace("turnpike-", "")}: ${span.name}`] : [id];
+  };
+  return spans.map(({ id }) => lineage(id));
+}
+
 test("a service that lacks a secret which it reads says so", async () => {
   await expect(stack.serve("compaction")).rejects.toThrow(
     "providers.fake.apiKey: the environment variable FAKE_KEY is not set",
@@ -59,12 +77,6 @@ test("one trace follows a turn from its caller through four services, without it
   });
   expect((await response.json()).choices[0].message.content).toBe("a private answer");
 
-  const spans = () => collector.spans.filter((span) => span.traceId === traceId);
-  const lineage = (id) => {
-    const span = spans().find((one) => one.id === id);
-    return span ? [...lineage(span.parentId), `${span.service.replace("turnpike-", "")}: ${span.name}`] : [id];
-  };
-  const lineages = () => spans().map(({ id }) => lineage(id));
   const toRunner = [
     callerSpan,
     "ingress: POST /v1/chat/completions",
@@ -72,7 +84,7 @@ test("one trace follows a turn from its caller through four services, without it
     "turn-runner: process INBOX",
   ];
   await expect
-    .poll(lineages, patiently)
+    .poll(() => lineages(traceId), patiently)
     .toEqual(
       expect.arrayContaining([
         [...toRunner, "turn-runner: router/decide", "router: router/decide"],
@@ -80,7 +92,7 @@ test("one trace follows a turn from its caller through four services, without it
         expect.arrayContaining([...toRunner, "tool-executor: execute_tool clock"]),
       ]),
     );
-  expect(spans().find(({ name }) => name === "chat small").attributes).toMatchObject({
+  expect(collector.spans.find(({ name }) => name === "chat small").attributes).toMatchObject({
     "gen_ai.operation.name": "chat",
     "gen_ai.provider.name": "fake",
     "gen_ai.response.model": "small",
@@ -111,6 +123,26 @@ test("the metrics count that turn, and include all that the dashboard and the al
   const names = new Set(read.map((name) => name.replace(/_(bucket|count|sum)$/, "")));
   // These need a NATS with a monitoring port, and a chat account.
   expect([...names.difference(new Set(exported))].sort()).toEqual(["turnpike_channel_deaf", "turnpike_nats_syncs"]);
+});
+
+test("a gRPC caller's trace follows a tool through its queue, and back", async ({ skip }) => {
+  skip(Boolean(spawnSync("grpcurl", ["-version"]).error), "grpcurl is not installed");
+  const [traceId, callerSpan] = ["12".repeat(16), "34".repeat(8)];
+  const headers = ["-H", `x-api-key: ${KEYS.admin.secret}`, "-H", `traceparent: 00-${traceId}-${callerSpan}-01`];
+  const request = ["-d", '{"agent":"main","text":"search"}', stack.grpc, "turnpike.v1.SessionService/Chat"];
+  await promisify(execFile)("grpcurl", ["-plaintext", ...headers, ...request]);
+  const toExecutor = [
+    ...[callerSpan, "ingress: turnpike.v1.SessionService/Chat", "ingress: send INBOX"],
+    ...["turn-runner: process INBOX", "turn-runner: send TOOLS", "tool-executor: process TOOLS"],
+  ];
+  await expect
+    .poll(() => lineages(traceId), patiently)
+    .toEqual(
+      expect.arrayContaining([
+        [...toExecutor, "tool-executor: execute_tool search_history"],
+        [...toExecutor, "tool-executor: send INBOX", "turn-runner: process INBOX", "turn-runner: chat small"],
+      ]),
+    );
 });
 
 test("an edit of the config reaches new turns, and a bad one is reported and changes nothing", async () => {

@@ -41,7 +41,7 @@ async function pin(configs: Configs, written: unknown): Promise<{ pinned?: PlanV
   const deciderName = "decider" in settings ? settings.decider : undefined;
   try {
     const plan = pinPlan(settings, deciderName ? await pinDecider(deciderName, configs) : undefined);
-    const unmet = unmetNeeds(configs.running, plan).map((need) => `restart first, because what runs now has ${need}`);
+    const unmet = unmetNeeds(configs.running, plan).map((need) => `the running config has ${need}`);
     return { pinned: unmet.length === 0 ? PlanVersion.create({ plan, settings }) : undefined, problems: unmet };
   } catch (error) {
     return { problems: [`deciders.${deciderName}.file: ${describeError(error)}`] };

@@ -122,11 +122,7 @@ export class PlanEditor {
     const seen = await this.#open(request);
     const { running, written } = seen.configs;
     if (running.plans[seen.name] || written.plans[seen.name]) {
-      throw new TurnpikeError(
-        "invalid",
-        "plan_in_config",
-        `Remove plan "${seen.name}" from the config file and restart first.`,
-      );
+      throw new TurnpikeError("invalid", "plan_in_config", `Remove plan "${seen.name}" from the config file first.`);
     }
     await this.#append(seen, { $case: "retired", value: true });
     return this.#see(seen.name, seen.configs).then(infoOf);

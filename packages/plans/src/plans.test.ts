@@ -183,7 +183,7 @@ test("a replica does not change a plan whose newest event it cannot read", async
 
 test("a retired plan is gone, except for the turns that run on it", async () => {
   const { write, start, editor, plans, first } = await started(fixed("acme/a"));
-  await expect(editor.retire({ name, revision: "" })).rejects.toThrow("from the config file and restart first");
+  await expect(editor.retire({ name, revision: "" })).rejects.toThrow("from the config file first");
   write();
   expect(await start()).toEqual([expect.stringContaining("plan retire")]);
   await editor.retire({ name, revision: "" });
@@ -261,7 +261,9 @@ test("the draft is the config file as it is now, and a broken file does not stan
     return editor.publish({ name, revision: "" }, "ann");
   };
 
-  await expect(publish(fixed("new/m"), { providers: { new: providers.acme } })).rejects.toThrow("restart first");
+  await expect(publish(fixed("new/m"), { providers: { new: providers.acme } })).rejects.toThrow(
+    "the running config has",
+  );
   const deciders = {
     far: { protocol: "custom", url: "https://judge.test" },
     near: { protocol: "local", file: "m.json" },
