@@ -1,8 +1,9 @@
 import type { ChatAccount } from "@turnpike/config";
 import { describeError } from "@turnpike/contracts/error";
 import type { Place } from "@turnpike/contracts/reply";
-import { Api, GrammyError, InputFile } from "grammy";
 import type { Update } from "grammy/types";
+// The Node build checks a signal by its class's name, which bundling changes. This one uses Node's own fetch.
+import { Api, GrammyError, InputFile } from "grammy/web";
 import { type Adapter, CALL_TIMEOUT_MS, FILE_TIMEOUT_MS, type Line, type Receive } from "../adapter.ts";
 import { aborted, remembered } from "../lifetime.ts";
 import { requireSignature } from "../signature.ts";
