@@ -43,7 +43,7 @@ await build({
   platform: "node",
   target: "node24",
   // Bundled CommonJS packages still call require for Node's own modules.
-  banner: { js: 'const require = process.getBuiltinModule("node:module").createRequire(import.meta.url);' },
+  banner: { js: 'const require = globalThis.process.getBuiltinModule("node:module").createRequire(import.meta.url);' },
   plugins: [runTimeFiles],
   logLevel: "warning",
 });
