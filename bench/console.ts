@@ -1,11 +1,13 @@
 // Times each page of the built console in Chromium, on a large history:  node bench/console.ts [sessions]
 import { randomUUID } from "node:crypto";
+import { loadavg } from "node:os";
 import { setTimeout as delay } from "node:timers/promises";
 import { Commit } from "@turnpike/contracts/event";
 import { launchBrowser } from "../tests/src/browser.ts";
 import { KEYS, Stack } from "../tests/src/stack.ts";
-import { created, type Events, inParallel, PLANS, turn } from "./src/history.ts";
+import { created, inParallel, PLANS, turn } from "./src/history.ts";
 import { inspectMachine } from "./src/machine.ts";
+import { cpuMsByName } from "./src/processes.ts";
 import { median } from "./src/statistics.ts";
 
 const SESSIONS = Number(process.argv[2] ?? 100_000);
@@ -19,28 +21,32 @@ const PAGES = {
   "/sessions": ".row-link",
   "/sessions?q=customer-0-": ".row-link",
   "/sessions?q=absent&in=messages": ".empty",
-  "/sessions/long": ".stage",
-  "/sessions/long?node=u2500": ".stage",
-  "/sessions/long/tree": ".node .words",
-  "/sessions/long/stages": ".stage",
+  "/sessions/LONG": ".stage",
+  "/sessions/LONG?node=n5000": ".stage",
+  "/sessions/LONG/tree": ".node .words",
+  "/sessions/LONG/stages": ".stage",
   "/plans/auto?days=30": ".chart",
   "/plans/auto/trust?days=30": ".split",
 };
 
 console.log(inspectMachine());
 await using running = new AsyncDisposableStack();
-const stack = await Stack.start({ config: { plans: PLANS, agents: { main: { plan: "auto" } } } });
+const stack = await Stack.start({
+  config: { plans: PLANS, agents: { main: { plan: "auto" } } },
+  fake: { record: false, script: () => "An answer. ".repeat(36) },
+});
 running.defer(() => stack.stop());
 
 const { log } = await stack.bus();
-const append = (sessionId: string, events: Events, timeMs: number, previous = 0) =>
-  log.append(Commit.fromPartial({ tenant: "default", sessionId, previous, timeMs, events }));
 await inParallel(SESSIONS, (index) => {
   const timeMs = Date.now() - (1 - index / SESSIONS) * DAYS * 86_400_000;
-  return append(randomUUID(), [created(`customer-${index}-chat`), ...turn(1).flat()], timeMs);
+  const events = [created(`customer-${index}-chat`), ...turn(1).flat()];
+  return log.append(Commit.fromPartial({ tenant: "default", sessionId: randomUUID(), timeMs, events }));
 });
-let head = await append("long", [created("long")], Date.now());
-for (let number = 1; number <= LONG_TURNS; number++) head = await append("long", turn(number).flat(), Date.now(), head);
+// The long session's turns really run, so it has its summaries and snapshots.
+const say = (text: string) => stack.say(text, { session: "long" });
+const { sessionId } = await say("Hello");
+for (let number = 2; number <= LONG_TURNS; number++) await say(`Question ${number}: ${"and so on ".repeat(20)}`);
 // A read gives up after a few seconds, and the projector may be further behind than that.
 while (!(await stack.sessions.list({}).catch(() => undefined))) await delay(1000);
 
@@ -52,11 +58,14 @@ await page.goto(`/#key=${KEYS.admin.secret}`);
 const timeOf = (selector: string) => `new Promise(function look(resolve) {
   requestAnimationFrame(() => document.querySelector("${selector}") ? setTimeout(() => resolve(performance.now())) : look(resolve));
 })`;
+const cpuMs = () => Object.values(cpuMsByName(new Map())).reduce((sum, ms) => sum + ms, 0);
 for (const [path, selector] of Object.entries(PAGES)) {
   const timesMs: number[] = [];
+  const cpuBefore = cpuMs();
   while (timesMs.length < LOADS) {
-    await page.goto(path, { waitUntil: "commit" });
+    await page.goto(path.replace("LONG", sessionId), { waitUntil: "commit" });
     timesMs.push(await page.evaluate<number>(timeOf(selector)));
   }
-  console.log(`${path}: median ${median(timesMs).toFixed(0)} ms, slowest ${Math.max(...timesMs).toFixed(0)} ms`);
+  const [usual, slowest, cpu] = [median(timesMs), Math.max(...timesMs), (cpuMs() - cpuBefore) / LOADS].map(Math.round);
+  console.log(`${path}: median ${usual} ms, slowest ${slowest} ms, ${cpu} CPU-ms, load ${loadavg()[0]}`);
 }

@@ -63,8 +63,8 @@ function Model({ model, problem, cooldownUntilMs }: ModelHealth) {
       )}
       {problem && (
         <p className="muted small">
-          {cooldownUntilMs ? words(problem) : problem}
-          {isCooling && `. It is tried first again ${fromNow(cooldownUntilMs)}.`}
+          {cooldownUntilMs ? `Error class: ${problem}` : problem}
+          {isCooling && `. The cooldown ends ${fromNow(cooldownUntilMs)}.`}
         </p>
       )}
     </li>

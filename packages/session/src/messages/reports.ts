@@ -2,14 +2,17 @@ import type { Activity, ContextLoad } from "@turnpike/contracts/console_service"
 import type { SessionState } from "@turnpike/contracts/state";
 import { exactLoad } from "../context/budget.ts";
 import { idleBudget } from "../context/summaries.ts";
+import { byteLength } from "../context/tokens.ts";
 import { modelName } from "../evidence.ts";
 import type { Policy } from "../policy.ts";
 import type { Recorder } from "../recorder.ts";
 import { openStage, planOf } from "../stage.ts";
 import { queueModeName, queueModeOf } from "./queue-mode.ts";
 
+/** What the provider has not counted is estimated from its size: looking at a session must not run the tokenizer. */
 export function reportActivity(state: SessionState, policy: Policy): Activity {
-  return { doing: state.turn ? activityOf(state) : "", context: contextLoad(state, policy) };
+  const estimating = { ...policy, countTokens: (text: string) => Math.ceil(byteLength(text) / 4) };
+  return { doing: state.turn ? activityOf(state) : "", context: contextLoad(state, estimating) };
 }
 
 function contextLoad(state: SessionState, policy: Policy): ContextLoad | undefined {
