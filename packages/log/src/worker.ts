@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import type { Consumer, ConsumerMessages, JsMsg, StreamState } from "@nats-io/jetstream";
+import { type Consumer, type ConsumerMessages, JetStreamError, type JsMsg, type StreamState } from "@nats-io/jetstream";
 import { type Address, addressOf } from "./address.ts";
 import type { Item, Queue } from "./queue.ts";
 import { parentOf, type Span } from "./tracer.ts";
@@ -97,7 +97,8 @@ export class Worker<Value> {
         this.#pull = await consumer.fetch({ max_messages: room, expires: PULL_EXPIRES_MS });
         for await (const message of this.#pull) this.#options.onDelivery(this.#hold(message));
       } catch (error) {
-        this.#options.onError(error);
+        // The client reports a stall of this very process as missed heartbeats. The next pull shows if NATS is gone.
+        if (!(error instanceof JetStreamError && error.message === "heartbeats missed")) this.#options.onError(error);
         await sleep(RETRY_MS);
       }
     }

@@ -354,7 +354,7 @@ describe("compaction", () => {
   });
 });
 
-test("a long imported history is summarised without being tokenized for each summary", () => {
+test("a long imported history delays no turn, and is summarised without being tokenized for each summary", () => {
   const session = new Simulation();
   const nodes = Array.from({ length: 4000 }, (_, index) => ({
     id: `i${index}`,
@@ -365,8 +365,11 @@ test("a long imported history is summarised without being tokenized for each sum
   session.state = importTree(session.state, { nodes, leafId: "i3999" });
   const counted = vi.spyOn(session.policy, "countTokens");
   session.say("go on");
+  expect(shown(session.call).length).toBeGreaterThan(10);
+  session.answer("ok");
   while (session.state.summarising) session.summarise("so far");
 
-  expect(shown(session.call).map((text) => text.slice(0, 7))).toEqual(["Summary", "xxxxxxx", "xxxxxxx", "go on"]);
+  session.say("and?");
+  expect(shown(session.call).map((text) => text.slice(0, 7))).toEqual(["Summary", "go on", "ok", "and?"]);
   expect(counted.mock.calls.length).toBeLessThan(nodes.length);
 });

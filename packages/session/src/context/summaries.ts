@@ -15,6 +15,8 @@ import { byteLength, measureMessage } from "./tokens.ts";
 
 /** A long history is summarised in several jobs, so that each can meet its deadline. */
 const JOB_BYTES = 400_000;
+/** More than this, as after a long import, would take minutes. The turn answers from recent history meanwhile. */
+const WAIT_BYTES = 4 * JOB_BYTES;
 /** After this many failures in a row, turns stop waiting for summaries until one succeeds. */
 const PATIENCE = 2;
 /** Turns are left out in large batches, so that the provider's prompt cache keeps hitting between them. */
@@ -43,7 +45,9 @@ export function makeRoom(recorder: Recorder, load: Load, budget: number): void {
   const { state, policy } = recorder;
   const { enabled } = policy.agent.compaction;
   if (enabled && !state.summarising) requestSummary(recorder, load, budget);
-  if (enabled && state.summaryFailures < PATIENCE && !state.turn?.summaryFailed) return;
+  const isHopeful = enabled && state.summaryFailures < PATIENCE && !state.turn?.summaryFailed;
+  const backlog = state.hidden + load.earlier.messages;
+  if (isHopeful && upTo(WAIT_BYTES, state.context, backlog) === backlog) return;
   recorder.record("historyTrimmed", { nodes: safeCut(load, Infinity, SHARE_AFTER_TRIM), retained: enabled });
 }
 
@@ -51,7 +55,7 @@ export function makeRoom(recorder: Recorder, load: Load, budget: number): void {
 export function requestSummary(recorder: Recorder, load: Load, budget: number, messageId = "", focus = ""): boolean {
   const { state, policy, circumstances } = recorder;
   const { preserveRecent, threshold, summaryMaxTokens, timeoutMs } = policy.agent.compaction;
-  const covered = firstJob(state.context, state.hidden + safeCut(load, preserveRecent, threshold));
+  const covered = upTo(JOB_BYTES, state.context, state.hidden + safeCut(load, preserveRecent, threshold));
   const last = state.context[covered - 1];
   if (!last) return false;
   recorder.record("summaryRequested", {
@@ -66,11 +70,12 @@ export function requestSummary(recorder: Recorder, load: Load, budget: number, m
   return true;
 }
 
-function firstJob(nodes: readonly Node[], cut: number): number {
+/** The cut, or an earlier turn boundary at about this many bytes. */
+function upTo(mostBytes: number, nodes: readonly Node[], cut: number): number {
   let bytes = 0;
   for (let index = 0; index < cut; index++) {
     bytes += measureMessage(nodes[index]?.message, byteLength);
-    if (bytes > JOB_BYTES) return nextTurnStart(nodes, index);
+    if (bytes > mostBytes) return nextTurnStart(nodes, index);
   }
   return cut;
 }
@@ -92,6 +97,7 @@ export function recordSummary(recorder: Recorder, { epoch, attempts, text, failu
   recorder.addNode(Role.SYSTEM, [textPart(text)], { turn: 0, firstKeptId, model: modelName(candidate), usage });
   recorder.record("summaryEnded", { epoch, failure: undefined });
   if (summarising.messageId) recorder.reply(summarising.messageId, `Summarised ${covered} earlier messages.`);
+  if (recorder.state.hidden > 0) summariseInBackground(recorder);
 }
 
 export function endSummary(recorder: Recorder, failure: Failure): void {

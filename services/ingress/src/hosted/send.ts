@@ -106,6 +106,7 @@ const KIND_OF_FAILURE: Record<string, ErrorKind> = {
   not_entitled: "forbidden",
   context_too_large: "invalid",
   ineligible: "invalid",
+  bad_request: "invalid",
 };
 
 export function errorOf({ status, failure }: Outcome): TurnpikeError {
