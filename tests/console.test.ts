@@ -108,6 +108,19 @@ describe.skipIf(!chromiumPath)("the console in Chromium", () => {
     expect(await page.getByRole("main").getByRole("button").allInnerTexts()).toEqual(["Export"]);
   });
 
+  test("a zero is not unrated, and a released protection, a relay and cache hits are shown", async () => {
+    const { sessionId } = await stack.say(SIMPLE, { session: "relayed" });
+    await stack.sessions.giveFeedback({ sessionId, feedback: { score: 0 } });
+    stack.fake.script = ({ model }) =>
+      model === "small" ? { error: { status: 404 } } : { text: "8 km", usage: { input: 4000, cacheRead: 3200 } };
+    await stack.say("New topic: convert 5 miles to kilometres.", { session: "relayed" });
+    const { page, sees } = await open(`/sessions/${sessionId}/stages`);
+    await sees("Unrated");
+    const [first, second] = await page.locator(".stage").allInnerTexts();
+    expect(first).toMatch(/\b0\.00\s+from a person/);
+    expect(second).toMatch(/Protection released.*fake\/small.*404.*fake\/large\s+Relay.*Cached\s+3\.2K.*Unrated/s);
+  });
+
   test("chat streams live, and can be steered and stopped", async () => {
     const [first, never] = [Promise.withResolvers(), Promise.withResolvers()];
     const { page, sees, press, write } = await open("/sessions/new");
