@@ -12,8 +12,8 @@ import type { Place } from "@turnpike/contracts/reply";
 import { LRUCache } from "lru-cache";
 import { type Adapter, CALL_TIMEOUT_MS, FILE_TIMEOUT_MS, type Piece, type Receive } from "../adapter.ts";
 import { aborted, remembered } from "../lifetime.ts";
-import { holdSocket, verifiedPayload } from "./connections.ts";
 import { dialect } from "./dialect.ts";
+import { verifiedPayload } from "./events.ts";
 import { type Payload, translate } from "./incoming.ts";
 
 /** Slack's own faults. It warns that the call may have had its effect all the same. */
@@ -77,7 +77,10 @@ export function adapter({ token, apiRoot, appToken, signingSecret }: ChatAccount
 
     async listen(line, signal) {
       await botId();
-      if (appToken) return holdSocket(appToken, options, (payload) => take(payload, line.receive), line, signal);
+      if (appToken) {
+        const { holdSocket } = await import("./socket.ts");
+        return holdSocket(appToken, options, (payload) => take(payload, line.receive), line, signal);
+      }
       line.report();
       await aborted(signal);
     },

@@ -1,0 +1,29 @@
+import { SocketModeClient } from "@slack/socket-mode";
+import type { Logger, WebClientOptions } from "@slack/web-api";
+import type { Line } from "../adapter.ts";
+import { aborted } from "../lifetime.ts";
+import type { Payload } from "./incoming.ts";
+
+/** One Socket Mode connection. It is closed before this ends, so reconnecting cannot use up Slack's ten. */
+export async function holdSocket(
+  appToken: string,
+  clientOptions: WebClientOptions & { logger: Logger },
+  take: (payload: Payload) => Promise<void>,
+  line: Line,
+  signal: AbortSignal,
+): Promise<void> {
+  const { logger } = clientOptions;
+  const socket = new SocketModeClient({ appToken, clientOptions, logger, autoReconnectEnabled: false });
+  const { promise: lost, reject } = Promise.withResolvers<never>();
+  socket.on("connected", () => line.report());
+  socket.on("disconnected", () => reject(new Error("The socket was closed.")));
+  socket.on("slack_event", ({ body, ack }: { body: Payload; ack(): Promise<void> }) => {
+    take(body).then(ack).catch(reject);
+  });
+  socket.start().catch(reject);
+  try {
+    await Promise.race([lost, aborted(signal)]);
+  } finally {
+    void socket.disconnect();
+  }
+}
