@@ -22,6 +22,7 @@ export function workloadsOf(options: Options): Workload[] {
   return [
     { ...usual, name: "plain" },
     { ...usual, name: "tool", script: { ...script, tool: true } },
+    { ...usual, name: "queued-tool", script: { ...script, tool: true, queued: true } },
     { ...usual, name: "paced", script: { ...script, paceMs: options["pace-ms"] } },
     { ...usual, name: "single", sessions: 1 },
     { ...usual, name: "gateway-1k", context: small },
