@@ -9,6 +9,7 @@ import { KEYS, outcomeOf, Stack } from "./src/stack.ts";
 import { filesHolding } from "./src/stored.ts";
 
 const stack = await Stack.start({
+  idle: true,
   config: {
     keys: { ...KEYS, brief: { secret: "brief-key", tenant: "brief" } },
     plans: { steady: { mode: "fixed", candidates: ["fake/large"] } },
@@ -18,6 +19,7 @@ const stack = await Stack.start({
   },
 });
 afterAll(() => stack.stop());
+const up = await stack.up();
 
 const erase = (sessionId, key) => stack.client(SessionServiceDefinition, key).erase({ sessionId });
 const codeOf = (call) =>
@@ -46,10 +48,14 @@ test("the bytes leave the log, blobs, memory, workspace and tables, and the name
   const { sessionId } = await say("secret-words", { media, idempotencyKey: "one" });
   await say(call("memory_save", { text: "secret-fact" }));
   await say(call("write_file", { path: "a/b.txt", content: "secret-file" }));
+  // Enough for one snapshot to replace another.
+  for (let turn = 0; turn < 25; turn++) await say("secret-filler");
   const workspace = join(stack.dir, "data/workspaces/default", sessionId);
   const streamsHolding = async (text) => {
     const files = await filesHolding(stack.nats.dir, text);
-    return ["LOG", "OBJ_BLOBS", "MEMORY"].filter((name) => files.some((file) => file.includes(`/${name}/`)));
+    return ["LOG", "OBJ_BLOBS", "MEMORY", "SNAPSHOTS"].filter((name) =>
+      files.some((file) => file.includes(`/${name}/`)),
+    );
   };
   expect([existsSync(workspace), await listed()]).toEqual([true, [sessionId, kept.sessionId]]);
   if (stack.nats.dir) expect(await streamsHolding("secret-")).toEqual(["LOG", "OBJ_BLOBS", "MEMORY"]);
@@ -154,4 +160,15 @@ test("retention erases the idle sessions of the tenants that have it, and finish
   expect(await listed("brief-key")).toEqual([]);
   expect(await listed()).toContain(kept.sessionId);
   expect((await stack.cli(["audit", "--tenant", "brief"])).stdout).toMatch(/retention +session erase/);
+});
+
+test("a snapshot spares a new replica the commits before it, though it is stored encrypted", async () => {
+  const { sessionId } = await stack.say("first", { session: "long" });
+  for (let turn = 0; turn < 14; turn++) await stack.say("more", { sessionId });
+  const bus = await stack.bus();
+  const [oldest] = await bus.log.since({ tenant: "default", sessionId }, 0);
+  await bus.nats.manager.streams.deleteMessage("LOG", oldest.sequence, false);
+  await up.kill();
+  await stack.up();
+  expect((await stack.say("last", { sessionId })).text).toMatch(/^first\|.*last$/);
 });

@@ -1,6 +1,7 @@
+import { createCipheriv, randomBytes } from "node:crypto";
 import { encode } from "@turnpike/contracts/codec";
 import type { Commit, Event, Position } from "@turnpike/contracts/event";
-import { type SessionState, Snapshot } from "@turnpike/contracts/state";
+import { SessionState, Snapshot } from "@turnpike/contracts/state";
 import { type Address, addressKey, type Bus, type StoredCommit } from "@turnpike/log";
 import { byteLength, evolve, initialState, measureMessage } from "@turnpike/session";
 import { LRUCache } from "lru-cache";
@@ -16,7 +17,7 @@ export interface Session {
 }
 
 /** Raise it when SessionState or `evolve` changes meaning. Older snapshots are then ignored. */
-const SNAPSHOT_VERSION = 1;
+const SNAPSHOT_VERSION = 2;
 /** A cold walk of scattered commits is slow, so it is kept about this short. */
 const SNAPSHOT_EVERY = 24;
 const CACHE_BYTES = 64 * 1024 * 1024;
@@ -68,6 +69,7 @@ export class SessionStore {
     change: { events: Event[]; state: SessionState; inbox: Position | undefined; timeMs: number },
   ): Promise<Session | undefined> {
     const { events, state, inbox, timeMs } = change;
+    const snapshotKey = session.unsaved + 1 < SNAPSHOT_EVERY ? undefined : randomBytes(16);
     const commit = {
       tenant: address.tenant,
       sessionId: address.sessionId,
@@ -75,13 +77,15 @@ export class SessionStore {
       timeMs,
       inbox,
       events,
+      snapshotKey,
     };
     const sequence = await this.#bus.log.append(commit);
     if (sequence === undefined) return undefined;
     const next = after(session, sequence, commit, state);
-    if (next.unsaved < SNAPSHOT_EVERY) return next;
+    if (!snapshotKey) return next;
     const head = { generation: this.#bus.log.generation, sequence };
-    const snapshot = encode(Snapshot, { version: SNAPSHOT_VERSION, head, inbox, state });
+    const encrypted = crypt(snapshotKey, encode(SessionState, state));
+    const snapshot = encode(Snapshot, { version: SNAPSHOT_VERSION, head, inbox, state: encrypted });
     this.#bus.snapshots.save(address, snapshot).catch(this.#onError);
     return { ...next, unsaved: 0 };
   }
@@ -91,13 +95,19 @@ export class SessionStore {
     try {
       const bytes = await this.#bus.snapshots.load(address);
       const { version, head, inbox, state } = Snapshot.decode(bytes ?? new Uint8Array());
-      const usable = state && version === SNAPSHOT_VERSION && head?.generation === this.#bus.log.generation;
-      return usable && head.sequence > known.head ? { state, head: head.sequence, inbox, unsaved: 0 } : known;
+      const usable = version === SNAPSHOT_VERSION && head?.generation === this.#bus.log.generation;
+      const key = usable && head.sequence > known.head && (await this.#bus.log.at(head.sequence)).commit.snapshotKey;
+      return key ? { state: SessionState.decode(crypt(key, state)), head: head.sequence, inbox, unsaved: 0 } : known;
     } catch (error) {
       this.#onError(error);
       return known;
     }
   }
+}
+
+/** In counter mode, decrypting is the same operation. Each key is used once, so the counter may start at zero. */
+function crypt(key: Uint8Array, bytes: Uint8Array): Uint8Array {
+  return createCipheriv("aes-128-ctr", key, Buffer.alloc(16)).update(bytes);
 }
 
 function after(session: Session, head: number, { inbox }: Pick<Commit, "inbox">, state: SessionState): Session {
