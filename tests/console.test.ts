@@ -1,4 +1,6 @@
 import { readFile } from "node:fs/promises";
+import { Role } from "@turnpike/contracts/message";
+import { textPart } from "@turnpike/contracts/parts";
 import { PlanServiceDefinition } from "@turnpike/contracts/plan_service";
 import { TaskServiceDefinition } from "@turnpike/contracts/task_service";
 import { FakeTelegram } from "@turnpike/testkit/fake-chat";
@@ -172,6 +174,27 @@ describe.skipIf(!chromiumPath)("the console in Chromium", () => {
     expect(await readFile(await download.path(), "utf8")).toBe(
       (await stack.cli(["session", "export", sessionId])).stdout,
     );
+  });
+
+  test("a long branch opens at its end, keeps the reader's place as it grows upwards, and has its root in the tree", async () => {
+    const nodes = Array.from({ length: 600 }, (_, at) => ({
+      ...{ id: `m${at}`, parentId: at ? `m${at - 1}` : "", turn: 1 + (at >> 1) },
+      message: { role: at % 2 ? Role.ASSISTANT : Role.USER, parts: [textPart(`Line ${at}.`)] },
+    }));
+    const { sessionId } = await stack.sessions.import({ agent: "main", tree: { nodes, leafId: "m599" } });
+    const { page, sees, press } = await open(`/sessions/${sessionId}`);
+    const isInView = (text: string) =>
+      page
+        .getByText(text)
+        .evaluate((line) => line.getBoundingClientRect().top > 0 && line.getBoundingClientRect().top < innerHeight);
+    expect(await isInView("Line 599.")).toBe(true);
+    await press("Show earlier (560 nodes)");
+    await sees("Line 520.");
+    expect([await isInView("Line 520."), await isInView("Line 560.")]).toEqual([false, true]);
+
+    await page.getByRole("link", { name: "Tree" }).click();
+    await page.getByRole("link", { name: "Line 599." }).press("Home");
+    expect(await isInView("Line 0.")).toBe(true);
   });
 
   test("markup stays text, an attached image is shown, and a remote one is not loaded", async () => {

@@ -22,7 +22,7 @@ export function ContextMeter(load: ContextLoad) {
       reading:
         ofTokens > ofMessages
           ? `${compact(historyTokens)} of ${compact(maxHistoryTokens)} tokens`
-          : `${historyMessages} of ${maxHistoryMessages} messages`,
+          : `${count(historyMessages)} of ${count(maxHistoryMessages)} messages`,
       mark: summaryAt,
       hint: summaryAt
         ? `Earlier turns are summarised at ${percent(summaryAt)}.`

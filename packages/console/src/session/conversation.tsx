@@ -1,6 +1,6 @@
 import { useMutation } from "@tanstack/react-query";
 import { GitBranch, MessagesSquare } from "lucide-react";
-import { useLayoutEffect, useMemo, useRef, useState } from "react";
+import { useMemo } from "react";
 import { api } from "../api/clients.ts";
 import { useProfile } from "../api/profile.ts";
 import { completed } from "../api/queries.ts";
@@ -11,15 +11,10 @@ import { Composer } from "./composer.tsx";
 import { exchangesOf } from "./exchanges.ts";
 import { LiveTail } from "./live-tail.tsx";
 import { Messages } from "./messages.tsx";
+import { useScrolling, useWindow } from "./reading-place.ts";
 import { StageCard } from "./stage-card.tsx";
 import { branchThrough, childrenIn } from "./tree.ts";
 import { type OpenSession, useNodes, useStages } from "./use-session.ts";
-
-/** A long branch is shown a part at a time. These count nodes. */
-const STEP = 40;
-const MOST_SHOWN = 400;
-/** A reader this near the end is following it. */
-const FOLLOW_PX = 80;
 
 export function Conversation({ session }: { session: OpenSession }) {
   const { sessionId, tree, leafId, info, activity } = session;
@@ -93,7 +88,8 @@ function Branch({ session, branch, focus, isActive, mayChat }: BranchProps) {
     const nodes = ids.flatMap((id) => session.nodes.get(id) ?? []);
     return exchangesOf(nodes, evidence.data?.stages ?? [], isRunning);
   }, [ids, session.nodes, evidence.data, isRunning]);
-  const scroller = useScrolling(branch.includes(focus), !reading.isFetching && !evidence.isPending);
+  const isDrawn = !reading.isFetching && !evidence.isPending && !evidence.isPlaceholderData;
+  const { holdPlace, ...scroller } = useScrolling(branch.includes(focus), isDrawn);
 
   return (
     // biome-ignore lint/a11y/noNoninteractiveTabindex: the keyboard must be able to scroll it
@@ -102,7 +98,14 @@ function Branch({ session, branch, focus, isActive, mayChat }: BranchProps) {
         <Problem error={reading.error} retry={reading.refetch} />
         <Problem error={evidence.error} retry={evidence.refetch} />
         {start > 0 && (
-          <button type="button" className="button centred" onClick={showEarlier}>
+          <button
+            type="button"
+            className="button centred"
+            onClick={() => {
+              holdPlace();
+              showEarlier();
+            }}
+          >
             Show earlier ({counted(start, "node")})
           </button>
         )}
@@ -136,43 +139,4 @@ function Branch({ session, branch, focus, isActive, mayChat }: BranchProps) {
       </div>
     </section>
   );
-}
-
-/** The part of a branch that is shown. One that reaches the end grows with the branch. */
-function useWindow(branch: readonly string[], focus: string) {
-  const [wanted, setWanted] = useState(() => {
-    const at = branch.indexOf(focus);
-    if (at < 0 || at + STEP >= branch.length) return { start: (at < 0 ? branch.length : at) - STEP, end: Infinity };
-    return { start: at - STEP, end: at + STEP };
-  });
-  const end = Math.min(wanted.end, branch.length);
-  const start = Math.max(0, Math.min(wanted.start, end - STEP), end - MOST_SHOWN);
-  const show = (start: number, end: number) => setWanted({ start, end: end < branch.length ? end : Infinity });
-  return {
-    start,
-    end,
-    showEarlier: () => show(start - STEP, Math.min(end, start - STEP + MOST_SHOWN)),
-    showLater: () => show(start, end + STEP),
-  };
-}
-
-/** Goes to the focused node once it is drawn, and otherwise stays at the end while the reader does. */
-function useScrolling(hasFocus: boolean, isDrawn: boolean) {
-  const ref = useRef<HTMLElement>(null);
-  const place = useRef<"focus" | "end" | "own">(hasFocus ? "focus" : "end");
-  useLayoutEffect(() => {
-    const element = ref.current;
-    if (place.current === "end") element?.scrollTo({ top: element.scrollHeight });
-    if (place.current !== "focus" || !isDrawn) return;
-    element?.querySelector(".focused")?.scrollIntoView({ block: "center" });
-    place.current = "own";
-  });
-  const lastTop = useRef(0);
-  const onScroll = () => {
-    const { scrollTop = 0, scrollHeight = 0, clientHeight = 0 } = ref.current ?? {};
-    if (scrollHeight - scrollTop - clientHeight < FOLLOW_PX) place.current = "end";
-    else if (scrollTop < lastTop.current) place.current = "own";
-    lastTop.current = scrollTop;
-  };
-  return { ref, onScroll };
 }
