@@ -70,3 +70,8 @@ const [tarball = ""] = globSync(join(scratch.path, "*.tgz"));
 console.log(`The package has ${(statSync(tarball).size / 1e6).toFixed(1)} MB.`);
 await check("npm-pack", tarball);
 await check("git-url", `git+${pathToFileURL(clone)}`);
+
+const prefix = join(scratch.path, "global");
+await run(scratch.path, "npm", ["install", "--global", "--prefix", prefix, `git+${pathToFileURL(clone)}`]);
+assert.match(await run(scratch.path, join(prefix, "bin/turnpike"), ["--help"]), /doctor/);
+console.log("Installed globally from the git URL: the command runs.");
