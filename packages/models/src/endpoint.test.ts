@@ -1,7 +1,7 @@
 import { modelProblem, parseConfig } from "@turnpike/config";
+import { parseCandidate } from "@turnpike/contracts/candidates";
 import { expect, test } from "vitest";
 import { resolveEndpoint } from "./endpoint.ts";
-import { parseCandidate } from "./target.ts";
 import { fakeProvider, modelsFor } from "./test-support.ts";
 import { providerFromEnvironment, wellKnown } from "./well-known.ts";
 

@@ -2,5 +2,4 @@ export type * from "./call.ts";
 export type { ModelInfo } from "./catalog/describe.ts";
 export { resolveEndpoint } from "./endpoint.ts";
 export { createModels, type Models } from "./models.ts";
-export { parseCandidate } from "./target.ts";
 export { providerFromEnvironment } from "./well-known.ts";

@@ -1,6 +1,7 @@
 import type { KV } from "@nats-io/kv";
 import type { Config, Providers } from "@turnpike/config";
 import type { Candidate } from "@turnpike/contracts/attempt";
+import { modelName } from "@turnpike/contracts/candidates";
 import { Agent } from "undici";
 import type { Call, CallResult } from "./call.ts";
 import type { ModelInfo } from "./catalog/describe.ts";
@@ -41,7 +42,7 @@ export function createModels({ config, shared, env = process.env, now = Date.now
   function resolve(candidate: Candidate): Target | Unusable {
     const { providers } = config();
     if (providers !== resolved.providers) resolved = { providers, targets: new Map() };
-    const name = `${candidate.provider}/${candidate.model}`;
+    const name = modelName(candidate);
     const target = resolved.targets.get(name) ?? resolveTarget(candidate, providers, env);
     resolved.targets.set(name, target);
     return target;

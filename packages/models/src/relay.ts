@@ -1,5 +1,6 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Attempt, Candidate } from "@turnpike/contracts/attempt";
+import { modelName, sameModel } from "@turnpike/contracts/candidates";
 import { Role } from "@turnpike/contracts/message";
 import type { Call, CallResult } from "./call.ts";
 import { costOf } from "./catalog/cost.ts";
@@ -51,7 +52,7 @@ export class Relay {
   async #tryInOrder(): Promise<CallResult | undefined> {
     for (const candidate of this.#call.candidates) {
       if (this.#call.signal.aborted) return undefined;
-      if (this.#attempts.some((attempt) => isSame(attempt.candidate, candidate))) continue;
+      if (this.#attempts.some((attempt) => sameModel(attempt.candidate, candidate))) continue;
       const target = this.#context.resolve(candidate);
       const prepared = "problem" in target ? { reason: target.problem } : prepare(this.#call, candidate, target);
       if ("reason" in prepared) {
@@ -167,7 +168,7 @@ export class Relay {
 
   #failure(code: string, summary: string): CallResult & { ok: false } {
     const tries = this.#attempts.map(
-      ({ candidate, outcome, detail }) => `${candidate?.provider}/${candidate?.model}: ${outcome}, ${detail}`,
+      ({ candidate, outcome, detail }) => `${modelName(candidate)}: ${outcome}, ${detail}`,
     );
     const told = [...Map.groupBy(tries, (text) => text)].map(([text, { length }]) =>
       length > 1 ? `${text}, ${length} times` : text,
@@ -175,10 +176,6 @@ export class Relay {
     const message = `${summary} ${told.join("; ")}`.trim();
     return { ok: false, failure: { code, message }, attempts: this.#attempts };
   }
-}
-
-function isSame(a: Candidate | undefined, b: Candidate): boolean {
-  return a?.provider === b.provider && a.model === b.model && a.reasoning === b.reasoning;
 }
 
 /** Providers quote the key that they refuse. */

@@ -1,6 +1,5 @@
 import type { Providers } from "@turnpike/config";
 import type { Candidate } from "@turnpike/contracts/attempt";
-import { TurnpikeError } from "@turnpike/contracts/error";
 import { describeModel, type ModelInfo } from "./catalog/describe.ts";
 import { type Endpoint, resolveEndpoint } from "./endpoint.ts";
 import type { Environment } from "./well-known.ts";
@@ -18,15 +17,6 @@ export interface Target {
 export interface Unusable {
   readonly problem: string;
   readonly info: ModelInfo;
-}
-
-/** Reads "provider/model". The model's name may hold further slashes. */
-export function parseCandidate(text: string): Candidate {
-  const slash = text.indexOf("/");
-  if (slash < 1 || slash === text.length - 1) {
-    throw new TurnpikeError("invalid", "invalid_model", `"${text}" is not of the form "provider/model".`);
-  }
-  return { provider: text.slice(0, slash), model: text.slice(slash + 1), reasoning: "", group: "" };
 }
 
 export function resolveTarget(

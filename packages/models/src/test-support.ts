@@ -1,11 +1,11 @@
 import { readFileSync } from "node:fs";
 import { type ConfigInput, type ProtocolName, parseConfig } from "@turnpike/config";
+import { modelName, parseCandidate } from "@turnpike/contracts/candidates";
 import { type Message, type Part, Role, type ToolDefinition } from "@turnpike/contracts/message";
 import { type FakeProviderOptions, startFakeProvider } from "@turnpike/testkit/fake-provider";
 import { onTestFinished } from "vitest";
 import type { Call, CallResult, Flow, ModelRequest, StreamEvent } from "./call.ts";
 import { createModels } from "./models.ts";
-import { parseCandidate } from "./target.ts";
 
 export const protocolNames: ProtocolName[] = ["openai-chat", "openai-responses", "anthropic"];
 
@@ -59,7 +59,7 @@ export function modelsFor(providers: ConfigInput["providers"], options?: Partial
 }
 
 export const outcomes = ({ attempts }: CallResult) =>
-  attempts.map(({ candidate, outcome }) => `${candidate?.provider}/${candidate?.model} ${outcome}`);
+  attempts.map(({ candidate, outcome }) => `${modelName(candidate)} ${outcome}`);
 
 /** A listener that keeps what it hears. */
 export function recorder() {

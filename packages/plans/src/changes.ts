@@ -1,4 +1,5 @@
 import type { Candidate } from "@turnpike/contracts/attempt";
+import { describeCandidate } from "@turnpike/contracts/candidates";
 import type { Category, Plan } from "@turnpike/contracts/plan";
 import type { Change } from "@turnpike/contracts/plan_service";
 import { DEFAULT_RUBRIC } from "@turnpike/routing";
@@ -47,9 +48,7 @@ function describe(mode: string, { when, candidates, threshold, floor, rubric }: 
 }
 
 function describeGroup(candidates: readonly Candidate[]): string {
-  return candidates
-    .map(({ provider, model, reasoning }) => `${provider}/${model}${reasoning && ` (${reasoning})`}`)
-    .join(", ");
+  return candidates.map(describeCandidate).join(", ");
 }
 
 function under(prefix: string, lines: readonly Line[]): Line[] {

@@ -1,4 +1,5 @@
 import { type Config, type Deciders, modelProblem } from "@turnpike/config";
+import { modelName } from "@turnpike/contracts/candidates";
 import type { Decider, Plan } from "@turnpike/contracts/plan";
 
 /** The config's entry for a pinned decider. A key that was given for another host must not go to the pinned one. */
@@ -10,7 +11,7 @@ export function credentialsFor(decider: Decider, deciders: Deciders) {
 /** Why a config cannot call a plan's candidates. */
 export function missingModels(config: Config, plan: Plan | undefined): string[] {
   const candidates = plan?.categories.flatMap((category) => category.candidates) ?? [];
-  return [...new Set(candidates.flatMap(({ provider, model }) => modelProblem(config, `${provider}/${model}`) ?? []))];
+  return [...new Set(candidates.flatMap((candidate) => modelProblem(config, modelName(candidate)) ?? []))];
 }
 
 /** Everything that a plan needs from a config and does not find there. */

@@ -1,6 +1,7 @@
 import { type PlanSettings, TRUST_PRESETS } from "@turnpike/config";
+import { candidateOf } from "@turnpike/contracts/candidates";
 import { Category, type Decider, Plan } from "@turnpike/contracts/plan";
-import { candidateOf, DEFAULT_RUBRIC } from "@turnpike/routing";
+import { DEFAULT_RUBRIC } from "@turnpike/routing";
 
 type Difficulty = Extract<PlanSettings, { mode: "difficulty" }>;
 type Group = Difficulty["regular"];

@@ -1,6 +1,7 @@
 import type { Candidate } from "@turnpike/contracts/attempt";
+import { candidateOf } from "@turnpike/contracts/candidates";
 import { Decision, type DecisionRequest, type Stage } from "@turnpike/contracts/decision";
-import { candidateOf, distinct, fixedDecision } from "@turnpike/routing";
+import { distinct, fixedDecision } from "@turnpike/routing";
 import type { ServiceContext } from "@turnpike/service";
 import { bound } from "./bound.ts";
 import { DECIDE } from "./procedures.ts";

@@ -1,7 +1,7 @@
 export { explainRoute, route } from "./agents/route.ts";
 export { linkedSessionIdOf, sessionIdOf } from "./agents/session-id.ts";
 export { unreachableRoutes } from "./agents/unreachable.ts";
-export { candidateOf, distinct, fixedDecision, hasTwoGroups, type NamedPlan } from "./models/candidates.ts";
+export { distinct, fixedDecision, hasTwoGroups, type NamedPlan } from "./models/candidates.ts";
 export { fitHistory } from "./models/fit.ts";
 export { type Question, questionnaireFor, type Reply, stageToScore } from "./models/questions.ts";
 export { DEFAULT_RUBRIC } from "./models/rubric.ts";

@@ -1,3 +1,4 @@
+import { modelName } from "@turnpike/contracts/candidates";
 import type { Attributes } from "@turnpike/log";
 import { type CallResult, createModels, type Models } from "@turnpike/models";
 import { attemptCounter } from "./metrics/attempts.ts";
@@ -30,9 +31,7 @@ export async function openModels({ config, bus, metrics }: ServiceContext): Prom
 
 /** In OpenTelemetry's GenAI conventions, without any of their opt-in content. */
 function attributesOf(result: CallResult): Attributes {
-  const tries = result.attempts.map(
-    ({ candidate, outcome }) => `${candidate?.provider}/${candidate?.model}: ${outcome}`,
-  );
+  const tries = result.attempts.map(({ candidate, outcome }) => `${modelName(candidate)}: ${outcome}`);
   if (!result.ok) return { "turnpike.attempts": tries };
   const { candidate, usage, finish } = result;
   return {

@@ -1,3 +1,4 @@
+import { sameCandidate } from "@turnpike/contracts/candidates";
 import type { Event, MessageAdmitted, ModelCalled, StageDecided } from "@turnpike/contracts/event";
 import { Purpose } from "@turnpike/contracts/event";
 import { SessionState, type Turn } from "@turnpike/contracts/state";
@@ -5,12 +6,11 @@ import { evolveChat } from "./chat/evolve-chat.ts";
 import { anchorOf } from "./context/tokens.ts";
 import { changeCalls, closeApproval, openApproval, passHooks } from "./evolve-calls.ts";
 import { activateBranch, addNode, importTree, trimHistory } from "./evolve-tree.ts";
-import { sameCandidate } from "./stage.ts";
 
 export const initialState: SessionState = SessionState.create();
 
 /** A key is recognised as a repeat for this many messages of its session. */
-export const REMEMBERED_MESSAGES = 500;
+const REMEMBERED_MESSAGES = 500;
 /** Late evidence is taken for this many model calls. Only a call whose runner died never sends any. */
 const AWAITED_CALLS = 32;
 

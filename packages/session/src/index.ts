@@ -7,13 +7,12 @@ export { anchorOf, byteLength, measureMessage, measureTools, type Ruler } from "
 export { decide, type Input } from "./decide.ts";
 export { conversationForDecider, digestTurn, digestUser } from "./digest.ts";
 export { deadlineOf, type Job, jobsOf, type Request, requestsOf, summaryJob, toolJobId } from "./effects.ts";
-export { modelName } from "./evidence.ts";
 export { evolve, initialState } from "./evolve.ts";
 export { parseCommand } from "./messages/commands.ts";
 export { reportActivity } from "./messages/reports.ts";
 export { sideCall } from "./messages/side-question.ts";
 export type { AgentSettings, Circumstances, Policy, Tool } from "./policy.ts";
-export { planOf, relayOrder, sameCandidate } from "./stage.ts";
+export { planOf, relayOrder } from "./stage.ts";
 export { describeTask, waitMsOf } from "./tasks/parent.ts";
 export { TASK_TOOLS, taskTools } from "./tasks/tools.ts";
 export { type ModelCall, type ModelResult, stepCall } from "./turn/call-model.ts";

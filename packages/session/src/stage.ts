@@ -1,11 +1,8 @@
 import type { Candidate } from "@turnpike/contracts/attempt";
+import { sameCandidate } from "@turnpike/contracts/candidates";
 import type { Stage } from "@turnpike/contracts/decision";
 import type { SessionState } from "@turnpike/contracts/state";
 import type { Policy } from "./policy.ts";
-
-export function sameCandidate(a: Candidate, b: Candidate): boolean {
-  return a.model === b.model && a.provider === b.provider && a.reasoning === b.reasoning && a.group === b.group;
-}
 
 /** The stage whose decision is frozen now. */
 export function openStage({ stage }: SessionState): Stage | undefined {

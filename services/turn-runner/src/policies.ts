@@ -1,4 +1,5 @@
 import { type Agent, agentDefaults, type Config, matchesTool, unknownName } from "@turnpike/config";
+import { modelName } from "@turnpike/contracts/candidates";
 import type { Catalog } from "@turnpike/contracts/catalog";
 import type { Hooks } from "@turnpike/hooks";
 import type { Models } from "@turnpike/models";
@@ -41,7 +42,7 @@ export function policies(
       modelChoices() {
         const names = plans.names();
         const candidates = [agent.plan, ...names].flatMap((plan) => plans.candidates(plan));
-        return [...new Set([...names, ...candidates.map(({ provider, model }) => `${provider}/${model}`)])];
+        return [...new Set([...names, ...candidates.map(modelName)])];
       },
     };
   }

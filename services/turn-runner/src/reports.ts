@@ -1,5 +1,5 @@
+import { parseCandidate } from "@turnpike/contracts/candidates";
 import { TurnpikeError } from "@turnpike/contracts/error";
-import { parseCandidate } from "@turnpike/models";
 import { ACTIVITY, PROVIDER_HEALTH } from "@turnpike/service/runner-procedures";
 import { reportActivity } from "@turnpike/session";
 import type { Runner } from "./runner.ts";

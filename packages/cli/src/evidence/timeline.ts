@@ -1,5 +1,6 @@
 import { costOf, listed, milliseconds, probability, score, tokens, usd } from "@turnpike/client/units";
 import type { Attempt } from "@turnpike/contracts/attempt";
+import { describeCandidate } from "@turnpike/contracts/candidates";
 import type { Decision } from "@turnpike/contracts/decision";
 import { Purpose } from "@turnpike/contracts/event";
 import type { ModelCall, StageAssessment, StageEvidence } from "@turnpike/contracts/evidence";
@@ -59,9 +60,8 @@ function describeSelection(decision: Decision): string[] {
 }
 
 function describeAttempt({ candidate, outcome, detail, usage, costUsd, durationMs }: Attempt): string {
-  const model = `${candidate?.provider}/${candidate?.model}${candidate?.reasoning ? ` (${candidate.reasoning})` : ""}`;
   return listed(
-    `${model} ${outcome}${detail && ` (${detail})`}`,
+    `${describeCandidate(candidate)} ${outcome}${detail && ` (${detail})`}`,
     usage && `${usage.estimated ? "about " : ""}${tokens(usage)}`,
     (usage || outcome === "lost") && `cost ${usd(costUsd)}`,
     durationMs && milliseconds(durationMs),

@@ -1,3 +1,4 @@
+import { modelName } from "@turnpike/contracts/candidates";
 import type { Category, PlanVersion } from "@turnpike/contracts/plan";
 import type { ModelInfo } from "@turnpike/models";
 import { columnText } from "../store/index.ts";
@@ -25,5 +26,5 @@ export function categoryAt({ versions }: PlanFacts, { version, category }: Place
 /** The group's first candidate, as "provider/model". */
 export function firstModel(category: Category | undefined, group: string): string | undefined {
   const first = category?.candidates.find((candidate) => candidate.group === group);
-  return first && `${first.provider}/${first.model}`;
+  return first && modelName(first);
 }

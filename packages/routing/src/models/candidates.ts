@@ -1,4 +1,5 @@
 import type { Candidate } from "@turnpike/contracts/attempt";
+import { sameModel } from "@turnpike/contracts/candidates";
 import { Decision, type Stage } from "@turnpike/contracts/decision";
 import { Category, type Plan } from "@turnpike/contracts/plan";
 
@@ -20,16 +21,6 @@ export function categoryOf({ categories, defaultCategory }: Plan, id: string | u
 
 export function hasTwoGroups({ candidates }: Category): boolean {
   return candidates.at(-1)?.group === "primary";
-}
-
-/** Reads "provider/model". The model's name may hold further slashes. */
-export function candidateOf(text: string, group = "", reasoning = ""): Candidate {
-  const slash = text.indexOf("/");
-  return { provider: text.slice(0, slash), model: text.slice(slash + 1), reasoning, group };
-}
-
-function sameModel(one: Candidate, other: Candidate): boolean {
-  return one.provider === other.provider && one.model === other.model && one.reasoning === other.reasoning;
 }
 
 /** Whether a stage ran under the same candidates, floor and rubric as this category has now. */

@@ -1,8 +1,9 @@
+import { candidateOf } from "@turnpike/contracts/candidates";
 import { DecisionRequest } from "@turnpike/contracts/decision";
 import { Plan } from "@turnpike/contracts/plan";
 import * as fc from "fast-check";
 import { expect, test } from "vitest";
-import { candidateOf, fixedDecision } from "./candidates.ts";
+import { fixedDecision } from "./candidates.ts";
 import { fitHistory } from "./fit.ts";
 import { questionnaireFor } from "./questions.ts";
 import { DEFAULT_RUBRIC } from "./rubric.ts";

@@ -1,4 +1,5 @@
 import type { Attempt } from "@turnpike/contracts/attempt";
+import { modelName } from "@turnpike/contracts/candidates";
 import { Counter, Histogram, type Registry } from "prom-client";
 
 type CountAttempt = (attempt: Attempt) => void;
@@ -26,7 +27,7 @@ function register(registry: Registry): CountAttempt {
   const cost = new Counter(metric("cost_usd_total", "What the calls with a known price cost."));
   return ({ candidate, outcome, usage, costUsd, durationMs, firstTokenMs }) => {
     if (outcome === "skipped") return;
-    const model = `${candidate?.provider}/${candidate?.model}`;
+    const model = modelName(candidate);
     duration.observe({ model, outcome }, durationMs / 1000);
     if (outcome === "ok") firstToken.observe({ model }, firstTokenMs / 1000);
     if (costUsd) cost.inc({ model }, costUsd);

@@ -1,11 +1,12 @@
 import type { Failure } from "@turnpike/contracts/attempt";
+import { modelName } from "@turnpike/contracts/candidates";
 import { Status } from "@turnpike/contracts/event";
 import { Role } from "@turnpike/contracts/message";
 import type { Node } from "@turnpike/contracts/node";
 import { textPart } from "@turnpike/contracts/parts";
 import type { SessionState } from "@turnpike/contracts/state";
 import type { SummaryOutcome } from "@turnpike/contracts/work";
-import { modelName, recordAttempts } from "../evidence.ts";
+import { recordAttempts } from "../evidence.ts";
 import type { Policy } from "../policy.ts";
 import type { Recorder } from "../recorder.ts";
 import { planOf } from "../stage.ts";

@@ -1,9 +1,9 @@
+import { modelName } from "@turnpike/contracts/candidates";
 import type { Activity, ContextLoad } from "@turnpike/contracts/console_service";
 import type { SessionState } from "@turnpike/contracts/state";
 import { exactLoad } from "../context/budget.ts";
 import { idleBudget } from "../context/summaries.ts";
 import { byteLength } from "../context/tokens.ts";
-import { modelName } from "../evidence.ts";
 import type { Policy } from "../policy.ts";
 import type { Recorder } from "../recorder.ts";
 import { openStage, planOf } from "../stage.ts";

@@ -1,4 +1,5 @@
 import type { Attempt, Candidate, Failure, Usage } from "@turnpike/contracts/attempt";
+import { modelName } from "@turnpike/contracts/candidates";
 import type { Stage } from "@turnpike/contracts/decision";
 import type { StepStarted } from "@turnpike/contracts/event";
 import { type Message, type Part, Role, type ToolDefinition } from "@turnpike/contracts/message";
@@ -7,7 +8,6 @@ import type { SessionState, Turn } from "@turnpike/contracts/state";
 import { inputBudget, loadOf } from "../context/budget.ts";
 import { assemble, messagesOf } from "../context/prompt.ts";
 import { makeRoom } from "../context/summaries.ts";
-import { modelName } from "../evidence.ts";
 import type { Policy } from "../policy.ts";
 import type { Recorder } from "../recorder.ts";
 import { relayOrder } from "../stage.ts";

@@ -1,10 +1,10 @@
 import { TRUST_PRESETS } from "@turnpike/config";
+import { modelName } from "@turnpike/contracts/candidates";
 import type { ConsoleServiceDefinition } from "@turnpike/contracts/console_service";
 import { TurnpikeError } from "@turnpike/contracts/error";
 import { addressKey } from "@turnpike/log";
 import type { Handlers } from "@turnpike/service";
 import { ACTIVITY, PROVIDER_HEALTH } from "@turnpike/service/runner-procedures";
-import { modelName } from "@turnpike/session";
 import { formatCursor } from "../hosted/cursor.ts";
 import type { Ingress } from "../ingress.ts";
 import { planFacts } from "./evidence.ts";

@@ -1,7 +1,7 @@
+import { candidateOf } from "@turnpike/contracts/candidates";
 import type { EvidenceServiceDefinition } from "@turnpike/contracts/evidence_service";
 import { createModels } from "@turnpike/models";
 import type { PlanFacts } from "@turnpike/projections";
-import { candidateOf } from "@turnpike/routing";
 import type { Handlers } from "@turnpike/service";
 import type { Ingress } from "../ingress.ts";
 

@@ -1,8 +1,8 @@
 import type { Candidate } from "@turnpike/contracts/attempt";
+import { modelName } from "@turnpike/contracts/candidates";
 import type { TurnpikeError } from "@turnpike/contracts/error";
 import type { CallResult, Flow, Listener, StreamEvent } from "@turnpike/models";
 import type { StreamWriter } from "@turnpike/protocols";
-import { modelName } from "@turnpike/session";
 import { EventStream } from "../http/event-stream.ts";
 import { sendJson, sendJsonText } from "../http/exchange.ts";
 import type { ModelExchange } from "../http/model-api.ts";

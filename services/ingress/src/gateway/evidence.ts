@@ -1,9 +1,10 @@
+import { modelName, sameCandidate } from "@turnpike/contracts/candidates";
 import { type Event, Purpose } from "@turnpike/contracts/event";
 import type { GatewayState } from "@turnpike/contracts/gateway";
 import { type Message, Role } from "@turnpike/contracts/message";
 import { Node } from "@turnpike/contracts/node";
 import type { CallResult } from "@turnpike/models";
-import { anchorOf, modelName, sameCandidate } from "@turnpike/session";
+import { anchorOf } from "@turnpike/session";
 import type { Course, Step } from "./course.ts";
 import { digestOf, type History } from "./history.ts";
 import type { Identity } from "./identify.ts";

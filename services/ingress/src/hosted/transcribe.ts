@@ -1,3 +1,4 @@
+import { parseCandidate } from "@turnpike/contracts/candidates";
 import { describeError, TurnpikeError } from "@turnpike/contracts/error";
 import type { Media, Part } from "@turnpike/contracts/message";
 import { textPart } from "@turnpike/contracts/parts";
@@ -10,7 +11,7 @@ export async function transcribe({ config }: ServiceContext, part: Part): Promis
   const { transcription, providers } = config();
   const media = part.kind?.$case === "media" ? part.kind.value : undefined;
   if (!transcription || !media?.mimeType.startsWith("audio/") || media.source?.$case !== "data") return part;
-  const { parseCandidate, resolveEndpoint } = await import("@turnpike/models");
+  const { resolveEndpoint } = await import("@turnpike/models");
   const { provider, model } = parseCandidate(transcription.model);
   const endpoint = resolveEndpoint(provider, providers, process.env);
   try {

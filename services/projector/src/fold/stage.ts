@@ -1,4 +1,5 @@
-import type { Attempt, Candidate } from "@turnpike/contracts/attempt";
+import type { Attempt } from "@turnpike/contracts/attempt";
+import { sameCandidate } from "@turnpike/contracts/candidates";
 import type { Assessment } from "@turnpike/contracts/decision";
 import type { Execution, StageAssessment, StageEvidence } from "@turnpike/contracts/evidence";
 import type { EventKind } from "./session.ts";
@@ -77,13 +78,13 @@ function addCall({ execution, selection }: Stage, attempts: readonly Attempt[]):
   const last = attempts.at(-1);
   if (!last) return;
   execution.steps++;
-  if (!isSame(attempts[0]?.candidate, last.candidate)) execution.relays++;
+  if (!sameCandidate(attempts[0]?.candidate, last.candidate)) execution.relays++;
   for (const attempt of attempts) {
     if (attempt === last && last.outcome === "ok") {
       // An answer that is not streamed has no first token before its end.
       execution.firstTokenMs ??=
         (selection?.durationMs ?? 0) + execution.durationMs + (last.firstTokenMs || last.durationMs);
-      const others = execution.answeredBy.filter((candidate) => !isSame(candidate, last.candidate));
+      const others = execution.answeredBy.filter((candidate) => !sameCandidate(candidate, last.candidate));
       execution.answeredBy = last.candidate ? [...others, last.candidate] : others;
     }
     execution.durationMs += attempt.durationMs;
@@ -94,19 +95,10 @@ function addCall({ execution, selection }: Stage, attempts: readonly Attempt[]):
 function addSpend({ spends }: Execution, attempt: Attempt, overhead: boolean, group?: string): void {
   if (!isBilled(attempt)) return;
   const candidate = attempt.candidate && group ? { ...attempt.candidate, group } : attempt.candidate;
-  let spend = spends.find((one) => one.overhead === overhead && isSame(one.candidate, candidate))?.spend;
+  let spend = spends.find((one) => one.overhead === overhead && sameCandidate(one.candidate, candidate))?.spend;
   if (!spend) {
     spend = noSpend();
     spends.push({ candidate, overhead, spend });
   }
   addAttempt(spend, attempt);
-}
-
-function isSame(one: Candidate | undefined, other: Candidate | undefined): boolean {
-  return (
-    one?.model === other?.model &&
-    one?.provider === other?.provider &&
-    one?.reasoning === other?.reasoning &&
-    one?.group === other?.group
-  );
 }

@@ -1,4 +1,5 @@
 import type { Candidate } from "@turnpike/contracts/attempt";
+import { modelName } from "@turnpike/contracts/candidates";
 import type { Decision } from "@turnpike/contracts/decision";
 import type { Spend } from "@turnpike/contracts/spend";
 import {
@@ -67,7 +68,7 @@ export class Tallies {
         selected_group: columnText(selection.group),
         reason: columnText(selection.reason),
         ran_group: columnText(candidate?.group ?? selection.group),
-        model: candidate ? columnText(`${candidate.provider}/${candidate.model}`) : "",
+        model: columnText(modelName(candidate)),
         reasoning: columnText(candidate?.reasoning ?? ""),
         overhead: Number(overhead),
         ...period,

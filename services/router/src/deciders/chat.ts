@@ -1,9 +1,10 @@
 import type { Attempt } from "@turnpike/contracts/attempt";
+import { candidateOf } from "@turnpike/contracts/candidates";
 import { Role } from "@turnpike/contracts/message";
 import { textOf, textPart } from "@turnpike/contracts/parts";
 import type { Decider } from "@turnpike/contracts/plan";
 import type { Models } from "@turnpike/models";
-import { candidateOf, type Question, type Reply } from "@turnpike/routing";
+import type { Question, Reply } from "@turnpike/routing";
 import { z } from "zod";
 import { DeciderFailure } from "./failure.ts";
 import { askingQuestions, parseReply, refuse } from "./protocol.ts";

@@ -6,7 +6,7 @@ import { stateOf } from "./conversation.ts";
 import { DeciderFailure } from "./failure.ts";
 
 /** One call to a decider, without the I/O. */
-export interface Exchange {
+interface Exchange {
   readonly body: object;
   /** Throws a DeciderFailure when the whole reply is void. */
   read(reply: unknown): Answers;
