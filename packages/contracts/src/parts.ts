@@ -11,6 +11,11 @@ export function textOf(parts: readonly Part[] = []): string {
   return text;
 }
 
+/** The text parts alone, each by itself. */
+export function textsOf(parts: readonly Part[]): string[] {
+  return parts.flatMap(({ kind }) => (kind?.$case === "text" ? [kind.value] : []));
+}
+
 export function callsOf(parts: readonly Part[] = []): ToolCall[] {
   return parts.flatMap(({ kind }) => (kind?.$case === "toolCall" ? [kind.value] : []));
 }
@@ -25,12 +30,30 @@ export function textResult(callId: string, text: string, isError: boolean): Tool
 
 /** Undefined unless the model wrote a JSON object, or nothing. */
 export function parseArguments(call: ToolCall): Record<string, unknown> | undefined {
+  return parseObject(call.arguments.trim() || "{}");
+}
+
+/** Undefined unless the text is a JSON object. */
+export function parseObject(text: string): Record<string, unknown> | undefined {
   try {
-    const value = JSON.parse(call.arguments.trim() || "{}");
+    const value = JSON.parse(text);
     return typeof value === "object" && value !== null && !Array.isArray(value) ? value : undefined;
   } catch {
     return undefined;
   }
+}
+
+export function isMedia({ kind }: Part): boolean {
+  return kind?.$case === "media";
+}
+
+/** As `mediaOf(parts).some(test)`, without building a list: every model call asks this of its whole history. */
+export function holdsMedia(parts: readonly Part[], test: (media: Media) => boolean): boolean {
+  for (const { kind } of parts) {
+    if (kind?.$case === "media" && test(kind.value)) return true;
+    if (kind?.$case === "toolResult" && holdsMedia(kind.value.parts, test)) return true;
+  }
+  return false;
 }
 
 /** Attachments, those of tool results included. */

@@ -14,6 +14,7 @@ export { type Depth, type Item, isDamage } from "./queue.ts";
 export { Register } from "./registers.ts";
 export { scan, walk } from "./scan.ts";
 export { purge, type Removal, shred } from "./shred.ts";
+export { storeMedia } from "./store-media.ts";
 export { ensureStream, isConflict, isFull, isRestoring, markRestoring, type Nats } from "./streams.ts";
 export { type Attributes, type Span, type Tracer, traced, within } from "./tracer.ts";
 export type { Stored } from "./wire.ts";

@@ -1,9 +1,10 @@
 import { randomBytes } from "node:crypto";
 import type { Usage } from "@turnpike/contracts/attempt";
 import type { Part, ToolCall } from "@turnpike/contracts/message";
+import { parseObject } from "@turnpike/contracts/parts";
 import type { Finish, ModelRequest, StreamEvent } from "./call.ts";
 import { AttemptError } from "./errors.ts";
-import { flatName, parseArguments } from "./tools.ts";
+import { flatName } from "./tools.ts";
 
 /** `window` is a stop for want of room in the context. */
 export type StopReason = "stop" | "length" | "refusal" | "window";
@@ -102,7 +103,7 @@ export class Answer {
     const block = this.#block;
     if (!block) return;
     if (block.wrapped) {
-      const input = parseArguments(block.text)?.input;
+      const input = parseObject(block.text)?.input;
       if (typeof input === "string") block.text = input;
       this.events?.push({ type: "delta", text: block.text });
     } else if (typeof block.head === "object" && !block.head.custom && block.text === "") {

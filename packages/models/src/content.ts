@@ -1,8 +1,8 @@
 import type { Media, Part, ToolResult } from "@turnpike/contracts/message";
 import { Inexpressible } from "./protocol.ts";
 
-/** The words of some parts, without reasoning, calls or media. */
-export function textOf(parts: readonly Part[]): string {
+/** The words of some parts, without reasoning, calls or media. A blank line separates them. */
+export function paragraphsOf(parts: readonly Part[]): string {
   let text = "";
   for (const { kind } of parts) {
     if (kind?.$case === "text" || kind?.$case === "refusal") text += text ? `\n\n${kind.value}` : kind.value;
@@ -12,11 +12,9 @@ export function textOf(parts: readonly Part[]): string {
 
 /** A result's words, for a protocol that has no other way to say that the call failed. */
 export function resultText({ parts, isError }: ToolResult): string {
-  const text = textOf(parts);
+  const text = paragraphsOf(parts);
   return isError && !/^error/i.test(text) ? `Error: ${text}` : text;
 }
-
-export const isMedia = (part: Part) => part.kind?.$case === "media";
 
 type Attachment =
   | { kind: "text"; text: string }

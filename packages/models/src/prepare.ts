@@ -1,7 +1,8 @@
 import type { ProtocolName } from "@turnpike/config";
 import type { Candidate } from "@turnpike/contracts/attempt";
 import { describeError } from "@turnpike/contracts/error";
-import type { Part } from "@turnpike/contracts/message";
+import type { Media } from "@turnpike/contracts/message";
+import { holdsMedia } from "@turnpike/contracts/parts";
 import type { Dispatcher } from "undici";
 import { anthropic } from "./anthropic/index.ts";
 import type { Call, ModelRequest, Original } from "./call.ts";
@@ -81,15 +82,10 @@ export function prepare(call: Call, candidate: Candidate, target: Target): Prepa
 
 function beyondModel(request: ModelRequest, candidate: Candidate, { info }: Target): string | undefined {
   if (!info.tools && request.tools.length > 0) return "tools";
-  if (!info.images && request.messages.some(({ parts }) => parts.some(holdsImage))) return "images";
+  if (!info.images && request.messages.some(({ parts }) => holdsMedia(parts, isImage))) return "images";
   if (info.fixedSampling && (request.temperature ?? 1) !== 1) return "a temperature";
   if (info.efforts?.length === 0 && !/^(none|off|)$/.test(candidate.reasoning)) return "a reasoning effort";
   return undefined;
-}
-
-function holdsImage({ kind }: Part): boolean {
-  if (kind?.$case === "toolResult") return kind.value.parts.some(holdsImage);
-  return kind?.$case === "media" && kind.value.mimeType.startsWith("image");
 }
 
 function forwardedHeaders({ headers }: Original, { passThrough }: Protocol): Original["headers"] {
@@ -109,4 +105,8 @@ function handBack({ body }: Original, { passThrough }: Protocol, issuer: string)
     }
     return isChanged ? JSON.stringify(parsed) : text;
   };
+}
+
+function isImage({ mimeType }: Media): boolean {
+  return mimeType.startsWith("image");
 }

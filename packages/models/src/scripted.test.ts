@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { textOf } from "./content.ts";
+import { paragraphsOf } from "./content.ts";
 import { clock, modelsFor, system, text, tool, toolResult, user } from "./test-support.ts";
 
 test("asked the time, it calls the clock and reports the result under its label", async () => {
@@ -10,13 +10,13 @@ test("asked the time, it calls the clock and reports the result under its label"
   expect(name).toBe("clock");
 
   const answer = await ask("scripted/large", { messages: [...messages, message, tool(toolResult(id, text("noon")))] });
-  expect(textOf(answer.message.parts)).toBe("[scripted large model] The tool answered: noon");
+  expect(paragraphsOf(answer.message.parts)).toBe("[scripted large model] The tool answered: noon");
   expect(answer.attempts[0].costUsd).toBeGreaterThan(0);
   expect((await ask("scripted/small", { messages, tools: [clock], toolChoice: "none" })).finish).toBe("stop");
 });
 
 test("its summary is short and labelled", async () => {
   const messages = [system("Summarise the conversation."), user("We planned the release. ".repeat(500))];
-  const summary = textOf((await modelsFor({}).ask("scripted/small", { messages })).message.parts);
+  const summary = paragraphsOf((await modelsFor({}).ask("scripted/small", { messages })).message.parts);
   expect(summary).toMatch(/^\[scripted small model\] In place of a summary.{0,40}We planned the release.{0,400}$/);
 });

@@ -1,5 +1,6 @@
 import { hash } from "node:crypto";
 import type { ToolCall, ToolDefinition } from "@turnpike/contracts/message";
+import { parseObject } from "@turnpike/contracts/parts";
 
 /** A tool's name for a protocol without namespaces: at most 64 letters, digits, hyphens and underscores. */
 export function flatName({ name, namespace }: { name: string; namespace?: string | undefined }): string {
@@ -24,21 +25,11 @@ export function asFunction(tool: ToolDefinition): { name: string; description: s
   return { name, description: tool.description, schema };
 }
 
-/** The arguments of a call as an object, or undefined if the model wrote something else. */
-export function parseArguments(text: string): Record<string, unknown> | undefined {
-  try {
-    const value = JSON.parse(text);
-    return typeof value === "object" && !Array.isArray(value) ? (value ?? undefined) : undefined;
-  } catch {
-    return undefined;
-  }
-}
-
 /** Providers refuse a history whose arguments are not a JSON object, so free or broken text is wrapped in one. */
 export function argumentsObject(call: ToolCall): object {
-  return (!call.custom && parseArguments(call.arguments || "{}")) || { input: call.arguments };
+  return (!call.custom && parseObject(call.arguments || "{}")) || { input: call.arguments };
 }
 
 export function argumentsText(call: ToolCall): string {
-  return !call.custom && parseArguments(call.arguments) ? call.arguments : JSON.stringify(argumentsObject(call));
+  return !call.custom && parseObject(call.arguments) ? call.arguments : JSON.stringify(argumentsObject(call));
 }

@@ -6,6 +6,7 @@ import { callsOf, resultsOf } from "@turnpike/contracts/parts";
 import type { SessionState } from "@turnpike/contracts/state";
 import { branchOf, pathTo } from "./context/branch.ts";
 import { MAX_RESULT_LIMIT, shortenResults } from "./context/shorten.ts";
+import { countCalls } from "./stage.ts";
 
 export function addNode(state: SessionState, node: Node): SessionState {
   const next = { ...state, leafId: node.id, lastNode: state.lastNode + 1 };
@@ -81,17 +82,10 @@ function openCalls(state: SessionState, node: Node): SessionState {
   const earlier = context
     .filter((other) => other.turn === node.turn && other.id !== node.id)
     .flatMap((other) => callsOf(other.message?.parts));
-  const repeats = calls.filter((call) =>
-    earlier.some((it) => it.name === call.name && it.arguments === call.arguments),
-  );
   return {
     ...state,
     turn: { ...turn, calls: calls.map((call) => ({ call, deadlineMs: 0 })) },
-    stage: {
-      ...stage,
-      toolCalls: stage.toolCalls + calls.length,
-      repeatedToolCalls: stage.repeatedToolCalls + repeats.length,
-    },
+    stage: countCalls(stage, calls, earlier),
   };
 }
 

@@ -12,7 +12,7 @@ export { parseCommand } from "./messages/commands.ts";
 export { reportActivity } from "./messages/reports.ts";
 export { sideCall } from "./messages/side-question.ts";
 export type { AgentSettings, Circumstances, Policy, Tool } from "./policy.ts";
-export { planOf, relayOrder } from "./stage.ts";
+export { countCalls, planOf, relayOrder } from "./stage.ts";
 export { describeTask, waitMsOf } from "./tasks/parent.ts";
 export { TASK_TOOLS, taskTools } from "./tasks/tools.ts";
 export { type ModelCall, type ModelResult, stepCall } from "./turn/call-model.ts";

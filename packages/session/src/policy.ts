@@ -2,13 +2,12 @@ import type { Candidate, Failure } from "@turnpike/contracts/attempt";
 import type { Decision, Stage } from "@turnpike/contracts/decision";
 import type { Lease } from "@turnpike/contracts/event";
 import type { ToolDefinition } from "@turnpike/contracts/message";
+import type { QueueModeName } from "@turnpike/contracts/queue-modes";
 
 export interface HistoryLimit {
   readonly maxMessages: number;
   readonly maxTokens: number;
 }
-
-export type QueueModeName = "steer" | "followup" | "collect" | "interrupt";
 
 export interface AgentSettings {
   readonly plan: string;

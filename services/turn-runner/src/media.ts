@@ -1,5 +1,5 @@
-import type { Message, Part } from "@turnpike/contracts/message";
-import { textPart } from "@turnpike/contracts/parts";
+import type { Media, Message, Part } from "@turnpike/contracts/message";
+import { holdsMedia, textPart } from "@turnpike/contracts/parts";
 
 interface Access {
   fetch(blob: string): Promise<Uint8Array>;
@@ -9,13 +9,12 @@ interface Access {
 
 /** Replaces references to the object store with their bytes. Most histories have none, and are returned as they are. */
 export function withMedia(messages: Message[], access: Access): Message[] | Promise<Message[]> {
-  if (!messages.some(({ parts }) => parts.some(holdsBlob))) return messages;
+  if (!messages.some(({ parts }) => holdsMedia(parts, isBlob))) return messages;
   return Promise.all(messages.map(async (message) => ({ ...message, parts: await resolve(message.parts, access) })));
 }
 
-function holdsBlob({ kind }: Part): boolean {
-  if (kind?.$case === "toolResult") return kind.value.parts.some(holdsBlob);
-  return kind?.$case === "media" && kind.value.source?.$case === "blob";
+function isBlob({ source }: Media): boolean {
+  return source?.$case === "blob";
 }
 
 function resolve(parts: readonly Part[], access: Access): Promise<Part[]> {

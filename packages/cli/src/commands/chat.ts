@@ -1,25 +1,18 @@
 import { randomUUID } from "node:crypto";
 import { createInterface } from "node:readline";
 import { describeError } from "@turnpike/contracts/error";
-import { QueueMode } from "@turnpike/contracts/inbound";
+import { QUEUE_MODES, type QueueModeName } from "@turnpike/contracts/queue-modes";
 import { SessionServiceDefinition } from "@turnpike/contracts/session_service";
 import { type Command, Option } from "commander";
 import { printAnswer } from "../answer.ts";
 import { api } from "../connection.ts";
 import { type JsonOption, note, resultCommand } from "../output.ts";
 
-const MODES = {
-  steer: QueueMode.STEER,
-  followup: QueueMode.FOLLOWUP,
-  collect: QueueMode.COLLECT,
-  interrupt: QueueMode.INTERRUPT,
-};
-
 interface Options extends JsonOption {
   readonly agent?: string;
   readonly session?: string;
   readonly sessionId?: string;
-  readonly mode?: keyof typeof MODES;
+  readonly mode?: QueueModeName;
 }
 
 type Say = (text: string) => Promise<void>;
@@ -30,11 +23,11 @@ export function command(): Command {
     .option("--agent <id>", "the agent (default: the one that the bindings choose)")
     .option("--session <name>", "the conversation to continue or start (default: a new one)")
     .addOption(new Option("--session-id <id>", "an existing session, by its id").conflicts(["agent", "session"]))
-    .addOption(new Option("--mode <mode>", "what a message does during a turn").choices(Object.keys(MODES)))
+    .addOption(new Option("--mode <mode>", "what a message does during a turn").choices([...QUEUE_MODES.keys()]))
     .action(async (words: string[], options: Options) => {
       const sessions = api(SessionServiceDefinition);
       const { agent, sessionId, session = `chat-${randomUUID().slice(0, 8)}` } = options;
-      const mode = options.mode && MODES[options.mode];
+      const mode = options.mode && QUEUE_MODES.get(options.mode);
       const say: Say = (text) => printAnswer(sessions.chat({ agent, session, sessionId, mode, text }), options);
       if (words.length > 0) await say(words.join(" "));
       else if (process.stdin.isTTY) await converse(say, sessionId ?? session);

@@ -1,7 +1,8 @@
 import { type Media, type Message, type Part, Role } from "@turnpike/contracts/message";
+import { isMedia } from "@turnpike/contracts/parts";
 import { cacheControl } from "../cache-markers.ts";
 import type { CallIds } from "../call-ids.ts";
-import { attachment, isMedia, resultText, textOf } from "../content.ts";
+import { attachment, paragraphsOf, resultText } from "../content.ts";
 import { Inexpressible, type Json, type Settings } from "../protocol.ts";
 import { ownSignature } from "../signatures.ts";
 import { argumentsText, flatName } from "../tools.ts";
@@ -38,7 +39,7 @@ export function writeMessages(messages: readonly Message[], settings: Settings):
 
 function writeContent(parts: readonly Part[], settings: Settings): string | Json[] {
   const marks = takesCacheMarkers(settings);
-  if (!parts.some((part) => isMedia(part) || (marks && part.cache))) return textOf(parts);
+  if (!parts.some((part) => isMedia(part) || (marks && part.cache))) return paragraphsOf(parts);
   return parts.flatMap<Json>(({ kind, cache }) => {
     if (kind?.$case === "media") return writeMedia(kind.value, settings);
     if (kind?.$case !== "text") return [];
@@ -58,7 +59,7 @@ function writeMedia(media: Media, settings: Settings): Json {
 }
 
 function writeAssistant(parts: readonly Part[], ids: CallIds, settings: Settings): Json | undefined {
-  const content = textOf(parts);
+  const content = paragraphsOf(parts);
   const message: Json = { role: "assistant", content };
   const calls: Json[] = [];
   let thought = "";

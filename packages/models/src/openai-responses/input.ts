@@ -1,6 +1,7 @@
 import { type Message, type Part, Role, type ToolResult } from "@turnpike/contracts/message";
+import { isMedia } from "@turnpike/contracts/parts";
 import type { CallIds } from "../call-ids.ts";
-import { attachment, isMedia, resultText, textOf } from "../content.ts";
+import { attachment, paragraphsOf, resultText } from "../content.ts";
 import { Inexpressible, type Json, type Settings } from "../protocol.ts";
 import { ownSignature } from "../signatures.ts";
 import { argumentsText, flatName } from "../tools.ts";
@@ -10,7 +11,7 @@ export function writeInput(messages: readonly Message[], settings: Settings): Js
   const ids = callIds();
   return messages.flatMap<Json>(({ role, parts }) => {
     if (role !== Role.ASSISTANT && role !== Role.TOOL) {
-      const content = parts.some(isMedia) ? parts.flatMap<Json>(writePiece) : textOf(parts);
+      const content = parts.some(isMedia) ? parts.flatMap<Json>(writePiece) : paragraphsOf(parts);
       return { role: role === Role.SYSTEM ? "system" : "user", content };
     }
     // Reasoning is refused without the item that it led to.

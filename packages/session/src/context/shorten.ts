@@ -1,5 +1,5 @@
 import { type Message, type Part, Role } from "@turnpike/contracts/message";
-import { textPart } from "@turnpike/contracts/parts";
+import { textPart, textsOf } from "@turnpike/contracts/parts";
 
 /** The bounds on a tool result's length in a request, in characters. */
 export const MAX_RESULT_LIMIT = 400_000;
@@ -21,7 +21,7 @@ export function shortenResults(message: Message, limit: number): Message {
   const parts = message.parts.map((part): Part => {
     if (part.kind?.$case !== "toolResult") return part;
     const result = part.kind.value;
-    const texts = result.parts.flatMap(({ kind }) => (kind?.$case === "text" ? [kind.value] : []));
+    const texts = textsOf(result.parts);
     if (texts.reduce((length, text) => length + text.length, 0) <= limit) return part;
     const media = result.parts.filter(({ kind }) => kind?.$case !== "text");
     const shortened = [textPart(shorten(texts.join("\n"), limit)), ...media];

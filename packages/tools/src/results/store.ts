@@ -1,6 +1,7 @@
 import { randomBytes } from "node:crypto";
 import type { Part, ToolResult } from "@turnpike/contracts/message";
-import { textPart } from "@turnpike/contracts/parts";
+import { isMedia, textPart, textsOf } from "@turnpike/contracts/parts";
+import { storeMedia } from "@turnpike/log";
 import type { CallContext, Output } from "../tool.ts";
 import { mask } from "./mask.ts";
 
@@ -11,12 +12,11 @@ export const resultBlob = (id: string) => `result-${id}`;
 
 /** Makes an output fit for the log: secrets are masked, and media and long text go to the object store. */
 export async function toResult({ parts, isError }: Output, context: CallContext): Promise<ToolResult> {
-  const texts = parts.flatMap(({ kind }) => (kind?.$case === "text" ? [kind.value] : []));
-  const media = parts.filter(({ kind }) => kind?.$case === "media");
+  const { bus, address, config, job } = context;
   // Providers refuse a result with nothing in it.
-  const text = mask(texts.join("\n"), context.config.tools.mask).toWellFormed() || "(no text)";
-  const stored = await Promise.all([storeText(text, context), ...media.map((part) => storeMedia(part, context))]);
-  return { callId: context.job.call?.id ?? "", parts: stored, isError };
+  const text = mask(textsOf(parts).join("\n"), config.tools.mask).toWellFormed() || "(no text)";
+  const stored = await Promise.all([storeText(text, context), storeMedia(bus, address, parts.filter(isMedia))]);
+  return { callId: job.call?.id ?? "", parts: stored.flat(), isError };
 }
 
 /** Keeps both ends in view, since logs and listings often end with what matters. */
@@ -29,13 +29,6 @@ async function storeText(text: string, { agent, bus, address }: CallContext): Pr
   const head = pageEnd(text, room - tail);
   const note = `[${text.length - head - tail} of ${text.length} characters are left out. ${readOn(id, head)}]`;
   return textPart(`${text.slice(0, head)}\n${note}\n${text.slice(-tail).toWellFormed()}`);
-}
-
-async function storeMedia(part: Part, { bus, address }: CallContext): Promise<Part> {
-  const { kind } = part;
-  if (kind?.$case !== "media" || kind.value.source?.$case !== "data") return part;
-  const source = { $case: "blob", value: await bus.blobs.put(address, kind.value.source.value) } as const;
-  return { kind: { $case: "media", value: { ...kind.value, source } } };
 }
 
 export function readOn(id: string, offset: number): string {

@@ -1,5 +1,6 @@
 import { type Media, Message, Part, Role } from "@turnpike/contracts/message";
 import type { Node } from "@turnpike/contracts/node";
+import { textPart } from "@turnpike/contracts/parts";
 import { faultOf } from "../tree/check.ts";
 import { damage } from "./rows.ts";
 
@@ -35,10 +36,6 @@ export function parentsFirst(drafts: readonly Draft[]): Node[] {
     for (const node of [...waiting].reverse()) placed.add(node);
   }
   return [...placed];
-}
-
-export function textPart(value: string): Part {
-  return Part.create({ kind: { $case: "text", value } });
 }
 
 /** Providers refuse an empty text part. */

@@ -1,9 +1,10 @@
 import { isDeepStrictEqual } from "node:util";
 import { Message, type Part, Role } from "@turnpike/contracts/message";
 import { Node } from "@turnpike/contracts/node";
+import { textPart } from "@turnpike/contracts/parts";
 import { z } from "zod";
 import { childrenOf, isCompaction, keptBy, ROLES, type Tree, textOf } from "../tree/nodes.ts";
-import { missingMedia, noteMessage, parentsFirst, resultMessage, textPart } from "./draft.ts";
+import { missingMedia, noteMessage, parentsFirst, resultMessage } from "./draft.ts";
 import { at, damage, type Row } from "./rows.ts";
 
 const id = z.union([z.string().min(1), z.int().transform(String)]);

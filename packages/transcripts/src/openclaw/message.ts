@@ -2,6 +2,7 @@ import { Usage } from "@turnpike/contracts/attempt";
 import { Sender } from "@turnpike/contracts/conversation";
 import { type Part, Role } from "@turnpike/contracts/message";
 import type { Node } from "@turnpike/contracts/node";
+import { textPart } from "@turnpike/contracts/parts";
 import { z } from "zod";
 import {
   callPart,
@@ -10,7 +11,6 @@ import {
   noteMessage,
   reasoningParts,
   resultMessage,
-  textPart,
   textParts,
 } from "../import/draft.ts";
 

@@ -1,5 +1,5 @@
 import { type Media, type Part, Role } from "@turnpike/contracts/message";
-import { textPart } from "@turnpike/contracts/parts";
+import { isMedia, textPart } from "@turnpike/contracts/parts";
 import type { SendRequest, SessionServiceDefinition } from "@turnpike/contracts/session_service";
 import { type Call, type Handlers, requireRole } from "@turnpike/service";
 import { branchOf } from "@turnpike/session";
@@ -62,7 +62,7 @@ export function sessionHandlers(ingress: Ingress): Handlers<typeof SessionServic
       const { to, path, role } = await pathTo(request, call);
       if (role !== Role.USER) throw invalid(`Node ${request.nodeId} is not a user's message, so it cannot be edited.`);
       if (request.text.trim() === "") throw invalid("The new text is empty.");
-      const media = path.at(-1)?.message?.parts.filter(({ kind }) => kind?.$case === "media") ?? [];
+      const media = path.at(-1)?.message?.parts.filter(isMedia) ?? [];
       const value = { branch: branchOf(path.slice(0, -1)), run: true, parts: [textPart(request.text), ...media] };
       return send(context, call, to, { $case: "checkout", value }, request.idempotencyKey);
     },

@@ -6,7 +6,7 @@ import { Node } from "@turnpike/contracts/node";
 import { callsOf, resultsOf } from "@turnpike/contracts/parts";
 import { Turn } from "@turnpike/contracts/state";
 import type { NamedPlan } from "@turnpike/routing";
-import { conversationForDecider, initialState } from "@turnpike/session";
+import { conversationForDecider, countCalls, initialState } from "@turnpike/session";
 import type { GatewayContext } from "./gateway.ts";
 import type { History } from "./history.ts";
 import type { Identity } from "./identify.ts";
@@ -88,15 +88,10 @@ function afterResults({ stage, failuresInRow }: Bookmark, { messages, answered, 
   if (!stage || calls.length === 0) return { stage, failuresInRow };
   const turnStart = messages.findLastIndex(({ role }, index) => role === Role.USER && index < answered);
   const earlier = messages.slice(turnStart + 1, answered - 1).flatMap(({ parts }) => callsOf(parts));
-  const repeats = calls.filter((call) =>
-    earlier.some((it) => it.name === call.name && it.arguments === call.arguments),
-  );
   const results = tail.flatMap(({ parts }) => resultsOf(parts));
   return {
     stage: {
-      ...stage,
-      toolCalls: stage.toolCalls + calls.length,
-      repeatedToolCalls: stage.repeatedToolCalls + repeats.length,
+      ...countCalls(stage, calls, earlier),
       failedToolCalls: stage.failedToolCalls + results.filter(({ isError }) => isError).length,
     },
     failuresInRow: results.reduce((inRow, { isError }) => (isError ? inRow + 1 : 0), failuresInRow),

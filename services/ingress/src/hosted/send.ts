@@ -6,13 +6,12 @@ import { describeError, type ErrorKind, TurnpikeError } from "@turnpike/contract
 import { Status } from "@turnpike/contracts/event";
 import { type Inbound, QueueMode } from "@turnpike/contracts/inbound";
 import type { Part } from "@turnpike/contracts/message";
-import { textOf } from "@turnpike/contracts/parts";
+import { isMedia, textOf } from "@turnpike/contracts/parts";
 import type { Accepted, Outcome, Update } from "@turnpike/contracts/session_service";
-import { type Address, FORMAT, isFull } from "@turnpike/log";
+import { type Address, FORMAT, isFull, storeMedia } from "@turnpike/log";
 import { type Call, faultPoint, type ServiceContext } from "@turnpike/service";
 import { parseCommand } from "@turnpike/session";
 import { forCaller, invalid } from "../errors.ts";
-import { storeMedia } from "../store-media.ts";
 import { formatCursor } from "./cursor.ts";
 import type { Destination } from "./destination.ts";
 import { Feed } from "./feed.ts";
@@ -46,10 +45,6 @@ export function checkMedia(parts: readonly Part[]): void {
     if (source?.$case === "url" || (source?.$case === "data" && mimeType)) continue;
     throw invalid("An attachment needs a url, or data and a MIME type.");
   }
-}
-
-function isMedia({ kind }: Part): boolean {
-  return kind?.$case === "media";
 }
 
 /** Stores a message, and says where a watch for its answer starts. */

@@ -1,9 +1,11 @@
-import type { Part } from "@turnpike/contracts/message";
-import type { Address, Bus } from "@turnpike/log";
+import type { Media, Part } from "@turnpike/contracts/message";
+import { holdsMedia } from "@turnpike/contracts/parts";
+import type { Address } from "./address.ts";
+import type { Bus } from "./bus.ts";
 
 /** Events hold a reference to media, so that they stay small. Parts without any are returned as they are. */
 export function storeMedia(bus: Bus, address: Address, parts: Part[]): Part[] | Promise<Part[]> {
-  if (!parts.some(holdsData)) return parts;
+  if (!holdsMedia(parts, isData)) return parts;
   const stored = parts.map(async (part): Promise<Part> => {
     const { kind } = part;
     if (kind?.$case === "toolResult") {
@@ -17,7 +19,6 @@ export function storeMedia(bus: Bus, address: Address, parts: Part[]): Part[] | 
   return Promise.all(stored);
 }
 
-function holdsData({ kind }: Part): boolean {
-  if (kind?.$case === "toolResult") return kind.value.parts.some(holdsData);
-  return kind?.$case === "media" && kind.value.source?.$case === "data";
+function isData({ source }: Media): boolean {
+  return source?.$case === "data";
 }
