@@ -41,7 +41,12 @@ test("the router needs providers' keys once a model decides", () => {
 });
 
 test("tool-executor masks every secret that it is given, read or not", () => {
-  const env = { CRM_HOST: "crm.example", CRM_KEY: "crm-secret-1", ACME_KEY: "acme-secret-1" };
+  const env = {
+    GUARD_URL: "https://guard.example",
+    CRM_HOST: "crm.example",
+    CRM_KEY: "crm-secret-1",
+    ACME_KEY: "acme-secret-1",
+  };
   expect(parseConfig(written, env, "It", "tool-executor").tools.mask).toEqual(
     expect.arrayContaining(["crm-secret-1", "acme-secret-1"]),
   );
