@@ -188,9 +188,9 @@ describe.skipIf(!chromiumPath)("the console in Chromium", () => {
         .getByText(text)
         .evaluate((line) => line.getBoundingClientRect().top > 0 && line.getBoundingClientRect().top < innerHeight);
     expect(await isInView("Line 599.")).toBe(true);
-    await press("Show earlier (560 nodes)");
-    await sees("Line 520.");
-    expect([await isInView("Line 520."), await isInView("Line 560.")]).toEqual([false, true]);
+    await press("Show earlier (580 nodes)");
+    await sees("Line 560.");
+    expect([await isInView("Line 560."), await isInView("Line 580.")]).toEqual([false, true]);
 
     await page.getByRole("link", { name: "Tree" }).click();
     await page.getByRole("link", { name: "Line 599." }).press("Home");

@@ -3,7 +3,7 @@ import { Role } from "@turnpike/contracts/message";
 import type { Node } from "@turnpike/contracts/node";
 
 /** A user's message and what follows it on a branch, or a summary. */
-export interface Exchange {
+interface Exchange {
   readonly nodes: readonly Node[];
   readonly stages: readonly StageEvidence[];
 }

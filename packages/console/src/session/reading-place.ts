@@ -1,7 +1,7 @@
 import { useLayoutEffect, useRef, useState } from "react";
 
 /** A long branch is shown a part at a time. These count nodes. */
-const STEP = 40;
+const STEP = 20;
 const MOST_SHOWN = 400;
 /** A reader this near the end is following it. */
 const FOLLOW_PX = 80;

@@ -9,7 +9,7 @@ import { columnText, type Sql } from "../store/index.ts";
 const PAGE = 50;
 const MAX_TEXT_LENGTH = 200;
 /** Nodes have no index on their text, which every turn would pay for. A page reads those of this many sessions. */
-const SCANNED_SESSIONS = 10_000;
+const SCANNED_SESSIONS = 5000;
 const SNIPPET = { before: 40, length: 160 };
 
 interface Row {
