@@ -128,6 +128,9 @@ describe.skipIf(!chromiumPath)("the console in Chromium", () => {
     const { page, sees, press, write } = await open("/sessions/new");
     await write(SIMPLE);
     await sees(`echo: ${SIMPLE}`);
+    // Only the watch brings this reply, so from here on no live text is missed.
+    await write("/status");
+    await sees("Agent main, plan auto");
 
     stack.fake.script = ({ last }) =>
       last.text === "Begin"
@@ -154,6 +157,7 @@ describe.skipIf(!chromiumPath)("the console in Chromium", () => {
     await sees("from a person");
     await write("What is the capital of Portugal, please?");
     await sees("Protection applied.");
+    await sees("echo: What is the capital of Portugal, please?");
 
     await press("Edit and branch");
     await page.getByLabel("New text").fill("Another way");
