@@ -89,11 +89,14 @@ test("a running turn and its task are stopped first, and nothing late brings the
   const answer = stack.fake.script;
   const asked = stack.fake.requests.length;
   stack.fake.script = () => new Promise(() => {});
-  const task = await stack.client(TaskServiceDefinition).submit({ worker: "clerk", text: "old", parentId: sessionId });
+  const tasks = stack.client(TaskServiceDefinition);
+  const task = await tasks.submit({ worker: "clerk", text: "old", parentId: sessionId });
   const running = stack.say("old too", { sessionId });
   await expect.poll(() => stack.fake.requests.length).toBe(asked + 2);
+  expect(await codeOf(tasks.get(task))).toBe("ok");
 
   expect((await erase(sessionId)).tasks).toBe(1);
+  expect(await codeOf(tasks.get(task))).toBe("unknown_task");
   expect((await running).status).toBe(Status.STOPPED);
   for (const previous of [0, stale.sequence])
     expect(await bus.log.append({ ...stale.commit, previous })).toBeUndefined();

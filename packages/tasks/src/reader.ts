@@ -1,5 +1,5 @@
 import { type Task, TaskState } from "@turnpike/contracts/task";
-import { type Address, addressKey, type Bus } from "@turnpike/log";
+import { type Address, addressKey, type Bus, isTombstone } from "@turnpike/log";
 import { LRUCache } from "lru-cache";
 
 /** Live news may be dropped, so a waiter also looks by itself. */
@@ -64,6 +64,7 @@ export class TaskReader {
     let task = known?.task;
     for await (const { sequence, commit } of this.#bus.log.backwards(address, known?.head)) {
       head ??= sequence;
+      if (isTombstone(commit)) task = undefined;
       const changes = commit.events.flatMap(({ kind }) =>
         kind?.$case === "taskStarted" || kind?.$case === "taskEnded" ? [kind.value] : [],
       );
