@@ -57,10 +57,10 @@ describe("a turn", () => {
     session.toolResult("c2", "c");
     session.toolResult("c4", "e");
     expect(shown(session.call).slice(2)).toEqual([
-      "b",
       "a",
-      'There is no tool named "nope". Your tools: read, write.',
+      "b",
       "c",
+      'There is no tool named "nope". Your tools: read, write.',
       "e",
     ]);
   });
@@ -161,7 +161,7 @@ describe("a message for a busy session", () => {
     session.answer("", ["write", "write"]);
     session.say("wait");
     session.toolResult("c0", "written");
-    expect(shown(session.call)).toEqual(["go", "", "Skipped: the user has sent a new message.", "written", "wait"]);
+    expect(shown(session.call)).toEqual(["go", "", "written", "Skipped: the user has sent a new message.", "wait"]);
     expect(endings(session.answer("ok"))).toEqual([
       ["m1", Status.COMPLETED],
       ["m2", Status.COMPLETED],
@@ -225,8 +225,8 @@ describe("a stop", () => {
     session.say("/stop gently");
     session.toolResult("c0", "written");
     expect(shown(session.call).slice(2)).toEqual([
-      "Skipped: the turn is closing.",
       "written",
+      "Skipped: the turn is closing.",
       expect.stringMatching(/asked to stop/),
     ]);
   });

@@ -1,6 +1,6 @@
 import { type Message, type Part, Role, type ToolDefinition } from "@turnpike/contracts/message";
 import type { Node } from "@turnpike/contracts/node";
-import { textOf, textPart, textResult } from "@turnpike/contracts/parts";
+import { callsOf, resultsOf, textOf, textPart, textResult } from "@turnpike/contracts/parts";
 import type { SessionState } from "@turnpike/contracts/state";
 import type { Policy } from "../policy.ts";
 import { toolsOf } from "../turn/tools.ts";
@@ -57,7 +57,20 @@ export function assemble(state: SessionState, policy: Policy, { resultLimit, fro
 }
 
 export function messagesOf({ system, history, ending }: Prompt): Message[] {
-  return system ? [system, ...history, ...ending] : [...history, ...ending];
+  return inCallOrder(system ? [system, ...history, ...ending] : [...history, ...ending]);
+}
+
+/** The log has a step's results as they came. A chat template that drops the ids pairs them with the calls by position. */
+function inCallOrder(messages: Message[]): Message[] {
+  for (let asked = 0, end = 1; asked < messages.length; asked = end++) {
+    while (messages[end]?.role === Role.TOOL) end++;
+    if (end - asked <= 2) continue;
+    const ids = callsOf(messages[asked]?.parts).map(({ id }) => id);
+    const place = ({ parts }: Message) => ids.indexOf(resultsOf(parts)[0]?.callId ?? "");
+    const results = messages.slice(asked + 1, end).sort((a, b) => place(a) - place(b));
+    messages.splice(asked + 1, results.length, ...results);
+  }
+  return messages;
 }
 
 export function isGroup(state: SessionState): boolean {
