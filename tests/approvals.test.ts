@@ -77,6 +77,14 @@ test("a caller's tool is called through the watch stream, and its result may com
   expect((await stack.say("lookup", { sessionId: accepted.sessionId })).text).toMatch(/no tool named "lookup"/);
 });
 
+test("a file in a caller's result that no model reads is described, and fails no turn", async () => {
+  const accepted = await stack.sessions.send({ agent: "main", text: "pack", tools: [{ name: "pack" }] });
+  const { epoch, call } = await nextCall(stack.sessions.watch(accepted));
+  const media = [{ mimeType: "application/zip", source: { $case: "data", value: Buffer.from("PK") } }];
+  await stack.sessions.submitToolResult({ sessionId: accepted.sessionId, epoch, callId: call.id, text: "ok", media });
+  expect((await outcomeOf(stack.sessions.watch(accepted))).text).toMatch(/^got ok.*type application\/zip/s);
+});
+
 test("a caller's tool that is never answered times out", async () => {
   const { text } = await stack.say("slow", { tools: [{ name: "slow", timeoutMs: 200 }] });
   expect(text).toMatch(/^got .*The tool did not answer in time/);

@@ -95,6 +95,19 @@ test("a file is sent to the user and not to the model, from a workspace in up's 
   expect(await readdir(join(stack.dir, "data/workspaces/default", sessionId))).toEqual(["out"]);
 });
 
+test("an imported session keeps the user's files from the model too", async () => {
+  const { sessionId } = await use(stack, [
+    ["write_file", { path: "out.csv", content: "private" }],
+    ["send_file", { path: "out.csv" }],
+  ]);
+  await writeFile(join(stack.dir, "sent.jsonl"), (await stack.cli(["session", "export", sessionId])).stdout);
+  await stack.cli(["session", "import", "sent.jsonl", "--agent", "main", "--session", "moved"]);
+  expect((await stack.say("hi", { session: "moved" })).text).toBe("echo: hi");
+  const { messages } = stack.fake.requests.at(-1);
+  expect(messages.slice(-3).map(({ role }) => role)).toEqual(["tool", "assistant", "user"]);
+  expect(messages.at(-3).text).toBe("Sent out.csv (7 bytes) to the user.");
+});
+
 test("web_fetch reaches a private host that the operator lists", async () => {
   expect((await use(stack, [["web_fetch", { url: `${world.url}/page` }]])).text).toBe("did page");
 });

@@ -56,6 +56,11 @@ export function holdsMedia(parts: readonly Part[], test: (media: Media) => boole
   return false;
 }
 
+/** Whether every provider protocol can carry a file of this type. */
+export function isForModels(mimeType: string): boolean {
+  return /^(image\/(png|jpeg|gif|webp)$|text\/|application\/(pdf$|(json|xml|yaml)($|;)))/.test(mimeType);
+}
+
 /** Attachments, those of tool results included. */
 export function mediaOf(parts: readonly Part[] = []): Media[] {
   return parts.flatMap(({ kind }) => {

@@ -1,5 +1,5 @@
-import type { Media, Message, Part } from "@turnpike/contracts/message";
-import { holdsMedia, textPart } from "@turnpike/contracts/parts";
+import type { Message, Part } from "@turnpike/contracts/message";
+import { holdsMedia, isForModels, textPart } from "@turnpike/contracts/parts";
 
 interface Access {
   fetch(blob: string): Promise<Uint8Array>;
@@ -7,14 +7,13 @@ interface Access {
   takesImages(): boolean;
 }
 
-/** Replaces references to the object store with their bytes. Most histories have none, and are returned as they are. */
+/**
+ * Replaces references to the object store with their bytes, and leaves out the files of tool results that are not for
+ * the model. Most histories have no media, and are returned as they are.
+ */
 export function withMedia(messages: Message[], access: Access): Message[] | Promise<Message[]> {
-  if (!messages.some(({ parts }) => holdsMedia(parts, isBlob))) return messages;
+  if (!messages.some(({ parts }) => holdsMedia(parts, () => true))) return messages;
   return Promise.all(messages.map(async (message) => ({ ...message, parts: await resolve(message.parts, access) })));
-}
-
-function isBlob({ source }: Media): boolean {
-  return source?.$case === "blob";
 }
 
 function resolve(parts: readonly Part[], access: Access): Promise<Part[]> {
@@ -32,10 +31,12 @@ function resolve(parts: readonly Part[], access: Access): Promise<Part[]> {
   );
 }
 
-/** A tool's image stays in the history, where it would fail every later turn of a model that takes none. */
+/** A tool's file stays in the history, where it would fail every later turn of a model that cannot take it. */
 function forModel(part: Part, access: Access): Part[] {
   if (part.kind?.$case !== "media") return [part];
-  if (part.kind.value.forUser) return [];
-  const isUnseen = part.kind.value.mimeType.startsWith("image/") && !access.takesImages();
+  const { forUser, mimeType } = part.kind.value;
+  if (forUser) return [];
+  if (!isForModels(mimeType)) return [textPart(`[A file of type ${mimeType}, which you cannot be shown.]`)];
+  const isUnseen = mimeType.startsWith("image/") && !access.takesImages();
   return [isUnseen ? textPart("[An image, which this model cannot be shown.]") : part];
 }

@@ -2,7 +2,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import type { Attachment } from "@turnpike/channels";
 import { describeError } from "@turnpike/contracts/error";
 import type { Part } from "@turnpike/contracts/message";
-import { textPart } from "@turnpike/contracts/parts";
+import { isForModels, textPart } from "@turnpike/contracts/parts";
 import type { ServiceContext } from "@turnpike/service";
 import { transcribe } from "../hosted/transcribe.ts";
 
@@ -10,14 +10,13 @@ import { transcribe } from "../hosted/transcribe.ts";
 const MAX_BYTES = 20 * 1024 * 1024;
 const TRIES = 3;
 const RETRY_MS = 500;
-const FOR_MODELS = /^(image\/(png|jpeg|gif|webp)$|text\/|application\/(pdf|json|xml|yaml)$)/;
 
 /** An attachment as the model gets it. One that it cannot get becomes a note, so the agent can say what is wrong. */
 export async function partOf(context: ServiceContext, attachment: Attachment): Promise<Part> {
   const [mimeType = ""] = attachment.mimeType.toLowerCase().split(";");
   const isAudio = mimeType.startsWith("audio/");
   if (isAudio && !context.config().transcription) return noteOf(attachment, "transcription is not set up");
-  if (!isAudio && !FOR_MODELS.test(mimeType)) return noteOf(attachment, "no model reads this type");
+  if (!isAudio && !isForModels(mimeType)) return noteOf(attachment, "no model reads this type");
   if (attachment.bytes > MAX_BYTES) return noteOf(attachment, `it is larger than ${MAX_BYTES >> 20} MB`);
   try {
     const source = { $case: "data", value: await download(attachment) } as const;
