@@ -22,6 +22,7 @@ const url = `http://127.0.0.1:${server.address().port}`;
 const on = ["beforeModel", "afterModel", "beforeTool", "approval", "afterTool"];
 const agent = { model: "fake/large", tools: { allow: ["clock"], ask: ["refund"] } };
 const stack = await Stack.start({
+  idle: true,
   config: {
     agents: { main: agent, lax: agent, hasty: agent },
     hooks: {
@@ -31,6 +32,7 @@ const stack = await Stack.start({
     },
   },
 });
+const up = await stack.up();
 afterAll(async () => {
   await stack.stop();
   server.closeAllConnections();
@@ -68,6 +70,16 @@ test("a denied model call is not made, as a side question either", async () => {
   expect(stack.fake.requests).toEqual([]);
 });
 
+test.each(["deny", "abort"])("over HTTP, a hook's %s is a refusal and not an outage", async (action) => {
+  answers.beforeModel = () => ({ action });
+  const response = await fetch(`${stack.url}/v1/responses`, {
+    method: "POST",
+    headers: { "x-api-key": KEYS.admin.secret },
+    body: JSON.stringify({ model: "agent/main", input: "hi" }),
+  });
+  expect(response.status).toBe(403);
+});
+
 test("what a hook removes from a result is never stored", async () => {
   answers.afterTool = () => ({ action: "modify", text: "hidden" });
   const { sessionId, text } = await stack.say("clock");
@@ -95,9 +107,10 @@ test.each([
   expect([text, await stack.events(sessionId, "toolsRequested")]).toEqual([told, []]);
 });
 
-test("a failing hook that is no guard is passed over", async () => {
+test("a failing hook that is no guard is passed over, and up says why", async () => {
   answers = Object.fromEntries(on.map((point) => [point, () => 500]));
   expect((await stack.say("clock", { agent: "lax" })).text).toMatch(/^got .*\d{4}-/);
+  await up.printed(/a hook failed \(hook advice, point afterTool.* - .*500/);
 });
 
 test.each(["beforeTool", "afterTool"])("an abort at %s ends the turn, and the session goes on", async (point) => {

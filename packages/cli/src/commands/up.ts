@@ -98,6 +98,8 @@ async function up(options: Options): Promise<void> {
 
 /** A person reads this log, so its lines are sentences. */
 function onLog(line: string): void {
-  const { msg, err, sessionId } = JSON.parse(line);
-  note([msg, sessionId && `(session ${sessionId})`, err && `- ${err.message}`].filter(Boolean).join(" "));
+  const { msg, level: _level, time: _time, service: _service, err, ...fields } = JSON.parse(line);
+  const { cause = err?.message, ...facts } = fields;
+  const about = Object.entries(facts).map(([name, value]) => `${name} ${value}`);
+  note([msg, about.length > 0 && `(${about.join(", ")})`, cause && `- ${cause}`].filter(Boolean).join(" "));
 }

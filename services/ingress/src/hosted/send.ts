@@ -99,6 +99,8 @@ const KIND_OF_FAILURE: Record<string, ErrorKind> = {
   call_ended: "conflict",
   unknown_approval: "not_found",
   not_entitled: "forbidden",
+  hook_denied: "forbidden",
+  hook_aborted: "forbidden",
   context_too_large: "invalid",
   ineligible: "invalid",
   bad_request: "invalid",
