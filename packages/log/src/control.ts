@@ -70,8 +70,8 @@ export class Control {
     const consumer = await onceSettled(() => client.consumers.get(STREAM, { filter_subjects: [subjects] }));
     const messages = await consumer.consume({
       // Short pulls, so that the client soon notices a consumer that a server restart has lost.
-      expires: 5000,
-      idle_heartbeat: 1000,
+      expires: 15_000,
+      idle_heartbeat: 3000,
       callback: (message) => {
         try {
           listener(decode(topic, message.data), message.seq);

@@ -140,7 +140,7 @@ export class Queue<Value> {
 
   /** Takes items, sharing them with the other replicas. */
   async work(options: WorkOptions<Value>): Promise<Worker<Value>> {
-    const { manager, client, leaseMs } = this.nats;
+    const { manager, leaseMs } = this.nats;
     const config = {
       durable_name: "workers",
       ack_policy: AckPolicy.Explicit,
@@ -150,14 +150,14 @@ export class Queue<Value> {
       // An item past a delivery limit would stay and block its session, so workers judge that themselves.
       max_deliver: -1,
     };
-    const consumer = await onceSettled(() =>
+    await onceSettled(() =>
       manager.consumers.add(this.name, config).catch((error: unknown) => {
         if (!hasCode(error, CONSUMER_DIFFERS)) throw error;
         return manager.consumers.update(this.name, config.durable_name, config);
       }),
     );
     const { state } = await onceSettled(() => manager.streams.info(this.name));
-    return new Worker(this, client.consumers.getConsumerFromInfo(consumer), state, options);
+    return new Worker(this, config.durable_name, state, options);
   }
 }
 

@@ -1,6 +1,8 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { type Consumer, type ConsumerMessages, JetStreamError, type JsMsg, type StreamState } from "@nats-io/jetstream";
+import type { StreamState } from "@nats-io/jetstream";
+import { type Msg, nanos } from "@nats-io/transport-node";
 import { type Address, addressOf } from "./address.ts";
+import { deliveryOf, Puller } from "./puller.ts";
 import type { Item, Queue } from "./queue.ts";
 import { parentOf, type Span } from "./tracer.ts";
 
@@ -29,34 +31,33 @@ export interface WorkOptions<Value> {
   onError(error: unknown): void;
 }
 
-/** The server's minimum. A paused process keeps receiving items through its open pull, so pulls must be short. */
-const PULL_EXPIRES_MS = 1000;
 const RETRY_MS = 200;
+const [ACK, NAK, WORKING] = ["+ACK", "-NAK", "+WPI"].map((word) => Buffer.from(word));
 
 /** Pulls a queue's items and keeps their leases. */
 export class Worker<Value> {
   readonly #queue: Queue<Value>;
   readonly #options: WorkOptions<Value>;
   /** Each held message, and when it arrived. */
-  readonly #held = new Map<JsMsg, { arrived: number; span: Span | undefined }>();
-  readonly #heartbeats: NodeJS.Timeout;
+  readonly #held = new Map<Msg, { arrived: number; span: Span | undefined }>();
+  readonly #puller: Puller;
   readonly #pulling: Promise<void>;
-  #pull: ConsumerMessages | undefined;
+  /** Runs only while something is held. */
+  #heartbeats: NodeJS.Timeout | undefined;
   #onEnd: (() => void) | undefined;
   #stopping = false;
   #room: number;
   #newest: number;
   #unbrokenFrom: number;
 
-  constructor(queue: Queue<Value>, consumer: Consumer, stream: StreamState, options: WorkOptions<Value>) {
+  constructor(queue: Queue<Value>, consumer: string, stream: StreamState, options: WorkOptions<Value>) {
     this.#queue = queue;
     this.#options = options;
     this.#room = options.room;
     this.#newest = stream.last_seq;
     this.#unbrokenFrom = stream.messages === 0 ? 0 : stream.last_seq + 1;
-    const heartbeatMs = queue.nats.leaseMs / 4;
-    this.#heartbeats = setInterval(() => this.#heartbeat(performance.now() - heartbeatMs / 2), heartbeatMs);
-    this.#pulling = this.#keepPulling(consumer);
+    this.#puller = new Puller(queue.nats, queue.name, consumer, (message) => options.onDelivery(this.#hold(message)));
+    this.#pulling = this.#keepPulling();
   }
 
   /** Changes the most items to hold, from the next pull. */
@@ -69,7 +70,7 @@ export class Worker<Value> {
   async stop(graceMs: number): Promise<void> {
     this.#stopping = true;
     this.#onEnd?.();
-    await this.#pull?.close();
+    await this.#puller.close();
     await this.#pulling;
     await new Promise<void>((resolve) => {
       const timer = setTimeout(resolve, graceMs);
@@ -81,10 +82,10 @@ export class Worker<Value> {
       this.#onEnd();
     });
     clearInterval(this.#heartbeats);
-    for (const message of this.#held.keys()) this.#end(message, () => message.nak());
+    for (const message of this.#held.keys()) this.#end(message, () => message.respond(NAK));
   }
 
-  async #keepPulling(consumer: Consumer): Promise<void> {
+  async #keepPulling(): Promise<void> {
     while (!this.#stopping && !this.#queue.nats.connection.isClosed()) {
       const room = this.#room - this.#held.size;
       if (room <= 0) {
@@ -93,23 +94,20 @@ export class Worker<Value> {
         });
         continue;
       }
-      try {
-        this.#pull = await consumer.fetch({ max_messages: room, expires: PULL_EXPIRES_MS });
-        for await (const message of this.#pull) this.#options.onDelivery(this.#hold(message));
-      } catch (error) {
-        // The client reports a stall of this very process as missed heartbeats. The next pull shows if NATS is gone.
-        if (!(error instanceof JetStreamError && error.message === "heartbeats missed")) this.#options.onError(error);
-        await sleep(RETRY_MS);
-      }
+      const refusal = await this.#puller.pull(room);
+      if (refusal === undefined) continue;
+      this.#options.onError(new Error(`NATS refused a pull of ${this.#queue.name}: ${refusal}`));
+      await sleep(RETRY_MS);
     }
   }
 
-  #hold(message: JsMsg): Delivery<Value> {
+  #hold(message: Msg): Delivery<Value> {
     const { blobs, nats } = this.#queue;
-    const { streamSequence: sequence, deliveryCount: count } = message.info;
+    const { sequence, count } = deliveryOf(message);
     const address = addressOf(message.subject);
     const span = nats.tracer && this.#queue.startSpan("process", address, parentOf(message));
     this.#held.set(message, { arrived: performance.now(), span });
+    this.#heartbeats ??= setInterval(() => this.#heartbeat(), nats.leaseMs / 4);
     if (sequence > this.#newest + 1) this.#unbrokenFrom = sequence;
     const unbrokenFrom = sequence > this.#newest ? this.#unbrokenFrom : sequence;
     this.#newest = Math.max(this.#newest, sequence);
@@ -122,30 +120,38 @@ export class Worker<Value> {
       read: () => this.#queue.read(address, message),
       ack: () =>
         this.#end(message, () => {
-          if (message.data.length > 0) return message.ack();
+          if (message.data.length > 0) return void message.respond(ACK);
           // Its blob may go only when the item can no longer come back.
-          message
-            .ackAck()
+          nats.connection
+            .request(message.reply ?? "", ACK, { timeout: nats.leaseMs })
             .then(() => blobs.discard(address, message))
             .catch(this.#options.onError);
         }),
       release: (delayMs) => {
         this.#unbrokenFrom = Math.max(this.#unbrokenFrom, sequence + 1);
-        this.#end(message, () => message.nak(delayMs));
+        this.#end(message, () =>
+          message.respond(delayMs ? `${NAK} ${JSON.stringify({ delay: nanos(delayMs) })}` : NAK),
+        );
       },
       abandon: () => this.#end(message),
     };
   }
 
-  #end(message: JsMsg, tellServer?: () => void): void {
+  #end(message: Msg, tellServer?: () => void): void {
     this.#held.get(message)?.span?.end();
     if (!this.#held.delete(message)) return;
     if (tellServer) this.#queue.nats.wire.soon(tellServer);
     this.#onEnd?.();
   }
 
-  #heartbeat(arrivedBefore: number): void {
-    if (this.#queue.nats.connection.isClosed()) return;
-    for (const [message, { arrived }] of this.#held) if (arrived < arrivedBefore) message.working();
+  #heartbeat(): void {
+    const { connection, leaseMs } = this.#queue.nats;
+    if (this.#held.size === 0 || connection.isClosed()) {
+      clearInterval(this.#heartbeats);
+      this.#heartbeats = undefined;
+      return;
+    }
+    const arrivedBefore = performance.now() - leaseMs / 8;
+    for (const [message, { arrived }] of this.#held) if (arrived < arrivedBefore) message.respond(WORKING);
   }
 }

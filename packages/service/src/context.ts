@@ -32,7 +32,7 @@ export async function openContext({
 }: ContextOptions): Promise<ServiceContext> {
   const metrics = new Registry();
   // The default samples the event loop every 10 ms, which an idle process would feel.
-  collectDefaultMetrics({ register: metrics, eventLoopMonitoringPrecision: 500 });
+  collectDefaultMetrics({ register: metrics, eventLoopMonitoringPrecision: 1000 });
   const secrets = () => [...config().tools.mask, ...passwordsIn(natsUrl), ...passwordsIn(databaseUrl)];
   const logger = createLogger({ level: logLevel, service, secrets, write: onLog });
   const bus = await connectBus({ url: natsUrl, ...config().runtime, tracer: await openTracer(service, logger) });
