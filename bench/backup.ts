@@ -3,7 +3,7 @@ import { strictEqual } from "node:assert";
 import { statSync } from "node:fs";
 import { join } from "node:path";
 import { Commit } from "@turnpike/contracts/event";
-import { Stack } from "../tests/src/stack.ts";
+import { Stack } from "@turnpike/tests/stack";
 import { created, inParallel, PLANS, turn } from "./src/history.ts";
 import { inspectMachine } from "./src/machine.ts";
 

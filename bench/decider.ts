@@ -2,14 +2,8 @@ import { hash } from "node:crypto";
 import { readFileSync } from "node:fs";
 import { parseArgs } from "node:util";
 import { DecisionRequest } from "@turnpike/contracts/decision";
-import { askLocal, type DeciderModel, parseDeciderModel, scorePrompt } from "../packages/local-decider/src/index.ts";
-import {
-  apgr,
-  calibrationError,
-  type Example,
-  parseExamples,
-  trainDecider,
-} from "../packages/local-decider/src/learning/index.ts";
+import { askLocal, type DeciderModel, parseDeciderModel, scorePrompt } from "@turnpike/local-decider";
+import { apgr, calibrationError, type Example, parseExamples, trainDecider } from "@turnpike/local-decider/learning";
 import { median } from "./src/statistics.ts";
 
 type Paired = Required<Example>;

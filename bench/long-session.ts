@@ -1,7 +1,7 @@
 // One long session on a strict provider with a small window:  node bench/long-session.ts [turns]
 import { strictEqual } from "node:assert";
-import { countTokens } from "../packages/tokens/src/index.ts";
-import { Stack } from "../tests/src/stack.ts";
+import { Stack } from "@turnpike/tests/stack";
+import { countTokens } from "@turnpike/tokens";
 import { inspectMachine } from "./src/machine.ts";
 import { cpuMsByName } from "./src/processes.ts";
 import { median } from "./src/statistics.ts";

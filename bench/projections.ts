@@ -1,12 +1,12 @@
 // Measures the projector and its readers through the public API:  node bench/projections.ts [sessions]
-import { deepStrictEqual, strictEqual } from "node:assert";
+import { deepStrictEqual, ok, strictEqual } from "node:assert";
 import { randomUUID } from "node:crypto";
 import { setTimeout as delay } from "node:timers/promises";
 import { AdminServiceDefinition } from "@turnpike/contracts/admin_service";
 import { Commit } from "@turnpike/contracts/event";
 import { EvidenceServiceDefinition } from "@turnpike/contracts/evidence_service";
 import { Role } from "@turnpike/contracts/message";
-import { Stack } from "../tests/src/stack.ts";
+import { Stack } from "@turnpike/tests/stack";
 import { created, type Events, inParallel, node, PLANS, stage, turn } from "./src/history.ts";
 import { inspectMachine } from "./src/machine.ts";
 import { cpuMsByName } from "./src/processes.ts";
@@ -36,8 +36,13 @@ try {
   const [projector] = await Promise.all([stack.serve("projector"), stack.serve("router"), stack.serve("ingress")]);
   const { log } = await stack.bus();
   const evidence = stack.client(EvidenceServiceDefinition);
-  const append = (sessionId: string, events: Events, timeMs = Date.now()) =>
-    log.appendUnconditionally(Commit.fromPartial({ tenant: "default", sessionId, timeMs, events }), randomUUID());
+  const heads = new Map<string, number>();
+  async function append(sessionId: string, events: Events, timeMs = Date.now()): Promise<void> {
+    const previous = heads.get(sessionId);
+    const sequence = await log.append(Commit.fromPartial({ tenant: "default", sessionId, previous, timeMs, events }));
+    ok(sequence, `Another commit of ${sessionId} came first.`);
+    heads.set(sessionId, sequence);
+  }
   const rebuild = () => Array.fromAsync(stack.client(AdminServiceDefinition).rebuildProjections({}));
 
   /** Prints the CPU time of each named process, and returns the seconds that passed. */

@@ -1,8 +1,8 @@
 // How long 32 busy sessions stand still when a replica dies or pauses:  node bench/recovery.ts [part of a point's name]
 import { setTimeout as sleep } from "node:timers/promises";
-import { FAULT_POINTS } from "../packages/service/src/fault-point.ts";
-import { BusyCluster, type Conversation } from "../tests/src/cluster/busy-cluster.ts";
-import { checkConversations } from "../tests/src/cluster/check.ts";
+import { FAULT_POINTS } from "@turnpike/service";
+import { BusyCluster, type Conversation } from "@turnpike/tests/cluster/busy-cluster";
+import { checkConversations } from "@turnpike/tests/cluster/check";
 import { inspectMachine } from "./src/machine.ts";
 
 const PAUSE_MS = 5000;

@@ -1,7 +1,7 @@
 // Throughput by the number of turn-runners, with a slow model and a cap on each:  node bench/scaling.ts
 import { strictEqual } from "node:assert";
 import { setTimeout as sleep } from "node:timers/promises";
-import { Stack } from "../tests/src/stack.ts";
+import { Stack } from "@turnpike/tests/stack";
 import { inspectMachine } from "./src/machine.ts";
 
 const MODEL_MS = 1000;

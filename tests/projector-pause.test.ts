@@ -9,9 +9,10 @@ afterAll(() => stack.stop());
 
 test("a projector that pauses inside its transaction is replaced, and writes nothing when it wakes", async () => {
   const { log } = await stack.bus();
-  const addNode = (id) => {
+  let previous = 0;
+  const addNode = async (id) => {
     const events = [{ kind: { $case: "nodeAdded", value: Node.create({ id }) } }];
-    return log.appendUnconditionally(Commit.create({ tenant: "default", sessionId: "s", events }), id);
+    previous = await log.append(Commit.create({ tenant: "default", sessionId: "s", previous, events }));
   };
   const leaf = async () => (await stack.sessions.getTree({ sessionId: "s" })).session;
   const [paused] = await Promise.all([

@@ -9,7 +9,7 @@ import { isDamage } from "./queue.ts";
 import { scan } from "./scan.ts";
 import type { Removal } from "./shred.ts";
 import { ensureStream, isConflict, type Nats } from "./streams.ts";
-import type { Stored, StoreOptions } from "./wire.ts";
+import type { Stored } from "./wire.ts";
 
 export const LOG_STREAM = "LOG";
 
@@ -49,8 +49,10 @@ export class Log {
 
   /** Returns the commit's sequence, or undefined if `head` is no longer the session's newest commit. */
   async append(commit: Omit<Commit, "format">, head = commit.previous): Promise<number | undefined> {
+    const body = encode(Commit, { ...commit, format: FORMAT });
+    const options = { expect: { lastSubjectSequence: head } };
     try {
-      const sequence = await this.#publish(commit, { expect: { lastSubjectSequence: head } });
+      const sequence = await this.#blobs.publish(`tp.log.${addressKey(commit)}`, commit, body, options);
       for (const listener of this.#listeners) listener(commit);
       return sequence;
     } catch (error) {
@@ -69,11 +71,6 @@ export class Log {
   /** Tells the listener of each commit that this process appends. */
   onAppend(listener: (commit: Omit<Commit, "format">) => void): void {
     this.#listeners.push(listener);
-  }
-
-  /** For a session that has no state to protect, such as the gateway's. A retry with the same id is stored once. */
-  appendUnconditionally(commit: Omit<Commit, "format" | "previous">, id: string): Promise<number> {
-    return this.#publish({ ...commit, previous: 0 }, { msgID: id });
   }
 
   /** The session's newest commit. It is read from the leader, because a replica's may be stale. */
@@ -155,10 +152,5 @@ export class Log {
 
   async #decodeStored(message: Stored): Promise<StoredCommit> {
     return { sequence: message.sequence, commit: await this.decode(message.subject, message) };
-  }
-
-  #publish(commit: Omit<Commit, "format">, options: StoreOptions): Promise<number> {
-    const body = encode(Commit, { ...commit, format: FORMAT });
-    return this.#blobs.publish(`tp.log.${addressKey(commit)}`, commit, body, options);
   }
 }

@@ -1,4 +1,4 @@
-import { randomUUID } from "node:crypto";
+import assert from "node:assert";
 import { parseConfig } from "@turnpike/config";
 import { Commit, type Event } from "@turnpike/contracts/event";
 import { openProjections } from "@turnpike/projections";
@@ -24,11 +24,13 @@ export async function startRig() {
     ...{ nats, postgres, databaseUrl, context },
     projector: await startProjector(context),
     projections: openProjections(context),
-    append: (sessionId: string, events: Event[], more: Partial<Commit> = {}) =>
-      context.bus.log.appendUnconditionally(
-        Commit.create({ tenant: "default", sessionId, events, ...more }),
-        randomUUID(),
-      ),
+    async append(sessionId: string, events: Event[], more: Partial<Commit> = {}) {
+      const { log } = context.bus;
+      const commit = Commit.create({ tenant: "default", sessionId, events, ...more });
+      const sequence = await log.append({ ...commit, previous: (await log.head(commit))?.sequence ?? 0 });
+      assert(sequence, `Another commit of ${sessionId} came first.`);
+      return sequence;
+    },
     /** Resolves once the projections hold the whole log. */
     caughtUp: () => rig.projections.list("default", { agent: "", name: "", limit: 1, pageToken: "" }),
     /** Does the work with no projector running. */
