@@ -222,12 +222,27 @@ importers:
       '@grpc/grpc-js':
         specifier: 1.14.7
         version: 1.14.7
+      '@turnpike/client':
+        specifier: workspace:*
+        version: link:../packages/client
       '@turnpike/contracts':
         specifier: workspace:*
         version: link:../packages/contracts
       '@turnpike/local':
         specifier: workspace:*
         version: link:../packages/local
+      '@turnpike/local-decider':
+        specifier: workspace:*
+        version: link:../packages/local-decider
+      '@turnpike/service':
+        specifier: workspace:*
+        version: link:../packages/service
+      '@turnpike/tests':
+        specifier: workspace:*
+        version: link:../tests
+      '@turnpike/tokens':
+        specifier: workspace:*
+        version: link:../packages/tokens
       eventsource-parser:
         specifier: 4.1.5
         version: 4.1.5

@@ -1,8 +1,10 @@
 // What turns cost while they wait for approval, and whether they resume:  nice node bench/approvals.ts [turns] [seconds]
+
 import { setTimeout as sleep } from "node:timers/promises";
+import { collect } from "@turnpike/client/pages";
 import { ApprovalServiceDefinition } from "@turnpike/contracts/approval_service";
 import type { Accepted } from "@turnpike/contracts/session_service";
-import { outcomeOf, Stack } from "../tests/src/stack.ts";
+import { outcomeOf, Stack } from "@turnpike/tests/stack";
 import { inspectMachine } from "./src/machine.ts";
 import { cpuMsByName } from "./src/processes.ts";
 
@@ -41,14 +43,8 @@ async function reportCpu(when: string, pid: number): Promise<void> {
 }
 
 async function waitingIds(): Promise<string[]> {
-  const ids: string[] = [];
-  let pageToken = "";
-  do {
-    const page = await stack.client(ApprovalServiceDefinition).list({ limit: 1000, pageToken });
-    ids.push(...page.approvals.map(({ id }) => id));
-    pageToken = page.nextPageToken;
-  } while (pageToken);
-  return ids;
+  const read = (pageToken: string) => stack.client(ApprovalServiceDefinition).list({ limit: 1000, pageToken });
+  return await collect(Infinity, read, (page) => page.approvals.map(({ id }) => id));
 }
 
 try {

@@ -2,12 +2,12 @@ import { mediaOf } from "@turnpike/contracts/parts";
 import type { SessionServiceDefinition } from "@turnpike/contracts/session_service";
 import type { NodePage } from "@turnpike/contracts/session_view";
 import type { Client } from "./core.ts";
+import { pagesOf } from "./pages.ts";
 
 type Nodes = Pick<NodePage, "session" | "nodes">;
 
 export async function allPages(read: (pageToken: string) => Promise<NodePage>): Promise<Nodes> {
-  const pages = [await read("")];
-  for (let token = pages[0]?.nextPageToken; token; token = pages.at(-1)?.nextPageToken) pages.push(await read(token));
+  const pages = await Array.fromAsync(pagesOf(read));
   return { session: pages.at(-1)?.session, nodes: pages.flatMap(({ nodes }) => nodes) };
 }
 

@@ -1,4 +1,5 @@
 import { deepStrictEqual, rejects } from "node:assert";
+import { allPages } from "@turnpike/client/nodes";
 import { AdminServiceDefinition } from "@turnpike/contracts/admin_service";
 import { Status } from "@turnpike/contracts/event";
 import { Role } from "@turnpike/contracts/message";
@@ -60,11 +61,8 @@ export async function checkConversations(cluster: BusyCluster, conversations: re
     );
 
     const projected = await cluster.ask(SessionServiceDefinition, key, async (sessions) => {
-      const pages = [await sessions.getTree({ sessionId })];
-      for (let pageToken = pages[0]?.nextPageToken; pageToken; pageToken = pages.at(-1)?.nextPageToken) {
-        pages.push(await sessions.getTree({ sessionId, pageToken }));
-      }
-      return pages.flatMap((page) => page.nodes.map(({ id }) => id));
+      const { nodes } = await allPages((pageToken) => sessions.getTree({ sessionId, pageToken }));
+      return nodes.map(({ id }) => id);
     });
     // A background summary may have been added since.
     same(

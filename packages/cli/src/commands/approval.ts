@@ -1,10 +1,10 @@
+import { collect } from "@turnpike/client/pages";
 import { Approval, ApprovalServiceDefinition } from "@turnpike/contracts/approval_service";
 import { Outcome } from "@turnpike/contracts/session_service";
 import { Command } from "commander";
 import { api } from "../connection.ts";
 import { positiveInteger } from "../options.ts";
 import { type JsonOption, print, resultCommand, table, time } from "../output.ts";
-import { collect } from "../pages.ts";
 
 export function command(): Command {
   return new Command("approval")

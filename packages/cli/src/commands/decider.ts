@@ -1,6 +1,7 @@
 import { isUtf8 } from "node:buffer";
 import { readFile, writeFile } from "node:fs/promises";
 import { resolve } from "node:path";
+import { pagesOf } from "@turnpike/client/pages";
 import { describeError, TurnpikeError } from "@turnpike/contracts/error";
 import { EvidenceServiceDefinition } from "@turnpike/contracts/evidence_service";
 import { parseDeciderModel, scorePrompt } from "@turnpike/local-decider";
@@ -66,15 +67,12 @@ async function examplesFor(file: string | undefined, { plan, fromVersion, out }:
 async function recordedExamples(plan: string, fromVersion: number): Promise<Example[]> {
   const evidence = api(EvidenceServiceDefinition);
   const examples: Example[] = [];
-  let pageToken = "";
-  do {
-    const page = await evidence.listExamples({ plan, pageToken });
+  for await (const page of pagesOf((pageToken) => evidence.listExamples({ plan, pageToken }))) {
     for (const { version, prompt, group, ok } of page.examples) {
       if (version >= fromVersion) examples.push({ prompt, [group === "regular" ? "weakOk" : "strongOk"]: ok });
     }
     examples.splice(0, examples.length - MAX_EXAMPLES);
-    pageToken = page.nextPageToken;
-  } while (pageToken);
+  }
   note(`Plan ${plan} has ${examples.length} scored stages to learn from.`);
   return examples;
 }

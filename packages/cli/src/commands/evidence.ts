@@ -1,4 +1,5 @@
-import { EvidenceServiceDefinition, type Timeline } from "@turnpike/contracts/evidence_service";
+import { pagesOf } from "@turnpike/client/pages";
+import { EvidenceServiceDefinition } from "@turnpike/contracts/evidence_service";
 import type { Command } from "commander";
 import { api } from "../connection.ts";
 import { describeTimeline } from "../evidence/timeline.ts";
@@ -12,13 +13,7 @@ export function command(): Command {
 
 async function show(sessionId: string, options: JsonOption): Promise<void> {
   const client = api(EvidenceServiceDefinition);
-  const pages: Timeline[] = [];
-  let pageToken = "";
-  do {
-    const page = await client.getTimeline({ sessionId, pageToken });
-    pages.push(page);
-    pageToken = page.nextPageToken;
-  } while (pageToken);
+  const pages = await Array.fromAsync(pagesOf((pageToken) => client.getTimeline({ sessionId, pageToken })));
   const timeline = {
     session: pages.at(-1)?.session,
     delegation: pages.at(-1)?.delegation,

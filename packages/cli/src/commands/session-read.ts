@@ -1,6 +1,7 @@
 import { Readable } from "node:stream";
 import { pipeline } from "node:stream/promises";
 import { allPages, treeToExport } from "@turnpike/client/nodes";
+import { collect } from "@turnpike/client/pages";
 import { Node } from "@turnpike/contracts/node";
 import { SessionServiceDefinition } from "@turnpike/contracts/session_service";
 import type { Command } from "commander";
@@ -8,7 +9,6 @@ import { api } from "../connection.ts";
 import { describeNode, describeTree } from "../nodes.ts";
 import { positiveInteger } from "../options.ts";
 import { type JsonOption, print, resultCommand, table, time } from "../output.ts";
-import { collect } from "../pages.ts";
 
 export function readCommands(): Command[] {
   return [

@@ -1,3 +1,4 @@
+import { collect } from "@turnpike/client/pages";
 import { TurnpikeError } from "@turnpike/contracts/error";
 import { Task, TaskState } from "@turnpike/contracts/task";
 import { TaskServiceDefinition } from "@turnpike/contracts/task_service";
@@ -5,7 +6,6 @@ import { Command } from "commander";
 import { api } from "../connection.ts";
 import { positiveInteger } from "../options.ts";
 import { type JsonOption, print, resultCommand, table } from "../output.ts";
-import { collect } from "../pages.ts";
 
 interface Options extends JsonOption {
   readonly wait?: boolean;

@@ -1,0 +1,25 @@
+type Read<Page> = (pageToken: string) => Promise<Page>;
+
+/** Every page of a list. The next one is read only when it is asked for. */
+export async function* pagesOf<Page extends { nextPageToken: string }>(read: Read<Page>): AsyncGenerator<Page> {
+  let pageToken = "";
+  do {
+    const page = await read(pageToken);
+    yield page;
+    pageToken = page.nextPageToken;
+  } while (pageToken);
+}
+
+/** Reads the pages of a list until it has `limit` items. */
+export async function collect<Page extends { nextPageToken: string }, Item>(
+  limit: number,
+  read: Read<Page>,
+  itemsOf: (page: Page) => Item[],
+): Promise<Item[]> {
+  const items: Item[] = [];
+  for await (const page of pagesOf(read)) {
+    items.push(...itemsOf(page));
+    if (items.length >= limit) break;
+  }
+  return items.slice(0, limit);
+}
