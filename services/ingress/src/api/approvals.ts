@@ -2,7 +2,8 @@ import type { ApprovalServiceDefinition } from "@turnpike/contracts/approval_ser
 import { type Handlers, requireRole } from "@turnpike/service";
 import { invalid } from "../errors.ts";
 import { existingSession } from "../hosted/destination.ts";
-import { converse, outcomeOf } from "../hosted/send.ts";
+import { outcomeOf } from "../hosted/outcome.ts";
+import { converse } from "../hosted/send.ts";
 import type { Ingress } from "../ingress.ts";
 
 export function approvalHandlers({ context, projections }: Ingress): Handlers<typeof ApprovalServiceDefinition> {

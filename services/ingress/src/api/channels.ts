@@ -6,7 +6,8 @@ import type { Address, Bus } from "@turnpike/log";
 import { type Caller, type Handlers, requireRole } from "@turnpike/service";
 import { invalid } from "../errors.ts";
 import { existingSession } from "../hosted/destination.ts";
-import { converse, outcomeOf } from "../hosted/send.ts";
+import { outcomeOf } from "../hosted/outcome.ts";
+import { converse } from "../hosted/send.ts";
 import type { Ingress } from "../ingress.ts";
 
 export function channelHandlers({

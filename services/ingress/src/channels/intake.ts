@@ -10,7 +10,7 @@ import type { ServiceContext } from "@turnpike/service";
 import type { Destination } from "../hosted/destination.ts";
 import { Feed } from "../hosted/feed.ts";
 import { Narrator } from "../hosted/narrator.ts";
-import { store } from "../hosted/send.ts";
+import { store } from "../hosted/store.ts";
 import { narrate } from "../hosted/watch.ts";
 import { type Account, sendKey } from "./account.ts";
 import { standingOf } from "./admission.ts";

@@ -7,7 +7,7 @@ import { type Address, addressKey, type Bus, type Removal, type StoredCommit } f
 import { ERASE_TOOL_DATA, type ServiceContext } from "@turnpike/service";
 import { evolve, initialState } from "@turnpike/session";
 import { gatewaySessionOf, Tasks } from "@turnpike/tasks";
-import { store } from "../hosted/send.ts";
+import { store } from "../hosted/store.ts";
 
 const PATIENCE_MS = 15_000;
 const LOOK_AGAIN_MS = 50;

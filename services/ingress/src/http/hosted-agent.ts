@@ -7,7 +7,8 @@ import { type Answer, readNewestUserMessage, type StreamWriter } from "@turnpike
 import type { ServiceContext } from "@turnpike/service";
 import { forCaller } from "../errors.ts";
 import { namedSession } from "../hosted/destination.ts";
-import { converse, errorOf, outcomeOf, sayAction } from "../hosted/send.ts";
+import { errorOf, outcomeOf } from "../hosted/outcome.ts";
+import { converse, sayAction } from "../hosted/send.ts";
 import { EventStream } from "./event-stream.ts";
 import { header, sendJson } from "./exchange.ts";
 import type { ModelExchange } from "./model-api.ts";
