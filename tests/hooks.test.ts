@@ -1,9 +1,9 @@
-import { once } from "node:events";
 import { createServer } from "node:http";
 import { json } from "node:stream/consumers";
 import { ApprovalServiceDefinition } from "@turnpike/contracts/approval_service";
 import { EventServiceDefinition } from "@turnpike/contracts/event_service";
 import { SessionServiceDefinition } from "@turnpike/contracts/session_service";
+import { listenOnLoopback, shutDown } from "@turnpike/testkit/loopback";
 import { afterAll, beforeEach, expect, test } from "vitest";
 import { KEYS, outcomeOf, Stack } from "./src/stack.ts";
 
@@ -17,8 +17,7 @@ const server = createServer(async (request, response) => {
   if (typeof answer === "number") response.writeHead(answer).end();
   else if (answer !== "silence") response.end(JSON.stringify(answer));
 });
-await once(server.listen(0, "127.0.0.1"), "listening");
-const url = `http://127.0.0.1:${server.address().port}`;
+const url = await listenOnLoopback(server);
 const on = ["beforeModel", "afterModel", "beforeTool", "approval", "afterTool"];
 const agent = { model: "fake/large", tools: { allow: ["clock"], ask: ["refund"] } };
 const stack = await Stack.start({
@@ -35,8 +34,7 @@ const stack = await Stack.start({
 const up = await stack.up();
 afterAll(async () => {
   await stack.stop();
-  server.closeAllConnections();
-  server.close();
+  await shutDown(server);
 });
 beforeEach(() => {
   [answers, asked, stack.fake.requests.length] = [{}, [], 0];

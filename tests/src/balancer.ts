@@ -1,5 +1,5 @@
-import { once } from "node:events";
-import { type AddressInfo, connect, createServer } from "node:net";
+import { connect, createServer } from "node:net";
+import { listenOnLoopback } from "@turnpike/testkit/loopback";
 
 /** A load balancer on loopback. Like a Kubernetes Service, it chooses a replica for each new connection. */
 export async function startBalancer(replicaUrl: () => string) {
@@ -8,6 +8,5 @@ export async function startBalancer(replicaUrl: () => string) {
     caller.on("error", () => replica.destroy()).pipe(replica);
     replica.on("error", () => caller.destroy()).pipe(caller);
   });
-  await once(server.listen(0, "127.0.0.1"), "listening");
-  return { url: `http://127.0.0.1:${(server.address() as AddressInfo).port}`, close: () => server.close() };
+  return { url: await listenOnLoopback(server), close: () => server.close() };
 }

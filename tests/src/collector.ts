@@ -1,8 +1,7 @@
-import { once } from "node:events";
 import { createServer } from "node:http";
-import type { AddressInfo } from "node:net";
 import { buffer } from "node:stream/consumers";
 import { BinaryReader, WireType } from "@bufbuild/protobuf/wire";
+import { listenOnLoopback } from "@turnpike/testkit/loopback";
 
 export interface CollectedSpan {
   readonly service: unknown;
@@ -41,9 +40,8 @@ export async function startCollector() {
     }
     response.end();
   });
-  await once(server.listen(0, "127.0.0.1"), "listening");
   return {
-    url: `http://127.0.0.1:${(server.address() as AddressInfo).port}`,
+    url: await listenOnLoopback(server),
     spans,
     bodies,
     close: () => server.close(),

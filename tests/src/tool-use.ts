@@ -1,10 +1,10 @@
 import { EventEmitter, once } from "node:events";
 import { createServer, type ServerResponse } from "node:http";
-import type { AddressInfo } from "node:net";
 import { join } from "node:path";
 import { resultsOf, textOf } from "@turnpike/contracts/parts";
 import type { SendRequest } from "@turnpike/contracts/session_service";
 import type { FakeScript } from "@turnpike/testkit/fake-provider";
+import { listenOnLoopback, shutDown } from "@turnpike/testkit/loopback";
 import type { Stack } from "./stack.ts";
 
 export type Calls = [name: string, input?: object | string][];
@@ -49,8 +49,7 @@ export async function startWorld() {
     });
     arrivals.emit("change");
   });
-  await once(server.listen(0, "127.0.0.1"), "listening");
-  const url = `http://127.0.0.1:${(server.address() as AddressInfo).port}`;
+  const url = await listenOnLoopback(server);
   return {
     ...seen,
     url,
@@ -64,9 +63,6 @@ export async function startWorld() {
       for (const response of held) response.end("did it slowly");
       held.clear();
     },
-    close() {
-      server.closeAllConnections();
-      server.close();
-    },
+    close: () => shutDown(server),
   };
 }

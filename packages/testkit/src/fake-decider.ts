@@ -1,9 +1,9 @@
 import assert from "node:assert/strict";
 import { EventEmitter, once } from "node:events";
 import { createServer, type IncomingMessage, type ServerResponse } from "node:http";
-import type { AddressInfo } from "node:net";
 import { text } from "node:stream/consumers";
 import { FORMATS, type Json, type Opinion } from "./fake-decider/formats.ts";
+import { listenOnLoopback, shutDown } from "./loopback.ts";
 
 export type { Opinion };
 
@@ -56,7 +56,7 @@ export async function startFakeDecider(): Promise<FakeDecider> {
       response.writeHead(400).end();
     });
   });
-  await once(server.listen(0, "127.0.0.1"), "listening");
+  const origin = await listenOnLoopback(server);
 
   const fake: FakeDecider = {
     apiKey: "fake-decider-key",
@@ -65,7 +65,7 @@ export async function startFakeDecider(): Promise<FakeDecider> {
     script: () => ({}),
     entry: (protocol) => ({
       protocol,
-      url: `http://127.0.0.1:${(server.address() as AddressInfo).port}/${protocol}`,
+      url: `${origin}/${protocol}`,
       apiKey: fake.apiKey,
       ...(protocol !== "custom" && { model: "judge-1" }),
     }),
@@ -76,11 +76,7 @@ export async function startFakeDecider(): Promise<FakeDecider> {
         await once(arrivals, "call");
       }
     },
-    async close() {
-      const closed = new Promise((resolve) => server.close(resolve));
-      server.closeAllConnections();
-      await closed;
-    },
+    close: () => shutDown(server),
   };
   return fake;
 }

@@ -1,6 +1,5 @@
 import { EventEmitter, once } from "node:events";
 import { createServer, type IncomingMessage, type ServerResponse } from "node:http";
-import type { AddressInfo } from "node:net";
 import { text } from "node:stream/consumers";
 import { anthropic } from "./fake-provider/anthropic.ts";
 import { check, type Dialect, Refusal } from "./fake-provider/dialect.ts";
@@ -9,6 +8,7 @@ import { openAiResponses } from "./fake-provider/openai-responses.ts";
 import { checkPairing } from "./fake-provider/pairing.ts";
 import { respond } from "./fake-provider/respond.ts";
 import type { FakeProtocol, FakeRequest, FakeScript } from "./fake-provider/types.ts";
+import { listenOnLoopback, shutDown } from "./loopback.ts";
 
 export type * from "./fake-provider/types.ts";
 
@@ -129,10 +129,10 @@ export async function startFakeProvider(options: FakeProviderOptions = {}): Prom
       else response.writeHead(500).end(`The fake provider's script failed: ${error}`);
     });
   });
-  await once(server.listen(0, "127.0.0.1"), "listening");
+  const origin = await listenOnLoopback(server);
 
   const fake: FakeProvider = {
-    baseUrl: `http://127.0.0.1:${(server.address() as AddressInfo).port}/v1`,
+    baseUrl: `${origin}/v1`,
     apiKey: "fake-provider-key",
     requests: [],
     script: options.script ?? (({ lastUserText }) => `echo: ${lastUserText}`),
@@ -144,11 +144,7 @@ export async function startFakeProvider(options: FakeProviderOptions = {}): Prom
         await once(arrivals, "request");
       }
     },
-    async close() {
-      const closed = new Promise((resolve) => server.close(resolve));
-      server.closeAllConnections();
-      await closed;
-    },
+    close: () => shutDown(server),
   };
   return fake;
 }

@@ -1,9 +1,9 @@
 import { EventEmitter, once } from "node:events";
 import { createServer, type IncomingMessage } from "node:http";
-import type { AddressInfo } from "node:net";
 import { buffer } from "node:stream/consumers";
 import { setTimeout as sleep } from "node:timers/promises";
 import { type WebSocket, WebSocketServer } from "ws";
+import { listenOnLoopback } from "../loopback.ts";
 
 export interface Chat {
   readonly id: string;
@@ -108,8 +108,7 @@ export abstract class FakePlatform {
       this.changed();
     });
     this.#sockets.on("connection", (socket) => this.connect(socket.on("error", () => socket.terminate())));
-    await once(this.#server.listen(0, "127.0.0.1"), "listening");
-    this.url = `http://127.0.0.1:${(this.#server.address() as AddressInfo).port}`;
+    this.url = await listenOnLoopback(this.#server);
     return this;
   }
 
