@@ -1,11 +1,12 @@
 import { useQuery } from "@tanstack/react-query";
+import { describeCandidate } from "@turnpike/contracts/candidates";
 import type { PlanInfo } from "@turnpike/contracts/plan_service";
 import { FlaskConical, Route } from "lucide-react";
 import { Link } from "wouter";
 import { api } from "../api/clients.ts";
 import { useProfile } from "../api/profile.ts";
 import { planHref } from "../ui/address.ts";
-import { counted, modelOf } from "../ui/format.ts";
+import { counted } from "../ui/format.ts";
 import { Badge, toneOf, When } from "../ui/marks.tsx";
 import { Page } from "../ui/page.tsx";
 import { Empty, Loaded } from "../ui/states.tsx";
@@ -53,7 +54,7 @@ export function PlansPage() {
 
 function Models({ active }: PlanInfo) {
   const candidates = active?.plan?.categories.flatMap((category) => category.candidates) ?? [];
-  const tones = new Map(candidates.map((candidate) => [modelOf(candidate), toneOf(candidate.group)]));
+  const tones = new Map(candidates.map((candidate) => [describeCandidate(candidate), toneOf(candidate.group)]));
   return (
     <div className="row wrap">
       {[...tones].slice(0, 6).map(([model, tone]) => (

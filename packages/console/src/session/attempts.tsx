@@ -1,8 +1,10 @@
 // biome-ignore-all lint/suspicious/noArrayIndexKey: attempts are only ever added
+
 import type { Attempt } from "@turnpike/contracts/attempt";
+import { describeCandidate } from "@turnpike/contracts/candidates";
 import type { ModelCall } from "@turnpike/contracts/evidence";
 import { Check, X } from "lucide-react";
-import { counted, duration, modelOf, words } from "../ui/format.ts";
+import { counted, duration, words } from "../ui/format.ts";
 import { Badge } from "../ui/marks.tsx";
 
 interface Line {
@@ -18,15 +20,19 @@ export function Attempts({ calls }: { calls: readonly ModelCall[] }) {
   const lines: Line[] = [];
   for (const { attempts } of calls) {
     for (const attempt of attempts) {
-      const model = modelOf(attempt.candidate);
+      const model = describeCandidate(attempt.candidate);
       const last = lines.at(-1);
-      if (last?.attempt.outcome === "ok" && attempt.outcome === "ok" && modelOf(last.attempt.candidate) === model) {
+      if (
+        last?.attempt.outcome === "ok" &&
+        attempt.outcome === "ok" &&
+        describeCandidate(last.attempt.candidate) === model
+      ) {
         last.calls++;
         last.durationMs += attempt.durationMs;
       } else {
         lines.push({
           attempt,
-          isRelay: model !== modelOf(attempts[0]?.candidate),
+          isRelay: model !== describeCandidate(attempts[0]?.candidate),
           calls: 1,
           durationMs: attempt.durationMs,
         });
@@ -40,7 +46,7 @@ export function Attempts({ calls }: { calls: readonly ModelCall[] }) {
         <li key={index}>
           <div className="row">
             {outcome === "ok" ? <Check className="good" /> : <X className="bad" />}
-            <code className="clip">{modelOf(candidate)}</code>
+            <code className="clip">{describeCandidate(candidate)}</code>
             {isRelay && <Badge tone="warn">Relay</Badge>}
             <span className="grow" />
             <span className="muted nowrap">

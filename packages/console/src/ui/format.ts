@@ -1,5 +1,3 @@
-import type { Candidate } from "@turnpike/contracts/attempt";
-
 const whole = new Intl.NumberFormat("en");
 const short = new Intl.NumberFormat("en", { notation: "compact", maximumFractionDigits: 1 });
 const days = new Intl.DateTimeFormat("en", { month: "short", day: "numeric", timeZone: "UTC" });
@@ -32,8 +30,4 @@ export function fromNow(timeMs: number): string {
 /** A code in snake case, as words. */
 export function words(code: string): string {
   return code.charAt(0).toUpperCase() + code.slice(1).replaceAll("_", " ");
-}
-
-export function modelOf(candidate: Candidate | undefined): string {
-  return `${candidate?.provider}/${candidate?.model}${candidate?.reasoning ? ` (${candidate.reasoning})` : ""}`;
 }
