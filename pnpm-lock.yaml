@@ -885,9 +885,6 @@ importers:
       '@turnpike/service':
         specifier: workspace:*
         version: link:../../packages/service
-      postgres:
-        specifier: 4.4.0
-        version: 4.4.0
       prom-client:
         specifier: 15.1.3
         version: 15.1.3
@@ -910,9 +907,6 @@ importers:
       '@turnpike/local-decider':
         specifier: workspace:*
         version: link:../../packages/local-decider
-      '@turnpike/log':
-        specifier: workspace:*
-        version: link:../../packages/log
       '@turnpike/models':
         specifier: workspace:*
         version: link:../../packages/models

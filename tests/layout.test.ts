@@ -6,16 +6,16 @@ const root = join(import.meta.dirname, "..");
 const read = (file) => readFileSync(join(root, file), "utf8");
 const packages = globSync("{packages,services}/*/package.json", { cwd: root }).map((file) => {
   const dir = file.replace("/package.json", "");
-  const { name, dependencies = {} } = JSON.parse(read(file));
+  const { name, dependencies = {}, scripts = {} } = JSON.parse(read(file));
   const sources = globSync(`${dir}/src/**/*.{ts,tsx}`, { cwd: root }).filter(
-    (source) => !/\.test\.|test-support|fixture/.test(source),
+    (source) => !/\.(test|fixture)\./.test(source),
   );
   const imports = sources.flatMap((source) =>
     [...read(source).matchAll(/(?:from |import\()"([^"]+)"/g)].map(([, target]) =>
       target.startsWith(".") ? join(source, "..", target) : target,
     ),
   );
-  return { dir, name, uses: Object.keys(dependencies), imports };
+  return { dir, name, uses: Object.keys(dependencies), imports, scripts };
 });
 const services = packages.filter(({ dir }) => dir.startsWith("services/")).map(({ name }) => name);
 
@@ -29,6 +29,20 @@ test("no package reaches into another's files", () => {
     imports.filter((target) => /^(packages|services|tests|bench)\//.test(target) && !target.startsWith(`${dir}/`)),
   );
   expect(reaches).toEqual([]);
+});
+
+test("product code imports nothing that is meant for tests", () => {
+  const imports = packages.filter(({ name }) => name !== "@turnpike/testkit").flatMap(({ imports }) => imports);
+  expect(imports.filter((target) => /\.(test|fixture)\.|^@turnpike\/test|^(vitest|fast-check)$/.test(target))).toEqual(
+    [],
+  );
+});
+
+test("a package has a test script exactly if it has tests, so that none is left out of a run", () => {
+  const withTests = packages.filter(
+    ({ dir }) => globSync(`${dir}/{src,test}/**/*.test.{ts,tsx}`, { cwd: root }).length > 0,
+  );
+  expect(packages.filter(({ scripts }) => scripts.test).map(({ dir }) => dir)).toEqual(withTests.map(({ dir }) => dir));
 });
 
 test.each(["session", "routing"])("%s is pure: it imports only the contracts and hashing", (pure) => {

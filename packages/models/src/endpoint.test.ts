@@ -2,7 +2,7 @@ import { modelProblem, parseConfig } from "@turnpike/config";
 import { parseCandidate } from "@turnpike/contracts/candidates";
 import { expect, test } from "vitest";
 import { resolveEndpoint } from "./endpoint.ts";
-import { fakeProvider, modelsFor } from "./test-support.ts";
+import { fakeProvider, modelsFor } from "./models.fixture.ts";
 import { providerFromEnvironment, wellKnown } from "./well-known.ts";
 
 test.each([

@@ -3,7 +3,7 @@ import { Kvm } from "@nats-io/kv";
 import { connect } from "@nats-io/transport-node";
 import { startTestNats } from "@turnpike/testkit";
 import { afterAll, beforeAll, describe, expect, onTestFinished, test } from "vitest";
-import { fakeProvider, modelsFor, outcomes } from "./test-support.ts";
+import { fakeProvider, modelsFor, outcomes } from "./models.fixture.ts";
 
 /** `p/small` fails with `state.error` while that is set, and `p/large` always answers. The clock is the test's. */
 async function setUp(models?) {

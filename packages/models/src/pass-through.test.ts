@@ -1,6 +1,6 @@
 import { describe, expect, test } from "vitest";
+import { assistant, fakeProvider, modelsFor, outcomes, protocolNames, recorder } from "./models.fixture.ts";
 import { openSignature, sealSignature } from "./signatures.ts";
-import { assistant, fakeProvider, modelsFor, outcomes, protocolNames, recorder } from "./test-support.ts";
 
 const hi = { role: "user", content: "hi" };
 const bodies = {

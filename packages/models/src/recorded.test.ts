@@ -4,9 +4,9 @@ import * as fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { Answer } from "./answer.ts";
 import { AttemptError } from "./errors.ts";
+import { fakeProvider, modelsFor, recorded, recorder } from "./models.fixture.ts";
 import { protocols } from "./prepare.ts";
 import { Reply } from "./reply.ts";
-import { fakeProvider, modelsFor, recorded, recorder } from "./test-support.ts";
 
 const folder = sharedData("provider-streams");
 const weather = 'weather {"location": "San Francisco"}';

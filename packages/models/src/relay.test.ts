@@ -2,7 +2,7 @@ import { once } from "node:events";
 import { createServer } from "node:net";
 import { freePort } from "@turnpike/testkit";
 import { describe, expect, onTestFinished, test } from "vitest";
-import { clock, fakeProvider, file, modelsFor, outcomes, protocolNames, recorder, user } from "./test-support.ts";
+import { clock, fakeProvider, file, modelsFor, outcomes, protocolNames, recorder, user } from "./models.fixture.ts";
 
 const forever = new Promise(() => {});
 

@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { paragraphsOf } from "./content.ts";
-import { clock, modelsFor, system, text, tool, toolResult, user } from "./test-support.ts";
+import { clock, modelsFor, system, text, tool, toolResult, user } from "./models.fixture.ts";
 
 test("asked the time, it calls the clock and reports the result under its label", async () => {
   const { ask } = modelsFor({});

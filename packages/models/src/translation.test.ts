@@ -16,7 +16,7 @@ import {
   toolCall,
   toolResult,
   user,
-} from "./test-support.ts";
+} from "./models.fixture.ts";
 
 async function setUp(protocol, script?, name = "p") {
   const fake = await fakeProvider({ script, models: new Proxy({}, anyModel) });

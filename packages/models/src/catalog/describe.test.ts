@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { modelsFor } from "../test-support.ts";
+import { modelsFor } from "../models.fixture.ts";
 import { costOf } from "./cost.ts";
 
 const providers = {
