@@ -5,6 +5,7 @@ import { EvidenceServiceDefinition } from "@turnpike/contracts/evidence_service"
 import { SessionServiceDefinition } from "@turnpike/contracts/session_service";
 import { TaskServiceDefinition } from "@turnpike/contracts/task_service";
 import { afterAll, beforeEach, expect, test } from "vitest";
+import { codeOf } from "./src/code-of.ts";
 import { KEYS, outcomeOf, Stack } from "./src/stack.ts";
 import { filesHolding } from "./src/stored.ts";
 
@@ -22,11 +23,6 @@ afterAll(() => stack.stop());
 const up = await stack.up();
 
 const erase = (sessionId, key) => stack.client(SessionServiceDefinition, key).erase({ sessionId });
-const codeOf = (call) =>
-  call.then(
-    () => "ok",
-    ({ code }) => code,
-  );
 const listed = async (key) => (await stack.client(SessionServiceDefinition, key).list({})).sessions.map(({ id }) => id);
 const report = () => stack.client(EvidenceServiceDefinition).getReport({ plan: "steady" });
 

@@ -3,6 +3,7 @@ import { PlanServiceDefinition } from "@turnpike/contracts/plan_service";
 import { SessionServiceDefinition } from "@turnpike/contracts/session_service";
 import { createKey } from "@turnpike/log";
 import { afterAll, expect, test } from "vitest";
+import { codeOf } from "./src/code-of.ts";
 import { KEYS, outcomeOf, Stack } from "./src/stack.ts";
 
 const stack = await Stack.start();
@@ -13,11 +14,6 @@ const second = (await stack.serve("ingress")).url;
 const keys = (secret = KEYS.admin.secret) => stack.client(KeyServiceDefinition, secret, first);
 const sessions = (secret, url = second) => stack.client(SessionServiceDefinition, secret, url);
 const say = (secret, url) => outcomeOf(sessions(secret, url).chat({ agent: "main", text: "hi" }));
-const codeOf = (call) =>
-  call.then(
-    () => "ok",
-    ({ code }) => code,
-  );
 
 test("a new key works at once on another replica, until it is revoked, and its name can be used again", async () => {
   const { secret } = await keys().create({ name: "billing", tenant: "acme" });

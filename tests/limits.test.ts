@@ -2,6 +2,7 @@ import { Status } from "@turnpike/contracts/event";
 import { SessionServiceDefinition } from "@turnpike/contracts/session_service";
 import { TenantServiceDefinition } from "@turnpike/contracts/tenant";
 import { afterAll, beforeEach, expect, test } from "vitest";
+import { codeOf } from "./src/code-of.ts";
 import { KEYS, outcomeOf, Stack } from "./src/stack.ts";
 
 const TENANTS = ["paced", "thrifty", "wordy", "noisy", "quiet"];
@@ -26,11 +27,6 @@ const urls = [stack.url, (await stack.serve("ingress")).url];
 
 const sessions = (tenant, replica = 0) => stack.client(SessionServiceDefinition, `${tenant}-key`, urls[replica]);
 const say = (tenant, text, more = {}) => outcomeOf(sessions(tenant).chat({ agent: "main", text, ...more }));
-const codeOf = (call) =>
-  call.then(
-    () => "ok",
-    ({ code }) => code,
-  );
 const post = (tenant, replica, body) =>
   fetch(`${urls[replica]}/v1/chat/completions`, {
     method: "POST",
