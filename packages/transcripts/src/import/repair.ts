@@ -1,7 +1,7 @@
 import { Role } from "@turnpike/contracts/message";
 import { Node } from "@turnpike/contracts/node";
 import { textPart } from "@turnpike/contracts/parts";
-import { callsOf, childrenOf, idMaker, isCompaction, resultOf, type Tree, textOf, walk } from "../tree/nodes.ts";
+import { callsOf, childrenOf, contentOf, idMaker, isCompaction, resultOf, type Tree, walk } from "../tree/nodes.ts";
 import { noteMessage, resultMessage } from "./draft.ts";
 import { hoistResults } from "./hoist.ts";
 
@@ -17,7 +17,7 @@ interface Position {
 }
 
 export function isStandIn(node: Node): boolean {
-  return textOf(resultOf(node)?.parts ?? []) === NO_RESULT;
+  return contentOf(resultOf(node)?.parts ?? []) === NO_RESULT;
 }
 
 /**

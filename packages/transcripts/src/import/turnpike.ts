@@ -3,7 +3,7 @@ import { Message, type Part, Role } from "@turnpike/contracts/message";
 import { Node } from "@turnpike/contracts/node";
 import { textPart } from "@turnpike/contracts/parts";
 import { z } from "zod";
-import { childrenOf, isCompaction, keptBy, ROLES, type Tree, textOf } from "../tree/nodes.ts";
+import { childrenOf, contentOf, isCompaction, keptBy, ROLES, type Tree } from "../tree/nodes.ts";
 import { missingMedia, noteMessage, parentsFirst, resultMessage } from "./draft.ts";
 import { at, damage, type Row } from "./rows.ts";
 
@@ -63,7 +63,7 @@ function toMessage(line: Line, place: string, warnings: string[]): Message {
 
   const message = Message.fromJSON({ ...line.message, role: ROLES[line.role], parts: parts ?? [{ text: content }] });
   // Otherwise, text that someone took out of `content` would come back unnoticed.
-  if (content != null && content !== textOf(message.parts)) {
+  if (content != null && content !== contentOf(message.parts)) {
     throw damage(place, '"content" differs from the text in "parts"; change both, or remove "content"');
   }
   message.parts = withoutBlobs(message.parts, place, warnings);

@@ -2,7 +2,7 @@ import { Node } from "@turnpike/contracts/node";
 import { z } from "zod";
 import { type Draft, noteMessage, parentsFirst, summaryMessage, textParts } from "../import/draft.ts";
 import { at, isoTime, type Row } from "../import/rows.ts";
-import { type Tree, textOf } from "../tree/nodes.ts";
+import { contentOf, type Tree } from "../tree/nodes.ts";
 import { contentSchema, isMirror, messageFields, messageSchema } from "./message.ts";
 
 const headerSchema = z.object({
@@ -47,7 +47,7 @@ export function readTranscript(first: Row, rows: readonly Row[], warnings: strin
     switch (type) {
       case "message": {
         const { message } = withMessage.parse(value);
-        const text = message.role === "assistant" ? textOf(message.content).trim() : "";
+        const text = message.role === "assistant" ? contentOf(message.content).trim() : "";
         if (!isMirror(message)) answers.add(text);
         else if (!answers.has(text)) warnings.push(`${place}: a delivery notice that no model wrote was left out.`);
         return messageFields(message, header.version);

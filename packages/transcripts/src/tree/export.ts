@@ -1,5 +1,5 @@
 import { Node } from "@turnpike/contracts/node";
-import { idMaker, isCompaction, keptBy, partsOf, ROLES, type Tree, textOf } from "./nodes.ts";
+import { contentOf, idMaker, isCompaction, keptBy, partsOf, ROLES, type Tree } from "./nodes.ts";
 
 type Json = Record<string, unknown>;
 
@@ -44,7 +44,7 @@ function toLine(node: Node, id: string, parentId: string): Json {
     parentId: parentId || null,
     role: Object.entries(ROLES).find(([, role]) => role === node.message?.role)?.[0],
     type: isCompaction(node) ? "compaction" : undefined,
-    content: textOf(partsOf(node)),
+    content: contentOf(partsOf(node)),
     timestamp: Math.round(node.timeMs) / 1000,
     parts: isPlainText ? undefined : parts,
     message: Object.keys(messageRest).length > 0 ? messageRest : undefined,

@@ -29,10 +29,10 @@ export function resultOf(node: Node): ToolResult | undefined {
 }
 
 /** What a reader would call the text of a message. Of a tool result, that is its output. */
-export function textOf(parts: readonly Part[]): string {
+export function contentOf(parts: readonly Part[]): string {
   return parts
     .flatMap(({ kind }) => {
-      if (kind?.$case === "toolResult") return [textOf(kind.value.parts)];
+      if (kind?.$case === "toolResult") return [contentOf(kind.value.parts)];
       return kind?.$case === "text" || kind?.$case === "refusal" ? [kind.value] : [];
     })
     .join("\n");
