@@ -1,3 +1,3 @@
-export { type Contents, inspectBackup } from "./inspect.ts";
+export { inspectBackup } from "./inspect.ts";
 export { restoreBackup } from "./restore.ts";
 export { takeBackup } from "./take.ts";

@@ -6,7 +6,7 @@ import { simplicity } from "./simplicity.ts";
 import { excerptOfParts } from "./text.ts";
 
 /** Each from 0 to 1. */
-export interface LocalAnswers {
+interface LocalAnswers {
   pSimple: number;
   /** How well the last stage went. Absent when there is none, or when it ended for reasons outside the model. */
   score?: number;

@@ -2,4 +2,4 @@ export { lockDataDir } from "./lock.ts";
 export { startNats } from "./nats.ts";
 export { startPostgres } from "./postgres.ts";
 export { natsBinary } from "./programs/nats.ts";
-export type { LocalServer, ServerOptions } from "./server.ts";
+export type { LocalServer } from "./server.ts";

@@ -46,12 +46,12 @@ function messagesIn(nodes: readonly Node[]): Message[] {
 }
 
 /** The user's words in some messages. Media is named, never shown. */
-export function digestUser(messages: readonly Message[]): DigestPart[] {
+function digestUser(messages: readonly Message[]): DigestPart[] {
   return messages.flatMap(({ role, parts }) => (role === Role.USER ? parts.flatMap(digestPart) : []));
 }
 
 /** One turn without its tool arguments and results. A call's status comes from the error flag alone. */
-export function digestTurn(messages: readonly Message[], stage?: Stage): TurnDigest {
+function digestTurn(messages: readonly Message[], stage?: Stage): TurnDigest {
   const steps = messages.flatMap(({ role, parts }, index) => {
     if (role !== Role.ASSISTANT) return [];
     const calls = callsOf(parts);

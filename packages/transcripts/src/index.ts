@@ -1,2 +1,2 @@
 export { convertOpenClawConfig } from "./config/convert.ts";
-export { type ImportedSession, readSessions } from "./import/read.ts";
+export { readSessions } from "./import/read.ts";

@@ -8,7 +8,7 @@ import { repair } from "./repair.ts";
 import { NotASession } from "./rows.ts";
 import { numberTurns } from "./turns.ts";
 
-export interface ImportedSession {
+interface ImportedSession {
   /** The file that it came from. */
   source: string;
   /** Its own key or id, or else the name of its file. No two sessions of one read share a name. */
