@@ -2,12 +2,11 @@ import { readFile } from "node:fs/promises";
 import { dirname } from "node:path";
 import { describeError, TurnpikeError } from "@turnpike/contracts/error";
 import JSON5 from "json5";
-import { z } from "zod";
 import { resolvePaths } from "./paths.ts";
 import { reads, type ServiceName, standIn } from "./readers.ts";
 import { type Config, crossCheck, schema } from "./schema.ts";
 import { secretsIn } from "./secrets.ts";
-import type { Problem } from "./shapes.ts";
+import { describeProblem, type Problem } from "./shapes.ts";
 
 export type Environment = Readonly<Record<string, string | undefined>>;
 
@@ -35,7 +34,7 @@ export function parseConfig(
   service?: ServiceName,
 ): Config {
   const refuse = (problems: readonly Problem[]) => {
-    const lines = problems.map(({ path, message }) => `  ${z.core.toDotPath(path) || "(top level)"}: ${message}`);
+    const lines = problems.map((problem) => `  ${describeProblem(problem)}`);
     return new TurnpikeError("invalid", "bad_config", `${source} is not valid:\n${lines.join("\n")}`);
   };
   const unset: Problem[] = [];

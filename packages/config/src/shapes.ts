@@ -33,6 +33,10 @@ export interface Problem {
   readonly message: string;
 }
 
+export function describeProblem({ path, message }: Problem): string {
+  return `${z.core.toDotPath(path) || "(top level)"}: ${message}`;
+}
+
 /** Says that `name` is none of `known`, and offers the nearest. */
 export function unknownName(what: string, name: string, known: readonly string[]): string {
   const hint = known.length > 0 ? `did you mean "${closest(name, known)}"?` : "none is configured";

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { count, name, named, type Problem, section, unknownName } from "../shapes.ts";
+import { count, describeProblem, name, named, type Problem, section, unknownName } from "../shapes.ts";
 import { modelProblem, type Providers } from "./providers.ts";
 
 /** Names for thresholds, from the least trust in the regular group to the most. */
@@ -124,7 +124,7 @@ export function* checkPlans(config: Surroundings & { plans: Plans }): Iterable<P
 export function parsePlan(config: Surroundings, written: unknown): { settings?: PlanSettings; problems: string[] } {
   const parsed = plan.safeParse(written);
   const problems = parsed.success ? [...checkPlan(config, parsed.data)] : parsed.error.issues;
-  const lines = problems.map(({ path, message }) => `${z.core.toDotPath(path) || "(top level)"}: ${message}`);
+  const lines = problems.map(describeProblem);
   return { settings: lines.length === 0 ? parsed.data : undefined, problems: lines };
 }
 
