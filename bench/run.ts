@@ -1,5 +1,6 @@
 import { mkdirSync, writeFileSync } from "node:fs";
 import { join, resolve } from "node:path";
+import { toSvg } from "./src/chart.ts";
 import { inspectMachine } from "./src/machine.ts";
 import { failure, measure, type Outcome } from "./src/measure.ts";
 import { choose, flagHelp, type Options, parseOptions } from "./src/options.ts";
@@ -63,6 +64,7 @@ async function benchmark(options: Options, signal: AbortSignal): Promise<void> {
       }
     }
   }
+  writeFileSync(join(out, "results.svg"), toSvg(run));
   console.log(toMarkdown(run));
   console.error(`Saved in ${out}`);
 }

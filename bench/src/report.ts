@@ -32,7 +32,7 @@ function medianOf(rounds: Figures[]): Figures {
 }
 
 /** The median of each system's rounds. One failed round fails the system, so that no wrong reply is averaged away. */
-function summarise(run: Run, workload: Workload): Summary[] {
+export function summarise(run: Run, workload: Workload): Summary[] {
   const measurements = run.measurements.filter((measurement) => measurement.workload === workload.name);
   return [...Map.groupBy(measurements, ({ system }) => system)].map(([system, outcomes]) => {
     const error = outcomes.find((outcome) => outcome.error !== undefined)?.error;

@@ -1,0 +1,67 @@
+// What `up` costs to start, to leave idle, and with many slow streams open:  node bench/footprint.ts [streams]
+import { strictEqual } from "node:assert";
+import { readFileSync } from "node:fs";
+import { setTimeout as sleep } from "node:timers/promises";
+import { Stack } from "@turnpike/tests/stack";
+import { inspectMachine } from "./src/machine.ts";
+import { cpuMsByName, descendants } from "./src/processes.ts";
+import { median } from "./src/statistics.ts";
+
+const STREAMS = Number(process.argv[2] ?? 5000);
+const IDLE_MS = 20_000;
+
+/** The proportional set size, so that pages which processes share count once. */
+function memoryMb(pids: readonly number[]): number {
+  const kb = pids.map((pid) => Number(/^Pss: +(\d+)/m.exec(readFileSync(`/proc/${pid}/smaps_rollup`, "utf8"))?.[1]));
+  return Math.round(kb.reduce((sum, one) => sum + one) / 1024);
+}
+const cpuMs = () => Object.values(cpuMsByName(new Map())).reduce((sum, ms) => sum + ms);
+
+const machine = inspectMachine();
+const allOpen = Promise.withResolvers<void>();
+let open = 0;
+async function* slowText() {
+  if (++open === STREAMS) allOpen.resolve();
+  yield "slow";
+  await allOpen.promise;
+  for (let piece = 0; piece < 5; piece++) yield await sleep(1000, ".");
+}
+const stack = await Stack.start({ idle: true, fake: { record: false, script: () => ({ text: slowText() }) } });
+// It runs its own servers, as it does for a user.
+await Promise.all([stack.nats.halt(), stack.postgres.halt()]);
+const start = () => stack.up({ NATS_URL: undefined, DATABASE_URL: undefined });
+
+try {
+  console.log(`${machine.cpu}, ${machine.cores} cores, load ${machine.loadBefore}.`);
+  let up = await start();
+  const readyMs: number[] = [];
+  for (let restart = 0; restart < 3; restart++) {
+    up.signal("SIGTERM");
+    await up.finished;
+    const started = performance.now();
+    up = await start();
+    readyMs.push(performance.now() - started);
+  }
+  console.log(`Ready in ${(median(readyMs) / 1000).toFixed(2)} s`);
+
+  await sleep(IDLE_MS);
+  const before = cpuMs();
+  await sleep(IDLE_MS);
+  const everything = descendants(process.pid).map(({ pid }) => pid);
+  console.log(`Idle: ${((100 * (cpuMs() - before)) / IDLE_MS).toFixed(2)}% of a core, ${memoryMb(everything)} MB`);
+
+  let peakMb = 0;
+  const sampling = setInterval(() => {
+    peakMb = Math.max(peakMb, memoryMb([up.pid]));
+  }, 500).unref();
+  const outcomes = await Promise.all(
+    Array.from({ length: STREAMS }, (_, index) => sleep(2 * index).then(() => stack.say("go"))),
+  );
+  clearInterval(sampling);
+  for (const { text, failure } of outcomes) strictEqual(failure?.message ?? text, "slow.....");
+  console.log(`${STREAMS} streams at once: no errors, and at most ${peakMb} MB for the services`);
+  up.signal("SIGTERM");
+  await up.finished;
+} finally {
+  await stack.stop();
+}
