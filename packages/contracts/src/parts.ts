@@ -1,5 +1,7 @@
 import type { Media, Part, ToolCall, ToolResult } from "../gen/turnpike/v1/message.ts";
 
+type Kind = NonNullable<Part["kind"]>;
+
 export function textPart(text: string): Part {
   return { kind: { $case: "text", value: text } };
 }
@@ -13,15 +15,22 @@ export function textOf(parts: readonly Part[] = []): string {
 
 /** The text parts alone, each by itself. */
 export function textsOf(parts: readonly Part[]): string[] {
-  return parts.flatMap(({ kind }) => (kind?.$case === "text" ? [kind.value] : []));
+  return valuesOf(parts, "text");
 }
 
 export function callsOf(parts: readonly Part[] = []): ToolCall[] {
-  return parts.flatMap(({ kind }) => (kind?.$case === "toolCall" ? [kind.value] : []));
+  return valuesOf(parts, "toolCall");
 }
 
 export function resultsOf(parts: readonly Part[] = []): ToolResult[] {
-  return parts.flatMap(({ kind }) => (kind?.$case === "toolResult" ? [kind.value] : []));
+  return valuesOf(parts, "toolResult");
+}
+
+/** A plain loop, because `flatMap` is several times slower and every step reads its whole history this way. */
+function valuesOf<Case extends Kind["$case"]>(parts: readonly Part[], wanted: Case) {
+  const values: Kind["value"][] = [];
+  for (const { kind } of parts) if (kind?.$case === wanted) values.push(kind.value);
+  return values as Extract<Kind, { $case: Case }>["value"][];
 }
 
 export function textResult(callId: string, text: string, isError: boolean): ToolResult {

@@ -15,7 +15,8 @@ jetstream { store_dir: ".", sync_interval: always }
       command: await natsBinary(),
       args: (port) => [`--name=${name}`, "--config=nats.conf", "--addr=127.0.0.1", `--port=${port}`],
       // Left alone, the server's block cache grows to gigabytes when old sessions are read.
-      options: { cwd: dir, env: { GOMEMLIMIT: process.env.GOMEMLIMIT ?? "512MiB" } },
+      // Under that limit it may collect garbage less often, since its heap is otherwise small.
+      options: { cwd: dir, env: { GOGC: "300", GOMEMLIMIT: process.env.GOMEMLIMIT ?? "512MiB" } },
       readyLine: "Server is ready",
       url: (port) => `nats://turnpike:${password}@127.0.0.1:${port}`,
     };

@@ -43,7 +43,9 @@ export function createModels({ config, shared, env = process.env, now = Date.now
     const { providers } = config();
     if (providers !== resolved.providers) resolved = { providers, targets: new Map() };
     const name = modelName(candidate);
-    const target = resolved.targets.get(name) ?? resolveTarget(candidate, providers, env);
+    const known = resolved.targets.get(name);
+    if (known) return known;
+    const target = resolveTarget(candidate, providers, env);
     resolved.targets.set(name, target);
     return target;
   }

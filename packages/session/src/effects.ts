@@ -67,7 +67,8 @@ export function requestsOf(state: SessionState): Request[] {
 
 /** Unique within a session, and safe in a header or a key whatever id the model chose. */
 export function toolJobId({ epoch, call }: ToolJob): string {
-  return `tool-${epoch}-${hash("sha1", call?.id ?? "", "hex")}`;
+  const id = call?.id ?? "";
+  return /^[\w-]{1,64}$/.test(id) ? `tool-${epoch}-${id}` : `tool-${epoch}=${hash("sha1", id, "hex")}`;
 }
 
 export function summaryJob(state: SessionState, policy: Policy, request: SummaryRequested): SummaryJob {

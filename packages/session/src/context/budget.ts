@@ -3,7 +3,7 @@ import type { HistoryLimit, ModelLimits, Policy } from "../policy.ts";
 import { nextTurnStart, turnStart } from "./boundaries.ts";
 import { assemble, isGroup, type Prompt } from "./prompt.ts";
 import { MAX_RESULT_LIMIT, MIN_RESULT_LIMIT } from "./shorten.ts";
-import { byteLength, type Ruler, type Weights, weigh } from "./tokens.ts";
+import { byteLength, measureMessage, type Ruler, type Weights, weigh } from "./tokens.ts";
 
 /** The tokens that a request may hold: the window, less the reserve for the answer. */
 export function inputBudget({ contextWindow, maxTokens }: ModelLimits): number {
@@ -88,6 +88,14 @@ function divide(
   const pressure = messages === 0 ? 0 : Math.max(tokens / maxTokens, messages / cap.maxMessages);
   const room = { maxMessages: cap.maxMessages, maxTokens };
   return { prompt, weights, resultLimit, earlier: { messages, tokens }, fixedTokens, room, pressure };
+}
+
+/** Right after an answer, the provider's count alone usually shows that the history is under a share of its room. */
+export function isPlainlyUnder(share: number, state: SessionState, policy: Policy, budget: number): boolean {
+  const { anchor, context } = state;
+  const { maxMessages, maxTokens } = capOf(state, policy);
+  const tokens = anchor ? anchor.tokens + measureMessage(context.at(-1)?.message, byteLength) : Infinity;
+  return tokens < share * Math.min(budget, maxTokens) && context.length < share * maxMessages;
 }
 
 function capOf(state: SessionState, policy: Policy): HistoryLimit {

@@ -1,5 +1,5 @@
 import { type Message, type Part, Role } from "@turnpike/contracts/message";
-import { textPart, textsOf } from "@turnpike/contracts/parts";
+import { textOf, textPart, textsOf } from "@turnpike/contracts/parts";
 
 /** The bounds on a tool result's length in a request, in characters. */
 export const MAX_RESULT_LIMIT = 400_000;
@@ -17,15 +17,14 @@ export function shorten(text: string, limit: number): string {
 
 /** Shortens each tool result to `limit` characters. A message that needs no change is returned as it is. */
 export function shortenResults(message: Message, limit: number): Message {
-  if (message.role !== Role.TOOL) return message;
+  const isLong = ({ kind }: Part) => kind?.$case === "toolResult" && textOf(kind.value.parts).length > limit;
+  if (message.role !== Role.TOOL || !message.parts.some(isLong)) return message;
   const parts = message.parts.map((part): Part => {
-    if (part.kind?.$case !== "toolResult") return part;
+    if (part.kind?.$case !== "toolResult" || !isLong(part)) return part;
     const result = part.kind.value;
-    const texts = textsOf(result.parts);
-    if (texts.reduce((length, text) => length + text.length, 0) <= limit) return part;
     const media = result.parts.filter(({ kind }) => kind?.$case !== "text");
-    const shortened = [textPart(shorten(texts.join("\n"), limit)), ...media];
+    const shortened = [textPart(shorten(textsOf(result.parts).join("\n"), limit)), ...media];
     return { ...part, kind: { $case: "toolResult", value: { ...result, parts: shortened } } };
   });
-  return parts.every((part, index) => part === message.parts[index]) ? message : { ...message, parts };
+  return { ...message, parts };
 }

@@ -11,7 +11,7 @@ import type { Policy } from "../policy.ts";
 import type { Recorder } from "../recorder.ts";
 import { planOf } from "../stage.ts";
 import { isTurnBoundary, nextTurnStart } from "./boundaries.ts";
-import { inputBudget, type Load, loadOf, safeCut } from "./budget.ts";
+import { inputBudget, isPlainlyUnder, type Load, loadOf, safeCut } from "./budget.ts";
 import { byteLength, measureMessage } from "./tokens.ts";
 
 /** A long history is summarised in several jobs, so that each can meet its deadline. */
@@ -36,7 +36,7 @@ export function summariseInBackground(recorder: Recorder): void {
   const { enabled, threshold } = policy.agent.compaction;
   if (!enabled || state.summarising || state.summaryFailures >= PATIENCE || policy.fault) return;
   const budget = idleBudget(state, policy);
-  if (budget === undefined) return;
+  if (budget === undefined || (state.hidden === 0 && isPlainlyUnder(threshold, state, policy, budget))) return;
   const load = loadOf(state, policy, budget);
   if (load.pressure >= threshold || state.hidden > 0) requestSummary(recorder, load, budget);
 }
