@@ -11,17 +11,17 @@ const machine = inspectMachine();
 const cluster = await BusyCluster.start();
 const { stack } = cluster;
 
-/** The longest that any session went without a commit, or waited for a summary. */
-async function longestStandstillMs(conversations: readonly Conversation[]): Promise<number> {
+/** The longest that any session went without a commit, or waited for a summary, from `sinceMs` on. */
+async function longestStandstillMs(conversations: readonly Conversation[], sinceMs: number): Promise<number> {
   const { log } = await stack.bus();
   let longest = 0;
   for (const { key, sessionId, startedMs } of conversations) {
     let [lastMs, askedMs] = [startedMs, 0];
     for (const { commit } of await log.since({ tenant: key.tenant, sessionId }, 0)) {
-      longest = Math.max(longest, commit.timeMs - lastMs);
+      longest = Math.max(longest, commit.timeMs - Math.max(lastMs, sinceMs));
       lastMs = commit.timeMs;
       for (const { kind } of commit.events) {
-        if (kind?.$case === "summaryEnded") longest = Math.max(longest, commit.timeMs - askedMs);
+        if (kind?.$case === "summaryEnded") longest = Math.max(longest, commit.timeMs - Math.max(askedMs, sinceMs));
         if (kind?.$case === "summaryRequested") askedMs = commit.timeMs;
       }
     }
@@ -50,12 +50,14 @@ try {
   ];
   for (const [point, signal] of faults.filter(([point]) => point.includes(process.argv[2] ?? ""))) {
     const [victim, service] = await cluster.arm(point, signal, 20);
+    // Before it dies, a new replica is still starting its MCP servers, which is no part of a recovery.
+    const diedMs = victim.finished.then(() => Date.now());
     const running = cluster.run(
       signal === "SIGKILL" ? victim.finished : sleep(PAUSE_MS).then(() => victim.signal("SIGCONT")),
     );
     const [conversations, readMs] = await Promise.all([running, longestReadMs(running)]);
     await checkConversations(cluster, conversations);
-    const standstillMs = await longestStandstillMs(conversations);
+    const standstillMs = await longestStandstillMs(conversations, signal === "SIGKILL" ? await diedMs : 0);
     console.log(`| ${signal} at ${point} | ${(standstillMs / 1000).toFixed(1)} | ${(readMs / 1000).toFixed(1)} |`);
     await cluster.replace(service, 0);
   }
