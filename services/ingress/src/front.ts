@@ -2,6 +2,7 @@ import type { ServiceContext } from "@turnpike/service";
 import { Histogram } from "prom-client";
 import type { ApiService } from "./api/api-service.ts";
 import type { Authenticate } from "./authenticate.ts";
+import type { Door } from "./door.ts";
 import type { OpenStreams } from "./open-streams.ts";
 import type { Certificate } from "./tls.ts";
 
@@ -9,6 +10,7 @@ import type { Certificate } from "./tls.ts";
 export interface Front {
   readonly services: readonly ApiService[];
   readonly authenticate: Authenticate;
+  readonly door: Door;
   readonly certificate: Certificate | undefined;
   readonly streams: OpenStreams;
   /** `route` is one of ours, never the caller's own text. `code` is "ok", "left" or an error's. */

@@ -1,5 +1,5 @@
 import { readFile } from "node:fs/promises";
-import type { ErrorKind, TurnpikeError } from "@turnpike/contracts/error";
+import type { TurnpikeError } from "@turnpike/contracts/error";
 import { type Span, within } from "@turnpike/log";
 import { cannotListen, DRAIN_MS, type Endpoint, type ServiceContext } from "@turnpike/service";
 import { type CallContext, type CompatServiceDefinition, createServer, ServerError, Status } from "nice-grpc";
@@ -7,40 +7,28 @@ import { HealthDefinition, HealthServiceImpl, HealthState } from "nice-grpc-serv
 import { ServerReflection, ServerReflectionService } from "nice-grpc-server-reflection";
 import { forCaller } from "./errors.ts";
 import type { Front, Server } from "./front.ts";
+import { GrpcDoor, statusOf } from "./grpc-door.ts";
 import { MAX_BODY_BYTES } from "./ingress.ts";
 import { grpcCredentials } from "./tls.ts";
 
-const STATUS: Record<ErrorKind, Status> = {
-  invalid: Status.INVALID_ARGUMENT,
-  unauthenticated: Status.UNAUTHENTICATED,
-  forbidden: Status.PERMISSION_DENIED,
-  not_found: Status.NOT_FOUND,
-  conflict: Status.ABORTED,
-  too_large: Status.RESOURCE_EXHAUSTED,
-  exhausted: Status.RESOURCE_EXHAUSTED,
-  unavailable: Status.UNAVAILABLE,
-  internal: Status.INTERNAL,
-};
-
-export async function startGrpc(
-  context: ServiceContext,
-  endpoint: Endpoint,
-  { services, authenticate, certificate, streams, count }: Front,
-): Promise<Server> {
+export async function startGrpc(context: ServiceContext, endpoint: Endpoint, front: Front): Promise<Server> {
+  const { services, certificate, streams, count } = front;
   const { tracer } = context.bus.nats;
-  const server = createServer({ "grpc.max_receive_message_length": MAX_BODY_BYTES });
+  const door = new GrpcDoor(context, front);
+  const server = createServer({ "grpc.max_receive_message_length": MAX_BODY_BYTES, interceptors: [door.intercept] });
   for (const { definition, methods } of services) {
     const implementation = methods.map(({ key, name, responseStream, handle }) => {
       const route = `${definition.fullName}/${name}`;
 
       /** A unary call is served as a stream of one. */
-      async function* streaming(request: unknown, call: CallContext) {
+      async function* streaming(request: object, call: CallContext) {
         const { metadata, signal } = call;
         const startedAt = performance.now();
         let span: Span | undefined;
         let code: string | undefined;
         try {
-          const caller = await authenticate(metadata.get("authorization"), metadata.get("x-api-key"));
+          const { caller, pass } = door.entryOf(request);
+          using _ = pass;
           span = tracer?.start(route, "server", { "rpc.system": "grpc" }, metadata.get("traceparent") ?? "");
           const result = within(span, () => handle(request, { caller, signal }));
           if (responseStream) yield* eachWithin(span, result as AsyncIterable<unknown>);
@@ -55,7 +43,7 @@ export async function startGrpc(
           count(route, code ?? (signal.aborted ? "left" : "ok"), startedAt);
         }
       }
-      const unary = async (request: unknown, call: CallContext) => (await Array.fromAsync(streaming(request, call)))[0];
+      const unary = async (request: object, call: CallContext) => (await Array.fromAsync(streaming(request, call)))[0];
       return [key, responseStream ? streaming : unary];
     });
     server.add(definition as unknown as CompatServiceDefinition, Object.fromEntries(implementation));
@@ -97,10 +85,8 @@ export async function startGrpc(
   };
 }
 
-function refusal({ kind, code, message, retryAfterMs }: TurnpikeError, { trailer }: CallContext): ServerError {
-  trailer.set("turnpike-code", code);
-  if (retryAfterMs) trailer.set("grpc-retry-pushback-ms", String(retryAfterMs));
-  return new ServerError(STATUS[kind], message);
+function refusal(error: TurnpikeError, { trailer }: CallContext): ServerError {
+  return new ServerError(statusOf(error, trailer), error.message);
 }
 
 /** A generator runs in the span of whoever asks for its next message. */

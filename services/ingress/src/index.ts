@@ -7,6 +7,7 @@ import { openProjections } from "@turnpike/projections";
 import type { Service, ServiceContext } from "@turnpike/service";
 import { apiServices } from "./api/services.ts";
 import { authenticator } from "./authenticate.ts";
+import { Door } from "./door.ts";
 import { startRetention } from "./erase/retention.ts";
 import { requestCounter } from "./front.ts";
 import { LazyGateway } from "./gateway/index.ts";
@@ -43,6 +44,7 @@ export async function startIngress(context: ServiceContext, listening: Listening
   const front = {
     services: apiServices(ingress).map((service) => streams.include(service)),
     authenticate: authenticator(context.config, keys),
+    door: new Door(context.config),
     count: requestCounter(context),
     certificate,
     streams,

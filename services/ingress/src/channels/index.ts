@@ -1,11 +1,11 @@
 import { setMaxListeners } from "node:events";
-import type { IncomingMessage, ServerResponse } from "node:http";
 import { openAdapter } from "@turnpike/channels";
 import type { ChatAccount, Platform } from "@turnpike/config";
 import type { AccountHealth } from "@turnpike/contracts/channel_service";
 import { TurnpikeError } from "@turnpike/contracts/error";
 import type { Service, ServiceContext } from "@turnpike/service";
 import { Gauge } from "prom-client";
+import type { Visit } from "../http/exchange.ts";
 import { type Account, accountKey } from "./account.ts";
 import { Intake } from "./intake.ts";
 import { startOutbox } from "./outbox.ts";
@@ -20,7 +20,7 @@ export interface Channels extends Service {
   /** Of one tenant's accounts, or of all. */
   health(tenant?: string): Promise<AccountHealth[]>;
   /** Answers a request under `/channels/`. These carry no API key. */
-  serve(path: string, request: IncomingMessage, response: ServerResponse): Promise<void>;
+  serve(path: string, visit: Visit): Promise<void>;
 }
 
 /** Starts the configured accounts. A platform that cannot be reached shows in health, and stops nothing. */
@@ -60,15 +60,15 @@ export async function startChannels(context: ServiceContext): Promise<Channels> 
   return {
     pairings,
     health,
-    async serve(path, request, response) {
+    async serve(path, visit) {
+      const { request, response } = visit;
       if (path === "/channels/healthz") {
         const deaf = (await health()).filter(({ deafness }) => deafness).length;
         response.writeHead(deaf ? 503 : 200).end(deaf ? `chat accounts that hear nothing: ${deaf}\n` : "ok\n");
         return;
       }
       const found = running.find(({ key }) => `/channels/${key}` === path || `/channels/${key}` === `${path}/default`);
-      if (found && request.method === "POST")
-        return answerWebhook(found.account, found.intake.receive, request, response);
+      if (found && request.method === "POST") return answerWebhook(found.account, found.intake.receive, visit);
       throw new TurnpikeError("not_found", "unknown_path", `There is no ${request.method} ${path}.`);
     },
     async stop() {

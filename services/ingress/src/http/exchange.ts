@@ -2,15 +2,20 @@ import { once } from "node:events";
 import type { IncomingMessage, ServerResponse } from "node:http";
 import { describeError, type ErrorKind, TurnpikeError } from "@turnpike/contracts/error";
 import type { Call } from "@turnpike/service";
+import type { Pass } from "../door.ts";
 import { invalid } from "../errors.ts";
 import { MAX_BODY_BYTES } from "../ingress.ts";
 import { checkShape } from "./json-shape.ts";
 
-/** An authenticated HTTP request and its response. */
-export interface Exchange extends Call {
+/** An HTTP request that has been let in, and its response. */
+export interface Visit {
   readonly request: IncomingMessage;
   readonly response: ServerResponse;
+  readonly pass: Pass;
 }
+
+/** One that has a valid key. */
+export interface Exchange extends Visit, Call {}
 
 export const HTTP_STATUS: Record<ErrorKind, number> = {
   invalid: 400,
@@ -26,24 +31,38 @@ export const HTTP_STATUS: Record<ErrorKind, number> = {
 
 const utf8 = new TextDecoder();
 
-export function readBody(request: IncomingMessage, maxBytes: number): Promise<Buffer> {
-  const tooLarge = () => new TurnpikeError("too_large", "body_too_large", `A body has at most ${maxBytes >> 20} MB.`);
+/** Refuses a body that is too large, or finds no room, before reading it if its length is declared. */
+export function readBody({ request, pass }: Visit, maxBytes: number): Promise<Buffer> {
+  const makeRoom = (bytes: number) => {
+    if (bytes <= maxBytes) return pass.carry(bytes);
+    throw new TurnpikeError("too_large", "body_too_large", `A body has at most ${maxBytes >> 20} MB.`);
+  };
   return new Promise((resolve, reject) => {
-    if (Number(request.headers["content-length"]) > maxBytes) return reject(tooLarge());
+    // The caller has left already, and no event would say so again.
+    if (request.destroyed) return reject(request.errored);
+    makeRoom(Number(request.headers["content-length"] ?? 0));
     const chunks: Buffer[] = [];
     let bytes = 0;
-    request.on("error", reject);
-    request.on("data", (chunk: Buffer) => {
+    const keep = (chunk: Buffer) => {
       bytes += chunk.length;
-      if (bytes <= maxBytes) chunks.push(chunk);
-      else if (chunks.splice(0).length > 0) reject(tooLarge());
-    });
-    request.on("end", () => resolve(Buffer.concat(chunks)));
+      try {
+        makeRoom(bytes);
+        chunks.push(chunk);
+      } catch (error) {
+        // The rest is read and dropped, since most clients hear no answer until they have sent it all.
+        request.off("data", keep);
+        chunks.length = 0;
+        reject(error);
+      }
+    };
+    request.on("error", reject);
+    request.on("data", keep);
+    request.on("end", () => resolve(Buffer.concat(chunks.splice(0))));
   });
 }
 
-export async function readJson(request: IncomingMessage): Promise<unknown> {
-  return parseJson(await readBody(request, MAX_BODY_BYTES));
+export async function readJson(visit: Visit): Promise<unknown> {
+  return parseJson(await readBody(visit, MAX_BODY_BYTES));
 }
 
 export function parseJson(bytes: Buffer): unknown {

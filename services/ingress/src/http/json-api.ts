@@ -17,7 +17,7 @@ export function jsonApiRoutes(context: ServiceContext, services: readonly ApiSer
 
 async function serve(context: ServiceContext, method: ApiMethod, exchange: Exchange): Promise<void> {
   const { response } = exchange;
-  const result = method.handle(requestOf(method, await readJson(exchange.request)), exchange);
+  const result = method.handle(requestOf(method, await readJson(exchange)), exchange);
   if (!method.responseStream) return sendJson(response, 200, method.responseType.toJSON(await result));
   response.setHeader("content-type", "application/x-ndjson");
   try {

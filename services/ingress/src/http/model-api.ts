@@ -39,10 +39,11 @@ export function modelApiRoutes(ingress: Ingress): [string, Route][] {
   ];
 }
 
-async function read(protocol: ClientProtocol, { request, response, caller, signal }: Exchange): Promise<ModelExchange> {
+async function read(protocol: ClientProtocol, exchange: Exchange): Promise<ModelExchange> {
+  const { request, response, pass, caller, signal } = exchange;
   requireRole(caller, "user");
-  const bytes = await readBody(request, MAX_BODY_BYTES);
+  const bytes = await readBody(exchange, MAX_BODY_BYTES);
   const body = new Fields(parseJson(bytes));
   const [model, streamed = false] = [caller.task?.plan ?? body.text("model"), body.flag("stream")];
-  return { request, response, caller, signal, protocol, bytes, body, model, streamed };
+  return { request, response, pass, caller, signal, protocol, bytes, body, model, streamed };
 }

@@ -3,6 +3,7 @@ import { createServer as createSecureServer } from "node:https";
 import { TurnpikeError } from "@turnpike/contracts/error";
 import { traced } from "@turnpike/log";
 import { answerProbe, DRAIN_MS, type Endpoint, listen } from "@turnpike/service";
+import { NO_TENANT } from "../door.ts";
 import { forCaller } from "../errors.ts";
 import type { Front, Server } from "../front.ts";
 import type { Ingress } from "../ingress.ts";
@@ -20,7 +21,7 @@ const KEEP_ALIVE_MS = 75_000;
 export async function startHttp(
   ingress: Ingress,
   endpoint: Endpoint,
-  { services, authenticate, certificate, count }: Front,
+  { services, authenticate, certificate, door, count }: Front,
 ): Promise<Server> {
   const { context } = ingress;
   const routes = new Map<string, Route>([...modelApiRoutes(ingress), ...jsonApiRoutes(context, services)]);
@@ -45,17 +46,21 @@ export async function startHttp(
       if (!server.listening) server.closeIdleConnections();
     });
     try {
-      if (channels) return await channels.serve(path, request, response);
+      if (channels) {
+        using pass = door.enter(NO_TENANT, name);
+        return await channels.serve(path, { request, response, pass });
+      }
       const caller = await authenticate(
         header(request, "authorization"),
         header(request, "x-api-key"),
         path.startsWith("/v1/"),
       );
       if (!route) throw new TurnpikeError("not_found", "unknown_path", `There is no ${name}.`);
+      using pass = door.enter(caller.tenant, name);
       const { tracer } = context.bus.nats;
       const parent = header(request, "traceparent");
       const span = tracer?.start(name, "server", { "http.request.method": request.method, "http.route": path }, parent);
-      await traced(span, () => route({ request, response, caller, signal: left.signal }));
+      await traced(span, () => route({ request, response, pass, caller, signal: left.signal }));
     } catch (thrown) {
       if (left.signal.aborted) return;
       const error = forCaller(thrown, context);

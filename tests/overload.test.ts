@@ -1,0 +1,143 @@
+import { request } from "node:http";
+import { connect } from "node:http2";
+import { gzipSync } from "node:zlib";
+import { SendRequest } from "@turnpike/contracts/session_service";
+import { afterAll, expect, onTestFinished, test } from "vitest";
+import { KEYS, Stack } from "./src/stack.ts";
+
+const MB = 2 ** 20;
+const PATIENTLY = { timeout: 30_000 };
+const OVERLOADED = { status: 429, code: "overloaded", retryAfter: "1" };
+const stack = await Stack.start({
+  config: {
+    plans: { steady: { mode: "fixed", candidates: ["fake/large"] } },
+    runtime: { maxRequestsPerReplica: 8, maxBodyMbPerReplica: 128 },
+  },
+});
+const connection = connect(`http://${stack.grpc}`);
+afterAll(async () => {
+  connection.destroy();
+  await stack.stop();
+});
+
+/** Sends the headers of a model request. Its body is the test's to send, or to withhold. */
+function http(key, headers = {}) {
+  const sent = request(`${stack.url}/v1/chat/completions`, {
+    method: "POST",
+    agent: false,
+    headers: { authorization: `Bearer ${key.secret}`, connection: "keep-alive", ...headers },
+  });
+  sent.on("error", () => {}).flushHeaders();
+  onTestFinished(() => void sent.destroy());
+  const answer = new Promise((resolve) => sent.on("response", resolve)).then(async (response) => {
+    const { error } = JSON.parse((await response.toArray()).join(""));
+    return { status: response.statusCode, code: error?.code, retryAfter: response.headers["retry-after"] };
+  });
+  return { sent, answer };
+}
+
+function ask(key, padding = "") {
+  const { sent, answer } = http(key);
+  sent.end(`{"model": "steady", "messages": [{"role": "user", "content": "hi"}]}${padding}`);
+  return answer;
+}
+
+/** Opens a gRPC call, and sends the prefix of a message of `bytes`. */
+function grpc(key, method, bytes, encoding = "identity") {
+  const sent = connection.request({
+    ":method": "POST",
+    ":path": `/turnpike.v1.SessionService/${method}`,
+    "content-type": "application/grpc",
+    "grpc-encoding": encoding,
+    authorization: `Bearer ${key.secret}`,
+  });
+  const prefix = Buffer.from([encoding === "identity" ? 0 : 1, 0, 0, 0, 0]);
+  prefix.writeUInt32BE(bytes, 1);
+  sent
+    .on("error", () => {})
+    .resume()
+    .write(prefix);
+  onTestFinished(() => void sent.destroy());
+  const answer = new Promise((resolve) => {
+    const read = (headers) => {
+      const { "grpc-status": status, "turnpike-code": code, "grpc-retry-pushback-ms": waitMs } = headers;
+      if (status) resolve({ status: Number(status), code, waitMs });
+    };
+    sent.on("response", read).on("trailers", read);
+  });
+  return { sent, answer };
+}
+
+function call(key, method, fields, encoding = "identity") {
+  const plain = SendRequest.encode(SendRequest.create(fields)).finish();
+  const message = encoding === "gzip" ? gzipSync(plain) : plain;
+  const { sent, answer } = grpc(key, method, message.length, encoding);
+  sent.end(message);
+  return { sent, answer };
+}
+
+function holdCalls() {
+  const gate = Promise.withResolvers();
+  stack.fake.requests.length = 0;
+  stack.fake.script = () => gate.promise;
+  onTestFinished(() => gate.resolve("done"));
+  return { open: () => gate.resolve("done"), count: () => stack.fake.requests.length };
+}
+
+test("a burst of gateway requests is shed at the door, and spares other tenants, a stop and those let in", async () => {
+  const { sessionId } = await stack.say("hi");
+  const calls = holdCalls();
+  const answers = [];
+  const burst = Array.from({ length: 20 }, () => ask(KEYS.admin).then((answer) => answers.push(answer)));
+  await expect.poll(() => [calls.count(), answers.length], PATIENTLY).toEqual([4, 16]);
+  expect(answers).toEqual(Array(16).fill(OVERLOADED));
+  expect(await grpc(KEYS.admin, "Chat", 10).answer).toEqual({ status: 8, code: "overloaded", waitMs: "1000" });
+
+  const quiet = ask(KEYS.other);
+  await expect.poll(calls.count, PATIENTLY).toBe(5);
+  expect((await stack.sessions.stop({ sessionId })).text).toBe("Nothing is running.");
+  expect((await fetch(`${stack.url}/readyz`)).status).toBe(200);
+  calls.open();
+  await Promise.all(burst);
+  expect([await quiet, ...answers.slice(16)].map(({ status }) => status)).toEqual(Array(5).fill(200));
+});
+
+test("gRPC streams whose callers leave give their places back", async () => {
+  const calls = holdCalls();
+  const chats = Array.from({ length: 4 }, () => call(KEYS.admin, "Chat", { agent: "main", text: "hi" }));
+  await expect.poll(calls.count, PATIENTLY).toBe(4);
+  expect(await ask(KEYS.admin)).toEqual(OVERLOADED);
+  for (const { sent } of chats) sent.close(8);
+  const statuses = () => Promise.all(Array.from({ length: 4 }, async () => (await ask(KEYS.admin)).status));
+  stack.fake.script = () => "done";
+  await expect.poll(statuses, PATIENTLY).toEqual(Array(4).fill(200));
+});
+
+test.each([
+  ["HTTP", () => http(KEYS.admin, { "content-length": 64 * MB })],
+  ["gRPC", () => grpc(KEYS.admin, "Send", 64 * MB)],
+])("a large body over %s takes its room before it is read, and frees it when its caller leaves", async (_, open) => {
+  stack.fake.script = () => "done";
+  const padding = " ".repeat(MB);
+  const rivals = [open(), open()];
+  const refused = await Promise.race(rivals.map(({ answer }) => answer));
+  expect(refused.code).toBe("overloaded");
+
+  // Neither of these says how large it is.
+  expect(await ask(KEYS.admin, padding)).toEqual(OVERLOADED);
+  const packed = call(KEYS.admin, "Send", { agent: "main", text: `hi${padding}` }, "gzip");
+  expect((await packed.answer).code).toBe("overloaded");
+  expect([(await ask(KEYS.admin)).status, (await ask(KEYS.other, padding)).status]).toEqual([200, 200]);
+
+  for (const { sent } of rivals) sent.destroy();
+  await expect.poll(async () => (await ask(KEYS.admin, padding)).status, PATIENTLY).toBe(200);
+});
+
+test("a wrong key and a body past the limit are refused before the body is sent", async () => {
+  const stranger = { secret: "guess" };
+  expect(await grpc(stranger, "Send", 64 * MB).answer).toMatchObject({ status: 16, code: "invalid_api_key" });
+  expect(await http(stranger, { "content-length": 64 * MB }).answer).toMatchObject({ status: 401 });
+  expect(await grpc(KEYS.admin, "Send", 64 * MB + 1).answer).toEqual({ status: 8 });
+  const tooLarge = http(KEYS.admin, { "content-length": 64 * MB + 1 });
+  expect(await tooLarge.answer).toEqual({ status: 413, code: "body_too_large" });
+});
