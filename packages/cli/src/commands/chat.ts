@@ -1,8 +1,9 @@
 import { randomUUID } from "node:crypto";
 import { createInterface } from "node:readline";
+import { ApprovalServiceDefinition } from "@turnpike/contracts/approval_service";
 import { describeError } from "@turnpike/contracts/error";
 import { QUEUE_MODES, type QueueModeName } from "@turnpike/contracts/queue-modes";
-import { SessionServiceDefinition } from "@turnpike/contracts/session_service";
+import { SessionServiceDefinition, type Update } from "@turnpike/contracts/session_service";
 import { type Command, Option } from "commander";
 import { printAnswer } from "../answer.ts";
 import { api } from "../connection.ts";
@@ -28,11 +29,28 @@ export function command(): Command {
       const sessions = api(SessionServiceDefinition);
       const { agent, sessionId, session = `chat-${randomUUID().slice(0, 8)}` } = options;
       const mode = options.mode && QUEUE_MODES.get(options.mode);
-      const say: Say = (text) => printAnswer(sessions.chat({ agent, session, sessionId, mode, text }), options);
+      const send = (text: string) => sessions.chat({ agent, session, sessionId, mode, text });
+      const say: Say = (text) => printAnswer(send(text), options);
+      const sayInPerson: Say = (text) => printAnswer(withKeyAuthority(text, send(text)), options);
       if (words.length > 0) await say(words.join(" "));
-      else if (process.stdin.isTTY) await converse(say, sessionId ?? session);
+      else if (process.stdin.isTTY) await converse(sayInPerson, sessionId ?? session);
       else for await (const line of createInterface({ input: process.stdin })) if (line.trim()) await say(line);
     });
+}
+
+/**
+ * The service gives no message its key's authority, since a program may be passing on somebody else's text. At a
+ * terminal the key's holder is typing, so a refused `/approve` or `/deny` is given again as the key's own answer.
+ */
+async function* withKeyAuthority(text: string, updates: AsyncIterable<Update>): AsyncIterable<Update> {
+  const [, verb, number, comment] = /^\s*\/(approve|deny)\s+#?(\d+)\s*(.*)$/i.exec(text) ?? [];
+  for await (const update of updates) {
+    const { kind } = update;
+    if (verb && kind?.$case === "outcome" && kind.value.failure?.code === "not_entitled") {
+      const answer = { id: `${kind.value.sessionId}.${number}`, approved: verb.toLowerCase() === "approve", comment };
+      yield { ...update, kind: { ...kind, value: await api(ApprovalServiceDefinition).answer(answer) } };
+    } else yield update;
+  }
 }
 
 /** A line is sent as soon as it is typed, so that /stop and /btw work during a turn. */
