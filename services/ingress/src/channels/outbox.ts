@@ -1,5 +1,5 @@
 import { setMaxListeners } from "node:events";
-import { FILE_TIMEOUT_MS, type Piece, toPieces } from "@turnpike/channels";
+import { type Piece, toPieces } from "@turnpike/channels";
 import type { Failure } from "@turnpike/contracts/attempt";
 import { Conversation } from "@turnpike/contracts/conversation";
 import type { Media } from "@turnpike/contracts/message";
@@ -9,7 +9,7 @@ import { DRAIN_MS, faultPoint, type Service, type ServiceContext } from "@turnpi
 import { REPLY_EXPIRED, REPLY_LIFETIME_MS } from "@turnpike/session";
 import { type Account, type Accounts, accountKey, isSameChat, sendKey } from "./account.ts";
 import { approvalButtons } from "./buttons.ts";
-import { endOfCall, type HeldReceipt, type Receipts } from "./receipts.ts";
+import type { HeldReceipt, Receipts } from "./receipts.ts";
 
 const REPLIES_AT_ONCE = 1000;
 const FIRST_RETRY_MS = 500;
@@ -64,11 +64,10 @@ export async function startOutbox(context: ServiceContext, accounts: Accounts, r
       const key = sendKey(bus.log.generation, addressKey(address), reply.number, messageIds.length);
       const send = { key, inDoubtSinceMs: inDoubt ? reply.timeMs : undefined };
       const maybeRepeated = receipt.value.maybeRepeated || (inDoubt && !draftId);
-      // A replica that is only slow loses its item too, and must have the time to record what it has sent.
-      const busyUntilMs = endOfCall(content instanceof File ? FILE_TIMEOUT_MS : undefined);
-      await receipt.save({ item, inDoubt: true, maybeRepeated, busyUntilMs });
+      const hold = await receipt.hold({ item, inDoubt: true, maybeRepeated });
       let id: string;
       try {
+        using _ = hold;
         const { adapter } = account;
         id =
           (await finishDraft(accounts, receipt, conversation, content)) ??

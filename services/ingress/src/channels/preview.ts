@@ -6,7 +6,7 @@ import type { Place } from "@turnpike/contracts/reply";
 import type { Update } from "@turnpike/contracts/session_service";
 import { type Address, addressKey } from "@turnpike/log";
 import { type Account, isSameChat, sendKey } from "./account.ts";
-import { endOfCall, type Receipts } from "./receipts.ts";
+import type { Receipts } from "./receipts.ts";
 
 const TICK_MS = 300;
 /** An answer that comes sooner than this is sent in one go. */
@@ -102,8 +102,9 @@ export class Preview {
     let { draftId } = receipt.value;
     const { item, busyUntilMs, draftConversation = this.#conversation } = receipt.value;
     if (item !== 0 || busyUntilMs > Date.now() || !isSameChat(draftConversation, this.#conversation)) return;
-    await receipt.save({ busyUntilMs: endOfCall(), draftConversation });
+    const hold = await receipt.hold({ draftConversation });
     try {
+      using _ = hold;
       const key = sendKey("draft", addressKey(this.#address), number);
       if (draftId) await adapter.edit(draftConversation, draftId, text);
       else draftId = await adapter.post(this.#place, { text }, { key });

@@ -1,19 +1,16 @@
-import { CALL_TIMEOUT_MS } from "@turnpike/channels";
 import { Receipt } from "@turnpike/contracts/channel";
 import { type Address, addressKey, type Bus } from "@turnpike/log";
 import { REPLY_LIFETIME_MS } from "@turnpike/session";
-
-const MARGIN_MS = 2000;
 
 /** A reply's receipt as it was read. Saving throws if anybody else has written it since. */
 export interface HeldReceipt {
   readonly value: Receipt;
   save(change: Partial<Receipt>): Promise<void>;
-}
-
-/** When a call that starts now will have ended, even if its caller has died. */
-export function endOfCall(timeoutMs = CALL_TIMEOUT_MS): number {
-  return Date.now() + timeoutMs + MARGIN_MS;
+  /**
+   * Saves the change, and keeps other replicas away from the reply while the platform is called. The hold is short
+   * and is renewed, so a slow call keeps it and a dead replica soon loses it. The caller's next save should end it.
+   */
+  hold(change: Partial<Receipt>): Promise<Disposable>;
 }
 
 export type Receipts = (address: Address, number: number) => Promise<HeldReceipt>;
@@ -21,16 +18,31 @@ export type Receipts = (address: Address, number: number) => Promise<HeldReceipt
 /** A receipt outlives its reply, so whatever comes back after a crash finds what has already been sent. */
 export async function openReceipts(bus: Bus): Promise<Receipts> {
   const bucket = await bus.keyValue("RECEIPTS", 2 * REPLY_LIFETIME_MS);
+  const { leaseMs } = bus.nats;
+  // A replica that is only slow loses its queue item after one lease, and must have time to record what it has sent.
+  const busy = () => ({ busyUntilMs: Date.now() + 2 * leaseMs });
   return async (address, number) => {
     const key = `${bus.log.generation}.${addressKey(address)}.${number}`;
     const entry = await bucket.get(key);
     let previousSeq = entry?.revision ?? 0;
+    let saved: Promise<unknown> = Promise.resolve();
+    const write = async (change: Partial<Receipt>) => {
+      const value = { ...held.value, ...change };
+      previousSeq = await bucket.put(key, Receipt.encode(value).finish(), { previousSeq });
+      held.value = value;
+    };
     const held = {
       value: Receipt.decode(entry?.value ?? new Uint8Array()),
-      async save(change: Partial<Receipt>) {
-        const value = { ...held.value, ...change };
-        previousSeq = await bucket.put(key, Receipt.encode(value).finish(), { previousSeq });
-        held.value = value;
+      /** One at a time, since a renewal may be under way. */
+      save(change: Partial<Receipt>) {
+        const saving = saved.then(() => write(change));
+        saved = Promise.allSettled([saving]);
+        return saving;
+      },
+      async hold(change: Partial<Receipt>) {
+        await held.save({ ...change, ...busy() });
+        // If the receipt has been taken over, the caller's own save says so.
+        return setInterval(() => Promise.allSettled([held.save(busy())]), leaseMs / 2);
       },
     };
     return held;
