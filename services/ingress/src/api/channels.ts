@@ -3,12 +3,13 @@ import { TurnpikeError } from "@turnpike/contracts/error";
 import { textOf } from "@turnpike/contracts/parts";
 import type { Reply } from "@turnpike/contracts/reply";
 import type { Address, Bus } from "@turnpike/log";
-import { type Caller, type Handlers, requireRole } from "@turnpike/service";
+import { type Call, type Caller, type Handlers, requireRole } from "@turnpike/service";
 import { invalid } from "../errors.ts";
 import { existingSession } from "../hosted/destination.ts";
 import { outcomeOf } from "../hosted/outcome.ts";
 import { converse } from "../hosted/send.ts";
 import type { Ingress } from "../ingress.ts";
+import { administer } from "./audit.ts";
 
 export function channelHandlers({
   context,
@@ -21,20 +22,29 @@ export function channelHandlers({
     throw new TurnpikeError("not_found", "no_channels", 'The config has no account under "channels".');
   }
 
+  const deciding =
+    (action: string, status: "approved" | "revoked") =>
+    async ({ code }: { code: string }, { caller }: Call) => {
+      const pairings = pairingsFor(caller);
+      return administer(context, caller, { action, target: code }, () => pairings.decide(caller, code, status));
+    };
+
   return {
     listAccounts: async (_request, { caller }) => ({ accounts: (await channels?.health(caller.tenant)) ?? [] }),
     listReplies: (request, { caller }) => projections.replies(caller.tenant, request),
     listPairings: async (_request, { caller }) => ({ pairings: await pairingsFor(caller).list(caller.tenant) }),
-    approvePairing: async ({ code }, { caller }) => pairingsFor(caller).decide(caller, code, "approved"),
-    revokePairing: async ({ code }, { caller }) => pairingsFor(caller).decide(caller, code, "revoked"),
+    approvePairing: deciding("pairing approve", "approved"),
+    revokePairing: deciding("pairing revoke", "revoked"),
 
     async resendReply({ id }, call) {
       requireRole(call.caller, "admin");
       const [, sessionId, number] = /^(.+)\.(\d{1,9})$/.exec(id.trim()) ?? [];
       if (!sessionId) throw invalid("A reply's id is its session's id, a dot and its number.");
       const to = await existingSession(context, call.caller.tenant, sessionId);
-      const value = await failedReply(context.bus, to.address, Number(number));
-      return outcomeOf(converse(context, call, to, { $case: "resend", value }, `resend-${value.number}`));
+      return administer(context, call.caller, { action: "delivery resend", target: id.trim() }, async () => {
+        const value = await failedReply(context.bus, to.address, Number(number));
+        return outcomeOf(converse(context, call, to, { $case: "resend", value }, `resend-${value.number}`));
+      });
     },
   };
 }
