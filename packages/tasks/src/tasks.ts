@@ -108,6 +108,8 @@ export class Tasks {
     const task = { ...wanted, state: TaskState.RUNNING, deadlineMs: Date.now() + timeoutMs };
     const before = await this.#earlier(tenant, task);
     if (before) return before;
+    // A model's tasks count too. A task's report starts a turn, which could otherwise delegate again without end.
+    await this.#context.limits.admit(tenant);
     const slot = await this.#slots.take(tenant, task, maxConcurrent);
     if (slot.fingerprint !== task.fingerprint) throw overtaken(task, task.turn);
     // A rival may have run this turn to its end, and lost its slot, since the first look.

@@ -1,3 +1,4 @@
+import { TurnpikeError } from "@turnpike/contracts/error";
 import type { SummaryJob } from "@turnpike/contracts/work";
 import { type Delivery, FORMAT } from "@turnpike/log";
 import { openPlans } from "@turnpike/plans";
@@ -9,7 +10,7 @@ const SUMMARIES_AT_ONCE = 256;
 
 /** Writes the summaries that COMPACTIONS asks for, and puts each in its session's inbox. */
 export async function startCompaction(context: ServiceContext): Promise<Service> {
-  const { bus, logger } = context;
+  const { bus, limits, logger } = context;
   const [models, plans] = await Promise.all([openModels(context), openPlans(context)]);
   const stopped = new AbortController();
 
@@ -18,13 +19,25 @@ export async function startCompaction(context: ServiceContext): Promise<Service>
     // The session gives up on a summary at its deadline. That also ends a job that crashes every replica.
     if (deadlineMs <= Date.now()) return;
     const signal = AbortSignal.any([stopped.signal, AbortSignal.timeout(Math.ceil(deadlineMs - Date.now()))]);
-    const outcome = await summarise(job, plans.candidates(job.plan), models, signal);
+    const outcome =
+      (await refusalFor(address.tenant)) ?? (await summarise(job, plans.candidates(job.plan), models, signal));
     // The job has been handed to another replica.
     if (stopped.signal.aborted) return;
     faultPoint("compaction.after-model");
     const input = { $case: "summaryOutcome", value: { epoch, ...outcome } } as const;
     await bus.inbox.push(address, { format: FORMAT, session: undefined, input });
     faultPoint("compaction.before-ack");
+  }
+
+  /** A long history takes many jobs, one after another, so each asks. */
+  async function refusalFor(tenant: string) {
+    try {
+      await limits.requireBudget(tenant);
+      return undefined;
+    } catch (error) {
+      if (!(error instanceof TurnpikeError)) throw error;
+      return { attempts: [], text: "", failure: { code: error.code, message: error.message } };
+    }
   }
 
   const onError = (err: unknown) => logger.warn({ err }, "a summary job will be retried");

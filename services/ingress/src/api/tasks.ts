@@ -15,13 +15,11 @@ export function taskHandlers({ context, projections }: Ingress): Handlers<typeof
     async submit(request, call) {
       requireRole(call.caller, "user");
       if (request.parentId) await existingSession(context, call.caller.tenant, request.parentId);
-      await context.limits.admit(call.caller.tenant);
       return tasks.submit(call.caller.tenant, request, senderOf(call));
     },
 
     async continue(request, call) {
       requireRole(call.caller, "user");
-      await context.limits.admit(call.caller.tenant);
       return tasks.continue(call.caller.tenant, request, senderOf(call));
     },
 

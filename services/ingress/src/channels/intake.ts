@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { type ChatMessage, type Incoming, type Press, toPieces } from "@turnpike/channels";
+import type { ChatMessage, Incoming, Press } from "@turnpike/channels";
 import { describeError, TurnpikeError } from "@turnpike/contracts/error";
 import { type Inbound, QueueMode } from "@turnpike/contracts/inbound";
 import { textPart } from "@turnpike/contracts/parts";
@@ -13,9 +13,10 @@ import { Narrator } from "../hosted/narrator.ts";
 import { store } from "../hosted/store.ts";
 import { narrate } from "../hosted/watch.ts";
 import { type Account, sendKey } from "./account.ts";
-import { standingOf } from "./admission.ts";
+import { type Standing, standingOf } from "./admission.ts";
 import { noteOf, partOf } from "./attachments.ts";
 import { readButton } from "./buttons.ts";
+import { Notices } from "./notices.ts";
 import type { Pairings } from "./pairings.ts";
 import { Preview } from "./preview.ts";
 import type { Receipts } from "./receipts.ts";
@@ -37,6 +38,7 @@ export interface Shared {
 export class Intake {
   readonly #shared: Shared;
   readonly #account: Account;
+  readonly #notices: Notices;
   /** The last message of each chat that has any in hand. */
   readonly #lanes = new Map<string, Promise<void>>();
   readonly #inHand = new Map<string, Promise<void>>();
@@ -45,6 +47,7 @@ export class Intake {
   constructor(shared: Shared, account: Account) {
     this.#shared = shared;
     this.#account = account;
+    this.#notices = new Notices(account, shared.context.logger, shared.signal);
   }
 
   readonly receive = (given: Incoming): Promise<void> => {
@@ -76,27 +79,24 @@ export class Intake {
   /** Outlasts an absent router or NATS, since a message that gave up would be overtaken by the next. */
   async #persist(incoming: Incoming): Promise<void> {
     const { context, signal } = this.#shared;
+    const access = this.#account.settings();
+    const standing = access ? standingOf(access, incoming) : "ignored";
+    if (standing === "ignored" || isEmpty(incoming)) return;
     for (;;) {
       try {
-        return await this.#take(incoming);
+        return await this.#take(incoming, standing);
       } catch (err) {
+        const isRefused = err instanceof TurnpikeError && err.kind !== "unavailable" && err.kind !== "internal";
         context.logger.warn({ err, channel: this.#account.channel }, "a chat message could not be taken in");
-        if (err instanceof TurnpikeError && err.kind !== "unavailable" && err.kind !== "internal") {
-          const isAsked =
-            incoming.conversation.peerKind === "direct" || incoming.type === "press" || incoming.mentioned;
-          return isAsked ? this.#tell(incoming, err.message) : undefined;
-        }
+        if (isRefused) return standing === "overheard" ? undefined : this.#tell(incoming, err.message);
         await sleep(RETRY_MS, undefined, { signal });
       }
     }
   }
 
-  async #take(given: Incoming): Promise<void> {
+  async #take(given: Incoming, standing: Standing): Promise<void> {
     const { context } = this.#shared;
-    const { tenant, adapter, settings } = this.#account;
-    const access = settings();
-    const standing = access ? standingOf(access, given) : "ignored";
-    if (standing === "ignored" || isEmpty(given)) return;
+    const { tenant, adapter } = this.#account;
     const name = given.sender.name || ((await adapter.nameOf?.(given.sender.id)) ?? "");
     const incoming = { ...given, sender: { ...given.sender, name } };
     if (standing === "stranger" && !(await this.#isPaired(incoming))) return;
@@ -109,6 +109,8 @@ export class Intake {
     if (incoming.type === "press") return this.#press(incoming, to, message);
 
     const overheard = standing === "overheard" || undefined;
+    // Downloads and transcripts cost money too.
+    if (!overheard && incoming.attachments.length > 0) await context.limits.requireBudget(tenant);
     const attached = incoming.attachments.map((attachment) =>
       overheard ? noteOf(attachment, "it was not sent to you") : partOf(context, attachment),
     );
@@ -168,19 +170,9 @@ export class Intake {
     return pairing?.status === "approved";
   }
 
-  /** For somebody who has no session, and so no outbox. It is tried once, and not at all while they flood the chat. */
   #tell(incoming: Incoming, markdown: string): void {
-    const { adapter, pace } = this.#account;
-    const { conversation } = incoming;
-    const [text = ""] = toPieces(markdown, adapter.dialect);
-    if (pace.isHeld(conversation)) return;
-    pace
-      .wait(conversation, this.#shared.signal)
-      .then(() => adapter.post(placeOf(incoming), { text }, { key: sendKey(messageIdOf(incoming)) }))
-      .catch((error: unknown) => {
-        const { message: cause } = pace.heed(conversation, error);
-        this.#shared.context.logger.warn({ cause, channel: conversation.channel }, "a notice could not be sent");
-      });
+    const key = sendKey(messageIdOf(incoming));
+    this.#notices.tell({ place: placeOf(incoming), senderId: incoming.sender.id, markdown, key });
   }
 }
 

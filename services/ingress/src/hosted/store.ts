@@ -30,7 +30,7 @@ export async function store(
   for (;;) {
     try {
       if (!isLetIn) {
-        await limits.admit(address.tenant);
+        if (!isOverheard(message)) await limits.admit(address.tenant);
         await limits.reserve(address.tenant);
         isLetIn = true;
         if (context.config().transcription) message = await withTranscripts(context, given);
@@ -57,6 +57,11 @@ export async function store(
 function endsWork({ action }: Inbound): boolean {
   if (action?.$case !== "say") return ["stop", "approval", "result"].includes(action?.$case ?? "");
   return /^\s*\/(stop|approve|deny)\b.{0,1000}$/is.test(textOf(action.value.parts)) && !!parseCommand(action.value);
+}
+
+/** A group's chatter starts no turn, so it uses up no requests, and is still there when the budget renews. */
+function isOverheard({ action }: Inbound): boolean {
+  return action?.$case === "say" && action.value.overheard === true;
 }
 
 function isStop({ action }: Inbound): boolean {

@@ -1,0 +1,60 @@
+import { toPieces } from "@turnpike/channels";
+import { Conversation } from "@turnpike/contracts/conversation";
+import type { Place } from "@turnpike/contracts/reply";
+import type { ServiceContext } from "@turnpike/service";
+import type { Account } from "./account.ts";
+
+const MOST_WAITING = 1000;
+const TRIES = 3;
+
+export interface Notice {
+  readonly place: Place;
+  readonly senderId: string;
+  readonly markdown: string;
+  /** See `sendKey`. */
+  readonly key: string;
+}
+
+/** Answers messages that were not let in. They reached no session, so there is no outbox to do it. */
+export class Notices {
+  readonly #account: Account;
+  readonly #logger: ServiceContext["logger"];
+  readonly #signal: AbortSignal;
+  /** The newest for each person in each chat. A flood is so answered once, and holds up no reply. */
+  readonly #waiting = new Map<string, Notice>();
+
+  constructor(account: Account, logger: ServiceContext["logger"], signal: AbortSignal) {
+    this.#account = account;
+    this.#logger = logger;
+    this.#signal = signal;
+  }
+
+  tell(notice: Notice): void {
+    const { conversation = Conversation.create() } = notice.place;
+    const to = `${conversation.peerId} ${conversation.threadId} ${notice.senderId}`;
+    const isWaiting = this.#waiting.has(to);
+    if (!isWaiting && this.#waiting.size >= MOST_WAITING) return;
+    this.#waiting.set(to, notice);
+    if (!isWaiting) void this.#send(to, conversation, TRIES);
+  }
+
+  async #send(to: string, conversation: Conversation, triesLeft: number): Promise<void> {
+    const { adapter, pace } = this.#account;
+    await Promise.allSettled([pace.wait(conversation, this.#signal)]);
+    const notice = this.#waiting.get(to);
+    if (!notice || this.#signal.aborted) return;
+    this.#waiting.delete(to);
+    try {
+      const [text = ""] = toPieces(notice.markdown, adapter.dialect);
+      await adapter.post(notice.place, { text }, { key: notice.key });
+    } catch (error) {
+      const { kind, message: cause } = pace.heed(conversation, error);
+      if (kind === "refused" || triesLeft === 1) {
+        this.#logger.warn({ cause, channel: conversation.channel }, "a notice could not be sent");
+      } else if (!this.#waiting.has(to)) {
+        this.#waiting.set(to, notice);
+        await this.#send(to, conversation, triesLeft - 1);
+      }
+    }
+  }
+}
