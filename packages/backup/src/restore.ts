@@ -6,6 +6,7 @@ import {
   addressKey,
   addressOf,
   audited,
+  BulkWriter,
   type Bus,
   type ConnectOptions,
   connectBus,
@@ -28,8 +29,7 @@ interface RestoreOptions extends ConnectOptions {
   onProgress(done: number, total: number): void;
 }
 
-/** Small writes are sent together. NATS stores a connection's messages in order. */
-const WRITES_AT_ONCE = 256;
+/** A larger body is stored by itself, since it may need a blob. */
 const SMALL_BYTES = 64 * 1024;
 
 /**
@@ -91,32 +91,32 @@ async function clear(options: RestoreOptions): Promise<void> {
 }
 
 async function write(bus: Bus, { file, start, sessions, records }: Contents, onProgress: RestoreOptions["onProgress"]) {
-  const { nats, blobs } = bus;
+  const { nats, blobs, inbox, log } = bus;
   const relinker = new Relinker();
   const unfinished = new Unfinished();
-  const writes: Promise<unknown>[] = [];
-  const settle = () => Promise.all(writes.splice(0));
+  const writers = new Map<string, BulkWriter>();
+  let [plainStream, commits] = ["", 0];
 
-  async function send(bytes: number, store: () => Promise<unknown>): Promise<void> {
-    if (bytes > SMALL_BYTES || writes.length === WRITES_AT_ONCE) await settle();
-    const stored = store();
-    // Its failure is reported when the writes are settled.
-    stored.catch(() => {});
-    writes.push(stored);
-    if (bytes > SMALL_BYTES) await settle();
+  async function writerOf(stream: string): Promise<BulkWriter> {
+    const writer = writers.get(stream) ?? (await BulkWriter.open(nats, stream));
+    writers.set(stream, writer);
+    return writer;
+  }
+
+  async function send(stream: string, subject: string, data: Uint8Array): Promise<void> {
+    const writer = await writerOf(stream);
+    if (data.length <= SMALL_BYTES) return writer.write({ subject, data });
+    await writer.flush();
+    await blobs.publish(subject, addressOf(subject), data, {});
   }
 
   function restoreCommit({ subject, sequence, data }: BackupMessage): Promise<void> {
     const commit = Commit.decode(data);
-    const expected = relinker.relink(commit, sequence);
+    commits = relinker.relink(commit, sequence);
     unfinished.read(commit);
     if (commit.inbox && sequence > start.settledSequence) unfinished.add(commit);
     // Up to the first gap no link changes, and the bytes stay as they were.
-    const body = expected === sequence ? data : encode(Commit, commit);
-    return send(body.length, async () => {
-      if ((await blobs.publish(subject, commit, body, {})) === expected) return;
-      throw new TurnpikeError("conflict", "restore_disturbed", "The log was not stored in order. Restore again.");
-    });
+    return send(LOG_STREAM, subject, commits === sequence ? data : encode(Commit, commit));
   }
 
   let done = 0;
@@ -126,9 +126,7 @@ async function write(bus: Bus, { file, start, sessions, records }: Contents, onP
       const { erasedAt = 0, admitted = 0 } = sessions.get(addressKey(address)) ?? {};
       if ($case === "commit" && value.sequence >= erasedAt) await restoreCommit(value);
       if ($case === "item" && value.sequence <= admitted) unfinished.add(address);
-      if ($case === "item" && value.sequence > admitted) {
-        await send(value.data.length, () => blobs.publish(value.subject, address, value.data, {}));
-      }
+      if ($case === "item" && value.sequence > admitted) await send(inbox.name, value.subject, value.data);
     } else if ($case === "blob") {
       const facts = sessions.get(addressKey(value));
       if (facts && (!facts.isErased || facts.newestItem > facts.admitted))
@@ -136,9 +134,13 @@ async function write(bus: Bus, { file, start, sessions, records }: Contents, onP
     } else if ($case === "stream") {
       const { name, subjects, newestOnly } = value;
       await ensureStream(nats, { name, subjects, ...(newestOnly && { max_msgs_per_subject: 1, discard: "old" }) });
-    } else if ($case === "message") await send(value.data.length, () => nats.wire.store(value.subject, value.data, {}));
+      plainStream = name;
+    } else if ($case === "message") await (await writerOf(plainStream)).write(value);
     onProgress(++done, records);
   }
-  await settle();
+  for (const writer of writers.values()) await writer.close();
+  if ((await log.lastSequence()) !== commits) {
+    throw new TurnpikeError("conflict", "restore_disturbed", "Something else wrote to the log. Restore again.");
+  }
   return unfinished.addresses();
 }

@@ -1,7 +1,10 @@
-import type { Nats } from "@turnpike/log";
+import { type Nats, RESERVE_STREAM } from "@turnpike/log";
 
-/** Turnpike's streams, without the key-value buckets, which hold nothing that lasts. */
+/** Turnpike's streams, without the key-value buckets and the reserve, which hold nothing that lasts. */
 export async function ownStreams({ manager }: Nats) {
   const all = await Array.fromAsync(manager.streams.list());
-  return all.filter(({ config }) => config.name === "OBJ_BLOBS" || config.subjects?.[0]?.startsWith("tp."));
+  return all.filter(
+    ({ config: { name, subjects } }) =>
+      name === "OBJ_BLOBS" || (name !== RESERVE_STREAM && subjects?.[0]?.startsWith("tp.")),
+  );
 }

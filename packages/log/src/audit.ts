@@ -9,7 +9,11 @@ const MAX_TARGET_LENGTH = 200;
 type Action = Pick<AuditEntry, "tenant" | "actor" | "action" | "target">;
 
 /** Records an administrative action and then takes it, so that not even a crash leaves one unrecorded. */
-export async function audited<Result>(control: Control, action: Action, take: () => Promise<Result>): Promise<Result> {
+export async function audited<Result>(
+  control: Pick<Control, "append">,
+  action: Action,
+  take: () => Promise<Result>,
+): Promise<Result> {
   const target = action.target.slice(0, MAX_TARGET_LENGTH);
   const record = (failure: string) =>
     control.append(AUDIT, action.tenant, { ...action, format: FORMAT, timeMs: Date.now(), target, failure });

@@ -1,6 +1,7 @@
 export { type Address, addressKey, addressOf } from "./address.ts";
 export { audited, readAudit } from "./audit.ts";
 export { blobOf } from "./blobs.ts";
+export { BulkWriter } from "./bulk.ts";
 export { type Bus, connectBus } from "./bus.ts";
 export { type ConnectOptions, connectNats } from "./connect.ts";
 export type { Following, Topic } from "./control.ts";
@@ -12,6 +13,7 @@ export { isOutage } from "./outage.ts";
 export type { Procedure } from "./procedures.ts";
 export { type Depth, type Item, isDamage } from "./queue.ts";
 export { Register } from "./registers.ts";
+export { fillReserve, RESERVE_STREAM, withRoom } from "./reserve.ts";
 export { scan, walk } from "./scan.ts";
 export { purge, type Removal, shred } from "./shred.ts";
 export { storeMedia } from "./store-media.ts";

@@ -6,7 +6,8 @@ import type { ServiceContext } from "@turnpike/service";
 export function forCaller(error: unknown, { logger }: ServiceContext): TurnpikeError {
   if (error instanceof TurnpikeError) return error;
   if (isFull(error)) {
-    const message = "Turnpike's storage is full, so the request was not stored. An operator must give NATS more room.";
+    const message =
+      "Turnpike's storage is full, so the request was not stored. An operator must erase idle sessions or give NATS more room.";
     return new TurnpikeError("unavailable", "storage_full", message, { cause: error });
   }
   if (isOutage(error)) {
