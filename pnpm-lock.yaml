@@ -1034,6 +1034,9 @@ importers:
       '@turnpike/log':
         specifier: workspace:*
         version: link:../packages/log
+      '@turnpike/projections':
+        specifier: workspace:*
+        version: link:../packages/projections
       '@turnpike/routing':
         specifier: workspace:*
         version: link:../packages/routing

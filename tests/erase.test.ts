@@ -4,6 +4,7 @@ import { Status } from "@turnpike/contracts/event";
 import { EvidenceServiceDefinition } from "@turnpike/contracts/evidence_service";
 import { SessionServiceDefinition } from "@turnpike/contracts/session_service";
 import { TaskServiceDefinition } from "@turnpike/contracts/task_service";
+import { openDatabase } from "@turnpike/projections/store";
 import { afterAll, beforeEach, expect, test } from "vitest";
 import { codeOf } from "./src/code-of.ts";
 import { KEYS, outcomeOf, Stack } from "./src/stack.ts";
@@ -36,7 +37,7 @@ beforeEach(() => {
 });
 const call = (name, args) => JSON.stringify([{ name, arguments: args }]);
 
-test("the bytes leave the log, blobs, memory, workspace and tables, and the name can be used again", async () => {
+test("the bytes leave the files of NATS, Postgres and the workspace, and the name can be used again", async () => {
   const kept = await stack.say(call("memory_save", { text: "kept-fact" }), { session: "kept" });
   const before = await report();
   const say = (text, more) => stack.say(text, { session: "doomed", ...more });
@@ -47,18 +48,18 @@ test("the bytes leave the log, blobs, memory, workspace and tables, and the name
   // Enough for one snapshot to replace another.
   for (let turn = 0; turn < 25; turn++) await say("secret-filler");
   const workspace = join(stack.dir, "data/workspaces/default", sessionId);
-  const streamsHolding = async (text) => {
-    const files = await filesHolding(stack.nats.dir, text);
-    return ["LOG", "OBJ_BLOBS", "MEMORY", "SNAPSHOTS"].filter((name) =>
-      files.some((file) => file.includes(`/${name}/`)),
-    );
-  };
+  const dirs = [stack.dir, stack.nats.dir, stack.postgres.dir].filter(Boolean);
+  const holders = async () => (await Promise.all(dirs.map((dir) => filesHolding(dir, "secret-")))).flat();
   expect([existsSync(workspace), await listed()]).toEqual([true, [sessionId, kept.sessionId]]);
-  if (stack.nats.dir) expect(await streamsHolding("secret-")).toEqual(["LOG", "OBJ_BLOBS", "MEMORY"]);
+  await using sql = openDatabase(stack.databaseUrl);
+  await sql`analyze`;
+  await sql`checkpoint`;
+  const places = dirs.length === 3 ? ["/LOG/", "/OBJ_BLOBS/", "/MEMORY/", "/base/", "/pg_wal/"] : [];
+  for (const place of places) expect((await holders()).join()).toContain(place);
 
   const { stdout } = await stack.cli(["session", "erase", sessionId, "--json"]);
   expect(JSON.parse(stdout)).toMatchObject({ blobs: 1, memories: 1, rowsPending: false });
-  if (stack.nats.dir) expect(await streamsHolding("secret-")).toEqual([]);
+  await expect.poll(holders, { timeout: 30_000 }).toEqual([]);
   expect([existsSync(workspace), await listed(), await report()]).toEqual([false, [kept.sessionId], before]);
   const reads = [
     stack.sessions.getTree({ sessionId }),

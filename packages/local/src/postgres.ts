@@ -24,6 +24,8 @@ const SETTINGS = {
   log_min_error_statement: "panic",
   log_error_verbosity: "terse",
   log_checkpoints: "off",
+  // A recycled segment of the write-ahead log would keep erased text.
+  wal_recycle: "off",
 };
 
 /** Runs Postgres on loopback, creating its cluster on the first start. Obtains the programs first if need be. */

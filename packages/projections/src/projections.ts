@@ -41,6 +41,7 @@ import { readBranch, readPath, readTree } from "./nodes.ts";
 import { Reader } from "./reader.ts";
 import { rebuild } from "./rebuild.ts";
 import { listReplies } from "./replies.ts";
+import { scrubbed } from "./scrubbed.ts";
 import { listSessions } from "./sessions.ts";
 import { listTasks } from "./tasks.ts";
 
@@ -70,6 +71,8 @@ export interface Projections {
   lag(): Promise<ProjectionLag>;
   /** Has the projector fill new tables and swap them in, and follows its progress. */
   rebuild(signal: AbortSignal): AsyncIterable<RebuildProgress>;
+  /** Whether the bytes of erased rows have left Postgres's files. On a short log it waits for that. */
+  scrubbed(): Promise<boolean>;
   close(): Promise<void>;
 }
 
@@ -95,6 +98,7 @@ export function openProjections(context: ServiceContext): Projections {
     stages: (tenant, request) => reader.read((sql) => readStages(sql, tenant, request)),
     lag: () => reader.withoutWaiting((sql) => readLag(sql, context.bus.log)),
     rebuild: (signal) => rebuild(reader, context.bus.log, signal),
+    scrubbed: () => scrubbed(reader, context.bus.log),
     close: () => reader.close(),
   };
 }

@@ -11,7 +11,7 @@ export async function commitBatch(
   sql: Sql,
   schema: Schema,
   from: Cursor,
-  batch: Batch,
+  batch: Batch & { readonly needsScrub: boolean },
   writes: Write[],
 ): Promise<void> {
   // Postgres ends the transaction of a paused projector, which would otherwise block its successor.
@@ -23,6 +23,7 @@ export async function commitBatch(
       where build = ${from.build} and sequence = ${from.sequence}
       returning set_config('idle_in_transaction_session_timeout', ${String(patienceMs)}, true)`;
     if (moved.count !== 1) throw new Error("The cursor was moved by another projector, or removed.");
+    if (batch.needsScrub) await transaction`update ${sql(schema)}.cursor set leftovers = 'rows'`;
     await Promise.all(
       statements.map(({ text, parameters }) => transaction.unsafe(text, parameters, { prepare: true })),
     );

@@ -31,7 +31,8 @@ export class Filler {
     if (batch.sequence === this.cursor.sequence) return false;
     const { erasures, kept } = await loadErasures(this.#sql, this.#schema, batch.commits);
     const writes = fold(await loadDrafts(this.#sql, this.#schema, kept, erasures), kept, erasures);
-    await commitBatch(this.#sql, this.#schema, this.cursor, batch, writes);
+    const needsScrub = erasures.some((erasure) => erasure.needsScrub);
+    await commitBatch(this.#sql, this.#schema, this.cursor, { ...batch, needsScrub }, writes);
     this.cursor = { build: this.cursor.build, sequence: batch.sequence };
     return true;
   }

@@ -1,11 +1,11 @@
 import type { Erased, EraseRequest } from "@turnpike/contracts/erasure";
-import { ListSessionsRequest } from "@turnpike/contracts/session_view";
 import { shred } from "@turnpike/log";
 import type { Call } from "@turnpike/service";
+import { auditedErasure } from "../erase/audit.ts";
 import { eraseSession } from "../erase/erase.ts";
 import { unknownSession } from "../hosted/destination.ts";
 import type { Ingress } from "../ingress.ts";
-import { administer } from "./audit.ts";
+import { actorOf } from "./audit.ts";
 import { administeredTenant } from "./keys.ts";
 
 export async function erase(
@@ -18,9 +18,9 @@ export async function erase(
   const { inbox, log } = context.bus;
   // A tombstone counts, so that an erasure which was cut short can be finished.
   if (!(await inbox.peek(address, 0)) && !(await log.head(address))) throw unknownSession(sessionId);
-  const what = { action: "session erase", target: sessionId, tenant: address.tenant };
-  const erased = await administer(context, caller, what, () => eraseSession(context, address, { removal: shred }));
-  // A read waits until the projector has passed the tombstone.
-  const [read] = await Promise.allSettled([projections.list(address.tenant, ListSessionsRequest.create({ limit: 1 }))]);
-  return { ...erased, rowsPending: read.status === "rejected" };
+  const what = { tenant: address.tenant, actor: actorOf(caller), target: sessionId };
+  const erased = await auditedErasure(context.bus, what, () => eraseSession(context, address, { removal: shred }));
+  const [scrubbed] = await Promise.allSettled([projections.scrubbed()]);
+  if (scrubbed.status === "rejected") return { ...erased, rowsPending: true, bytesPending: true };
+  return { ...erased, bytesPending: !scrubbed.value };
 }

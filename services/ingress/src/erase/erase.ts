@@ -3,7 +3,7 @@ import { Erased } from "@turnpike/contracts/erasure";
 import { TurnpikeError } from "@turnpike/contracts/error";
 import { Inbound } from "@turnpike/contracts/inbound";
 import type { SessionState } from "@turnpike/contracts/state";
-import { type Address, addressKey, type Bus, type Removal, type StoredCommit } from "@turnpike/log";
+import { type Address, addressKey, type Bus, type Removal, type StoredCommit, shred, withRoom } from "@turnpike/log";
 import { ERASE_TOOL_DATA, type ServiceContext } from "@turnpike/service";
 import { evolve, initialState } from "@turnpike/session";
 import { gatewaySessionOf, Tasks } from "@turnpike/tasks";
@@ -60,7 +60,8 @@ export async function eraseSession(context: ServiceContext, address: Address, op
     // A task that was stopped reports to its parent, which then has to be stopped again.
     if (await bus.inbox.peek(address, 0)) continue;
     const { lastEpoch, lastApproval, chat } = session.state;
-    const tombstone = await bus.log.appendTombstone(head, { lastEpoch, lastApproval, lastReply: chat?.lastReply ?? 0 });
+    const value = { lastEpoch, lastApproval, lastReply: chat?.lastReply ?? 0, shredded: removal === shred };
+    const tombstone = await withRoom(bus.nats, () => bus.log.appendTombstone(head, value));
     if (!tombstone) continue;
 
     bus.live.nudge("gateways", { ...address, cancelled: [] });

@@ -2,8 +2,9 @@ import { hash } from "node:crypto";
 import { setTimeout as sleep } from "node:timers/promises";
 import { type Config, limitsOf } from "@turnpike/config";
 import { Sweep } from "@turnpike/contracts/erasure";
-import { type Address, addressKey, audited, isTombstone, purge, Register } from "@turnpike/log";
+import { type Address, addressKey, fillReserve, isTombstone, purge, Register, withRoom } from "@turnpike/log";
 import type { Service, ServiceContext } from "@turnpike/service";
+import { auditedErasure } from "./audit.ts";
 import { eraseSession } from "./erase.ts";
 
 const DAY_MS = 86_400_000;
@@ -15,7 +16,7 @@ interface Aged extends Address {
   readonly sequence: number;
 }
 
-/** Erases the sessions that have been idle for their tenant's `retentionDays`. Without that setting it does no I/O. */
+/** Erases the sessions that have been idle for their tenant's `retentionDays`, and keeps the reserve filled. */
 export function startRetention(context: ServiceContext): Service {
   const stopping = new AbortController();
   const { signal } = stopping;
@@ -27,6 +28,9 @@ export function startRetention(context: ServiceContext): Service {
         SHORTEST_REST_MS,
         Math.min(LONGEST_REST_MS, ...periods.map((days) => (days * DAY_MS) / 10)),
       );
+      await fillReserve(context.bus.nats).catch((err: unknown) => {
+        context.logger.warn({ err }, "the reserve for erasures could not be filled, and will be tried again");
+      });
       for (const days of periods) {
         await sweep(context, days, restMs, signal).catch((err: unknown) => {
           context.logger.warn({ err }, "retention could not finish, and will try again");
@@ -59,17 +63,17 @@ async function sweep(context: ServiceContext, days: number, claimMs: number, sig
   const settings = Object.entries(config.tenants).map(([tenant, own]) => `${tenant}=${own.retentionDays}`);
   const key = hash("sha256", JSON.stringify([days, config.limits.retentionDays, settings])).slice(0, 16);
   const cursor = new Register(nats, "sweep", key, Sweep);
+  const move = (change: (sweep: Sweep) => Sweep) => withRoom(nats, () => cursor.change(change));
   const startedMs = Date.now();
   const isClaimed = ({ claimedUntilMs }: Sweep) => claimedUntilMs > startedMs;
-  const found = await cursor.change((one) => (isClaimed(one) ? one : { ...one, claimedUntilMs: startedMs + claimMs }));
+  const found = await move((one) => (isClaimed(one) ? one : { ...one, claimedUntilMs: startedMs + claimMs }));
   if (isClaimed(found)) return;
 
   let blobNames: Awaited<ReturnType<typeof blobs.names>> | undefined;
   async function finish(batch: readonly Aged[]): Promise<void> {
     const due = batch.filter(({ tenant }) => limitsOf(config, tenant).retentionDays === days);
     for (const [tenant, expired] of Map.groupBy(await expiredOf(context, due), ({ address }) => address.tenant)) {
-      const action = { tenant, actor: "retention", action: "session erase", target: `${expired.length} idle` };
-      await audited(context.bus.control, action, async () => {
+      await auditedErasure(context.bus, { tenant, actor: "retention", target: `${expired.length} idle` }, async () => {
         // Overwriting each commit could not keep up with the rate at which they are written.
         blobNames ??= await blobs.names();
         for (const { address, ifHead } of expired)
@@ -77,7 +81,7 @@ async function sweep(context: ServiceContext, days: number, claimMs: number, sig
       });
     }
     const { sequence } = batch.at(-1) as Aged;
-    await cursor.change(() => ({ generation: log.generation, sequence, claimedUntilMs: Date.now() + claimMs }));
+    await move(() => ({ generation: log.generation, sequence, claimedUntilMs: Date.now() + claimMs }));
   }
 
   const batch: Aged[] = [];

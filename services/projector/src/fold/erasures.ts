@@ -1,3 +1,4 @@
+import type { Event } from "@turnpike/contracts/event";
 import { StageEvidence } from "@turnpike/contracts/evidence";
 import { type Address, isTombstone, type StoredCommit } from "@turnpike/log";
 import type { Schema, Sql } from "@turnpike/projections/store";
@@ -8,6 +9,8 @@ import type { Stage } from "./stage.ts";
 export interface Erasure extends Address {
   /** They leave the tallies too, since a rebuild would never see them. */
   readonly stages: readonly Stage[];
+  /** It has rows, and their bytes are to leave the disk too. */
+  readonly needsScrub: boolean;
 }
 
 /** The sessions that the commits erase, and the commits that outlast that. */
@@ -20,11 +23,26 @@ export async function loadErasures(
     commits.filter(({ commit }) => isTombstone(commit)).map((one) => [draftKey(one.commit), one]),
   );
   if (tombstones.size === 0) return { erasures: [], kept: commits };
-  const erasures = tombstones.values().map(async ({ commit: { tenant, sessionId } }) => {
+  const erasures = tombstones.values().map(async ({ commit: { tenant, sessionId, events } }) => {
     const rows = await sql<{ body: Uint8Array }[]>`
       select body from ${sql(schema)}.stages where tenant = ${tenant} and session_id = ${sessionId}`;
-    return { tenant, sessionId, stages: rows.map(({ body }) => StageEvidence.decode(body) as Stage) };
+    const stages = rows.map(({ body }) => StageEvidence.decode(body) as Stage);
+    return {
+      tenant,
+      sessionId,
+      stages,
+      needsScrub: events.some(isShredding) && (await hasRows(sql, schema, { tenant, sessionId })),
+    };
   });
   const kept = commits.filter(({ sequence, commit }) => sequence > (tombstones.get(draftKey(commit))?.sequence ?? 0));
   return { erasures: await Promise.all(erasures), kept };
+}
+
+function isShredding({ kind }: Event): boolean {
+  return kind?.$case === "sessionErased" && kind.value.shredded;
+}
+
+async function hasRows(sql: Sql, schema: Schema, { tenant, sessionId }: Address): Promise<boolean> {
+  const found = await sql`select from ${sql(schema)}.sessions where tenant = ${tenant} and session_id = ${sessionId}`;
+  return found.length > 0;
 }
