@@ -37,8 +37,9 @@ function answer(body: Buffer, response: ServerResponse): void {
   const opening = event({ role: "assistant", content: "" });
   response.writeHead(200, { "content-type": "text/event-stream" });
   if (script.tool && messages.at(-1)?.role === "user") {
-    const name = script.queued && body.includes('"list_files"') ? "list_files" : "clock";
-    const call = { index: 0, id: `call_${serial}`, type: "function", function: { name, arguments: "{}" } };
+    const { preferred } = script;
+    const tool = preferred && body.includes(`"${preferred.name}"`) ? preferred : { name: "clock", arguments: "{}" };
+    const call = { index: 0, id: `call_${serial}`, type: "function", function: tool };
     response.end(opening + event({ tool_calls: [call] }) + closing("tool_calls", body.length));
     return;
   }

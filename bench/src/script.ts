@@ -8,8 +8,8 @@ export type Script = {
   paceMs: number;
   /** Whether each turn calls `clock` before it answers. */
   tool: boolean;
-  /** A system that offers `list_files` is asked for that instead. Turnpike sends it through its queue. */
-  queued?: boolean;
+  /** A system that offers this tool is asked for it instead. */
+  preferred?: { name: string; arguments: string };
 };
 
 /** A digest of a prompt. The model's reply is made from it, so a reply shows what the model was sent. */

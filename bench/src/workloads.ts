@@ -19,10 +19,11 @@ export function workloadsOf(options: Options): Workload[] {
   const usual = { sessions: options.sessions, turns: options.turns, messageBytes: options["message-bytes"], script };
   const small = { requestBytes: 1000, earlierMessages: 0, tools: 0 };
   const large = { requestBytes: 200_000, earlierMessages: 80, tools: 20 };
+  const write = { name: "write_file", arguments: JSON.stringify({ path: "note.txt", content: "Done." }) };
   return [
     { ...usual, name: "plain" },
     { ...usual, name: "tool", script: { ...script, tool: true } },
-    { ...usual, name: "queued-tool", script: { ...script, tool: true, queued: true } },
+    { ...usual, name: "side-effect", script: { ...script, tool: true, preferred: write } },
     { ...usual, name: "paced", script: { ...script, paceMs: options["pace-ms"] } },
     { ...usual, name: "single", sessions: 1 },
     { ...usual, name: "gateway-1k", context: small },

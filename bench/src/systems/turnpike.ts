@@ -32,7 +32,7 @@ function configOf({ modelOrigin, workload }: Setting, plan: keyof typeof plans) 
   const model = { contextWindow: 100_000_000, maxTokens: 8192, price: { input: 0.1, output: 0.4 } };
   const history = { dm: { maxMessages: 1_000_000, maxTokens: model.contextWindow } };
   const models = { small: model, large: model };
-  const allow = workload.script.tool ? [workload.script.queued ? "list_files" : "clock"] : [];
+  const allow = workload.script.tool ? [workload.script.preferred?.name ?? "clock"] : [];
   return {
     keys: { bench: { secret: key, role: "admin" } },
     providers: { scripted: { protocol: "openai-chat", baseUrl: `${modelOrigin}/v1`, apiKey: "unused", models } },

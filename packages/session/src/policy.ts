@@ -31,8 +31,6 @@ export interface Tool {
   readonly definition: ToolDefinition;
   /** Read-only calls run side by side. */
   readonly readOnly: boolean;
-  /** It answers at once and touches nothing. */
-  readonly trivial?: boolean | undefined;
   readonly timeoutMs: number;
   /** The key that declared the tool, and runs it. */
   readonly caller?: string;

@@ -1,6 +1,5 @@
 import { type Agent, type Config, matchesTool, unknownName } from "@turnpike/config";
-import { Catalog, CatalogRequest, TrivialCall } from "@turnpike/contracts/catalog";
-import { ToolOutcome } from "@turnpike/contracts/work";
+import { Catalog, CatalogRequest, QuickCall, QuickResult } from "@turnpike/contracts/catalog";
 import type { Procedure } from "@turnpike/log";
 import { clock } from "./clock.ts";
 import { searchHistory } from "./history.ts";
@@ -27,18 +26,21 @@ export const CATALOG: Procedure<CatalogRequest, Catalog> = {
   response: Catalog,
 };
 
-export const TRIVIAL_CALL: Procedure<TrivialCall, ToolOutcome> = {
+/** A call that ends within this time is quick. A direct call gets twice as long, and its caller waits three times. */
+export const QUICK_MS = 100;
+
+export const QUICK_CALL: Procedure<QuickCall, QuickResult> = {
   service: "tool-executor",
-  name: "trivial-call",
-  request: TrivialCall,
-  response: ToolOutcome,
+  name: "quick-call",
+  request: QuickCall,
+  response: QuickResult,
 };
 
 /** The built-in tools that an agent is allowed, and the two that only read what it was given anyway. */
 export function builtInToolsOf(agent: Agent, config: Config): Tool[] {
   const tools = BUILT_IN.filter(({ definition }) => matchesTool(agent.tools.allow, definition.name));
   if (agent.skills.length > 0) tools.push(loadSkill);
-  if (tools.some(({ trivial }) => !trivial) || serversOf(agent, config).length > 0) tools.push(readResult);
+  if (tools.some((tool) => tool !== clock) || serversOf(agent, config).length > 0) tools.push(readResult);
   return tools;
 }
 

@@ -5,6 +5,5 @@ export const clock = defineTool({
   description: "Returns the current date and time in UTC, in ISO 8601.",
   parameters: {},
   readOnly: true,
-  trivial: true,
   run: async () => new Date().toISOString(),
 });

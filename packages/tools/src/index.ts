@@ -1,4 +1,13 @@
-export { builtInToolsOf, CATALOG, needsCatalog, serverOf, serversOf, TRIVIAL_CALL, unknownTools } from "./catalog.ts";
+export {
+  builtInToolsOf,
+  CATALOG,
+  needsCatalog,
+  QUICK_CALL,
+  QUICK_MS,
+  serverOf,
+  serversOf,
+  unknownTools,
+} from "./catalog.ts";
 export { eraseToolData } from "./erase.ts";
 export { mask } from "./results/mask.ts";
 export { toResult } from "./results/store.ts";

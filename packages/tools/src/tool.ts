@@ -28,13 +28,11 @@ export interface Tool {
   readonly readOnly: boolean;
   /** It may run again after a crash. */
   readonly repeatable: boolean;
-  /** It answers at once, in a few words, and touches nothing. */
-  readonly trivial?: boolean;
   /** Checks the arguments and returns the call, ready to start. Nothing takes effect before then. */
   prepare(input: object, context: CallContext): () => Promise<Output>;
 }
 
-interface BuiltIn<Shape extends z.ZodRawShape> extends Partial<Pick<Tool, "readOnly" | "repeatable" | "trivial">> {
+interface BuiltIn<Shape extends z.ZodRawShape> extends Partial<Pick<Tool, "readOnly" | "repeatable">> {
   readonly name: string;
   readonly description: string;
   readonly parameters: Shape;
@@ -43,7 +41,7 @@ interface BuiltIn<Shape extends z.ZodRawShape> extends Partial<Pick<Tool, "readO
 }
 
 export function defineTool<Shape extends z.ZodRawShape>(builtIn: BuiltIn<Shape>): Tool {
-  const { name, description, readOnly = false, repeatable = readOnly, trivial = false } = builtIn;
+  const { name, description, readOnly = false, repeatable = readOnly } = builtIn;
   const schema = z.strictObject(builtIn.parameters);
   let definition: ToolDefinition | undefined;
   return {
@@ -53,7 +51,6 @@ export function defineTool<Shape extends z.ZodRawShape>(builtIn: BuiltIn<Shape>)
     },
     readOnly,
     repeatable,
-    trivial,
     prepare(input, context) {
       // Some models write null for every argument that they leave out.
       const parsed = schema.safeParse(Object.fromEntries(Object.entries(input).filter(([, value]) => value !== null)));

@@ -3,7 +3,7 @@ import { describeError } from "@turnpike/contracts/error";
 import type { ToolResult } from "@turnpike/contracts/message";
 import { textResult } from "@turnpike/contracts/parts";
 import type { ToolJob } from "@turnpike/contracts/work";
-import { addressKey, type Delivery } from "@turnpike/log";
+import { type Address, addressKey, type Delivery } from "@turnpike/log";
 import { faultPoint, type ServiceContext } from "@turnpike/service";
 import { toolJobId } from "@turnpike/session";
 import {
@@ -16,6 +16,7 @@ import {
   UNKNOWN_OUTCOME,
 } from "@turnpike/tools";
 import { isAwaited } from "./awaited.ts";
+import type { Speeds } from "./speeds.ts";
 import type { Permit, Starts } from "./starts.ts";
 import type { Toolbox } from "./toolbox.ts";
 
@@ -27,17 +28,19 @@ const TOO_LATE = "The tool did not run, because its time was up before it could 
 export interface Executor extends ServiceContext {
   readonly toolbox: Toolbox;
   readonly starts: Starts;
+  readonly speeds: Speeds;
 }
 
 /** The deadline tells a call from one of an erased session that had the same id. */
-export function callKey(address: Delivery<ToolJob>["address"], job: ToolJob): string {
+export function callKey(address: Address, job: ToolJob): string {
   return `${addressKey(address)}.${toolJobId(job)}.${Math.round(job.deadlineMs)}`;
 }
 
-/** One delivery of one call. Whatever goes wrong with the tool becomes a result that the model can read. */
+/** One try of one call. Whatever goes wrong with the tool becomes a result that the model can read. */
 export class Call {
   readonly #executor: Executor;
-  readonly #delivery: Delivery<ToolJob>;
+  /** A quick call has none. */
+  readonly #delivery: Delivery<ToolJob> | undefined;
   readonly #context: CallContext;
   readonly #ended = new AbortController();
   /** Rejects when the call is cancelled or out of time, since a tool may ignore its signal. */
@@ -46,13 +49,12 @@ export class Call {
   #isCancelled = false;
   #outputSoFar = () => "";
 
-  constructor(executor: Executor, job: ToolJob, delivery: Delivery<ToolJob>) {
+  constructor(executor: Executor, job: ToolJob, address: Address, delivery?: Delivery<ToolJob>) {
     const config = executor.config();
     const agent = config.agents[job.agent] ?? agentDefaults;
     const onTimeout = (outputSoFar: () => string) => {
       this.#outputSoFar = outputSoFar;
     };
-    const { address } = delivery;
     this.#executor = executor;
     this.#delivery = delivery;
     this.#context = { address, job, agent, config, bus: executor.bus, signal: this.#ended.signal, onTimeout };
@@ -83,7 +85,8 @@ export class Call {
     const finding = toolbox.find(agent, job.call?.name ?? "", address);
     const found = await Promise.race([finding, this.#cutShort.promise]).catch(failed);
     const tool = "prepare" in found ? found : undefined;
-    if (!tool?.trivial && !(await isAwaited(bus, address, job))) return undefined;
+    if (!this.#delivery) return tool?.readOnly ? this.#run(tool, undefined) : undefined;
+    if (!(await isAwaited(bus, address, job))) return undefined;
 
     // A tool that cannot be found now may have been found, and started, by an earlier delivery.
     const permit = tool?.repeatable ? undefined : await starts.record(callKey(address, job), this.#delivery);
@@ -102,16 +105,18 @@ export class Call {
     } catch (error) {
       return failed(error);
     }
-    faultPoint("tool-executor.before-run");
+    if (!tool.readOnly) faultPoint("tool-executor.before-run");
     // The clock is read here because timers fire late in a process that was paused.
     const isOver = () => this.#isCancelled || Date.now() >= this.#endsAtMs;
     while (permit && !permit.isValid() && !isOver()) if (!(await permit.renew())) return this.#giveWay();
     if (isOver()) return textOutput(TOO_LATE, true);
 
+    const startedAt = performance.now();
     const output = await Promise.race([start(), this.#cutShort.promise]).catch((error: unknown) =>
       this.#ended.signal.aborted ? this.#timedOut(tool) : failed(error),
     );
-    faultPoint("tool-executor.after-run");
+    if (tool.readOnly) this.#executor.speeds.record(tool.definition.name, performance.now() - startedAt);
+    else faultPoint("tool-executor.after-run");
     return output;
   }
 
@@ -127,7 +132,7 @@ export class Call {
 
   /** An ack would take the item from the executor that now answers for it. */
   #giveWay(): undefined {
-    this.#delivery.abandon();
+    this.#delivery?.abandon();
   }
 
   #end(): void {

@@ -2,12 +2,13 @@ import { setTimeout as sleep } from "node:timers/promises";
 import type { ToolJob } from "@turnpike/contracts/work";
 import { type Delivery, FORMAT } from "@turnpike/log";
 import { DRAIN_MS, ERASE_TOOL_DATA, faultPoint, type Service, type ServiceContext } from "@turnpike/service";
-import { CATALOG, eraseToolData, TRIVIAL_CALL } from "@turnpike/tools";
+import { CATALOG, eraseToolData, QUICK_CALL } from "@turnpike/tools";
 import { Call, callKey, type Executor } from "./call.ts";
-import { startToolSpan } from "./span.ts";
+import { runQuickCall } from "./quick-call.ts";
+import { tracedResult } from "./span.ts";
+import { Speeds } from "./speeds.ts";
 import { Starts } from "./starts.ts";
 import { Toolbox } from "./toolbox.ts";
-import { runTrivialCall } from "./trivial-call.ts";
 
 type Work = Pick<Call, "result" | "cancel">;
 
@@ -18,18 +19,20 @@ const RETRY_MS = 250;
 export async function startToolExecutor(context: ServiceContext): Promise<Service> {
   const { bus, logger } = context;
   const toolbox = new Toolbox(context);
-  const executor: Executor = { ...context, toolbox, starts: new Starts(bus) };
+  const executor: Executor = { ...context, toolbox, starts: new Starts(bus), speeds: new Speeds() };
   const running = new Map<string, { call: Work; answered: Promise<boolean> }>();
   const onError = (err: unknown) => logger.warn({ err }, "a tool job will be retried");
 
   async function take(job: ToolJob, delivery: Delivery<ToolJob>): Promise<void> {
     const key = callKey(delivery.address, job);
-    const Kind = job.outside ? (await import("./outside/turn.ts")).OutsideTurn : Call;
+    const outside = job.outside && (await import("./outside/turn.ts"));
     // After a stall, an item can come back to the replica that is still running it.
     for (let earlier = running.get(key); earlier; earlier = running.get(key)) if (await earlier.answered) return;
     // The turn has stopped waiting, and has told the model so.
     if (job.deadlineMs <= Date.now()) return;
-    const call = new Kind(executor, job, delivery);
+    const call = outside
+      ? new outside.OutsideTurn(executor, job, delivery)
+      : new Call(executor, job, delivery.address, delivery);
     const answering = answer(call, job, delivery).finally(() => running.delete(key));
     running.set(key, { call, answered: answering.catch(() => false) });
     await answering;
@@ -37,9 +40,7 @@ export async function startToolExecutor(context: ServiceContext): Promise<Servic
 
   async function answer(call: Work, job: ToolJob, { address }: Delivery<ToolJob>): Promise<boolean> {
     const { epoch, deadlineMs } = job;
-    const span = startToolSpan(bus, job);
-    const result = await call.result();
-    span?.end(result?.isError ? "tool_error" : undefined);
+    const result = await tracedResult(bus, job, call);
     if (!result) return false;
     const input = { $case: "toolOutcome", value: { epoch, result } } as const;
     // The result cannot be had again, so it is kept for as long as the turn waits.
@@ -63,7 +64,7 @@ export async function startToolExecutor(context: ServiceContext): Promise<Servic
   const procedures = [
     bus.procedures.serve(CATALOG, ({ agent }) => toolbox.catalog(agent)),
     bus.procedures.serve(ERASE_TOOL_DATA, (session) => eraseToolData(bus, context.config(), session)),
-    bus.procedures.serve(TRIVIAL_CALL, (call) => runTrivialCall(executor, call)),
+    bus.procedures.serve(QUICK_CALL, (call) => runQuickCall(executor, call)),
   ];
   const worker = await bus.tools.process(CALLS_AT_ONCE, take, onError);
   return {

@@ -1,12 +1,20 @@
+import type { ToolResult } from "@turnpike/contracts/message";
 import type { ToolJob } from "@turnpike/contracts/work";
-import type { Bus, Span } from "@turnpike/log";
+import type { Bus } from "@turnpike/log";
 
-/** In OpenTelemetry's GenAI conventions, without the arguments or the result. */
-export function startToolSpan({ nats }: Bus, { agent, call }: ToolJob): Span | undefined {
-  return nats.tracer?.start(`execute_tool ${call?.name}`, "internal", {
+/** Runs a call in a span of OpenTelemetry's GenAI conventions, without the arguments or the result. */
+export async function tracedResult(
+  { nats }: Bus,
+  { agent, call }: ToolJob,
+  work: { result(): Promise<ToolResult | undefined> },
+): Promise<ToolResult | undefined> {
+  const span = nats.tracer?.start(`execute_tool ${call?.name}`, "internal", {
     "gen_ai.operation.name": "execute_tool",
     "gen_ai.agent.name": agent,
     "gen_ai.tool.name": call?.name,
     "gen_ai.tool.call.id": call?.id,
   });
+  const result = await work.result();
+  span?.end(result?.isError ? "tool_error" : undefined);
+  return result;
 }

@@ -10,11 +10,11 @@ import { HeldItems } from "./held-items.ts";
 import { withToolHooks } from "./hooked.ts";
 import { inputOf } from "./inputs.ts";
 import { Jobs } from "./jobs.ts";
+import { runQuickCalls } from "./quick-calls.ts";
 import { Requests } from "./requests.ts";
 import { isRestored, lostToolCalls } from "./restored.ts";
 import type { Runner } from "./runner.ts";
 import type { Session } from "./session-store.ts";
-import { runTrivialCalls } from "./trivial-calls.ts";
 
 const RETRY_MS = 250;
 /** For a session that only a newer release can read. */
@@ -150,7 +150,7 @@ export class ActiveSession {
         state = evolve(state, event);
       }
       if (input === inputs.at(-1) && state.turn?.calls.length && !catalog) {
-        inputs.push(...(await runTrivialCalls(this.#runner, this.#address, session.state, state)));
+        inputs.push(...(await runQuickCalls(this.#runner, this.#address, session.state, state)));
       }
     }
     // Without the agent's catalog, only what leaves nothing running is recorded. So a stop does not wait for it.

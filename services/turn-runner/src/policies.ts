@@ -27,9 +27,7 @@ export function policies(
     return {
       agent: { ...agent, prompt: [agent.prompt, catalog?.instructions].filter(Boolean).join("\n\n") },
       tools: [
-        ...tools.flatMap(({ definition, readOnly = false, trivial }) =>
-          definition ? { definition, readOnly, trivial, timeoutMs } : [],
-        ),
+        ...tools.flatMap(({ definition, readOnly = false }) => (definition ? { definition, readOnly, timeoutMs } : [])),
         ...taskTools(workers),
       ],
       fixedDecision: (plan, version, lastStage) => plans.fixedDecision(plan, version, lastStage),

@@ -26,7 +26,7 @@ const CALLER_PATIENCE_MS = 120_000;
 
 export const usesTools = (text: string) => text.endsWith("b");
 
-/** Each answer names its message, and comes slowly enough to be cut. The clock is asked directly, the other by queue. */
+/** Each answer names its message, and comes slowly enough to be cut. The clock is soon asked directly. */
 const script: FakeScript = ({ last, lastUserText: id, tools }) => {
   if (tools.length === 0) return "a summary";
   if (last.role === "user" && usesTools(id))
