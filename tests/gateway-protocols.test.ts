@@ -88,6 +88,18 @@ describe.each(pairs)("a $client client on a $provider provider", ({ client, prov
     expect(await stack.events(chat.sessionId, "stageEnded")).toEqual([{ stage: 1, status: "failed" }]);
   });
 
+  test("sends a long history whole, however often its messages have been seen", async () => {
+    const long = (word) => `${word} "中\\文" 😀\n`.repeat(2000).trim();
+    fake.script = ({ last }) => (last.text === long("ask") ? { toolCalls: [{ name: "search" }] } : long("answer"));
+    const chat = talk({ tools: ["search"] });
+    await chat.answer(await chat.say(long("ask")), long("result"));
+    const history = [...chat.history, { role: "user", content: "next" }];
+    for (const _ of [1, 2, 3]) await Object.assign(chat, { history: [...history] }).send();
+    const [first, ...later] = fake.requests.slice(-3);
+    expect(first.messages.map(({ text }) => text)).toEqual([long("ask"), "", long("result"), long("answer"), "next"]);
+    expect(later.map(({ body }) => body)).toEqual([first.body, first.body]);
+  });
+
   test("sends images and documents", async () => {
     await talk().say(attachments[client]);
     expectAttachments();

@@ -326,6 +326,24 @@ describe("for setting up a client", () => {
     }
   });
 
+  test("both SDKs retrieve each listed model, and are told of an unknown one", async () => {
+    const [anthropic, openai] = [new Anthropic(settings), new OpenAI({ ...settings, baseURL: `${stack.url}/v1` })];
+    for (const { models } of [anthropic, openai]) {
+      for await (const listed of models.list()) expect(await models.retrieve(listed.id)).toEqual(listed);
+    }
+    const unescaped = await fetch(`${stack.url}/v1/models/agent/main?a=b`, {
+      headers: { "x-api-key": settings.apiKey },
+    });
+    expect(await unescaped.json()).toMatchObject({ id: "agent/main" });
+    const [unknown, message] = [{ status: 404, error: { code: "model_not_found" } }, expect.stringContaining('"chat"')];
+    await expect(openai.models.retrieve("agent/constructor")).rejects.toMatchObject(unknown);
+    await expect(openai.models.retrieve("%")).rejects.toMatchObject(unknown);
+    await expect(anthropic.models.retrieve("chta")).rejects.toMatchObject({
+      status: 404,
+      error: { type: "error", error: { type: "not_found_error", message } },
+    });
+  });
+
   test("tokens are counted without a model", async () => {
     const messages = [{ role: "user", content: "word ".repeat(1000) }];
     const { input_tokens } = await new Anthropic(settings).messages.countTokens({ model: "chat", messages });

@@ -42,8 +42,8 @@ export interface Call {
 export interface Original {
   readonly protocol: ProtocolName;
   readonly body: Readonly<Record<string, unknown>>;
-  /** What `body` was parsed from. The parts of it that need no change are then not serialised again. */
-  readonly bytes?: Buffer;
+  /** What objects in `body` were parsed from. Those that need no change are then not serialised again. */
+  readonly sources?: ReadonlyMap<unknown, Buffer> | undefined;
   /** Only those that select protocol features are forwarded. */
   readonly headers: IncomingHttpHeaders;
   /** Names what the neutral form could not carry. Candidates of other protocols are then skipped. */

@@ -10,7 +10,7 @@ import { nearestEffort } from "./catalog/describe.ts";
 import { openAiChat } from "./openai-chat/index.ts";
 import { openAiResponses } from "./openai-responses/index.ts";
 import { Inexpressible, type Json, type Protocol } from "./protocol.ts";
-import { serialise } from "./serialise.ts";
+import { knownOf, serialise } from "./serialise.ts";
 import { sealSignature } from "./signatures.ts";
 import type { Target } from "./target.ts";
 
@@ -58,11 +58,12 @@ export function prepare(call: Call, candidate: Candidate, target: Target): Prepa
   const effort = candidate.reasoning || (original ? "" : request.reasoning);
   const reasoning = effort ? nearestEffort(effort, info.efforts) : "";
   const settings = { target, maxTokens: Math.min(wanted, room), reasoning };
+  const sources = original?.sources;
   let body: string | Buffer;
   try {
     body = original
-      ? serialise(protocol.passThrough.request(original.body, settings), original.body, original.bytes)
-      : JSON.stringify(protocol.write(request, settings));
+      ? serialise(protocol.passThrough.request(original.body, settings), sources && ((value) => sources.get(value)))
+      : serialise(protocol.write(request, settings), knownOf(request));
   } catch (error) {
     if (error instanceof Inexpressible) return { reason: `it cannot take ${error.message}` };
     // Schemas and original bodies are a client's own, so they may have any shape.

@@ -59,6 +59,14 @@ export function resultMessage(callId: string, parts: Part[]): Message {
   return { role: Role.TOOL, parts: [{ kind: { $case: "toolResult", value: { callId, parts, isError: false } } }] };
 }
 
+/** Adds a message, and joins an answer's pieces. It copies an answer, so the list's own may be changed. */
+export function append(messages: Message[], message: Message): void {
+  const last = messages.at(-1);
+  if (message.role !== Role.ASSISTANT) messages.push(message);
+  else if (last?.role === Role.ASSISTANT) last.parts.push(...message.parts);
+  else messages.push({ role: message.role, parts: [...message.parts] });
+}
+
 const ROLES = new Map<string, Role>([
   ["system", Role.SYSTEM],
   ["developer", Role.SYSTEM],

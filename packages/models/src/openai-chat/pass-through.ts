@@ -67,14 +67,19 @@ function adapt(message: WireMessage, ids: CallIds, settings: Settings): object {
     const value = returnedSignature(detail[field], settings);
     return detail[field] && !value ? [] : { ...detail, [field]: value };
   });
+  const calls = tool_calls?.map((call) => {
+    const sealed = call.extra_content?.google?.thought_signature;
+    const signed = thoughtSignature(returnedSignature(sealed, settings), settings);
+    const named = withField(call, "id", ids.ofCall(call.id));
+    return withField(named, "extra_content", sealed ? signed : (call.extra_content ?? signed));
+  });
+  const lacksReasoning = needsReasoningContent(settings) && message.reasoning_content === undefined;
+  const isSame = reasoning_details === undefined && calls?.every((call, index) => call === tool_calls?.[index]);
+  if (isSame && !lacksReasoning) return message;
   return {
-    ...(needsReasoningContent(settings) && { reasoning_content: "" }),
     ...message,
+    ...(lacksReasoning && { reasoning_content: "" }),
     reasoning_details: details?.length ? details : undefined,
-    tool_calls: tool_calls?.map((call) => {
-      const sealed = call.extra_content?.google?.thought_signature;
-      const signed = thoughtSignature(returnedSignature(sealed, settings), settings);
-      return { ...call, id: ids.ofCall(call.id), extra_content: sealed ? signed : (call.extra_content ?? signed) };
-    }),
+    tool_calls: calls,
   };
 }

@@ -2,35 +2,50 @@ import { type Message, type Part, Role } from "@turnpike/contracts/message";
 import { textPart } from "@turnpike/contracts/parts";
 import { withCallSignatures } from "../call-signatures.ts";
 import type { Fields } from "../fields.ts";
-import { ANY_IMAGE, base64Part, callPart, mediaPart, PDF, readContent, reasoningPart, roleOf } from "../parts.ts";
+import { once } from "../once.ts";
+import {
+  ANY_IMAGE,
+  append,
+  base64Part,
+  callPart,
+  mediaPart,
+  PDF,
+  readContent,
+  reasoningPart,
+  roleOf,
+} from "../parts.ts";
 
 /** Claude Code opens its system prompt with a line for Anthropic. It changes, which spoils any other's prompt cache. */
 const BILLING_LINE = "x-anthropic-billing-header:";
 
 /** `referenced` gains the deferred tools that a search has found. */
 export function readMessages(body: Fields, referenced: Set<string>): Message[] {
-  const readParts = (holder: Fields, name: string) =>
-    readContent(holder, name, (block) => readBlock(block, referenced));
-  const system = readParts(body, "system").filter(
+  const system = readContent(body, "system", (block) => readBlock(block, referenced)).filter(
     ({ kind }) => kind?.$case !== "text" || !kind.value.startsWith(BILLING_LINE),
   );
   const messages: Message[] = system.length > 0 ? [{ role: Role.SYSTEM, parts: system }] : [];
-  for (const message of body.list("messages")) {
-    const role = roleOf(message);
-    const parts = readParts(message, "content");
-    const rest: Part[] = [];
-    for (const part of parts) {
-      if (part.kind?.$case === "toolResult") messages.push({ role: Role.TOOL, parts: [part] });
-      else rest.push(part);
-    }
-    const last = messages.at(-1);
-    if (role !== Role.ASSISTANT) {
-      if (rest.length > 0) messages.push({ role, parts: rest });
-    } else if (last?.role === role) last.parts.push(...withCallSignatures(rest));
-    else messages.push({ role, parts: withCallSignatures(rest) });
+  for (const given of body.list("messages")) {
+    const { neutral, found } = readMessage(given);
+    for (const name of found) referenced.add(name);
+    for (const message of neutral) append(messages, message);
   }
   return messages;
 }
+
+/** Each tool result becomes a message of its own, ahead of the rest. */
+const readMessage = once((message) => {
+  const role = roleOf(message);
+  const found = new Set<string>();
+  const neutral: Message[] = [];
+  const rest: Part[] = [];
+  for (const part of readContent(message, "content", (block) => readBlock(block, found))) {
+    if (part.kind?.$case === "toolResult") neutral.push({ role: Role.TOOL, parts: [part] });
+    else rest.push(part);
+  }
+  if (role === Role.ASSISTANT) neutral.push({ role, parts: withCallSignatures(rest) });
+  else if (rest.length > 0) neutral.push({ role, parts: rest });
+  return { neutral, found: [...found] };
+});
 
 function readBlock(block: Fields, referenced: Set<string>): Part | [] {
   switch (block.json.type) {

@@ -1,5 +1,6 @@
 import type { ToolDefinition } from "@turnpike/contracts/message";
 import type { Fields } from "../fields.ts";
+import { once } from "../once.ts";
 import { cacheOf } from "../parts.ts";
 import type { Prompt } from "../protocol.ts";
 import { readMessages } from "./messages.ts";
@@ -37,16 +38,16 @@ export function read(body: Fields): Prompt {
 function readTool(tool: Fields, referenced: ReadonlySet<string>): ToolDefinition | [] {
   const type = tool.optionalText("type") ?? "custom";
   if (type !== "custom") return tool.untranslatable(`the provider's own tool "${type}"`);
-  const name = tool.text("name");
-  if (tool.flag("defer_loading") && !referenced.has(name)) return [];
-  return {
-    name,
-    description: tool.optionalText("description") ?? "",
-    parameters: tool.serialised("input_schema"),
-    strict: tool.flag("strict"),
-    cache: cacheOf(tool),
-  };
+  return tool.flag("defer_loading") && !referenced.has(tool.text("name")) ? [] : definitionOf(tool);
 }
+
+const definitionOf = once<ToolDefinition>((tool) => ({
+  name: tool.text("name"),
+  description: tool.optionalText("description") ?? "",
+  parameters: tool.serialised("input_schema"),
+  strict: tool.flag("strict"),
+  cache: cacheOf(tool),
+}));
 
 function readChoice(choice: Fields): Prompt["toolChoice"] {
   const type = choice.text("type");

@@ -2,6 +2,7 @@ import { type Message, type Part, Role } from "@turnpike/contracts/message";
 import { textPart } from "@turnpike/contracts/parts";
 import { openSignature } from "@turnpike/models/signatures";
 import type { Fields } from "../fields.ts";
+import { once } from "../once.ts";
 import { BOOKKEEPING, readFormat, readTool, readToolChoice } from "../openai.ts";
 import {
   ANY_IMAGE,
@@ -17,6 +18,8 @@ import {
 import type { Prompt } from "../protocol.ts";
 
 const nested = (typed: Fields, type: string) => typed.child(type);
+const messageOf = once(readMessage);
+const toolOf = once((tool) => readTool(tool, nested));
 
 /** Set to anything but zero or false, these change the answer in a way that no other protocol can ask for. */
 const UNTRANSLATABLE = [
@@ -40,8 +43,8 @@ export function read(body: Fields): Prompt {
   for (const name of UNTRANSLATABLE) if (body.json[name]) body.untranslatable(`"${name}"`);
   if ((body.count("n") ?? 1) > 1) body.untranslatable("more than one choice");
   return {
-    messages: body.list("messages").flatMap(readMessage),
-    tools: body.list("tools").flatMap((tool) => readTool(tool, nested)),
+    messages: body.list("messages").flatMap(messageOf),
+    tools: body.list("tools").flatMap(toolOf),
     toolChoice: readToolChoice(body, nested),
     parallelToolCalls: body.flag("parallel_tool_calls"),
     maxTokens: body.count("max_completion_tokens") ?? body.count("max_tokens"),

@@ -2,11 +2,24 @@ import { type Message, type Part, Role, type ToolDefinition } from "@turnpike/co
 import { textPart } from "@turnpike/contracts/parts";
 import { withCallSignatures } from "../call-signatures.ts";
 import type { Fields } from "../fields.ts";
+import { once } from "../once.ts";
 import { BOOKKEEPING, readFormat, readTool, readToolChoice } from "../openai.ts";
-import { ANY_IMAGE, callPart, filePart, readContent, reasoningPart, resultMessage, roleOf, urlPart } from "../parts.ts";
+import {
+  ANY_IMAGE,
+  append,
+  callPart,
+  filePart,
+  readContent,
+  reasoningPart,
+  resultMessage,
+  roleOf,
+  urlPart,
+} from "../parts.ts";
 import type { Prompt } from "../protocol.ts";
 
 const flat = (typed: Fields) => typed;
+const messageOf = once(readItem);
+const toolsOf = once(readTools);
 
 /** These rely on what the provider has stored, or ask for what no other protocol has. */
 const UNTRANSLATABLE = ["previous_response_id", "conversation", "prompt", "background", "top_logprobs"];
@@ -26,11 +39,12 @@ export function read(body: Fields): Prompt {
   const instructions = body.optionalText("instructions");
   if (instructions) messages.unshift({ role: Role.SYSTEM, parts: [textPart(instructions)] });
   const toolHolders = [body, ...items.filter(({ json }) => json.type === "additional_tools")];
+  const tools = toolHolders.flatMap((holder) => holder.list("tools").flatMap(toolsOf));
   const text = body.optionalChild("text");
   if (text?.has("verbosity")) body.gaps.ignored.add("text.verbosity");
   return {
     messages,
-    tools: toolHolders.flatMap((holder) => holder.list("tools").flatMap(readTools)),
+    tools,
     toolChoice: readToolChoice(body, flat),
     parallelToolCalls: body.flag("parallel_tool_calls"),
     maxTokens: body.count("max_output_tokens"),
@@ -57,11 +71,7 @@ function readTools(tool: Fields): ToolDefinition | ToolDefinition[] {
 /** One answer is a run of items: reasoning, messages and calls. */
 function readItems(items: readonly Fields[]): Message[] {
   const messages: Message[] = [];
-  for (const message of items.flatMap(readItem)) {
-    const last = messages.at(-1);
-    if (message.role === Role.ASSISTANT && last?.role === Role.ASSISTANT) last.parts.push(...message.parts);
-    else messages.push(message);
-  }
+  for (const message of items.flatMap(messageOf)) append(messages, message);
   for (const message of messages)
     if (message.role === Role.ASSISTANT) message.parts = withCallSignatures(message.parts);
   return messages;

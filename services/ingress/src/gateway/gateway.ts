@@ -1,3 +1,4 @@
+import { setFlagsFromString } from "node:v8";
 import type { Feedback } from "@turnpike/contracts/inbound";
 import type { Outcome } from "@turnpike/contracts/session_service";
 import type { Address } from "@turnpike/log";
@@ -9,7 +10,7 @@ import { openModels } from "@turnpike/service/models";
 import type { ModelExchange } from "../http/model-api.ts";
 import { giveFeedback } from "./feedback.ts";
 import { Journals } from "./journals.ts";
-import { listModels } from "./model-list.ts";
+import { getModel, listModels } from "./model-list.ts";
 import { serve } from "./serve.ts";
 import { countPrompt } from "./size.ts";
 
@@ -18,6 +19,7 @@ export interface Gateway {
   serve(exchange: ModelExchange): Promise<void>;
   countTokens(exchange: ModelExchange): number;
   listModels(): object;
+  getModel(id: string): Promise<object>;
   giveFeedback(address: Address, feedback: Feedback, lastStage: number): Promise<Outcome>;
   close(): Promise<void>;
 }
@@ -30,11 +32,15 @@ export interface GatewayContext extends ServiceContext {
 }
 
 export async function openGateway(service: ServiceContext, plans: Plans): Promise<Gateway> {
+  // Node 24's V8 marks the whole heap after every 64 MB of buffers, however short their lives. With long requests that
+  // is a third of all CPU. Counted with the heap, they go in the minor collections.
+  if (process.versions.v8.startsWith("13.")) setFlagsFromString("--external-memory-accounted-in-global-limit");
   const context = { ...service, plans, models: await openModels(service), journals: new Journals(service) };
   return {
     serve: (exchange) => serve(context, exchange),
     countTokens: ({ protocol, body }) => countPrompt(readPrompt(protocol, body)),
     listModels: () => listModels(context),
+    getModel: (id) => getModel(context, id),
     giveFeedback: (address, feedback, lastStage) =>
       giveFeedback(context.journals.of(address), address, feedback, lastStage),
     async close() {

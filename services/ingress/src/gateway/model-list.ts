@@ -1,3 +1,6 @@
+import { unknownName } from "@turnpike/config";
+import { TurnpikeError } from "@turnpike/contracts/error";
+import type { NamedPlan } from "@turnpike/routing";
 import { AGENT_PREFIX } from "../http/hosted-agent.ts";
 import type { GatewayContext } from "./gateway.ts";
 
@@ -8,13 +11,30 @@ const LARGEST_WINDOW = 400_000;
 export function listModels(context: GatewayContext): object {
   const { plans, config } = context;
   const data = [
-    ...plans.names().map((name) => ({
-      ...entry(name, plans.store.history(name).active?.timeMs ?? 0),
-      ...limitsOf(context, name),
-    })),
+    ...plans.names().map((name) => planEntry(context, name)),
     ...Object.keys(config().agents).map((id) => entry(AGENT_PREFIX + id, 0)),
   ];
   return { object: "list", data, has_more: false, first_id: data[0]?.id ?? null, last_id: data.at(-1)?.id ?? null };
+}
+
+/** One entry of the list. */
+export async function getModel(context: GatewayContext, id: string): Promise<object> {
+  const isAgent = id.startsWith(AGENT_PREFIX) && Object.hasOwn(context.config().agents, id.slice(AGENT_PREFIX.length));
+  return isAgent ? entry(id, 0) : planEntry(context, (await awaitPlan(context, id)).name);
+}
+
+/** Another replica may have seen the plan's first version before this one. */
+export async function awaitPlan({ plans, config }: GatewayContext, name: string): Promise<NamedPlan> {
+  if (Object.hasOwn(config().plans, name) || plans.store.names().includes(name)) return plans.store.get(name, 0);
+  await plans.store.catchUp();
+  const plan = plans.store.find(name, 0);
+  if (plan) return plan;
+  const known = [...plans.names(), ...Object.keys(config().agents).map((id) => AGENT_PREFIX + id)];
+  throw new TurnpikeError("not_found", "model_not_found", unknownName("model", name.slice(0, 100), known));
+}
+
+function planEntry(context: GatewayContext, name: string) {
+  return { ...entry(name, context.plans.store.history(name).active?.timeMs ?? 0), ...limitsOf(context, name) };
 }
 
 function entry(id: string, timeMs: number) {

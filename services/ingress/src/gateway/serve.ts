@@ -1,13 +1,9 @@
-import { unknownName } from "@turnpike/config";
 import type { Candidate } from "@turnpike/contracts/attempt";
-import { TurnpikeError } from "@turnpike/contracts/error";
 import { Purpose } from "@turnpike/contracts/event";
 import { storeMedia } from "@turnpike/log";
 import { readPrompt } from "@turnpike/protocols";
-import type { NamedPlan } from "@turnpike/routing";
 import { relayOrder } from "@turnpike/session";
 import { forCaller } from "../errors.ts";
-import { AGENT_PREFIX } from "../http/hosted-agent.ts";
 import type { ModelExchange } from "../http/model-api.ts";
 import { hintsOf } from "./clients.ts";
 import { conversationOf } from "./conversation.ts";
@@ -18,6 +14,7 @@ import { errorOfCall } from "./failures.ts";
 import type { GatewayContext } from "./gateway.ts";
 import { History } from "./history.ts";
 import { identify } from "./identify.ts";
+import { awaitPlan } from "./model-list.ts";
 import { sizeOf } from "./size.ts";
 
 export async function serve(context: GatewayContext, exchange: ModelExchange): Promise<void> {
@@ -32,7 +29,7 @@ export async function serve(context: GatewayContext, exchange: ModelExchange): P
 /** One gateway request: recognise it, choose its candidates, relay the answer, and record what was new. */
 async function relay(context: GatewayContext, exchange: ModelExchange, delivery: Delivery): Promise<void> {
   const { models, journals } = context;
-  const { request, response, caller, signal, protocol, bytes, body } = exchange;
+  const { request, response, caller, signal, protocol, body, sources } = exchange;
   const startedMs = Date.now();
   const plan = context.plans.store.find(exchange.model, 0) ?? (await awaitPlan(context, exchange.model));
   const prompt = readPrompt(protocol, body);
@@ -52,7 +49,7 @@ async function relay(context: GatewayContext, exchange: ModelExchange, delivery:
   const result = await models.call({
     candidates,
     request: { ...prompt, inputTokens: size.tokens },
-    original: { protocol: protocol.name, body: body.json, bytes, headers: request.headers, untranslatable },
+    original: { protocol: protocol.name, body: body.json, sources, headers: request.headers, untranslatable },
     signal,
     listener: delivery,
     // The client retries by itself, and the two would multiply.
@@ -66,16 +63,6 @@ async function relay(context: GatewayContext, exchange: ModelExchange, delivery:
   );
   if (!result.ok) throw errorOfCall(result, protocol, size.tokens, described);
   delivery.finish(result);
-}
-
-/** Another replica may have seen the plan's first version before this one. */
-async function awaitPlan({ plans, config }: GatewayContext, name: string): Promise<NamedPlan> {
-  if (Object.hasOwn(config().plans, name) || plans.store.names().includes(name)) return plans.store.get(name, 0);
-  await plans.store.catchUp();
-  const plan = plans.store.find(name, 0);
-  if (plan) return plan;
-  const known = [...plans.names(), ...Object.keys(config().agents).map((id) => AGENT_PREFIX + id)];
-  throw new TurnpikeError("not_found", "model_not_found", unknownName("model", name.slice(0, 100), known));
 }
 
 /** A side call asks no decider. A summary goes first to the model that has the history in its cache. */

@@ -66,10 +66,9 @@ export async function readJson(visit: Visit): Promise<unknown> {
 }
 
 export function parseJson(bytes: Buffer): unknown {
-  const text = utf8.decode(bytes);
-  checkShape(text);
+  checkShape(bytes);
   try {
-    return JSON.parse(text || "{}");
+    return JSON.parse(utf8.decode(bytes) || "{}");
   } catch (error) {
     throw invalid(`The body is not JSON: ${describeError(error)}`);
   }

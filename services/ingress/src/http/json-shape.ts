@@ -4,33 +4,63 @@ const MAX_DEPTH = 200;
 /** Each takes far more memory and time than its two bytes of text. */
 const MAX_CONTAINERS = 2_000_000;
 
-const [QUOTE, BACKSLASH, OPEN_ARRAY, CLOSE_ARRAY, OPEN_OBJECT, CLOSE_OBJECT] = Buffer.from('"\\[]{}');
+const [QUOTE, BACKSLASH] = [0x22, 0x5c];
+const [OPEN_ARRAY, CLOSE_ARRAY, OPEN_OBJECT, CLOSE_OBJECT] = [0x5b, 0x5d, 0x7b, 0x7d];
 
-/** Refuses JSON that would overflow the stack of whatever walks it, or fill the heap, before it is parsed. */
-export function checkShape(json: string): void {
-  let depth = 0;
-  let containers = 0;
+/** Where an object lies in one of the body's own lists, and how many objects and arrays it is made of. */
+export interface Span {
+  readonly start: number;
+  readonly end: number;
+  readonly containers: number;
+}
+
+/**
+ * Refuses JSON that would overflow the stack of whatever walks it, or fill the heap, before it is parsed.
+ * Returns the first spans that it passed, as many as are wanted.
+ */
+export function checkShape(json: Buffer, wanted = 0): Span[] {
+  const spans: Span[] = [];
+  let [depth, containers] = [0, 0];
+  let [start, containersBefore] = [0, 0];
+  let inList = false;
   for (let at = 0; at < json.length; at++) {
-    const code = json.charCodeAt(at);
-    if (code === QUOTE) at = endOfString(json, at);
-    else if (code === CLOSE_ARRAY || code === CLOSE_OBJECT) depth--;
-    else if (code === OPEN_ARRAY || code === OPEN_OBJECT) {
-      if (++depth > MAX_DEPTH) {
-        throw new TurnpikeError("invalid", "nested_too_deeply", `A body is nested at most ${MAX_DEPTH} levels deep.`);
-      }
-      if (++containers > MAX_CONTAINERS) {
-        const message = `A body has at most ${MAX_CONTAINERS} objects and arrays.`;
-        throw new TurnpikeError("too_large", "body_too_large", message);
-      }
+    const byte = json[at];
+    if (byte === QUOTE) at = endOfString(json, at);
+    else if (byte === CLOSE_ARRAY || byte === CLOSE_OBJECT) {
+      const endsSpan = depth-- === 3 && inList && byte === CLOSE_OBJECT;
+      if (endsSpan && spans.length < wanted)
+        spans.push({ start, end: at + 1, containers: containers - containersBefore });
+    } else if (byte === OPEN_ARRAY || byte === OPEN_OBJECT) {
+      if (++depth === 2) inList = byte === OPEN_ARRAY;
+      else if (depth === 3) [start, containersBefore] = [at, containers];
+      checkLimits(depth, ++containers);
     }
+  }
+  return spans;
+}
+
+function checkLimits(depth: number, containers: number): void {
+  if (depth > MAX_DEPTH) {
+    throw new TurnpikeError("invalid", "nested_too_deeply", `A body is nested at most ${MAX_DEPTH} levels deep.`);
+  }
+  if (containers > MAX_CONTAINERS) {
+    throw new TurnpikeError("too_large", "body_too_large", `A body has at most ${MAX_CONTAINERS} objects and arrays.`);
   }
 }
 
-function endOfString(json: string, start: number): number {
-  for (let at = json.indexOf('"', start + 1); at !== -1; at = json.indexOf('"', at + 1)) {
+/** Short strings are walked, and long ones searched natively. */
+function endOfString(json: Buffer, start: number): number {
+  let at = start + 1;
+  for (;;) {
+    for (const stop = Math.min(at + 16, json.length); at < stop; at++) {
+      if (json[at] === QUOTE) return at;
+      if (json[at] === BACKSLASH) at++;
+    }
+    const quote = json.indexOf(QUOTE, at);
+    if (quote < 0) return json.length;
     let backslashes = 0;
-    while (json.charCodeAt(at - 1 - backslashes) === BACKSLASH) backslashes++;
-    if (backslashes % 2 === 0) return at;
+    while (quote - backslashes > at && json[quote - backslashes - 1] === BACKSLASH) backslashes++;
+    if (backslashes % 2 === 0) return quote;
+    at = quote + 1;
   }
-  return json.length;
 }

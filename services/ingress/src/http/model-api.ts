@@ -1,34 +1,51 @@
+import { unescape as percentDecode } from "node:querystring";
 import { anthropic, type ClientProtocol, Fields, openAiChat, openAiResponses } from "@turnpike/protocols";
 import { requireRole } from "@turnpike/service";
 import { type Ingress, MAX_BODY_BYTES } from "../ingress.ts";
-import { type Exchange, parseJson, readBody, sendJson } from "./exchange.ts";
+import { type Exchange, readBody, sendJson } from "./exchange.ts";
 import { AGENT_PREFIX, askHostedAgent } from "./hosted-agent.ts";
+import { ModelBodies, type ModelBody } from "./model-body.ts";
 import type { Route } from "./server.ts";
 
 /** A request in one of the three model protocols. */
 export interface ModelExchange extends Exchange {
   readonly protocol: ClientProtocol;
-  readonly bytes: Buffer;
   readonly body: Fields;
+  readonly sources: ModelBody["sources"];
   readonly model: string;
   readonly streamed: boolean;
 }
 
+const ONE_MODEL = "/v1/models/";
+
+/** The path as its route names it. */
+export function routeOf(path: string): string {
+  return path.startsWith(ONE_MODEL) ? `${ONE_MODEL}{id}` : path;
+}
+
 /** The protocol in which to report an error on a path under `/v1/`. */
 export function protocolAt(path: string, anthropicVersion: unknown): ClientProtocol {
-  return path.startsWith("/v1/messages") || (anthropicVersion && path === "/v1/models") ? anthropic : openAiChat;
+  return path.startsWith("/v1/messages") || (anthropicVersion && path.startsWith("/v1/models"))
+    ? anthropic
+    : openAiChat;
 }
 
 /** The model's name chooses between a hosted agent and the gateway. */
 export function modelApiRoutes(ingress: Ingress): [string, Route][] {
+  const bodies = new ModelBodies(ingress.context);
   const ask = (protocol: ClientProtocol) => async (exchange: Exchange) => {
-    const asked = await read(protocol, exchange);
+    const asked = await read(bodies, protocol, exchange);
     if (asked.model.startsWith(AGENT_PREFIX)) return askHostedAgent(ingress.context, asked);
     return (await ingress.gateway.open()).serve(asked);
   };
   const countTokens: Route = async (exchange) => {
-    const asked = await read(anthropic, exchange);
+    const asked = await read(bodies, anthropic, exchange);
     sendJson(exchange.response, 200, { input_tokens: (await ingress.gateway.open()).countTokens(asked) });
+  };
+  const getModel: Route = async ({ request, response }) => {
+    // The slash of "agent/main" may come escaped or not.
+    const [id = ""] = request.url?.slice(ONE_MODEL.length).split("?", 1) ?? [];
+    sendJson(response, 200, await (await ingress.gateway.open()).getModel(percentDecode(id)));
   };
   return [
     ["POST /v1/chat/completions", ask(openAiChat)],
@@ -36,14 +53,15 @@ export function modelApiRoutes(ingress: Ingress): [string, Route][] {
     ["POST /v1/messages", ask(anthropic)],
     ["POST /v1/messages/count_tokens", countTokens],
     ["GET /v1/models", async ({ response }) => sendJson(response, 200, (await ingress.gateway.open()).listModels())],
+    [`GET ${routeOf(ONE_MODEL)}`, getModel],
   ];
 }
 
-async function read(protocol: ClientProtocol, exchange: Exchange): Promise<ModelExchange> {
+async function read(bodies: ModelBodies, protocol: ClientProtocol, exchange: Exchange): Promise<ModelExchange> {
   const { request, response, pass, caller, signal } = exchange;
   requireRole(caller, "user");
-  const bytes = await readBody(exchange, MAX_BODY_BYTES);
-  const body = new Fields(parseJson(bytes));
+  const { json, sources } = bodies.parse(caller.tenant, await readBody(exchange, MAX_BODY_BYTES));
+  const body = new Fields(json);
   const [model, streamed = false] = [caller.task?.plan ?? body.text("model"), body.flag("stream")];
-  return { request, response, pass, caller, signal, protocol, bytes, body, model, streamed };
+  return { request, response, pass, caller, signal, protocol, body, sources, model, streamed };
 }

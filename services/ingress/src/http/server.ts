@@ -10,7 +10,7 @@ import type { Ingress } from "../ingress.ts";
 import { isForConsole, serveConsole } from "./console.ts";
 import { type Exchange, errorBody, HTTP_STATUS, header, sendJson } from "./exchange.ts";
 import { jsonApiRoutes } from "./json-api.ts";
-import { modelApiRoutes, protocolAt } from "./model-api.ts";
+import { modelApiRoutes, protocolAt, routeOf } from "./model-api.ts";
 import { sendError } from "./problems.ts";
 
 export type Route = (exchange: Exchange) => Promise<void>;
@@ -35,7 +35,8 @@ export async function startHttp(
       if (isForConsole(request, path)) return serveConsole(request, response, path);
       return answerProbe(context, request, response, draining);
     }
-    const name = `${request.method} ${path}`;
+    const template = routeOf(path);
+    const name = `${request.method} ${template}`;
     const route = routes.get(name);
     const startedAt = performance.now();
     let code = "ok";
@@ -59,7 +60,12 @@ export async function startHttp(
       using pass = door.enter(caller.tenant, name);
       const { tracer } = context.bus.nats;
       const parent = header(request, "traceparent");
-      const span = tracer?.start(name, "server", { "http.request.method": request.method, "http.route": path }, parent);
+      const span = tracer?.start(
+        name,
+        "server",
+        { "http.request.method": request.method, "http.route": template },
+        parent,
+      );
       await traced(span, () => route({ request, response, pass, caller, signal: left.signal }));
     } catch (thrown) {
       if (left.signal.aborted) return;

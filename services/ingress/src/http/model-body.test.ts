@@ -1,0 +1,53 @@
+import * as fc from "fast-check";
+import { expect, test } from "vitest";
+import { parseJson } from "./exchange.ts";
+import { ModelBodies } from "./model-body.ts";
+
+const padding = "x".repeat(17_000);
+const tricky = fc.string({ unit: fc.constantFrom('"', "\\", "[", "]", "{", "}", ",", "中", "a".repeat(31)) });
+const element = fc.oneof(fc.jsonValue({ maxDepth: 3 }), fc.record({ content: tricky, place: fc.nat(2) }));
+const body = fc
+  .tuple(fc.array(element), element, fc.array(element), fc.nat(2))
+  .map(([messages, other, tools, indent]) => JSON.stringify({ padding, messages, other, tools }, null, indent));
+
+function open() {
+  const listeners = [];
+  const bodies = new ModelBodies({ bus: { live: { onNudge: (_, listener) => listeners.push(listener) } } });
+  return { parse: (text, tenant = "a") => bodies.parse(tenant, Buffer.from(text)), erase: () => listeners[0]() };
+}
+
+function outcomeOf(parse) {
+  try {
+    return parse();
+  } catch (error) {
+    return error.message;
+  }
+}
+
+test("any body, whole or damaged, gives what parsing all of it gives", async () => {
+  const { parse } = open();
+  const damage = fc.constantFrom("", "", "1", ",", '"', "\\", "{", "}", "[", "]", "{}");
+  const property = fc.property(body, fc.nat(), fc.nat(1), damage, (whole, place, cut, inserted) => {
+    const at = padding.length + (place % (whole.length - padding.length));
+    for (const text of [whole, whole.slice(0, at) + inserted + whole.slice(at + cut)]) {
+      expect(outcomeOf(() => parse(text).json)).toEqual(outcomeOf(() => parseJson(Buffer.from(text))));
+    }
+  });
+  await fc.assert(property, { seed: 5, numRuns: 1000 });
+});
+
+test("an element keeps its bytes, and the last of two fields with one name counts", () => {
+  const { json, sources } = open().parse(`\ufeff{"input":[{"n":0}],"inp\\u0075t":[ {"n":1.0} ],"é":"${padding}"}`);
+  expect(json).toEqual({ input: [{ n: 1 }], é: padding });
+  expect(String(sources.get(json.input[0]))).toBe('{"n":1.0}');
+});
+
+test("a message is parsed once for its tenant, until a session is erased", () => {
+  const { parse, erase } = open();
+  const first = (messages, tenant) => parse(JSON.stringify({ messages }), tenant).json.messages[0];
+  const known = first([{ content: padding }]);
+  expect(first([{ content: padding }, { content: "more" }])).toBe(known);
+  expect(first([{ content: padding }], "b")).not.toBe(known);
+  erase();
+  expect(first([{ content: padding }])).not.toBe(known);
+});
