@@ -1,8 +1,10 @@
 // Synthetic events, for filling a log faster than turns could.
+import { ok } from "node:assert";
 import { randomBytes, randomUUID } from "node:crypto";
 import { type Commit, Purpose } from "@turnpike/contracts/event";
 import { Role } from "@turnpike/contracts/message";
 import { textPart } from "@turnpike/contracts/parts";
+import type { Bus, StoredCommit } from "@turnpike/log";
 
 const CATEGORIES = ["code", "review", "writing"];
 const category = { when: "Some work", regular: ["fake/small"], primary: ["fake/large"] };
@@ -67,6 +69,20 @@ export function turn(number: number): [Events, Events] {
 export const created = (name: string): Events[number] => ({
   kind: { $case: "sessionCreated", value: { agent: "main", name } },
 });
+
+/** Stores a session's commits again under another id and name, one for each call of `next`. */
+export async function* copyOf(log: Bus["log"], commits: readonly StoredCommit[], sessionId: string): AsyncGenerator<void> {
+  let previous = 0;
+  for (const { commit } of commits) {
+    const events = commit.events.map(({ kind }) => ({
+      kind: kind?.$case === "sessionCreated" ? { ...kind, value: { ...kind.value, name: sessionId } } : kind,
+    }));
+    const sequence = await log.append({ ...commit, sessionId, previous, events });
+    ok(sequence, `Another commit of ${sessionId} came first.`);
+    previous = sequence;
+    yield;
+  }
+}
 
 /** Runs `count` jobs, 32 at a time. */
 export async function inParallel(count: number, job: (index: number) => Promise<unknown>): Promise<void> {

@@ -1,0 +1,45 @@
+// Readings of everything that a benchmark has started, and the table that reports them.
+import { readFileSync } from "node:fs";
+import type { Machine } from "./machine.ts";
+import { descendants } from "./processes.ts";
+
+/** The CPU time so far of every process that this one has started, the ended ones included. */
+export function spentCpuMs(): number {
+  const [reapedUser, reapedSystem] = readFileSync("/proc/self/stat", "utf8").split(") ")[1]?.split(" ").slice(13) ?? [];
+  const reapedMs = 10 * (Number(reapedUser) + Number(reapedSystem));
+  return descendants(process.pid).reduce((sum, { cpuMs }) => sum + cpuMs, reapedMs);
+}
+
+/** The proportional set size, so that pages which processes share count once. */
+export function memoryMb(pids: readonly number[]): number {
+  const kbOf = (pid: number) => {
+    try {
+      return Number(/^Pss: +(\d+)/m.exec(readFileSync(`/proc/${pid}/smaps_rollup`, "utf8"))?.[1] ?? 0);
+    } catch {
+      return 0; // It has ended.
+    }
+  };
+  return Math.round(pids.reduce((sum, pid) => sum + kbOf(pid), 0) / 1024);
+}
+
+/** The processes of one program, such as `postgres`. */
+export function pidsOf(name: string): number[] {
+  return descendants(process.pid).flatMap(({ pid, program }) => (program === name ? [pid] : []));
+}
+
+export async function timed<Result>(work: () => Promise<Result>) {
+  const [cpuBefore, startedAt] = [spentCpuMs(), performance.now()];
+  const result = await work();
+  return { result, wallMs: performance.now() - startedAt, cpuMs: spentCpuMs() - cpuBefore };
+}
+
+export const whole = (value: number) => Math.round(value).toLocaleString("en");
+
+/** Markdown. The first row is the heading. */
+export function printTable({ cpu, cores, loadBefore }: Machine, rows: readonly (readonly string[])[]): void {
+  const [heading = [], ...body] = rows;
+  const widths = heading.map((_, at) => Math.max(3, ...rows.map((row) => row[at]?.length ?? 0)));
+  const line = (row: readonly string[]) => `| ${widths.map((width, at) => (row[at] ?? "").padEnd(width)).join(" | ")} |`;
+  const rule = widths.map((width) => "-".repeat(width));
+  console.log([`${cpu}, ${cores} cores, load ${loadBefore}.`, "", ...[heading, rule, ...body].map(line)].join("\n"));
+}
