@@ -127,6 +127,21 @@ test("search_history finds what was compacted, and nothing from before a reset",
   expect(await search()).toBe("No earlier message holds all of these words.");
 });
 
+test("search_history finds the middle of a long result, and says where to read on", async () => {
+  const content = `${"hay ".repeat(2000)}needle ${"hay ".repeat(2000)}`;
+  const { sessionId } = await use(stack, [["write_file", { path: "stack.txt", content: "" }]]);
+  await writeFile(join(stack.dir, "data/workspaces/default", sessionId, "stack.txt"), content);
+  await use(stack, [["read_file", { path: "stack.txt" }]], { sessionId });
+  const [found] = (await use(stack, [["search_history", { query: "needle" }]], { sessionId })).texts;
+  const [, place] = /a tool: …[hay ]+needle .*?read_result with (\{.*?\})/s.exec(found);
+  expect((await use(stack, [["read_result", place]], { sessionId })).texts[0]).toMatch(/^needle hay/);
+
+  const { session, nodes } = await stack.sessions.getTree({ sessionId });
+  const copy = await stack.sessions.import({ agent: "main", tree: { nodes, leafId: session.leafId } });
+  const { results } = await use(stack, [["search_history", { query: "left out" }]], { sessionId: copy.sessionId });
+  expect(results).toMatchObject([{ isError: false, text: expect.stringMatching(/^Earlier messages/) }]);
+});
+
 test("the prompt has the persona and lists the skills, which load on demand", async () => {
   const { text } = await use(stack, [["load_skill", { name: "refunds" }]], { agent: "scholar" });
   const [before, after] = stack.fake.requests.slice(-2).map(({ messages }) => messages[0].text);

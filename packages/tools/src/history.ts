@@ -1,8 +1,10 @@
+import { TurnpikeError } from "@turnpike/contracts/error";
 import { Role } from "@turnpike/contracts/message";
 import type { Node } from "@turnpike/contracts/node";
 import { resultsOf, textOf } from "@turnpike/contracts/parts";
 import { z } from "zod";
 import { excerpt } from "./excerpt.ts";
+import { idOfWhole, readOn, readWhole } from "./results/store.ts";
 import { type CallContext, defineTool } from "./tool.ts";
 
 const MAX_MATCHES = 10;
@@ -29,17 +31,31 @@ export const searchHistory = defineTool({
       const speaker = message && SPEAKERS[message.role];
       if (!speaker) continue;
       runningTurn ??= turn;
-      const text = textOf([...message.parts, ...resultsOf(message.parts).flatMap(({ parts }) => parts)]);
-      if (turn === runningTurn || text.startsWith(HEADING)) continue;
+      const shown = textOf([...message.parts, ...resultsOf(message.parts).flatMap(({ parts }) => parts)]);
+      if (turn === runningTurn || shown.startsWith(HEADING)) continue;
+      const whole = message.role === Role.TOOL ? await wholeOf(shown, context) : undefined;
+      const text = whole?.text ?? shown;
       const lowered = text.toLowerCase();
       if (!words.every((word) => lowered.includes(word))) continue;
       if (matches.length === skip + MAX_MATCHES) return `${report()}\n[For older ones, set skip to ${matches.length}.]`;
-      const found = excerpt(text, lowered.indexOf(words[0] ?? ""), MATCH_CHARS);
+      const position = lowered.indexOf(words[0] ?? "");
+      const found = excerpt(text, position, MATCH_CHARS) + (whole ? ` [${readOn(whole.id, position)}]` : "");
       matches.push(`- ${new Date(timeMs).toISOString().slice(0, 16)}Z, ${sender?.name || speaker}: ${found}`);
     }
     return matches.length > skip ? report() : "No earlier message holds all of these words.";
   },
 });
+
+/** The whole of a result that was too long to show. An imported session has only what was shown. */
+async function wholeOf(shown: string, context: CallContext): Promise<{ id: string; text: string } | undefined> {
+  const id = idOfWhole(shown);
+  try {
+    return id ? { id, text: await readWhole(id, context) } : undefined;
+  } catch (error) {
+    if (error instanceof TurnpikeError && error.code === "missing_blob") return undefined;
+    throw error;
+  }
+}
 
 /** From the leaf to the root, so that what an edit or a reset has put aside stays there. */
 async function* activeBranch({ bus, address, signal }: CallContext): AsyncGenerator<Node> {

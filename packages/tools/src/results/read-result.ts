@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { defineTool } from "../tool.ts";
-import { NOTE_CHARS, pageEnd, readOn, resultBlob } from "./store.ts";
+import { NOTE_CHARS, pageEnd, readOn, readWhole } from "./store.ts";
 
 export const readResult = defineTool({
   name: "read_result",
@@ -10,10 +10,10 @@ export const readResult = defineTool({
     offset: z.int().nonnegative().default(0).describe("The first character to read."),
   },
   readOnly: true,
-  async run({ id, offset }, { bus, address, agent }) {
-    const text = Buffer.from(await bus.blobs.get(address, resultBlob(id))).toString();
+  async run({ id, offset }, context) {
+    const text = await readWhole(id, context);
     if (offset >= text.length) throw new Error(`The result has only ${text.length} characters.`);
-    const end = pageEnd(text, offset + agent.tools.maxResultChars - NOTE_CHARS);
+    const end = pageEnd(text, offset + context.agent.tools.maxResultChars - NOTE_CHARS);
     const page = text.slice(offset, end);
     return end === text.length ? page : `${page}\n[${text.length - end} characters follow. ${readOn(id, end)}]`;
   },

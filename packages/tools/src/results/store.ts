@@ -8,7 +8,9 @@ import { mask } from "./mask.ts";
 /** What a page leaves free for the note that says how to go on. */
 export const NOTE_CHARS = 200;
 
-export const resultBlob = (id: string) => `result-${id}`;
+const resultBlob = (id: string) => `result-${id}`;
+
+const utf8 = new TextDecoder("utf-8", { ignoreBOM: true });
 
 /** Makes an output fit for the log: secrets are masked, and media and long text go to the object store. */
 export async function toResult({ parts, isError }: Output, context: CallContext): Promise<ToolResult> {
@@ -29,6 +31,17 @@ async function storeText(text: string, { agent, bus, address }: CallContext): Pr
   const head = pageEnd(text, room - tail);
   const note = `[${text.length - head - tail} of ${text.length} characters are left out. ${readOn(id, head)}]`;
   return textPart(`${text.slice(0, head)}\n${note}\n${text.slice(-tail).toWellFormed()}`);
+}
+
+/** The id of the whole text, if this is what `storeText` kept of it. */
+export function idOfWhole(text: string): string | undefined {
+  return /^\[\d+ of \d+ characters are left out\. To read on, call read_result with \{"id":"([\da-f]{12})"/m.exec(
+    text,
+  )?.[1];
+}
+
+export async function readWhole(id: string, { bus, address }: CallContext): Promise<string> {
+  return utf8.decode(await bus.blobs.get(address, resultBlob(id)));
 }
 
 export function readOn(id: string, offset: number): string {
