@@ -60,7 +60,9 @@ describe("the tree", () => {
 
     const { nodes } = await stack.sessions.getTree({ sessionId: id });
     expect(nodes.map(({ parentId }) => parentId).join(" ")).toBe(" n1 n2 n3 n2 n5 n5 n4 n8  n10");
-    expect(await cli("session", "show", id, "--tree")).toMatch(/├─ \[n3\][\s\S]*└─ \[n5\][\s\S]*\[n11\].*← active/);
+    expect(await cli("session", "show", id, "--tree")).toMatch(
+      /^├─ \[n10\].*\n│ {2}\[n11\].*← active\n\[n1\][\s\S]*^├─ \[n5\].*\n│ {2}├─ \[n6\].*\n│ {2}\[n7\].*\n\[n3\]/m,
+    );
     await expect(stack.sessions.edit({ sessionId: id, nodeId: "n2", text: "x" })).rejects.toThrow(
       /not a user's message/,
     );
@@ -70,7 +72,9 @@ describe("the tree", () => {
   test("an export with a compaction imports, continues, and exports the same", async () => {
     let id = "";
     for (const text of ["1", "2", "3"]) id = (await stack.say(text, { agent: "brief", session: "out" })).sessionId;
-    expect((await stack.say("/compact the numbers", { sessionId: id })).text).toBe("Summarised 4 earlier messages.");
+    expect((await stack.say("/compact the numbers", { sessionId: id })).text).toBe(
+      "Summarised the earlier messages, and kept the newest 2.",
+    );
     expect(stack.fake.requests.at(-1)).toMatchObject({
       model: "tiny",
       lastUserText: expect.stringMatching(/the numbers$/),

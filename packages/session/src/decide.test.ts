@@ -282,6 +282,36 @@ describe("compaction", () => {
   const small = { agent: { history: { dm: { maxMessages: 7, maxTokens: 32_000 } } } };
   const job = (session) => summaryJob(session.state, session.policy, session.state.summarising);
 
+  test("/compact runs as many jobs as a large history needs, and answers after the last", () => {
+    const dm = { maxMessages: 100, maxTokens: 1e6 };
+    const session = new Simulation({ contextWindow: 1e6, agent: { history: { dm } } });
+    for (let turn = 0; turn < 6; turn++) {
+      session.say("x".repeat(210_000));
+      session.answer("ok");
+    }
+    session.say("/compact names");
+    const jobs = [];
+    let events = [];
+    while (session.state.summarising) {
+      jobs.push([job(session).nodes.length, session.state.summarising.focus]);
+      events = session.summarise("gist");
+    }
+    expect(jobs).toEqual([4, 4, 2].map((nodes) => [nodes, "names"]));
+    expect(replyOf(events)).toBe("Summarised the earlier messages, and kept the newest 2.");
+  });
+
+  test("goes by the provider's count of an answer, without the tokenizer", () => {
+    const session = new Simulation({ contextWindow: 4200 });
+    const countTokens = vi.spyOn(session.policy, "countTokens");
+    session.say("x".repeat(6000));
+    countTokens.mockClear();
+    const result = session.result(session.call, "y".repeat(3000));
+    session.finishStep({ ...result, usage: { ...result.usage, outputTokens: 1500, reasoningTokens: 500 } });
+    session.say("next");
+    expect(session.call.request.inputTokens).toBe(result.usage.inputTokens + 1004 + 2);
+    expect(countTokens).not.toHaveBeenCalled();
+  });
+
   test("starts in the background, delays no turn, and builds on the summary before", () => {
     const session = afterTurns(3, small);
     expect(job(session).nodes.map(({ id }) => id)).toEqual(["n1", "n2", "n3", "n4"]);

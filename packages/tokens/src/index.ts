@@ -15,10 +15,17 @@ let tokenizer: Tokenizer | undefined;
 /** A text's tokens in o200k. The tokenizer takes about 70 MB, so it loads on first use. */
 export function countTokens(text: string): number {
   if (text.length > SAMPLES * SAMPLE_LENGTH) return sampled(text);
-  tokenizer ??= createRequire(import.meta.url)("gpt-tokenizer/encoding/o200k_base") as Tokenizer;
+  tokenizer ??= load();
   const count = counts.get(text) ?? tokenizer.countTokens(text, AS_PLAIN_TEXT);
   counts.set(text, count);
   return count;
+}
+
+function load(): Tokenizer {
+  const loaded: Tokenizer = createRequire(import.meta.url)("gpt-tokenizer/encoding/o200k_base");
+  // It remembers 100,000 words by default, and each may keep the whole text that it was cut from alive.
+  loaded.setMergeCacheSize(2000);
+  return loaded;
 }
 
 function sampled(text: string): number {

@@ -1,6 +1,6 @@
 import type { Failure } from "@turnpike/contracts/attempt";
 import { modelName } from "@turnpike/contracts/candidates";
-import { Status } from "@turnpike/contracts/event";
+import { Status, type SummaryRequested } from "@turnpike/contracts/event";
 import { Role } from "@turnpike/contracts/message";
 import type { Node } from "@turnpike/contracts/node";
 import { textPart } from "@turnpike/contracts/parts";
@@ -97,8 +97,18 @@ export function recordSummary(recorder: Recorder, { epoch, attempts, text, failu
   const firstKeptId = context[covered]?.id ?? "";
   recorder.addNode(Role.SYSTEM, [textPart(text)], { turn: 0, firstKeptId, model: modelName(candidate), usage });
   recorder.record("summaryEnded", { epoch, failure: undefined });
-  if (summarising.messageId) recorder.reply(summarising.messageId, `Summarised ${covered} earlier messages.`);
+  if (summarising.messageId) continueCommand(recorder, summarising, context.slice(0, covered));
   if (recorder.state.hidden > 0) summariseInBackground(recorder);
+}
+
+/** `/compact` is answered after its last job, and one that was full may have left more for another. */
+function continueCommand(recorder: Recorder, { messageId, focus }: SummaryRequested, covered: readonly Node[]): void {
+  const { state, policy } = recorder;
+  const bytes = covered.reduce((sum, { message }) => sum + measureMessage(message, byteLength), 0);
+  const budget = bytes > JOB_BYTES && idleBudget(state, policy);
+  if (budget && requestSummary(recorder, loadOf(state, policy, budget), budget, messageId, focus)) return;
+  const kept = state.context.length;
+  recorder.reply(messageId, `Summarised the earlier messages${kept > 0 ? `, and kept the newest ${kept}` : ""}.`);
 }
 
 export function endSummary(recorder: Recorder, failure: Failure): void {

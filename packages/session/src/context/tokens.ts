@@ -1,5 +1,6 @@
 import type { Usage } from "@turnpike/contracts/attempt";
 import type { Message, Part, ToolDefinition } from "@turnpike/contracts/message";
+import type { Node } from "@turnpike/contracts/node";
 import type { Anchor } from "@turnpike/contracts/state";
 import type { Prompt } from "./prompt.ts";
 
@@ -20,6 +21,14 @@ const USUAL_BYTES_PER_TOKEN = 4;
 export function anchorOf(bytes: number, usage: Usage | undefined): Anchor | undefined {
   const believable = usage && !usage.estimated && usage.inputTokens * MOST_BYTES_PER_TOKEN >= bytes;
   return believable ? { bytes, tokens: usage.inputTokens } : undefined;
+}
+
+/** The provider has counted its own answer too. Only plain text goes back to it just as it was written. */
+function countOfAnswer(node: Node | undefined): number | undefined {
+  const { message, usage } = node ?? {};
+  if (!usage || usage.estimated || !message?.parts.every(({ kind }) => kind?.$case === "text")) return undefined;
+  const [tokens, bytes] = [usage.outputTokens - usage.reasoningTokens, measureParts(message.parts, byteLength)];
+  return tokens <= bytes && tokens * MOST_BYTES_PER_TOKEN >= bytes ? FRAME_TOKENS + tokens : undefined;
 }
 
 export function measureMessage(message: Message | undefined, ruler: Ruler): number {
@@ -89,6 +98,8 @@ export function weigh(prompt: Prompt, anchor: Anchor | undefined, ruler: Ruler, 
   const counted = reported > 0 ? anchor : undefined;
   const rate = counted ? counted.tokens / counted.bytes : 1;
   const weights = sizes.map((size) => size * rate);
+  const answer = counted && countOfAnswer(prompt.nodes[reported]);
+  if (answer) weights[reported++] = answer;
   const added = { tokens: 0, bytes: 0 };
   for (let index = sizes.length - 1; index >= reported; index--) {
     const size = sizes[index] ?? 0;
@@ -100,7 +111,7 @@ export function weigh(prompt: Prompt, anchor: Anchor | undefined, ruler: Ruler, 
     added.bytes += size;
   }
   const unreported = added.tokens + (counted ? 0 : head(ruler));
-  const total = (counted?.tokens ?? 0) + unreported;
+  const total = (counted?.tokens ?? 0) + (answer ?? 0) + unreported;
   const slack = ruler === byteLength ? unreported - unreported / USUAL_BYTES_PER_TOKEN : 0;
   return {
     history: weights.slice(0, prompt.history.length),
