@@ -234,6 +234,9 @@ importers:
       '@turnpike/local-decider':
         specifier: workspace:*
         version: link:../packages/local-decider
+      '@turnpike/log':
+        specifier: workspace:*
+        version: link:../packages/log
       '@turnpike/service':
         specifier: workspace:*
         version: link:../packages/service
@@ -582,6 +585,9 @@ importers:
       '@turnpike/tasks':
         specifier: workspace:*
         version: link:../tasks
+      lru-cache:
+        specifier: 11.6.9
+        version: 11.6.9
       postgres:
         specifier: 4.4.0
         version: 4.4.0

@@ -1,7 +1,8 @@
 import { TurnpikeError } from "@turnpike/contracts/error";
 import { Node } from "@turnpike/contracts/node";
 import type { GetBranchRequest, GetTreeRequest, NodePage } from "@turnpike/contracts/session_view";
-import type { Address } from "@turnpike/log";
+import { type Address, addressKey } from "@turnpike/log";
+import { LRUCache } from "lru-cache";
 import { fitPage, pageToken, readPageToken } from "./pages.ts";
 import { findSession } from "./sessions.ts";
 import { columnText, type Sql } from "./store/index.ts";
@@ -22,6 +23,11 @@ interface Entry extends NodePlace {
 
 /** A session's entries by id, in the log's order. */
 type Outline = ReadonlyMap<string, Entry>;
+
+/** Every page of a session needs its whole outline, so a large one is kept from one page to the next. */
+const recentOutlines = new WeakMap<Sql, LRUCache<string, Outline>>();
+const RECENT_OUTLINES = { max: 4, ttl: 5000, ttlAutopurge: true, updateAgeOnGet: true };
+const LARGE_OUTLINE = 1000;
 
 export async function readTree(sql: Sql, tenant: string, request: GetTreeRequest): Promise<NodePage> {
   const address = { tenant, sessionId: request.sessionId };
@@ -62,6 +68,11 @@ export async function readPath(sql: Sql, address: Address, nodeId: string): Prom
 
 /** Of two nodes with one id, the first counts. */
 export async function readOutline(sql: Sql, { tenant, sessionId }: Address, upTo: number): Promise<Outline> {
+  const recent = recentOutlines.get(sql) ?? new LRUCache<string, Outline>(RECENT_OUTLINES);
+  recentOutlines.set(sql, recent);
+  const key = `${addressKey({ tenant, sessionId })} ${upTo}`;
+  const known = recent.get(key);
+  if (known) return known;
   const entries = await sql<Entry[]>`
     select session_id, id, parent_id, sequence::float8, position, octet_length(body) as bytes
     from projections.nodes as n
@@ -69,6 +80,7 @@ export async function readOutline(sql: Sql, { tenant, sessionId }: Address, upTo
     order by n.sequence, position`;
   const outline = new Map<string, Entry>();
   for (const entry of entries) if (!outline.has(entry.id)) outline.set(entry.id, entry);
+  if (outline.size >= LARGE_OUTLINE) recent.set(key, outline);
   return outline;
 }
 
