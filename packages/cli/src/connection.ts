@@ -1,4 +1,4 @@
-import { globSync, mkdirSync, readFileSync, renameSync, rmSync, writeFileSync } from "node:fs";
+import { existsSync, mkdirSync, readdirSync, readFileSync, renameSync, rmSync, writeFileSync } from "node:fs";
 import { homedir } from "node:os";
 import { join } from "node:path";
 import { type Client, type Connection, createClient, type Definition } from "@turnpike/client";
@@ -54,7 +54,8 @@ function runningLocally(): Announcement[] {
       return [];
     }
   };
-  return globSync("*.json", { cwd: folder() })
+  return (existsSync(folder()) ? readdirSync(folder()) : [])
+    .filter((name) => name.endsWith(".json"))
     .flatMap(read)
     .sort((a, b) => b.startedMs - a.startedMs);
 }

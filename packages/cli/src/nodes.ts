@@ -34,16 +34,27 @@ function describePart({ kind }: Part): string[] {
   }
 }
 
-/** The whole tree, one line a node. Only a fork indents, so a long conversation stays readable. */
+/**
+ * The whole tree, one line a node. At a fork the largest branch goes straight on, and the others are indented before
+ * it, so that a session stays narrow however often it has forked.
+ */
 export function describeTree(nodes: readonly Node[], leafId: string): string {
   const children = Map.groupBy(nodes, ({ parentId }) => parentId);
+  const descendants = new Map<string, number>();
+  const sizeOf = ({ id }: Node) => 1 + (descendants.get(id) ?? 0);
+  for (const node of nodes.toReversed()) {
+    descendants.set(node.parentId, (descendants.get(node.parentId) ?? 0) + sizeOf(node));
+  }
+
   const lines: string[] = [];
   const stack: { node: Node; lead: string; indent: string }[] = [];
   const pushChildren = (parentId: string, indent: string) => {
-    const nodes = children.get(parentId) ?? [];
-    for (const [index, node] of nodes.toReversed().entries()) {
-      const [lead, below] = nodes.length === 1 ? ["", ""] : index === 0 ? ["└─ ", "   "] : ["├─ ", "│  "];
-      stack.push({ node, lead: indent + lead, indent: indent + below });
+    const siblings = children.get(parentId)?.toReversed();
+    if (!siblings) return;
+    const largest = siblings.reduce((most, node) => (sizeOf(node) > sizeOf(most) ? node : most));
+    stack.push({ node: largest, lead: indent, indent });
+    for (const node of siblings) {
+      if (node !== largest) stack.push({ node, lead: `${indent}├─ `, indent: `${indent}│  ` });
     }
   };
   pushChildren("", "");

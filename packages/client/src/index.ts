@@ -1,6 +1,4 @@
 import { once } from "node:events";
-import { request as httpRequest } from "node:http";
-import { request as httpsRequest } from "node:https";
 import { type Client, type Connection, clientOver, type Definition, type Post } from "./core.ts";
 
 export type { Client, Connection, Definition };
@@ -18,7 +16,9 @@ export function createClient<D extends Definition>(definition: D, connection: Co
 /** Not `fetch`, which gives up on an answer that takes five minutes. */
 const post: Post = async (address, { headers, body, signal }) => {
   const url = new URL(address);
-  const request = (url.protocol === "https:" ? httpsRequest : httpRequest)(url, { method: "POST", headers, signal });
+  // An `import` of node:http also loads the WebSocket client, which is a fifth of a command's start.
+  const http = url.protocol === "https:" ? process.getBuiltinModule("https") : process.getBuiltinModule("http");
+  const request = http.request(url, { method: "POST", headers, signal });
   // A later failure is reported by the response.
   request.on("error", () => {});
   const [response] = await once(request.end(body), "response");

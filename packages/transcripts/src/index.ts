@@ -1,2 +1,2 @@
 export { convertOpenClawConfig } from "./config/convert.ts";
-export { readSessions } from "./import/read.ts";
+export { type Imported, readSessions } from "./import/read.ts";

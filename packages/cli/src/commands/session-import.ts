@@ -1,6 +1,7 @@
 import { randomUUID } from "node:crypto";
 import { describeError, TurnpikeError } from "@turnpike/contracts/error";
 import { SessionServiceDefinition } from "@turnpike/contracts/session_service";
+import type { Imported } from "@turnpike/transcripts";
 import type { Command } from "commander";
 import { api } from "../connection.ts";
 import { type JsonOption, note, print, resultCommand } from "../output.ts";
@@ -9,6 +10,9 @@ interface Options extends JsonOption {
   readonly agent: string;
   readonly session?: string;
 }
+
+/** Each session waits for several synced writes, and the server holds it in memory meanwhile. */
+const AT_ONCE = 4;
 
 export function importCommand(): Command {
   return resultCommand("import", "import Turnpike, OpenClaw or PicoClaw sessions, and print their ids")
@@ -23,28 +27,39 @@ async function importSessions(path: string, options: Options): Promise<void> {
   const { readSessions } = await import("@turnpike/transcripts");
   const { sessions, warnings, errors } = await readSessions(path);
   for (const warning of warnings) note(`warning: ${warning}`);
-
-  const imported: { id: string; agent: string; name: string; source: string; nodes: number }[] = [];
   const { agent, session: given } = options;
-  for (const { name: own, isNamedAfterFile, source, nodes, leafId } of sessions) {
+
+  async function store({ name: own, isNamedAfterFile, source, nodes, leafId }: Imported["sessions"][number]) {
     let name = given === undefined ? own : sessions.length === 1 ? given : `${given}/${own}`;
-    try {
-      const store = () => client.import({ agent, session: name, tree: { nodes, leafId } });
-      const { sessionId } = await store().catch((error: unknown) => {
-        // A folder keeps its names, so that importing it again adds only what is new.
-        const isAnyNameGood = given === undefined && isNamedAfterFile && source === path;
-        if (!(isAnyNameGood && error instanceof TurnpikeError && error.code === "session_exists")) throw error;
-        name = `${own}-${randomUUID().slice(0, 8)}`;
-        return store();
-      });
-      imported.push({ id: sessionId, agent, name, source, nodes: nodes.length });
-      note(`${source}: ${nodes.length} nodes, as session ${JSON.stringify(name)}`);
-    } catch (error) {
-      const aboutThisOne = error instanceof TurnpikeError && ["invalid", "conflict", "too_large"].includes(error.kind);
-      errors.push(`${source}: ${describeError(error)}`);
-      if (!aboutThisOne) break;
+    const send = () => client.import({ agent, session: name, tree: { nodes, leafId } });
+    const { sessionId } = await send().catch((error: unknown) => {
+      // A folder keeps its names, so that importing it again adds only what is new.
+      const isAnyNameGood = given === undefined && isNamedAfterFile && source === path;
+      if (!(isAnyNameGood && error instanceof TurnpikeError && error.code === "session_exists")) throw error;
+      name = `${own}-${randomUUID().slice(0, 8)}`;
+      return send();
+    });
+    note(`${source}: ${nodes.length} nodes, as session ${JSON.stringify(name)}`);
+    return { id: sessionId, agent, name, source, nodes: nodes.length };
+  }
+
+  const stored: Awaited<ReturnType<typeof store>>[] = [];
+  const waiting = sessions.entries();
+  let isHopeless = false;
+  async function storeWaiting(): Promise<void> {
+    for (const [index, session] of waiting) {
+      try {
+        stored[index] = await store(session);
+      } catch (error) {
+        errors.push(`${session.source}: ${describeError(error)}`);
+        isHopeless ||= !(error instanceof TurnpikeError && ["invalid", "conflict", "too_large"].includes(error.kind));
+      }
+      if (isHopeless) return;
     }
   }
+  await Promise.all(Array.from({ length: AT_ONCE }, storeWaiting));
+
+  const imported = Object.values(stored);
   print(options, imported, () => imported.map(({ id }) => id).join("\n"));
   if (errors.length > 0) throw new TurnpikeError("invalid", "import_failed", errors.join("\n"));
 }

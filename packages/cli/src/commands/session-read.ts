@@ -1,4 +1,3 @@
-import { Readable } from "node:stream";
 import { pipeline } from "node:stream/promises";
 import { allPages, treeToExport } from "@turnpike/client/nodes";
 import { collect } from "@turnpike/client/pages";
@@ -9,6 +8,8 @@ import { api } from "../connection.ts";
 import { describeNode, describeTree } from "../nodes.ts";
 import { positiveInteger } from "../options.ts";
 import { type JsonOption, print, resultCommand, table, time } from "../output.ts";
+
+const CHUNK_LENGTH = 65_536;
 
 export function readCommands(): Command[] {
   return [
@@ -59,6 +60,17 @@ async function exportSession(sessionId: string): Promise<void> {
     treeToExport(api(SessionServiceDefinition), sessionId),
     import("@turnpike/transcripts/tree"),
   ]);
-  const lines = Iterator.from(exportLines(tree)).map((line) => `${line}\n`);
-  await pipeline(Readable.from(lines), process.stdout, { end: false });
+  await pipeline(inChunks(exportLines(tree)), process.stdout, { end: false });
+}
+
+/** A write for each line would cost more than making the line. */
+function* inChunks(lines: Iterable<string>): Iterable<string> {
+  let chunk = "";
+  for (const line of lines) {
+    chunk += `${line}\n`;
+    if (chunk.length < CHUNK_LENGTH) continue;
+    yield chunk;
+    chunk = "";
+  }
+  yield chunk;
 }
