@@ -10,7 +10,7 @@ import { turnpike } from "@turnpike/tests/process";
 import { KEYS, Stack } from "@turnpike/tests/stack";
 import { type Calls, obeyingScript } from "@turnpike/tests/tool-use";
 import { inspectMachine } from "./src/machine.ts";
-import { memoryMb, printTable, timed, whole } from "./src/meter.ts";
+import { printTable, residentMb, timed, whole } from "./src/meter.ts";
 import { chat, code, codingSession, nonLatin, regenerated, transcript } from "./src/transcripts.ts";
 
 const ONLY = new RegExp(process.argv[2] ?? "");
@@ -60,7 +60,7 @@ let watched: number[] = [];
 async function measure<Result>(label: string, work: () => Promise<Result>): Promise<Result> {
   let peakMb = 0;
   const sample = () => {
-    peakMb = Math.max(peakMb, memoryMb(watched));
+    peakMb = Math.max(peakMb, residentMb(watched));
   };
   using _sampling = setInterval(sample, 100);
   const { result, wallMs, cpuMs } = await timed(work);
@@ -145,10 +145,12 @@ const SCENARIOS: Record<string, (scale: number) => Promise<void>> = {
       const entries = [...codingSession(5), ...chat(2, 0, () => `Marker-${scale}-${index}.`)];
       await writeFile(join(folder, `${index}.jsonl`), transcript(`${scale}-${index}`, entries));
     }
-    const run = () => cli("session", "import", folder, "--agent", "main");
+    const run = () => cli("session", "import", folder, "--agent", "roomy");
     strictEqual((await measure("Import a folder of 100 sessions, 2 MB", run)).split("\n").length, 100 * scale);
     const search = () =>
-      stack.client(ConsoleServiceDefinition).searchSessions({ text: `marker-${scale}-7.`, inNodes: true });
+      stack
+        .client(ConsoleServiceDefinition)
+        .searchSessions({ text: `marker-${scale}-7.`, inNodes: true, agent: "roomy" });
     strictEqual((await measure("Search the text of those sessions", search)).found.length, 1);
   },
 
@@ -163,8 +165,7 @@ const SCENARIOS: Record<string, (scale: number) => Promise<void>> = {
   async compaction(scale) {
     const sessionId = await (await importing(codingSession(200 * scale), "roomy"))();
     strictEqual(await measure("A turn on 200,000 tokens", () => say("Go on.", { sessionId })), "echo: Go on.");
-    const summarised = await measure("`/compact` of 200,000 tokens", () => say("/compact", { sessionId }));
-    console.error(summarised);
+    match(await measure("`/compact` of them", () => say("/compact", { sessionId })), /kept the newest 10\./);
   },
 
   async result(scale) {
@@ -174,7 +175,7 @@ const SCENARIOS: Record<string, (scale: number) => Promise<void>> = {
     const read = await measure("`read_result` of a page of it", () => use([["read_result", page]], to));
     ok(read.startsWith(code(1, 5e5).slice(JSON.parse(page).offset, 25_000)));
     const search = () => use([["search_history", { query: NEEDLE }]], to);
-    console.error((await measure("`search_history` for its middle", search)).slice(0,100));
+    match(await measure("`search_history` for its middle", search), /a tool: .* zebra crossing /);
   },
 
   async start(scale) {

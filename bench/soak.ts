@@ -35,7 +35,10 @@ async function* paced(text: string) {
 await using rig = new Rig();
 const stack = await Stack.start({
   idle: true,
-  config: { agents: { main: { model: "fake/large", tools: { allow: ["clock", "list_files"] } } } },
+  config: {
+    agents: { main: { model: "fake/large", tools: { allow: ["clock", "list_files"] } } },
+    plans: { direct: { mode: "fixed", candidates: ["fake/large"] } },
+  },
   fake: {
     record: false,
     script({ last, lastUserText }) {
@@ -67,7 +70,11 @@ async function say(text: string, session = ""): Promise<string> {
 }
 
 function overHttp(model: string): (session: string) => Promise<void> {
-  const client = httpClient(rig, { origin: stack.url, model, headers: { authorization: `Bearer ${KEYS.admin.secret}` } });
+  const client = httpClient(rig, {
+    origin: stack.url,
+    model,
+    headers: { authorization: `Bearer ${KEYS.admin.secret}` },
+  });
   return async (session) => {
     const [text, pieces] = [message(), [] as string[]];
     const send = client(session, { messages: [], tools: [] });
@@ -75,7 +82,7 @@ function overHttp(model: string): (session: string) => Promise<void> {
     strictEqual(pieces.join(""), answerTo(text));
   };
 }
-const [hosted, gateway] = [overHttp("agent/main"), overHttp("fake/large")];
+const [hosted, gateway] = [overHttp("agent/main"), overHttp("direct")];
 
 /** They take turns. */
 const JOBS: (() => Promise<unknown>)[] = [
@@ -120,7 +127,8 @@ for (let row = 1; row <= ROWS; row++) {
   // A median, since a heap's size is a sawtooth.
   const samples: number[][] = [];
   while (samples.length < SAMPLES_A_ROW) {
-    await sleep((Number(flags.minutes) * 60_000) / ROWS / SAMPLES_A_ROW);
+    const share = (row - 1 + (samples.length + 1) / SAMPLES_A_ROW) / ROWS;
+    await sleep(Math.max(0, startedAt + share * Number(flags.minutes) * 60_000 - performance.now()));
     samples.push([...processes.values()].map((pids) => memoryMb(pids())));
   }
   const memory = Array.from(processes, (_, at) => median(samples.map((sample) => sample[at] ?? 0)));

@@ -71,7 +71,11 @@ export const created = (name: string): Events[number] => ({
 });
 
 /** Stores a session's commits again under another id and name, one for each call of `next`. */
-export async function* copyOf(log: Bus["log"], commits: readonly StoredCommit[], sessionId: string): AsyncGenerator<void> {
+export async function* copyOf(
+  log: Bus["log"],
+  commits: readonly StoredCommit[],
+  sessionId: string,
+): AsyncGenerator<void> {
   let previous = 0;
   for (const { commit } of commits) {
     const events = commit.events.map(({ kind }) => ({

@@ -11,10 +11,15 @@ export function spentCpuMs(): number {
 }
 
 /** The proportional set size, so that pages which processes share count once. */
-export function memoryMb(pids: readonly number[]): number {
+export const memoryMb = (pids: readonly number[]) => sumMb(pids, "smaps_rollup", /^Pss:\s+(\d+)/m);
+
+/** Shared pages count for each process, but reading it does not hold the process up. */
+export const residentMb = (pids: readonly number[]) => sumMb(pids, "status", /^VmRSS:\s+(\d+)/m);
+
+function sumMb(pids: readonly number[], file: string, field: RegExp): number {
   const kbOf = (pid: number) => {
     try {
-      return Number(/^Pss: +(\d+)/m.exec(readFileSync(`/proc/${pid}/smaps_rollup`, "utf8"))?.[1] ?? 0);
+      return Number(field.exec(readFileSync(`/proc/${pid}/${file}`, "utf8"))?.[1] ?? 0);
     } catch {
       return 0; // It has ended.
     }
@@ -39,7 +44,8 @@ export const whole = (value: number) => Math.round(value).toLocaleString("en");
 export function printTable({ cpu, cores, loadBefore }: Machine, rows: readonly (readonly string[])[]): void {
   const [heading = [], ...body] = rows;
   const widths = heading.map((_, at) => Math.max(3, ...rows.map((row) => row[at]?.length ?? 0)));
-  const line = (row: readonly string[]) => `| ${widths.map((width, at) => (row[at] ?? "").padEnd(width)).join(" | ")} |`;
+  const line = (row: readonly string[]) =>
+    `| ${widths.map((width, at) => (row[at] ?? "").padEnd(width)).join(" | ")} |`;
   const rule = widths.map((width) => "-".repeat(width));
   console.log([`${cpu}, ${cores} cores, load ${loadBefore}.`, "", ...[heading, rule, ...body].map(line)].join("\n"));
 }

@@ -19,13 +19,16 @@ function files(pattern: string): string {
   return paths.map((path) => readFileSync(path, "utf8")).join("\n");
 }
 
-const WORDS = `委员会 同意 推迟 发布 ，并 重新 评估 预算 。 供应商 交货 延误 客户 订单 退款 检查 状态 团队 报告 Выпуск перенесли потому
+const WORDS =
+  `委员会 同意 推迟 发布 ，并 重新 评估 预算 。 供应商 交货 延误 客户 订单 退款 检查 状态 团队 报告 Выпуск перенесли потому
   что поставщики опоздали бюджет нужно пересмотреть заказ возврат リリース は 来週 に 延期 されました 확인해 주세요 الطلب
   تأخر الشحن 🙂`.split(/\s+/);
 
 export const english = writerOf(files("docs/*.md").replace(/[ -]{2,}/g, " "));
 export const code = writerOf(files("services/*/src/*.ts"));
-export const nonLatin = writerOf(Array.from({ length: 100_000 }, (_, at) => WORDS[crc32(`${at}`) % WORDS.length]).join(""));
+export const nonLatin = writerOf(
+  Array.from({ length: 100_000 }, (_, at) => WORDS[crc32(`${at}`) % WORDS.length]).join(""),
+);
 
 interface Entry {
   readonly message: object;
