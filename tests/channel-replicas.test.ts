@@ -11,7 +11,7 @@ const replicas = [];
 let stack: Stack;
 
 function script({ lastUserText }) {
-  const text = lastUserText.replace(/^".*?" says: \s*/, "");
+  const text = lastUserText.replace(/^.*" says: \s*/s, "");
   return text === "three pieces" ? ["a", "b", "c"].map((letter) => letter.repeat(4000)).join("\n\n") : `re ${text}`;
 }
 
@@ -108,3 +108,29 @@ test("a restart goes on after the last piece that has arrived", async () => {
   expect(textsIn(telegram, chat).map((text) => text[0])).toEqual(["a", "b", "c"]);
   expect(discord.identifies).toBe(1);
 });
+
+test("what Discord's users wrote while no session was open is read from the history, once and in order", async () => {
+  const user = discord.user(900);
+  const chats = [discord.direct(user), discord.group(900), discord.thread(discord.group(901), 1)];
+  const sayAll = (text, among = chats) => among.map((chat) => discord.say({ user, chat, text, mention: chat.isGroup }));
+  const allHear = (text) => discord.until(() => chats.every((chat) => textsIn(discord, chat).includes(`re ${text}`)));
+  const first = await ingress();
+  sayAll("before", chats.slice(0, 1));
+  await discord.until(() => textsIn(discord, chats[0]).length > 0);
+  first.signal("SIGTERM");
+  await first.finished;
+
+  discord.expireSession();
+  for (let line = 0; line < 120; line++) discord.say({ user, chat: chats[1], text: `chatter ${line}` });
+  for (const said of sayAll("mispelt")) discord.deliver({ ...said, text: "missed" }, true);
+  replicas.push(await stack.serve("ingress"));
+  await discord.until(() => discord.identifies === 2);
+  sayAll("after");
+  await allHear("after");
+
+  discord.expireSession();
+  sayAll("missed again");
+  await allHear("missed again");
+  const answers = ["re missed", "re after", "re missed again"];
+  expect(chats.map((chat) => textsIn(discord, chat))).toEqual([["re before", ...answers], answers, answers]);
+}, 120_000);

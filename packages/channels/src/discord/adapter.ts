@@ -16,6 +16,7 @@ import type { Place } from "@turnpike/contracts/reply";
 import { LRUCache } from "lru-cache";
 import { type Adapter, CALL_TIMEOUT_MS, FILE_TIMEOUT_MS, type Piece, type Receive, type Send } from "../adapter.ts";
 import { remembered } from "../lifetime.ts";
+import { unlessGone } from "./backfill.ts";
 import { dialect } from "./dialect.ts";
 import { holdGateway } from "./gateway.ts";
 import { isWrittenByPerson, messageOf, parentOf, pressOf } from "./incoming.ts";
@@ -67,8 +68,7 @@ export function adapter({ token, apiRoot }: ChatAccount<"discord">): Adapter {
 
     async listen(line, signal) {
       await botId();
-      if (!signal.aborted)
-        await holdGateway(token, listenerApi().rest, (event) => take(event, line.receive), line, signal);
+      if (!signal.aborted) await holdGateway(token, listenerApi(), (event) => take(event, line.receive), line, signal);
     },
     webhook: undefined,
 
@@ -93,11 +93,6 @@ export function adapter({ token, apiRoot }: ChatAccount<"discord">): Adapter {
       return { kind: error instanceof DiscordAPIError ? "refused" : "unknown", message: describeError(error) };
     },
   };
-}
-
-/** A deleted channel must not hold up the messages of the others. */
-function unlessGone(error: unknown): undefined {
-  if (!(error instanceof DiscordAPIError)) throw error;
 }
 
 function channelOf({ conversation }: Place): string {

@@ -1,27 +1,36 @@
-import { type GatewayDispatchPayload, GatewayIntentBits } from "@discordjs/core";
-import type { REST } from "@discordjs/rest";
-import { CloseCodes, type SessionInfo, WebSocketManager, WebSocketShardEvents } from "@discordjs/ws";
+import {
+  type API,
+  GatewayDispatchEvents,
+  type GatewayDispatchPayload,
+  GatewayIntentBits,
+  GatewayOpcodes,
+} from "@discordjs/core";
+import { CloseCodes, WebSocketManager, WebSocketShardEvents } from "@discordjs/ws";
 import type { Line } from "../adapter.ts";
 import { aborted } from "../lifetime.ts";
+import { missedMessages } from "./backfill.ts";
+import { Cursor } from "./cursor.ts";
 
 const { GuildMessages, DirectMessages, MessageContent } = GatewayIntentBits;
 
 /**
  * Holds a connection for each shard. Discord takes no acknowledgements, but replays what follows a sequence number
- * when a session is resumed. So the cursor holds each shard's session, at the last event that has been stored.
+ * when a session is resumed. A new session gets no replay, so it reads the chats' history first.
  */
 export async function holdGateway(
   token: string,
-  rest: REST,
+  api: API,
   take: (event: GatewayDispatchPayload) => Promise<void>,
   line: Line,
   signal: AbortSignal,
 ): Promise<void> {
-  const stored: Record<number, SessionInfo | null> = JSON.parse(line.cursor || "{}");
-  const received = { ...stored };
+  const cursor = new Cursor(line);
+  const received = { ...cursor.sessions };
   const connected = new Set<number>();
   const { promise: lost, reject } = Promise.withResolvers<never>();
   let progress: Promise<unknown> = Promise.resolve();
+  /** New events wait for the missed ones, so that a chat keeps its order. */
+  let caughtUp = Promise.resolve();
   let ended = false;
   /** At once, because the library would go on to discard a session that can still be resumed. */
   const fail = (error: unknown) => {
@@ -31,7 +40,7 @@ export async function holdGateway(
 
   const gateway = new WebSocketManager({
     token,
-    rest,
+    rest: api.rest,
     intents: GuildMessages | DirectMessages | MessageContent,
     retrieveSessionInfo(shard) {
       // The library cannot be stopped while it waits to reconnect, except by never answering this.
@@ -39,25 +48,44 @@ export async function holdGateway(
     },
     updateSessionInfo(shard, session) {
       received[shard] = session;
-      if (session || ended) return;
-      stored[shard] = null;
-      line.remember(JSON.stringify(stored));
+      if (!session && !ended) cursor.save(shard, null);
     },
   });
+
+  /** The cursor moves only at the end, since the chats are read one after another. */
+  async function backfill(shard: number, guildIds: string[]): Promise<void> {
+    const missed = [];
+    for await (const message of missedMessages(api, cursor.gapOf(shard, guildIds))) {
+      if (ended) return;
+      await take({ op: GatewayOpcodes.Dispatch, t: GatewayDispatchEvents.MessageCreate, s: 0, d: message });
+      missed.push({ id: message.id, channel_id: message.channel_id, guild_id: message.guild_id });
+    }
+    for (const message of missed) cursor.pass(shard, message);
+  }
+
+  /** Until it has caught up the account counts as deaf, so a backfill that keeps failing is tried ever more slowly. */
+  function onConnected(shard: number): void {
+    connected.add(shard);
+    Promise.all([gateway.getShardCount(), caughtUp]).then(([shards]) => {
+      if (connected.size === shards && !ended) line.report();
+    }, fail);
+  }
+
   gateway.on(WebSocketShardEvents.Dispatch, (event, shard) => {
     const session = received[shard];
-    progress = Promise.all([progress, take(event)])
+    progress = Promise.all([progress, caughtUp.then(() => (ended ? undefined : take(event)))])
       .then(() => {
         if (ended || !session || session.sessionId !== received[shard]?.sessionId) return;
-        stored[shard] = { ...session, sequence: event.s ?? session.sequence };
-        line.remember(JSON.stringify(stored));
+        if (event.t === GatewayDispatchEvents.MessageCreate) cursor.pass(shard, event.d);
+        cursor.save(shard, { ...session, sequence: event.s ?? session.sequence });
       })
       .catch(fail);
   });
-  const onConnected = async (shard: number) => {
-    if (connected.add(shard).size === (await gateway.getShardCount())) line.report();
-  };
-  gateway.on(WebSocketShardEvents.Ready, (_, shard) => onConnected(shard));
+  gateway.on(WebSocketShardEvents.Ready, ({ guilds }, shard) => {
+    const guildIds = guilds.map(({ id }) => id);
+    caughtUp = Promise.all([caughtUp, progress]).then(() => backfill(shard, guildIds));
+    onConnected(shard);
+  });
   gateway.on(WebSocketShardEvents.Resumed, onConnected);
   gateway.on(WebSocketShardEvents.Closed, (code, shard) => {
     connected.delete(shard);

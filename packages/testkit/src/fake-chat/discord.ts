@@ -16,17 +16,26 @@ const MESSAGE_CONTENT = 1 << 15;
 const [DISPATCH, HEARTBEAT, IDENTIFY, RESUME, INVALID_SESSION, HELLO, HEARTBEAT_ACK] = [0, 1, 2, 6, 9, 10, 11];
 const failure = (status: number, code: number, message: string): Answer => ({ status, body: { code, message } });
 
-/** The REST API and the Gateway. As on Discord, what happens while the bot has no session is lost to it. */
+/** The REST API and the Gateway. As on Discord, what happens while the bot has no session is only in the history. */
 export class FakeDiscord extends FakePlatform {
   readonly channel = "discord";
   /** How many new sessions were started. */
   identifies = 0;
   readonly #token = randomUUID();
   readonly #parents = new Map<string, string>();
-  #session: { id: string; intents: number; frames: string[]; socket: WebSocket } | undefined;
+  /** Each channel's messages, oldest first. */
+  readonly #history = new Map<string, { isGroup: boolean; messages: { id: string }[] }>();
+  #intents = 0;
+  #session: { id: string; frames: string[]; socket: WebSocket } | undefined;
 
   entry() {
     return { token: this.#token, apiRoot: `${this.url}/api` };
+  }
+
+  /** Ends the bot's session, as Discord does some minutes after its connection is lost. */
+  expireSession(): void {
+    this.#session?.socket.terminate();
+    this.#session = undefined;
   }
 
   user = (number: number) => `10000000000000${1000 + number}`;
@@ -40,15 +49,21 @@ export class FakeDiscord extends FakePlatform {
   }
 
   deliver({ id, user, chat, text, mention, file }: Said, isEdit = false): void {
-    const isReadable = !chat.isGroup || mention || (this.#session?.intents ?? 0) & MESSAGE_CONTENT;
+    const isReadable = !chat.isGroup || mention || this.#intents & MESSAGE_CONTENT;
     const url = `${this.url}/attachments/${id}`;
-    this.#dispatch(isEdit ? "MESSAGE_UPDATE" : "MESSAGE_CREATE", {
+    const message = {
       ...{ id, type: 0, channel_id: chat.id, author: person(user), mentions: mention ? [BOT] : [] },
-      ...(chat.isGroup && { guild_id: GUILD, member: { roles: [] } }),
       content: !isReadable ? "" : mention ? `<@${BOT.id}> ${text}` : text,
       edited_timestamp: isEdit ? new Date(this.nextId()).toISOString() : null,
       attachments: file ? [{ filename: file.name, content_type: file.mimeType, size: file.content.length, url }] : [],
-    });
+    };
+    const { messages = [] } = this.#history.get(chat.id) ?? {};
+    const known = messages.find((other) => other.id === id);
+    if (known) Object.assign(known, message);
+    else messages.push(message);
+    this.#history.set(chat.id, { isGroup: chat.isGroup, messages });
+    const inGuild = chat.isGroup && { guild_id: GUILD, member: { roles: [] } };
+    this.#dispatch(isEdit ? "MESSAGE_UPDATE" : "MESSAGE_CREATE", { ...message, ...inGuild });
   }
 
   press(user: string, chat: Chat, _sent: Sent, custom_id: string): void {
@@ -58,7 +73,7 @@ export class FakeDiscord extends FakePlatform {
   }
 
   protected override messageId(): string {
-    return `${Date.now() * 64}${String(this.nextId()).padStart(5, "0")}`;
+    return String((BigInt(Date.now() - Date.UTC(2015, 0)) << 22n) + BigInt(this.nextId()));
   }
 
   protected refusal(fault: "429" | "403", waitMs: number): Answer {
@@ -77,8 +92,10 @@ export class FakeDiscord extends FakePlatform {
       if (d.token !== this.#token) return socket.close(4004);
       if (op === IDENTIFY) {
         this.identifies++;
-        this.#session = { id: randomUUID(), intents: d.intents, frames: [], socket };
-        this.#dispatch("READY", { user: BOT, session_id: this.#session.id, resume_gateway_url: this.#gatewayUrl });
+        this.#intents = d.intents;
+        this.#session = { id: randomUUID(), frames: [], socket };
+        const resuming = { session_id: this.#session.id, resume_gateway_url: this.#gatewayUrl };
+        this.#dispatch("READY", { user: BOT, guilds: [{ id: GUILD, unavailable: true }], ...resuming });
       } else if (op === RESUME && this.#session && this.#session.id === d.session_id) {
         this.#session.socket.terminate();
         this.#session.socket = socket;
@@ -111,6 +128,14 @@ export class FakeDiscord extends FakePlatform {
         return { body: BOT };
       case "GET /channels/ID":
         return { body: this.#channel(chatId) };
+      case "GET /guilds/ID/channels":
+        return { body: this.#guildChannels().filter(({ type }) => type === 0) };
+      case "GET /guilds/ID/threads/active":
+        return { body: { threads: this.#guildChannels().filter(({ type }) => type !== 0), members: [] } };
+      case "GET /guilds/ID/members/ID":
+        return { body: { roles: [] } };
+      case "GET /channels/ID/messages":
+        return this.#page(chatId, new URL(request.url).searchParams);
       case "POST /channels/ID/typing":
         this.typedIn.add(chatId);
         return { status: 204 };
@@ -159,9 +184,25 @@ export class FakeDiscord extends FakePlatform {
       if (first) return { body: { id: first.id } };
       const { id } = this.record({ chatId, thread: "", text, buttons, file, pingsRoom, key });
       // A bot hears its own messages too.
-      this.#dispatch("MESSAGE_CREATE", { id, type: 0, channel_id: chatId, author: BOT, content: text });
+      const own = { id, type: 0, channel_id: chatId, author: BOT, content: text };
+      const chat = this.#history.get(chatId);
+      chat?.messages.push(own);
+      this.#dispatch("MESSAGE_CREATE", { ...own, ...(chat?.isGroup && { guild_id: GUILD }) });
       return { body: { id } };
     });
+  }
+
+  /** The messages that come next after `after`, the newest first. */
+  #page(chatId: string, query: URLSearchParams): Answer {
+    const limit = Number(query.get("limit") ?? 50);
+    if (!(limit >= 1 && limit <= 100)) return failure(400, 50035, this.violate("Invalid Form Body: limit"));
+    const later = this.#history.get(chatId)?.messages.filter(({ id }) => BigInt(id) > BigInt(query.get("after") ?? 0));
+    return { body: later?.slice(0, limit).reverse() ?? [] };
+  }
+
+  #guildChannels() {
+    const inGuild = [...this.#history].filter(([, { isGroup }]) => isGroup);
+    return inGuild.map(([id, { messages }]) => ({ ...this.#channel(id), last_message_id: messages.at(-1)?.id }));
   }
 
   get #gatewayUrl(): string {

@@ -1,0 +1,25 @@
+import { parseConfig } from "@turnpike/config";
+import { connectBus } from "@turnpike/log";
+import { startTestNats } from "@turnpike/testkit";
+import { expect, onTestFinished, test } from "vitest";
+import { openReceipts } from "./receipts.ts";
+
+test("a hold lasts two leases from its holder's last sign of life, and ends with the next save", async () => {
+  const nats = await startTestNats();
+  onTestFinished(() => nats.stop());
+  const bus = await connectBus({ url: nats.url, ...parseConfig({ runtime: { leaseMs: 500 } }).runtime });
+  onTestFinished(() => bus.close());
+  const receipts = await openReceipts(bus);
+  const read = () => receipts({ tenant: "default", sessionId: "chat" }, 1);
+  const heldUntil = async () => (await read()).value.busyUntilMs;
+
+  const receipt = await read();
+  {
+    using _ = await receipt.hold({ inDoubt: true });
+    const first = await heldUntil();
+    expect(first).toBeLessThanOrEqual(Date.now() + 1000);
+    await expect.poll(heldUntil, { timeout: 30_000 }).toBeGreaterThan(first);
+  }
+  await receipt.save({ busyUntilMs: 0 });
+  expect((await read()).value).toMatchObject({ inDoubt: true, busyUntilMs: 0 });
+});
