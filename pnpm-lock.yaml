@@ -240,6 +240,9 @@ importers:
       '@turnpike/service':
         specifier: workspace:*
         version: link:../packages/service
+      '@turnpike/testkit':
+        specifier: workspace:*
+        version: link:../packages/testkit
       '@turnpike/tests':
         specifier: workspace:*
         version: link:../tests
@@ -870,6 +873,10 @@ importers:
       zod:
         specifier: 4.6.7
         version: 4.6.7
+    devDependencies:
+      '@turnpike/testkit':
+        specifier: workspace:*
+        version: link:../../packages/testkit
 
   services/projector:
     dependencies:

@@ -1,0 +1,70 @@
+// Times chat delivery, from the platform's message to the last piece of its reply:  node bench/channels.ts [chats] [characters]
+import { deepStrictEqual } from "node:assert";
+import { setTimeout as sleep } from "node:timers/promises";
+import type { FakePlatform } from "@turnpike/testkit/fake-chat";
+import { channelsOf, chatAccounts, deafAccounts } from "@turnpike/tests/chats";
+import { Stack } from "@turnpike/tests/stack";
+import { inspectMachine } from "./src/machine.ts";
+import { cpuMsByName } from "./src/processes.ts";
+import { median } from "./src/statistics.ts";
+
+const CHATS = Number(process.argv[2] ?? 30);
+const CHARACTERS = Number(process.argv[3] ?? 6000);
+const SHORT = 200;
+const SECTION = "## Step\n\nSome **bold** text, `code` and a [link](https://example.com).\n\n- one\n- two\n\n";
+const END = "The end.";
+
+const machine = inspectMachine();
+const accounts = chatAccounts().filter(({ account }) => account === "default");
+await Promise.all(accounts.map(({ chat }) => chat.start()));
+const stack = await Stack.start({
+  config: { channels: channelsOf(accounts, () => ({ allowFrom: ["*"] })) },
+  fake: {
+    record: false,
+    script: ({ lastUserText }) => ({ text: [SECTION.repeat(Number(lastUserText) / SECTION.length) + END] }),
+  },
+});
+const cpuMs = () => Object.values(cpuMsByName(new Map())).reduce((sum, ms) => sum + ms, 0);
+let lastUser = 0;
+
+/** New people each ask at the same moment for a reply of that many characters. */
+async function measure(platform: FakePlatform, chats: number, characters: number): Promise<(string | number)[]> {
+  const [cpuBefore, sentBefore, startedAt] = [cpuMs(), platform.sent.length, performance.now()];
+  const answered = Array.from({ length: chats }, async () => {
+    const user = platform.user(++lastUser);
+    const chat = platform.direct(user);
+    platform.say({ user, chat, text: String(characters) });
+    await platform.until(() => platform.sent.findLast(({ chatId }) => chatId === chat.id)?.text.endsWith(END));
+    return performance.now() - startedAt;
+  });
+  const times = await Promise.all(answered);
+  const pieces = platform.sent.length - sentBefore;
+  const figures = [median(times), Math.max(...times), (cpuMs() - cpuBefore) / pieces];
+  return [chats, characters, pieces, ...figures.map((ms) => ms.toFixed(0))];
+}
+
+try {
+  while ((await deafAccounts(stack)).length > 0) await sleep(100);
+  console.log(`${machine.cpu}, ${machine.cores} cores, load ${machine.loadBefore}.\n`);
+  console.log("| Platform | Chats | Characters | Pieces | Median ms | Last ms | CPU-ms a piece |");
+  console.log("| --- | --- | --- | --- | --- | --- | --- |");
+  const sizes = [
+    [1, SHORT],
+    [CHATS, SHORT],
+    [10 * CHATS, SHORT],
+    [1, CHARACTERS],
+    [1, 10 * CHARACTERS],
+  ] as const;
+  for (const { name, chat } of accounts) {
+    await measure(chat, CHATS, SHORT);
+    for (const [chats, characters] of sizes) {
+      // The pace of the row before must have run out.
+      await sleep(1000);
+      console.log(`| ${[name, ...(await measure(chat, chats, characters))].join(" | ")} |`);
+    }
+    deepStrictEqual(chat.violations, []);
+  }
+} finally {
+  await stack.stop();
+  await Promise.all(accounts.map(({ chat }) => chat.close()));
+}
