@@ -1,39 +1,84 @@
+import { spawn } from "node:child_process";
+import { once } from "node:events";
+import { mkdtemp, readFile, rm, writeFile } from "node:fs/promises";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
 import { Status } from "@turnpike/contracts/event";
+import { natsBinary } from "@turnpike/local";
+import { RESERVE_STREAM } from "@turnpike/log";
+import { freePort } from "@turnpike/testkit";
 import { afterAll, expect, test } from "vitest";
+import { codeOf } from "./src/code-of.ts";
 import { outcomeOf, Stack } from "./src/stack.ts";
 
-const stack = await Stack.start();
-afterAll(() => stack.stop());
+/** NATS on infra/nats.conf, with a limit that a test can reach. */
+async function startSmallNats() {
+  const [dir, port] = [await mkdtemp(join(tmpdir(), "turnpike-test-")), await freePort()];
+  const shipped = await readFile(new URL("../infra/nats.conf", import.meta.url), "utf8");
+  const config = shipped.replace("/data", dir).replace(/max_file_store: \w+/, "max_file_store: 8MB");
+  await writeFile(join(dir, "nats.conf"), config.replace(/^http_port.*/m, `listen: "127.0.0.1:${port}"`));
+  const server = spawn(await natsBinary(), ["-c", "nats.conf"], { cwd: dir, env: { QUOTED_PASSWORD: '"secret"' } });
+  await new Promise((resolve) => server.stderr.on("data", (line) => line.includes("Server is ready") && resolve()));
+  async function stop() {
+    if (server.kill("SIGKILL")) await once(server, "exit");
+    await rm(dir, { recursive: true });
+  }
+  return { url: `nats://turnpike:secret@127.0.0.1:${port}`, stop };
+}
 
-test("a full store refuses new messages, can be read and backed up, and answers what it accepted once it has room", async () => {
-  const { streams } = (await stack.bus()).nats.manager;
-  const limit = (bytes) =>
-    Promise.all(["INBOX", "LOG", "CONTROL"].map((name) => streams.update(name, { max_bytes: bytes(name) })));
-  const before = await stack.say("before");
+const stack = await Stack.start({ nats: await startSmallNats(), idle: true });
+afterAll(() => stack.stop());
+const up = await stack.up();
+const { nats, log } = await stack.bus();
+const reserve = async () => (await nats.manager.streams.info(RESERVE_STREAM)).state.messages;
+
+const withPicture = (bytes) => ({
+  media: [{ mimeType: "image/png", source: { $case: "data", value: Buffer.alloc(bytes) } }],
+});
+const send = (request) => stack.sessions.send({ agent: "main", text: "queued", ...request });
+
+/** Returns the messages that were accepted before the first refusal. */
+async function fill() {
+  const accepted = [];
+  const sendForEver = async () => {
+    for (;;) accepted.push(await send(withPicture(100_000)));
+  };
+  await expect(sendForEver()).rejects.toMatchObject({ kind: "unavailable", code: "storage_full" });
+  // The refused picture gave back its first chunks, which may leave room for a little text.
+  while ((await codeOf(send({ text: "x".repeat(20_000) }).then((one) => accepted.push(one)))) === "ok");
+  return accepted;
+}
+
+test("a full store refuses new messages and can be read and backed up, and an erasure lets the accepted ones end", async () => {
+  await expect.poll(reserve, { timeout: 30_000 }).toBe(64);
+  const large = await stack.say("large", withPicture(5_000_000));
+  const small = await stack.say("small");
   const answering = Promise.withResolvers();
   stack.fake.script = () => answering.promise;
-  const running = await stack.sessions.send({ agent: "main", text: "running" });
-  await expect.poll(() => stack.fake.requests.length).toBe(2);
-  await stack.cli(["key", "create", "filler"]);
-
-  const used = Object.fromEntries(
-    (await Array.fromAsync(streams.list())).map(({ config, state }) => [config.name, state.bytes]),
-  );
-  await limit((name) => used[name] + (name === "INBOX" ? 2000 : 0));
+  const accepted = await fill();
   answering.resolve("late");
-  const accepted = [running];
-  const fill = async () => {
-    for (;;) accepted.push(await stack.sessions.send({ agent: "main", text: "queued" }));
-  };
-  await expect(fill()).rejects.toMatchObject({ kind: "unavailable", code: "storage_full" });
   expect(accepted.length).toBeGreaterThan(2);
-  expect((await stack.sessions.getTree(before)).nodes).toHaveLength(2);
-  expect(JSON.parse((await stack.cli(["backup", "--json"])).stdout).sessions).toBe(accepted.length + 1);
+  expect((await stack.sessions.getTree(large)).nodes).toHaveLength(2);
+  expect(JSON.parse((await stack.cli(["backup", "--json"])).stdout).sessions).toBe(accepted.length + 2);
 
-  await limit(() => -1);
+  // Too little to make a difference, and it must not use the reserve up.
+  expect((await stack.sessions.erase(small)).commits).toBeGreaterThan(0);
+  expect((await stack.sessions.erase(large)).blobs).toBe(1);
   for (const one of accepted) {
     expect(await outcomeOf(stack.sessions.watch(one))).toMatchObject({ status: Status.COMPLETED, text: "late" });
     expect(await stack.events(one.sessionId, "messageEnded")).toHaveLength(1);
   }
-  expect((await stack.sessions.list({})).sessions).toHaveLength(accepted.length + 1);
+  expect((await stack.sessions.list({})).sessions).toHaveLength(accepted.length);
+  expect(await reserve()).toBe(64);
+  expect((await stack.cli(["audit"])).stdout).toContain(large.sessionId);
+});
+
+test("Turnpike starts on a full store, and a retention that is set then frees it", async () => {
+  const old = await stack.say("old", withPicture(3_000_000));
+  await fill();
+  await up.kill();
+  await stack.configure({ limits: { retentionDays: 2 / 86_400 } });
+  await stack.up();
+  await expect.poll(() => log.latest({ tenant: "default", ...old }), { timeout: 30_000 }).toBeUndefined();
+  await expect.poll(() => codeOf(stack.say("new")), { timeout: 30_000 }).toBe("ok");
 });

@@ -46,7 +46,7 @@ export async function lead(
     const moved = await live.step(head);
     onCursor(live.cursor.sequence);
 
-    rebuild ??= await scrubber.step(cursor);
+    rebuild ??= await scrubber.step(cursor, head);
     if (rebuild) {
       if (!next?.isAt(rebuild)) next = new Filler(context, sql, NEXT, rebuild);
       // A reader may already have seen the live cursor, so the swap must not take it back.

@@ -30,13 +30,13 @@ export class Scrubber {
   }
 
   /** Takes the next step, while no rebuild is under way. Returns the cursor of the one that it starts, if any. */
-  async step({ leftovers, sequence }: StoredCursor): Promise<Cursor | undefined> {
+  async step({ leftovers }: StoredCursor, head: number): Promise<Cursor | undefined> {
     const now = performance.now();
     if (this.#startedAt !== undefined) this.#restUntil = now + REST_PER_WORK * (now - this.#startedAt - FREE_MS);
     this.#startedAt = undefined;
 
     if (leftovers === "wal") {
-      if (sequence > 0) await dropOldWal(this.#sql);
+      if (head > 0) await dropOldWal(this.#sql);
       await this.#sql`update ${this.#sql(LIVE)}.cursor set leftovers = 'none' where leftovers = 'wal'`;
     }
     if (leftovers !== "rows" || now < this.#restUntil) return undefined;

@@ -1,0 +1,104 @@
+import { purge } from "@turnpike/log";
+import { openProjections } from "@turnpike/projections";
+import { LIVE, NEXT, openDatabase, readCursor, resetSchema } from "@turnpike/projections/store";
+import { expect, test } from "vitest";
+import { execute } from "./database.fixture.ts";
+import { startProjector } from "./projector.ts";
+import { event, startRig } from "./rig.fixture.ts";
+
+const rig = await startRig();
+const { append, context, databaseUrl } = rig;
+const { log } = context.bus;
+
+/** Long enough to be stored apart from its row. */
+const noise = Array.from({ length: 500 }, () => crypto.randomUUID()).join("");
+
+async function write(sessionId, text) {
+  const added = (id, value) => event("nodeAdded", { id, message: { parts: [{ kind: { $case: "text", value } }] } });
+  await append(sessionId, [event("sessionCreated", { name: text }), added("a", text), added("b", text + noise)]);
+}
+
+async function bury(sessionId, shredded = true) {
+  const address = { tenant: "default", sessionId };
+  const tombstone = await log.appendTombstone(await log.head(address), {
+    lastEpoch: 0,
+    lastApproval: 0,
+    lastReply: 0,
+    shredded,
+  });
+  return () => log.remove(address, tombstone, purge);
+}
+
+/** The files of a database, its catalog's included, that hold a text. */
+async function filesHolding(url, text) {
+  await using sql = openDatabase(url, { max: 1 });
+  await sql`checkpoint`;
+  const files = await sql`
+    select file from pg_database, pg_ls_dir('base/' || oid) as file
+    where datname = current_database()
+      and position(${Buffer.from(text)}::bytea in pg_read_binary_file('base/' || oid || '/' || file, 0, 100000000, true)) > 0`;
+  return files.length;
+}
+
+async function build() {
+  await rig.caughtUp();
+  await using sql = openDatabase(databaseUrl);
+  return (await readCursor(sql, LIVE, log.generation)).build;
+}
+
+test("the owner of a database needs no other right to get erased text out of its files", async () => {
+  const url = await rig.postgres.createDatabase();
+  await execute(
+    url,
+    `create user plain password 'plain'; alter database ${new URL(url).pathname.slice(1)} owner to plain`,
+  );
+  const plain = { ...context, databaseUrl: Object.assign(new URL(url), { username: "plain", password: "plain" }).href };
+  await rig.paused(async () => {
+    const [projector, projections] = [await startProjector(plain), openProjections(plain)];
+    await using stopping = new AsyncDisposableStack();
+    stopping.defer(() => Promise.all([projector.stop(), projections.close()]));
+    await Promise.all([write("kept", "kept-text"), write("one", "doomed-1"), write("two", "doomed-2")]);
+    await expect.poll(projections.scrubbed, { timeout: 50_000 }).toBe(true);
+    await execute(url, "analyze");
+    expect(await filesHolding(url, "doomed-")).toBeGreaterThan(2);
+
+    for (const remove of [await bury("one"), await bury("two")]) await remove();
+    await expect.poll(projections.scrubbed, { timeout: 50_000 }).toBe(true);
+    expect(await filesHolding(url, "doomed-")).toBe(0);
+    expect(await filesHolding(url, "kept-text")).toBeGreaterThan(0);
+  });
+});
+
+test("retention starts no rebuild", async () => {
+  await write("aged", "aged-text");
+  const before = await build();
+  await (await bury("aged", false))();
+  expect([await rig.projections.scrubbed(), await build()]).toEqual([true, before]);
+});
+
+test("a long query puts the swap off, and other reads go on meanwhile", async () => {
+  await write("held", "held-text");
+  const before = await build();
+  await using sql = openDatabase(databaseUrl);
+  const isSwapWaiting = async () => (await sql`select from pg_locks where not granted`).length > 0;
+  await sql.begin(async (transaction) => {
+    await transaction`select from ${sql(LIVE)}.nodes`;
+    await (await bury("held"))();
+    await expect.poll(isSwapWaiting, { timeout: 50_000 }).toBe(true);
+    expect(await build()).toBe(before);
+  });
+  await expect.poll(rig.projections.scrubbed, { timeout: 50_000 }).toBe(true);
+  expect(await filesHolding(databaseUrl, "held-text")).toBe(0);
+});
+
+test("a rebuild that an older release left unfinished goes with its tables", async () => {
+  await rig.paused(async () => {
+    await using sql = openDatabase(databaseUrl, { max: 1 });
+    await resetSchema(sql, NEXT, log.generation);
+    await sql`insert into ${sql(NEXT)}.cursor (layout) values ('left-text')`;
+    for (const schema of [LIVE, NEXT]) await sql`update ${sql(schema)}.cursor set generation = 0`;
+    expect(await filesHolding(databaseUrl, "left-text")).toBe(1);
+  });
+  await expect.poll(rig.projections.scrubbed, { timeout: 50_000 }).toBe(true);
+  expect(await filesHolding(databaseUrl, "left-text")).toBe(0);
+});
