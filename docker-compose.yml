@@ -74,8 +74,9 @@ services:
   postgres:
     image: postgres:17-alpine
     restart: unless-stopped
-    # A failed statement's text and details would put users' messages in the log.
-    command: -c log_min_error_statement=panic -c log_error_verbosity=terse
+    # A failed statement's text and details would put users' messages in the log,
+    # and a recycled segment of the write-ahead log would keep erased text.
+    command: -c log_min_error_statement=panic -c log_error_verbosity=terse -c wal_recycle=off
     environment:
       POSTGRES_USER: turnpike
       POSTGRES_PASSWORD: ${POSTGRES_PASSWORD:?set it in .env}

@@ -16,8 +16,14 @@ cluster {
   routes: $ROUTES
 }
 
-# Without `always`, a server acknowledges a write up to two minutes before it is on disk.
-jetstream { store_dir: "/data", sync_interval: always }
+jetstream {
+  store_dir: "/data"
+  # Without `always`, a server acknowledges a write up to two minutes before it is on disk.
+  sync_interval: always
+  # Three quarters of the volume. At this limit erasing makes room; on a disk that is full it cannot.
+  {{- $megabytes := mul (regexFind "^[0-9]+" .Values.nats.size | atoi) (get (dict "Mi" 1 "Gi" 1024 "Ti" 1048576) (regexFind "[MGT]i$" .Values.nats.size)) }}
+  max_file_store: {{ div (mul $megabytes 3) 4 }}MB
+}
 {{- end }}
 
 {{- if .Values.nats.bundled }}

@@ -31,8 +31,9 @@ spec:
       containers:
         - name: postgres
           image: {{ quote .Values.postgres.image }}
-          # A failed statement's text and details would put users' messages in the log.
-          args: [-c, log_min_error_statement=panic, -c, log_error_verbosity=terse]
+          # A failed statement's text and details would put users' messages in the log,
+          # and a recycled segment of the write-ahead log would keep erased text.
+          args: [-c, log_min_error_statement=panic, -c, log_error_verbosity=terse, -c, wal_recycle=off]
           env:
             - { name: POSTGRES_USER, value: turnpike }
             # Postgres must own its folder, and the volume's root belongs to root.
