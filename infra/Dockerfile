@@ -8,12 +8,15 @@ COPY . .
 RUN npm run bundle
 
 FROM $RUN_IMAGE
-COPY --from=build /src/dist /app
+# The sandbox of `exec` and outside workers. It is not setuid, so it can do only what the container may.
+RUN apt-get update && apt-get install --yes --no-install-recommends bubblewrap && rm -rf /var/lib/apt/lists/*
 # A new volume takes its owner from the folder that it is mounted on.
 RUN mkdir /workspaces && chown 1000:1000 /workspaces
+COPY --from=build /src/dist /app
+RUN printf '#!/bin/sh\nexec node /app/turnpike.mjs "$@"\n' > /usr/local/bin/turnpike && chmod +x /usr/local/bin/turnpike
 ENV NODE_ENV=production
 # A number, so that Kubernetes can check runAsNonRoot.
 USER 1000:1000
 EXPOSE 7400 7401
-ENTRYPOINT ["node", "/app/turnpike.mjs"]
+ENTRYPOINT ["turnpike"]
 CMD ["--help"]

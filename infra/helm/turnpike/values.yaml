@@ -62,12 +62,16 @@ tls:
   secretName: ""
 
 workspaces:
-  # For the file tools and `exec`. Every tool-executor mounts the one volume.
+  # For the file tools, `exec` and outside workers. Every tool-executor mounts the one volume.
   enabled: false
   existingClaim: ""
   # It must offer ReadWriteMany.
   storageClass: ""
   size: 10Gi
+
+sandbox:
+  # Lets tool-executor run `exec` and outside workers. Its pods then meet neither the restricted profile nor the baseline.
+  enabled: false
 
 nats:
   # Three servers that sync every write.

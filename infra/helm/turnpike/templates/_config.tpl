@@ -5,7 +5,7 @@
 {{- $_ := set $provided "keys" (dict "admin" (dict "secret" "${TURNPIKE_KEY}" "role" "admin")) -}}
 {{- end -}}
 {{- if not (or .Values.config.agents .Values.config.plans) -}}
-{{- $_ := set $provided "agents" (dict "assistant" (dict "model" "scripted/small" "tools" (dict "allow" (list "clock")))) -}}
+{{- $_ := set $provided "agents" (dict "main" (dict "model" "scripted/small" "tools" (dict "allow" (list "clock")))) -}}
 {{- end -}}
 {{- if or .Values.nats.bundled (ge (len .Values.nats.monitors) 3) -}}
 {{- $_ := set $provided "runtime" (dict "streamReplicas" 3) -}}

@@ -66,6 +66,16 @@ securityContext:
   capabilities: { drop: [ALL] }
 {{- end }}
 
+{{/*
+What bubblewrap needs, to add to "turnpike.container". The runtime's profiles forbid its namespaces and its mounts, and
+the kernel mounts no new /proc where part of the old one is masked. Only a pod without `hostUsers` may unmask it.
+*/}}
+{{- define "turnpike.sandbox" -}}
+seccompProfile: { type: Unconfined }
+appArmorProfile: { type: Unconfined }
+procMount: Unmasked
+{{- end }}
+
 {{/* Takes the root and a component. */}}
 {{- define "turnpike.disruptionBudget" -}}
 apiVersion: policy/v1

@@ -4,6 +4,7 @@
 {{- $isIngress := eq $service "ingress" }}
 {{- $hasTls := and $isIngress (not (empty $.Values.tls.secretName)) }}
 {{- $hasWorkspaces := and (eq $service "tool-executor") $.Values.workspaces.enabled }}
+{{- $hasSandbox := and (eq $service "tool-executor") $.Values.sandbox.enabled }}
 {{- $scheme := ternary "HTTPS" "HTTP" $hasTls }}
 ---
 apiVersion: apps/v1
@@ -28,6 +29,9 @@ spec:
       {{- end }}
     spec:
       {{- include "turnpike.pod" (list $ $service 1000) | nindent 6 }}
+      {{- if $hasSandbox }}
+      hostUsers: false
+      {{- end }}
       {{- with $settings.nodeSelector }}
       nodeSelector: {{ toJson . }}
       {{- end }}
@@ -73,6 +77,7 @@ spec:
             failureThreshold: 6
           resources: {{ toJson $settings.resources }}
           {{- include "turnpike.container" . | nindent 10 }}
+            {{- if $hasSandbox }}{{ include "turnpike.sandbox" . | nindent 12 }}{{ end }}
           volumeMounts:
             # Without subPath, so that an edit reaches the running pod.
             - { name: config, mountPath: /etc/turnpike, readOnly: true }
