@@ -62,9 +62,9 @@ function lineages(traceId) {
   return spans.map(({ id }) => lineage(id));
 }
 
-test("a service that lacks a secret which it reads says so", async () => {
+test("a service that lacks a secret which it reads says so, in JSON", async () => {
   await expect(stack.serve("compaction")).rejects.toThrow(
-    "providers.fake.apiKey: the environment variable FAKE_KEY is not set",
+    /\{"level":"fatal",.*"service":"compaction",.*fake.apiKey: the environment variable FAKE_KEY is not set.*\}/,
   );
 });
 

@@ -5,6 +5,7 @@ import type { Address } from "@turnpike/log";
 import type { ServiceContext } from "@turnpike/service";
 import { builtInToolsOf, mask, serverOf, serversOf, type Tool, unknownTools } from "@turnpike/tools";
 import type { Server } from "@turnpike/tools/mcp";
+import { sandboxProblems } from "./sandbox-check.ts";
 
 const REPORT_AGAIN_MS = 10 * 60_000;
 
@@ -23,6 +24,7 @@ export class Toolbox {
     const agents = Object.entries(this.#context.config().agents);
     await Promise.all(agents.map(([, agent]) => this.#instructionsOf(agent)));
     for (const [id, agent] of agents) void this.#checkNames(id, agent);
+    for (const problem of await sandboxProblems(this.#context.config())) this.#report(problem);
   }
 
   /** Throws unless the agent is allowed the tool, whatever the turn-runner has asked for. */

@@ -1,9 +1,10 @@
 import { createServer } from "node:http";
 import { loadConfig, Reloading, SERVICE_NAMES, type ServiceName } from "@turnpike/config";
-import { TurnpikeError } from "@turnpike/contracts/error";
+import { describeError, TurnpikeError } from "@turnpike/contracts/error";
 import {
   answerProbe,
   checkNatsSync,
+  createLogger,
   listen,
   openContext,
   reportConfigChanges,
@@ -35,7 +36,13 @@ export function command(): Command {
     .option("--tls-cert <file>", "ingress serves HTTP and gRPC over TLS, with this PEM certificate")
     .option("--tls-key <file>", "the certificate's private key")
     .option("--linger <seconds>", "after SIGTERM, ingress is unready but serves for this long", positiveInteger)
-    .action(serve);
+    .action((name: ServiceName, options: Options) => serve(name, options).catch((error) => die(name, error)));
+}
+
+/** The line that matters most is JSON like the others, whatever the level. */
+function die(service: ServiceName, error: unknown): never {
+  createLogger({ level: "fatal", service, secrets: () => [] }).fatal(describeError(error));
+  process.exit(1);
 }
 
 async function serve(name: ServiceName, options: Options): Promise<void> {

@@ -2,7 +2,7 @@ import { once } from "node:events";
 import { text } from "node:stream/consumers";
 import { z } from "zod";
 import { defineTool, textOutput } from "../tool.ts";
-import { startInSandbox } from "./sandbox.ts";
+import { SANDBOX_NEEDS, startInSandbox } from "./sandbox.ts";
 import { MOUNT, openFolder, workspaceOf } from "./workspace.ts";
 
 const MAX_OUTPUT_BYTES = 2 ** 20;
@@ -66,8 +66,5 @@ export const exec = defineTool({
 });
 
 function noSandbox(reason: string): Error {
-  return new Error(
-    `The command did not run, because no sandbox can run here: ${reason}. ` +
-      "It needs Linux, bubblewrap 0.8 or later, and the right to make user namespaces. Root also needs the right to mount.",
-  );
+  return new Error(`The command did not run, because no sandbox can run here: ${reason}. ${SANDBOX_NEEDS}`);
 }

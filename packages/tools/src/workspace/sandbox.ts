@@ -22,6 +22,10 @@ const LIMITS = ["prlimit", "--nproc=512", `--data=${2 * GIB}`, `--fsize=${GIB}`,
 /** Joins the two streams, so that the output keeps its order. Whatever comes on stderr is then the sandbox's own. */
 const SHELL = ["/bin/sh", "-c", 'exec /bin/sh -c "$0" 2>&1'];
 
+export const SANDBOX_NEEDS =
+  "It needs Linux, bubblewrap 0.8 or later, and the right to make user namespaces. Root also needs the right to mount. " +
+  "In a container, use the chart's sandbox.enabled or infra/compose.sandbox.yml.";
+
 export interface Sandboxed {
   readonly child: ChildProcessByStdio<null, Readable, Readable>;
   /** Ends every process that the command has started. */

@@ -4,7 +4,7 @@ import { Readable, Writable } from "node:stream";
 import { setTimeout as sleep } from "node:timers/promises";
 import { ndJsonStream, type Stream } from "@agentclientprotocol/sdk";
 import type { AcpAgent } from "@turnpike/config";
-import { MOUNT } from "@turnpike/tools/workspace";
+import { MOUNT, SANDBOX_NEEDS } from "@turnpike/tools/workspace";
 import { confined, GATEWAY_PORT, SANDBOX_PATH } from "./sandbox.ts";
 import type { Tunnel } from "./tunnel.ts";
 
@@ -60,7 +60,7 @@ export async function startProgram(agent: AcpAgent, workspace: string, tunnel: T
   return {
     stream: ndJsonStream(Writable.toWeb(child.stdin), Readable.toWeb(child.stdout) as ReadableStream<Uint8Array>),
     cwd,
-    lastWords: () => stderr.trim(),
+    lastWords: () => stderr.trim() + (/^bwrap: /.test(stderr) ? `\nThe sandbox did not start. ${SANDBOX_NEEDS}` : ""),
     async [Symbol.asyncDispose]() {
       child.stdin.end();
       await Promise.race([closed, sleep(EXIT_PATIENCE_MS, undefined, { ref: false })]);

@@ -1,0 +1,34 @@
+import { type ChildProcess, spawn } from "node:child_process";
+import { once } from "node:events";
+import type { Readable } from "node:stream";
+import { text } from "node:stream/consumers";
+import { type Config, matchesTool } from "@turnpike/config";
+import { SANDBOX_NEEDS, startInSandbox } from "@turnpike/tools/workspace";
+import { confined, SANDBOX_PATH } from "./outside/sandbox.ts";
+
+/** Stands in for a workspace, since every sandbox has it anyway. */
+const FOLDER = "/usr";
+const PATIENCE_MS = 10_000;
+
+/** Tries each sandbox that the config uses. Otherwise only a model would hear that one cannot run. */
+export async function sandboxProblems({ agents, workers }: Config): Promise<string[]> {
+  const trials: Promise<string[]>[] = [];
+  if (Object.values(agents).some(({ tools }) => matchesTool(tools.allow, "exec"))) {
+    trials.push(problemOf("The tool exec", startInSandbox(FOLDER, "true", PATIENCE_MS).child));
+  }
+  for (const [id, { acp }] of Object.entries(workers)) {
+    if (!acp?.sandbox.enabled) continue;
+    const args = confined(acp.sandbox, FOLDER, undefined, ["true"]);
+    trials.push(problemOf(`Worker "${id}"`, spawn("bwrap", args, { env: { PATH: SANDBOX_PATH } })));
+  }
+  return (await Promise.all(trials)).flat();
+}
+
+async function problemOf(user: string, child: ChildProcess & { stderr: Readable }): Promise<string[]> {
+  const [[code], complaint] = await Promise.all([once(child, "close"), text(child.stderr)]).catch(
+    (error: Error) => [[1], error.message] as const,
+  );
+  return code === 0
+    ? []
+    : [`${user} will fail, because its sandbox cannot run here (${complaint.trim()}). ${SANDBOX_NEEDS}`];
+}
