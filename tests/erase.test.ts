@@ -78,6 +78,15 @@ test("the bytes leave the files of NATS, Postgres and the workspace, and the nam
   expect(await views()).toEqual(projected);
 });
 
+test("a message too large for a queue item leaves nothing readable either", async () => {
+  // Its blob keeps the block that it shares with the others on disk.
+  await (await stack.bus()).blobs.put({ tenant: "default", sessionId: "neighbour" }, Buffer.from("stays"));
+  const { sessionId } = await stack.say("bulky-text ".repeat(60_000));
+  await erase(sessionId);
+  if (stack.nats.dir)
+    await expect.poll(() => filesHolding(stack.nats.dir, "bulky-text"), { timeout: 30_000 }).toEqual([]);
+});
+
 test("a running turn and its task are stopped first, and nothing late brings them back", async () => {
   const { sessionId } = await stack.say("old", { session: "busy" });
   const bus = await stack.bus();

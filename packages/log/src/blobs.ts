@@ -1,8 +1,9 @@
-import { randomUUID } from "node:crypto";
+import { createCipheriv, randomBytes, randomUUID } from "node:crypto";
 import { type ObjectStore, Objm, setSha256Backend } from "@nats-io/obj";
 import { headers, type MsgHdrs } from "@nats-io/transport-node";
 import { TurnpikeError } from "@turnpike/contracts/error";
 import { type Address, addressKey } from "./address.ts";
+import { walk } from "./scan.ts";
 import type { Removal } from "./shred.ts";
 import { ensureReplicas, type Nats } from "./streams.ts";
 import type { StoreOptions } from "./wire.ts";
@@ -11,7 +12,7 @@ import type { StoreOptions } from "./wire.ts";
 const INLINE_LIMIT_BYTES = 512 * 1024;
 /** How the object store lays a bucket out. */
 const [STREAM, NAMES, CHUNKS] = ["OBJ_BLOBS", "$O.BLOBS.M.", "$O.BLOBS.C."];
-const BLOB_HEADER = "Turnpike-Blob";
+const [BLOB_HEADER, KEY_HEADER] = ["Turnpike-Blob", "Turnpike-Key"];
 
 // The default hashes in JavaScript, which holds the event loop for seconds on a large blob.
 setSha256Backend("native");
@@ -44,9 +45,13 @@ export class Blobs {
     return name;
   }
 
+  /** A blob that is partly erased is missing. The client's own `get` would call it corrupt, or wait for ever. */
   async get(address: Address, name: string): Promise<Uint8Array> {
-    const bytes = await this.#store.getBlob(`${addressKey(address)}/${name}`);
-    if (bytes) return bytes;
+    const info = await this.#store.info(`${addressKey(address)}/${name}`);
+    if (info && !info.deleted) {
+      const chunks = await Array.fromAsync(walk(this.#nats, STREAM, CHUNKS + info.nuid), ({ data }) => data);
+      if (chunks.length === info.chunks) return Buffer.concat(chunks);
+    }
     throw new TurnpikeError("not_found", "missing_blob", `Blob ${name} of session ${address.sessionId} is missing.`);
   }
 
@@ -76,7 +81,11 @@ export class Blobs {
     return chunks > 0;
   }
 
-  /** Publishes a body of any size, and returns its sequence. A large one is replaced by its blob's name. */
+  /**
+   * Publishes a body of any size, and returns its sequence. A large one is replaced by its blob's name. A discarded
+   * blob stays on disk where no erasure finds it, so it is encrypted, with a key that goes when the message does.
+   * One that is given a name is not: it is replaced before its message is, and would not fit that one's key.
+   */
   publish(
     subject: string,
     address: Address,
@@ -86,8 +95,10 @@ export class Blobs {
   ): Promise<number> {
     const { wire } = this.#nats;
     if (body.length <= INLINE_LIMIT_BYTES) return wire.store(subject, body, options);
-    return this.put(address, body, blobName).then((name) => {
+    const key = blobName ? "" : randomBytes(16).toString("hex");
+    return this.put(address, crypt(key, body), blobName).then((name) => {
       const reference = options.headers ?? headers();
+      if (key) reference.set(KEY_HEADER, key);
       reference.set(BLOB_HEADER, name);
       return wire.store(subject, undefined, { ...options, headers: reference });
     });
@@ -96,7 +107,9 @@ export class Blobs {
   /** The body that `publish` was given. */
   body(address: Address, message: Carrier): Uint8Array | Promise<Uint8Array> {
     const name = blobOf(message);
-    return name ? this.get(address, name) : message.data;
+    return name
+      ? this.get(address, name).then((bytes) => crypt(message.headers?.get(KEY_HEADER), bytes))
+      : message.data;
   }
 
   /** Deletes the message's blob, if it has one. */
@@ -109,4 +122,9 @@ export class Blobs {
 /** The name of the blob that holds the message's body, if one does. */
 export function blobOf(message: Carrier): string | undefined {
   return message.data.length === 0 ? message.headers?.get(BLOB_HEADER) : undefined;
+}
+
+/** Encrypts or decrypts, if there is a key. Each key is used for one body. */
+function crypt(key: string | undefined, bytes: Uint8Array): Uint8Array {
+  return key ? createCipheriv("aes-128-ctr", Buffer.from(key, "hex"), Buffer.alloc(16)).update(bytes) : bytes;
 }

@@ -43,6 +43,15 @@ test("a commit larger than a NATS message is read back whole, from the log and l
   stop();
 });
 
+test.for([1, 3])("a blob whose erasure stopped after %i of 3 chunks is missing", async (erased) => {
+  const { streams } = bus.nats.manager;
+  const name = await bus.blobs.put(at("partly"), new Uint8Array(300_000));
+  expect(await other.blobs.get(at("partly"), name)).toHaveLength(300_000);
+  const first = (await streams.info("OBJ_BLOBS")).state.last_seq - 3;
+  for (let count = 0; count < erased; count++) await streams.deleteMessage("OBJ_BLOBS", first + count);
+  await expect(other.blobs.get(at("partly"), name)).rejects.toMatchObject({ code: "missing_blob" });
+});
+
 test("a commit of a newer format is refused, not misread", async () => {
   await bus.nats.client.publish("tp.log.t.newer", Commit.encode({ ...commit("newer", 0), format: 99 }).finish());
   await expect(bus.log.head(at("newer"))).rejects.toMatchObject({ code: "newer_format" });
