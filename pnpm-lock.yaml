@@ -804,6 +804,9 @@ importers:
 
   services/ingress:
     dependencies:
+      '@bufbuild/protobuf':
+        specifier: 2.17.0
+        version: 2.17.0
       '@grpc/grpc-js':
         specifier: 1.14.7
         version: 1.14.7

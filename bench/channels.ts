@@ -30,14 +30,16 @@ let lastUser = 0;
 /** New people each ask at the same moment for a reply of that many characters. */
 async function measure(platform: FakePlatform, chats: number, characters: number): Promise<(string | number)[]> {
   const [cpuBefore, sentBefore, startedAt] = [cpuMs(), platform.sent.length, performance.now()];
-  const answered = Array.from({ length: chats }, async () => {
+  for (let asked = 0; asked < chats; asked++) {
     const user = platform.user(++lastUser);
-    const chat = platform.direct(user);
-    platform.say({ user, chat, text: String(characters) });
-    await platform.until(() => platform.sent.findLast(({ chatId }) => chatId === chat.id)?.text.endsWith(END));
-    return performance.now() - startedAt;
+    platform.say({ user, chat: platform.direct(user), text: String(characters) });
+  }
+  const times: number[] = [];
+  await platform.until(() => {
+    const answered = platform.sent.slice(sentBefore).filter(({ text }) => text.endsWith(END)).length;
+    while (times.length < answered) times.push(performance.now() - startedAt);
+    return answered === chats;
   });
-  const times = await Promise.all(answered);
   const pieces = platform.sent.length - sentBefore;
   const figures = [median(times), Math.max(...times), (cpuMs() - cpuBefore) / pieces];
   return [chats, characters, pieces, ...figures.map((ms) => ms.toFixed(0))];

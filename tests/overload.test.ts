@@ -1,6 +1,7 @@
 import { request } from "node:http";
 import { connect } from "node:http2";
 import { gzipSync } from "node:zlib";
+import { SaveDraftRequest } from "@turnpike/contracts/plan_service";
 import { SendRequest } from "@turnpike/contracts/session_service";
 import { afterAll, expect, onTestFinished, test } from "vitest";
 import { KEYS, Stack } from "./src/stack.ts";
@@ -46,7 +47,7 @@ function ask(key, padding = "") {
 function grpc(key, method, bytes, encoding = "identity") {
   const sent = connection.request({
     ":method": "POST",
-    ":path": `/turnpike.v1.SessionService/${method}`,
+    ":path": `/turnpike.v1.${method}`,
     "content-type": "application/grpc",
     "grpc-encoding": encoding,
     authorization: `Bearer ${key.secret}`,
@@ -91,7 +92,11 @@ test("a burst of gateway requests is shed at the door, and spares other tenants,
   const burst = Array.from({ length: 20 }, () => ask(KEYS.admin).then((answer) => answers.push(answer)));
   await expect.poll(() => [calls.count(), answers.length], PATIENTLY).toEqual([4, 16]);
   expect(answers).toEqual(Array(16).fill(OVERLOADED));
-  expect(await grpc(KEYS.admin, "Chat", 10).answer).toEqual({ status: 8, code: "overloaded", waitMs: "1000" });
+  expect(await grpc(KEYS.admin, "SessionService/Chat", 10).answer).toEqual({
+    status: 8,
+    code: "overloaded",
+    waitMs: "1000",
+  });
 
   const quiet = ask(KEYS.other);
   await expect.poll(calls.count, PATIENTLY).toBe(5);
@@ -104,7 +109,7 @@ test("a burst of gateway requests is shed at the door, and spares other tenants,
 
 test("gRPC streams whose callers leave give their places back", async () => {
   const calls = holdCalls();
-  const chats = Array.from({ length: 4 }, () => call(KEYS.admin, "Chat", { agent: "main", text: "hi" }));
+  const chats = Array.from({ length: 4 }, () => call(KEYS.admin, "SessionService/Chat", { agent: "main", text: "hi" }));
   await expect.poll(calls.count, PATIENTLY).toBe(4);
   expect(await ask(KEYS.admin)).toEqual(OVERLOADED);
   for (const { sent } of chats) sent.close(8);
@@ -115,7 +120,7 @@ test("gRPC streams whose callers leave give their places back", async () => {
 
 test.each([
   ["HTTP", () => http(KEYS.admin, { "content-length": 64 * MB })],
-  ["gRPC", () => grpc(KEYS.admin, "Send", 64 * MB)],
+  ["gRPC", () => grpc(KEYS.admin, "SessionService/Send", 64 * MB)],
 ])("a large body over %s takes its room before it is read, and frees it when its caller leaves", async (_, open) => {
   stack.fake.script = () => "done";
   const padding = " ".repeat(MB);
@@ -125,7 +130,7 @@ test.each([
 
   // Neither of these says how large it is.
   expect(await ask(KEYS.admin, padding)).toEqual(OVERLOADED);
-  const packed = call(KEYS.admin, "Send", { agent: "main", text: `hi${padding}` }, "gzip");
+  const packed = call(KEYS.admin, "SessionService/Send", { agent: "main", text: `hi${padding}` }, "gzip");
   expect((await packed.answer).code).toBe("overloaded");
   expect([(await ask(KEYS.admin)).status, (await ask(KEYS.other, padding)).status]).toEqual([200, 200]);
 
@@ -135,9 +140,26 @@ test.each([
 
 test("a wrong key and a body past the limit are refused before the body is sent", async () => {
   const stranger = { secret: "guess" };
-  expect(await grpc(stranger, "Send", 64 * MB).answer).toMatchObject({ status: 16, code: "invalid_api_key" });
+  expect(await grpc(stranger, "SessionService/Send", 64 * MB).answer).toMatchObject({
+    status: 16,
+    code: "invalid_api_key",
+  });
   expect(await http(stranger, { "content-length": 64 * MB }).answer).toMatchObject({ status: 401 });
-  expect(await grpc(KEYS.admin, "Send", 64 * MB + 1).answer).toEqual({ status: 8 });
+  expect(await grpc(KEYS.admin, "SessionService/Send", 64 * MB + 1).answer).toEqual({ status: 8 });
   const tooLarge = http(KEYS.admin, { "content-length": 64 * MB + 1 });
   expect(await tooLarge.answer).toEqual({ status: 413, code: "body_too_large" });
+});
+
+test("a gRPC message with too many fields, or nested too deeply, is refused with the cause", async () => {
+  const send = (method, message) => {
+    const { sent, answer } = grpc(KEYS.admin, method, message.length);
+    sent.end(message);
+    return answer;
+  };
+  const emptyMedia = SendRequest.encode(SendRequest.create({ media: [{}] })).finish();
+  const many = Buffer.alloc(2_000_001 * emptyMedia.length, emptyMedia);
+  expect(await send("SessionService/Send", many)).toEqual({ status: 8, code: "body_too_large" });
+  const settings = JSON.parse(`${'{"a":'.repeat(50)}0${"}".repeat(50)}`);
+  const deep = SaveDraftRequest.encode(SaveDraftRequest.create({ name: "deep", settings })).finish();
+  expect(await send("PlanService/SaveDraft", deep)).toEqual({ status: 3, code: "invalid_request" });
 });

@@ -6,6 +6,7 @@ import { Status } from "nice-grpc";
 import { NO_TENANT, type Pass } from "./door.ts";
 import { forCaller } from "./errors.ts";
 import type { Front } from "./front.ts";
+import { decodeRequest } from "./grpc-message.ts";
 import { MAX_BODY_BYTES } from "./ingress.ts";
 
 const STATUS: Record<ErrorKind, Status> = {
@@ -35,7 +36,7 @@ interface Entry {
   readonly pass: Pass;
 }
 
-/** Checks a call's key and finds it room before its message is read. A handler runs only after that has been. */
+/** Checks a call's key and finds it room before its message is read. */
 export class GrpcDoor {
   readonly #context: ServiceContext;
   readonly #front: Front;
@@ -61,12 +62,13 @@ export class GrpcDoor {
 
   readonly intercept: ServerInterceptor = ({ path }, call) => {
     const { authenticate, door, count } = this.#front;
+    const entries = this.#entries;
     const route = path.slice(1);
     const requestType = this.#requestTypes.get(route);
     const startedAt = performance.now();
     let caller: Caller | undefined;
     let pass: Pass | undefined;
-    let [isCompressed, isOver, isHandled] = [false, false, false];
+    let [isOver, isHandled] = [false, false];
 
     const refuse = (thrown: unknown) => {
       isOver = true;
@@ -85,7 +87,6 @@ export class GrpcDoor {
     };
     let received = 0;
     const weigh = (chunk: Buffer) => {
-      if (received === 0) isCompressed = chunk[0] === 1;
       if (received === 0 && chunk.length >= PREFIX_BYTES) carry(chunk.readUInt32BE(1));
       received += chunk.length;
       carry(received - PREFIX_BYTES);
@@ -100,15 +101,24 @@ export class GrpcDoor {
       (call as unknown as { stream: Readable }).stream.on("data", weigh);
     }
 
-    const onReceiveMessage = (message: object, next: (message: object) => void) => {
-      if (isCompressed && requestType) carry(requestType.encode(message).finish().length);
-      if (isOver) return;
-      this.#entries.set(message, () => {
+    /** A compressed message shows its size only now. */
+    function open(bytes: Uint8Array, type: MessageType<unknown>): object {
+      pass?.carry(bytes.length);
+      const request = decodeRequest(type, bytes);
+      entries.set(request, () => {
         isHandled = true;
         return { caller, pass } as Entry;
       });
-      next(message);
-    };
+      return request;
+    }
+
+    function onReceiveMessage(message: Uint8Array, next: (request: object) => void): void {
+      try {
+        if (!isOver) next(requestType ? open(message, requestType) : message);
+      } catch (error) {
+        refuse(error);
+      }
+    }
 
     return new ServerInterceptingCall(call, {
       start: (listen) =>

@@ -8,6 +8,7 @@ import { ServerReflection, ServerReflectionService } from "nice-grpc-server-refl
 import { forCaller } from "./errors.ts";
 import type { Front, Server } from "./front.ts";
 import { GrpcDoor, statusOf } from "./grpc-door.ts";
+import { undecoded } from "./grpc-message.ts";
 import { MAX_BODY_BYTES } from "./ingress.ts";
 import { grpcCredentials } from "./tls.ts";
 
@@ -46,7 +47,7 @@ export async function startGrpc(context: ServiceContext, endpoint: Endpoint, fro
       const unary = async (request: object, call: CallContext) => (await Array.fromAsync(streaming(request, call)))[0];
       return [key, responseStream ? streaming : unary];
     });
-    server.add(definition as unknown as CompatServiceDefinition, Object.fromEntries(implementation));
+    server.add(undecoded(definition) as unknown as CompatServiceDefinition, Object.fromEntries(implementation));
   }
 
   const names = services.map(({ definition }) => definition.fullName);
