@@ -7,6 +7,7 @@ import type { Dispatcher } from "undici";
 import { anthropic } from "./anthropic/index.ts";
 import type { Call, ModelRequest, Original } from "./call.ts";
 import { nearestEffort } from "./catalog/describe.ts";
+import type { Endpoint } from "./endpoint.ts";
 import { openAiChat } from "./openai-chat/index.ts";
 import { openAiResponses } from "./openai-responses/index.ts";
 import { Inexpressible, type Json, type Protocol } from "./protocol.ts";
@@ -69,16 +70,26 @@ export function prepare(call: Call, candidate: Candidate, target: Target): Prepa
     // Schemas and original bodies are a client's own, so they may have any shape.
     return { reason: `the request is malformed (${describeError(error)})` };
   }
-  const { origin, pathname, search } = endpoint.url;
-  const headers = {
-    "content-type": "application/json",
-    "user-agent": "turnpike",
-    ...protocol.headers(endpoint.apiKey),
-    ...(original && forwardedHeaders(original, protocol)),
-    ...endpoint.headers,
-  };
-  const http = { origin, path: pathname.replace(/\/$/, "") + protocol.path + search, method: "POST", headers, body };
+  const { origin, path, headers } = routeTo(endpoint);
+  const forwarded = original && forwardedHeaders(original, protocol);
+  const sent = forwarded ? { ...headers, ...forwarded, ...endpoint.headers } : headers;
+  const http = { origin, path, method: "POST", headers: sent, body };
   return { target, protocol, http, handBack: original && handBack(original, protocol, endpoint.id) };
+}
+
+const routes = new WeakMap<Endpoint, { origin: string; path: string; headers: Record<string, string> }>();
+
+/** What is the same in every request to an endpoint. */
+function routeTo(endpoint: Endpoint) {
+  const known = routes.get(endpoint);
+  if (known) return known;
+  const protocol = protocols[endpoint.protocol];
+  const { origin, pathname, search } = endpoint.url;
+  const own = { "content-type": "application/json", "user-agent": "turnpike" };
+  const headers = { ...own, ...protocol.headers(endpoint.apiKey), ...endpoint.headers };
+  const route = { origin, path: pathname.replace(/\/$/, "") + protocol.path + search, headers };
+  routes.set(endpoint, route);
+  return route;
 }
 
 function beyondModel(request: ModelRequest, candidate: Candidate, { info }: Target): string | undefined {
@@ -89,8 +100,9 @@ function beyondModel(request: ModelRequest, candidate: Candidate, { info }: Targ
   return undefined;
 }
 
-function forwardedHeaders({ headers }: Original, { passThrough }: Protocol): Original["headers"] {
-  return Object.fromEntries(passThrough.headers.filter((name) => headers[name]).map((name) => [name, headers[name]]));
+function forwardedHeaders({ headers }: Original, { passThrough }: Protocol): Original["headers"] | undefined {
+  const names = passThrough.headers.filter((name) => headers[name]);
+  return names.length > 0 ? Object.fromEntries(names.map((name) => [name, headers[name]])) : undefined;
 }
 
 function handBack({ body }: Original, { passThrough }: Protocol, issuer: string): HandBack {

@@ -90,7 +90,8 @@ export class Reply {
       if (!this.#answer.finish) throw cutShort("the stream said [DONE] without a finish reason");
     }
     if (!this.#handBack || !text) return;
-    this.raw += `${event ? `event: ${event}\n` : ""}data: ${text.replaceAll("\n", "\ndata: ")}\n\n`;
+    if (event) this.raw += `event: ${event}\n`;
+    this.raw += `data: ${text.includes("\n") ? text.replaceAll("\n", "\ndata: ") : text}\n\n`;
   }
 
   #refusal(): AttemptError {

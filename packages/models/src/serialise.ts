@@ -25,13 +25,13 @@ export function withField<Holder, Field extends keyof Holder>(
 /** As `JSON.stringify`, but what is known is copied. Nearly all of a long request was in the one before it. */
 export function serialise(body: Json, known: Known | undefined): string | Buffer {
   if (!known) return JSON.stringify(body);
-  const pieces: Buffer[] = [];
+  const pieces: (string | Buffer)[] = [];
   let text = "";
   const write = (value: unknown): void => {
     const isObject = typeof value === "object" && value !== null;
     const json = isObject || (typeof value === "string" && value.length >= LONG_TEXT) ? known(value) : undefined;
     if (json) {
-      pieces.push(Buffer.from(text), json);
+      pieces.push(text, json);
       text = "";
     } else if (Array.isArray(value)) {
       text += "[";
@@ -43,7 +43,8 @@ export function serialise(body: Json, known: Known | undefined): string | Buffer
     } else if (isObject) {
       let comma = "";
       text += "{";
-      for (const [name, field] of Object.entries(value)) {
+      for (const name in value) {
+        const field = (value as Json)[name];
         if (field === undefined) continue;
         text += `${comma}${JSON.stringify(name)}:`;
         comma = ",";
@@ -53,8 +54,16 @@ export function serialise(body: Json, known: Known | undefined): string | Buffer
     } else text += JSON.stringify(value);
   };
   write(body);
-  pieces.push(Buffer.from(text));
-  return Buffer.concat(pieces);
+  pieces.push(text);
+  return joined(pieces);
+}
+
+/** One allocation, where `Buffer.concat` would need another for each text. */
+function joined(pieces: readonly (string | Buffer)[]): Buffer {
+  const whole = Buffer.allocUnsafe(pieces.reduce((bytes, piece) => bytes + Buffer.byteLength(piece), 0));
+  let at = 0;
+  for (const piece of pieces) at += typeof piece === "string" ? whole.write(piece, at) : piece.copy(whole, at);
+  return whole;
 }
 
 /** Knows the long texts and the schemas of a request. Each is encoded once, however many requests repeat it. */

@@ -28,15 +28,11 @@ export const passThrough: PassThrough = {
     const { messages, stream_options }: Body = body;
     const { model, endpoint } = settings.target;
     const ids = callIds(settings);
-    const sent: Json = {
-      ...body,
-      model,
-      messages: messages?.map((message) => adapt(message, ids, settings)),
-      max_tokens: undefined,
-      max_completion_tokens: undefined,
-      ...reasoningFields(settings),
-    };
-    if (body.max_tokens || body.max_completion_tokens) sent[endpoint.maxTokensField] = settings.maxTokens;
+    const { max_tokens, max_completion_tokens, ...sent }: Json = body;
+    sent.model = model;
+    sent.messages = messages?.map((message) => adapt(message, ids, settings));
+    Object.assign(sent, reasoningFields(settings));
+    if (max_tokens || max_completion_tokens) sent[endpoint.maxTokensField] = settings.maxTokens;
     if (body.stream && mustAskForUsage(settings)) sent.stream_options = { ...stream_options, include_usage: true };
     return sent;
   },

@@ -13,19 +13,22 @@ const isJson = (raw: string) => /^\s*\{/.test(raw);
 
 /**
  * Brings one answer to the client: the provider's own text if it speaks the client's protocol, else a translation.
- * The last event waits for `finish`, so that the evidence is stored before the client can continue.
+ * The last event waits for `finish`, so that the evidence is stored before the client can continue. On a busy replica
+ * all that arrived with that event waits too, which saves a write.
  */
 export class Delivery implements Listener, Disposable {
   readonly waitsForEnd: boolean;
   readonly #exchange: ModelExchange;
   readonly #stream: EventStream | undefined;
+  readonly #load: { readonly isBusy: boolean };
   #model = "";
   #passedThrough = false;
   #flow: Flow | undefined;
   #writer: StreamWriter | undefined;
   #held = "";
 
-  constructor(exchange: ModelExchange) {
+  constructor(exchange: ModelExchange, load: { readonly isBusy: boolean }) {
+    this.#load = load;
     this.waitsForEnd = !exchange.streamed;
     this.#exchange = exchange;
     this.#stream = exchange.streamed ? new EventStream(exchange.response, exchange.protocol.keepAlive) : undefined;
@@ -56,7 +59,7 @@ export class Delivery implements Listener, Disposable {
     }
     let text = this.#passedThrough ? raw : this.#translate(events);
     if (events.at(-1)?.type === "finish") {
-      const boundary = text.lastIndexOf("\n\n", text.length - 3);
+      const boundary = this.#load.isBusy ? -1 : text.lastIndexOf("\n\n", text.length - 3);
       this.#held = boundary < 0 ? text : text.slice(boundary + 2);
       text = text.slice(0, text.length - this.#held.length);
     }

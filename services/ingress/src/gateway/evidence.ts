@@ -22,17 +22,23 @@ export function newMessages({ messages, tail }: History, { relation }: Course): 
 
 export interface Served {
   readonly result: CallResult;
-  /** Undefined when the plan stores no content. */
-  readonly added: readonly Message[] | undefined;
   /** The name of the key. */
   readonly sender: string;
   readonly startedMs: number;
   readonly promptBytes: number;
 }
 
-/** The events that a hosted turn records for the same work, and the bookmark for the request that continues it. */
-export function stepEntry({ identity, history, promptId }: Step, course: Course, served: Served): Entry {
-  const { result, added, startedMs } = served;
+/**
+ * The events that a hosted turn records for the same work, and the bookmark for the request that continues it.
+ * `added` is undefined when the plan stores no content.
+ */
+export function stepEntry(
+  { identity, history, promptId }: Step,
+  course: Course,
+  served: Served,
+  added: readonly Message[] | undefined,
+): Entry {
+  const { result, startedMs } = served;
   const endedMs = Date.now();
   const status = statusOf(result);
   const anchor = result.ok ? anchorOf(served.promptBytes, result.usage) : undefined;
@@ -73,11 +79,11 @@ export function stepEntry({ identity, history, promptId }: Step, course: Course,
       stage.answeredBy = [...stage.answeredBy.filter((other) => !sameCandidate(other, candidate)), candidate];
       // Signatures are large, and only the caller will ever send them back.
       const unsigned = { role: message.role, parts: message.parts.map(({ kind }) => ({ kind })) };
-      const details = { model: modelName(candidate), usage, truncated: finish === "length" };
-      if (added) addNode({ timeMs: endedMs, message: unsigned, ...details });
+      const truncated = finish === "length";
+      if (added) addNode({ timeMs: endedMs, message: unsigned, model: modelName(candidate), usage, truncated });
     }
     if (status) events.push({ kind: { $case: "stageEnded", value: { stage: stage.number, status } } });
-    state.bookmarks.push({ ...mark, leafId, turn, stage });
+    state.bookmarks.push({ leafId, turn, stage, ...mark });
     return events;
   };
 }

@@ -20,6 +20,11 @@ export class Journals {
     this.#stopListening = context.bus.live.onNudge("gateways", (erased) => this.#cache.delete(addressKey(erased)));
   }
 
+  /** Other requests are waiting for the log. */
+  get isBusy(): boolean {
+    return this.#pending.size > 0;
+  }
+
   of(address: Address): Journal {
     const key = addressKey(address);
     let journal = this.#cache.get(key);

@@ -18,7 +18,7 @@ import { awaitPlan } from "./model-list.ts";
 import { sizeOf } from "./size.ts";
 
 export async function serve(context: GatewayContext, exchange: ModelExchange): Promise<void> {
-  using delivery = new Delivery(exchange);
+  using delivery = new Delivery(exchange, context.journals);
   try {
     await relay(context, exchange, delivery);
   } catch (error) {
@@ -48,7 +48,7 @@ async function relay(context: GatewayContext, exchange: ModelExchange, delivery:
   const { untranslatable } = body.gaps;
   const result = await models.call({
     candidates,
-    request: { ...prompt, inputTokens: size.tokens },
+    request: { inputTokens: size.tokens, ...prompt },
     original: { protocol: protocol.name, body: body.json, sources, headers: request.headers, untranslatable },
     signal,
     listener: delivery,
@@ -72,13 +72,13 @@ function sideCandidates({ plans }: GatewayContext, { plan, journal }: Step, purp
   return isCurrent ? relayOrder(stage) : plans.candidates(plan.name);
 }
 
-async function recordStep({ bus }: GatewayContext, step: Step, course: Course, served: Omit<Served, "added">) {
-  if (step.plan.plan.omitsContent) return step.journal.write(stepEntry(step, course, { ...served, added: undefined }));
+async function recordStep({ bus }: GatewayContext, step: Step, course: Course, served: Served) {
+  if (step.plan.plan.omitsContent) return step.journal.write(stepEntry(step, course, served, undefined));
   const added = [];
   for (const { role, parts } of newMessages(step.history, course)) {
+    const stored = storeMedia(bus, step.identity.address, parts);
     // While the object store is away the media stays inline, because the write is tried again and this is not.
-    const stored = Promise.resolve(storeMedia(bus, step.identity.address, parts)).catch(() => parts);
-    added.push({ role, parts: await stored });
+    added.push({ role, parts: stored instanceof Promise ? await stored.catch(() => parts) : stored });
   }
-  return step.journal.write(stepEntry(step, course, { ...served, added }));
+  return step.journal.write(stepEntry(step, course, served, added));
 }

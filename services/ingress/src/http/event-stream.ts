@@ -3,8 +3,6 @@ import type { ServerResponse } from "node:http";
 /** Well inside the minute after which load balancers close a silent connection. */
 export const SILENCE_MS = 15_000;
 
-const HEADERS = { "content-type": "text/event-stream", "cache-control": "no-cache", "x-accel-buffering": "no" };
-
 /**
  * A response of server-sent events. Its headers wait for the first text, so that an early failure still gets its HTTP
  * status, but not for longer than a proxy would: a silence is filled with `keepAlive`.
@@ -38,7 +36,12 @@ export class EventStream implements Disposable {
     this.#opened().end(text);
   }
 
+  /** Node sends the headers with the first text. If that is also the last, it gives a length and frames no chunks. */
   #opened(): ServerResponse {
-    return this.#response.headersSent ? this.#response : this.#response.writeHead(200, HEADERS);
+    if (this.#response.headersSent) return this.#response;
+    return this.#response
+      .setHeader("content-type", "text/event-stream")
+      .setHeader("cache-control", "no-cache")
+      .setHeader("x-accel-buffering", "no");
   }
 }

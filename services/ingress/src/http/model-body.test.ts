@@ -42,6 +42,12 @@ test("an element keeps its bytes, and the last of two fields with one name count
   expect(String(sources.get(json.input[0]))).toBe('{"n":1.0}');
 });
 
+test("messages that differ in one byte are told apart", () => {
+  const { parse } = open();
+  const messages = [1, 2, 1].map((digit) => ({ content: digit + padding }));
+  expect(parse(JSON.stringify({ messages })).json).toEqual({ messages });
+});
+
 test("a message is parsed once for its tenant, until a session is erased", () => {
   const { parse, erase } = open();
   const first = (messages, tenant) => parse(JSON.stringify({ messages }), tenant).json.messages[0];

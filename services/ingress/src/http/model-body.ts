@@ -1,4 +1,3 @@
-import { crc32 } from "node:zlib";
 import type { ServiceContext } from "@turnpike/service";
 import { LRUCache } from "lru-cache";
 import { parseJson } from "./exchange.ts";
@@ -21,10 +20,11 @@ const FEWEST_BYTES = 16 * 1024;
 const MOST_ELEMENTS = 20_000;
 
 /** What is made from an element lives as long as it does, and takes up to three times as much again. */
-const KEPT_BYTES = 32 * 1024 * 1024;
+const KEPT_BYTES = 16 * 1024 * 1024;
 const BYTES_PER_CONTAINER = 128;
 /** As long as providers keep a prompt in their caches. */
 const KEPT_MS = 300_000;
+const SAMPLES = 32;
 
 /**
  * Parses the bodies of model requests. A client sends its whole history and its tools with each, so the messages and
@@ -57,13 +57,12 @@ export class ModelBodies {
 
   #elementAt(tenant: string, body: Buffer, { start, end, containers }: Span): Element {
     this.#recent ??= this.#open();
-    const given = body.subarray(start, end);
-    const key = crc32(given, crc32(tenant)) >> 1;
+    const key = keyOf(tenant, body, start, end);
     const known = this.#recent.get(key);
-    if (known?.tenant === tenant && known.bytes.equals(given)) return known;
+    if (known?.tenant === tenant && known.bytes.compare(body, start, end) === 0) return known;
     // A view, or a slice of Node's pool, would keep more alive than itself.
-    const bytes = Buffer.allocUnsafeSlow(given.length);
-    bytes.set(given);
+    const bytes = Buffer.allocUnsafeSlow(end - start);
+    body.copy(bytes, 0, start, end);
     const element = { tenant, bytes, value: Object.freeze(JSON.parse(bytes.toString())) };
     this.#recent.set(key, element, { size: bytes.length + (containers + 1) * BYTES_PER_CONTAINER });
     return element;
@@ -76,6 +75,15 @@ export class ModelBodies {
     this.#context.bus.live.onNudge("gateways", () => recent.clear());
     return recent;
   }
+}
+
+/** A hash of the length and of a sample. Two elements with one key only push each other out. */
+function keyOf(tenant: string, body: Buffer, start: number, end: number): number {
+  const step = Math.ceil((end - start) / SAMPLES);
+  let key = end - start;
+  for (let at = 0; at < tenant.length; at++) key = Math.imul(key, 31) ^ tenant.charCodeAt(at);
+  for (let at = start; at < end; at += step) key = Math.imul(key, 31) ^ (body[at] ?? 0);
+  return key;
 }
 
 /** The body with a stand-in for each span. It is JSON if the body is, and only then, given that the spans are. */
