@@ -52,6 +52,12 @@ test("tool-executor masks every secret that it is given, read or not", () => {
   );
 });
 
+test("each key in a provider's list is masked, and needed only by those that call models", () => {
+  const config = { providers: { acme: { baseUrl: "https://acme.example", apiKey: ["acme-secret-1", "${SPARE}"] } } };
+  expect([needs("ingress", config), needs("router", config)]).toEqual([["SPARE"], []]);
+  expect(parseConfig(config, {}, "It", "tool-executor").tools.mask).toContain("acme-secret-1");
+});
+
 test("the Helm chart has the same table", () => {
   const read = (path) => readFileSync(new URL(path, import.meta.url), "utf8");
   expect(read("../../../infra/helm/turnpike/readers.json")).toBe(read("./readers.json"));

@@ -9,7 +9,7 @@ export function secretsIn(filled: unknown, variables: readonly string[], env: ob
   const secrets = variables.filter((value) => !PATH_OR_ADDRESS.test(value));
   const visit = (value: unknown, field: string): void => {
     if (typeof value === "object" && value !== null) {
-      for (const [key, item] of Object.entries(value)) visit(item, key);
+      for (const [key, item] of Object.entries(value)) visit(item, Array.isArray(value) ? field : key);
     } else if (typeof value === "string") {
       if (SECRET_FIELD.test(field)) secrets.push(value.replace(/^(Bearer|Basic|Bot) /i, ""));
       secrets.push(URL.parse(value)?.password ?? "");

@@ -11,6 +11,8 @@ export interface Endpoint {
   /** The well-known provider that it is, by name or else by address. That selects its quirks. */
   readonly vendor: string | undefined;
   readonly apiKey: string | undefined;
+  /** Tells the key from the provider's others, if it has any. */
+  readonly keyName: string | undefined;
   readonly headers: Readonly<Record<string, string>>;
   readonly maxTokensField: "max_tokens" | "max_completion_tokens";
   readonly timeouts: { readonly connectMs: number; readonly firstTokenMs: number; readonly idleMs: number };
@@ -20,8 +22,13 @@ export interface Endpoint {
 
 const timeouts = { connectMs: 10_000, firstTokenMs: 300_000, idleMs: 300_000 };
 
-/** The endpoint of a provider, or why it has none. */
-export function resolveEndpoint(name: string, providers: Providers, env: Environment): Endpoint | string {
+/** A provider's own keys, in the order in which they are tried. */
+export function keysOf(name: string, providers: Providers): string[] {
+  return [...new Set([providers[name]?.apiKey ?? []].flat())].filter(Boolean);
+}
+
+/** The endpoint of a provider with one of its keys, or why it has none. */
+export function resolveEndpoint(name: string, providers: Providers, env: Environment, keyIndex = 0): Endpoint | string {
   const entry = providers[name] ?? {};
   const known = wellKnown.get(name);
   const baseUrl = entry.baseUrl ?? (known && (hostFrom(env, known) ?? known.baseUrl));
@@ -29,7 +36,8 @@ export function resolveEndpoint(name: string, providers: Providers, env: Environ
   const url = URL.parse(baseUrl);
   if (!url?.host) return `${known?.host?.variable} does not hold a valid address`;
 
-  const apiKey = entry.apiKey || (known && keyFrom(env, known));
+  const keys = keysOf(name, providers);
+  const apiKey = keys[keyIndex] || (known && keyFrom(env, known));
   if (!apiKey && known?.keys && baseUrl === known.baseUrl) {
     return `it has no key; set ${known.keys[0]} or providers.${name}.apiKey`;
   }
@@ -43,6 +51,7 @@ export function resolveEndpoint(name: string, providers: Providers, env: Environ
     address: `${url.protocol}//${url.host}${url.pathname}`,
     vendor: known ? name : [...wellKnown].find(([, other]) => new URL(other.baseUrl).host === url.host)?.[0],
     apiKey,
+    keyName: keys.length > 1 ? `key ${keyIndex + 1} of ${keys.length}` : undefined,
     headers: Object.fromEntries(Object.entries(entry.headers ?? {}).map(([key, value]) => [key.toLowerCase(), value])),
     maxTokensField: entry.maxTokensField ?? (isOpenAi || isAzure ? "max_completion_tokens" : "max_tokens"),
     timeouts: { ...timeouts, ...entry.timeouts },

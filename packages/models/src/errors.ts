@@ -17,6 +17,9 @@ export type ErrorClass =
   /** The reply was cut short, or is not in the provider's protocol. */
   | "bad_response";
 
+/** Whether another key of the same provider may fare better. */
+export const isKeyFault = (errorClass: string) => /^(auth|billing|rate_limit|too_large_for_quota)$/.test(errorClass);
+
 /** Why an attempt failed. It is classified where it arises, and nothing reads its message again. */
 export class AttemptError extends Error {
   override readonly name = "AttemptError";

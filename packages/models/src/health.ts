@@ -1,5 +1,5 @@
 import type { KV } from "@nats-io/kv";
-import type { AttemptError, ErrorClass } from "./errors.ts";
+import { type AttemptError, type ErrorClass, isKeyFault } from "./errors.ts";
 import { SharedMap } from "./shared-map.ts";
 import type { Target } from "./target.ts";
 
@@ -17,6 +17,7 @@ interface Cooldown {
 /** Why a target should not be called now. */
 export interface Hold {
   readonly reason: string;
+  readonly cause: string;
   /** When it may be called if there is nothing else to try. */
   readonly waitMs: number;
 }
@@ -61,7 +62,7 @@ export class Health {
       const { cause, until, firmUntil } = cooldown;
       if (now < (isLastResort ? firmUntil : until)) {
         const reason = `it is cooling down for ${Math.ceil((until - now) / 1000)} s after ${cause}`;
-        return { reason, waitMs: Math.max(0, firmUntil - now) };
+        return { reason, cause, waitMs: Math.max(0, firmUntil - now) };
       }
       // This call is the probe. Others keep away until it has had time to answer.
       if (now >= until) this.#cooldowns.set(target.key, { ...cooldown, until: now + probeMs });
@@ -70,9 +71,10 @@ export class Health {
     return limit ? this.#takeFromBucket(target.key, limit) : undefined;
   }
 
-  /** Undefined once a call has succeeded since. */
-  lastFailure({ key }: Target): Pick<Cooldown, "cause" | "until"> | undefined {
-    return this.#cooldowns.get(key) ?? undefined;
+  /** Undefined once a call has succeeded since, or while a spare key makes up for it. */
+  lastFailure({ key, spare }: Target): Pick<Cooldown, "cause" | "until"> | undefined {
+    const cooldown = this.#cooldowns.get(key) ?? undefined;
+    return cooldown && spare && isKeyFault(cooldown.cause) ? this.lastFailure(spare) : cooldown;
   }
 
   /** A call that was sent before the last failure says nothing about a recovery. */
@@ -111,6 +113,7 @@ export class Health {
       waitMs = Math.round(next - now - minuteMs);
       return waitMs > 0 ? undefined : next;
     });
-    return waitMs > 0 ? { reason: `it is at its limit of ${limit} requests a minute`, waitMs } : undefined;
+    if (waitMs <= 0) return undefined;
+    return { reason: `it is at its limit of ${limit} requests a minute`, cause: "rate_limit", waitMs };
   }
 }

@@ -55,7 +55,12 @@ export function modelsFor(providers: ConfigInput["providers"], options?: Partial
       patienceMs: 0,
       ...call,
     });
-  return { ask, close: models.close, describe: (name: string) => models.describe(parseCandidate(name)) };
+  return {
+    ask,
+    close: models.close,
+    describe: (name: string) => models.describe(parseCandidate(name)),
+    health: (name: string) => models.health(parseCandidate(name)),
+  };
 }
 
 export const outcomes = ({ attempts }: CallResult) =>

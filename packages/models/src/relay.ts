@@ -4,8 +4,9 @@ import { modelName, sameModel } from "@turnpike/contracts/candidates";
 import { Role } from "@turnpike/contracts/message";
 import type { Call, CallResult } from "./call.ts";
 import { costOf } from "./catalog/cost.ts";
+import { detailOf, withKeyName } from "./details.ts";
 import type { Endpoint } from "./endpoint.ts";
-import type { AttemptError, ErrorClass } from "./errors.ts";
+import { type AttemptError, type ErrorClass, isKeyFault } from "./errors.ts";
 import { Exchange, type Transport } from "./exchange.ts";
 import type { Health, Hold } from "./health.ts";
 import { type Prepared, prepare } from "./prepare.ts";
@@ -26,7 +27,6 @@ interface Option {
 /** A timeout is missing because it has already taken too long. */
 const transient = new Set<ErrorClass>(["rate_limit", "overloaded", "server_error", "network", "bad_response"]);
 const retryDelaysMs = [200, 800];
-const maxDetail = 500;
 
 /** One call's way through its candidates. */
 export class Relay {
@@ -34,7 +34,7 @@ export class Relay {
   readonly #context: RelayContext;
   readonly #attempts: Attempt[] = [];
   readonly #errors: { option: Option; error: AttemptError }[] = [];
-  readonly #held: { option: Option; hold: Hold }[] = [];
+  readonly #held: { option: Option; hold: Hold; skip: Attempt }[] = [];
   #tooLarge = false;
   #patienceMs: number;
 
@@ -54,32 +54,40 @@ export class Relay {
       if (this.#call.signal.aborted) return undefined;
       if (this.#attempts.some((attempt) => sameModel(attempt.candidate, candidate))) continue;
       const target = this.#context.resolve(candidate);
-      const prepared = "problem" in target ? { reason: target.problem } : prepare(this.#call, candidate, target);
-      if ("reason" in prepared) {
-        this.#tooLarge ||= "overflow" in prepared;
-        this.#skip(candidate, prepared.reason);
+      if ("problem" in target) {
+        this.#skip(candidate, target.problem);
         continue;
       }
-      const option = { candidate, prepared };
-      const admission = this.#context.health.admit(prepared.target, false);
-      const hold = admission && (await admission);
-      if (hold) {
-        this.#skip(candidate, hold.reason);
-        this.#held.push({ option, hold });
-        continue;
-      }
-      const result = await this.#attempt(option);
+      const result = await this.#try(candidate, target);
       if (result) return result;
     }
     return undefined;
   }
 
+  /** Goes on to the provider's next key if the fault lies with this one. */
+  async #try(candidate: Candidate, target: Target): Promise<CallResult | undefined> {
+    const prepared = prepare(this.#call, candidate, target);
+    if ("reason" in prepared) {
+      this.#tooLarge ||= "overflow" in prepared;
+      this.#skip(candidate, withKeyName(prepared.reason, target.endpoint));
+      // What one key's endpoint has encrypted, only it can take.
+      return target.spare && this.#try(candidate, target.spare);
+    }
+    const option = { candidate, prepared };
+    const admission = this.#context.health.admit(target, false);
+    const hold = admission && (await admission);
+    if (hold) this.#held.push({ option, hold, skip: this.#skip(candidate, withKeyName(hold.reason, target.endpoint)) });
+    const result = hold ? undefined : await this.#attempt(option);
+    if (result || !target.spare) return result;
+    const cause = hold?.cause ?? this.#errors.at(-1)?.error.class ?? "";
+    return isKeyFault(cause) ? this.#try(candidate, target.spare) : undefined;
+  }
+
   /** With nothing else left, a candidate that is resting may well have recovered. */
   async #tryHeld(): Promise<CallResult | undefined> {
-    for (const { option } of this.#held.toSorted((a, b) => a.hold.waitMs - b.hold.waitMs)) {
+    for (const { option, skip } of this.#held.toSorted((a, b) => a.hold.waitMs - b.hold.waitMs)) {
       if (!(await this.#waitForTurn(option))) continue;
-      const skip = this.#attempts.findIndex((attempt) => attempt.candidate === option.candidate);
-      this.#attempts.splice(skip, 1);
+      this.#attempts.splice(this.#attempts.indexOf(skip), 1);
       const result = await this.#attempt(option);
       if (result) return result;
     }
@@ -88,7 +96,7 @@ export class Relay {
 
   async #retryLast(): Promise<CallResult | undefined> {
     for (const delayMs of retryDelaysMs) {
-      const last = this.#errors.at(-1);
+      const last = this.#lastError();
       if (!last || !transient.has(last.error.class)) return undefined;
       // Jitter keeps the calls that failed together from coming back together.
       const waitMs = last.error.retryAfterMs || delayMs * (0.75 + Math.random() / 2);
@@ -129,7 +137,7 @@ export class Relay {
     this.#attempts.push({
       candidate,
       outcome: error?.class ?? "ok",
-      detail: error ? detailOf(error, target.endpoint) : "",
+      detail: error ? withKeyName(detailOf(error, target.endpoint), target.endpoint) : "",
       usage: counts ? usage : undefined,
       costUsd: counts ? costOf(usage, target.info.price, hourWrites) : undefined,
       durationMs: Math.round(performance.now() - exchange.startedAt),
@@ -145,13 +153,23 @@ export class Relay {
     return this.#failure("interrupted", "The answer broke off after it had begun.");
   }
 
-  #skip(candidate: Candidate, detail: string): void {
-    this.#attempts.push({ candidate, outcome: "skipped", detail, usage: undefined, durationMs: 0, firstTokenMs: 0 });
+  #skip(candidate: Candidate, detail: string): Attempt {
+    const skip = { candidate, outcome: "skipped", detail, usage: undefined, durationMs: 0, firstTokenMs: 0 };
+    this.#attempts.push(skip);
+    return skip;
+  }
+
+  /** A refused key does not hide that another key of the same model is worth trying again. */
+  #lastError() {
+    const last = this.#errors.at(-1);
+    if (!last || transient.has(last.error.class) || !isKeyFault(last.error.class)) return last;
+    const isOtherKey = (option: Option) => option !== last.option && option.candidate === last.option.candidate;
+    return this.#errors.findLast(({ option, error }) => isOtherKey(option) && transient.has(error.class)) ?? last;
   }
 
   #exhausted(): CallResult {
     if (this.#call.signal.aborted) return this.#failure("aborted", "The model call was stopped.");
-    const last = this.#errors.at(-1)?.error;
+    const last = this.#lastError()?.error;
     const onlySkips = !last && this.#held.length === 0;
     if (this.#errors.some(({ error }) => error.class === "overflow") || (onlySkips && this.#tooLarge)) {
       return this.#failure("overflow", "The request does not fit the model's context window.");
@@ -176,15 +194,4 @@ export class Relay {
     const message = `${summary} ${told.join("; ")}`.trim();
     return { ok: false, failure: { code, message }, attempts: this.#attempts };
   }
-}
-
-/** Providers quote the key that they refuse. */
-function detailOf(error: AttemptError, { apiKey, headers, url, address }: Endpoint): string {
-  const secrets = [apiKey, ...Object.values(headers), ...url.searchParams.values()];
-  let text = error.message;
-  for (const secret of secrets) if (secret && secret.length > 5) text = text.replaceAll(secret, "[hidden]");
-  return `${text
-    .slice(0, maxDetail)
-    .replace(/[\s\0]+/g, " ")
-    .toWellFormed()} (at ${address})`;
 }

@@ -1,7 +1,7 @@
 import type { Providers } from "@turnpike/config";
 import type { Candidate } from "@turnpike/contracts/attempt";
 import { describeModel, type ModelInfo } from "./catalog/describe.ts";
-import { type Endpoint, resolveEndpoint } from "./endpoint.ts";
+import { type Endpoint, keysOf, resolveEndpoint } from "./endpoint.ts";
 import type { Environment } from "./well-known.ts";
 
 /** A model at an endpoint. */
@@ -11,6 +11,8 @@ export interface Target {
   readonly info: ModelInfo;
   /** Names it in the shared store. */
   readonly key: string;
+  /** The same model with the provider's next key. */
+  readonly spare: Target | undefined;
 }
 
 /** A candidate whose provider cannot be called at all. */
@@ -20,13 +22,18 @@ export interface Unusable {
 }
 
 export function resolveTarget(
-  { provider, model }: Candidate,
+  candidate: Candidate,
   providers: Providers,
   env: Environment,
+  keyIndex = 0,
 ): Target | Unusable {
-  const endpoint = resolveEndpoint(provider, providers, env);
+  const { provider, model } = candidate;
+  const endpoint = resolveEndpoint(provider, providers, env, keyIndex);
   const override = providers[provider]?.models?.[model] ?? {};
   if (typeof endpoint === "string") return { problem: endpoint, info: describeModel(provider, model, override, env) };
   const key = `${endpoint.id}.${Buffer.from(model).toString("base64url")}`;
-  return { endpoint, model, key, info: describeModel(endpoint.vendor, model, override, env) };
+  const hasSpare = keyIndex + 1 < keysOf(provider, providers).length;
+  const next = hasSpare ? resolveTarget(candidate, providers, env, keyIndex + 1) : undefined;
+  const spare = next && "endpoint" in next ? next : undefined;
+  return { endpoint, model, key, spare, info: describeModel(endpoint.vendor, model, override, env) };
 }

@@ -2,6 +2,7 @@ import { z } from "zod";
 import { count, named, section, unknownName } from "../shapes.ts";
 
 const protocol = z.enum(["openai-chat", "openai-responses", "anthropic"]);
+const apiKey = z.string().trim();
 const usd = z.number().nonnegative();
 const timeoutMs = count.max(86_400_000);
 
@@ -26,7 +27,8 @@ export const providers = named(
       .url({ protocol: /^https?$/, error: "expected an http or https address" })
       .refine((url) => !URL.parse(url)?.username, "put credentials in apiKey or headers, not in the address")
       .optional(),
-    apiKey: z.string().trim().optional(),
+    /** Several are tried in order. */
+    apiKey: z.union([apiKey, z.array(apiKey)], { error: "expected a key, or a list of keys" }).optional(),
     headers: z.record(z.string(), z.string()).optional(),
     maxTokensField: z.enum(["max_tokens", "max_completion_tokens"]).optional(),
     timeouts: section({
