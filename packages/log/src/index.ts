@@ -7,6 +7,7 @@ export { type ConnectOptions, connectNats } from "./connect.ts";
 export type { Following, Topic } from "./control.ts";
 export { followTenant } from "./follow.ts";
 export { checkFormat, FORMAT } from "./format.ts";
+export { InFlight } from "./in-flight.ts";
 export { createKey, digestOf, KeyRing, revokeKey } from "./keys.ts";
 export { isTombstone, LOG_STREAM, type StoredCommit } from "./log.ts";
 export { isOutage } from "./outage.ts";

@@ -32,19 +32,20 @@ export class Live {
     const { connection, wire } = this.#nats;
     const subject = `tp.live.${addressKey(address)}`;
     const callback = (error: Error | null, message: Msg) => {
-      if (error || stopped) return;
+      if (error) return;
       // Only the commits that the server republishes have headers.
       const sequence = Number(message.headers?.get("Nats-Sequence") ?? 0);
-      if (sequence === 0) listener.onDelta(TextDelta.decode(message.data));
-      else listener.onCommit(async () => ({ sequence, commit: await this.#log.decode(subject, message) }));
+      if (sequence === 0) listening?.onDelta(TextDelta.decode(message.data));
+      else listening?.onCommit(async () => ({ sequence, commit: await this.#log.decode(subject, message) }));
     };
-    let stopped = false;
+    // The client keeps its subscriptions in a Map, so they must let go as the entries of an InFlight do.
+    let listening: LiveListener | undefined = listener;
     let subscription: Subscription | undefined;
     wire.soon(() => {
       subscription = connection.subscribe(subject, { callback });
     });
     return () => {
-      stopped = true;
+      listening = undefined;
       wire.soon(() => subscription?.unsubscribe());
     };
   }

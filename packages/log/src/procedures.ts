@@ -2,6 +2,7 @@ import type { Msg } from "@nats-io/transport-node";
 import { type Codec, encode } from "@turnpike/contracts/codec";
 import { describeError, type ErrorKind, TurnpikeError } from "@turnpike/contracts/error";
 import { ProcedureReply } from "@turnpike/contracts/work";
+import { InFlight } from "./in-flight.ts";
 import type { Nats } from "./streams.ts";
 import { carrying, parentOf, traced } from "./tracer.ts";
 import { isUnanswered } from "./wire.ts";
@@ -110,7 +111,8 @@ export class Procedures {
     handler: (request: Request) => Response | Promise<Response>,
   ): () => Promise<void> {
     const { connection, wire, leaseMs } = this.#nats;
-    const answering = new Set<Promise<void>>();
+    const answering = new InFlight<number, Promise<unknown>>();
+    let calls = 0;
     const answer = async (message: Msg) => {
       const heartbeats = setInterval(() => wire.soon(() => message.respond(STILL_WORKING)), leaseMs / 4);
       let outcome: ProcedureReply["outcome"];
@@ -129,13 +131,16 @@ export class Procedures {
       queue: procedure.service,
       callback: (error, message) => {
         if (error) return;
-        const done: Promise<void> = answer(message).finally(() => answering.delete(done));
-        answering.add(done);
+        const id = calls++;
+        answering.set(
+          id,
+          answer(message).finally(() => void answering.delete(id)),
+        );
       },
     });
     return async () => {
       await subscription.drain();
-      await Promise.all(answering);
+      await Promise.all(Array.from(answering, ([, done]) => done));
     };
   }
 

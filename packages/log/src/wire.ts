@@ -10,6 +10,7 @@ import {
   NoRespondersError,
   TimeoutError,
 } from "@nats-io/transport-node";
+import { InFlight } from "./in-flight.ts";
 
 export interface StoreOptions {
   /** The write is refused unless this is the subject's newest sequence. */
@@ -46,7 +47,7 @@ const SWEEPS_TO_WAIT = 3;
 export class Wire {
   readonly #connection: NatsConnection;
   readonly #inbox = createInbox();
-  readonly #waiting = new Map<string, Waiting>();
+  readonly #waiting = new InFlight<string, Waiting>();
   #outgoing: (() => void)[] = [];
   #replies = 0;
   #sweeps = 0;

@@ -2,6 +2,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import type { StreamState } from "@nats-io/jetstream";
 import { type Msg, nanos } from "@nats-io/transport-node";
 import { type Address, addressOf } from "./address.ts";
+import { InFlight } from "./in-flight.ts";
 import { deliveryOf, Puller } from "./puller.ts";
 import type { Item, Queue } from "./queue.ts";
 import { parentOf, type Span } from "./tracer.ts";
@@ -38,8 +39,9 @@ const [ACK, NAK, WORKING] = ["+ACK", "-NAK", "+WPI"].map((word) => Buffer.from(w
 export class Worker<Value> {
   readonly #queue: Queue<Value>;
   readonly #options: WorkOptions<Value>;
-  /** Each held message, and when it arrived. */
-  readonly #held = new Map<Msg, { arrived: number; span: Span | undefined }>();
+  /** By the count of deliveries to this worker. */
+  readonly #held = new InFlight<number, { message: Msg; arrived: number; span: Span | undefined }>();
+  #deliveries = 0;
   readonly #puller: Puller;
   readonly #pulling: Promise<void>;
   /** Runs only while something is held. */
@@ -82,7 +84,7 @@ export class Worker<Value> {
       this.#onEnd();
     });
     clearInterval(this.#heartbeats);
-    for (const message of this.#held.keys()) this.#end(message, () => message.respond(NAK));
+    for (const [id, { message }] of this.#held) this.#end(id, () => message.respond(NAK));
   }
 
   async #keepPulling(): Promise<void> {
@@ -106,7 +108,8 @@ export class Worker<Value> {
     const { sequence, count } = deliveryOf(message);
     const address = addressOf(message.subject);
     const span = nats.tracer && this.#queue.startSpan("process", address, parentOf(message));
-    this.#held.set(message, { arrived: performance.now(), span });
+    const id = this.#deliveries++;
+    this.#held.set(id, { message, arrived: performance.now(), span });
     this.#heartbeats ??= setInterval(() => this.#heartbeat(), nats.leaseMs / 4);
     if (sequence > this.#newest + 1) this.#unbrokenFrom = sequence;
     const unbrokenFrom = sequence > this.#newest ? this.#unbrokenFrom : sequence;
@@ -119,7 +122,7 @@ export class Worker<Value> {
       span,
       read: () => this.#queue.read(address, message),
       ack: () =>
-        this.#end(message, () => {
+        this.#end(id, () => {
           if (message.data.length > 0) return void message.respond(ACK);
           // Its blob may go only when the item can no longer come back.
           nats.connection
@@ -129,17 +132,16 @@ export class Worker<Value> {
         }),
       release: (delayMs) => {
         this.#unbrokenFrom = Math.max(this.#unbrokenFrom, sequence + 1);
-        this.#end(message, () =>
-          message.respond(delayMs ? `${NAK} ${JSON.stringify({ delay: nanos(delayMs) })}` : NAK),
-        );
+        this.#end(id, () => message.respond(delayMs ? `${NAK} ${JSON.stringify({ delay: nanos(delayMs) })}` : NAK));
       },
-      abandon: () => this.#end(message),
+      abandon: () => this.#end(id),
     };
   }
 
-  #end(message: Msg, tellServer?: () => void): void {
-    this.#held.get(message)?.span?.end();
-    if (!this.#held.delete(message)) return;
+  #end(id: number, tellServer?: () => void): void {
+    const held = this.#held.delete(id);
+    if (!held) return;
+    held.span?.end();
     if (tellServer) this.#queue.nats.wire.soon(tellServer);
     this.#onEnd?.();
   }
@@ -152,6 +154,6 @@ export class Worker<Value> {
       return;
     }
     const arrivedBefore = performance.now() - leaseMs / 8;
-    for (const [message, { arrived }] of this.#held) if (arrived < arrivedBefore) message.respond(WORKING);
+    for (const [, { message, arrived }] of this.#held) if (arrived < arrivedBefore) message.respond(WORKING);
   }
 }

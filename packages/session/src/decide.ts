@@ -46,16 +46,22 @@ export type Input =
   /** An input could not be processed. It fails its message if it had one, and else the running turn. */
   | { readonly type: "GiveUp"; readonly message: Inbound | undefined; readonly failure: Failure };
 
+/** Events, and the state that `evolve` makes of them. */
+export interface Change {
+  readonly events: readonly Event[];
+  readonly state: SessionState;
+}
+
 /** Work that has outlived this many runners in a row is probably what ends them. */
 const MOST_TAKEOVERS = 5;
 
 /** What an input leads to: its own events, then those of every phase that can run until the session must wait. */
-export function decide(state: SessionState, input: Input, circumstances: Circumstances): Event[] {
+export function decide(state: SessionState, input: Input, circumstances: Circumstances): Change {
   const early = input.type === "Wake" && input.dueMs > circumstances.nowMs;
   const recorder = new Recorder(state, early ? { ...circumstances, nowMs: input.dueMs } : circumstances);
   react(recorder, input);
   // Evidence of a call that was stopped may come from a replica that can no longer start any work.
-  if (!circumstances.lease) return recorder.events;
+  if (!circumstances.lease) return recorder;
   let seen: number;
   do {
     seen = recorder.events.length;
@@ -66,7 +72,7 @@ export function decide(state: SessionState, input: Input, circumstances: Circums
   const needsLease = jobsOf(recorder.state).length > 0;
   if (needsLease && !recorder.state.lease) recorder.record("leaseTaken", circumstances.lease);
   if (!needsLease && recorder.state.lease) recorder.record("leaseReleased", {});
-  return recorder.events;
+  return recorder;
 }
 
 function react(recorder: Recorder, input: Input): void {

@@ -4,7 +4,7 @@ export { branchOf } from "./context/branch.ts";
 export { inputBudget } from "./context/budget.ts";
 export { shorten } from "./context/shorten.ts";
 export { anchorOf, byteLength, measureMessage, measureTools, type Ruler } from "./context/tokens.ts";
-export { decide, type Input } from "./decide.ts";
+export { type Change, decide, type Input } from "./decide.ts";
 export { conversationForDecider } from "./digest.ts";
 export { deadlineOf, type Job, jobsOf, type Request, requestsOf, summaryJob, toolJobId } from "./effects.ts";
 export { evolve, initialState } from "./evolve.ts";

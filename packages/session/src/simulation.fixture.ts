@@ -89,7 +89,7 @@ export class Simulation {
 
   apply(input: Input): Event[] {
     const circumstances = { policy: this.policy, nowMs: this.nowMs, head: this.log.length, lease: Lease.create() };
-    const events = decide(this.state, input, circumstances);
+    const { events } = decide(this.state, input, circumstances);
     this.log.push(...events);
     this.state = events.reduce(evolve, this.state);
     return events;

@@ -1,4 +1,5 @@
 import { TurnpikeError } from "@turnpike/contracts/error";
+import { InFlight } from "@turnpike/log";
 import type { ApiMethod, ApiService } from "./api/api-service.ts";
 
 /** A stream that ends by itself, such as Chat, gets this long to do so. Most answers then need no resuming. */
@@ -7,7 +8,8 @@ const FINISH_MS = 5000;
 /** The API's streams. When ingress stops they are ended, because their callers can resume on another replica. */
 export class OpenStreams {
   /** How to end each, and how long it may go on first. */
-  readonly #open = new Map<() => void, number>();
+  readonly #open = new InFlight<number, { end(): void; graceMs: number }>();
+  #opened = 0;
   #draining = false;
 
   /** The same service, with its streams among those that `drain` ends. */
@@ -34,14 +36,15 @@ export class OpenStreams {
     const wasDrained = () => ended.signal.aborted && !callerLeft.aborted;
     if (callerLeft.aborted) end();
     callerLeft.addEventListener("abort", end);
-    this.#open.set(end, graceMs);
+    const id = this.#opened++;
+    this.#open.set(id, { end, graceMs });
     if (this.#draining) setTimeout(end, graceMs).unref();
     try {
       yield* open(ended.signal);
     } catch (error) {
       if (!wasDrained()) throw error;
     } finally {
-      this.#open.delete(end);
+      this.#open.delete(id);
       callerLeft.removeEventListener("abort", end);
     }
     if (!wasDrained()) return;
@@ -51,6 +54,6 @@ export class OpenStreams {
 
   drain(): void {
     this.#draining = true;
-    for (const [end, graceMs] of this.#open) setTimeout(end, graceMs).unref();
+    for (const [, { end, graceMs }] of this.#open) setTimeout(end, graceMs).unref();
   }
 }

@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import type { ToolJob } from "@turnpike/contracts/work";
-import { type Delivery, FORMAT } from "@turnpike/log";
+import { type Delivery, FORMAT, InFlight } from "@turnpike/log";
 import { DRAIN_MS, ERASE_TOOL_DATA, faultPoint, type Service, type ServiceContext } from "@turnpike/service";
 import { CATALOG, eraseToolData, QUICK_CALL } from "@turnpike/tools";
 import { Call, callKey, type Executor } from "./call.ts";
@@ -20,7 +20,7 @@ export async function startToolExecutor(context: ServiceContext): Promise<Servic
   const { bus, logger } = context;
   const toolbox = new Toolbox(context);
   const executor: Executor = { ...context, toolbox, starts: new Starts(bus), speeds: new Speeds() };
-  const running = new Map<string, { call: Work; answered: Promise<boolean> }>();
+  const running = new InFlight<string, { call: Work; answered: Promise<boolean> }>();
   const onError = (err: unknown) => logger.warn({ err }, "a tool job will be retried");
 
   async function take(job: ToolJob, delivery: Delivery<ToolJob>): Promise<void> {
@@ -33,7 +33,7 @@ export async function startToolExecutor(context: ServiceContext): Promise<Servic
     const call = outside
       ? new outside.OutsideTurn(executor, job, delivery)
       : new Call(executor, job, delivery.address, delivery);
-    const answering = answer(call, job, delivery).finally(() => running.delete(key));
+    const answering = answer(call, job, delivery).finally(() => void running.delete(key));
     running.set(key, { call, answered: answering.catch(() => false) });
     await answering;
   }
@@ -72,7 +72,7 @@ export async function startToolExecutor(context: ServiceContext): Promise<Servic
       await worker.stop(DRAIN_MS);
       stopListening();
       // What is left has gone to other replicas.
-      for (const { call } of running.values()) call.cancel();
+      for (const [, { call }] of running) call.cancel();
       await Promise.all([...procedures.map((stopServing) => stopServing()), toolbox.close()]);
     },
   };

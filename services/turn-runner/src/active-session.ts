@@ -5,7 +5,7 @@ import type { SessionState } from "@turnpike/contracts/state";
 import type { InboxItem } from "@turnpike/contracts/work";
 import { type Address, type Delivery, type Span, within } from "@turnpike/log";
 import { faultPoint } from "@turnpike/service";
-import { decide, evolve, type Input } from "@turnpike/session";
+import { type Change, decide, type Input } from "@turnpike/session";
 import { HeldItems } from "./held-items.ts";
 import { withToolHooks } from "./hooked.ts";
 import { inputOf } from "./inputs.ts";
@@ -145,10 +145,9 @@ export class ActiveSession {
     for (const input of inputs) {
       const mayStartWork = !catalog || input === inputs.at(-1);
       const checked = hasToolHooks ? await withToolHooks(hooks, { ...this.#address, agent }, state, input) : input;
-      for (const event of this.#decide(state, checked, session.head, timeMs, mayStartWork ? lease : undefined)) {
-        events.push(event);
-        state = evolve(state, event);
-      }
+      const change = this.#decide(state, checked, session.head, timeMs, mayStartWork ? lease : undefined);
+      events.push(...change.events);
+      state = change.state;
       if (input === inputs.at(-1) && state.turn?.calls.length && !catalog) {
         inputs.push(...(await runQuickCalls(this.#runner, this.#address, session.state, state)));
       }
@@ -176,7 +175,7 @@ export class ActiveSession {
   }
 
   /** A fault in the rules would otherwise come back with every redelivery, and block the session. */
-  #decide(state: SessionState, input: Input, head: number, nowMs: number, lease: Lease | undefined): Event[] {
+  #decide(state: SessionState, input: Input, head: number, nowMs: number, lease: Lease | undefined): Change {
     const info = state.info ?? (input.type === "Admit" ? input.session : undefined);
     const policy = this.#runner.policyOf(info?.agent ?? "");
     try {

@@ -1,5 +1,5 @@
 import type { InboxItem } from "@turnpike/contracts/work";
-import { type Address, addressKey, type Delivery } from "@turnpike/log";
+import { type Address, addressKey, type Delivery, InFlight } from "@turnpike/log";
 import { DRAIN_MS, type Service, type ServiceContext } from "@turnpike/service";
 import type { ActiveSession } from "./active-session.ts";
 import { FairShare } from "./fair-share.ts";
@@ -20,7 +20,7 @@ export async function startIntake(
 ): Promise<Service> {
   const places = config().runtime.maxTurnsPerReplica;
   const share = new FairShare(places);
-  const sessions = new Map<string, ActiveSession>();
+  const sessions = new InFlight<string, ActiveSession>();
   let wasFull = false;
   let readsOn = false;
   // Small steps, so that replicas which read on together get like shares.
@@ -69,7 +69,7 @@ export async function startIntake(
       share.releaseWaiting();
       await stopped;
       share.releaseWaiting();
-      for (const session of sessions.values()) session.halt();
+      for (const [, session] of sessions) session.halt();
       stopListening();
     },
   };
