@@ -4,6 +4,7 @@ import type { Nats } from "./streams.ts";
 
 /** A paused process keeps receiving items through its open pull, so pulls must be short. */
 const EXPIRES_MS = 1000;
+const SHORTEST_MS = 100;
 /** A pull that a server restart or an election has lost gets no answer at all. */
 const LOST_MS = EXPIRES_MS + 500;
 const EXPIRED = 408;
@@ -49,7 +50,9 @@ export class Puller {
       };
       const lost = setTimeout(end, LOST_MS);
       this.#open = { reply, left: batch, end };
-      const body = JSON.stringify({ batch, expires: nanos(EXPIRES_MS) });
+      // All pulls end on the clock's second, so that an idle server and its clients wake once for them.
+      const expiresMs = EXPIRES_MS + SHORTEST_MS - ((Date.now() + SHORTEST_MS) % EXPIRES_MS);
+      const body = JSON.stringify({ batch, expires: nanos(expiresMs) });
       wire.soon(() => connection.publish(this.#subject, body, { reply }));
     });
   }

@@ -46,6 +46,7 @@ export class Worker<Value> {
   readonly #pulling: Promise<void>;
   /** Runs only while something is held. */
   #heartbeats: NodeJS.Timeout | undefined;
+  #lingering: { send(): void; timer: NodeJS.Timeout } | undefined;
   #onEnd: (() => void) | undefined;
   #stopping = false;
   #room: number;
@@ -71,6 +72,7 @@ export class Worker<Value> {
   /** Takes no more items, gives those in hand `graceMs` to end, and hands the rest to other replicas. */
   async stop(graceMs: number): Promise<void> {
     this.#stopping = true;
+    this.#stopLingering();
     this.#onEnd?.();
     await this.#puller.close();
     await this.#pulling;
@@ -104,11 +106,12 @@ export class Worker<Value> {
   }
 
   #hold(message: Msg): Delivery<Value> {
-    const { blobs, nats } = this.#queue;
+    const { nats } = this.#queue;
     const { sequence, count } = deliveryOf(message);
     const address = addressOf(message.subject);
     const span = nats.tracer && this.#queue.startSpan("process", address, parentOf(message));
     const id = this.#deliveries++;
+    this.#stopLingering();
     this.#held.set(id, { message, arrived: performance.now(), span });
     this.#heartbeats ??= setInterval(() => this.#heartbeat(), nats.leaseMs / 4);
     if (sequence > this.#newest + 1) this.#unbrokenFrom = sequence;
@@ -121,21 +124,36 @@ export class Worker<Value> {
       unbrokenFrom,
       span,
       read: () => this.#queue.read(address, message),
-      ack: () =>
-        this.#end(id, () => {
-          if (message.data.length > 0) return void message.respond(ACK);
-          // Its blob may go only when the item can no longer come back.
-          nats.connection
-            .request(message.reply ?? "", ACK, { timeout: nats.leaseMs })
-            .then(() => blobs.discard(address, message))
-            .catch(this.#options.onError);
-        }),
+      ack: () => this.#end(id, () => this.#ack(address, message)),
       release: (delayMs) => {
         this.#unbrokenFrom = Math.max(this.#unbrokenFrom, sequence + 1);
         this.#end(id, () => message.respond(delayMs ? `${NAK} ${JSON.stringify({ delay: nanos(delayMs) })}` : NAK));
       },
       abandon: () => this.#end(id),
     };
+  }
+
+  #ack(address: Address, message: Msg): void {
+    const { blobs, nats } = this.#queue;
+    const send = () => {
+      if (message.data.length > 0) return void message.respond(ACK);
+      // Its blob may go only when the item can no longer come back.
+      nats.connection
+        .request(message.reply ?? "", ACK, { timeout: nats.leaseMs })
+        .then(() => blobs.discard(address, message))
+        .catch(this.#options.onError);
+    };
+    // NATS replaces the file of a queue that becomes empty, and a caller's next message would wait behind that.
+    // So the last ack is kept back for a moment, or until another item has come.
+    if (this.#held.size > 0 || this.#lingering || this.#stopping) send();
+    else this.#lingering = { send, timer: setTimeout(() => this.#stopLingering(), nats.leaseMs / 16) };
+  }
+
+  #stopLingering(): void {
+    if (!this.#lingering) return;
+    clearTimeout(this.#lingering.timer);
+    this.#queue.nats.wire.soon(this.#lingering.send);
+    this.#lingering = undefined;
   }
 
   #end(id: number, tellServer?: () => void): void {

@@ -23,6 +23,8 @@ export async function startIntake(
   const sessions = new InFlight<string, ActiveSession>();
   let wasFull = false;
   let readsOn = false;
+  /** Runs only while the replica is busy. */
+  let timer: NodeJS.Timeout | undefined;
   // Small steps, so that replicas which read on together get like shares.
   const room = () => places + (readsOn ? share.waitingItems + Math.min(places, LARGEST_STEP) : 0);
 
@@ -36,6 +38,7 @@ export async function startIntake(
       });
       sessions.set(key, session);
       wasFull ||= sessions.size === places;
+      if (wasFull) timer ??= lookLater();
     }
     if (session) session.take(delivery);
     else worker.resize(room());
@@ -44,30 +47,24 @@ export async function startIntake(
   async function look(): Promise<void> {
     const isBusy = wasFull || sessions.size === places;
     wasFull = false;
+    timer = isBusy ? lookLater() : undefined;
     readsOn = isBusy && (await bus.inbox.depth()).byTenant.size > 1;
     worker.resize(room());
   }
 
   /** By the wall clock, so that all replicas look at the same moment. */
   function lookLater(): NodeJS.Timeout {
-    return setTimeout(
-      () => {
-        timer = lookLater();
-        look().catch(onError);
-      },
-      LOOK_EVERY_MS - (Date.now() % LOOK_EVERY_MS),
-    );
+    return setTimeout(() => look().catch(onError), LOOK_EVERY_MS - (Date.now() % LOOK_EVERY_MS));
   }
 
   const stopListening = bus.live.onNudge("runners", (nudge) => sessions.get(addressKey(nudge))?.nudge());
   const worker = await bus.inbox.work({ room: places, onDelivery: take, onError });
-  let timer = lookLater();
   return {
     async stop() {
-      clearTimeout(timer);
       const stopped = worker.stop(DRAIN_MS);
       share.releaseWaiting();
       await stopped;
+      clearTimeout(timer);
       share.releaseWaiting();
       for (const [, session] of sessions) session.halt();
       stopListening();
