@@ -4,6 +4,7 @@ import { toSvg } from "./src/chart.ts";
 import { inspectMachine } from "./src/machine.ts";
 import { failure, measure, type Outcome } from "./src/measure.ts";
 import { choose, flagHelp, type Options, parseOptions } from "./src/options.ts";
+import { publish } from "./src/publish.ts";
 import { type Run, toJson, toMarkdown } from "./src/report.ts";
 import type { System } from "./src/system.ts";
 import { gateways } from "./src/systems/gateways.ts";
@@ -13,8 +14,6 @@ import { turnpikes } from "./src/systems/turnpike.ts";
 import { type Workload, workloadsOf } from "./src/workloads.ts";
 
 const allSystems = [...turnpikes, restate, ...postgresPeers, ...gateways];
-
-const serves = (system: System, { context }: Workload) => system.serves.includes(context ? "gateway" : "turns");
 
 function help(options: Options): string {
   const names = (items: { name: string }[]) => items.map(({ name }) => name).join(", ");
@@ -37,6 +36,8 @@ async function prepare(systems: System[], run: Run): Promise<Map<System, Outcome
 
 async function benchmark(options: Options, signal: AbortSignal): Promise<void> {
   const chosen = choose(allSystems, options.only);
+  const serves = (system: System, { context, systems }: Workload) =>
+    options.only ? system.serves.includes(context ? "gateway" : "turns") : systems.includes(system.name);
   const workloads = choose(workloadsOf(options), options.workloads).filter((w) => chosen.some((s) => serves(s, w)));
   const systems = chosen.filter((system) => workloads.some((workload) => serves(system, workload)));
   if (systems.length === 0) throw new Error("None of these systems runs any of these workloads.");
@@ -67,6 +68,7 @@ async function benchmark(options: Options, signal: AbortSignal): Promise<void> {
   writeFileSync(join(out, "results.svg"), toSvg(run));
   console.log(toMarkdown(run));
   console.error(`Saved in ${out}`);
+  if (options.publish && !process.exitCode) publish(run);
 }
 
 const stop = new AbortController();

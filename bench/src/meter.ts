@@ -2,6 +2,7 @@
 import { readFileSync } from "node:fs";
 import type { Machine } from "./machine.ts";
 import { descendants } from "./processes.ts";
+import { table } from "./table.ts";
 
 /** The CPU time so far of every process that this one has started, the ended ones included. */
 export function spentCpuMs(): number {
@@ -40,12 +41,6 @@ export async function timed<Result>(work: () => Promise<Result>) {
 
 export const whole = (value: number) => Math.round(value).toLocaleString("en");
 
-/** Markdown. The first row is the heading. */
 export function printTable({ cpu, cores, loadBefore }: Machine, rows: readonly (readonly string[])[]): void {
-  const [heading = [], ...body] = rows;
-  const widths = heading.map((_, at) => Math.max(3, ...rows.map((row) => row[at]?.length ?? 0)));
-  const line = (row: readonly string[]) =>
-    `| ${widths.map((width, at) => (row[at] ?? "").padEnd(width)).join(" | ")} |`;
-  const rule = widths.map((width) => "-".repeat(width));
-  console.log([`${cpu}, ${cores} cores, load ${loadBefore}.`, "", ...[heading, rule, ...body].map(line)].join("\n"));
+  console.log(`${cpu}, ${cores} cores, load ${loadBefore}.\n\n${table(rows)}`);
 }

@@ -2,7 +2,7 @@ import { parseArgs } from "node:util";
 
 /** Each numeric flag with its default, its least value and its meaning. */
 const numbers = {
-  seconds: [5, 0.1, "length of the measured window; sessions under way then finish"],
+  seconds: [4, 0.1, "length of the measured window; sessions under way then finish"],
   warmup: [10, 0, "seconds of the same load before the window"],
   rounds: [3, 1, "measurements of each system on each workload"],
   sessions: [32, 1, "sessions at once"],
@@ -15,13 +15,14 @@ const numbers = {
 } as const;
 
 const texts = {
-  only: "systems to run, separated by commas (default: all)",
+  only: "systems to run, separated by commas (default: each workload's usual ones)",
   workloads: "workloads to run, separated by commas (default: all)",
   out: "folder for results.md, results.json and profiles (default: a new one in bench/results)",
 };
 
 const switches = {
   "cpu-prof": "write a V8 profile of each Turnpike process, from start to stop",
+  publish: "write the tables and the chart into docs/performance.md",
   help: "print this text",
 };
 

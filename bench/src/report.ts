@@ -2,6 +2,7 @@ import type { Machine } from "./machine.ts";
 import type { Figures, Outcome } from "./measure.ts";
 import type { Options } from "./options.ts";
 import { median } from "./statistics.ts";
+import { table } from "./table.ts";
 import type { Workload } from "./workloads.ts";
 
 export type Measurement = { workload: string; system: string; round: number } & Outcome;
@@ -43,7 +44,6 @@ export function summarise(run: Run, workload: Workload): Summary[] {
 }
 
 const ms = (value: number) => value.toFixed(2);
-const row = (cells: string[]) => `| ${cells.join(" | ")} |`;
 
 function describe({ sessions, turns, messageBytes, script, context }: Workload): string {
   return [
@@ -70,26 +70,32 @@ function section(workload: Workload, summaries: Summary[]): string[] {
     ...(direct && { "Added ms": ({ firstTokenMs }: Figures) => ms(firstTokenMs - direct.firstTokenMs) }),
   };
   const header = ["System", ...Object.keys(columns)];
-  const rows = summaries.map(({ system, figures, cpuMsByRound }) =>
-    row([system, ...Object.values(columns).map((cell) => (figures ? cell(figures, cpuMsByRound) : "failed"))]),
-  );
+  const rows = summaries.map(({ system, figures, cpuMsByRound }) => [
+    system,
+    ...Object.values(columns).map((cell) => (figures ? cell(figures, cpuMsByRound) : "failed")),
+  ]);
   const failures = summaries.flatMap(({ system, error }) =>
     error === undefined ? [] : `${system} failed: ${error.replace(/\s+/g, " ").slice(0, 300)}`,
   );
-  const table = [row(header), row(header.map(() => "---")), ...rows].join("\n");
-  return [`## ${workload.name}`, `${describe(workload)}.`, table, ...failures];
+  return [`## ${workload.name}`, `${describe(workload)}.`, table([header, ...rows]), ...failures];
 }
 
-export function toMarkdown(run: Run): string {
+export function conditionsOf(run: Run): string[] {
   const { cpu, cores, memoryGiB, kernel, node, loadBefore } = run.machine;
   const { rounds, seconds, warmup } = run.options;
   const versions = Object.entries({ Node: node, ...run.versions }).map((entry) => entry.join(" "));
-  const paragraphs = [
-    `# Benchmark of ${run.date.slice(0, 10)}`,
+  return [
     `${cpu}, ${cores} cores, ${memoryGiB} GiB, Linux ${kernel}. Load average before the run: ${loadBefore}.`,
     `${versions.join(", ")}.`,
     `Medians of ${rounds} × ${seconds} s, each after ${warmup} s of warm-up.`,
     ...(run.options["cpu-prof"] ? ["Turnpike ran under the profiler, which adds to its figures."] : []),
+  ];
+}
+
+export function toMarkdown(run: Run): string {
+  const paragraphs = [
+    `# Benchmark of ${run.date.slice(0, 10)}`,
+    ...conditionsOf(run),
     ...run.workloads.flatMap((workload) => section(workload, summarise(run, workload))),
   ];
   return `${paragraphs.join("\n\n")}\n`;

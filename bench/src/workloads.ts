@@ -12,7 +12,13 @@ export type Workload = {
   script: Script;
   /** Set for gateway workloads, where the caller owns the history. Without it the system hosts the agent. */
   context?: Context;
+  /** The systems that run it unless others are asked for. */
+  systems: string[];
 };
+
+const AGENTS = ["turnpike", "restate", "dbos", "langgraph"];
+const EVERY_WAY = ["turnpike", "turnpike-grpc", "turnpike-split", "restate", "dbos", "langgraph"];
+const GATEWAYS = ["turnpike", "turnpike-translated", "portkey", "floor"];
 
 export function workloadsOf(options: Options): Workload[] {
   const script = { replyBytes: options["reply-bytes"], chunks: options.chunks, paceMs: 0, tool: false };
@@ -20,15 +26,21 @@ export function workloadsOf(options: Options): Workload[] {
   const small = { requestBytes: 1000, earlierMessages: 0, tools: 0 };
   const large = { requestBytes: 200_000, earlierMessages: 80, tools: 20 };
   const write = { name: "write_file", arguments: JSON.stringify({ path: "note.txt", content: "Done." }) };
+  const paced = { ...script, paceMs: options["pace-ms"] };
   return [
-    { ...usual, name: "plain" },
-    { ...usual, name: "tool", script: { ...script, tool: true } },
-    { ...usual, name: "side-effect", script: { ...script, tool: true, preferred: write } },
-    { ...usual, name: "paced", script: { ...script, paceMs: options["pace-ms"] } },
-    { ...usual, name: "single", sessions: 1 },
-    { ...usual, name: "gateway-1k", context: small },
-    { ...usual, name: "gateway-200k", context: large },
-    { ...usual, name: "gateway-1k-single", context: small, sessions: 1 },
-    { ...usual, name: "gateway-200k-single", context: large, sessions: 1 },
+    { ...usual, name: "plain", systems: EVERY_WAY.toSpliced(3, 0, "turnpike-difficulty") },
+    { ...usual, name: "tool", script: { ...script, tool: true }, systems: EVERY_WAY },
+    {
+      ...usual,
+      name: "side-effect",
+      script: { ...script, tool: true, preferred: write },
+      systems: ["turnpike", "restate"],
+    },
+    { ...usual, name: "paced", script: paced, systems: AGENTS },
+    { ...usual, name: "single", sessions: 1, systems: AGENTS },
+    { ...usual, name: "paced-single", script: paced, sessions: 1, systems: AGENTS },
+    { ...usual, name: "gateway-1k", context: small, systems: GATEWAYS },
+    { ...usual, name: "gateway-200k", context: large, systems: GATEWAYS },
+    { ...usual, name: "gateway-single", context: small, sessions: 1, systems: ["turnpike", "portkey", "direct"] },
   ];
 }

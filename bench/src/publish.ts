@@ -1,0 +1,62 @@
+import { readFileSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { toSvg } from "./chart.ts";
+import type { Figures } from "./measure.ts";
+import { conditionsOf, type Run, summarise } from "./report.ts";
+import { table } from "./table.ts";
+import type { Workload } from "./workloads.ts";
+
+const DOCS = join(import.meta.dirname, "../../docs");
+/** They show what is possible, and are nobody's product. */
+const BASELINES = ["floor", "direct"];
+
+type Shown = (workload: Workload) => boolean;
+
+/** One figure by system and workload. Turnpike's are also given as a share of the lowest among the peers. */
+function matrix(run: Run, title: string, shown: Shown, figure: (figures: Figures) => number, digits: number): string {
+  const workloads = run.workloads.filter(shown);
+  const columns = workloads.map(
+    (workload) =>
+      new Map(summarise(run, workload).flatMap(({ system, figures }) => (figures ? [[system, figure(figures)]] : []))),
+  );
+  const isOurs = (system: string) => system.startsWith("turnpike");
+  const cell = (system: string, column: Map<string, number>) => {
+    const peers = [...column].flatMap(([name, value]) => (isOurs(name) || BASELINES.includes(name) ? [] : value));
+    const value = column.get(system);
+    const share =
+      value && isOurs(system) && peers.length > 0 ? ` (**${(value / Math.min(...peers)).toFixed(2)}**)` : "";
+    return (value?.toFixed(digits) ?? "") + share;
+  };
+  const systems = new Set(columns.flatMap((column) => [...column.keys()]));
+  const rows = [...systems].map((system) => [system, ...columns.map((column) => cell(system, column))]);
+  return table([[title, ...workloads.map(({ name }) => name)], ...rows]);
+}
+
+/** Replaces the chart, and what stands between the page's markers. */
+export function publish(run: Run): void {
+  const busyTurns: Shown = ({ context, sessions }) => !context && sessions > 1;
+  const busyGateway: Shown = ({ context, sessions }) => !!context && sessions > 1;
+  const alone: Shown = ({ sessions }) => sessions === 1;
+  const blocks: Record<string, string[]> = {
+    conditions: [conditionsOf(run).join("\n")],
+    turns: [matrix(run, "CPU-ms a turn", busyTurns, ({ cpuMs }) => cpuMs, 2)],
+    gateway: [matrix(run, "CPU-ms a request", busyGateway, ({ cpuMs }) => cpuMs, 2)],
+    latency: [
+      matrix(
+        run,
+        "Median ms to the end",
+        ({ context }) => !context,
+        ({ latencyMs }) => latencyMs,
+        1,
+      ),
+      matrix(run, "Median ms to the first token", alone, ({ firstTokenMs }) => firstTokenMs, 2),
+    ],
+  };
+  const page = join(DOCS, "performance.md");
+  const text = readFileSync(page, "utf8").replace(/(<!-- bench: (\w+) -->).*?(<!-- end -->)/gs, (_, start, name, end) =>
+    [start, ...(blocks[name] ?? []), end].join("\n\n"),
+  );
+  writeFileSync(page, text);
+  const workloads = run.workloads.filter((workload) => !alone(workload));
+  writeFileSync(join(DOCS, "performance.svg"), toSvg({ ...run, workloads }));
+}
