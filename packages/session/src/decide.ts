@@ -48,7 +48,7 @@ export type Input =
 
 /** Events, and the state that `evolve` makes of them. */
 export interface Change {
-  readonly events: readonly Event[];
+  readonly events: Event[];
   readonly state: SessionState;
 }
 
