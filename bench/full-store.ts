@@ -103,7 +103,7 @@ async function reads(store: Store, round: number): Promise<void> {
     "List 100 sessions": async () => (await sessions.list({})).sessions.length === 100,
     "List an agent's": async () => (await sessions.list({ agent: "main" })).sessions.length === 100,
     "Find one by name": async () => (await sessions.list({ agent: "main", name })).sessions[0]?.id === name,
-    "Search the names": async () =>
+    "The console's search of all names": async () =>
       (await store.stack.client(ConsoleServiceDefinition).searchSessions({ text: name })).found.length > 0,
     "An old session's tree": async () => (await sessions.getTree({ sessionId: name })).nodes.length >= 2 * TURNS,
     "Its branch": async () => (await sessions.getBranch({ sessionId: name })).nodes.length >= 2 * TURNS,

@@ -3,7 +3,7 @@ import { strictEqual } from "node:assert";
 import { Stack } from "@turnpike/tests/stack";
 import { countTokens } from "@turnpike/tokens";
 import { inspectMachine } from "./src/machine.ts";
-import { cpuMsByName } from "./src/processes.ts";
+import { printTable, spentCpuMs, whole } from "./src/meter.ts";
 import { median } from "./src/statistics.ts";
 
 const TURNS = Number(process.argv[2] ?? 5000);
@@ -31,16 +31,16 @@ const stack = await Stack.start({
 });
 
 /** Returns the time that the turns took, in ms. */
-async function converse(session: string, turns: number): Promise<number> {
+async function converse(session: string, turns: number, bytes = 200): Promise<number> {
   const started = performance.now();
-  for (let turn = 0; turn < turns; turn++) strictEqual((await stack.say(prose(200), { session })).failure, undefined);
+  for (let turn = 0; turn < turns; turn++) strictEqual((await stack.say(prose(bytes), { session })).failure, undefined);
   return performance.now() - started;
 }
 
 /** Over Turnpike, NATS and Postgres, with the projections caught up. */
 async function cpuMs(): Promise<number> {
   await stack.sessions.list({ limit: 1 });
-  return Object.values(cpuMsByName(new Map())).reduce((sum, ms) => sum + ms);
+  return spentCpuMs();
 }
 
 async function storedBytes(): Promise<number> {
@@ -69,28 +69,32 @@ try {
   const late = ((await cpuMs()) - before) / SAMPLE;
   const stored = (await storedBytes()) - empty;
 
-  const [firstOfProcess, firstOfSession]: [number[], number[]] = [[], []];
-  for (let restart = 0; restart < 10; restart++) {
-    up.signal("SIGTERM");
-    await up.finished;
-    up = await stack.up();
-    if (restart % 2) await converse(`other-${restart}`, 20);
-    (restart % 2 ? firstOfSession : firstOfProcess).push(await converse("long", 1));
-    await converse("long", 4);
+  /** The first turn in the long session after each of five restarts. */
+  async function afterRestart(warmUpTurns: number, bytes = 200): Promise<string> {
+    const timesMs: number[] = [];
+    while (timesMs.length < 5) {
+      up.signal("SIGTERM");
+      await up.finished;
+      up = await stack.up();
+      await converse(`other-${timesMs.length}`, warmUpTurns);
+      timesMs.push(await converse("long", 1, bytes));
+      await converse("long", 6);
+    }
+    return `Median ${whole(median(timesMs))} ms, worst of five ${whole(Math.max(...timesMs))} ms`;
   }
 
-  const spread = (times: number[]) => `median ${median(times).toFixed(0)}, worst ${Math.max(...times).toFixed(0)}`;
-  console.log(
-    `${machine.cpu}, ${machine.cores} cores, load ${machine.loadBefore}. ${TURNS} turns, ${summaries} summaries, no errors.`,
-  );
-  console.log(
-    `CPU-ms a turn: ${early.toFixed(2)} around turn 50, ${late.toFixed(2)} at the end (${(late / early).toFixed(2)}×)`,
-  );
-  console.log(
-    `Bytes stored a turn: ${Math.round(first / SAMPLE)} over the first ${SAMPLE}, ${Math.round(stored / TURNS)} over all`,
-  );
-  console.log(`Ms for a replica that has never seen the session: ${spread(firstOfSession)}`);
-  console.log(`Ms when it is also the process's first turn: ${spread(firstOfProcess)}`);
+  printTable(machine, [
+    ["Measure", "Result"],
+    ["Turns and summaries, without an error", `${whole(TURNS)} and ${summaries}`],
+    ["CPU-ms a turn, around turn 50 and at the end", `${early.toFixed(2)} and ${late.toFixed(2)}`],
+    [
+      "Stored in NATS, a turn",
+      `${whole(first / SAMPLE)} B over the first ${whole(SAMPLE)}; ${whole(stored / TURNS)} over all`,
+    ],
+    ["An answer from a replica that has never seen it", await afterRestart(20)],
+    ["The same, as a new process's very first turn", await afterRestart(0)],
+    ["The same, with a 6 KB message that loads the tokenizer", await afterRestart(0, 6000)],
+  ]);
 } finally {
   await stack.stop();
 }

@@ -84,7 +84,7 @@ function overHttp(model: string): (session: string) => Promise<void> {
 }
 const [hosted, gateway] = [overHttp("agent/main"), overHttp("direct")];
 
-/** They take turns. */
+/** They take turns. The long-lived sessions fill their contexts within minutes, and are then summarised. */
 const JOBS: (() => Promise<unknown>)[] = [
   () => say(message()),
   () => say(message("", 2000), longLived()),
@@ -132,7 +132,10 @@ for (let row = 1; row <= ROWS; row++) {
     samples.push([...processes.values()].map((pids) => memoryMb(pids())));
   }
   const memory = Array.from(processes, (_, at) => median(samples.map((sample) => sample[at] ?? 0)));
-  rows.push([((row * Number(flags.minutes)) / ROWS).toFixed(1), ...[started, summaries, ...memory].map(whole)]);
+  rows.push([
+    ((row * Number(flags.minutes)) / ROWS).toLocaleString("en"),
+    ...[started, summaries, ...memory].map(whole),
+  ]);
   console.error(rows.at(-1)?.join("  "));
 }
 clearInterval(load);

@@ -21,6 +21,8 @@ const SNAPSHOT_VERSION = 2;
 /** A cold walk of scattered commits is slow, so it is kept about this short. */
 const SNAPSHOT_EVERY = 24;
 const CACHE_BYTES = 64 * 1024 * 1024;
+/** Most sessions never speak again, so under a light load the cache would grow for hours. */
+const CACHE_MS = 600_000;
 
 const NEW: Session = { state: initialState, head: 0, inbox: undefined, unsaved: 0 };
 
@@ -28,7 +30,12 @@ const NEW: Session = { state: initialState, head: 0, inbox: undefined, unsaved: 
 export class SessionStore {
   readonly #bus: Bus;
   readonly #onError: (error: unknown) => void;
-  readonly #cache = new LRUCache<string, Session>({ maxSize: CACHE_BYTES, sizeCalculation: weight });
+  readonly #cache = new LRUCache<string, Session>({
+    maxSize: CACHE_BYTES,
+    sizeCalculation: weight,
+    ttl: CACHE_MS,
+    ttlAutopurge: true,
+  });
 
   constructor(bus: Bus, onError: (error: unknown) => void) {
     this.#bus = bus;
