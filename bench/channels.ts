@@ -30,6 +30,8 @@ let lastUser = 0;
 /** New people each ask at the same moment for a reply of that many characters. */
 async function measure(platform: FakePlatform, chats: number, characters: number): Promise<(string | number)[]> {
   const [cpuBefore, sentBefore, startedAt] = [cpuMs(), platform.sent.length, performance.now()];
+  let calls = 0;
+  platform.fault = () => void calls++;
   for (let asked = 0; asked < chats; asked++) {
     const user = platform.user(++lastUser);
     platform.say({ user, chat: platform.direct(user), text: String(characters) });
@@ -42,14 +44,14 @@ async function measure(platform: FakePlatform, chats: number, characters: number
   });
   const pieces = platform.sent.length - sentBefore;
   const figures = [median(times), Math.max(...times), (cpuMs() - cpuBefore) / pieces];
-  return [chats, characters, pieces, ...figures.map((ms) => ms.toFixed(0))];
+  return [chats, characters, pieces, calls, ...figures.map((ms) => ms.toFixed(0))];
 }
 
 try {
   while ((await deafAccounts(stack)).length > 0) await sleep(100);
   console.log(`${machine.cpu}, ${machine.cores} cores, load ${machine.loadBefore}.\n`);
-  console.log("| Platform | Chats | Characters | Pieces | Median ms | Last ms | CPU-ms a piece |");
-  console.log("| --- | --- | --- | --- | --- | --- | --- |");
+  console.log("| Platform | Chats | Characters | Pieces | Sends | Median ms | Last ms | CPU-ms a piece |");
+  console.log("| --- | --- | --- | --- | --- | --- | --- | --- |");
   const sizes = [
     [1, SHORT],
     [CHATS, SHORT],

@@ -64,7 +64,8 @@ export function adapter({ token, apiRoot }: ChatAccount<"discord">): Adapter {
     accountGapMs: 22,
     draftGapMs: 100,
     typingMs: 9000,
-    chatGapMs: () => 1000,
+    // A channel takes five calls in five seconds. Without slack, one that was delayed makes a later one too early.
+    chatGapMs: () => 1100,
 
     async listen(line, signal) {
       await botId();
