@@ -9,6 +9,5 @@ export {
   unknownTools,
 } from "./catalog.ts";
 export { eraseToolData } from "./erase.ts";
-export { mask } from "./results/mask.ts";
 export { toResult } from "./results/store.ts";
 export { type CallContext, invalidArguments, type Output, type Tool, textOutput, UNKNOWN_OUTCOME } from "./tool.ts";

@@ -1,7 +1,7 @@
 import { hash } from "node:crypto";
+import { mask } from "@turnpike/config";
 import type { Memory } from "@turnpike/contracts/memory";
 import { z } from "zod";
-import { mask } from "../results/mask.ts";
 import { type CallContext, defineTool } from "../tool.ts";
 import { audienceOf } from "./audience.ts";
 import { MemoryStore } from "./store.ts";

@@ -1,9 +1,9 @@
 import { randomBytes } from "node:crypto";
+import { mask } from "@turnpike/config";
 import type { Part, ToolResult } from "@turnpike/contracts/message";
 import { isMedia, textPart, textsOf } from "@turnpike/contracts/parts";
 import { storeMedia } from "@turnpike/log";
 import type { CallContext, Output } from "../tool.ts";
-import { mask } from "./mask.ts";
 
 /** What a page leaves free for the note that says how to go on. */
 export const NOTE_CHARS = 200;

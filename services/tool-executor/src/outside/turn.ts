@@ -1,4 +1,5 @@
 import { randomUUID } from "node:crypto";
+import { mask } from "@turnpike/config";
 import { describeError } from "@turnpike/contracts/error";
 import { ApiKey } from "@turnpike/contracts/key";
 import type { ToolResult } from "@turnpike/contracts/message";
@@ -8,7 +9,7 @@ import type { ToolJob } from "@turnpike/contracts/work";
 import { Hooks, isDenial } from "@turnpike/hooks";
 import { createKey, type Delivery, revokeKey } from "@turnpike/log";
 import { Tasks } from "@turnpike/tasks";
-import { mask, UNKNOWN_OUTCOME } from "@turnpike/tools";
+import { UNKNOWN_OUTCOME } from "@turnpike/tools";
 import { Folder, workspaceOf } from "@turnpike/tools/workspace";
 import { callKey, type Executor } from "../call.ts";
 import type { Permit } from "../starts.ts";

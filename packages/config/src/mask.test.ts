@@ -1,6 +1,6 @@
-import { parseConfig } from "@turnpike/config";
 import * as fc from "fast-check";
 import { expect, test } from "vitest";
+import { parseConfig } from "./load.ts";
 import { mask } from "./mask.ts";
 
 test("a secret is hidden as it is, in JSON and in a URL", async () => {

@@ -16,5 +16,5 @@ function patternOf(secrets: readonly string[]): RegExp {
   ]);
   // Longest first, so that a secret which starts with another is hidden whole.
   const ordered = [...new Set(spellings)].sort((a, b) => b.length - a.length);
-  return new RegExp(ordered.map((text) => text.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&")).join("|"), "g");
+  return new RegExp(ordered.map(RegExp.escape).join("|"), "g");
 }
