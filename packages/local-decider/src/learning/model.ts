@@ -1,4 +1,4 @@
-import { createHash } from "node:crypto";
+import { hash } from "node:crypto";
 import { deflateSync, inflateSync } from "node:zlib";
 import { describeError, TurnpikeError } from "@turnpike/contracts/error";
 import { z } from "zod";
@@ -78,7 +78,7 @@ export function parseDeciderModel(text: string): DeciderModel {
 }
 
 function versionOf(content: object): string {
-  return createHash("sha256").update(JSON.stringify(content)).digest("hex").slice(0, 12);
+  return hash("sha256", JSON.stringify(content)).slice(0, 12);
 }
 
 function pack(bytes: Uint8Array | Int8Array): string {

@@ -1,6 +1,7 @@
 import type { ToolErasure } from "@turnpike/contracts/erasure";
 import { type Memory, MemoryEvent } from "@turnpike/contracts/memory";
 import { addressKey, type Bus, checkFormat, ensureStream, FORMAT, isConflict, shred } from "@turnpike/log";
+import { LRUCache } from "lru-cache";
 
 const STREAM = "MEMORY";
 const CACHED_AUDIENCES = 200;
@@ -17,13 +18,13 @@ interface Fold {
 
 const EMPTY: Fold = { memories: new Map(), head: 0, events: 0 };
 
-/** By subject, least recently used first. */
-const caches = new WeakMap<Bus, Map<string, Fold>>();
+/** By subject. */
+const caches = new WeakMap<Bus, LRUCache<string, Fold>>();
 
 /** Makes the stream at its first use, and gives this process's cache of it. */
-async function openMemory(bus: Bus): Promise<Map<string, Fold>> {
+async function openMemory(bus: Bus): Promise<LRUCache<string, Fold>> {
   if (!caches.has(bus)) await ensureStream(bus.nats, { name: STREAM, subjects: ["tp.memory.*.*"] });
-  const cache = caches.get(bus) ?? new Map();
+  const cache = caches.get(bus) ?? new LRUCache({ max: CACHED_AUDIENCES });
   caches.set(bus, cache);
   return cache;
 }
@@ -77,9 +78,7 @@ export class MemoryStore {
     const cached = cache.get(this.#subject);
     let fold = cached && (await this.#catchUp(cached));
     if (!fold || fold.events !== (state.subjects?.[this.#subject] ?? 0)) fold = await this.#catchUp(EMPTY);
-    cache.delete(this.#subject);
     cache.set(this.#subject, fold);
-    for (const oldest of cache.keys()) if (cache.size > CACHED_AUDIENCES) cache.delete(oldest);
     return fold;
   }
 

@@ -1,3 +1,4 @@
+import { once } from "node:events";
 import { setTimeout as sleep } from "node:timers/promises";
 import {
   type ClientContext,
@@ -97,7 +98,7 @@ async function openSession(agent: ClientContext, cwd: string, prompt: Prompt): P
 
 /** Rejects when the agent has had its time to act on a cancellation. */
 async function ignored(signal: AbortSignal): Promise<never> {
-  if (!signal.aborted) await new Promise((resolve) => signal.addEventListener("abort", resolve));
+  if (!signal.aborted) await once(signal, "abort");
   await sleep(CANCEL_PATIENCE_MS, undefined, { ref: false });
   throw signal.reason;
 }
