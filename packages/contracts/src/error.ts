@@ -31,3 +31,9 @@ export class TurnpikeError extends Error {
 export function describeError(error: unknown): string {
   return error instanceof Error ? error.message : String(error);
 }
+
+/** The innermost cause of a network error, since fetch itself says only that it failed. */
+export function describeCause(error: unknown): string {
+  if (error instanceof AggregateError) return error.errors.map(describeCause).join("; ");
+  return error instanceof Error && error.cause ? describeCause(error.cause) : describeError(error);
+}

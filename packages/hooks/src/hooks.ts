@@ -1,6 +1,6 @@
 import { type Config, type Hook, matchesTool } from "@turnpike/config";
 import type { Failure } from "@turnpike/contracts/attempt";
-import { describeError } from "@turnpike/contracts/error";
+import { describeCause } from "@turnpike/contracts/error";
 import type { Message, ToolCall, ToolResult } from "@turnpike/contracts/message";
 import type { Address } from "@turnpike/log";
 import type { ServiceContext } from "@turnpike/service";
@@ -87,8 +87,7 @@ export class Hooks {
         if (answer.action === "modify") value = subject.modify(value, answer);
       } catch (error) {
         // The cause may name an internal host, so it is for the operator alone. A parser's would quote the answer.
-        const cause =
-          error instanceof SyntaxError ? "its answer is not JSON" : describeError((error as Error).cause ?? error);
+        const cause = error instanceof SyntaxError ? "its answer is not JSON" : describeCause(error);
         if (!signal?.aborted) this.#logger.warn({ hook: name, point, cause, ...origin }, "a hook failed");
         if (hook.guard) return { code: "hook_denied", message: `Denied, because the hook "${name}" failed.` };
       }

@@ -9,7 +9,7 @@ import {
 } from "@modelcontextprotocol/client";
 import { StdioClientTransport } from "@modelcontextprotocol/client/stdio";
 import { MAX_TOOL_TIMEOUT_MS, type McpServer } from "@turnpike/config";
-import { reasonOf } from "../reason.ts";
+import { describeCause } from "@turnpike/contracts/error";
 
 const MAX_MESSAGE_BYTES = 32 * 2 ** 20;
 const LAST_WORDS_CHARS = 1000;
@@ -20,7 +20,7 @@ export class ConnectionLost extends Error {
   readonly mayHaveRun: boolean;
 
   constructor(cause: unknown, mayHaveRun: boolean) {
-    super(reasonOf(cause), { cause });
+    super(describeCause(cause), { cause });
     this.mayHaveRun = mayHaveRun;
   }
 }
@@ -68,7 +68,9 @@ export class Connection {
       this.tools = (await this.#client.listTools(undefined, options)).tools;
     } catch (cause) {
       void this.close();
-      throw new Error(options.signal.aborted ? `it did not answer within ${timeout} ms` : reasonOf(cause), { cause });
+      throw new Error(options.signal.aborted ? `it did not answer within ${timeout} ms` : describeCause(cause), {
+        cause,
+      });
     }
     if (this.#settings.url) this.#client.onerror = () => void this.#checkAlive();
   }

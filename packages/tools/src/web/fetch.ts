@@ -1,7 +1,7 @@
 import { lookup } from "node:dns/promises";
 import { MIMEType } from "node:util";
+import { describeCause } from "@turnpike/contracts/error";
 import { Agent, fetch, type Response } from "undici";
-import { reasonOf } from "../reason.ts";
 import { type Output, textOutput } from "../tool.ts";
 import { guardedConnector, type Resolver } from "./guard.ts";
 import { pageText } from "./html.ts";
@@ -30,7 +30,7 @@ export async function fetchText(url: string, { privateHosts, signal, resolve }: 
     const notes = [!response.ok && `[HTTP ${response.status}]`, response.redirected && `[From ${response.url}]`];
     return textOutput([...notes, text].filter(Boolean).join("\n"), !response.ok);
   } catch (error) {
-    throw new Error(`Cannot fetch ${url}: ${reasonOf(error)}.`, { cause: error });
+    throw new Error(`Cannot fetch ${url}: ${describeCause(error)}.`, { cause: error });
   } finally {
     await dispatcher.destroy();
   }
