@@ -1,4 +1,4 @@
-export { explainRoute, route } from "./agents/route.ts";
+export { explainRoute, linkedIdentity, route } from "./agents/route.ts";
 export { linkedSessionIdOf, sessionIdOf } from "./agents/session-id.ts";
 export { unreachableRoutes } from "./agents/unreachable.ts";
 export { distinct, fixedDecision, hasTwoGroups, type NamedPlan } from "./models/candidates.ts";

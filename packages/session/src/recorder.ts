@@ -1,6 +1,5 @@
 import type { Failure } from "@turnpike/contracts/attempt";
-import type { Event } from "@turnpike/contracts/event";
-import { Status } from "@turnpike/contracts/event";
+import { type Event, Status } from "@turnpike/contracts/event";
 import type { Part, Role } from "@turnpike/contracts/message";
 import type { Node } from "@turnpike/contracts/node";
 import type { SessionState } from "@turnpike/contracts/state";

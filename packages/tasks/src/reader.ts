@@ -1,9 +1,8 @@
+import { addAbortListener } from "node:events";
 import { type Task, TaskState } from "@turnpike/contracts/task";
 import { type Address, addressKey, type Bus, isTombstone } from "@turnpike/log";
 import { LRUCache } from "lru-cache";
-
-/** Live news may be dropped, so a waiter also looks by itself. */
-const LOOK_AGAIN_MS = 2000;
+import { onCommits } from "./commits.ts";
 
 /** Reads tasks from NATS alone, so that delegation goes on while Postgres is down. */
 export class TaskReader {
@@ -26,20 +25,13 @@ export class TaskReader {
   async ended(address: Address, signal: AbortSignal): Promise<Task | undefined> {
     let news = Promise.withResolvers<void>();
     const look = () => news.resolve();
-    const stopListening = this.#bus.live.listen(address, { onCommit: look, onDelta() {} });
-    const timer = setInterval(look, LOOK_AGAIN_MS);
-    signal.addEventListener("abort", look);
-    try {
-      for (;;) {
-        news = Promise.withResolvers();
-        const task = await this.read(address);
-        if (task?.state !== TaskState.RUNNING || signal.aborted) return task;
-        await news.promise;
-      }
-    } finally {
-      signal.removeEventListener("abort", look);
-      clearInterval(timer);
-      stopListening();
+    using _commits = onCommits(this.#bus, address, look);
+    using _abort = addAbortListener(signal, look);
+    for (;;) {
+      news = Promise.withResolvers();
+      const task = await this.read(address);
+      if (task?.state !== TaskState.RUNNING || signal.aborted) return task;
+      await news.promise;
     }
   }
 

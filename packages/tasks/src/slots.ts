@@ -33,7 +33,7 @@ export class WorkerSlots {
   /** Every running task of the worker is among these. */
   async taskIds(tenant: string, worker: string): Promise<string[]> {
     const entry = await (await this.#open()).get(`${tenant}.${worker}`);
-    return Slots.decode(entry?.value ?? new Uint8Array()).slots.map(({ taskId }) => taskId);
+    return slotsIn(entry).map(({ taskId }) => taskId);
   }
 
   async #open() {
@@ -45,7 +45,7 @@ export class WorkerSlots {
     const store = await this.#open();
     for (;;) {
       const entry = await store.get(key);
-      const { slots } = Slots.decode(entry?.value ?? new Uint8Array());
+      const slots = slotsIn(entry);
       const first = slots.find((slot) => slot.taskId === id && slot.turn === turn);
       if (first && first.fingerprint !== fingerprint) return first;
       const others = slots.filter((slot) => slot !== first);
@@ -74,4 +74,8 @@ export class WorkerSlots {
       return task.turn === turn && task.state === TaskState.RUNNING && Date.now() < task.deadlineMs + UNSEEN_MS;
     });
   }
+}
+
+function slotsIn(entry: { value: Uint8Array } | null): Slot[] {
+  return entry ? Slots.decode(entry.value).slots : [];
 }

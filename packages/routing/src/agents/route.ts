@@ -121,7 +121,11 @@ function byDefault({ agents }: RoutingTable, origin: Origin): Choice {
 
 /** A thread has its own session even in a direct chat, and a group is never linked. */
 function identityOf({ identities }: RoutingTable, { channel, personId, threadId }: Origin): string {
-  if (!personId || threadId) return "";
-  const link = `${channel}:${personId}`;
+  return personId && !threadId ? linkedIdentity(identities, channel, personId) : "";
+}
+
+/** The person whom a platform's user is linked to, or nothing. */
+export function linkedIdentity(identities: RoutingTable["identities"], channel: string, userId: string): string {
+  const link = `${channel}:${userId}`;
   return Object.keys(identities).find((person) => identities[person]?.includes(link)) ?? "";
 }

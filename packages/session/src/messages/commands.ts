@@ -1,4 +1,3 @@
-import { Status } from "@turnpike/contracts/event";
 import { type Inbound, QueueMode, type Say } from "@turnpike/contracts/inbound";
 import { loadOf } from "../context/budget.ts";
 import { idleBudget, requestSummary } from "../context/summaries.ts";
@@ -97,7 +96,7 @@ function chooseModel(recorder: Recorder, messageId: string, name: string): void 
     recorder.reply(messageId, `This session uses ${state.settings?.plan || policy.agent.plan}. ${offer}`);
   else if (plan === undefined) {
     const message = `There is no plan or model ${JSON.stringify(name.slice(0, 100))}. ${offer}`;
-    recorder.decline(messageId, Status.REFUSED, { code: "bad_command", message });
+    recorder.refuse(messageId, "bad_command", message);
   } else {
     recorder.record("settingsChanged", { queueMode: QueueMode.UNSPECIFIED, ...state.settings, plan });
     recorder.reply(messageId, `From the next turn, this session uses ${plan || policy.agent.plan}.`);

@@ -16,8 +16,7 @@ export function askSideQuestion(recorder: Recorder, messageId: string, text: str
   const { state, policy } = recorder;
   if (policy.fault) recorder.decline(messageId, Status.FAILED, policy.fault);
   else if (state.sideQuestions.length >= MOST_AT_ONCE) {
-    const message = `${MOST_AT_ONCE} side questions are already running. Try again later.`;
-    recorder.decline(messageId, Status.REFUSED, { code: "queue_full", message });
+    recorder.refuse(messageId, "queue_full", `${MOST_AT_ONCE} side questions are already running. Try again later.`);
   } else recorder.record("sideQuestionAsked", { epoch: state.lastEpoch + 1, messageId, text });
 }
 

@@ -3,9 +3,7 @@ import { Status } from "@turnpike/contracts/event";
 import { othersAsking } from "../chat/askers.ts";
 import { isGroup } from "../context/prompt.ts";
 import type { Recorder } from "../recorder.ts";
-import { stopTurn } from "../turn/finalize.ts";
-
-const STOPPED = { code: "stopped", message: "The turn was stopped." };
+import { STOPPED, stopTurn } from "../turn/finalize.ts";
 
 /** In a group, each person stops only what is their own. */
 export function stop(recorder: Recorder, messageId: string, graceful: boolean): void {

@@ -5,7 +5,7 @@ import type { OutsideNews } from "@turnpike/contracts/task";
 import type { ToolJob, ToolOutcome } from "@turnpike/contracts/work";
 import type { Recorder } from "../recorder.ts";
 import { requestApproval } from "../turn/approvals.ts";
-import { completeTurn, failTurn, stopTurn } from "../turn/finalize.ts";
+import { completeTurn, failTurn, STOPPED, stopTurn } from "../turn/finalize.ts";
 import { runningTask } from "./worker.ts";
 
 // A task whose worker is an outside agent. Its turn has no steps: tool-executor runs all of it, as one job.
@@ -20,7 +20,7 @@ export function outsideJob(state: SessionState): ToolJob | undefined {
 
 /** An outside agent cannot be asked for a closing answer, so a graceful stop is a stop. */
 export function awaitOutside(recorder: Recorder, turn: Turn): void {
-  if (turn.closing) stopTurn(recorder, { code: "stopped", message: "The turn was stopped." });
+  if (turn.closing) stopTurn(recorder, STOPPED);
 }
 
 export function recordOutsideNews(recorder: Recorder, { turn, kind }: OutsideNews): void {

@@ -55,8 +55,9 @@ export function endApproval(
   recorder.record("approvalEnded", { number, verdict, approver, comment });
   if (!open) return;
   if (verdict === Verdict.EXPIRED) endCall(recorder, open, "Refused: nobody approved this call in time.", false);
-  if (verdict === Verdict.DENIED)
+  if (verdict === Verdict.DENIED) {
     endCall(recorder, open, `Refused: a person denied this call. ${comment}`.trim(), false);
+  }
 }
 
 export function withdrawApprovals(recorder: Recorder): void {

@@ -8,6 +8,8 @@ import { openStage } from "../stage.ts";
 import { endTask } from "../tasks/worker.ts";
 import { abandonCalls } from "./execute-tools.ts";
 
+export const STOPPED: Failure = { code: "stopped", message: "The turn was stopped." };
+
 // Phase 4: the three ways in which a turn ends. Each gives the turn's messages their one outcome.
 
 export function completeTurn(recorder: Recorder, nodeId: string): void {

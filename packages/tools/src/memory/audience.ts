@@ -1,7 +1,7 @@
 import type { Config } from "@turnpike/config";
 import type { ToolJob } from "@turnpike/contracts/work";
 import type { Address } from "@turnpike/log";
-import { linkedSessionIdOf, sessionIdOf } from "@turnpike/routing";
+import { linkedIdentity, linkedSessionIdOf, sessionIdOf } from "@turnpike/routing";
 
 /**
  * Names those who may be told what an agent learns in a session: one person, one group, or one API session.
@@ -11,8 +11,7 @@ export function audienceOf({ tenant, sessionId }: Address, job: ToolJob, identit
   const { agent, conversation, sender } = job;
   // A thread on Discord can be private to some of its channel's members.
   if (!conversation?.threadId || conversation.channel === "discord") return sessionId;
-  const link = `${conversation.channel}:${sender?.id}`;
-  const person = Object.keys(identities).find((name) => identities[name]?.includes(link));
+  const person = sender && linkedIdentity(identities, conversation.channel, sender.id);
   if (person && conversation.peerKind === "direct") return linkedSessionIdOf(tenant, agent, person);
   return sessionIdOf(tenant, agent, { ...conversation, threadId: "" });
 }

@@ -3,9 +3,7 @@ import type { Event } from "@turnpike/contracts/event";
 import type { ToolCall } from "@turnpike/contracts/message";
 import type { OutsideNews } from "@turnpike/contracts/task";
 import { type Address, type Bus, FORMAT } from "@turnpike/log";
-
-/** Live news may be dropped, so the log is also read unprompted. */
-const LOOK_AGAIN_MS = 2000;
+import { onCommits } from "@turnpike/tasks";
 
 /** One outside turn's link to its task's session: it tells what the agent does, and hears verdicts and the end. */
 export class TaskLog implements Disposable {
@@ -15,8 +13,7 @@ export class TaskLog implements Disposable {
   readonly #onEnd: () => void;
   /** By the call's id, and once the session has numbered its approval, by that too. */
   readonly #asked = new Map<string | number, (approved: boolean) => void>();
-  readonly #timer: NodeJS.Timeout;
-  readonly #stopListening: () => void;
+  readonly #commits: Disposable;
   #reading: Promise<unknown> = Promise.resolve();
   #after: number;
   #told = 0;
@@ -28,8 +25,7 @@ export class TaskLog implements Disposable {
     this.#turn = turn;
     this.#after = after;
     this.#onEnd = onEnd;
-    this.#timer = setInterval(this.#look, LOOK_AGAIN_MS);
-    this.#stopListening = bus.live.listen(address, { onCommit: this.#look, onDelta() {} });
+    this.#commits = onCommits(bus, address, this.#look);
     this.#look();
   }
 
@@ -51,8 +47,7 @@ export class TaskLog implements Disposable {
   }
 
   [Symbol.dispose](): void {
-    clearInterval(this.#timer);
-    this.#stopListening();
+    this.#commits[Symbol.dispose]();
   }
 
   /** A read that fails is made up for by the next. */

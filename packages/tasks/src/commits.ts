@@ -1,0 +1,15 @@
+import type { Address, Bus } from "@turnpike/log";
+
+const LOOK_AGAIN_MS = 2000;
+
+/** Calls `look` at each commit of a session. Live news may be dropped, so it also does so unprompted. */
+export function onCommits(bus: Bus, address: Address, look: () => void): Disposable {
+  const stopListening = bus.live.listen(address, { onCommit: look, onDelta() {} });
+  const timer = setInterval(look, LOOK_AGAIN_MS);
+  return {
+    [Symbol.dispose]() {
+      clearInterval(timer);
+      stopListening();
+    },
+  };
+}
