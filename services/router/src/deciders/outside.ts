@@ -6,7 +6,7 @@ import type { ServiceContext } from "@turnpike/service";
 import { openModels } from "@turnpike/service/models";
 import { callJudge, chat } from "./chat.ts";
 import { fitTo } from "./conversation.ts";
-import { extension } from "./extension.ts";
+import { custom } from "./custom.ts";
 import { DeciderFailure } from "./failure.ts";
 import { openAiDecisions } from "./openai-decisions.ts";
 import { openConnections, post } from "./post.ts";
@@ -16,7 +16,7 @@ import { systemOne } from "./system-one.ts";
 const PROTOCOLS: Record<string, Protocol> = {
   "system-one": systemOne,
   "openai-decisions": openAiDecisions,
-  custom: extension,
+  custom,
   chat,
 };
 

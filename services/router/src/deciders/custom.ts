@@ -21,7 +21,7 @@ const response = z.strictObject({
 });
 
 /** A team's own service. It is asked no questions: it picks the group, and its score is only recorded. */
-export const extension: Protocol = (named, _decider, request) => {
+export const custom: Protocol = (named, _decider, request) => {
   const { plan } = named;
   const stage = stageToScore(named, request);
   const { latest_user, prior_context, assessment_stage, history_partial } = stateOf(request);
