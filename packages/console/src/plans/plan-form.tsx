@@ -1,7 +1,7 @@
 import { Plus, X } from "lucide-react";
 import { useState } from "react";
 import { useProfile } from "../api/profile.ts";
-import { IconButton } from "../ui/controls.tsx";
+import { IconButton, Select } from "../ui/controls.tsx";
 import { words } from "../ui/format.ts";
 import { GroupEditor } from "./group-editor.tsx";
 import { changed, choicesOf, GROUPS, inMode, type Settings, settingsOf, textAt } from "./settings.ts";
@@ -127,28 +127,5 @@ function Categories({ settings, onChange }: FormProps) {
         </button>
       </div>
     </>
-  );
-}
-
-function Select({
-  label,
-  options,
-  value,
-  onChange,
-}: {
-  label: string;
-  options: readonly string[];
-  value: string;
-  onChange(value: string): void;
-}) {
-  return (
-    <label className="field">
-      {label}
-      <select value={value} onChange={({ target }) => onChange(target.value)}>
-        {[...new Set([...options, value])].map((option) => (
-          <option key={option}>{option}</option>
-        ))}
-      </select>
-    </label>
   );
 }

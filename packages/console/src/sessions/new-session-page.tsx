@@ -5,6 +5,7 @@ import { api } from "../api/clients.ts";
 import { useProfile } from "../api/profile.ts";
 import { Composer, type Written } from "../session/composer.tsx";
 import { sessionHref } from "../ui/address.ts";
+import { Select } from "../ui/controls.tsx";
 import { Page } from "../ui/page.tsx";
 import { Empty } from "../ui/states.tsx";
 
@@ -28,14 +29,7 @@ export function NewSessionPage() {
       {mayWrite && agents.length > 0 ? (
         <div className="card stack narrow">
           <div className="fields">
-            <label className="field">
-              Agent
-              <select value={agent} onChange={({ target }) => setAgent(target.value)}>
-                {agents.map((name) => (
-                  <option key={name}>{name}</option>
-                ))}
-              </select>
-            </label>
+            <Select label="Agent" options={agents} value={agent} onChange={setAgent} />
             <label className="field">
               Name (optional)
               <input value={session} onChange={({ target }) => setSession(target.value)} />

@@ -40,3 +40,24 @@ export function Segmented({ label, options, value, onChange }: SegmentedProps) {
     </div>
   );
 }
+
+interface SelectProps {
+  label: string;
+  options: readonly string[];
+  /** One that is not among the options is offered too. */
+  value: string;
+  onChange(value: string): void;
+}
+
+export function Select({ label, options, value, onChange }: SelectProps) {
+  return (
+    <label className="field">
+      {label}
+      <select value={value} onChange={({ target }) => onChange(target.value)}>
+        {[...new Set([...options, value])].map((option) => (
+          <option key={option}>{option}</option>
+        ))}
+      </select>
+    </label>
+  );
+}
