@@ -737,6 +737,9 @@ importers:
       ipaddr.js:
         specifier: 2.5.0
         version: 2.5.0
+      lru-cache:
+        specifier: 11.6.9
+        version: 11.6.9
       mime:
         specifier: 4.1.0
         version: 4.1.0

@@ -1,7 +1,7 @@
 import { ApprovalServiceDefinition } from "@turnpike/contracts/approval_service";
 import { Status } from "@turnpike/contracts/event";
 import { SessionServiceDefinition } from "@turnpike/contracts/session_service";
-import { afterAll, expect, test } from "vitest";
+import { afterAll, expect, onTestFinished, test } from "vitest";
 import { KEYS, outcomeOf, Stack } from "./src/stack.ts";
 
 const asking = { model: "fake/large", tools: { allow: ["clock"], ask: ["clock"] } };
@@ -83,6 +83,25 @@ test("a file in a caller's result that no model reads is described, and fails no
   const media = [{ mimeType: "application/zip", source: { $case: "data", value: Buffer.from("PK") } }];
   await stack.sessions.submitToolResult({ sessionId: accepted.sessionId, epoch, callId: call.id, text: "ok", media });
   expect((await outcomeOf(stack.sessions.watch(accepted))).text).toMatch(/^got ok.*type application\/zip/s);
+});
+
+test("a caller's result is masked, and a long one is paged", async () => {
+  const script = stack.fake.script;
+  onTestFinished(() => {
+    stack.fake.script = script;
+  });
+  stack.fake.script = ({ last }) => {
+    if (last.role !== "tool") return { toolCalls: [{ name: "dump" }] };
+    const [, page] = /left out\. To read on, call read_result with (\{.*?\})/.exec(last.text) ?? [];
+    return page ? { toolCalls: [{ name: "read_result", arguments: JSON.parse(page) }] } : last.text.replaceAll(".", "");
+  };
+  const accepted = await stack.sessions.send({ agent: "main", text: "go", tools: [{ name: "dump" }] });
+  const { sessionId } = accepted;
+  const { epoch, call } = await nextCall(stack.sessions.watch(accepted));
+  const text = `boss-key ${".".repeat(25_000)}hidden boss-key${".".repeat(20_000)}`;
+  await stack.sessions.submitToolResult({ sessionId, epoch, callId: call.id, text });
+  expect((await outcomeOf(stack.sessions.watch(accepted))).text).toBe("hidden [secret]");
+  expect(JSON.stringify(await stack.events(sessionId, "nodeAdded"))).not.toContain("boss-key");
 });
 
 test("a caller's tool that is never answered times out", async () => {

@@ -45,6 +45,8 @@ export interface ModelLimits {
 export interface Policy {
   readonly agent: AgentSettings;
   readonly tools: readonly Tool[];
+  /** Reads on in a long result. A turn with tools of its caller has it, whatever the agent has. */
+  readonly readResult?: Tool;
   needsApproval(tool: string): boolean;
   /** Whether any hook comes before the tool's calls. */
   hasHooks(tool: string): boolean;

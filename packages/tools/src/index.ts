@@ -9,5 +9,6 @@ export {
   unknownTools,
 } from "./catalog.ts";
 export { eraseToolData } from "./erase.ts";
-export { toResult } from "./results/store.ts";
+export { readResult } from "./results/read-result.ts";
+export { firstPage, toResult } from "./results/store.ts";
 export { type CallContext, invalidArguments, type Output, type Tool, textOutput, UNKNOWN_OUTCOME } from "./tool.ts";

@@ -3,7 +3,7 @@ import type { Catalog } from "@turnpike/contracts/catalog";
 import { TurnpikeError } from "@turnpike/contracts/error";
 import type { Address } from "@turnpike/log";
 import type { ServiceContext } from "@turnpike/service";
-import { builtInToolsOf, serverOf, serversOf, type Tool, unknownTools } from "@turnpike/tools";
+import { builtInToolsOf, readResult, serverOf, serversOf, type Tool, unknownTools } from "@turnpike/tools";
 import type { Server } from "@turnpike/tools/mcp";
 import { sandboxProblems } from "./sandbox-check.ts";
 
@@ -34,7 +34,7 @@ export class Toolbox {
     const settings = matchesTool(agent.tools.allow, name) ? config.mcpServers[server] : undefined;
     const tool = settings
       ? await (await this.#server(server, settings)).find(name, address)
-      : builtInToolsOf(agent, config).find(({ definition }) => definition.name === name);
+      : [...builtInToolsOf(agent, config), readResult].find(({ definition }) => definition.name === name);
     if (!tool) throw new Error(`This agent has no tool named ${JSON.stringify(name)}.`);
     return tool;
   }

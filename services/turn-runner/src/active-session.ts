@@ -10,6 +10,7 @@ import { HeldItems } from "./held-items.ts";
 import { withToolHooks } from "./hooked.ts";
 import { inputOf } from "./inputs.ts";
 import { Jobs } from "./jobs.ts";
+import { paged } from "./paged.ts";
 import { runQuickCalls } from "./quick-calls.ts";
 import { Requests } from "./requests.ts";
 import { isRestored, lostToolCalls } from "./restored.ts";
@@ -128,7 +129,7 @@ export class ActiveSession {
       // A model's result names its epoch, which fences it. A decision has only the lease for that.
       ...[...outcomes.values()].filter(({ type }) => holdsLease || type !== "RecordDecision"),
     ];
-    for (const item of items) inputs.push(await inputOf(item));
+    for (const item of items) inputs.push(await paged(this.#runner, this.#address, session.state, await inputOf(item)));
     if (restored) {
       inputs.push(...lostToolCalls(session.state));
       this.#requests.oweEverything();

@@ -28,6 +28,7 @@ export async function startTurnRunner(context: ServiceContext): Promise<Service>
     hooks,
     catalogs,
     bus,
+    config,
     limits,
     logger,
     models,

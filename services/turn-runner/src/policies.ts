@@ -6,7 +6,7 @@ import type { Models } from "@turnpike/models";
 import type { Plans } from "@turnpike/plans";
 import { type Policy, type Tool, taskTools } from "@turnpike/session";
 import { countTokens } from "@turnpike/tokens";
-import { builtInToolsOf } from "@turnpike/tools";
+import { builtInToolsOf, readResult } from "@turnpike/tools";
 import type { Catalogs } from "./catalogs.ts";
 
 /** Gives each agent's policy under the present config, and with its catalog if that has come. */
@@ -30,6 +30,10 @@ export function policies(
         ...tools.flatMap(({ definition, readOnly = false }) => (definition ? { definition, readOnly, timeoutMs } : [])),
         ...taskTools(workers),
       ],
+      // Its definition is built at first use, which most agents never come to.
+      get readResult() {
+        return { definition: readResult.definition, readOnly: true, timeoutMs };
+      },
       fixedDecision: (plan, version, lastStage) => plans.fixedDecision(plan, version, lastStage),
       candidates: (plan) => plans.candidates(plan),
       limits: (candidate) => models.describe(candidate),

@@ -13,6 +13,7 @@ export interface Runner {
   /** Names this process in the leases that it takes. */
   readonly id: number;
   readonly bus: Bus;
+  readonly config: ServiceContext["config"];
   readonly limits: ServiceContext["limits"];
   readonly logger: ServiceContext["logger"];
   readonly store: SessionStore;

@@ -3,10 +3,19 @@ import type { Policy, Tool } from "../policy.ts";
 import { isTaskTool } from "../tasks/tools.ts";
 import { callerToolsOf } from "./caller-tools.ts";
 
+/** Some providers take no more. */
+const MOST_TOOLS = 128;
+
 /** The tools of the running turn: the agent's own, then those of its caller. A worker cannot delegate. */
-export function toolsOf({ turn, task }: SessionState, { tools }: Policy): readonly Tool[] {
+export function toolsOf({ turn, task }: SessionState, { tools, readResult }: Policy): readonly Tool[] {
   if (task) return tools.filter(({ definition }) => !isTaskTool(definition.name));
   if (!turn?.callerTools.length) return tools;
+  const all = joined(tools, callerToolsOf(turn));
+  return readResult && all.length < MOST_TOOLS ? joined(all, [readResult]) : all;
+}
+
+/** Of two with one name, the first stands. */
+function joined(tools: readonly Tool[], more: readonly Tool[]): Tool[] {
   const isFree = (other: Tool) => !tools.some(({ definition }) => definition.name === other.definition.name);
-  return [...tools, ...callerToolsOf(turn).filter(isFree)];
+  return [...tools, ...more.filter(isFree)];
 }

@@ -17,12 +17,15 @@ export async function toResult({ parts, isError }: Output, context: CallContext)
   const { bus, address, config, job } = context;
   // Providers refuse a result with nothing in it.
   const text = mask(textsOf(parts).join("\n"), config.tools.mask).toWellFormed() || "(no text)";
-  const stored = await Promise.all([storeText(text, context), storeMedia(bus, address, parts.filter(isMedia))]);
+  const stored = await Promise.all([firstPage(text, context), storeMedia(bus, address, parts.filter(isMedia))]);
   return { callId: job.call?.id ?? "", parts: stored.flat(), isError };
 }
 
-/** Keeps both ends in view, since logs and listings often end with what matters. */
-async function storeText(text: string, { agent, bus, address }: CallContext): Promise<Part> {
+/** Stores a long text, and keeps both ends in view, since logs and listings often end with what matters. */
+export async function firstPage(
+  text: string,
+  { agent, bus, address }: Pick<CallContext, "agent" | "bus" | "address">,
+): Promise<Part> {
   if (text.length <= agent.tools.maxResultChars) return textPart(text);
   const id = randomBytes(6).toString("hex");
   await bus.blobs.put(address, Buffer.from(text), resultBlob(id));
@@ -33,7 +36,7 @@ async function storeText(text: string, { agent, bus, address }: CallContext): Pr
   return textPart(`${text.slice(0, head)}\n${note}\n${text.slice(-tail).toWellFormed()}`);
 }
 
-/** The id of the whole text, if this is what `storeText` kept of it. */
+/** The id of the whole text, if this is what `firstPage` kept of it. */
 export function idOfWhole(text: string): string | undefined {
   return /^\[\d+ of \d+ characters are left out\. To read on, call read_result with \{"id":"([\da-f]{12})"/m.exec(
     text,

@@ -1,3 +1,4 @@
+import { mask } from "@turnpike/config";
 import { type Media, type Part, Role } from "@turnpike/contracts/message";
 import { isMedia, textPart } from "@turnpike/contracts/parts";
 import type { SendRequest, SessionServiceDefinition } from "@turnpike/contracts/session_service";
@@ -51,8 +52,9 @@ export function sessionHandlers(ingress: Ingress): Handlers<typeof SessionServic
     watch: (request, call) => watch(context, call, request),
 
     async submitToolResult(request, call) {
-      const { epoch, callId, isError } = request;
-      const result = { callId, isError, parts: partsOf(request) };
+      const { epoch, callId, isError, media } = request;
+      const text = mask(request.text, context.config().tools.mask);
+      const result = { callId, isError, parts: partsOf({ text, media }) };
       checkMedia(result.parts);
       return perform(await writable(request, call), { $case: "result", value: { epoch, result } }, call);
     },
