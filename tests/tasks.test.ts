@@ -59,6 +59,16 @@ test("the parent goes on, and the result starts a turn in the session that asked
   await expect.poll(() => stack.events(sessionId, "turnFinished"), patiently).toHaveLength(5);
 });
 
+test("a result starts no turn on a branch that did not ask for it", async () => {
+  const { sessionId, id } = await delegated("slow job");
+  await stack.sessions.edit({ sessionId, nodeId: "n1", text: "never mind" });
+  await expect.poll(() => stack.events(sessionId, "turnFinished"), patiently).toHaveLength(2);
+  gate.resolve();
+  await expect.poll(() => stack.events(sessionId, "messageEnded"), patiently).toHaveLength(3);
+  expect(await stack.events(sessionId, "turnStarted")).toHaveLength(2);
+  expect((await tasks.get({ id })).result).toBe("did slow job");
+});
+
 test("a call that waits for a task gets the result, and no extra turn follows", async () => {
   const { sessionId, id } = await delegated("slow job");
   const waiting = stack.say(call("task_check", { task: id, wait_seconds: 600 }), { sessionId });

@@ -12,6 +12,9 @@ import type { ServiceContext } from "@turnpike/service";
 import { TaskReader } from "./reader.ts";
 import { WorkerSlots } from "./slots.ts";
 
+/** Only a request of the parent's own agent has it. */
+type AskedAt = Pick<Task, "parentNodeId">;
+
 function isTaskId(sessionId: string): boolean {
   return /^task-[\da-f]{32}$/.test(sessionId);
 }
@@ -33,8 +36,8 @@ export class Tasks {
     this.#slots = new WorkerSlots(context.bus, this.#reader);
   }
 
-  async submit(tenant: string, request: SubmitTaskRequest, sender?: Sender): Promise<Task> {
-    const { worker, text, idempotencyKey, parentId } = request;
+  async submit(tenant: string, request: SubmitTaskRequest & AskedAt, sender?: Sender): Promise<Task> {
+    const { worker, text, idempotencyKey, parentId, parentNodeId } = request;
     if (isTaskId(parentId)) {
       throw new TurnpikeError("invalid", "too_deep", "Delegation is one level deep, so a task cannot be a parent.");
     }
@@ -46,6 +49,7 @@ export class Tasks {
       worker,
       ...executor,
       parentId,
+      parentNodeId,
       turn: 1,
       fingerprint,
       firstFingerprint: fingerprint,
@@ -53,8 +57,9 @@ export class Tasks {
     return this.#assign(tenant, task, text, sender);
   }
 
-  async continue(tenant: string, { id, turn, text }: ContinueTaskRequest, sender?: Sender): Promise<Task> {
-    const last = await this.get(tenant, id);
+  async continue(tenant: string, request: ContinueTaskRequest & AskedAt, sender?: Sender): Promise<Task> {
+    const last = await this.get(tenant, request.id);
+    const { id, turn, text, parentNodeId = last.parentNodeId } = request;
     if (turn === 0 || turn > last.turn) throw overtaken(last);
     if (turn === last.turn && last.state === TaskState.RUNNING) {
       throw new TurnpikeError("conflict", "task_running", `Task ${id} is still running. Wait for it, or cancel it.`);
@@ -64,7 +69,7 @@ export class Tasks {
       const message = `Worker "${last.worker}" now has another executor than task ${id} began with. Submit a new task.`;
       throw new TurnpikeError("conflict", "worker_changed", message);
     }
-    const next = { ...last, turn: turn + 1, fingerprint: crc32(text), result: "", failure: undefined };
+    const next = { ...last, parentNodeId, turn: turn + 1, fingerprint: crc32(text), result: "", failure: undefined };
     return this.#assign(tenant, next, text, sender);
   }
 

@@ -8,10 +8,10 @@ import { describeTask, TASK_TOOLS, toolJobId, waitMsOf } from "@turnpike/session
 import type { Runner } from "./runner.ts";
 
 /** Carries out a call of a task tool, and answers it through the inbox unless the task's report will. */
-export async function delegate(runner: Runner, address: Address, job: ToolJob): Promise<void> {
+export async function delegate(runner: Runner, address: Address, job: ToolJob, parentNodeId: string): Promise<void> {
   const { call } = job;
   if (!call) return;
-  const result = await perform(runner, address, job, call).then(
+  const result = await perform(runner, address, job, call, parentNodeId).then(
     (task) => task && textResult(call.id, describeTask(task), false),
     (error: unknown) => {
       if (!(error instanceof TurnpikeError) || error.kind === "unavailable") throw error;
@@ -23,7 +23,13 @@ export async function delegate(runner: Runner, address: Address, job: ToolJob): 
   await runner.bus.inbox.push(address, { format: FORMAT, session: undefined, input });
 }
 
-async function perform(runner: Runner, address: Address, job: ToolJob, call: ToolCall): Promise<Task | undefined> {
+async function perform(
+  runner: Runner,
+  address: Address,
+  job: ToolJob,
+  call: ToolCall,
+  parentNodeId: string,
+): Promise<Task | undefined> {
   const { tasks } = runner;
   const { tenant, sessionId } = address;
   const given = parseArguments(call) ?? {};
@@ -37,12 +43,13 @@ async function perform(runner: Runner, address: Address, job: ToolJob, call: Too
     const [worker, { workers }] = [text("worker"), runner.policyOf(job.agent).agent];
     if (!workers.includes(worker))
       throw new TurnpikeError("forbidden", "unknown_worker", `Your workers: ${workers.join(", ")}.`);
-    return tasks.submit(tenant, { worker, text: text("text"), parentId: sessionId, idempotencyKey: toolJobId(job) });
+    const idempotencyKey = toolJobId(job);
+    return tasks.submit(tenant, { worker, text: text("text"), parentId: sessionId, parentNodeId, idempotencyKey });
   }
   const task = await tasks.get(tenant, text("task"), sessionId);
   if (call.name === TASK_TOOLS.continue) {
     const turn = Number.isInteger(given.turn) ? Math.max(0, Number(given.turn)) : 0;
-    return tasks.continue(tenant, { id: task.id, turn, text: text("text") });
+    return tasks.continue(tenant, { id: task.id, turn, text: text("text"), parentNodeId });
   }
   if (task.state !== TaskState.RUNNING) {
     // A report that is still on its way then gets there first, and does not start a turn of its own afterwards.

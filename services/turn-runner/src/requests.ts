@@ -70,7 +70,9 @@ export class Requests {
     const { bus, policyOf, tasks } = this.#runner;
     if (request.type === "RunTool") return bus.tools.push(this.#address, request.job, request.id);
     if (request.type === "Deliver") return bus.outbox.push(this.#address, request.reply, request.id);
-    if (request.type === "Delegate") return delegate(this.#runner, this.#address, request.job);
+    if (request.type === "Delegate") {
+      return delegate(this.#runner, this.#address, request.job, state.context.at(-1)?.id ?? "");
+    }
     if (request.type === "Report") return tasks.report(this.#address.tenant, request.task);
     const job = summaryJob(state, policyOf(state.info?.agent ?? ""), request.request);
     return bus.compactions.push(this.#address, job, request.id);

@@ -7,7 +7,7 @@ import { checkoutForEdit } from "../chat/edit.ts";
 import { overhear } from "../chat/overheard.ts";
 import { queueReply } from "../chat/replies.ts";
 import type { Recorder } from "../recorder.ts";
-import { answerWaitingCall, reportOf } from "../tasks/parent.ts";
+import { answerWaitingCall, isOnOtherBranch, reportOf } from "../tasks/parent.ts";
 import { answerApproval } from "../turn/approvals.ts";
 import { nameTaken, takeCallerResult } from "../turn/caller-tools.ts";
 import { stopTurn } from "../turn/finalize.ts";
@@ -111,7 +111,7 @@ function say(recorder: Recorder, message: Inbound, { parts, mode, tools }: Say):
 
 /** A report is never refused, and never disturbs a running turn. Those that wait together share the next one. */
 function takeReport(recorder: Recorder, message: Inbound, task: Task): void {
-  if (answerWaitingCall(recorder, task)) {
+  if (answerWaitingCall(recorder, task) || isOnOtherBranch(recorder.state, task)) {
     recordAdmission(recorder, message);
     recorder.reply(message.id, "");
     return;

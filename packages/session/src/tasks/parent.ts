@@ -1,5 +1,5 @@
 import { parseArguments, textOf } from "@turnpike/contracts/parts";
-import type { OpenCall } from "@turnpike/contracts/state";
+import type { OpenCall, SessionState } from "@turnpike/contracts/state";
 import { type Task, TaskState } from "@turnpike/contracts/task";
 import { shorten } from "../context/shorten.ts";
 import type { Recorder } from "../recorder.ts";
@@ -41,6 +41,19 @@ export function answerWaitingCall(recorder: Recorder, task: Task): boolean {
   );
   if (open) endCall(recorder, open, describeTask(task), false);
   return open !== undefined;
+}
+
+/** Whether an edit or a reset has put aside the node at which the task was asked for. */
+export function isOnOtherBranch({ context, summary }: SessionState, { parentNodeId }: Task): boolean {
+  if (!parentNodeId || context.some(({ id }) => id === parentNodeId)) return false;
+  // What came before the context is not known here, so a node of that time is taken to be part of it.
+  const oldest = context[0] ?? summary;
+  return !(oldest?.parentId && numberOf(parentNodeId) < numberOf(oldest.id));
+}
+
+/** Nodes are numbered in the order in which they were added. */
+function numberOf(nodeId: string): number {
+  return Number(nodeId.slice(1));
 }
 
 /** Answers a check with a report that is queued for a later turn, if there is one. */

@@ -14,8 +14,8 @@ function parent(setting) {
   const session = new Simulation(setting);
   session.policy.tools.push(...taskTools([{ name: "w", description: "" }]));
   session.say("go");
-  const report = (id, result = "done") => {
-    const value = Task.create({ id, turn: 1, state: TaskState.SUCCEEDED, result });
+  const report = (id, result = "done", parentNodeId = "") => {
+    const value = Task.create({ id, turn: 1, state: TaskState.SUCCEEDED, result, parentNodeId });
     return session.apply(session.inbound({ $case: "report", value }, { id: `${id}.1` }));
   };
   const check = (given) => {
@@ -31,6 +31,30 @@ test("reports pass a full queue, leave the running turn alone, and share the nex
   for (const id of ["a", "b", "b", "c"]) report(id);
   session.answer("first");
   expect(session.state.turn).toMatchObject({ number: 2, messageIds: ["a.1", "b.1", "c.1"] });
+});
+
+test.each([
+  ["nothing", true, () => {}],
+  ["an edit of a later message", true, (session) => session.apply(session.checkout("n4"))],
+  ["a summary", true, (session) => [session.say("/compact"), session.summarise("so far")]],
+  ["a way there and back", true, (session) => ["n2", "n8"].map((id) => session.apply(session.checkout(id)))],
+  [
+    "an edit of its own message",
+    false,
+    (session) => [session.apply(session.checkout("n2", true, "no")), session.answer("ok")],
+  ],
+  ["a reset", false, (session) => session.say("/new")],
+  ["a reset and a turn", false, (session) => [session.say("/new"), session.say("hi"), session.answer("ok")]],
+])("after %s, a report starts a turn: %s", (_, starts, happen) => {
+  const { session, report } = parent();
+  session.answer("first");
+  for (const text of ["delegate", "third", "fourth"]) {
+    session.say(text);
+    session.answer("ok");
+  }
+  happen(session);
+  const events = report("a", "done", "n4");
+  expect([only(events, "messageAdmitted").length, only(events, "turnStarted").length]).toEqual([1, starts ? 1 : 0]);
 });
 
 test("a check takes a report that is queued, so it starts no turn", () => {
