@@ -14,4 +14,5 @@ export * from "./sections/plans.ts";
 export * from "./sections/providers.ts";
 export * from "./sections/tools.ts";
 export type { AcpAgent, Worker } from "./sections/workers.ts";
-export { name as safeName, unknownName } from "./shapes.ts";
+export { name as safeName } from "./shapes.ts";
+export { unknownName } from "./unknown-name.ts";

@@ -1,5 +1,5 @@
-import { closest } from "fastest-levenshtein";
 import { z } from "zod";
+import { unknownName } from "./unknown-name.ts";
 
 /** An object whose unknown keys are errors that name the nearest known one. */
 export function section<Shape extends z.ZodRawShape>(shape: Shape) {
@@ -7,7 +7,7 @@ export function section<Shape extends z.ZodRawShape>(shape: Shape) {
   return z.strictObject(shape, {
     error: (issue) =>
       issue.code === "unrecognized_keys"
-        ? issue.keys.map((key) => `unknown key "${key}"; did you mean "${closest(key, known)}"?`).join(" ")
+        ? issue.keys.map((key) => unknownName("key", key, known)).join(" ")
         : undefined,
   });
 }
@@ -35,10 +35,4 @@ export interface Problem {
 
 export function describeProblem({ path, message }: Problem): string {
   return `${z.core.toDotPath(path) || "(top level)"}: ${message}`;
-}
-
-/** Says that `name` is none of `known`, and offers the nearest. */
-export function unknownName(what: string, name: string, known: readonly string[]): string {
-  const hint = known.length > 0 ? `did you mean "${closest(name, known)}"?` : "none is configured";
-  return `unknown ${what} "${name}"; ${hint}`;
 }

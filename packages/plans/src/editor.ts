@@ -153,7 +153,7 @@ export class PlanEditor {
     const configs = await this.#refresh();
     const seen = await this.#see(name, configs);
     if (seen.draft || seen.history.versions.length > 0) return checkRevision(seen, revision);
-    const message = configs.fault ?? unknownName("plan", name.slice(0, 80), this.#names(configs));
+    const message = configs.fault ?? unknownName("plan", name, this.#names(configs));
     throw new TurnpikeError("not_found", "unknown_plan", message);
   }
 

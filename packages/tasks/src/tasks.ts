@@ -151,11 +151,7 @@ export class Tasks {
     const { workers } = this.#context.config();
     const worker = workers[name];
     if (worker) return worker;
-    throw new TurnpikeError(
-      "not_found",
-      "unknown_worker",
-      unknownName("worker", name.slice(0, 100), Object.keys(workers)),
-    );
+    throw new TurnpikeError("not_found", "unknown_worker", unknownName("worker", name, Object.keys(workers)));
   }
 
   async #send(

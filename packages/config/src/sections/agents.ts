@@ -1,5 +1,6 @@
 import { z } from "zod";
-import { count, named, type Problem, section, unknownName } from "../shapes.ts";
+import { count, named, type Problem, section } from "../shapes.ts";
+import { unknownName } from "../unknown-name.ts";
 import { approval } from "./approval.ts";
 import type { Plans } from "./plans.ts";
 import { modelProblem, type Providers } from "./providers.ts";

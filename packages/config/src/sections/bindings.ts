@@ -1,5 +1,6 @@
 import { z } from "zod";
-import { name, named, type Problem, section, unknownName } from "../shapes.ts";
+import { name, named, type Problem, section } from "../shapes.ts";
+import { unknownName } from "../unknown-name.ts";
 import type { Agents } from "./agents.ts";
 
 /** Telegram's ids are often written as numbers. Discord's are too long for that, and would be rounded. */

@@ -1,5 +1,6 @@
 import { z } from "zod";
-import { count, describeProblem, name, named, type Problem, section, unknownName } from "../shapes.ts";
+import { count, describeProblem, name, named, type Problem, section } from "../shapes.ts";
+import { unknownName } from "../unknown-name.ts";
 import { modelProblem, type Providers } from "./providers.ts";
 
 /** Names for thresholds, from the least trust in the regular group to the most. */

@@ -1,5 +1,6 @@
 import { z } from "zod";
-import { count, named, section, unknownName } from "../shapes.ts";
+import { count, named, section } from "../shapes.ts";
+import { unknownName } from "../unknown-name.ts";
 
 const protocol = z.enum(["openai-chat", "openai-responses", "anthropic"]);
 const apiKey = z.string().trim();

@@ -1,5 +1,6 @@
 import { z } from "zod";
-import { count, named, type Problem, section, unknownName } from "../shapes.ts";
+import { count, named, type Problem, section } from "../shapes.ts";
+import { unknownName } from "../unknown-name.ts";
 import type { Agents } from "./agents.ts";
 import { approval } from "./approval.ts";
 import { textByName } from "./mcp-servers.ts";

@@ -1,0 +1,29 @@
+import { closest, distance } from "fastest-levenshtein";
+
+const LONGEST_QUOTED = 100;
+const MOST_LISTED = 20;
+
+/** Says that `name` is none of `known`. It offers the one that was probably meant, or else lists them. */
+export function unknownName(what: string, name: string, known: readonly string[]): string {
+  const quoted = name.slice(0, LONGEST_QUOTED);
+  return `unknown ${what} "${quoted}"; ${hintFor(quoted, known)}`;
+}
+
+function hintFor(name: string, known: readonly string[]): string {
+  if (known.length === 0) return "none is configured";
+  const alike = known.filter((other) => isAlike(name.toLowerCase(), other.toLowerCase()));
+  if (alike.length > 0) return `did you mean "${closest(name, alike)}"?`;
+  const more = known.length > MOST_LISTED ? ` and ${known.length - MOST_LISTED} more` : "";
+  return `expected one of ${known.slice(0, MOST_LISTED).join(", ")}${more}.`;
+}
+
+/** A slip in at most a third of the letters, the same letters in another order, or one name within the other. */
+function isAlike(one: string, other: string): boolean {
+  const [short, long] = one.length < other.length ? [one, other] : [other, one];
+  const sorted = (text: string) => [...text].sort().join("");
+  return (
+    distance(one, other) <= long.length / 3 ||
+    sorted(one) === sorted(other) ||
+    (short.length > 2 && long.includes(short))
+  );
+}
