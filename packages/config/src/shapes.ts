@@ -27,6 +27,8 @@ export function named<Entry extends z.ZodType>(entry: Entry) {
 
 export const count = z.int().positive();
 
+export const httpUrl = z.url({ protocol: /^https?$/, error: "expected an http or https address" });
+
 /** A fault that only shows when sections are read together, such as a name that refers to nothing. */
 export interface Problem {
   readonly path: readonly PropertyKey[];
@@ -35,4 +37,10 @@ export interface Problem {
 
 export function describeProblem({ path, message }: Problem): string {
   return `${z.core.toDotPath(path) || "(top level)"}: ${message}`;
+}
+/** Each item whose value an earlier one has too, with the first that has it. */
+export function* repeats<Item>(items: Iterable<Item>, read: (item: Item) => string): Iterable<[Item, first: Item]> {
+  for (const [first, ...later] of Map.groupBy(items, read).values()) {
+    if (first) for (const item of later) yield [item, first];
+  }
 }

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { name, named, type Problem, section } from "../shapes.ts";
+import { name, named, type Problem, repeats, section } from "../shapes.ts";
 import { unknownName } from "../unknown-name.ts";
 import type { Agents } from "./agents.ts";
 
@@ -46,12 +46,10 @@ export function* checkBindings(config: {
     if (config.agents[agentId]) continue;
     yield { path: ["bindings", index, "agentId"], message: unknownName("agent", agentId, Object.keys(config.agents)) };
   }
-  const owners = new Map<string, string>();
-  for (const [person, links] of Object.entries(config.identities)) {
-    for (const [index, link] of links.entries()) {
-      const owner = owners.get(link);
-      if (owner) yield { path: ["identities", person, index], message: `"${link}" already belongs to "${owner}"` };
-      owners.set(link, person);
-    }
+  const links = Object.entries(config.identities).flatMap(([person, own]) =>
+    own.map((link, index) => ({ person, link, index })),
+  );
+  for (const [{ person, link, index }, first] of repeats(links, ({ link }) => link)) {
+    yield { path: ["identities", person, index], message: `"${link}" already belongs to "${first.person}"` };
   }
 }

@@ -1,11 +1,10 @@
 import { z } from "zod";
-import { name, named, type Problem, section } from "../shapes.ts";
+import { httpUrl, name, named, type Problem, repeats, section } from "../shapes.ts";
 import { platformId } from "./bindings.ts";
 import { modelProblem, type Providers } from "./providers.ts";
 
 const secret = z.string().trim().min(1);
-const address = z.url({ protocol: /^https?$/, error: "expected an http or https address" });
-const apiRoot = (url: string) => address.transform((root) => root.replace(/\/+$/, "")).default(url);
+const apiRoot = (url: string) => httpUrl.transform((root) => root.replace(/\/+$/, "")).default(url);
 /** User ids, or "*" for anyone. */
 const people = z.array(platformId.refine((id) => !id.startsWith("@"), "expected a user's id; a name can change hands"));
 
@@ -91,11 +90,8 @@ export function* checkChannels(config: {
 }): Iterable<Problem> {
   const pathOf = (channel: string, id: string) => ["channels", channel, ...(id === "default" ? [] : ["accounts", id])];
   for (const [channel, accounts] of Object.entries(config.channels)) {
-    const owners = new Map<string, string>();
-    for (const [id, { token }] of Object.entries<ChatAccount>(accounts)) {
-      const owner = owners.get(token);
-      if (owner) yield { path: [...pathOf(channel, id), "token"], message: `is also the token of "${owner}"` };
-      owners.set(token, id);
+    for (const [[id], [owner]] of repeats(Object.entries<ChatAccount>(accounts), ([, { token }]) => token)) {
+      yield { path: [...pathOf(channel, id), "token"], message: `is also the token of "${owner}"` };
     }
   }
   for (const [id, { appToken, signingSecret }] of Object.entries(config.channels.slack)) {

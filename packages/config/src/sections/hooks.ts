@@ -1,12 +1,12 @@
 import { z } from "zod";
-import { count, named, type Problem, section } from "../shapes.ts";
+import { count, httpUrl, named, type Problem, section } from "../shapes.ts";
 import { unknownName } from "../unknown-name.ts";
 import type { Agents } from "./agents.ts";
 import { toolPatterns } from "./tools.ts";
 import type { Worker } from "./workers.ts";
 
 const hook = section({
-  url: z.url({ protocol: /^https?$/ }),
+  url: httpUrl,
   headers: z.record(z.string(), z.string()).default({}),
   on: z.array(z.enum(["beforeModel", "afterModel", "beforeTool", "approval", "afterTool"])).min(1),
   /** Empty means all, for both. */

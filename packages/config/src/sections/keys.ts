@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { name, named, type Problem, section } from "../shapes.ts";
+import { name, named, type Problem, repeats, section } from "../shapes.ts";
 
 export const keyRole = z.enum(["admin", "user", "viewer"]).default("user");
 
@@ -14,10 +14,7 @@ export const keys = named(
 export type Keys = z.output<typeof keys>;
 
 export function* checkKeys(config: { keys: Keys }): Iterable<Problem> {
-  const owners = new Map<string, string>();
-  for (const [key, { secret }] of Object.entries(config.keys)) {
-    const owner = owners.get(secret);
-    if (owner) yield { path: ["keys", key, "secret"], message: `is also the secret of "${owner}"` };
-    owners.set(secret, key);
+  for (const [[key], [owner]] of repeats(Object.entries(config.keys), ([, { secret }]) => secret)) {
+    yield { path: ["keys", key, "secret"], message: `is also the secret of "${owner}"` };
   }
 }

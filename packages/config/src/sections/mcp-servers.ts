@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { count, named, type Problem, section } from "../shapes.ts";
+import { count, httpUrl, named, type Problem, section } from "../shapes.ts";
 import { toolPatterns } from "./tools.ts";
 
 /** People write ports and switches without quotes. */
@@ -10,7 +10,7 @@ const mcpServer = section({
   args: z.array(z.string()).optional(),
   env: textByName.optional(),
   cwd: z.string().min(1).optional(),
-  url: z.url({ protocol: /^https?$/ }).optional(),
+  url: httpUrl.optional(),
   headers: textByName.optional(),
   /** Tools that may run again after a crash, besides those whose annotations say so. */
   repeatable: toolPatterns,

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { count, describeProblem, name, named, type Problem, section } from "../shapes.ts";
+import { count, describeProblem, httpUrl, name, named, type Problem, section } from "../shapes.ts";
 import { unknownName } from "../unknown-name.ts";
 import { modelProblem, type Providers } from "./providers.ts";
 
@@ -35,9 +35,10 @@ const call = {
 };
 const endpoint = {
   ...call,
-  url: z
-    .url({ protocol: /^https?$/, error: "expected an http or https address" })
-    .refine((url) => !/^[^/]*\/\/[^/?#]*@/.test(url), 'put credentials in "apiKey" or "headers", not before the host'),
+  url: httpUrl.refine(
+    (url) => !/^[^/]*\/\/[^/?#]*@/.test(url),
+    'put credentials in "apiKey" or "headers", not before the host',
+  ),
   apiKey: z.string().trim().optional(),
   headers: z.record(z.string(), z.string()).optional(),
 };

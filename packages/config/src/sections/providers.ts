@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { count, named, section } from "../shapes.ts";
+import { count, httpUrl, named, section } from "../shapes.ts";
 import { unknownName } from "../unknown-name.ts";
 
 const protocol = z.enum(["openai-chat", "openai-responses", "anthropic"]);
@@ -24,8 +24,7 @@ const model = section({
 export const providers = named(
   section({
     protocol: protocol.optional(),
-    baseUrl: z
-      .url({ protocol: /^https?$/, error: "expected an http or https address" })
+    baseUrl: httpUrl
       .refine((url) => !URL.parse(url)?.username, "put credentials in apiKey or headers, not in the address")
       .optional(),
     /** Several are tried in order. */
