@@ -37,6 +37,13 @@ test.each([
   expect(() => parseConfig({ providers, ...written })).toThrow(message);
 });
 
+test.each([
+  ["in Latin-1", Buffer.from('{ agents: { a: { model: "scripted/small", prompt: "café" } } }', "latin1"), /utf-8/],
+  ["with a section twice", "{ agents: {}, agents: {} }", /"agents" stands twice/],
+])("a file %s is refused, not misread", async (_, content, cause) => {
+  await expect(loadConfig(saved(content), {})).rejects.toThrow(cause);
+});
+
 test("a variable's value stays text, and $$ escapes one", () => {
   const { keys } = parseConfig({ keys: { k: { secret: "${S} $${S}" } } }, { S: '"}, $& ${T}' });
   expect(keys.k.secret).toBe('"}, $& ${T} ${S}');

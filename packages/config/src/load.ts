@@ -4,6 +4,7 @@ import { describeError, TurnpikeError } from "@turnpike/contracts/error";
 import JSON5 from "json5";
 import { resolvePaths } from "./paths.ts";
 import { reads, type ServiceName, standIn } from "./readers.ts";
+import { refuseRepeatedKey } from "./repeated-key.ts";
 import { type Config, crossCheck, schema } from "./schema.ts";
 import { secretsIn } from "./secrets.ts";
 import { describeProblem, type Problem } from "./shapes.ts";
@@ -13,7 +14,10 @@ export type Environment = Readonly<Record<string, string | undefined>>;
 /** Reads a JSON5 file without judging it. */
 export async function readJson5(file: string): Promise<unknown> {
   try {
-    return JSON5.parse(await readFile(file, "utf8"));
+    const text = new TextDecoder("utf-8", { fatal: true }).decode(await readFile(file));
+    const value: unknown = JSON5.parse(text);
+    refuseRepeatedKey(text);
+    return value;
   } catch (cause) {
     throw new TurnpikeError("invalid", "bad_config", `Cannot read ${file}: ${describeError(cause)}`, { cause });
   }
