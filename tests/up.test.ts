@@ -72,6 +72,18 @@ test.each([
   }
 });
 
+test("config check finds turnpike.json5, and warns of a provider that has no key", async () => {
+  const { dir, run } = await machine();
+  const plans = { auto: { mode: "difficulty", regular: ["scripted/small", "ollama/a"], primary: ["claude/b"] } };
+  await writeFile(join(dir, "turnpike.json5"), JSON.stringify({ plans, agents: { a: { model: "groq/c" } } }));
+  const { stdout, stderr } = await run("config", "check");
+  expect(stdout).toBe("turnpike.json5 is valid.\n");
+  expect(stderr.trim().split("\n")).toEqual([
+    expect.stringMatching(/"claude" cannot be called.*set ANTHROPIC_API_KEY/),
+    expect.stringMatching(/"groq" cannot be called.*set GROQ_API_KEY/),
+  ]);
+});
+
 test("config check reports a binding that can never match", async () => {
   const { dir, run } = await machine();
   const binding = { agentId: "a", match: { channel: "slack" } };

@@ -4,11 +4,16 @@ import { unreachableRoutes } from "@turnpike/routing";
 import { Command } from "commander";
 import JSON5 from "json5";
 import { type JsonOption, note, print, resultCommand } from "../output.ts";
+import { uncallableProviders } from "../uncallable.ts";
 
 export function command(): Command {
   return new Command("config")
     .description("check and convert config files")
-    .addCommand(resultCommand("check", "report every fault in a config file").argument("<file>").action(check))
+    .addCommand(
+      resultCommand("check", "report every fault in a config file")
+        .argument("[file]", "the config file", "turnpike.json5")
+        .action(check),
+    )
     .addCommand(
       resultCommand("import", "print an openclaw.json as a turnpike.json5, and list what it could not carry")
         .argument("<file>")
@@ -24,6 +29,7 @@ async function check(file: string, options: JsonOption): Promise<void> {
   }
   // Agents are often written before their bots exist, so a missing account is only a warning.
   for (const line of unreachableRoutes(config, accountsOf(config.channels))) note(line);
+  for (const line of uncallableProviders(config, process.env)) note(line);
   await checkTools(config);
   print(options, { valid: true }, () => `${file} is valid.`);
 }

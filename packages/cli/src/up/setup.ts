@@ -3,6 +3,8 @@ import { existsSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { type Config, type ConfigInput, type Environment, loadConfig, parseConfig, Reloading } from "@turnpike/config";
 import { providerFromEnvironment } from "@turnpike/models";
+import { note } from "../output.ts";
+import { uncallableProviders } from "../uncallable.ts";
 
 export interface LocalSetup {
   readonly config: Reloading<Config>;
@@ -31,7 +33,9 @@ export async function localSetup(file: string | undefined, data: string, env: En
   const chosen = file ?? (existsSync(DEFAULT_FILE) ? DEFAULT_FILE : undefined);
   if (chosen) {
     const load = async () => withKey(withWorkspaces(await loadConfig(chosen, env), data), key);
-    return { config: await Reloading.open([chosen], load), configFile: chosen, key };
+    const config = await Reloading.open([chosen], load);
+    for (const line of uncallableProviders(config.current(), env)) note(line);
+    return { config, configFile: chosen, key };
   }
   const model = providerFromEnvironment(env);
   const starter = model ? { agents: { main: { ...STARTER_AGENT, model } } } : SCRIPTED;
