@@ -218,6 +218,22 @@ describe.skipIf(!chromiumPath)("the console in Chromium", () => {
     expect(await page.locator(".markdown a").evaluateAll((links) => links.map(({ href }) => href))).toEqual([remote]);
   });
 
+  test("a stage stays beside the end of a long answer, whose right-to-left lines start at the right", async () => {
+    stack.fake.script = () => `${"line\n\n".repeat(80)}שלום!`;
+    const { sessionId } = await stack.say(SIMPLE, { session: "tall" });
+    const { page, sees } = await open(`/sessions/${sessionId}`);
+    await sees("Unrated");
+    const last = page.locator(".markdown p").last();
+    await last.scrollIntoViewIfNeeded();
+    expect((await page.locator(".stage").boundingBox()).y).toBeGreaterThan(0);
+    const gapAtRight = await last.evaluate((line) => {
+      const range = document.createRange();
+      range.selectNodeContents(line);
+      return line.getBoundingClientRect().right - range.getBoundingClientRect().right;
+    });
+    expect(gapAtRight).toBeLessThan(1);
+  });
+
   test("the trust slider replays as it moves", async () => {
     const { page, sees, press } = await open("/plans/auto/trust");
     await page.getByRole("slider").press("Home");
