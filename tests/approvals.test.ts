@@ -57,6 +57,16 @@ test("the CLI lists and denies a call, and the model reads the comment", async (
   );
 });
 
+test("the CLI shows the characters of a call that would hide or reorder others", async () => {
+  const { script } = stack.fake;
+  stack.fake.script = () => ({ toolCalls: [{ name: "clock", arguments: { to: "a\u202eb\u200b" } }] });
+  const { accepted, id } = await waitingTurn();
+  stack.fake.script = script;
+  expect((await stack.cli(["approval", "list"])).stdout).toContain('clock {"to":"a\\u{202e}b\\u{200b}"}');
+  await answer(KEYS.admin.secret, { id });
+  await outcomeOf(stack.sessions.watch(accepted));
+});
+
 test("expiry is a refusal", async () => {
   expect((await stack.say("clock", { agent: "hasty" })).text).toBe("got Refused: nobody approved this call in time.");
 });

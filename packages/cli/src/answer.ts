@@ -1,6 +1,6 @@
 import { TurnpikeError } from "@turnpike/contracts/error";
 import { Status } from "@turnpike/contracts/event";
-import { callsOf } from "@turnpike/contracts/parts";
+import { callsOf, visibleArguments } from "@turnpike/contracts/parts";
 import { Outcome, type Update } from "@turnpike/contracts/session_service";
 import { type JsonOption, note, plain, print } from "./output.ts";
 
@@ -33,7 +33,7 @@ export async function printAnswer(
       if (event?.$case !== "approvalRequested") continue;
       const { call, number } = event.value;
       endLine();
-      note(`(${call?.name} ${call?.arguments} waits: turnpike approval approve ${sessionId}.${number})`);
+      note(`(${call?.name} ${visibleArguments(call)} waits: turnpike approval approve ${sessionId}.${number})`);
     }
     if (!live) continue;
     if (kind?.$case === "text") {

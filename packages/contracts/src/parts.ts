@@ -42,6 +42,11 @@ export function parseArguments(call: ToolCall): Record<string, unknown> | undefi
   return parseObject(call.arguments.trim() || "{}");
 }
 
+/** For whoever approves a call. Characters that show as nothing, or reorder others, could make it look like another. */
+export function visibleArguments(call: ToolCall | undefined): string {
+  return (call?.arguments || "{}").replace(/[^\P{C}\n\t]/gu, (unseen) => `\\u{${unseen.codePointAt(0)?.toString(16)}}`);
+}
+
 /** Undefined unless the text is a JSON object. */
 export function parseObject(text: string): Record<string, unknown> | undefined {
   try {

@@ -1,5 +1,6 @@
 import { collect } from "@turnpike/client/pages";
 import { Approval, ApprovalServiceDefinition } from "@turnpike/contracts/approval_service";
+import { visibleArguments } from "@turnpike/contracts/parts";
 import { Outcome } from "@turnpike/contracts/session_service";
 import { Command } from "commander";
 import { api } from "../connection.ts";
@@ -24,7 +25,7 @@ function listCommand(): Command {
       const read = (pageToken: string) => api(ApprovalServiceDefinition).list({ agent, sessionId, limit, pageToken });
       const waiting = await collect(limit, read, (page) => page.approvals);
       const rows = waiting.map(({ id, agent, requester, deadlineMs, call }) => {
-        return [id, agent, requester?.id ?? "", time(deadlineMs), `${call?.name} ${call?.arguments}`];
+        return [id, agent, requester?.id ?? "", time(deadlineMs), `${call?.name} ${visibleArguments(call)}`];
       });
       print(options, waiting.map(Approval.toJSON), () =>
         table([["ID", "AGENT", "REQUESTER", "EXPIRES", "CALL"], ...rows]),

@@ -1,5 +1,6 @@
 import { useMutation, useQuery } from "@tanstack/react-query";
 import type { Approval } from "@turnpike/contracts/approval_service";
+import { visibleArguments } from "@turnpike/contracts/parts";
 import { Check, ShieldCheck, Wrench } from "lucide-react";
 import { Link } from "wouter";
 import { api } from "../api/clients.ts";
@@ -11,9 +12,6 @@ import { When } from "../ui/marks.tsx";
 import { Page } from "../ui/page.tsx";
 import { More, usePages } from "../ui/paged.tsx";
 import { Empty, Loaded, Problem } from "../ui/states.tsx";
-
-/** Characters that show as nothing, or reorder their neighbours, could make one call look like another. */
-const UNSEEN = /[^\P{C}\n\t]/gu;
 
 export const useApprovals = () =>
   usePages(["approvals"], (pageToken, signal) => api().approvals.list({ pageToken, limit: 50 }, signal), POLL_MS);
@@ -69,9 +67,7 @@ function ApprovalCard({ id, sessionId, agent, call, requester, deadlineMs }: App
           </p>
         </div>
       </div>
-      <pre className="verbatim">
-        {call?.arguments.replace(UNSEEN, (unseen) => `\\u{${unseen.codePointAt(0)?.toString(16)}}`)}
-      </pre>
+      <pre className="verbatim">{visibleArguments(call)}</pre>
       <Problem error={approve.error} />
       {mayWrite && (
         <div className="row end">

@@ -2,7 +2,7 @@ import type { ApprovalRequested } from "@turnpike/contracts/approval";
 import { type Event, Status, type TurnFinished } from "@turnpike/contracts/event";
 import { Role } from "@turnpike/contracts/message";
 import type { Node } from "@turnpike/contracts/node";
-import { resultsOf, textOf } from "@turnpike/contracts/parts";
+import { resultsOf, textOf, visibleArguments } from "@turnpike/contracts/parts";
 import { type Place, Reply, type ReplyEnded } from "@turnpike/contracts/reply";
 import type { SessionState } from "@turnpike/contracts/state";
 import type { Recorder } from "../recorder.ts";
@@ -86,7 +86,7 @@ function needsNotice({ chat, turn, queue, sideQuestions }: SessionState, { statu
 
 /** The model wrote the arguments, so the fence is longer than any that they hold. */
 function question({ number, call }: ApprovalRequested): string {
-  const written = call?.arguments || "{}";
+  const written = visibleArguments(call);
   const longest = (written.match(/`+/g) ?? []).reduce((most, { length }) => Math.max(most, length), 2);
   const fence = "`".repeat(longest + 1);
   return `Approval ${number}: may I run \`${call?.name}\`?\n\n${fence}\n${written}\n${fence}`;
