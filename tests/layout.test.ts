@@ -11,11 +11,11 @@ const packages = globSync("{packages,services}/*/package.json", { cwd: root }).m
     (source) => !/\.(test|fixture)\./.test(source),
   );
   const imports = sources.flatMap((source) =>
-    [...read(source).matchAll(/(?:from |import\()"([^"]+)"/g)].map(([, target]) =>
+    [...read(source).matchAll(/(?:from |import[ (])"([^"]+)"/g)].map(([, target]) =>
       target.startsWith(".") ? join(source, "..", target) : target,
     ),
   );
-  return { dir, name, uses: Object.keys(dependencies), imports, scripts };
+  return { dir, name, uses: Object.keys(dependencies), sources, imports, scripts };
 });
 const services = packages.filter(({ dir }) => dir.startsWith("services/")).map(({ name }) => name);
 
@@ -24,9 +24,18 @@ test("only the CLI, which starts them, depends on a service", () => {
   expect(users.map(({ name }) => name)).toEqual(["@turnpike/cli"]);
 });
 
+test("no service imports another", () => {
+  const importers = packages.filter(({ imports }) =>
+    imports.some((target) => services.some((name) => `${target}/`.startsWith(`${name}/`))),
+  );
+  expect(importers.map(({ name }) => name)).toEqual(["@turnpike/cli"]);
+});
+
 test("no package reaches into another's files", () => {
   const reaches = packages.flatMap(({ dir, imports }) =>
-    imports.filter((target) => /^(packages|services|tests|bench)\//.test(target) && !target.startsWith(`${dir}/`)),
+    imports.filter(
+      (target) => /^(packages|services|tests|bench|scripts)\//.test(target) && !target.startsWith(`${dir}/`),
+    ),
   );
   expect(reaches).toEqual([]);
 });
@@ -51,4 +60,10 @@ test.each(["session", "routing"])("%s is pure: it imports only the contracts and
   expect(
     imports.filter((target) => !target.startsWith(dir) && !/^(@turnpike\/contracts\/|node:crypto$)/.test(target)),
   ).toEqual([]);
+});
+
+test.each(["session", "routing"])("%s is pure: it uses no clock, randomness or network", (pure) => {
+  const { sources } = packages.find(({ name }) => name === `@turnpike/${pure}`);
+  const impure = /Date\.now|new Date\(\)|(performance|process)\.\w|\brandom\w*\(|\b(fetch|setTimeout|setInterval)\(/;
+  expect(sources.filter((source) => impure.test(read(source)))).toEqual([]);
 });

@@ -41,7 +41,9 @@ async function until(sessionId: string, event: Parameters<Stack["events"]>[1], c
 
 try {
   const { sessions } = stack;
-  const media = [{ mimeType: "image/png", source: { $case: "data", value: Buffer.from("pixels") } } as const];
+  const media = [
+    { mimeType: "image/png", fileName: "", source: { $case: "data", value: Buffer.from("pixels") } } as const,
+  ];
   const first = await stack.say("Grüße 👋", { session: "plain", media, idempotencyKey: "first" });
   const { sessionId } = first;
   await stack.say("Grüße 👋", { session: "plain", media, idempotencyKey: "first" });
