@@ -19,6 +19,7 @@ export { scan, walk } from "./scan.ts";
 export { purge, type Removal, shred } from "./shred.ts";
 export { storeMedia } from "./store-media.ts";
 export { ensureStream, isConflict, isFull, isRestoring, markRestoring, type Nats } from "./streams.ts";
+export { tellSession } from "./tell.ts";
 export { type Attributes, type Span, type Tracer, traced, within } from "./tracer.ts";
 export type { Stored } from "./wire.ts";
 export type { Delivery } from "./worker.ts";

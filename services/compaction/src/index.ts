@@ -1,6 +1,6 @@
 import { TurnpikeError } from "@turnpike/contracts/error";
 import type { SummaryJob } from "@turnpike/contracts/work";
-import { type Delivery, FORMAT } from "@turnpike/log";
+import { type Delivery, tellSession } from "@turnpike/log";
 import { openPlans } from "@turnpike/plans";
 import { DRAIN_MS, faultPoint, type Service, type ServiceContext } from "@turnpike/service";
 import { openModels } from "@turnpike/service/models";
@@ -25,7 +25,7 @@ export async function startCompaction(context: ServiceContext): Promise<Service>
     if (stopped.signal.aborted) return;
     faultPoint("compaction.after-model");
     const input = { $case: "summaryOutcome", value: { epoch, ...outcome } } as const;
-    await bus.inbox.push(address, { format: FORMAT, session: undefined, input });
+    await tellSession(bus, address, input);
     faultPoint("compaction.before-ack");
   }
 

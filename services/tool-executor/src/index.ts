@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import type { ToolJob } from "@turnpike/contracts/work";
-import { type Delivery, FORMAT, InFlight } from "@turnpike/log";
+import { type Delivery, InFlight, tellSession } from "@turnpike/log";
 import { DRAIN_MS, ERASE_TOOL_DATA, faultPoint, type Service, type ServiceContext } from "@turnpike/service";
 import { CATALOG, eraseToolData, QUICK_CALL } from "@turnpike/tools";
 import { Call, callKey, type Executor } from "./call.ts";
@@ -46,7 +46,7 @@ export async function startToolExecutor(context: ServiceContext): Promise<Servic
     // The result cannot be had again, so it is kept for as long as the turn waits.
     for (;;) {
       try {
-        await bus.inbox.push(address, { format: FORMAT, session: undefined, input });
+        await tellSession(bus, address, input);
         break;
       } catch (error) {
         if (Date.now() >= deadlineMs || bus.nats.connection.isClosed()) throw error;

@@ -3,7 +3,7 @@ import type { ToolCall } from "@turnpike/contracts/message";
 import { parseArguments, textResult } from "@turnpike/contracts/parts";
 import { type Task, TaskState } from "@turnpike/contracts/task";
 import type { ToolJob } from "@turnpike/contracts/work";
-import { type Address, FORMAT } from "@turnpike/log";
+import { type Address, tellSession } from "@turnpike/log";
 import { describeTask, TASK_TOOLS, toolJobId, waitMsOf } from "@turnpike/session";
 import type { Runner } from "./runner.ts";
 
@@ -20,7 +20,7 @@ export async function delegate(runner: Runner, address: Address, job: ToolJob, p
   );
   if (!result) return;
   const input = { $case: "toolOutcome", value: { epoch: job.epoch, result } } as const;
-  await runner.bus.inbox.push(address, { format: FORMAT, session: undefined, input });
+  await tellSession(runner.bus, address, input);
 }
 
 async function perform(

@@ -1,4 +1,4 @@
-import { type Bus, FORMAT } from "@turnpike/log";
+import { type Bus, tellSession } from "@turnpike/log";
 
 const TIMERS_AT_ONCE = 1000;
 
@@ -9,11 +9,7 @@ export function startTimers(bus: Bus, onError: (error: unknown) => void) {
     async (timer, delivery) => {
       const waitMs = Math.ceil(timer.dueMs - Date.now());
       if (waitMs > 0) return delivery.release(waitMs);
-      await bus.inbox.push(delivery.address, {
-        format: FORMAT,
-        session: undefined,
-        input: { $case: "wake", value: timer },
-      });
+      await tellSession(bus, delivery.address, { $case: "wake", value: timer });
     },
     onError,
   );

@@ -4,7 +4,7 @@ import type { Failure } from "@turnpike/contracts/attempt";
 import { Conversation } from "@turnpike/contracts/conversation";
 import type { Media } from "@turnpike/contracts/message";
 import { Place, type Reply } from "@turnpike/contracts/reply";
-import { type Address, addressKey, type Delivery, FORMAT, isDamage } from "@turnpike/log";
+import { type Address, addressKey, type Delivery, isDamage, tellSession } from "@turnpike/log";
 import { DRAIN_MS, faultPoint, type Service, type ServiceContext } from "@turnpike/service";
 import { REPLY_EXPIRED, REPLY_LIFETIME_MS } from "@turnpike/session";
 import { type Account, type Accounts, accountKey, isSameChat, sendKey } from "./account.ts";
@@ -39,7 +39,7 @@ export async function startOutbox(context: ServiceContext, accounts: Accounts, r
     if (failure) logger.warn({ ...address, reply: reply.number, ...failure }, "a reply could not be delivered");
     const { messageIds, maybeRepeated } = receipt.value;
     const value = { number: reply.number, failure, messageIds, maybeRepeated };
-    await bus.inbox.push(address, { format: FORMAT, session: undefined, input: { $case: "replyEnded", value } });
+    await tellSession(bus, address, { $case: "replyEnded", value });
   }
 
   async function attempt(reply: Reply, delivery: Delivery<Reply>, receipt: HeldReceipt): Promise<Progress> {

@@ -2,7 +2,7 @@ import { Verdict } from "@turnpike/contracts/approval";
 import type { Event } from "@turnpike/contracts/event";
 import type { ToolCall } from "@turnpike/contracts/message";
 import type { OutsideNews } from "@turnpike/contracts/task";
-import { type Address, type Bus, FORMAT } from "@turnpike/log";
+import { type Address, type Bus, tellSession } from "@turnpike/log";
 import { onCommits } from "@turnpike/tasks";
 
 /** One outside turn's link to its task's session: it tells what the agent does, and hears verdicts and the end. */
@@ -31,11 +31,7 @@ export class TaskLog implements Disposable {
 
   async tell(kind: OutsideNews["kind"]): Promise<void> {
     const input = { $case: "outsideNews", value: { turn: this.#turn, kind } } as const;
-    await this.#bus.inbox.push(
-      this.#address,
-      { format: FORMAT, session: undefined, input },
-      `news-${this.#turn}-${this.#told++}`,
-    );
+    await tellSession(this.#bus, this.#address, input, `news-${this.#turn}-${this.#told++}`);
   }
 
   /** The call's id must be new. */
