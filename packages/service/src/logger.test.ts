@@ -34,3 +34,10 @@ test("a line has no secret, nothing that a library attached to an error, and no 
     },
   ]);
 });
+
+test("a secret is hidden whole when it starts with another, and as a URL spells it", () => {
+  const lines = [];
+  const secrets = () => ["key-1234", "key-1234/more"];
+  createLogger({ level: "info", secrets, write: (line) => lines.push(line) }).info("key-1234/more ?k=key-1234%2Fmore");
+  expect(JSON.parse(lines[0]).msg).toBe("[secret] ?k=[secret]");
+});

@@ -1,3 +1,4 @@
+import { mask } from "@turnpike/config";
 import { destination, type Logger, pino, stdTimeFunctions } from "pino";
 
 export interface LoggerOptions {
@@ -12,8 +13,11 @@ export interface LoggerOptions {
 
 /** One JSON object a line. */
 export function createLogger({ level, service, secrets, write }: LoggerOptions): Logger {
-  const hide = (_: string, value: unknown) =>
-    typeof value === "string" ? secrets().reduce((text, secret) => text.replaceAll(secret, "[secret]"), value) : value;
+  const streamWrite = (line: string) => {
+    const hidden = secrets();
+    const hide = (_: string, value: unknown) => (typeof value === "string" ? mask(value, hidden) : value);
+    return `${JSON.stringify(JSON.parse(line), hide)}\n`;
+  };
   return pino(
     {
       level,
@@ -21,7 +25,7 @@ export function createLogger({ level, service, secrets, write }: LoggerOptions):
       timestamp: stdTimeFunctions.isoTime,
       formatters: { level: (label) => ({ level: label }) },
       serializers: { err: safeToLog },
-      hooks: { streamWrite: (line) => `${JSON.stringify(JSON.parse(line), hide)}\n` },
+      hooks: { streamWrite },
     },
     write ? { write } : destination({ fd: 2, sync: true }),
   );
