@@ -1,4 +1,4 @@
-import { describeError } from "@turnpike/contracts/error";
+import { describeCause } from "@turnpike/contracts/error";
 import { Gauge } from "prom-client";
 import type { ServiceContext } from "./service.ts";
 
@@ -49,7 +49,7 @@ async function checkServer(address: string): Promise<SyncReport> {
   } catch (error) {
     return {
       syncs: undefined,
-      text: `Cannot tell whether NATS syncs: ${describeError((error as Error).cause ?? error)}.`,
+      text: `Cannot tell whether NATS syncs: ${describeCause(error)}.`,
     };
   }
 }

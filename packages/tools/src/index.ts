@@ -11,4 +11,4 @@ export {
 export { eraseToolData } from "./erase.ts";
 export { readResult } from "./results/read-result.ts";
 export { firstPage, toResult } from "./results/store.ts";
-export { type CallContext, invalidArguments, type Output, type Tool, textOutput, UNKNOWN_OUTCOME } from "./tool.ts";
+export { type CallContext, invalidArguments, type Output, type Tool, textOutput } from "./tool.ts";

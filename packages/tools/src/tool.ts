@@ -18,8 +18,6 @@ export interface CallContext {
   onTimeout(outputSoFar: () => string): void;
 }
 
-export const UNKNOWN_OUTCOME = "Its outcome is unknown: it may or may not have taken effect.";
-
 export type Output = Omit<ToolResult, "callId">;
 
 export interface Tool {

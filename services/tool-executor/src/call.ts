@@ -5,16 +5,8 @@ import { textResult } from "@turnpike/contracts/parts";
 import type { ToolJob } from "@turnpike/contracts/work";
 import { type Address, addressKey, type Delivery } from "@turnpike/log";
 import { faultPoint, type ServiceContext } from "@turnpike/service";
-import { toolJobId } from "@turnpike/session";
-import {
-  type CallContext,
-  invalidArguments,
-  type Output,
-  type Tool,
-  textOutput,
-  toResult,
-  UNKNOWN_OUTCOME,
-} from "@turnpike/tools";
+import { toolJobId, UNKNOWN_OUTCOME } from "@turnpike/session";
+import { type CallContext, invalidArguments, type Output, type Tool, textOutput, toResult } from "@turnpike/tools";
 import { isAwaited } from "./awaited.ts";
 import type { Speeds } from "./speeds.ts";
 import type { Permit, Starts } from "./starts.ts";
@@ -145,7 +137,7 @@ function failed(error: unknown): Output {
   return textOutput(describeError(error), true);
 }
 
-export function argumentsOf({ call }: ToolJob): object {
+function argumentsOf({ call }: ToolJob): object {
   let input: unknown;
   try {
     input = JSON.parse(call?.arguments.trim() || "{}") ?? {};

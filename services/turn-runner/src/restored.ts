@@ -1,8 +1,7 @@
 import { textResult } from "@turnpike/contracts/parts";
 import type { SessionState } from "@turnpike/contracts/state";
 import type { Bus } from "@turnpike/log";
-import { type Input, requestsOf } from "@turnpike/session";
-import { UNKNOWN_OUTCOME } from "@turnpike/tools";
+import { type Input, requestsOf, UNKNOWN_OUTCOME } from "@turnpike/session";
 import type { Session } from "./session-store.ts";
 
 /** The session has not moved since a restore replaced the queues, so all that it had asked for is lost. */

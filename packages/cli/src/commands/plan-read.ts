@@ -4,7 +4,7 @@ import { type Change, type Draft, type PlanInfo, PlanServiceDefinition } from "@
 import type { Command } from "commander";
 import { api } from "../connection.ts";
 import { positiveInteger } from "../options.ts";
-import { type JsonOption, print, resultCommand, table } from "../output.ts";
+import { type JsonOption, print, resultCommand, table, time } from "../output.ts";
 
 export function readCommands(): Command[] {
   return [
@@ -58,7 +58,7 @@ async function history(name: string, options: JsonOption): Promise<void> {
   const { versions } = await api(PlanServiceDefinition).listVersions({ name });
   const row = ({ number, timeMs, author, source, restores }: PlanVersion) => [
     number,
-    `${new Date(timeMs).toISOString().slice(0, 19)}Z`,
+    time(timeMs),
     author || "(first start)",
     restores ? `version ${restores}` : source,
   ];

@@ -1,4 +1,4 @@
-import { createHash } from "node:crypto";
+import { hash } from "node:crypto";
 import { existsSync, renameSync, symlinkSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { TurnpikeError } from "@turnpike/contracts/error";
@@ -79,7 +79,7 @@ export function makersRelease(url: string): Source {
     async unpack(target, scratch) {
       const sums = await (await download("SHA256SUMS")).text();
       const archive = await (await download(`${name}.tar.gz`)).bytes();
-      if (!sums.includes(`${createHash("sha256").update(archive).digest("hex")}  ${name}.tar.gz`)) {
+      if (!sums.includes(`${hash("sha256", archive)}  ${name}.tar.gz`)) {
         throw new Error(`${name}.tar.gz does not match its published checksum`);
       }
       writeFileSync(join(scratch, "archive.tar.gz"), archive);

@@ -3,9 +3,9 @@ import { loadOf } from "../context/budget.ts";
 import { idleBudget, requestSummary } from "../context/summaries.ts";
 import type { Recorder } from "../recorder.ts";
 import { answerByCommand } from "../turn/approvals.ts";
+import { describeContext, describeStatus } from "./activity.ts";
 import { checkOut } from "./checkout.ts";
 import { parseQueueMode, QUEUE_MODE_NAMES, queueModeName, queueModeOf } from "./queue-mode.ts";
-import { describeContext, describeStatus } from "./reports.ts";
 import { askSideQuestion } from "./side-question.ts";
 import { stop } from "./stop.ts";
 

@@ -4,10 +4,8 @@ import type { Recorder } from "../recorder.ts";
 import { answerFromQueue, waitMsOf } from "../tasks/parent.ts";
 import { requestApproval, withdrawApprovals } from "./approvals.ts";
 import { askCaller } from "./caller-tools.ts";
-import { endCall, isRunning } from "./results.ts";
+import { endCall, isRunning, UNKNOWN_OUTCOME } from "./results.ts";
 import { toolsOf } from "./tools.ts";
-
-const UNKNOWN = "Its outcome is unknown: it may or may not have taken effect.";
 
 /**
  * Phase 3: sends out the step's calls in their order, read-only neighbours together. A call that has started is
@@ -23,7 +21,7 @@ export function executeTools(recorder: Recorder, turn: Turn, skipBecause: string
   const watching = running.find((open) => waitMsOf(open) > 0 && (skipBecause || open === late));
 
   if (watching) endCall(recorder, watching, "No result yet. It will arrive as a message.", false);
-  else if (late) endCall(recorder, late, `The tool did not answer in time. ${UNKNOWN}`, true);
+  else if (late) endCall(recorder, late, `The tool did not answer in time. ${UNKNOWN_OUTCOME}`, true);
   else if (!next) return;
   else if (skipBecause) drop(recorder, next, `Skipped: ${skipBecause}.`, false);
   else if (!tool) {
@@ -54,7 +52,9 @@ function drop(recorder: Recorder, open: OpenCall, text: string, isError: boolean
 export function abandonCalls(recorder: Recorder): void {
   withdrawApprovals(recorder);
   for (const open of recorder.state.turn?.calls ?? []) {
-    const text = isRunning(open) ? `Cancelled while it was running. ${UNKNOWN}` : "Skipped: the turn ended first.";
+    const text = isRunning(open)
+      ? `Cancelled while it was running. ${UNKNOWN_OUTCOME}`
+      : "Skipped: the turn ended first.";
     endCall(recorder, open, text, false);
   }
 }

@@ -4,6 +4,8 @@ import type { OpenCall, SessionState } from "@turnpike/contracts/state";
 import type { ToolOutcome } from "@turnpike/contracts/work";
 import type { Recorder } from "../recorder.ts";
 
+export const UNKNOWN_OUTCOME = "Its outcome is unknown: it may or may not have taken effect.";
+
 export function isRunning({ deadlineMs }: OpenCall): boolean {
   return deadlineMs > 0;
 }

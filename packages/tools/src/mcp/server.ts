@@ -3,8 +3,8 @@ import { AjvJsonSchemaValidator } from "@modelcontextprotocol/client/validators/
 import { type McpServer, matchesTool } from "@turnpike/config";
 import { describeError } from "@turnpike/contracts/error";
 import { type Address, addressKey } from "@turnpike/log";
-import { toolJobId } from "@turnpike/session";
-import { type CallContext, invalidArguments, type Output, type Tool, UNKNOWN_OUTCOME } from "../tool.ts";
+import { toolJobId, UNKNOWN_OUTCOME } from "@turnpike/session";
+import { type CallContext, invalidArguments, type Output, type Tool } from "../tool.ts";
 import { ConnectionLost } from "./connection.ts";
 import { outputOf } from "./content.ts";
 import { Pool } from "./pool.ts";

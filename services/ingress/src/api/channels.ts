@@ -4,12 +4,12 @@ import { textOf } from "@turnpike/contracts/parts";
 import type { Reply } from "@turnpike/contracts/reply";
 import type { Address, Bus } from "@turnpike/log";
 import { type Call, type Caller, type Handlers, requireRole } from "@turnpike/service";
-import { invalid } from "../errors.ts";
 import { existingSession } from "../hosted/destination.ts";
 import { outcomeOf } from "../hosted/outcome.ts";
 import { converse } from "../hosted/send.ts";
 import type { Ingress } from "../ingress.ts";
 import { administer } from "./audit.ts";
+import { parseNumberedId } from "./numbered-id.ts";
 
 export function channelHandlers({
   context,
@@ -38,11 +38,10 @@ export function channelHandlers({
 
     async resendReply({ id }, call) {
       requireRole(call.caller, "admin");
-      const [, sessionId, number] = /^(.+)\.(\d{1,9})$/.exec(id.trim()) ?? [];
-      if (!sessionId) throw invalid("A reply's id is its session's id, a dot and its number.");
+      const { sessionId, number } = parseNumberedId(id, "A reply's");
       const to = await existingSession(context, call.caller.tenant, sessionId);
       return administer(context, call.caller, { action: "delivery resend", target: id.trim() }, async () => {
-        const value = await failedReply(context.bus, to.address, Number(number));
+        const value = await failedReply(context.bus, to.address, number);
         return outcomeOf(converse(context, call, to, { $case: "resend", value }, `resend-${value.number}`));
       });
     },

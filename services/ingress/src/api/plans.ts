@@ -24,7 +24,7 @@ export function planHandlers({ context, plans }: Pick<Ingress, "context" | "plan
       if (seesConfig(caller)) return editor.get(name);
       const found = (await published()).find((plan) => plan.name === name);
       if (found) return found;
-      throw new TurnpikeError("not_found", "unknown_plan", unknownName("plan", name.slice(0, 80), plans.names()));
+      throw new TurnpikeError("not_found", "unknown_plan", unknownName("plan", name, plans.names()));
     },
     async listVersions({ name }, { caller }) {
       requireConfigAccess(caller);

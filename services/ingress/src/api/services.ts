@@ -27,18 +27,18 @@ import { tenantHandlers } from "./tenants.ts";
 
 /** The public API. */
 export function apiServices(ingress: Ingress): ApiService[] {
-  const services: ApiService[] = [];
-  services.push(apiService(SessionServiceDefinition, sessionHandlers(ingress)));
-  services.push(apiService(PlanServiceDefinition, planHandlers(ingress)));
-  services.push(apiService(RouteServiceDefinition, routeHandlers(ingress)));
-  services.push(apiService(EvidenceServiceDefinition, evidenceHandlers(ingress)));
-  services.push(apiService(AdminServiceDefinition, adminHandlers(ingress)));
-  services.push(apiService(ApprovalServiceDefinition, approvalHandlers(ingress)));
-  services.push(apiService(KeyServiceDefinition, keyHandlers(ingress)));
-  services.push(apiService(TaskServiceDefinition, taskHandlers(ingress)));
-  services.push(apiService(EventServiceDefinition, eventHandlers(ingress)));
-  services.push(apiService(TenantServiceDefinition, tenantHandlers(ingress)));
-  services.push(apiService(ChannelServiceDefinition, channelHandlers(ingress)));
-  services.push(apiService(ConsoleServiceDefinition, consoleHandlers(ingress)));
-  return services;
+  return [
+    apiService(SessionServiceDefinition, sessionHandlers(ingress)),
+    apiService(PlanServiceDefinition, planHandlers(ingress)),
+    apiService(RouteServiceDefinition, routeHandlers(ingress)),
+    apiService(EvidenceServiceDefinition, evidenceHandlers(ingress)),
+    apiService(AdminServiceDefinition, adminHandlers(ingress)),
+    apiService(ApprovalServiceDefinition, approvalHandlers(ingress)),
+    apiService(KeyServiceDefinition, keyHandlers(ingress)),
+    apiService(TaskServiceDefinition, taskHandlers(ingress)),
+    apiService(EventServiceDefinition, eventHandlers(ingress)),
+    apiService(TenantServiceDefinition, tenantHandlers(ingress)),
+    apiService(ChannelServiceDefinition, channelHandlers(ingress)),
+    apiService(ConsoleServiceDefinition, consoleHandlers(ingress)),
+  ];
 }

@@ -1,7 +1,7 @@
 import type { IncomingHttpHeaders } from "node:http";
 import { Purpose } from "@turnpike/contracts/event";
 import { Role } from "@turnpike/contracts/message";
-import { textOf } from "@turnpike/contracts/parts";
+import { parseObject, textOf } from "@turnpike/contracts/parts";
 import type { Prompt } from "@turnpike/protocols";
 import type { ModelExchange } from "../http/model-api.ts";
 
@@ -65,9 +65,5 @@ function idIn(header: string | string[] | undefined): string | undefined {
 
 /** These fields are the clients' own, and may come to hold anything. */
 function objectIn(json: unknown): Record<string, unknown> {
-  try {
-    return JSON.parse(String(json)) ?? {};
-  } catch {
-    return {};
-  }
+  return parseObject(String(json)) ?? {};
 }

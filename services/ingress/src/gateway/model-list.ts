@@ -30,7 +30,7 @@ export async function awaitPlan({ plans, config }: GatewayContext, name: string)
   const plan = plans.store.find(name, 0);
   if (plan) return plan;
   const known = [...plans.names(), ...Object.keys(config().agents).map((id) => AGENT_PREFIX + id)];
-  throw new TurnpikeError("not_found", "model_not_found", unknownName("model", name.slice(0, 100), known));
+  throw new TurnpikeError("not_found", "model_not_found", unknownName("model", name, known));
 }
 
 function planEntry(context: GatewayContext, name: string) {

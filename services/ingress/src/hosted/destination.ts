@@ -38,7 +38,7 @@ export async function namedSession(
   const agent = namedAgent || (await bus.procedures.call(ROUTE, RouteRequest.create({ tenant, conversation }))).agent;
   const { agents } = config();
   if (!agents[agent]) {
-    const message = unknownName("agent", agent.slice(0, 100), Object.keys(agents));
+    const message = unknownName("agent", agent, Object.keys(agents));
     throw new TurnpikeError("not_found", "unknown_agent", message);
   }
   return {
