@@ -29,6 +29,7 @@ const NAME_IN_USE = 10058;
 const WRONG_LAST_SEQUENCE = [10071, 10164];
 /** The account's limit, the server's, and the stream's or a write that the disk refused. */
 const OUT_OF_SPACE = [10002, 10023, 10047, 10077];
+const DISK_FULL = "no space left on device";
 
 export function hasCode(error: unknown, ...codes: number[]): boolean {
   return error instanceof JetStreamApiError && codes.includes(error.code);
@@ -39,9 +40,9 @@ export function isConflict(error: unknown): boolean {
   return hasCode(error, ...WRONG_LAST_SEQUENCE);
 }
 
-/** NATS has no room for the write. */
+/** NATS has no room for the write. Once the disk has refused one, other requests repeat its words under any code. */
 export function isFull(error: unknown): boolean {
-  return hasCode(error, ...OUT_OF_SPACE);
+  return hasCode(error, ...OUT_OF_SPACE) || (error instanceof JetStreamApiError && error.message.includes(DISK_FULL));
 }
 
 /**
