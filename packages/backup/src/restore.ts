@@ -76,7 +76,7 @@ async function clear(options: RestoreOptions): Promise<void> {
     const isLeftOver = streams.some(({ config }) => isRestoring(config));
     if (!options.replace && !isLeftOver && streams.some(({ state }) => state.messages > 0)) {
       const message =
-        "This NATS already holds Turnpike's data. Restore into an empty one, or pass --replace to delete it.";
+        "Turnpike's data is already there. Restore into an empty NATS or data folder, or pass --replace to delete it.";
       throw new TurnpikeError("conflict", "not_empty", message);
     }
     // The log goes last, so that whatever an interruption leaves is still marked.
