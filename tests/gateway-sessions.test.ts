@@ -289,6 +289,20 @@ describe("with several replicas", async () => {
     expect([models(), judged(), await endings(chat)]).toEqual(["small small small small", ["work"], ["completed"]]);
   });
 
+  test("a prompt with examples is continued on another replica, even if its answer repeats theirs", async () => {
+    fake.script = ({ last }) => (last.text === second.url ? "Yes." : "No.");
+    const chat = talk({ plan: "steady" });
+    const examples = [
+      { role: "user", content: "An example?" },
+      { role: "assistant", content: "Yes." },
+    ];
+    for (const url of [first, first, second.url]) await Object.assign(chat, { url, history: [...examples] }).say(url);
+    chat.url = first;
+    await chat.say("Sure?");
+    const parents = (await stack.events(chat.sessionId, "nodeAdded")).map(({ parentId }) => parentId);
+    expect(parents).toEqual(["", "n1", "", "n3", "", "n5", "n6", "n7"]);
+  });
+
   test("conversations that share a session run side by side, each on its own stage", async () => {
     const headers = named();
     const urls = [first, second.url];

@@ -78,12 +78,12 @@ async function relate({ journals }: GatewayContext, { plan, journal, history }: 
   const isFound = ({ kind }: Relation) => kind === "continued" || kind === "retry";
   const mayBeRated = plan.plan.decider !== undefined && hasNewInput(history);
   if (history.answered === 0 || (isFound(known) && !mayBeRated)) return known;
-  if (!plan.plan.decider && known.kind === "unrelated" && journal.foreignAnswer === history.digestOfLastAnswer()) {
+  if (!plan.plan.decider && known.kind === "unrelated" && journal.foreignHistory === history.digestOfAnswered()) {
     return known;
   }
   const search = async () => {
     await journal.catchUp(() => isFound(recognise(journal, history)));
-    if (!recognise(journal, history).from) journal.foreignAnswer = history.digestOfLastAnswer();
+    if (!recognise(journal, history).from) journal.foreignHistory = history.digestOfAnswered();
   };
   await journals.attend(search());
   return recognise(journal, history);

@@ -15,7 +15,6 @@ export class History {
   #sketch: string | undefined;
   #ofAnswered: string | undefined;
   #ofRequest: string | undefined;
-  #ofLastAnswer: string | undefined;
 
   constructor(messages: readonly Message[]) {
     this.messages = messages;
@@ -26,13 +25,6 @@ export class History {
   digestOfAnswered(): string {
     this.#ofAnswered ??= digest(this.#sketchOfAnswered());
     return this.#ofAnswered;
-  }
-
-  /** Empty if there is none. */
-  digestOfLastAnswer(): string {
-    const answer = this.messages[this.answered - 1];
-    this.#ofLastAnswer ??= answer ? digestOf(answer) : "";
-    return this.#ofLastAnswer;
   }
 
   /** Tells a retry from a request that says anything new. */

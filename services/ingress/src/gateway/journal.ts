@@ -29,8 +29,8 @@ export class Journal {
   #readUpTo = 0;
   #next: { entries: Entry[]; written: Promise<void> } | undefined;
   #idle: Promise<unknown> = Promise.resolve();
-  /** The digest of the last answer that the log was searched for in vain, as it is for the examples in a prompt. */
-  foreignAnswer = "";
+  /** The digest of the last history that the log was searched for in vain, as it is for the examples in a prompt. */
+  foreignHistory = "";
 
   constructor(log: Bus["log"], address: Address) {
     this.#log = log;

@@ -1,6 +1,6 @@
 import type { Bookmark } from "@turnpike/contracts/gateway";
 import { Role } from "@turnpike/contracts/message";
-import type { History } from "./history.ts";
+import { digestOf, type History } from "./history.ts";
 import type { Journal } from "./journal.ts";
 
 /** How a request stands to the ones before it. */
@@ -18,8 +18,9 @@ export function recognise(journal: Journal, history: History): Relation {
   const isStillFailed = failed && journal.find(({ stage }) => stage?.number === failed.stage?.number) === failed;
   if (isStillFailed) return { kind: "retry", from: failed };
 
-  const answer = history.digestOfLastAnswer();
-  if (!answer) return { kind: "unrelated" };
+  const lastAnswer = history.messages[history.answered - 1];
+  if (!lastAnswer) return { kind: "unrelated" };
+  const answer = digestOf(lastAnswer);
   const continued = journal.find((mark) => mark.answer === answer && mark.history === history.digestOfAnswered());
   if (continued) return { kind: "continued", from: continued };
   const rebuilt = journal.find((mark) => mark.answer === answer);

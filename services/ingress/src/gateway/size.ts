@@ -1,3 +1,4 @@
+import type { Message } from "@turnpike/contracts/message";
 import type { ModelInfo } from "@turnpike/models";
 import type { Prompt } from "@turnpike/protocols";
 import { byteLength, measureMessage, measureTools, type Ruler } from "@turnpike/session";
@@ -8,17 +9,29 @@ const USUAL_BYTES_PER_TOKEN = 4;
 /** A bound in bytes is good enough while it can be wrong by no more than this share of the request. */
 const TOLERANCE = 0.05;
 
-function measure({ messages, tools }: Prompt, ruler: Ruler): number {
-  return messages.reduce((sum, message) => sum + measureMessage(message, ruler), measureTools(tools, ruler));
+const LONG_MESSAGE_BYTES = 1024;
+/** A long history's messages are the same objects from one request to the next. */
+const knownBytes = new WeakMap<Message, number>();
+
+function bytesOf(message: Message): number {
+  const known = knownBytes.get(message);
+  if (known) return known;
+  const bytes = measureMessage(message, byteLength);
+  if (bytes > LONG_MESSAGE_BYTES) knownBytes.set(message, bytes);
+  return bytes;
 }
 
 /** The texts are counted as one, because the count of one long text is sampled and so stays quick. */
-export function countPrompt(prompt: Prompt): number {
+export function countPrompt({ messages, tools }: Prompt): number {
   const texts: string[] = [];
-  const frames = measure(prompt, (text) => {
+  const collect: Ruler = (text) => {
     texts.push(text);
     return 0;
-  });
+  };
+  const frames = messages.reduce(
+    (sum, message) => sum + measureMessage(message, collect),
+    measureTools(tools, collect),
+  );
   return frames + countTokens(texts.join(""));
 }
 
@@ -27,7 +40,10 @@ export function countPrompt(prompt: Prompt): number {
  * continues, so the tokenizer is needed only when neither shows which of the models it fits.
  */
 export function sizeOf(prompt: Prompt, models: readonly ModelInfo[], relation?: Relation) {
-  const bytes = measure(prompt, byteLength);
+  const bytes = prompt.messages.reduce(
+    (sum, message) => sum + bytesOf(message),
+    measureTools(prompt.tools, byteLength),
+  );
   const earlier = relation?.kind === "continued" && relation.from.promptBytes <= bytes ? relation.from : undefined;
   const counted = earlier?.promptTokens ?? 0;
   const unreported = bytes - (earlier?.promptBytes ?? 0);
