@@ -2,6 +2,15 @@
 groups:
   - name: turnpike
     rules:
+      # A service without replicas has no metrics, so no other rule would fire for it. This one forgets it after 6 hours.
+      - alert: TurnpikeServiceDown
+        expr: >-
+          count by (namespace, job) (last_over_time(turnpike_nats_up[6h]))
+          unless count by (namespace, job) (turnpike_nats_up)
+        for: 2m
+        labels: { severity: critical }
+        annotations:
+          summary: No replica of {{ $labels.job }} answers.
       - alert: TurnpikeCannotReachNats
         expr: turnpike_nats_up == 0
         for: 1m
