@@ -118,6 +118,14 @@ step("an upgrade to every option gives each secret only to its readers", () => {
   assert.equal(get("hpa,scaledobjects,podmonitors,prometheusrules,pvc").items.length, 6);
 });
 
+step("the sandbox takes only tool-executor out of the restricted profile", () => {
+  upgrade("--set", "sandbox.enabled=true");
+  assert.throws(checkPods, ({ stderr }: { stderr: string }) => {
+    assert.deepEqual(stderr.match(/(?<=pods ")[\w-]+(?=" is forbidden)/g), ["demo-turnpike-tool-executor"]);
+    return true;
+  });
+});
+
 step("a rollback brings the first release back", () => {
   run("helm", ["rollback", "demo", "1"]);
   assert.equal(workloads().length, 8);

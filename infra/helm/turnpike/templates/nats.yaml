@@ -103,8 +103,9 @@ spec:
             periodSeconds: 30
           lifecycle:
             # In lame duck mode a server hands over what it leads, and then its clients, before it exits.
+            # It ignores the SIGTERM that follows.
             preStop:
-              exec: { command: [sh, -c, "nats-server --signal ldm=/tmp/nats.pid && sleep 45"] }
+              exec: { command: [nats-server, --signal, ldm=/tmp/nats.pid] }
           resources: {{ toJson .Values.nats.resources }}
           {{- include "turnpike.container" . | nindent 10 }}
           volumeMounts:
