@@ -1,4 +1,4 @@
-// The agent calls a function of this program.
+// The agent calls a function of this program. It takes a real model: the scripted one calls only the clock.
 import { Turnpike } from "turnpike/client";
 
 const { sessions } = new Turnpike();

@@ -1,8 +1,10 @@
 import { execFile } from "node:child_process";
+import { createServer } from "node:http";
 import { join } from "node:path";
 import { promisify } from "node:util";
 import { Turnpike } from "@turnpike/client/client";
 import { freePort } from "@turnpike/testkit";
+import { listenOnLoopback, shutDown } from "@turnpike/testkit/loopback";
 import { afterAll, beforeEach, expect, test } from "vitest";
 import { startBalancer } from "./src/balancer.ts";
 import { KEYS, Stack } from "./src/stack.ts";
@@ -122,6 +124,24 @@ test("a refusal is thrown as it is, and a server that stays away in the end too"
   await expect(new Turnpike(away).ask({ text: "hi" }, AbortSignal.abort())).rejects.toMatchObject({
     name: "AbortError",
   });
+});
+
+test.for([
+  ["nats_unavailable", 2],
+  ["missing_commit", 2],
+  ["postgres_unavailable", 2],
+  ["storage_full", 1],
+])("after %s, a read is sent %i times, and a change without a key once", async ([code, times], { onTestFinished }) => {
+  const asked = [];
+  const server = createServer((request, response) => {
+    asked.push(request.url.split("/").at(-1));
+    response.writeHead(503).end(JSON.stringify({ error: { type: "unavailable", code, message: "Not now." } }));
+  });
+  onTestFinished(() => shutDown(server));
+  const { keys } = new Turnpike({ ...connection, url: await listenOnLoopback(server), maxRetries: 1 });
+  await expect(keys.list({})).rejects.toMatchObject({ code });
+  await expect(keys.create({})).rejects.toMatchObject({ code });
+  expect(asked).toEqual([...Array(times).fill("List"), "Create"]);
 });
 
 test.for([

@@ -10,16 +10,8 @@ const HEALTHY_MS = 30_000;
 
 /** The request was turned away before anything was done. */
 const TURNED_AWAY = new Set(["rate_limited", "overloaded"]);
-/** The request may have had its effect. */
-const INTERRUPTED = new Set([
-  "unreachable",
-  "draining",
-  "not_stored",
-  "no_outcome",
-  "service_unavailable",
-  "postgres_unavailable",
-  "projections_behind",
-]);
+/** Any other error of the kind `unavailable` passes by itself, but the request may have had its effect. */
+const NEEDS_OPERATOR = new Set(["storage_full", "newer_format", "no_database"]);
 
 /** The tries of one call. */
 export class Tries {
@@ -42,7 +34,8 @@ export class Tries {
     this.#signal?.throwIfAborted();
     if (!(error instanceof TurnpikeError)) throw error;
     const neverSent = neverConnected(error.cause);
-    if (!(neverSent || TURNED_AWAY.has(error.code) || (repeatable && INTERRUPTED.has(error.code)))) throw error;
+    const interrupted = error.kind === "unavailable" && !NEEDS_OPERATOR.has(error.code);
+    if (!(neverSent || TURNED_AWAY.has(error.code) || (repeatable && interrupted))) throw error;
     if (!neverSent && performance.now() - this.#startedAt > HEALTHY_MS) this.madeProgress();
     if (this.#failures >= this.#maxRetries) throw error;
     const backoffMs = Math.min(FIRST_DELAY_MS * 2 ** this.#failures++, LONGEST_DELAY_MS);

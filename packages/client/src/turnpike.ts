@@ -18,7 +18,7 @@ export type { Outcome, Update } from "@turnpike/contracts/session_service";
 export { Status, TurnpikeError };
 
 export interface Options extends Partial<Connection> {
-  /** Failures in a row that a call outlasts. The default, 15, takes 30 to 50 seconds. */
+  /** Failures in a row that a call outlasts. The default, 15, takes 25 to 50 seconds. */
   readonly maxRetries?: number;
 }
 
