@@ -5,7 +5,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { AdminServiceDefinition } from "@turnpike/contracts/admin_service";
 import { ConsoleServiceDefinition } from "@turnpike/contracts/console_service";
 import { type Replica, Stack } from "@turnpike/tests/stack";
-import { copyOf, inParallel } from "./src/history.ts";
+import { copyOf, inParallel, projected } from "./src/history.ts";
 import { inspectMachine } from "./src/machine.ts";
 import { memoryMb, pidsOf, printTable, timed, whole } from "./src/meter.ts";
 import { prose } from "./src/script.ts";
@@ -40,11 +40,6 @@ async function converse(store: Store, turns: number): Promise<string> {
   return sessionId;
 }
 
-/** A read gives up after a few seconds, and the projector may be further behind than that. */
-async function projected({ stack }: Store): Promise<void> {
-  while (!(await stack.sessions.list({ limit: 1 }).catch(() => undefined))) await sleep(1000);
-}
-
 /** Copies the commits of real turns, which is several times faster than running them. */
 async function fill(store: Store, sessions: number): Promise<void> {
   const { log } = await store.stack.bus();
@@ -58,7 +53,7 @@ async function fill(store: Store, sessions: number): Promise<void> {
   const eventsOf = (commits: typeof short) => commits.flatMap(({ commit }) => commit.events).length;
   record(store, "Sessions", sessions);
   record(store, "Events", OLD_SESSIONS * eventsOf(long) + (sessions - OLD_SESSIONS) * eventsOf(short));
-  await projected(store);
+  await projected(store.stack);
 }
 
 async function rebuild(store: Store): Promise<void> {
@@ -82,7 +77,7 @@ async function restart(store: Store): Promise<void> {
 }
 
 async function cpuPerTurn(store: Store, label: string, turns: number, work: () => Promise<unknown>): Promise<void> {
-  const { cpuMs } = await timed(() => work().then(() => projected(store)));
+  const { cpuMs } = await timed(() => work().then(() => projected(store.stack)));
   record(store, `${label}, CPU-ms`, cpuMs / turns);
 }
 

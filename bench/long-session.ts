@@ -2,6 +2,7 @@
 import { strictEqual } from "node:assert";
 import { Stack } from "@turnpike/tests/stack";
 import { countTokens } from "@turnpike/tokens";
+import { projected } from "./src/history.ts";
 import { inspectMachine } from "./src/machine.ts";
 import { printTable, spentCpuMs, whole } from "./src/meter.ts";
 import { median } from "./src/statistics.ts";
@@ -39,7 +40,7 @@ async function converse(session: string, turns: number, bytes = 200): Promise<nu
 
 /** Over Turnpike, NATS and Postgres, with the projections caught up. */
 async function cpuMs(): Promise<number> {
-  await stack.sessions.list({ limit: 1 });
+  await projected(stack);
   return spentCpuMs();
 }
 

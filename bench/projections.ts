@@ -7,7 +7,7 @@ import { Commit } from "@turnpike/contracts/event";
 import { EvidenceServiceDefinition } from "@turnpike/contracts/evidence_service";
 import { Role } from "@turnpike/contracts/message";
 import { Stack } from "@turnpike/tests/stack";
-import { created, type Events, inParallel, node, PLANS, stage, turn } from "./src/history.ts";
+import { created, type Events, inParallel, node, PLANS, projected, stage, turn } from "./src/history.ts";
 import { inspectMachine } from "./src/machine.ts";
 import { cpuMsByName } from "./src/processes.ts";
 import { median } from "./src/statistics.ts";
@@ -88,8 +88,7 @@ try {
     const ageMs = (1 - index / SESSIONS) * DAYS * 86_400_000;
     return append(randomUUID(), [created(`session ${index}`), ...stages.flat()], Date.now() - ageMs);
   });
-  // A read gives up after a few seconds, and the projector may be further behind than that.
-  while (!(await stack.sessions.list({}).catch(() => undefined))) await delay(1000);
+  await projected(stack);
 
   const report = () => evidence.getReport({ plan: "auto" });
   const replay = () => evidence.replay({ plan: "auto", trust: { $case: "threshold", value: 0.65 } });

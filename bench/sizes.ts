@@ -9,6 +9,7 @@ import { ConsoleServiceDefinition } from "@turnpike/contracts/console_service";
 import { turnpike } from "@turnpike/tests/process";
 import { KEYS, Stack } from "@turnpike/tests/stack";
 import { type Calls, obeyingScript } from "@turnpike/tests/tool-use";
+import { projected } from "./src/history.ts";
 import { inspectMachine } from "./src/machine.ts";
 import { printTable, residentMb, timed, whole } from "./src/meter.ts";
 import { chat, code, codingSession, nonLatin, regenerated, transcript } from "./src/transcripts.ts";
@@ -65,7 +66,7 @@ async function measure<Result>(label: string, work: () => Promise<Result>): Prom
   using _sampling = setInterval(sample, 100);
   const { result, wallMs, cpuMs } = await timed(work);
   sample();
-  const projecting = await timed(() => stack.sessions.list({ limit: 1 }));
+  const projecting = await timed(() => projected(stack));
   figures.set(label, [...(figures.get(label) ?? []), { wallMs, cpuMs: cpuMs + projecting.cpuMs, peakMb }]);
   console.error(`${label}: ${whole(wallMs)} ms`);
   return result;

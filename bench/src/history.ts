@@ -1,10 +1,12 @@
 // Synthetic events, for filling a log faster than turns could.
 import { ok } from "node:assert";
 import { randomBytes, randomUUID } from "node:crypto";
+import { TurnpikeError } from "@turnpike/contracts/error";
 import { type Commit, Purpose } from "@turnpike/contracts/event";
 import { Role } from "@turnpike/contracts/message";
 import { textPart } from "@turnpike/contracts/parts";
 import type { Bus, StoredCommit } from "@turnpike/log";
+import type { Stack } from "@turnpike/tests/stack";
 
 const CATEGORIES = ["code", "review", "writing"];
 const category = { when: "Some work", regular: ["fake/small"], primary: ["fake/large"] };
@@ -86,6 +88,14 @@ export async function* copyOf(
     previous = sequence;
     yield;
   }
+}
+
+/** Waits for the projector. A read gives up after a few seconds, and it may be further behind than that. */
+export async function projected(stack: Stack): Promise<void> {
+  await stack.sessions.list({ limit: 1 }).catch((error: unknown) => {
+    if (!(error instanceof TurnpikeError && error.code === "projections_behind")) throw error;
+    return projected(stack);
+  });
 }
 
 /** Runs `count` jobs, 32 at a time. */
