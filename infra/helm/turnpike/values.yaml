@@ -86,7 +86,7 @@ nats:
   # For a NATS of your own: a Secret with the key NATS_URL, and each server's monitoring address as host:port.
   urlSecret: ""
   monitors: []
-  # KEDA asks for the queues of this account.
+  # KEDA asks for the queues of this account, on a NATS of your own.
   account: $G
 
 postgres:

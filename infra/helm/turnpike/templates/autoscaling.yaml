@@ -37,7 +37,7 @@ spec:
         {{- else }}
         natsServerMonitoringEndpoint: {{ first $.Values.nats.monitors | required "To scale on a queue, set nats.monitors." | quote }}
         {{- end }}
-        account: {{ quote $.Values.nats.account }}
+        account: {{ ternary "turnpike" $.Values.nats.account $.Values.nats.bundled | quote }}
         stream: {{ get $queues $service | required (printf "%s has no queue to scale on. Use the mode cpu." $service) }}
         consumer: workers
         lagThreshold: {{ int $scaling.queueItems | quote }}

@@ -1,4 +1,5 @@
 {{- define "turnpike.natsConfig" -}}
+{{- $megabytes := mul (regexFind "^[0-9]+" .Values.nats.size | atoi) (get (dict "Mi" 1 "Gi" 1024 "Ti" 1048576) (regexFind "[MGT]i$" .Values.nats.size)) -}}
 server_name: $POD_NAME
 http_port: 8222
 max_payload: 8MB
@@ -6,7 +7,13 @@ lame_duck_grace_period: 10s
 lame_duck_duration: 30s
 
 # The server parses a variable's value, so these carry their own quotes or brackets.
-authorization { user: turnpike, password: $QUOTED_PASSWORD }
+accounts {
+  turnpike {
+    users: [{ user: turnpike, password: $QUOTED_PASSWORD }]
+    # Three quarters of each of the three volumes. At this limit erasing makes room; on a full disk it cannot.
+    jetstream { max_file: {{ div (mul $megabytes 9) 4 }}MB }
+  }
+}
 cluster {
   name: turnpike
   port: 6222
@@ -20,9 +27,8 @@ jetstream {
   store_dir: "/data"
   # Without `always`, a server acknowledges a write up to two minutes before it is on disk.
   sync_interval: always
-  # Three quarters of the volume. At this limit erasing makes room; on a disk that is full it cannot.
-  {{- $megabytes := mul (regexFind "^[0-9]+" .Values.nats.size | atoi) (get (dict "Mi" 1 "Gi" 1024 "Ti" 1048576) (regexFind "[MGT]i$" .Values.nats.size)) }}
-  max_file_store: {{ div (mul $megabytes 3) 4 }}MB
+  # A cluster that reaches this limit stops answering, so the account's comes first.
+  max_file_store: {{ div (mul $megabytes 9) 10 }}MB
 }
 {{- end }}
 
