@@ -1,3 +1,4 @@
+import { mask } from "@turnpike/config";
 import type { Endpoint } from "./endpoint.ts";
 import type { AttemptError } from "./errors.ts";
 
@@ -9,11 +10,8 @@ export function withKeyName(detail: string, { keyName }: Endpoint): string {
 
 /** Providers quote the key that they refuse. */
 export function detailOf(error: AttemptError, { apiKey, headers, url, address }: Endpoint): string {
-  const secrets = [apiKey, ...Object.values(headers), ...url.searchParams.values()];
-  let text = error.message;
-  for (const secret of secrets) if (secret && secret.length > 5) text = text.replaceAll(secret, "[hidden]");
-  return `${text
-    .slice(0, maxDetail)
-    .replace(/[\s\0]+/g, " ")
-    .toWellFormed()} (at ${address})`;
+  const values = [apiKey ?? "", ...Object.values(headers), ...url.searchParams.values()];
+  const secrets = values.filter(({ length }) => length > 5);
+  const text = mask(error.message, secrets).slice(0, maxDetail);
+  return `${text.replace(/[\s\0]+/g, " ").toWellFormed()} (at ${address})`;
 }

@@ -143,7 +143,7 @@ test("exhaustion lists every attempt with its address and cause, and never a key
     code: "auth",
     message:
       `No model answered. down/m: network, connect ECONNREFUSED 127.0.0.1:${port} (at http://127.0.0.1:${port}/v1); ` +
-      `wrong/small: auth, HTTP 401: Incorrect API key provided: [hidden] (at ${fake.baseUrl})`,
+      `wrong/small: auth, HTTP 401: Incorrect API key provided: [secret] (at ${fake.baseUrl})`,
   });
 });
 
