@@ -24,7 +24,7 @@ const WORDS =
   что поставщики опоздали бюджет нужно пересмотреть заказ возврат リリース は 来週 に 延期 されました 확인해 주세요 الطلب
   تأخر الشحن 🙂`.split(/\s+/);
 
-export const english = writerOf(files("docs/*.md").replace(/[ -]{2,}/g, " "));
+const english = writerOf(files("docs/*.md").replace(/[ -]{2,}/g, " "));
 export const code = writerOf(files("services/*/src/*.ts"));
 export const nonLatin = writerOf(
   Array.from({ length: 100_000 }, (_, at) => WORDS[crc32(`${at}`) % WORDS.length]).join(""),

@@ -12,10 +12,10 @@ import {
   connectBus,
   connectNats,
   ensureStream,
-  FORMAT,
   isRestoring,
   LOG_STREAM,
   markRestoring,
+  tellSession,
 } from "@turnpike/log";
 import { readEntries } from "./file.ts";
 import type { Contents } from "./inspect.ts";
@@ -50,11 +50,7 @@ export async function restoreBackup(contents: Contents, options: RestoreOptions)
     };
     await audited(bus.control, action, async () => {
       for (const address of unfinished) {
-        await bus.inbox.push(address, {
-          format: FORMAT,
-          session: undefined,
-          input: { $case: "wake", value: { dueMs: 0 } },
-        });
+        await tellSession(bus, address, { $case: "wake", value: { dueMs: 0 } });
       }
     });
     await markRestoring(bus.nats, LOG_STREAM, false);

@@ -1,6 +1,6 @@
 import { hash } from "node:crypto";
-import type { ProtocolName, Providers } from "@turnpike/config";
-import { type Environment, hostFrom, keyFrom, wellKnown } from "./well-known.ts";
+import type { Environment, ProtocolName, Providers } from "@turnpike/config";
+import { hostFrom, keyFrom, wellKnown } from "./well-known.ts";
 
 /** A provider with its config entry, environment variables and defaults applied. */
 export interface Endpoint {

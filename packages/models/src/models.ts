@@ -1,5 +1,5 @@
 import type { KV } from "@nats-io/kv";
-import type { Config, Providers } from "@turnpike/config";
+import type { Config, Environment, Providers } from "@turnpike/config";
 import type { Candidate } from "@turnpike/contracts/attempt";
 import { modelName } from "@turnpike/contracts/candidates";
 import { Agent } from "undici";
@@ -11,7 +11,6 @@ import { Health } from "./health.ts";
 import { Relay } from "./relay.ts";
 import { scripted } from "./scripted.ts";
 import { resolveTarget, type Target, type Unusable } from "./target.ts";
-import type { Environment } from "./well-known.ts";
 
 export interface Models {
   /** A model's limits, price and abilities. Cached. */

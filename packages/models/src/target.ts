@@ -1,8 +1,7 @@
-import type { Providers } from "@turnpike/config";
+import type { Environment, Providers } from "@turnpike/config";
 import type { Candidate } from "@turnpike/contracts/attempt";
 import { describeModel, type ModelInfo } from "./catalog/describe.ts";
 import { type Endpoint, keysOf, resolveEndpoint } from "./endpoint.ts";
-import type { Environment } from "./well-known.ts";
 
 /** A model at an endpoint. */
 export interface Target {

@@ -1,6 +1,4 @@
-import type { ProtocolName, wellKnownProviders } from "@turnpike/config";
-
-export type Environment = Readonly<Record<string, string | undefined>>;
+import type { Environment, ProtocolName, wellKnownProviders } from "@turnpike/config";
 
 export interface WellKnown {
   readonly baseUrl: string;

@@ -1,5 +1,5 @@
-import type { Providers } from "@turnpike/config";
-import { type Environment, wellKnown } from "../well-known.ts";
+import type { Environment, Providers } from "@turnpike/config";
+import { wellKnown } from "../well-known.ts";
 import { type Entry, efforts, type Price } from "./entry.ts";
 import snapshot from "./snapshot.json" with { type: "json" };
 
