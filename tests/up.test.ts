@@ -84,6 +84,14 @@ test("config check finds turnpike.json5, and warns of a provider that has no key
   ]);
 });
 
+test("config check reports a plan's trained model that is missing", async () => {
+  const { dir, run } = await machine();
+  const auto = { mode: "difficulty", regular: ["scripted/small"], primary: ["scripted/large"], decider: "ours" };
+  const deciders = { ours: { protocol: "local", file: "absent.json" } };
+  await writeFile(join(dir, "turnpike.json5"), JSON.stringify({ plans: { auto }, deciders }));
+  expect(await run("config", "check")).toMatchObject({ code: 1, stderr: expect.stringMatching(/ours\.file.*absent/) });
+});
+
 test("config check reports a binding that can never match", async () => {
   const { dir, run } = await machine();
   const binding = { agentId: "a", match: { channel: "slack" } };

@@ -1,5 +1,7 @@
+import { readFile } from "node:fs/promises";
+import { dirname, resolve } from "node:path";
 import { accountsOf, type Config, loadConfig, readJson5 } from "@turnpike/config";
-import { TurnpikeError } from "@turnpike/contracts/error";
+import { describeError, TurnpikeError } from "@turnpike/contracts/error";
 import { unreachableRoutes } from "@turnpike/routing";
 import { Command } from "commander";
 import JSON5 from "json5";
@@ -31,6 +33,7 @@ async function check(file: string, options: JsonOption): Promise<void> {
   for (const line of unreachableRoutes(config, accountsOf(config.channels))) note(line);
   for (const line of uncallableProviders(config, process.env)) note(line);
   await checkTools(config);
+  await checkTrainedModels(config, dirname(file));
   print(options, { valid: true }, () => `${file} is valid.`);
 }
 
@@ -43,6 +46,20 @@ async function checkTools(config: Config): Promise<void> {
   for (const [id, agent] of Object.entries(config.agents)) {
     for (const problem of unknownTools(agent, config)) note(`agents.${id}.tools: ${problem}`);
     await instructionsOf(agent, note);
+  }
+}
+
+/** Fails where publishing a plan would. */
+async function checkTrainedModels({ plans, deciders }: Config, folder: string): Promise<void> {
+  for (const name of Object.values(plans).flatMap((plan) => ("decider" in plan ? [plan.decider] : []))) {
+    const decider = deciders[name];
+    if (decider?.protocol !== "local") continue;
+    const { parseDeciderModel } = await import("@turnpike/local-decider");
+    try {
+      parseDeciderModel(await readFile(resolve(folder, decider.file), "utf8"));
+    } catch (cause) {
+      throw new TurnpikeError("invalid", "bad_config", `deciders.${name}.file: ${describeError(cause)}`, { cause });
+    }
   }
 }
 
