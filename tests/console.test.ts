@@ -291,9 +291,14 @@ describe.skipIf(!chromiumPath)("the console in Chromium", () => {
 
     await page.goto(`/sessions/${sessionId}`);
     await sees(/Not now/);
+    await page.setViewportSize({ width: 1280, height: 500 });
     await ask();
-    await press("Approve");
-    await sees(/^Done$/);
+    const approve = page.getByRole("button", { name: "Approve" });
+    const isInView = (button) =>
+      button.getBoundingClientRect().bottom < button.closest(".scroller")?.getBoundingClientRect().bottom;
+    await expect.poll(() => approve.evaluate(isInView), { timeout: 30_000 }).toBe(true);
+    await approve.click();
+    await sees(/^\d{4}-\d\d-\d\dT/);
     await ask();
   });
 

@@ -7,6 +7,7 @@ import { completed } from "../api/queries.ts";
 import { useParameter } from "../ui/address.ts";
 import { counted } from "../ui/format.ts";
 import { Empty, Loading, Notice, Problem } from "../ui/states.tsx";
+import { useSessionApprovals } from "../work/approvals.tsx";
 import { Composer } from "./composer.tsx";
 import { exchangesOf } from "./exchanges.ts";
 import { LiveTail } from "./live-tail.tsx";
@@ -84,6 +85,8 @@ function Branch({ session, branch, focus, isActive, mayChat }: BranchProps) {
   const siblings = useMemo(() => childrenIn(session.tree), [session.tree]);
   const isLive = isActive && end === branch.length;
   const isRunning = isLive && Boolean(session.activity?.doing);
+  // Read here, because the end is followed only when this component is drawn again.
+  const approvals = useSessionApprovals(session.sessionId, session.commits, isRunning);
   const exchanges = useMemo(() => {
     const nodes = ids.flatMap((id) => session.nodes.get(id) ?? []);
     return exchangesOf(nodes, evidence.data?.stages ?? [], isRunning);
@@ -121,7 +124,7 @@ function Branch({ session, branch, focus, isActive, mayChat }: BranchProps) {
           <article key={nodes[0]?.id} className="exchange">
             <div className="messages">
               <Messages sessionId={session.sessionId} {...{ nodes, siblings, focus, mayChat }} />
-              {isLive && index === exchanges.length - 1 && <LiveTail session={session} />}
+              {isLive && index === exchanges.length - 1 && <LiveTail session={session} approvals={approvals} />}
             </div>
             <div className="routing">
               {stages.map((stage) => (
@@ -130,7 +133,7 @@ function Branch({ session, branch, focus, isActive, mayChat }: BranchProps) {
             </div>
           </article>
         ))}
-        {isLive && branch.length === 0 && <LiveTail session={session} />}
+        {isLive && branch.length === 0 && <LiveTail session={session} approvals={approvals} />}
         {end < branch.length && (
           <button type="button" className="button centred" onClick={showLater}>
             Show later ({counted(branch.length - end, "node")})

@@ -1,23 +1,28 @@
+import type { Approval } from "@turnpike/contracts/approval_service";
 import { Clock } from "lucide-react";
 import { useDeferredValue } from "react";
 import { words } from "../ui/format.ts";
 import { Notice, Problem } from "../ui/states.tsx";
-import { SessionApprovals } from "../work/approvals.tsx";
+import { ApprovalCard } from "../work/approvals.tsx";
 import { Markdown } from "./markdown.tsx";
 import type { OpenSession } from "./use-session.ts";
 
 /** What follows the active leaf and is not in the tree: text as it comes, waiting messages and remarks. */
 export function LiveTail({
-  session: { sessionId, commits, text, activity, waiting, remarks },
+  session: { text, activity, waiting, remarks },
+  approvals,
 }: {
   session: OpenSession;
+  approvals: readonly Approval[];
 }) {
   // A long answer is formatted anew with each piece, which must not hold up typing.
   const settled = useDeferredValue(text);
   return (
     <>
       {text && <Markdown text={settled} />}
-      {activity?.doing && <SessionApprovals sessionId={sessionId} commits={commits} />}
+      {approvals.map((approval) => (
+        <ApprovalCard key={approval.id} {...approval} />
+      ))}
       <div role="status" className="stack">
         {activity?.doing && <p className="working">{words(activity.doing)}</p>}
         {waiting.map(({ id, text }) => (

@@ -76,11 +76,9 @@ function ToolUse({ sessionId, call, result }: { sessionId: string; call?: ToolCa
       <Wrench />
       <code>{call?.name ?? "result"}</code>
       <span className="muted clip">{(result ? textOf(result.parts) : call?.arguments)?.slice(0, 200)}</span>
-      {result ? (
-        <Badge tone={result.isError ? "bad" : "good"}>{result.isError ? "Failed" : "Done"}</Badge>
-      ) : (
-        <Badge>No result yet</Badge>
-      )}
+      {/* A refused or skipped call has a result that is no error, so no badge claims that a call ran. */}
+      {result?.isError && <Badge tone="bad">Failed</Badge>}
+      {!result && <Badge>No result yet</Badge>}
     </>
   );
   return (

@@ -37,17 +37,18 @@ export function ApprovalsPage() {
   );
 }
 
-/** For a conversation whose turn is running. */
-export function SessionApprovals({ sessionId, commits }: { sessionId: string; commits: number }) {
+/** What a conversation's running turn waits for. */
+export function useSessionApprovals(sessionId: string, commits: number, isRunning: boolean): readonly Approval[] {
   const { data } = useQuery({
     queryKey: ["approvals", sessionId, commits],
     queryFn: ({ signal }) => api().approvals.list({ sessionId }, signal),
+    enabled: isRunning,
     gcTime: 0,
   });
-  return data?.approvals.map((approval) => <ApprovalCard key={approval.id} {...approval} />);
+  return (isRunning && data?.approvals) || [];
 }
 
-function ApprovalCard({ id, sessionId, agent, call, requester, deadlineMs }: Approval) {
+export function ApprovalCard({ id, sessionId, agent, call, requester, deadlineMs }: Approval) {
   const { mayWrite } = useProfile();
   const answer = (approved: boolean, comment = "") => completed(api().approvals.answer({ id, approved, comment }));
   const approve = useMutation({ mutationFn: () => answer(true) });
