@@ -14,7 +14,7 @@ test("a refused key rests, and the same model answers with the next", async () =
   const { state, fake, ask, health } = await setUp((valid) => [REVOKED, valid]);
   const first = await ask("p/small q/large");
   expect(outcomes(first)).toEqual(["p/small auth", "p/small ok"]);
-  expect(first.attempts[0].detail).toMatch(/^with key 1 of 2, HTTP 401.*\[hidden\]/);
+  expect(first.attempts[0].detail).toMatch(/^with key 1 of 2, HTTP 401.*\[secret\]/);
   expect(outcomes(await ask("p/small q/large"))).toEqual(["p/small skipped", "p/small ok"]);
   expect([fake.requests.length, health("p/small").problem]).toEqual([3, ""]);
   state.now += 60_000;
