@@ -16,6 +16,8 @@ const INSTRUCTIONS =
 /** Leaves room for a provider whose tokenizer counts more than ours. */
 const FILL = 0.85;
 const MOST_OVERFLOWS = 4;
+/** A text with more bytes than this for each token of the budget is unlikely to fit. */
+const WORTH_COUNTING = 5;
 
 /** Folds the job's nodes into the previous summary, in as many calls as the window needs. */
 export async function summarise(
@@ -56,7 +58,9 @@ export async function summarise(
 function nextRequest(summary: string, entries: readonly string[], focus: string, budget: number) {
   const whole = compose(summary, entries, focus);
   const bytes = sizeOf(whole, byteLength);
-  if (bytes <= budget) return { messages: whole, tokens: bytes, taken: entries.length };
+  // One long text is sampled. Counting each entry would hold the event loop for most of a second on Chinese.
+  const size = bytes > budget && bytes <= WORTH_COUNTING * budget ? sizeOf(whole, countTokens) : bytes;
+  if (size <= budget) return { messages: whole, tokens: size, taken: entries.length };
 
   let tokens = sizeOf(compose(summary, [], focus), countTokens);
   const chosen: string[] = [];
