@@ -5,28 +5,26 @@ import { join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
 import { root } from "./pnpm.ts";
 
-test("a field may go until the first release tag, and after it may only be added", () => {
+test("a field of the newest release may not go, and one may be added", () => {
   const cwd = mkdtempSync(join(tmpdir(), "turnpike-breaking-"));
   onTestFinished(() => rmSync(cwd, { recursive: true }));
   const env = { PATH: `${join(root, "node_modules/.bin")}:${process.env.PATH}`, HOME: cwd };
   const run = (command, ...args) => spawnSync(command, args, { cwd, env, encoding: "utf8" });
+  const declare = (fields) => writeFileSync(join(cwd, "proto/a.proto"), `syntax = "proto3"; message A { ${fields} }`);
   const check = (fields) => {
-    writeFileSync(join(cwd, "proto/a.proto"), `syntax = "proto3"; message A { ${fields} }`);
+    declare(fields);
     return run(join(root, "scripts/breaking"));
   };
-  mkdirSync(join(cwd, "proto"));
+  for (const folder of ["proto", "tests/releases"]) mkdirSync(join(cwd, folder), { recursive: true });
   cpSync(join(root, "buf.yaml"), join(cwd, "buf.yaml"));
-  run("git", "init");
-  check("string one = 1;");
-  run("git", "add", ".");
-  run("git", "-c", "user.name=Test", "-c", "user.email=test@example.com", "commit", "-m", "First");
+  for (const [version, fields] of Object.entries({ "0.9.0": "", "0.10.0": "string one = 1;" })) {
+    declare(fields);
+    run("buf", "build", "-o", `tests/releases/${version}.binpb`);
+  }
 
-  run("git", "tag", "v0.1.0-rc.1");
-  expect(check("")).toMatchObject({ status: 0, stdout: expect.stringContaining("no release tag") });
-  run("git", "tag", "v0.1.0");
   expect(check("")).toMatchObject({ status: 100, stdout: expect.stringContaining('"one" on message "A" was deleted') });
   expect(check("string one = 1; bool two = 2;")).toMatchObject({
     status: 0,
-    stdout: expect.stringContaining("v0.1.0"),
+    stdout: expect.stringContaining("0.10.0"),
   });
 });

@@ -1,5 +1,6 @@
 // Writes this release's sample, which every later release must open:  node tests/releases/write.ts VERSION
 import { strictEqual } from "node:assert";
+import { execFileSync } from "node:child_process";
 import { once } from "node:events";
 import { chmodSync, writeFileSync } from "node:fs";
 import { createServer } from "node:http";
@@ -97,6 +98,8 @@ try {
   strictEqual(code, 0, stderr);
   chmodSync(backup, 0o644);
   writeFileSync(join(RELEASES, `${version}.json`), `${JSON.stringify(sample)}\n`);
+  const image = ["build", "--exclude-source-info", "-o", join(RELEASES, `${version}.binpb`)];
+  execFileSync("node_modules/.bin/buf", image, { cwd: join(RELEASES, "../..") });
 } finally {
   await stack.stop();
   await chat.close();

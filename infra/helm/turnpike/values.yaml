@@ -44,7 +44,7 @@ defaults:
 
 services:
   ingress:
-    resources: { limits: { memory: 1Gi } }
+    resources: { limits: { memory: 2Gi } }
   router: {}
   turn-runner:
     resources: { requests: { cpu: 250m, memory: 256Mi }, limits: { memory: 1Gi } }
