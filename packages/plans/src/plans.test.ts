@@ -163,6 +163,9 @@ test("an incomplete draft is kept with its problems, and cannot be published", a
   await expect(publish()).rejects.toMatchObject({ code: "bad_plan" });
   expect(plans.names()).not.toContain(name);
   await expect(plans.store.get(name, 0)).rejects.toThrow("is only a draft");
+  const { message } = await plans.store.get(`${name}x`, 0).catch((error) => error);
+  expect(message).toMatch(/^unknown plan/);
+  expect(message).not.toContain(`"${name}"`);
   await editor.discardDraft({ name, revision: "" });
   await expect(editor.get(name)).rejects.toMatchObject({ code: "unknown_plan" });
   await expect(editor.saveDraft({ name: "a.>", revision: "" }, "ann")).rejects.toMatchObject({ code: "bad_plan_name" });

@@ -32,7 +32,7 @@ export async function openPlans(context: ServiceContext): Promise<Plans> {
   const store = await PlanStore.open(context);
   const plans: Plans = {
     store,
-    names: () => store.names().filter((name) => store.find(name, 0)),
+    names: () => store.published(),
     fixedDecision(plan, version, lastStage) {
       if (isModel(plan)) return { ...Decision.create(), plan, reason: "fixed", candidates: [candidateOf(plan)] };
       const named = store.find(plan, version);

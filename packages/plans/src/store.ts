@@ -73,6 +73,11 @@ export class PlanStore {
     return [...this.#histories].filter(([, { active, saved }]) => active || saved).map(([name]) => name);
   }
 
+  /** The plans that have an active version. Any tenant may be told of these. */
+  published(): string[] {
+    return this.names().filter((name) => this.find(name, 0));
+  }
+
   history(name: string): PlanHistory {
     return this.#histories.get(name) ?? UNKNOWN;
   }
@@ -95,7 +100,7 @@ export class PlanStore {
     const isDraft = this.history(name).saved || this.#context.config().plans[name];
     const message = isDraft
       ? `Plan "${name}" is only a draft. Run "turnpike plan publish ${name}".`
-      : unknownName("plan", name, this.names());
+      : unknownName("plan", name, this.published());
     throw new TurnpikeError("not_found", "unknown_plan", message);
   }
 
