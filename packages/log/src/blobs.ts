@@ -1,8 +1,9 @@
-import { createCipheriv, randomBytes, randomUUID } from "node:crypto";
+import { randomUUID } from "node:crypto";
 import { type ObjectStore, Objm, setSha256Backend } from "@nats-io/obj";
 import { headers, type MsgHdrs } from "@nats-io/transport-node";
 import { TurnpikeError } from "@turnpike/contracts/error";
 import { type Address, addressKey } from "./address.ts";
+import { crypt, newKey } from "./cipher.ts";
 import { walk } from "./scan.ts";
 import type { Removal } from "./shred.ts";
 import { ensureReplicas, type Nats } from "./streams.ts";
@@ -95,10 +96,10 @@ export class Blobs {
   ): Promise<number> {
     const { wire } = this.#nats;
     if (body.length <= INLINE_LIMIT_BYTES) return wire.store(subject, body, options);
-    const key = blobName ? "" : randomBytes(16).toString("hex");
-    return this.put(address, crypt(key, body), blobName).then((name) => {
+    const key = blobName ? undefined : newKey();
+    return this.put(address, key ? crypt(key, body) : body, blobName).then((name) => {
       const reference = options.headers ?? headers();
-      if (key) reference.set(KEY_HEADER, key);
+      if (key) reference.set(KEY_HEADER, key.toString("hex"));
       reference.set(BLOB_HEADER, name);
       return wire.store(subject, undefined, { ...options, headers: reference });
     });
@@ -107,9 +108,9 @@ export class Blobs {
   /** The body that `publish` was given. */
   body(address: Address, message: Carrier): Uint8Array | Promise<Uint8Array> {
     const name = blobOf(message);
-    return name
-      ? this.get(address, name).then((bytes) => crypt(message.headers?.get(KEY_HEADER), bytes))
-      : message.data;
+    if (!name) return message.data;
+    const key = message.headers?.get(KEY_HEADER);
+    return this.get(address, name).then((bytes) => (key ? crypt(Buffer.from(key, "hex"), bytes) : bytes));
   }
 
   /** Deletes the message's blob, if it has one. */
@@ -122,9 +123,4 @@ export class Blobs {
 /** The name of the blob that holds the message's body, if one does. */
 export function blobOf(message: Carrier): string | undefined {
   return message.data.length === 0 ? message.headers?.get(BLOB_HEADER) : undefined;
-}
-
-/** Encrypts or decrypts, if there is a key. Each key is used for one body. */
-function crypt(key: string | undefined, bytes: Uint8Array): Uint8Array {
-  return key ? createCipheriv("aes-128-ctr", Buffer.from(key, "hex"), Buffer.alloc(16)).update(bytes) : bytes;
 }

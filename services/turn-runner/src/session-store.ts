@@ -1,8 +1,7 @@
-import { createCipheriv, randomBytes } from "node:crypto";
 import { encode } from "@turnpike/contracts/codec";
 import type { Commit, Event, Position } from "@turnpike/contracts/event";
 import { SessionState, Snapshot } from "@turnpike/contracts/state";
-import { type Address, addressKey, type Bus, type StoredCommit } from "@turnpike/log";
+import { type Address, addressKey, type Bus, crypt, newKey, type StoredCommit } from "@turnpike/log";
 import { byteLength, evolve, initialState, measureMessage } from "@turnpike/session";
 import { LRUCache } from "lru-cache";
 
@@ -76,7 +75,7 @@ export class SessionStore {
     change: { events: Event[]; state: SessionState; inbox: Position | undefined; timeMs: number },
   ): Promise<Session | undefined> {
     const { events, state, inbox, timeMs } = change;
-    const snapshotKey = session.unsaved + 1 < SNAPSHOT_EVERY ? undefined : randomBytes(16);
+    const snapshotKey = session.unsaved + 1 < SNAPSHOT_EVERY ? undefined : newKey();
     const commit = {
       tenant: address.tenant,
       sessionId: address.sessionId,
@@ -110,11 +109,6 @@ export class SessionStore {
       return known;
     }
   }
-}
-
-/** In counter mode, decrypting is the same operation. Each key is used once, so the counter may start at zero. */
-function crypt(key: Uint8Array, bytes: Uint8Array): Uint8Array {
-  return createCipheriv("aes-128-ctr", key, Buffer.alloc(16)).update(bytes);
 }
 
 function after(session: Session, head: number, { inbox }: Pick<Commit, "inbox">, state: SessionState): Session {

@@ -1,0 +1,10 @@
+import { createCipheriv, randomBytes } from "node:crypto";
+
+// For bytes that NATS may keep after it has let go of them. Erasing their key is then enough.
+
+export const newKey = (): Buffer => randomBytes(16);
+
+/** In counter mode, decrypting is the same operation. Each key is used once, so the counter may start at zero. */
+export function crypt(key: Uint8Array, bytes: Uint8Array): Uint8Array {
+  return createCipheriv("aes-128-ctr", key, Buffer.alloc(16)).update(bytes);
+}
