@@ -5,6 +5,7 @@ import { type AddressInfo, createServer } from "node:net";
 import { tmpdir } from "node:os";
 import { delimiter, dirname, join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
+import { V8_FLAGS } from "@turnpike/service";
 import { request } from "undici";
 import { cpuMsByName, descendants } from "./processes.ts";
 
@@ -53,9 +54,9 @@ export class Rig extends AsyncDisposableStack {
     this.defer(() => stop(child));
   }
 
-  /** Starts a TypeScript program, which gets its settings as JSON in its first argument. */
+  /** Starts a TypeScript program, with V8 tuned as Turnpike's is. It gets its settings as JSON in its first argument. */
   node(name: string, file: string, settings: object, env?: Record<string, string>): void {
-    this.spawn(name, process.execPath, [file, JSON.stringify(settings)], env);
+    this.spawn(name, process.execPath, [...V8_FLAGS, file, JSON.stringify(settings)], env);
   }
 
   /** Waits until `url` answers 200. */

@@ -1,3 +1,4 @@
+import { setFlagsFromString } from "node:v8";
 import type { Config, ServiceName } from "@turnpike/config";
 import { connectBus, type Tracer } from "@turnpike/log";
 import type { Logger } from "pino";
@@ -7,6 +8,7 @@ import { createLogger } from "./logger.ts";
 import { countCommits } from "./metrics/commits.ts";
 import { measureNats } from "./metrics/nats.ts";
 import type { ServiceContext } from "./service.ts";
+import { V8_FLAGS } from "./v8-flags.ts";
 
 export interface ContextOptions {
   readonly config: () => Config;
@@ -30,6 +32,7 @@ export async function openContext({
   logLevel,
   onLog,
 }: ContextOptions): Promise<ServiceContext> {
+  for (const flag of V8_FLAGS) setFlagsFromString(flag);
   const metrics = new Registry();
   // The default samples the event loop every 10 ms, which an idle process would feel.
   collectDefaultMetrics({ register: metrics, eventLoopMonitoringPrecision: 1000 });

@@ -7,3 +7,4 @@ export { createLogger } from "./logger.ts";
 export * from "./nats-sync.ts";
 export * from "./probes.ts";
 export * from "./service.ts";
+export * from "./v8-flags.ts";

@@ -1,4 +1,3 @@
-import { setFlagsFromString } from "node:v8";
 import type { Feedback } from "@turnpike/contracts/inbound";
 import type { Outcome } from "@turnpike/contracts/session_service";
 import type { Address } from "@turnpike/log";
@@ -32,9 +31,6 @@ export interface GatewayContext extends ServiceContext {
 }
 
 export async function openGateway(service: ServiceContext, plans: Plans): Promise<Gateway> {
-  // Node 24's V8 marks the whole heap after every 64 MB of buffers, however short their lives. With long requests that
-  // is a third of all CPU. Counted with the heap, they go in the minor collections.
-  if (process.versions.v8.startsWith("13.")) setFlagsFromString("--external-memory-accounted-in-global-limit");
   const context = { ...service, plans, models: await openModels(service), journals: new Journals(service) };
   return {
     serve: (exchange) => serve(context, exchange),
