@@ -2,7 +2,7 @@ import { mask } from "@turnpike/config";
 import type { Endpoint } from "./endpoint.ts";
 import type { AttemptError } from "./errors.ts";
 
-const maxDetail = 500;
+const MAX_DETAIL = 500;
 
 export function withKeyName(detail: string, { keyName }: Endpoint): string {
   return keyName ? `with ${keyName}, ${detail}` : detail;
@@ -12,6 +12,6 @@ export function withKeyName(detail: string, { keyName }: Endpoint): string {
 export function detailOf(error: AttemptError, { apiKey, headers, url, address }: Endpoint): string {
   const values = [apiKey ?? "", ...Object.values(headers), ...url.searchParams.values()];
   const secrets = values.filter(({ length }) => length > 5);
-  const text = mask(error.message, secrets).slice(0, maxDetail);
+  const text = mask(error.message, secrets).slice(0, MAX_DETAIL);
   return `${text.replace(/[\s\0]+/g, " ").toWellFormed()} (at ${address})`;
 }

@@ -1,4 +1,5 @@
 import type { KV } from "@nats-io/kv";
+import { drawFrom } from "@turnpike/contracts/rate-bucket";
 import { type AttemptError, type ErrorClass, isKeyFault } from "./errors.ts";
 import { SharedMap } from "./shared-map.ts";
 import type { Target } from "./target.ts";
@@ -36,15 +37,13 @@ const restMs: Partial<Record<ErrorClass, (failures: number) => number>> = {
   bad_response: backoffMs,
 };
 
-const maxRestMs = 3_600_000;
-const maxFirmMs = 60_000;
-const probeMs = 10_000;
-const minuteMs = 60_000;
+const MAX_REST_MS = 3_600_000;
+const MAX_FIRM_MS = 60_000;
+const PROBE_MS = 10_000;
 
 /** Cooldowns and rate limits. A healthy model without a rate limit costs one look-up in memory. */
 export class Health {
   readonly #cooldowns: SharedMap<Cooldown | null>;
-  /** A rate limit is one number: the time at which its bucket will be full again. */
   readonly #buckets: SharedMap<number>;
   readonly #now: () => number;
 
@@ -65,7 +64,7 @@ export class Health {
         return { reason, cause, waitMs: Math.max(0, firmUntil - now) };
       }
       // This call is the probe. Others keep away until it has had time to answer.
-      if (now >= until) this.#cooldowns.set(target.key, { ...cooldown, until: now + probeMs });
+      if (now >= until) this.#cooldowns.set(target.key, { ...cooldown, until: now + PROBE_MS });
     }
     const limit = target.info.requestsPerMinute;
     return limit ? this.#takeFromBucket(target.key, limit) : undefined;
@@ -95,8 +94,8 @@ export class Health {
       failures,
       failedAt: now,
       cause: error.class,
-      until: Math.max(now + Math.min(asked ?? rest(failures), maxRestMs), previous?.firmUntil ?? 0),
-      firmUntil: Math.max(now + Math.min(asked ?? 0, maxFirmMs), previous?.firmUntil ?? 0),
+      until: Math.max(now + Math.min(asked ?? rest(failures), MAX_REST_MS), previous?.firmUntil ?? 0),
+      firmUntil: Math.max(now + Math.min(asked ?? 0, MAX_FIRM_MS), previous?.firmUntil ?? 0),
     });
   }
 
@@ -107,11 +106,9 @@ export class Health {
   async #takeFromBucket(key: string, limit: number): Promise<Hold | undefined> {
     let waitMs = 0;
     await this.#buckets.update(key, (fullAt = 0) => {
-      const now = this.#now();
-      const next = Math.max(fullAt, now) + minuteMs / limit;
-      // Rounding forgives the error that the fractions add up to.
-      waitMs = Math.round(next - now - minuteMs);
-      return waitMs > 0 ? undefined : next;
+      const drawn = drawFrom(fullAt, limit, this.#now());
+      waitMs = drawn.waitMs;
+      return waitMs > 0 ? undefined : drawn.fullMs;
     });
     if (waitMs <= 0) return undefined;
     return { reason: `it is at its limit of ${limit} requests a minute`, cause: "rate_limit", waitMs };

@@ -7,8 +7,8 @@ import { AttemptError, providerError } from "./errors.ts";
 import type { HandBack } from "./prepare.ts";
 import type { Reader } from "./protocol.ts";
 
-const maxReplyBytes = 256 * 2 ** 20;
-const maxErrorBytes = 2 ** 20;
+const MAX_REPLY_BYTES = 256 * 2 ** 20;
+const MAX_ERROR_BYTES = 2 ** 20;
 
 /** Turns the bytes of one HTTP response into an `Answer`. */
 export class Reply {
@@ -55,8 +55,8 @@ export class Reply {
 
   #feed(chunk: Buffer): void {
     this.#bytes += chunk.length;
-    if (this.#status !== 200 && this.#bytes > maxErrorBytes) throw this.#refusal();
-    if (this.#bytes > maxReplyBytes) throw new AttemptError("bad_response", "the reply is over 256 MB");
+    if (this.#status !== 200 && this.#bytes > MAX_ERROR_BYTES) throw this.#refusal();
+    if (this.#bytes > MAX_REPLY_BYTES) throw new AttemptError("bad_response", "the reply is over 256 MB");
     const text = this.#decoder.write(chunk);
     if (this.#parser) this.#parser.feed(text);
     else this.#body += text;

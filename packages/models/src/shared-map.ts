@@ -1,7 +1,8 @@
 import type { KV, KvEntry } from "@nats-io/kv";
 import { describeError } from "@turnpike/contracts/error";
+import { Lanes } from "@turnpike/contracts/lanes";
 
-const maxConflicts = 20;
+const MAX_CONFLICTS = 20;
 
 /**
  * The keys of a KV bucket under one prefix, watched into memory so that reading costs no I/O.
@@ -12,8 +13,8 @@ export class SharedMap<Value> {
   readonly #prefix: string;
   readonly #entries = new Map<string, { value: Value | undefined; revision: number }>();
   readonly #watch: Promise<{ stop(): void } | undefined>;
-  /** The last write under way for each key. A key's writes go one at a time, so they land in order. */
-  readonly #writes = new Map<string, Promise<void>>();
+  /** A key's writes go one at a time, so they land in order. */
+  readonly #writes = new Lanes();
 
   #warnedAt = -Infinity;
   readonly #warn = (error: unknown): undefined => {
@@ -54,7 +55,7 @@ export class SharedMap<Value> {
         const value = change(current);
         if (value === undefined) return;
         this.#keep(key, value);
-        if (!this.#kv || conflicts === maxConflicts) return;
+        if (!this.#kv || conflicts === MAX_CONFLICTS) return;
         try {
           const written = await this.#kv.put(this.#prefix + key, JSON.stringify(value), { previousSeq: revision });
           return this.#keep(key, value, written);
@@ -70,7 +71,7 @@ export class SharedMap<Value> {
 
   async close(): Promise<void> {
     (await this.#watch)?.stop();
-    await Promise.all(this.#writes.values());
+    await this.#writes.settled();
   }
 
   async #follow() {
@@ -79,7 +80,7 @@ export class SharedMap<Value> {
       for await (const entry of watch ?? []) {
         const key = entry.key.slice(this.#prefix.length);
         const isNews = entry.revision > (this.#entries.get(key)?.revision ?? 0);
-        if (isNews && !this.#writes.has(key)) this.#keep(key, decode(entry), entry.revision);
+        if (isNews && !this.#writes.isBusy(key)) this.#keep(key, decode(entry), entry.revision);
       }
     };
     copy().catch(this.#warn);
@@ -91,14 +92,7 @@ export class SharedMap<Value> {
   }
 
   #inTurn(key: string, write: () => Promise<void>): Promise<void> {
-    const done = (this.#writes.get(key) ?? Promise.resolve())
-      .then(write)
-      .catch(this.#warn)
-      .then(() => {
-        if (this.#writes.get(key) === done) this.#writes.delete(key);
-      });
-    this.#writes.set(key, done);
-    return done;
+    return this.#writes.run(key, write).catch(this.#warn);
   }
 }
 

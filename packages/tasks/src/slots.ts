@@ -1,4 +1,5 @@
 import { TurnpikeError } from "@turnpike/contracts/error";
+import { Lanes } from "@turnpike/contracts/lanes";
 import { type Slot, Slots, type Task, TaskState } from "@turnpike/contracts/task";
 import { type Bus, isConflict } from "@turnpike/log";
 import type { TaskReader } from "./reader.ts";
@@ -14,7 +15,7 @@ export class WorkerSlots {
   readonly #bus: Bus;
   readonly #reader: TaskReader;
   /** This replica's takers go one at a time, so that they do not spoil each other's writes. */
-  readonly #queues = new Map<string, Promise<unknown>>();
+  readonly #takers = new Lanes();
   #store: Awaited<ReturnType<Bus["keyValue"]>> | undefined;
 
   constructor(bus: Bus, reader: TaskReader) {
@@ -25,9 +26,7 @@ export class WorkerSlots {
   /** Returns the slot of the task's turn, which another request may have taken first. Throws if none is free. */
   take(tenant: string, task: Task, limit: number): Promise<Slot> {
     const key = `${tenant}.${task.worker}`;
-    const taking = (this.#queues.get(key) ?? Promise.resolve()).then(() => this.#take(key, tenant, task, limit));
-    this.#queues.set(key, Promise.allSettled([taking]));
-    return taking;
+    return this.#takers.run(key, () => this.#take(key, tenant, task, limit));
   }
 
   /** Every running task of the worker is among these. */

@@ -1,8 +1,8 @@
 import type { Json } from "../protocol.ts";
 import type { WireMessage } from "./blocks.ts";
 
-const minBudget = 1024;
-const budgets: Record<string, number> = { minimal: minBudget, low: 2048, medium: 8192, high: 16_384 };
+const MIN_BUDGET = 1024;
+const budgets: Record<string, number> = { minimal: MIN_BUDGET, low: 2048, medium: 8192, high: 16_384 };
 
 /** Claude takes an effort from version 4.6 on. Earlier versions, and other makers' models, take a token budget. */
 export const takesEffort = (model: string) => /claude-[a-z]+-([5-9]|4[-.][6-9])\b/.test(model);
@@ -13,7 +13,7 @@ export function thinkingFor(effort: string, model: string, maxTokens: number): {
   if (effort === "none") return { thinking: { type: "disabled" } };
   if (takesEffort(model)) return { thinking: { type: "adaptive" }, effort: effort === "minimal" ? "low" : effort };
   // Thinking counts against the output limit, so half of that is kept for the answer.
-  const budget = Math.max(minBudget, Math.min(budgets[effort] ?? 32_000, maxTokens >> 1));
+  const budget = Math.max(MIN_BUDGET, Math.min(budgets[effort] ?? 32_000, maxTokens >> 1));
   return { thinking: { type: "enabled", budget_tokens: budget } };
 }
 
@@ -27,6 +27,6 @@ export function feasible(thinking: Json | undefined, messages: WireMessage[], ma
     Array.isArray(content) && content.some((block) => block.type.endsWith(type));
   const prompt = messages.findLastIndex((message) => message.role === "user" && !holds(message, "tool_result"));
   const opening = messages.find(({ role }, index) => index > prompt && role === "assistant");
-  if (maxTokens <= minBudget || (opening && !holds(opening, "thinking"))) return undefined;
+  if (maxTokens <= MIN_BUDGET || (opening && !holds(opening, "thinking"))) return undefined;
   return { ...thinking, budget_tokens: Math.min(Number(thinking.budget_tokens), maxTokens - 1) };
 }

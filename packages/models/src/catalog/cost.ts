@@ -5,7 +5,11 @@ import type { Price } from "./entry.ts";
  * What `usage` costs in USD, or undefined when the price is unknown.
  * `hourWrites` are those of its cache writes that last an hour, which Anthropic bills at twice the input price.
  */
-export function costOf(usage: Usage, price: Price | undefined, hourWrites = 0): number | undefined {
+export function costOf(
+  usage: Omit<Usage, "reasoningTokens" | "estimated">,
+  price: Price | undefined,
+  hourWrites = 0,
+): number | undefined {
   if (!price) return undefined;
   const tier = price.tiers?.findLast(({ above }) => usage.inputTokens > above) ?? price;
   const { input, output, cacheRead = input, cacheWrite = input } = tier;

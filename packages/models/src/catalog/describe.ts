@@ -32,9 +32,9 @@ const scripted: Record<string, Partial<Entry>> = {
   large: { window: 200_000, output: 8192, price: { input: 3, output: 15 } },
 };
 
-const defaultMaxTokens = 8192;
+const DEFAULT_MAX_TOKENS = 8192;
 /** Some models can fill their whole window with an answer. Reserving that much would leave no room for history. */
-const maxReserve = 32_000;
+const MAX_RESERVE = 32_000;
 
 function lookUp(vendor: string | undefined, model: string): Partial<Entry> {
   if (vendor === "scripted") return scripted[model] ?? {};
@@ -59,7 +59,8 @@ export function describeModel(
   const entry = vendor === "ollama" ? ollama(override, env) : lookUp(vendor, model);
   const window = override.contextWindow ?? entry.window;
   const maxTokens =
-    override.maxTokens ?? Math.min(entry.output ?? defaultMaxTokens, maxReserve, Math.ceil((window ?? Infinity) / 4));
+    override.maxTokens ??
+    Math.min(entry.output ?? DEFAULT_MAX_TOKENS, MAX_RESERVE, Math.ceil((window ?? Infinity) / 4));
   const listed = entry.efforts?.split(" ").filter(Boolean);
   const overridden = override.reasoning ? efforts : [];
   return {

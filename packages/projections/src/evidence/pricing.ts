@@ -1,3 +1,4 @@
+import { costOf } from "@turnpike/models/cost";
 import { NANO, type Tokens } from "../store/index.ts";
 import type { PlanFacts } from "./plan-facts.ts";
 
@@ -16,14 +17,14 @@ export class Pricing {
   costOf(tokens: Tokens, model: string | undefined): number {
     if (tokens.input_tokens === 0 && tokens.output_tokens === 0) return 0;
     const price = model ? this.#facts.priceOf(model) : undefined;
-    if (!price) {
-      if (model) this.#unpriced.add(model);
-      return Number.NaN;
-    }
-    const { input, output, cacheRead = input, cacheWrite = input } = price;
-    const uncached = Math.max(0, tokens.input_tokens - tokens.cache_read_tokens - tokens.cache_write_tokens);
-    const cached = tokens.cache_read_tokens * cacheRead + tokens.cache_write_tokens * cacheWrite;
-    return (uncached * input + cached + tokens.output_tokens * output) / 1e6;
+    if (model && !price) this.#unpriced.add(model);
+    const usage = {
+      inputTokens: tokens.input_tokens,
+      outputTokens: tokens.output_tokens,
+      cacheReadTokens: tokens.cache_read_tokens,
+      cacheWriteTokens: tokens.cache_write_tokens,
+    };
+    return costOf(usage, price && { ...price, tiers: [] }) ?? Number.NaN;
   }
 
   /** The models that `costOf` had no price for. */

@@ -1,10 +1,9 @@
 import { TurnpikeError } from "@turnpike/contracts/error";
+import { drawFrom } from "@turnpike/contracts/rate-bucket";
 import { RateBucket } from "@turnpike/contracts/tenant";
 import { type Bus, Register } from "@turnpike/log";
 
-const MINUTE_MS = 60_000;
-
-/** Each tenant's bucket holds a minute's requests, and refills evenly. All replicas draw on the same one. */
+/** Each tenant has one bucket of requests, on which all replicas draw. */
 export class Rates {
   readonly #bus: Bus;
   readonly #buckets = new Map<string, Register<RateBucket>>();
@@ -17,10 +16,9 @@ export class Rates {
     const bucket = this.#buckets.get(tenant) ?? new Register(this.#bus.nats, "rate", tenant, RateBucket);
     this.#buckets.set(tenant, bucket);
     const nowMs = Date.now();
-    const costMs = MINUTE_MS / perMinute;
-    const waitMs = ({ fullMs }: RateBucket) => Math.floor(fullMs + costMs - MINUTE_MS - nowMs);
-    const drained = (found: RateBucket) =>
-      waitMs(found) > 0 ? found : { fullMs: Math.max(found.fullMs, nowMs) + costMs };
+    const draw = ({ fullMs }: RateBucket) => drawFrom(fullMs, perMinute, nowMs);
+    const waitMs = (found: RateBucket) => draw(found).waitMs;
+    const drained = (found: RateBucket) => (waitMs(found) > 0 ? found : { fullMs: draw(found).fullMs });
     // Other replicas only ever drain the bucket, so a flood is refused without asking NATS.
     const retryAfterMs = waitMs(waitMs(bucket.value) > 0 ? bucket.value : await bucket.change(drained));
     if (retryAfterMs <= 0) return;

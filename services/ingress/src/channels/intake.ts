@@ -2,6 +2,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import type { ChatMessage, Incoming, Press } from "@turnpike/channels";
 import { describeError, TurnpikeError } from "@turnpike/contracts/error";
 import { type Inbound, QueueMode } from "@turnpike/contracts/inbound";
+import { Lanes } from "@turnpike/contracts/lanes";
 import { textPart } from "@turnpike/contracts/parts";
 import type { Place } from "@turnpike/contracts/reply";
 import { ROUTE } from "@turnpike/plans";
@@ -39,8 +40,7 @@ export class Intake {
   readonly #shared: Shared;
   readonly #account: Account;
   readonly #notices: Notices;
-  /** The last message of each chat that has any in hand. */
-  readonly #lanes = new Map<string, Promise<void>>();
+  readonly #chats = new Lanes();
   readonly #inHand = new Map<string, Promise<void>>();
   readonly #previews = new Set<Promise<void>>();
 
@@ -59,15 +59,9 @@ export class Intake {
     if (this.#inHand.size >= MOST_IN_HAND) {
       return Promise.reject(new TurnpikeError("unavailable", "overloaded", "Too many messages are waiting."));
     }
-    const lane = `${incoming.conversation.peerId} ${incoming.conversation.threadId}`;
-    const taken = (this.#lanes.get(lane) ?? Promise.resolve())
-      .then(() => this.#persist(incoming))
-      .finally(() => {
-        this.#inHand.delete(id);
-        if (this.#lanes.get(lane) === taken) this.#lanes.delete(lane);
-      });
+    const chat = `${incoming.conversation.peerId} ${incoming.conversation.threadId}`;
+    const taken = this.#chats.run(chat, () => this.#persist(incoming)).finally(() => this.#inHand.delete(id));
     this.#inHand.set(id, taken);
-    this.#lanes.set(lane, taken);
     return taken;
   };
 
