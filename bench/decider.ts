@@ -1,3 +1,4 @@
+// The local decider's quality and speed on a labelled file:  node bench/decider.ts FILE [--seeds 0,1] [--speed]
 import { hash } from "node:crypto";
 import { readFileSync } from "node:fs";
 import { parseArgs } from "node:util";

@@ -1,21 +1,14 @@
 // What `up` costs to start, to leave idle, and with many slow streams open:  node bench/footprint.ts [streams]
 import { strictEqual } from "node:assert";
-import { readFileSync } from "node:fs";
 import { setTimeout as sleep } from "node:timers/promises";
 import { Stack } from "@turnpike/tests/stack";
 import { inspectMachine } from "./src/machine.ts";
-import { cpuMsByName, descendants } from "./src/processes.ts";
+import { memoryMb, spentCpuMs } from "./src/meter.ts";
+import { descendants } from "./src/processes.ts";
 import { median } from "./src/statistics.ts";
 
 const STREAMS = Number(process.argv[2] ?? 5000);
 const IDLE_MS = 20_000;
-
-/** The proportional set size, so that pages which processes share count once. */
-function memoryMb(pids: readonly number[]): number {
-  const kb = pids.map((pid) => Number(/^Pss: +(\d+)/m.exec(readFileSync(`/proc/${pid}/smaps_rollup`, "utf8"))?.[1]));
-  return Math.round(kb.reduce((sum, one) => sum + one) / 1024);
-}
-const cpuMs = () => Object.values(cpuMsByName(new Map())).reduce((sum, ms) => sum + ms);
 
 const machine = inspectMachine();
 const allOpen = Promise.withResolvers<void>();
@@ -45,10 +38,10 @@ try {
   console.log(`Ready in ${(median(readyMs) / 1000).toFixed(2)} s`);
 
   await sleep(IDLE_MS);
-  const before = cpuMs();
+  const before = spentCpuMs();
   await sleep(IDLE_MS);
   const everything = descendants(process.pid).map(({ pid }) => pid);
-  console.log(`Idle: ${((100 * (cpuMs() - before)) / IDLE_MS).toFixed(2)}% of a core, ${memoryMb(everything)} MB`);
+  console.log(`Idle: ${((100 * (spentCpuMs() - before)) / IDLE_MS).toFixed(2)}% of a core, ${memoryMb(everything)} MB`);
 
   let peakMb = 0;
   const sampling = setInterval(() => {

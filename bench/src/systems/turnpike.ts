@@ -3,6 +3,7 @@ import { randomUUID } from "node:crypto";
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
+import { NatsCluster } from "@turnpike/tests/cluster/nats-cluster";
 import { type Client, replyTimeoutMs } from "../driver.ts";
 import { type SessionService, sessionService } from "../grpc-client.ts";
 import { anthropic, httpClient } from "../http-client.ts";
@@ -23,6 +24,7 @@ type Variant = {
   plan?: keyof typeof plans;
   launch?: (setting: Setting) => Promise<Ports>;
   via?: "grpc" | "anthropic";
+  runtime?: object;
 };
 
 type Ports = { http: number; grpc: number };
@@ -53,7 +55,13 @@ async function turnpike({ rig, profileDir }: Setting, name: string, args: string
   return ports;
 }
 
-const up = (setting: Setting) => turnpike(setting, "turnpike", ["up", "--data", join(setting.rig.dir, "data")]);
+const up = (setting: Setting, env = {}) =>
+  turnpike(setting, "turnpike", ["up", "--data", join(setting.rig.dir, "data")], env);
+
+async function upOnThreeNodes(setting: Setting): Promise<Ports> {
+  const { url } = setting.rig.adopt(await NatsCluster.start(), (cluster) => cluster.stop());
+  return up(setting, { NATS_URL: url });
+}
 
 async function serveEach(setting: Setting): Promise<Ports> {
   const env = {
@@ -85,14 +93,18 @@ async function prepare() {
   return { Turnpike: commit, ...(await serverVersion("NATS")), ...(await serverVersion("Postgres")) };
 }
 
-function variant(name: string, serves: System["serves"], { plan = "fixed", launch = up, via }: Variant): System {
+function variant(
+  name: string,
+  serves: System["serves"],
+  { plan = "fixed", launch = up, via, runtime }: Variant,
+): System {
   return {
     name,
     serves,
     prepare: () => (versions ??= prepare()),
     async start(setting) {
       const { rig, workload } = setting;
-      writeFileSync(join(rig.dir, "turnpike.json5"), JSON.stringify(configOf(setting, plan)));
+      writeFileSync(join(rig.dir, "turnpike.json5"), JSON.stringify({ ...configOf(setting, plan), runtime }));
       const ports = await launch(setting);
       const sessions = sessionService(rig, ports.grpc, key);
       const target = {
@@ -112,5 +124,6 @@ export const turnpikes = [
   variant("turnpike-difficulty", ["turns", "gateway"], { plan: "difficulty" }),
   variant("turnpike-grpc", ["turns"], { via: "grpc" }),
   variant("turnpike-split", ["turns"], { launch: serveEach }),
+  variant("turnpike-three-nodes", ["turns"], { launch: upOnThreeNodes, runtime: { streamReplicas: 3 } }),
   variant("turnpike-translated", ["gateway"], { via: "anthropic" }),
 ];
