@@ -25,6 +25,8 @@ type Job = { system: System; workload: Workload; options: Options; profileDir: s
 async function run(system: System, setting: Setting, signal: AbortSignal): Promise<Figures> {
   const { rig, workload, options } = setting;
   const { client, settle } = await system.start(setting);
+  // Its first use takes new paths through compiled code, and V8 would compile that again within the window.
+  await settle?.();
   await drive(client, workload, options.warmup, signal);
   await settle?.();
 

@@ -2,7 +2,7 @@ import { parseArgs } from "node:util";
 
 /** Each numeric flag with its default, its least value and its meaning. */
 const numbers = {
-  seconds: [4, 0.1, "length of the measured window; sessions under way then finish"],
+  seconds: [6, 0.1, "length of the measured window; sessions under way then finish"],
   warmup: [10, 0, "seconds of the same load before the window"],
   rounds: [3, 1, "measurements of each system on each workload"],
   sessions: [32, 1, "sessions at once"],
