@@ -1,5 +1,5 @@
 import { EventEmitter } from "node:events";
-import { readFile } from "node:fs/promises";
+import { readFileSync } from "node:fs";
 
 const POLL_MS = 1000;
 
@@ -26,7 +26,7 @@ export class Reloading<Value> extends EventEmitter<{ change: [now: Value, before
 
   /** Rejects if the first load does. */
   static async open<Value>(files: readonly string[], load: () => Value | Promise<Value>): Promise<Reloading<Value>> {
-    return new Reloading(files, load, await contentsOf(files), await load());
+    return new Reloading(files, load, contentsOf(files), await load());
   }
 
   readonly current = (): Value => this.#value;
@@ -36,7 +36,7 @@ export class Reloading<Value> extends EventEmitter<{ change: [now: Value, before
   }
 
   async #poll(): Promise<void> {
-    const contents = await contentsOf(this.#files);
+    const contents = contentsOf(this.#files);
     if (contents === this.#contents) return;
     this.#contents = contents;
     try {
@@ -49,7 +49,17 @@ export class Reloading<Value> extends EventEmitter<{ change: [now: Value, before
   }
 }
 
-/** A file that cannot be read is a change too, and the load says what is wrong with it. */
-async function contentsOf(files: readonly string[]): Promise<string> {
-  return (await Promise.all(files.map((file) => readFile(file, "latin1").catch(String)))).join("\0");
+/**
+ * A file that cannot be read is a change too, and the load says what is wrong with it. The files are small, and reading
+ * them through the thread pool would wake an idle process four times for each.
+ */
+function contentsOf(files: readonly string[]): string {
+  const read = (file: string) => {
+    try {
+      return readFileSync(file, "latin1");
+    } catch (error) {
+      return String(error);
+    }
+  };
+  return files.map(read).join("\0");
 }
