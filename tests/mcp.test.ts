@@ -137,6 +137,14 @@ test("a server that dies under a call gives an unknown outcome, and is started a
   expect(results[1]).toMatchObject({ isError: false, text: "did after" });
 });
 
+test("a result past the limit is refused, saying so, and the next call works", async () => {
+  const { texts } = await use(stack, [
+    ["world__charge", { id: "huge" }],
+    ["world__charge", { id: "after" }],
+  ]);
+  expect(texts).toEqual([expect.stringContaining("a message of over 32 MiB"), "did after"]);
+});
+
 test("an HTTP server that is down is reported, and one that has restarted is joined again", async () => {
   const toggle = async () => (await use(stack, [["http__toggle-simulated-logging"]])).results[0];
   await http.kill();

@@ -42,7 +42,7 @@ export async function startWorld() {
     const id = request.url?.slice(1) ?? "";
     seen.calls.push(id);
     if (id.startsWith("slow")) held.add(response);
-    else response.end(`did ${id}`);
+    else response.end(id === "huge" ? "x".repeat(33 * 2 ** 20) : `did ${id}`);
     response.on("close", () => {
       if (!response.writableEnded) seen.cancelled.push(id);
       arrivals.emit("change");

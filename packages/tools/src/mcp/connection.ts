@@ -35,6 +35,8 @@ export class Connection {
   readonly #client: Client;
   readonly #transport: StdioClientTransport | StreamableHTTPClientTransport;
   #checking = false;
+  /** Why the client closed the connection, which it does not tell the calls. */
+  #overrun: Error | undefined;
 
   constructor(settings: McpServer) {
     const { command = "", args, env, cwd, url, headers } = settings;
@@ -57,6 +59,10 @@ export class Connection {
     );
     this.#client.onclose = () => {
       this.isOpen = false;
+    };
+    this.#client.onerror = ({ message }) => {
+      if (!message.includes("exceeded maximum size")) return;
+      this.#overrun = new Error(`it sent a message of over ${MAX_MESSAGE_BYTES >> 20} MiB`);
     };
   }
 
@@ -82,7 +88,7 @@ export class Connection {
       return await this.#client.callTool(request, { signal, timeout: MAX_TOOL_TIMEOUT_MS });
     } catch (error) {
       if (signal.aborted || error instanceof ProtocolError) throw error;
-      if (!this.#wasTurnedAway(error)) throw new ConnectionLost(error, true);
+      if (!this.#wasTurnedAway(error)) throw new ConnectionLost(this.#overrun ?? error, true);
       // Closing now would fail the calls that are about to be turned away too, as if they might have run.
       this.isOpen = false;
       throw new ConnectionLost(error, false);
