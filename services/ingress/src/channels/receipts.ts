@@ -7,8 +7,8 @@ export interface HeldReceipt {
   readonly value: Receipt;
   save(change: Partial<Receipt>): Promise<void>;
   /**
-   * Saves the change, and keeps other replicas away from the reply while the platform is called. The hold is short
-   * and is renewed, so a slow call keeps it and a dead replica soon loses it. The caller's next save should end it.
+   * Saves the change, and keeps other replicas away from the reply while the platform is called. The hold is
+   * renewed, so a slow call keeps it and a dead replica loses it. The caller's next save should end it.
    */
   hold(change: Partial<Receipt>): Promise<Disposable>;
 }
@@ -20,7 +20,8 @@ export async function openReceipts(bus: Bus): Promise<Receipts> {
   const bucket = await bus.keyValue("RECEIPTS", 2 * REPLY_LIFETIME_MS);
   const { leaseMs } = bus.nats;
   // A replica that is only slow loses its queue item after one lease, and must have time to record what it has sent.
-  const busy = () => ({ busyUntilMs: Date.now() + 2 * leaseMs });
+  // One that has died may also have been told to wait, without recording it.
+  const busy = () => ({ busyUntilMs: Date.now() + 8 * leaseMs });
   return async (address, number) => {
     const key = `${bus.log.generation}.${addressKey(address)}.${number}`;
     const entry = await bucket.get(key);
