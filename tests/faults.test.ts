@@ -25,8 +25,9 @@ test("the checker catches planted faults", { timeout: 180_000 }, async () => {
   const check = () => checkConversations(cluster, conversations.slice(0, 1));
   await checkRebuild(cluster);
 
-  await execute(cluster.stack.databaseUrl, "update projections.nodes set parent_id = 'planted' where id = 'n2'");
-  await expect(checkRebuild(cluster)).rejects.toThrow(/differ from a rebuild/);
+  const plant = () =>
+    execute(cluster.stack.databaseUrl, "update projections.nodes set parent_id = 'planted' where id = 'n2'");
+  await expect(checkRebuild(cluster, plant)).rejects.toThrow(/differ from a rebuild/);
 
   answers.reverse();
   await expect(check()).rejects.toThrow(/wrong answer/);

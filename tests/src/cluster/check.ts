@@ -76,11 +76,13 @@ export async function checkConversations(cluster: BusyCluster, conversations: re
   }
 }
 
-export async function checkRebuild(cluster: BusyCluster): Promise<void> {
+export async function checkRebuild(cluster: BusyCluster, plant?: () => Promise<unknown>): Promise<void> {
   const { log } = await cluster.stack.bus();
   for (;;) {
     const head = await log.lastSequence();
     await cluster.settled();
+    // Each try's rebuild would repair a fault that was planted before it.
+    await plant?.();
     const before = await allRows(cluster.stack.databaseUrl);
     await cluster.ask(AdminServiceDefinition, KEYS.admin, (admin) => Array.fromAsync(admin.rebuildProjections({})));
     const after = await allRows(cluster.stack.databaseUrl);

@@ -4,7 +4,7 @@ import { startTestNats } from "@turnpike/testkit";
 import { expect, onTestFinished, test } from "vitest";
 import { openReceipts } from "./receipts.ts";
 
-test("a hold lasts two leases from its holder's last sign of life, and ends with the next save", async () => {
+test("a hold lasts eight leases from its holder's last sign of life, and ends with the next save", async () => {
   const nats = await startTestNats();
   onTestFinished(() => nats.stop());
   const bus = await connectBus({ url: nats.url, ...parseConfig({ runtime: { leaseMs: 500 } }).runtime });
@@ -17,7 +17,7 @@ test("a hold lasts two leases from its holder's last sign of life, and ends with
   {
     using _ = await receipt.hold({ inDoubt: true });
     const first = await heldUntil();
-    expect(first).toBeLessThanOrEqual(Date.now() + 1000);
+    expect(first).toBeLessThanOrEqual(Date.now() + 4000);
     await expect.poll(heldUntil, { timeout: 30_000 }).toBeGreaterThan(first);
   }
   await receipt.save({ busyUntilMs: 0 });
