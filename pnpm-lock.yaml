@@ -265,6 +265,63 @@ importers:
         specifier: workspace:@turnpike/client@*
         version: link:../packages/client
 
+  packages/api:
+    dependencies:
+      '@turnpike/backup':
+        specifier: workspace:*
+        version: link:../backup
+      '@turnpike/chat':
+        specifier: workspace:*
+        version: link:../chat
+      '@turnpike/config':
+        specifier: workspace:*
+        version: link:../config
+      '@turnpike/contracts':
+        specifier: workspace:*
+        version: link:../contracts
+      '@turnpike/gateway':
+        specifier: workspace:*
+        version: link:../gateway
+      '@turnpike/hosted-sessions':
+        specifier: workspace:*
+        version: link:../hosted-sessions
+      '@turnpike/http':
+        specifier: workspace:*
+        version: link:../http
+      '@turnpike/log':
+        specifier: workspace:*
+        version: link:../log
+      '@turnpike/models':
+        specifier: workspace:*
+        version: link:../models
+      '@turnpike/plans':
+        specifier: workspace:*
+        version: link:../plans
+      '@turnpike/projections':
+        specifier: workspace:*
+        version: link:../projections
+      '@turnpike/protocols':
+        specifier: workspace:*
+        version: link:../protocols
+      '@turnpike/routing':
+        specifier: workspace:*
+        version: link:../routing
+      '@turnpike/service':
+        specifier: workspace:*
+        version: link:../service
+      '@turnpike/session':
+        specifier: workspace:*
+        version: link:../session
+      '@turnpike/tasks':
+        specifier: workspace:*
+        version: link:../tasks
+      '@turnpike/transcripts':
+        specifier: workspace:*
+        version: link:../transcripts
+      zod:
+        specifier: 4.6.7
+        version: 4.6.7
+
   packages/backup:
     dependencies:
       '@turnpike/contracts':
@@ -316,6 +373,46 @@ importers:
       emulate:
         specifier: 0.12.2
         version: 0.12.2
+
+  packages/chat:
+    dependencies:
+      '@turnpike/channels':
+        specifier: workspace:*
+        version: link:../channels
+      '@turnpike/config':
+        specifier: workspace:*
+        version: link:../config
+      '@turnpike/contracts':
+        specifier: workspace:*
+        version: link:../contracts
+      '@turnpike/hosted-sessions':
+        specifier: workspace:*
+        version: link:../hosted-sessions
+      '@turnpike/http':
+        specifier: workspace:*
+        version: link:../http
+      '@turnpike/log':
+        specifier: workspace:*
+        version: link:../log
+      '@turnpike/plans':
+        specifier: workspace:*
+        version: link:../plans
+      '@turnpike/routing':
+        specifier: workspace:*
+        version: link:../routing
+      '@turnpike/service':
+        specifier: workspace:*
+        version: link:../service
+      '@turnpike/session':
+        specifier: workspace:*
+        version: link:../session
+      prom-client:
+        specifier: 15.1.3
+        version: 15.1.3
+    devDependencies:
+      '@turnpike/testkit':
+        specifier: workspace:*
+        version: link:../testkit
 
   packages/cli:
     dependencies:
@@ -446,11 +543,59 @@ importers:
         specifier: 3.13.0
         version: 3.13.0(react@19.3.1)
 
+  packages/console-server:
+    dependencies:
+      '@turnpike/console':
+        specifier: workspace:*
+        version: link:../console
+
   packages/contracts:
     dependencies:
       '@bufbuild/protobuf':
         specifier: 2.17.0
         version: 2.17.0
+
+  packages/gateway:
+    dependencies:
+      '@turnpike/config':
+        specifier: workspace:*
+        version: link:../config
+      '@turnpike/contracts':
+        specifier: workspace:*
+        version: link:../contracts
+      '@turnpike/http':
+        specifier: workspace:*
+        version: link:../http
+      '@turnpike/log':
+        specifier: workspace:*
+        version: link:../log
+      '@turnpike/models':
+        specifier: workspace:*
+        version: link:../models
+      '@turnpike/plans':
+        specifier: workspace:*
+        version: link:../plans
+      '@turnpike/protocols':
+        specifier: workspace:*
+        version: link:../protocols
+      '@turnpike/routing':
+        specifier: workspace:*
+        version: link:../routing
+      '@turnpike/service':
+        specifier: workspace:*
+        version: link:../service
+      '@turnpike/session':
+        specifier: workspace:*
+        version: link:../session
+      '@turnpike/tasks':
+        specifier: workspace:*
+        version: link:../tasks
+      '@turnpike/tokens':
+        specifier: workspace:*
+        version: link:../tokens
+      lru-cache:
+        specifier: 11.6.9
+        version: 11.6.9
 
   packages/hooks:
     dependencies:
@@ -469,6 +614,48 @@ importers:
       zod:
         specifier: 4.6.7
         version: 4.6.7
+
+  packages/hosted-sessions:
+    dependencies:
+      '@turnpike/config':
+        specifier: workspace:*
+        version: link:../config
+      '@turnpike/contracts':
+        specifier: workspace:*
+        version: link:../contracts
+      '@turnpike/log':
+        specifier: workspace:*
+        version: link:../log
+      '@turnpike/models':
+        specifier: workspace:*
+        version: link:../models
+      '@turnpike/plans':
+        specifier: workspace:*
+        version: link:../plans
+      '@turnpike/routing':
+        specifier: workspace:*
+        version: link:../routing
+      '@turnpike/service':
+        specifier: workspace:*
+        version: link:../service
+      '@turnpike/session':
+        specifier: workspace:*
+        version: link:../session
+
+  packages/http:
+    dependencies:
+      '@turnpike/contracts':
+        specifier: workspace:*
+        version: link:../contracts
+      '@turnpike/protocols':
+        specifier: workspace:*
+        version: link:../protocols
+      '@turnpike/service':
+        specifier: workspace:*
+        version: link:../service
+      lru-cache:
+        specifier: 11.6.9
+        version: 11.6.9
 
   packages/local:
     dependencies:
@@ -816,27 +1003,30 @@ importers:
       '@grpc/grpc-js':
         specifier: 1.14.7
         version: 1.14.7
-      '@turnpike/backup':
+      '@turnpike/api':
         specifier: workspace:*
-        version: link:../../packages/backup
-      '@turnpike/channels':
+        version: link:../../packages/api
+      '@turnpike/chat':
         specifier: workspace:*
-        version: link:../../packages/channels
+        version: link:../../packages/chat
       '@turnpike/config':
         specifier: workspace:*
         version: link:../../packages/config
-      '@turnpike/console':
+      '@turnpike/console-server':
         specifier: workspace:*
-        version: link:../../packages/console
+        version: link:../../packages/console-server
       '@turnpike/contracts':
         specifier: workspace:*
         version: link:../../packages/contracts
+      '@turnpike/gateway':
+        specifier: workspace:*
+        version: link:../../packages/gateway
+      '@turnpike/http':
+        specifier: workspace:*
+        version: link:../../packages/http
       '@turnpike/log':
         specifier: workspace:*
         version: link:../../packages/log
-      '@turnpike/models':
-        specifier: workspace:*
-        version: link:../../packages/models
       '@turnpike/plans':
         specifier: workspace:*
         version: link:../../packages/plans
@@ -846,27 +1036,12 @@ importers:
       '@turnpike/protocols':
         specifier: workspace:*
         version: link:../../packages/protocols
-      '@turnpike/routing':
-        specifier: workspace:*
-        version: link:../../packages/routing
       '@turnpike/service':
         specifier: workspace:*
         version: link:../../packages/service
-      '@turnpike/session':
-        specifier: workspace:*
-        version: link:../../packages/session
       '@turnpike/tasks':
         specifier: workspace:*
         version: link:../../packages/tasks
-      '@turnpike/tokens':
-        specifier: workspace:*
-        version: link:../../packages/tokens
-      '@turnpike/transcripts':
-        specifier: workspace:*
-        version: link:../../packages/transcripts
-      lru-cache:
-        specifier: 11.6.9
-        version: 11.6.9
       nice-grpc:
         specifier: 2.2.0
         version: 2.2.0
@@ -879,13 +1054,6 @@ importers:
       prom-client:
         specifier: 15.1.3
         version: 15.1.3
-      zod:
-        specifier: 4.6.7
-        version: 4.6.7
-    devDependencies:
-      '@turnpike/testkit':
-        specifier: workspace:*
-        version: link:../../packages/testkit
 
   services/projector:
     dependencies:

@@ -6,3 +6,4 @@ export { fitHistory } from "./models/fit.ts";
 export { type Question, questionnaireFor, type Reply, stageToScore } from "./models/questions.ts";
 export { DEFAULT_RUBRIC } from "./models/rubric.ts";
 export { type Answers, applyRule } from "./models/rule.ts";
+export { checkSessionName } from "./session-name.ts";

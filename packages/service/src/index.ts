@@ -1,4 +1,5 @@
 export * from "./api.ts";
+export * from "./api-errors.ts";
 export * from "./config-changes.ts";
 export * from "./context.ts";
 export * from "./erasure.ts";

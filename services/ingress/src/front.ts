@@ -1,6 +1,6 @@
+import type { ApiService } from "@turnpike/api";
 import type { ServiceContext } from "@turnpike/service";
 import { Histogram } from "prom-client";
-import type { ApiService } from "./api/api-service.ts";
 import type { Authenticate } from "./authenticate.ts";
 import type { Door } from "./door.ts";
 import type { OpenStreams } from "./open-streams.ts";

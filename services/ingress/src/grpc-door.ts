@@ -1,13 +1,13 @@
 import type { Readable } from "node:stream";
 import { Metadata, ServerInterceptingCall, type ServerInterceptor } from "@grpc/grpc-js";
 import type { ErrorKind, TurnpikeError } from "@turnpike/contracts/error";
+import { MAX_BODY_BYTES } from "@turnpike/http";
 import type { Caller, MessageType, ServiceContext } from "@turnpike/service";
+import { forCaller } from "@turnpike/service";
 import { Status } from "nice-grpc";
 import { NO_TENANT, type Pass } from "./door.ts";
-import { forCaller } from "./errors.ts";
 import type { Front } from "./front.ts";
 import { decodeRequest } from "./grpc-message.ts";
-import { MAX_BODY_BYTES } from "./ingress.ts";
 
 const STATUS: Record<ErrorKind, Status> = {
   invalid: Status.INVALID_ARGUMENT,

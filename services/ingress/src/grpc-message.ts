@@ -1,7 +1,7 @@
 import { BinaryReader } from "@bufbuild/protobuf/wire";
 import { describeError, TurnpikeError } from "@turnpike/contracts/error";
 import type { ApiDefinition, MessageType } from "@turnpike/service";
-import { invalid } from "./errors.ts";
+import { invalid } from "@turnpike/service";
 
 /** An empty message is two bytes on the wire, and an object in memory. */
 const MAX_FIELDS = 2_000_000;

@@ -1,15 +1,14 @@
 import { readFile } from "node:fs/promises";
 import type { TurnpikeError } from "@turnpike/contracts/error";
+import { MAX_BODY_BYTES } from "@turnpike/http";
 import { type Span, within } from "@turnpike/log";
-import { cannotListen, DRAIN_MS, type Endpoint, type ServiceContext } from "@turnpike/service";
+import { cannotListen, DRAIN_MS, type Endpoint, forCaller, type ServiceContext } from "@turnpike/service";
 import { type CallContext, type CompatServiceDefinition, createServer, ServerError, Status } from "nice-grpc";
 import { HealthDefinition, HealthServiceImpl, HealthState } from "nice-grpc-server-health";
 import { ServerReflection, ServerReflectionService } from "nice-grpc-server-reflection";
-import { forCaller } from "./errors.ts";
 import type { Front, Server } from "./front.ts";
 import { GrpcDoor, statusOf } from "./grpc-door.ts";
 import { undecoded } from "./grpc-message.ts";
-import { MAX_BODY_BYTES } from "./ingress.ts";
 import { grpcCredentials } from "./tls.ts";
 
 export async function startGrpc(context: ServiceContext, endpoint: Endpoint, front: Front): Promise<Server> {

@@ -1,16 +1,15 @@
 import { setTimeout as sleep } from "node:timers/promises";
+import { apiServices, startRetention } from "@turnpike/api";
 import { accountsOf } from "@turnpike/config";
 import { TurnpikeError } from "@turnpike/contracts/error";
+import { LazyGateway } from "@turnpike/gateway";
 import { KeyRing } from "@turnpike/log";
 import { openPlans } from "@turnpike/plans";
 import { openProjections } from "@turnpike/projections";
 import type { Service, ServiceContext } from "@turnpike/service";
-import { apiServices } from "./api/services.ts";
 import { authenticator } from "./authenticate.ts";
 import { Door } from "./door.ts";
-import { startRetention } from "./erase/retention.ts";
 import { requestCounter } from "./front.ts";
-import { LazyGateway } from "./gateway/index.ts";
 import { serveGatewayAddress } from "./gateway-address.ts";
 import { startGrpc } from "./grpc.ts";
 import { startHttp } from "./http/server.ts";
@@ -38,7 +37,7 @@ export async function startIngress(context: ServiceContext, listening: Listening
   const plans = await openPlans(context);
   const gateway = new LazyGateway(context, plans);
   const hasChannels = Object.keys(accountsOf(context.config().channels)).length > 0;
-  const channels = hasChannels ? await (await import("./channels/index.ts")).startChannels(context) : undefined;
+  const channels = hasChannels ? await (await import("@turnpike/chat")).startChannels(context) : undefined;
   const ingress = { context, channels, keys, plans, gateway, projections: openProjections(context) };
   const streams = new OpenStreams();
   const front = {

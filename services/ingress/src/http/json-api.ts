@@ -1,9 +1,9 @@
+import type { ApiMethod, ApiService } from "@turnpike/api";
 import { describeError } from "@turnpike/contracts/error";
+import type { Route } from "@turnpike/http";
+import { type Exchange, errorBody, readJson, sendJson, write } from "@turnpike/http";
 import type { ServiceContext } from "@turnpike/service";
-import type { ApiMethod, ApiService } from "../api/api-service.ts";
-import { forCaller, invalid } from "../errors.ts";
-import { type Exchange, errorBody, readJson, sendJson, write } from "./exchange.ts";
-import type { Route } from "./server.ts";
+import { forCaller, invalid } from "@turnpike/service";
 
 /** Each gRPC method as `POST /api/<service>/<method>`, in protobuf's JSON form. A stream is one message a line. */
 export function jsonApiRoutes(context: ServiceContext, services: readonly ApiService[]): [string, Route][] {

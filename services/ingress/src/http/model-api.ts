@@ -1,20 +1,18 @@
 import { unescape as percentDecode } from "node:querystring";
+import type { ApiContext } from "@turnpike/api";
+import { askHostedAgent } from "@turnpike/api";
+import type { Route } from "@turnpike/http";
+import {
+  AGENT_PREFIX,
+  type Exchange,
+  MAX_BODY_BYTES,
+  ModelBodies,
+  type ModelExchange,
+  readBody,
+  sendJson,
+} from "@turnpike/http";
 import { anthropic, type ClientProtocol, Fields, openAiChat, openAiResponses } from "@turnpike/protocols";
 import { requireRole } from "@turnpike/service";
-import { type Ingress, MAX_BODY_BYTES } from "../ingress.ts";
-import { type Exchange, readBody, sendJson } from "./exchange.ts";
-import { AGENT_PREFIX, askHostedAgent } from "./hosted-agent.ts";
-import { ModelBodies, type ModelBody } from "./model-body.ts";
-import type { Route } from "./server.ts";
-
-/** A request in one of the three model protocols. */
-export interface ModelExchange extends Exchange {
-  readonly protocol: ClientProtocol;
-  readonly body: Fields;
-  readonly sources: ModelBody["sources"];
-  readonly model: string;
-  readonly streamed: boolean;
-}
 
 const ONE_MODEL = "/v1/models/";
 
@@ -31,7 +29,7 @@ export function protocolAt(path: string, anthropicVersion: unknown): ClientProto
 }
 
 /** The model's name chooses between a hosted agent and the gateway. */
-export function modelApiRoutes(ingress: Ingress): [string, Route][] {
+export function modelApiRoutes(ingress: ApiContext): [string, Route][] {
   const bodies = new ModelBodies(ingress.context);
   const ask = (protocol: ClientProtocol) => async (exchange: Exchange) => {
     const asked = await read(bodies, protocol, exchange);

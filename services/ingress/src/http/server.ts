@@ -1,25 +1,21 @@
 import { createServer, type IncomingMessage, type RequestListener, type ServerResponse } from "node:http";
 import { createServer as createSecureServer } from "node:https";
+import type { ApiContext } from "@turnpike/api";
+import { isForConsole, serveConsole } from "@turnpike/console-server";
 import { TurnpikeError } from "@turnpike/contracts/error";
+import { errorBody, HTTP_STATUS, header, type Route, sendError, sendJson } from "@turnpike/http";
 import { traced } from "@turnpike/log";
-import { answerProbe, DRAIN_MS, type Endpoint, listen } from "@turnpike/service";
+import { answerProbe, DRAIN_MS, type Endpoint, forCaller, listen } from "@turnpike/service";
 import { NO_TENANT } from "../door.ts";
-import { forCaller } from "../errors.ts";
 import type { Front, Server } from "../front.ts";
-import type { Ingress } from "../ingress.ts";
-import { isForConsole, serveConsole } from "./console.ts";
-import { type Exchange, errorBody, HTTP_STATUS, header, sendJson } from "./exchange.ts";
 import { jsonApiRoutes } from "./json-api.ts";
 import { modelApiRoutes, protocolAt, routeOf } from "./model-api.ts";
-import { sendError } from "./problems.ts";
-
-export type Route = (exchange: Exchange) => Promise<void>;
 
 /** Longer than load balancers keep an idle connection, so that they never reuse one that is being closed. */
 const KEEP_ALIVE_MS = 75_000;
 
 export async function startHttp(
-  ingress: Ingress,
+  ingress: ApiContext,
   endpoint: Endpoint,
   { services, authenticate, certificate, door, count }: Front,
 ): Promise<Server> {

@@ -1,0 +1,19 @@
+import type { ApprovalServiceDefinition } from "@turnpike/contracts/approval_service";
+import { converse, existingSession, outcomeOf } from "@turnpike/hosted-sessions";
+import { type Handlers, requireRole } from "@turnpike/service";
+import type { ApiContext } from "./context.ts";
+import { parseNumberedId } from "./numbered-id.ts";
+
+export function approvalHandlers({ context, projections }: ApiContext): Handlers<typeof ApprovalServiceDefinition> {
+  return {
+    list: (request, { caller }) => projections.approvals(caller.tenant, request),
+
+    async answer({ id, approved, comment, idempotencyKey }, call) {
+      requireRole(call.caller, "user");
+      const { sessionId, number } = parseNumberedId(id, "An approval's");
+      const to = await existingSession(context, call.caller.tenant, sessionId);
+      const value = { number, approved, comment };
+      return outcomeOf(converse(context, call, to, { $case: "approval", value }, idempotencyKey));
+    },
+  };
+}

@@ -1,0 +1,86 @@
+import { TRUST_PRESETS } from "@turnpike/config";
+import { modelName } from "@turnpike/contracts/candidates";
+import type { ConsoleServiceDefinition } from "@turnpike/contracts/console_service";
+import { TurnpikeError } from "@turnpike/contracts/error";
+import { formatCursor } from "@turnpike/hosted-sessions";
+import { addressKey } from "@turnpike/log";
+import type { Handlers } from "@turnpike/service";
+import { ACTIVITY, PROVIDER_HEALTH } from "@turnpike/service/runner-procedures";
+import type { ApiContext } from "./context.ts";
+import { planFacts } from "./evidence.ts";
+import { seesConfig } from "./plans.ts";
+
+/** A person is looking at the page, so a service that is down is soon reported. */
+const BRIEFLY = { patienceMs: 3000 };
+
+export function consoleHandlers(ingress: ApiContext): Handlers<typeof ConsoleServiceDefinition> {
+  const { context, plans, projections } = ingress;
+  const { bus, config } = context;
+  const factsOf = planFacts(ingress);
+
+  function modelsInUse(): string[] {
+    const names = [...plans.names(), ...Object.values(config().agents).map(({ plan }) => plan)];
+    return [...new Set(names.flatMap((plan) => plans.candidates(plan).map(modelName)))].sort();
+  }
+
+  async function depthOf({ name }: { name: string }) {
+    return { name, items: (await bus.nats.manager.streams.info(name)).state.messages };
+  }
+
+  return {
+    async getProfile(_, { caller }) {
+      const { agents, providers, deciders } = config();
+      const listed = Object.entries(providers).flatMap(([provider, { models = {} }]) =>
+        Object.keys(models).map((model) => `${provider}/${model}`),
+      );
+      return {
+        key: caller.key,
+        tenant: caller.tenant,
+        role: caller.role,
+        agents: Object.keys(agents),
+        models: seesConfig(caller) ? [...new Set([...modelsInUse(), ...listed])] : [],
+        deciders: seesConfig(caller) ? ["local", ...Object.keys(deciders)] : [],
+        presets: Object.entries(TRUST_PRESETS).map(([name, threshold]) => ({ name, threshold })),
+      };
+    },
+
+    async getOverview({ sinceMs }, { caller }) {
+      await plans.store.catchUp();
+      return projections.overview(caller.tenant, sinceMs, factsOf);
+    },
+
+    async getHealth(_, { caller }) {
+      if (!seesConfig(caller)) {
+        const message = `The installation's health needs a key of the tenant "default".`;
+        throw new TurnpikeError("forbidden", "not_operator", message);
+      }
+      const [providers, queues, lag] = await Promise.all([
+        bus.procedures.call(PROVIDER_HEALTH, { models: modelsInUse() }, BRIEFLY).catch(ifUnavailable),
+        Promise.all([bus.inbox, bus.tools, bus.compactions, bus.outbox, bus.timers].map(depthOf)),
+        projections.lag().catch(ifUnavailable),
+      ]);
+      return { providers, queues, lag };
+    },
+
+    searchSessions: (request, { caller }) => projections.search(caller.tenant, request),
+
+    async getOutline({ sessionId }, { caller }) {
+      const { after, ...outline } = await projections.shape({ tenant: caller.tenant, sessionId });
+      return { ...outline, cursor: formatCursor(bus.log.generation, { after, start: after }) };
+    },
+
+    getNodes: (request, { caller }) => projections.nodes(caller.tenant, request),
+    getStages: (request, { caller }) => projections.stages(caller.tenant, request),
+
+    async getActivity({ sessionId }, { caller, signal }) {
+      const address = { tenant: caller.tenant, sessionId };
+      // It refuses what is no session's id, before anything is sent.
+      addressKey(address);
+      return bus.procedures.call(ACTIVITY, address, { signal });
+    },
+  };
+}
+
+function ifUnavailable(error: unknown): undefined {
+  if (!(error instanceof TurnpikeError && error.kind === "unavailable")) throw error;
+}

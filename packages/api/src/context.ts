@@ -1,0 +1,17 @@
+import type { Channels } from "@turnpike/chat";
+import type { LazyGateway } from "@turnpike/gateway";
+import type { KeyRing } from "@turnpike/log";
+import type { Plans } from "@turnpike/plans";
+import type { Projections } from "@turnpike/projections";
+import type { ServiceContext } from "@turnpike/service";
+
+/** What the API's handlers share. */
+export interface ApiContext {
+  readonly context: ServiceContext;
+  readonly keys: KeyRing;
+  /** Absent unless an account is configured. */
+  readonly channels: Channels | undefined;
+  readonly plans: Plans;
+  readonly projections: Projections;
+  readonly gateway: LazyGateway;
+}

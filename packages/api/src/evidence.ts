@@ -1,0 +1,42 @@
+import { candidateOf } from "@turnpike/contracts/candidates";
+import type { EvidenceServiceDefinition } from "@turnpike/contracts/evidence_service";
+import { createModels } from "@turnpike/models";
+import type { PlanFacts } from "@turnpike/projections";
+import type { Handlers } from "@turnpike/service";
+import type { ApiContext } from "./context.ts";
+
+/** Gives a plan's facts as this replica has them. */
+export function planFacts({ context, plans }: ApiContext): (plan: string) => PlanFacts {
+  // It makes no calls here, so it holds nothing to close.
+  const models = createModels({ config: context.config });
+  return (plan) => {
+    const { versions, active } = plans.store.history(plan);
+    return {
+      versions,
+      activeVersion: active?.number ?? 0,
+      priceOf: (model) => models.describe(candidateOf(model)).price,
+    };
+  };
+}
+
+export function evidenceHandlers(ingress: ApiContext): Handlers<typeof EvidenceServiceDefinition> {
+  const { plans, projections } = ingress;
+  const known = planFacts(ingress);
+
+  async function factsOf({ plan, version = 0 }: { plan: string; version?: number }): Promise<PlanFacts> {
+    const { store } = plans;
+    await store.catchUp();
+    const facts = known(plan);
+    // A retired plan keeps its evidence, and "provider/model" is a plan of one that is never published.
+    const isKnown = version === 0 && (facts.versions.length > 0 || plan.includes("/"));
+    if (!isKnown) await store.get(plan, version);
+    return facts;
+  }
+
+  return {
+    getTimeline: (request, { caller }) => projections.timeline(caller.tenant, request),
+    getReport: async (request, { caller }) => projections.report(caller.tenant, request, await factsOf(request)),
+    replay: async (request, { caller }) => projections.replay(caller.tenant, request, await factsOf(request)),
+    listExamples: async (request, { caller }) => projections.examples(caller.tenant, request, await factsOf(request)),
+  };
+}

@@ -1,0 +1,64 @@
+import { unknownName } from "@turnpike/config";
+import { TurnpikeError } from "@turnpike/contracts/error";
+import type { PlanInfo, PlanServiceDefinition } from "@turnpike/contracts/plan_service";
+import { PlanEditor } from "@turnpike/plans";
+import { type Call, type Caller, type Handlers, requireOperator } from "@turnpike/service";
+import { administer } from "./audit.ts";
+import type { ApiContext } from "./context.ts";
+
+export function planHandlers({
+  context,
+  plans,
+}: Pick<ApiContext, "context" | "plans">): Handlers<PlanServiceDefinition> {
+  const editor = new PlanEditor(context, plans.store);
+  const changing =
+    <Request extends { name: string }, Response>(
+      action: string,
+      change: (request: Request, author: string) => Promise<Response>,
+    ) =>
+    async (request: Request, { caller }: Call) => {
+      requireOperator(caller);
+      return administer(context, caller, { action, target: request.name }, () => change(request, caller.key));
+    };
+  const published = async () => (await editor.list()).flatMap(publicPart);
+  return {
+    list: async (_, { caller }) => ({ plans: await (seesConfig(caller) ? editor.list() : published()) }),
+    async get({ name }, { caller }) {
+      if (seesConfig(caller)) return editor.get(name);
+      const found = (await published()).find((plan) => plan.name === name);
+      if (found) return found;
+      throw new TurnpikeError("not_found", "unknown_plan", unknownName("plan", name, plans.names()));
+    },
+    async listVersions({ name }, { caller }) {
+      requireConfigAccess(caller);
+      return { versions: await editor.versions(name) };
+    },
+    async diff(request, { caller }) {
+      requireConfigAccess(caller);
+      return { changes: await editor.diff(request) };
+    },
+    saveDraft: changing("plan save draft", (request, author) => editor.saveDraft(request, author)),
+    discardDraft: changing("plan discard draft", (request) => editor.discardDraft(request)),
+    publish: changing("plan publish", (request, author) => editor.publish(request, author)),
+    rollback: changing("plan rollback", (request, author) => editor.rollback(request, author)),
+    retire: changing("plan retire", (request) => editor.retire(request)),
+  };
+}
+
+/** Drafts, bindings and the names of those who publish belong to the operator's tenant. */
+export function seesConfig({ tenant }: Caller): boolean {
+  return tenant === "default";
+}
+
+function requireConfigAccess(caller: Caller): void {
+  if (seesConfig(caller)) return;
+  throw new TurnpikeError(
+    "forbidden",
+    "not_operator",
+    `A plan's drafts and history need a key of the tenant "default".`,
+  );
+}
+
+function publicPart({ name, active }: PlanInfo): PlanInfo[] {
+  return active ? [{ name, revision: "", active: { ...active, author: "" }, draft: undefined }] : [];
+}

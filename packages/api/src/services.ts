@@ -1,0 +1,44 @@
+import { AdminServiceDefinition } from "@turnpike/contracts/admin_service";
+import { ApprovalServiceDefinition } from "@turnpike/contracts/approval_service";
+import { ChannelServiceDefinition } from "@turnpike/contracts/channel_service";
+import { ConsoleServiceDefinition } from "@turnpike/contracts/console_service";
+import { EventServiceDefinition } from "@turnpike/contracts/event_service";
+import { EvidenceServiceDefinition } from "@turnpike/contracts/evidence_service";
+import { KeyServiceDefinition } from "@turnpike/contracts/key_service";
+import { PlanServiceDefinition } from "@turnpike/contracts/plan_service";
+import { RouteServiceDefinition } from "@turnpike/contracts/route";
+import { SessionServiceDefinition } from "@turnpike/contracts/session_service";
+import { TaskServiceDefinition } from "@turnpike/contracts/task_service";
+import { TenantServiceDefinition } from "@turnpike/contracts/tenant";
+import { adminHandlers } from "./admin.ts";
+import { type ApiService, apiService } from "./api-service.ts";
+import { approvalHandlers } from "./approvals.ts";
+import { channelHandlers } from "./channels.ts";
+import { consoleHandlers } from "./console.ts";
+import type { ApiContext } from "./context.ts";
+import { eventHandlers } from "./events.ts";
+import { evidenceHandlers } from "./evidence.ts";
+import { keyHandlers } from "./keys.ts";
+import { planHandlers } from "./plans.ts";
+import { routeHandlers } from "./routes.ts";
+import { sessionHandlers } from "./sessions.ts";
+import { taskHandlers } from "./tasks.ts";
+import { tenantHandlers } from "./tenants.ts";
+
+/** The public API. */
+export function apiServices(api: ApiContext): ApiService[] {
+  return [
+    apiService(SessionServiceDefinition, sessionHandlers(api)),
+    apiService(PlanServiceDefinition, planHandlers(api)),
+    apiService(RouteServiceDefinition, routeHandlers(api)),
+    apiService(EvidenceServiceDefinition, evidenceHandlers(api)),
+    apiService(AdminServiceDefinition, adminHandlers(api)),
+    apiService(ApprovalServiceDefinition, approvalHandlers(api)),
+    apiService(KeyServiceDefinition, keyHandlers(api)),
+    apiService(TaskServiceDefinition, taskHandlers(api)),
+    apiService(EventServiceDefinition, eventHandlers(api)),
+    apiService(TenantServiceDefinition, tenantHandlers(api)),
+    apiService(ChannelServiceDefinition, channelHandlers(api)),
+    apiService(ConsoleServiceDefinition, consoleHandlers(api)),
+  ];
+}

@@ -1,0 +1,142 @@
+import { mask } from "@turnpike/config";
+import { type Media, type Part, Role } from "@turnpike/contracts/message";
+import { isMedia, textPart } from "@turnpike/contracts/parts";
+import type { SendRequest, SessionServiceDefinition } from "@turnpike/contracts/session_service";
+import {
+  type Action,
+  checkMedia,
+  converse,
+  type Destination,
+  declaredTools,
+  existingSession,
+  namedSession,
+  outcomeOf,
+  sayAction,
+  send,
+  watch,
+} from "@turnpike/hosted-sessions";
+import { type Call, type Handlers, invalid, requireRole } from "@turnpike/service";
+import { branchOf } from "@turnpike/session";
+import { checkTree } from "@turnpike/transcripts/tree";
+import type { ApiContext } from "./context.ts";
+import { erase } from "./erase.ts";
+
+const MAX_BLOB_NAME_LENGTH = 200;
+
+export function sessionHandlers(ingress: ApiContext): Handlers<typeof SessionServiceDefinition> {
+  const { context, projections, gateway } = ingress;
+
+  /** Every change to a session starts here. */
+  function writable(request: { sessionId: string } | SendRequest, { caller }: Call): Promise<Destination> {
+    requireRole(caller, "user");
+    if (!("text" in request && "agent" in request) || request.sessionId) {
+      return existingSession(context, caller.tenant, request.sessionId);
+    }
+    return namedSession(context, caller.tenant, request.agent, request.session, request.idempotencyKey);
+  }
+
+  function said(request: SendRequest, { caller }: Call): Action {
+    return sayAction(partsOf(request), request.mode, request.literal, declaredTools(request.tools, caller.key));
+  }
+
+  async function pathTo(request: { sessionId: string; nodeId: string }, call: Call) {
+    const to = await writable(request, call);
+    if (!request.nodeId) throw invalid("Give the node's id.");
+    const path = await projections.path(to.address, request.nodeId);
+    return { to, path, role: path.at(-1)?.message?.role };
+  }
+
+  const perform = (to: Destination, action: Action, call: Call) => outcomeOf(converse(context, call, to, action));
+
+  return {
+    async *chat(request, call) {
+      yield* converse(context, call, await writable(request, call), said(request, call), request.idempotencyKey);
+    },
+
+    send: async (request, call) =>
+      send(context, call, await writable(request, call), said(request, call), request.idempotencyKey),
+
+    watch: (request, call) => watch(context, call, request),
+
+    async submitToolResult(request, call) {
+      const { epoch, callId, isError, media } = request;
+      const text = mask(request.text, context.config().tools.mask);
+      const result = { callId, isError, parts: partsOf({ text, media }) };
+      checkMedia(result.parts);
+      return perform(await writable(request, call), { $case: "result", value: { epoch, result } }, call);
+    },
+
+    stop: async (request, call) => perform(await writable(request, call), { $case: "stop", value: request }, call),
+
+    async edit(request, call) {
+      const { to, path, role } = await pathTo(request, call);
+      if (role !== Role.USER) throw invalid(`Node ${request.nodeId} is not a user's message, so it cannot be edited.`);
+      if (request.text.trim() === "") throw invalid("The new text is empty.");
+      const media = path.at(-1)?.message?.parts.filter(isMedia) ?? [];
+      const value = { branch: branchOf(path.slice(0, -1)), run: true, parts: [textPart(request.text), ...media] };
+      return send(context, call, to, { $case: "checkout", value }, request.idempotencyKey);
+    },
+
+    async regenerate(request, call) {
+      const { to, path, role } = await pathTo(request, call);
+      const branch = branchOf(role === Role.ASSISTANT ? path.slice(0, -1) : path);
+      const asked = branch.nodes.at(-1)?.message?.role;
+      if ((role !== Role.USER && role !== Role.ASSISTANT) || (asked !== Role.USER && asked !== Role.TOOL)) {
+        throw invalid(`Node ${request.nodeId} is neither a user's message nor an answer to one.`);
+      }
+      return send(
+        context,
+        call,
+        to,
+        { $case: "checkout", value: { branch, run: true, parts: [] } },
+        request.idempotencyKey,
+      );
+    },
+
+    async activate(request, call) {
+      const { to, path } = await pathTo(request, call);
+      return perform(to, { $case: "checkout", value: { branch: branchOf(path), run: false, parts: [] } }, call);
+    },
+
+    async reset(request, call) {
+      const value = { branch: undefined, run: false, parts: [] };
+      return perform(await writable(request, call), { $case: "checkout", value }, call);
+    },
+
+    async import({ agent, session, tree }, call) {
+      requireRole(call.caller, "user");
+      if (!tree?.nodes.length) throw invalid("The tree has no nodes.");
+      checkTree(tree.nodes, tree.leafId);
+      return perform(
+        await namedSession(context, call.caller.tenant, agent, session),
+        { $case: "import", value: tree },
+        call,
+      );
+    },
+
+    async giveFeedback({ sessionId, feedback }, call) {
+      if (!feedback || !(feedback.score >= 0 && feedback.score <= 1)) throw invalid("A score is a number from 0 to 1.");
+      requireRole(call.caller, "user");
+      const address = { tenant: call.caller.tenant, sessionId };
+      const state = (await context.bus.log.head(address))?.commit.gateway;
+      if (state) return (await gateway.open()).giveFeedback(address, feedback, state.lastStage);
+      return perform(await writable({ sessionId }, call), { $case: "feedback", value: feedback }, call);
+    },
+
+    erase: (request, call) => erase(ingress, request, call),
+
+    list: (request, { caller }) => projections.list(caller.tenant, request),
+    getTree: (request, { caller }) => projections.tree(caller.tenant, request),
+    getBranch: (request, { caller }) => projections.branch(caller.tenant, request),
+
+    async getBlob({ sessionId, name }, { caller }) {
+      if (name === "" || name.length > MAX_BLOB_NAME_LENGTH) throw invalid("Give the blob's name, as its node has it.");
+      return { data: await context.bus.blobs.get({ tenant: caller.tenant, sessionId }, name) };
+    },
+  };
+}
+
+function partsOf({ text, media }: { text: string; media: Media[] }): Part[] {
+  const attached = media.map((value) => ({ kind: { $case: "media", value } as const }));
+  return text ? [textPart(text), ...attached] : attached;
+}

@@ -1,0 +1,41 @@
+import type { TaskServiceDefinition } from "@turnpike/contracts/task_service";
+import { existingSession } from "@turnpike/hosted-sessions";
+import { type Call, type Handlers, requireRole } from "@turnpike/service";
+import { Tasks } from "@turnpike/tasks";
+import type { ApiContext } from "./context.ts";
+
+/** The longest delay that a timer takes. */
+const LONGEST_WAIT_MS = 2 ** 31 - 1;
+
+export function taskHandlers({ context, projections }: ApiContext): Handlers<typeof TaskServiceDefinition> {
+  const tasks = new Tasks(context);
+  const senderOf = ({ caller }: Call) => ({ id: caller.key, name: "", roleIds: [] });
+
+  return {
+    async submit(request, call) {
+      requireRole(call.caller, "user");
+      if (request.parentId) await existingSession(context, call.caller.tenant, request.parentId);
+      return tasks.submit(call.caller.tenant, request, senderOf(call));
+    },
+
+    async continue(request, call) {
+      requireRole(call.caller, "user");
+      return tasks.continue(call.caller.tenant, request, senderOf(call));
+    },
+
+    async cancel({ id }, { caller, signal }) {
+      requireRole(caller, "user");
+      await tasks.cancel(caller.tenant, await tasks.get(caller.tenant, id));
+      return tasks.wait(caller.tenant, id, signal);
+    },
+
+    async wait({ id, timeoutMs }, { caller, signal }) {
+      const timeUp = new AbortController();
+      using _ = setTimeout(() => timeUp.abort(), Math.min(timeoutMs || Infinity, LONGEST_WAIT_MS));
+      return await tasks.wait(caller.tenant, id, AbortSignal.any([signal, timeUp.signal]));
+    },
+
+    list: (request, { caller }) => projections.tasks(caller.tenant, request),
+    get: ({ id }, { caller }) => tasks.get(caller.tenant, id),
+  };
+}

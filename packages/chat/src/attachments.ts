@@ -1,0 +1,45 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import type { Attachment } from "@turnpike/channels";
+import { describeError } from "@turnpike/contracts/error";
+import type { Part } from "@turnpike/contracts/message";
+import { isForModels, textPart } from "@turnpike/contracts/parts";
+import { transcribe } from "@turnpike/hosted-sessions";
+import type { ServiceContext } from "@turnpike/service";
+
+/** The most that Telegram lets a bot download. */
+const MAX_BYTES = 20 * 1024 * 1024;
+const TRIES = 3;
+const RETRY_MS = 500;
+
+/** An attachment as the model gets it. One that it cannot get becomes a note, so the agent can say what is wrong. */
+export async function partOf(context: ServiceContext, attachment: Attachment): Promise<Part> {
+  const [mimeType = ""] = attachment.mimeType.toLowerCase().split(";");
+  const isAudio = mimeType.startsWith("audio/");
+  if (isAudio && !context.config().transcription) return noteOf(attachment, "transcription is not set up");
+  if (!isAudio && !isForModels(mimeType)) return noteOf(attachment, "no model reads this type");
+  if (attachment.bytes > MAX_BYTES) return noteOf(attachment, `it is larger than ${MAX_BYTES >> 20} MB`);
+  try {
+    const source = { $case: "data", value: await download(attachment) } as const;
+    const part: Part = { kind: { $case: "media", value: { mimeType, fileName: attachment.name, source } } };
+    return await transcribe(context, part);
+  } catch (error) {
+    context.logger.warn({ mimeType, cause: describeError(error) }, "an attachment could not be read");
+    return noteOf(attachment, `it could not be ${isAudio ? "transcribed" : "downloaded"}`);
+  }
+}
+
+export function noteOf({ name, mimeType }: Attachment, whyNotShown: string): Part {
+  return textPart(`\n[Attached ${JSON.stringify(name)} (${mimeType}), which you cannot see: ${whyNotShown}.]`);
+}
+
+async function download(attachment: Attachment, triesLeft = TRIES): Promise<Uint8Array> {
+  try {
+    const response = await attachment.fetch();
+    if (!response.ok) throw new Error(`the platform answered ${response.status}`);
+    return await response.bytes();
+  } catch (error) {
+    if (triesLeft === 1) throw error;
+    await sleep(RETRY_MS);
+    return download(attachment, triesLeft - 1);
+  }
+}

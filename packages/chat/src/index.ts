@@ -1,0 +1,93 @@
+import { setMaxListeners } from "node:events";
+import { openAdapter } from "@turnpike/channels";
+import type { ChatAccount, Platform } from "@turnpike/config";
+import type { AccountHealth } from "@turnpike/contracts/channel_service";
+import { TurnpikeError } from "@turnpike/contracts/error";
+import type { Visit } from "@turnpike/http";
+import type { Service, ServiceContext } from "@turnpike/service";
+import { Gauge } from "prom-client";
+import { type Account, accountKey } from "./account.ts";
+import { Intake } from "./intake.ts";
+import { startOutbox } from "./outbox.ts";
+import { Owner, openOwners } from "./owner.ts";
+import { Pace } from "./pace.ts";
+import { Pairings } from "./pairings.ts";
+import { openReceipts } from "./receipts.ts";
+import { answerWebhook } from "./webhooks.ts";
+
+export interface Channels extends Service {
+  readonly pairings: Pairings;
+  /** Of one tenant's accounts, or of all. */
+  health(tenant?: string): Promise<AccountHealth[]>;
+  /** Answers a request under `/channels/`. These carry no API key. */
+  serve(path: string, visit: Visit): Promise<void>;
+}
+
+/** Starts the configured accounts. A platform that cannot be reached shows in health, and stops nothing. */
+export async function startChannels(context: ServiceContext): Promise<Channels> {
+  const { bus, logger, metrics } = context;
+  const stopping = new AbortController();
+  setMaxListeners(0, stopping.signal);
+  const [accounts, receipts, owners] = await Promise.all([openAccounts(context), openReceipts(bus), openOwners(bus)]);
+  const pairings = new Pairings(bus, (err) => logger.error({ err }, "a pairing cannot be read"));
+  const outbox = await startOutbox(context, accounts, receipts);
+  const running = [...accounts].map(([key, account]) => {
+    const intake = new Intake({ context, pairings, receipts, signal: stopping.signal }, account);
+    return { key, account, intake, owner: new Owner(context, owners, account, intake.receive) };
+  });
+
+  function health(tenant?: string): Promise<AccountHealth[]> {
+    const asked = running.filter(({ account }) => account.tenant === (tenant ?? account.tenant));
+    const healthOf = async ({ account, owner }: (typeof running)[number]) => {
+      return { channel: account.channel, accountId: account.id, deafness: await owner.deafness() };
+    };
+    return Promise.all(asked.map(healthOf));
+  }
+
+  new Gauge({
+    name: "turnpike_channel_deaf",
+    help: "1 while a chat account hears nothing",
+    labelNames: ["channel", "account"],
+    registers: [metrics],
+    async collect() {
+      // The other metrics matter most while NATS is away.
+      for (const { channel, accountId, deafness } of await health().catch(() => [])) {
+        this.set({ channel, account: accountId }, deafness ? 1 : 0);
+      }
+    },
+  });
+
+  return {
+    pairings,
+    health,
+    async serve(path, visit) {
+      const { request, response } = visit;
+      if (path === "/channels/healthz") {
+        const deaf = (await health()).filter(({ deafness }) => deafness).length;
+        response.writeHead(deaf ? 503 : 200).end(deaf ? `chat accounts that hear nothing: ${deaf}\n` : "ok\n");
+        return;
+      }
+      const found = running.find(({ key }) => `/channels/${key}` === path || `/channels/${key}` === `${path}/default`);
+      if (found && request.method === "POST") return answerWebhook(found.account, found.intake.receive, visit);
+      throw new TurnpikeError("not_found", "unknown_path", `There is no ${request.method} ${path}.`);
+    },
+    async stop() {
+      stopping.abort();
+      await Promise.all([outbox.stop(), ...running.flatMap(({ owner, intake }) => [owner.stop(), intake.settled()])]);
+      await pairings.close();
+    },
+  };
+}
+
+async function openAccounts({ config }: ServiceContext): Promise<Map<string, Account>> {
+  const accounts = new Map<string, Account>();
+  for (const channel of Object.keys(config().channels) as Platform[]) {
+    for (const [id, configured] of Object.entries<ChatAccount>(config().channels[channel])) {
+      const adapter = await openAdapter(channel, configured);
+      const settings = () => config().channels[channel][id];
+      const account = { channel, id, tenant: configured.tenant, adapter, pace: new Pace(adapter), settings };
+      accounts.set(accountKey({ channel, accountId: id }), account);
+    }
+  }
+  return accounts;
+}

@@ -1,0 +1,184 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import type { ChatMessage, Incoming, Press } from "@turnpike/channels";
+import { describeError, TurnpikeError } from "@turnpike/contracts/error";
+import { type Inbound, QueueMode } from "@turnpike/contracts/inbound";
+import { Lanes } from "@turnpike/contracts/lanes";
+import { textPart } from "@turnpike/contracts/parts";
+import type { Place } from "@turnpike/contracts/reply";
+import type { Destination } from "@turnpike/hosted-sessions";
+import { Feed, Narrator, narrate, store } from "@turnpike/hosted-sessions";
+import { ROUTE } from "@turnpike/plans";
+import { sessionIdOf } from "@turnpike/routing";
+import type { ServiceContext } from "@turnpike/service";
+import { type Account, sendKey } from "./account.ts";
+import { type Standing, standingOf } from "./admission.ts";
+import { noteOf, partOf } from "./attachments.ts";
+import { readButton } from "./buttons.ts";
+import { Notices } from "./notices.ts";
+import type { Pairings } from "./pairings.ts";
+import { Preview } from "./preview.ts";
+import type { Receipts } from "./receipts.ts";
+
+const RETRY_MS = 1000;
+const MOST_IN_HAND = 10_000;
+const MOST_PREVIEWS = 1000;
+const LONGEST_PREVIEW_MS = 900_000;
+
+export interface Shared {
+  readonly context: ServiceContext;
+  readonly pairings: Pairings;
+  readonly receipts: Receipts;
+  /** Aborts when the replica stops. */
+  readonly signal: AbortSignal;
+}
+
+/** Takes an account's messages in: admits, binds and stores each. A chat's messages keep their order. */
+export class Intake {
+  readonly #shared: Shared;
+  readonly #account: Account;
+  readonly #notices: Notices;
+  readonly #chats = new Lanes();
+  readonly #inHand = new Map<string, Promise<void>>();
+  readonly #previews = new Set<Promise<void>>();
+
+  constructor(shared: Shared, account: Account) {
+    this.#shared = shared;
+    this.#account = account;
+    this.#notices = new Notices(account, shared.context.logger, shared.signal);
+  }
+
+  readonly receive = (given: Incoming): Promise<void> => {
+    const incoming = { ...given, conversation: { ...given.conversation, accountId: this.#account.id } };
+    const id = messageIdOf(incoming);
+    // A platform that tires of waiting for a download sends the message again.
+    const first = this.#inHand.get(id);
+    if (first) return first;
+    if (this.#inHand.size >= MOST_IN_HAND) {
+      return Promise.reject(new TurnpikeError("unavailable", "overloaded", "Too many messages are waiting."));
+    }
+    const chat = `${incoming.conversation.peerId} ${incoming.conversation.threadId}`;
+    const taken = this.#chats.run(chat, () => this.#persist(incoming)).finally(() => this.#inHand.delete(id));
+    this.#inHand.set(id, taken);
+    return taken;
+  };
+
+  /** Call once the replica's signal has aborted. A draft that is being changed is left in order. */
+  async settled(): Promise<void> {
+    await Promise.allSettled([...this.#inHand.values(), ...this.#previews]);
+  }
+
+  /** Outlasts an absent router or NATS, since a message that gave up would be overtaken by the next. */
+  async #persist(incoming: Incoming): Promise<void> {
+    const { context, signal } = this.#shared;
+    const access = this.#account.settings();
+    const standing = access ? standingOf(access, incoming) : "ignored";
+    if (standing === "ignored" || isEmpty(incoming)) return;
+    for (;;) {
+      try {
+        return await this.#take(incoming, standing);
+      } catch (err) {
+        const isRefused = err instanceof TurnpikeError && err.kind !== "unavailable" && err.kind !== "internal";
+        context.logger.warn({ err, channel: this.#account.channel }, "a chat message could not be taken in");
+        if (isRefused) return standing === "overheard" ? undefined : this.#tell(incoming, err.message);
+        await sleep(RETRY_MS, undefined, { signal });
+      }
+    }
+  }
+
+  async #take(given: Incoming, standing: Standing): Promise<void> {
+    const { context } = this.#shared;
+    const { tenant, adapter } = this.#account;
+    const name = given.sender.name || ((await adapter.nameOf?.(given.sender.id)) ?? "");
+    const incoming = { ...given, sender: { ...given.sender, name } };
+    if (standing === "stranger" && !(await this.#isPaired(incoming))) return;
+
+    const { conversation, sender, parentPeer } = incoming;
+    const route = await context.bus.procedures.call(ROUTE, { tenant, conversation, sender, parentPeer });
+    const address = { tenant, sessionId: route.sessionId };
+    const to = { address, session: { agent: route.agent, name: route.identity, conversation } };
+    const message = { id: messageIdOf(incoming), fingerprint: 0, sender, action: undefined };
+    if (incoming.type === "press") return this.#press(incoming, to, message);
+
+    const overheard = standing === "overheard" || undefined;
+    // Downloads and transcripts cost money too.
+    if (!overheard && incoming.attachments.length > 0) await context.limits.requireBudget(tenant);
+    const attached = incoming.attachments.map((attachment) =>
+      overheard ? noteOf(attachment, "it was not sent to you") : partOf(context, attachment),
+    );
+    // A bare mention asks about what was said before it.
+    const text = incoming.text || (attached.length === 0 && "(mentions you)");
+    const parts = [...(text ? [textPart(text)] : []), ...(await Promise.all(attached))];
+    const replaces = incoming.revision && messageIdOf({ ...incoming, revision: undefined });
+    const value = { parts, mode: QueueMode.UNSPECIFIED, literal: false, overheard, replaces };
+    const said: Inbound = { ...message, action: { $case: "say", value } };
+    if (overheard) await store(context, to, said);
+    else await this.#ask(to, said, placeOf(incoming));
+  }
+
+  /** Stores a message, and shows its turn in the background. */
+  async #ask(to: Destination, message: Inbound, place: Place): Promise<void> {
+    const { context, receipts, signal } = this.#shared;
+    const { bus, logger } = context;
+    if (this.#previews.size >= MOST_PREVIEWS) return void (await store(context, to, { ...message, place }));
+    // It listens before the message is stored, or it would miss the start of the text.
+    const feed = new Feed(bus, to.address, AbortSignal.any([signal, AbortSignal.timeout(LONGEST_PREVIEW_MS)]));
+    const stored = store(context, to, { ...message, place });
+    const onError = (error: unknown) => logger.debug({ cause: describeError(error) }, "a draft was not shown");
+    const preview = stored
+      .then((sequence) => {
+        feed.startAtItem(sequence, message.id);
+        const updates = narrate(feed, new Narrator(to.address.sessionId, message), bus.log.generation, 0);
+        return new Preview(this.#account, receipts, to.address, message.id, place).follow(updates, onError);
+      })
+      .catch(onError)
+      .finally(() => {
+        feed[Symbol.dispose]();
+        this.#previews.delete(preview);
+      });
+    this.#previews.add(preview);
+    await stored;
+  }
+
+  /** A button reaches only a session of the chat that it was pressed in. Roles may bind others there to other agents. */
+  async #press(press: Press, routed: Destination, message: Inbound): Promise<void> {
+    const { context } = this.#shared;
+    const { tenant } = this.#account;
+    const button = readButton(press.value);
+    const ofChat = Object.keys(context.config().agents).map((agent) => sessionIdOf(tenant, agent, press.conversation));
+    if (!button || ![routed.address.sessionId, ...ofChat].includes(button.sessionId)) return;
+    const address = { tenant, sessionId: button.sessionId };
+    if (!(await context.bus.log.head(address))) return;
+    const action = { $case: "approval", value: button.answer } as const;
+    await store(context, { address }, { ...message, action, place: placeOf(press) });
+  }
+
+  async #isPaired(incoming: Incoming): Promise<boolean> {
+    const pairing = await this.#shared.pairings.request(this.#account, incoming.sender);
+    if (pairing?.status === "pending") {
+      const command = `turnpike pairing approve ${pairing.code}`;
+      this.#tell(incoming, `I do not know you yet. Ask my operator to run \`${command}\` within the hour.`);
+    }
+    return pairing?.status === "approved";
+  }
+
+  #tell(incoming: Incoming, markdown: string): void {
+    const key = sendKey(messageIdOf(incoming));
+    this.#notices.tell({ place: placeOf(incoming), senderId: incoming.sender.id, markdown, key });
+  }
+}
+
+/** The same for every copy that the platform sends. An edit's is its message's, then "#" and its revision. */
+function messageIdOf(incoming: Press | ChatMessage): string {
+  const { channel, accountId, peerId } = incoming.conversation;
+  const revision = incoming.type === "message" && incoming.revision ? `#${incoming.revision}` : "";
+  return `${channel}:${accountId}:${peerId}:${incoming.id}${revision}`;
+}
+
+function placeOf({ type, conversation, id }: Incoming): Place {
+  return { conversation, messageId: type === "message" ? id : "" };
+}
+
+/** Such as a notice that somebody has joined. */
+function isEmpty(incoming: Incoming): boolean {
+  return incoming.type === "message" && !incoming.text && !incoming.mentioned && incoming.attachments.length === 0;
+}

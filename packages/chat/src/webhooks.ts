@@ -1,0 +1,20 @@
+import type { Receive } from "@turnpike/channels";
+import { TurnpikeError } from "@turnpike/contracts/error";
+import { readBody, type Visit } from "@turnpike/http";
+import type { Account } from "./account.ts";
+
+/** The caller is unknown until the body has been read. Files come by reference, so real ones are a few KB. */
+const MAX_BYTES = 1024 * 1024;
+
+/** Answers a platform's call, once its message is stored. */
+export async function answerWebhook({ adapter }: Account, receive: Receive, visit: Visit): Promise<void> {
+  const { request, response } = visit;
+  if (!adapter.webhook) throw new TurnpikeError("not_found", "unknown_path", "This account has no webhook.");
+  const body = await readBody(visit, MAX_BYTES);
+  const answer = await adapter.webhook({ headers: request.headers, body }, receive).catch((error: unknown) => {
+    if (error instanceof TurnpikeError) throw error;
+    if (error instanceof SyntaxError) throw new TurnpikeError("invalid", "invalid_request", "The body is not JSON.");
+    throw new TurnpikeError("unavailable", "not_stored", adapter.explain(error).message);
+  });
+  response.writeHead(200, { "content-type": "text/plain", "x-content-type-options": "nosniff" }).end(answer);
+}

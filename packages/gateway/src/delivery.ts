@@ -1,0 +1,98 @@
+import type { Candidate } from "@turnpike/contracts/attempt";
+import { modelName } from "@turnpike/contracts/candidates";
+import type { TurnpikeError } from "@turnpike/contracts/error";
+import type { ModelExchange } from "@turnpike/http";
+import { EventStream, HttpError, problemOf, sendJson, sendJsonText } from "@turnpike/http";
+import type { CallResult, Flow, Listener, StreamEvent } from "@turnpike/models";
+import type { StreamWriter } from "@turnpike/protocols";
+import { isCodex } from "./clients.ts";
+
+const isJson = (raw: string) => /^\s*\{/.test(raw);
+
+/**
+ * Brings one answer to the client: the provider's own text if it speaks the client's protocol, else a translation.
+ * The last event waits for `finish`, so that the evidence is stored before the client can continue. On a busy replica
+ * all that arrived with that event waits too, which saves a write.
+ */
+export class Delivery implements Listener, Disposable {
+  readonly waitsForEnd: boolean;
+  readonly #exchange: ModelExchange;
+  readonly #stream: EventStream | undefined;
+  readonly #load: { readonly isBusy: boolean };
+  #model = "";
+  #passedThrough = false;
+  #flow: Flow | undefined;
+  #writer: StreamWriter | undefined;
+  #held = "";
+
+  constructor(exchange: ModelExchange, load: { readonly isBusy: boolean }) {
+    this.#load = load;
+    this.waitsForEnd = !exchange.streamed;
+    this.#exchange = exchange;
+    this.#stream = exchange.streamed ? new EventStream(exchange.response, exchange.protocol.keepAlive) : undefined;
+  }
+
+  [Symbol.dispose](): void {
+    this.#stream?.[Symbol.dispose]();
+  }
+
+  onStart({ candidate, passedThrough, flow }: { candidate: Candidate; passedThrough: boolean; flow: Flow }): void {
+    const { response, body } = this.#exchange;
+    this.#model = candidate.model;
+    this.#passedThrough = passedThrough;
+    this.#flow = flow;
+    response.on("drain", () => flow.resume());
+    if (response.headersSent) return;
+    response.setHeader("x-turnpike-model", forHeader(modelName(candidate)));
+    const { ignored } = body.gaps;
+    if (!passedThrough && ignored.size > 0) response.setHeader("x-turnpike-ignored", forHeader([...ignored].join()));
+  }
+
+  onRead(events: readonly StreamEvent[], raw: string): void {
+    // Some providers stream when they were not asked to, or the reverse.
+    this.#passedThrough &&= raw === "" || isJson(raw) === !this.#stream;
+    if (!this.#stream) {
+      if (this.#passedThrough) this.#held = raw;
+      return;
+    }
+    let text = this.#passedThrough ? raw : this.#translate(events);
+    if (events.at(-1)?.type === "finish") {
+      const boundary = this.#load.isBusy ? -1 : text.lastIndexOf("\n\n", text.length - 3);
+      this.#held = boundary < 0 ? text : text.slice(boundary + 2);
+      text = text.slice(0, text.length - this.#held.length);
+    }
+    if (!this.#stream.send(text)) this.#flow?.pause();
+  }
+
+  finish({ message, usage, finish }: CallResult & { ok: true }): void {
+    const { response, protocol } = this.#exchange;
+    if (this.#stream) this.#stream.end(this.#held);
+    else if (this.#held) sendJsonText(response, 200, this.#held);
+    else sendJson(response, 200, protocol.whole(this.#model, { parts: message.parts, usage, finish }));
+  }
+
+  /** Ends a stream with the error, or throws it if it can still have its HTTP status. */
+  fail(error: TurnpikeError): void {
+    const { request, response, protocol, model, body } = this.#exchange;
+    // Codex repeats a failed HTTP request up to thirty times and hides the message, but it heeds a failed response.
+    const isSpent = error.code === "budget_spent";
+    const isFinal = isSpent || (error instanceof HttpError && error.headers["x-should-retry"] === "false");
+    if (!this.#stream || !(response.headersSent || (isFinal && isCodex(request.headers)))) throw error;
+    const problem = { ...problemOf(error), ...(isSpent && { code: "insufficient_quota" }) };
+    this.#stream.end((this.#writer ?? protocol.stream(model, body)).fail(problem));
+  }
+
+  #translate(events: readonly StreamEvent[]): string {
+    let text = "";
+    if (!this.#writer) {
+      this.#writer = this.#exchange.protocol.stream(this.#model, this.#exchange.body);
+      text = this.#writer.begin();
+    }
+    for (const event of events) text += this.#writer.write(event);
+    return text;
+  }
+}
+
+function forHeader(text: string): string {
+  return encodeURI(text.slice(0, 500).toWellFormed());
+}

@@ -1,0 +1,46 @@
+import { HttpError } from "@turnpike/http";
+import type { CallResult, ModelInfo } from "@turnpike/models";
+import type { ClientProtocol } from "@turnpike/protocols";
+import { inputBudget } from "@turnpike/session";
+
+interface Reaction {
+  readonly status: number;
+  readonly code?: string;
+  /** "later" names a time to try again, and "never" tells the SDKs not to. */
+  readonly retry?: "later" | "never";
+}
+
+/** A provider's 401 or 404 is a 502 here, or the caller would blame its own key or model name. */
+const REACTIONS: Record<string, Reaction> = {
+  overflow: { status: 400, code: "context_length_exceeded" },
+  ineligible: { status: 400, code: "no_eligible_candidate" },
+  bad_request: { status: 400 },
+  too_large_for_quota: { status: 400 },
+  billing: { status: 402, code: "insufficient_quota", retry: "never" },
+  rate_limit: { status: 429, code: "rate_limit_exceeded", retry: "later" },
+  auth: { status: 502, code: "provider_refused_key", retry: "never" },
+  not_found: { status: 502, code: "provider_has_no_model", retry: "never" },
+  overloaded: { status: 503, retry: "later" },
+  cooling_down: { status: 503, retry: "later" },
+  timeout: { status: 504 },
+};
+
+/** A failed call as the error on which its client does the right thing. */
+export function errorOfCall(
+  { failure, retryAfterMs }: CallResult & { ok: false },
+  protocol: ClientProtocol,
+  tokens: number,
+  models: readonly ModelInfo[],
+): HttpError {
+  const { status, code = failure.code, retry } = REACTIONS[failure.code] ?? { status: 502 };
+  const headers: Record<string, string> = {};
+  if (retry === "never") headers["x-should-retry"] = "false";
+  else if (retry || retryAfterMs) headers["retry-after"] = String(Math.max(1, Math.ceil((retryAfterMs ?? 0) / 1000)));
+  let { message } = failure;
+  if (failure.code === "overflow") {
+    // If a provider refused what seemed to fit, all that is known is that the limit is lower.
+    const limit = Math.min(tokens - 1, Math.max(...models.map(inputBudget)));
+    message = `${protocol.overflow(tokens, limit)} ${message}`;
+  }
+  return new HttpError(status < 500 ? "invalid" : "unavailable", { status, code, message }, headers);
+}

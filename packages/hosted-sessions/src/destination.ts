@@ -1,0 +1,58 @@
+import { hash, randomUUID } from "node:crypto";
+import { unknownName } from "@turnpike/config";
+import { Conversation } from "@turnpike/contracts/conversation";
+import { TurnpikeError } from "@turnpike/contracts/error";
+import type { SessionInfo } from "@turnpike/contracts/event";
+import { RouteRequest } from "@turnpike/contracts/route";
+import type { Address } from "@turnpike/log";
+import { ROUTE } from "@turnpike/plans";
+import { checkSessionName, sessionIdOf } from "@turnpike/routing";
+import type { ServiceContext } from "@turnpike/service";
+import { invalid } from "@turnpike/service";
+
+/** The session that a message goes to. */
+export interface Destination {
+  readonly address: Address;
+  /** What it is created with, unless it is known to exist. */
+  readonly session?: SessionInfo;
+}
+
+/** An API caller's conversation with an agent. Only when no agent is named must the router be asked. */
+export async function namedSession(
+  { config, bus }: ServiceContext,
+  tenant: string,
+  namedAgent: string,
+  givenName: string,
+  idempotencyKey = "",
+): Promise<Required<Destination>> {
+  checkSessionName(givenName);
+  // A repeat of a message that started a new session has to reach that session.
+  const name = givenName || (idempotencyKey ? hash("sha256", idempotencyKey, "hex").slice(0, 32) : randomUUID());
+  const conversation = Conversation.create({ channel: "api", peerKind: "direct", peerId: name });
+  const agent = namedAgent || (await bus.procedures.call(ROUTE, RouteRequest.create({ tenant, conversation }))).agent;
+  const { agents } = config();
+  if (!agents[agent]) {
+    const message = unknownName("agent", agent, Object.keys(agents));
+    throw new TurnpikeError("not_found", "unknown_agent", message);
+  }
+  return {
+    address: { tenant, sessionId: sessionIdOf(tenant, agent, conversation) },
+    session: { agent, name, conversation },
+  };
+}
+
+export async function existingSession(
+  { bus }: ServiceContext,
+  tenant: string,
+  sessionId: string,
+): Promise<Destination> {
+  const address = { tenant, sessionId };
+  const latest = await bus.log.latest(address);
+  if (!latest) throw unknownSession(sessionId);
+  if (!latest.inbox) throw invalid(`Session ${sessionId} is a gateway session: its caller owns the history.`);
+  return { address };
+}
+
+export function unknownSession(sessionId: string): TurnpikeError {
+  return new TurnpikeError("not_found", "unknown_session", `There is no session ${sessionId}.`);
+}

@@ -1,0 +1,88 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import { describeError, TurnpikeError } from "@turnpike/contracts/error";
+import type { Inbound } from "@turnpike/contracts/inbound";
+import { isMedia, textOf } from "@turnpike/contracts/parts";
+import { type Address, FORMAT, isFull, storeMedia } from "@turnpike/log";
+import { faultPoint, forCaller, type ServiceContext } from "@turnpike/service";
+import { parseCommand } from "@turnpike/session";
+import type { Destination } from "./destination.ts";
+import { transcribe } from "./transcribe.ts";
+
+/** Long enough for a NATS cluster to elect a leader. */
+const STORE_PATIENCE_MS = 10_000;
+const RETRY_MS = 250;
+
+/**
+ * The door for every message to a hosted agent. Returns the inbox sequence, or throws if the tenant is past a limit.
+ * A try whose answer was lost may have been stored too; the session sees one repeat.
+ */
+export async function store(
+  context: ServiceContext,
+  { address, session }: Destination,
+  given: Inbound,
+): Promise<number> {
+  const { bus, limits } = context;
+  let message = given;
+  let isLetIn = endsWork(message);
+  const giveUpAt = Date.now() + STORE_PATIENCE_MS;
+  faultPoint("ingress.before-store");
+  for (;;) {
+    try {
+      if (!isLetIn) {
+        if (!isOverheard(message)) await limits.admit(address.tenant);
+        await limits.reserve(address.tenant);
+        isLetIn = true;
+        if (context.config().transcription) message = await withTranscripts(context, given);
+      }
+      const value = await withStoredMedia(bus, address, message);
+      const sequence = await bus.inbox.push(address, { format: FORMAT, session, input: { $case: "message", value } });
+      faultPoint("ingress.after-store");
+      limits.stored(sequence);
+      // A runner with no room pulls nothing, so it has to be told of a stop.
+      if (isStop(message)) bus.live.nudge("runners", { ...address, cancelled: [] });
+      return sequence;
+    } catch (cause) {
+      if (cause instanceof TurnpikeError || isFull(cause)) throw forCaller(cause, context);
+      if (Date.now() < giveUpAt) await sleep(RETRY_MS);
+      else {
+        const text = `NATS did not confirm the message (${describeError(cause)}). Send it again with the same idempotency key.`;
+        throw new TurnpikeError("unavailable", "not_stored", text, { cause });
+      }
+    }
+  }
+}
+
+/** A stop, or an answer that a turn is waiting for. No limit keeps those out. */
+function endsWork({ action }: Inbound): boolean {
+  if (action?.$case !== "say") return ["stop", "approval", "result"].includes(action?.$case ?? "");
+  return /^\s*\/(stop|approve|deny)\b.{0,1000}$/is.test(textOf(action.value.parts)) && !!parseCommand(action.value);
+}
+
+/** A group's chatter starts no turn, so it uses up no requests, and is still there when the budget renews. */
+function isOverheard({ action }: Inbound): boolean {
+  return action?.$case === "say" && action.value.overheard === true;
+}
+
+function isStop({ action }: Inbound): boolean {
+  return action?.$case === "stop" || (action?.$case === "say" && /^\s{0,8}\/stop/i.test(textOf(action.value.parts)));
+}
+
+async function withTranscripts(context: ServiceContext, message: Inbound): Promise<Inbound> {
+  const { action } = message;
+  if (action?.$case !== "say") return message;
+  const parts = await Promise.all(action.value.parts.map((part) => transcribe(context, part)));
+  return { ...message, action: { ...action, value: { ...action.value, parts } } };
+}
+
+async function withStoredMedia(bus: ServiceContext["bus"], address: Address, message: Inbound): Promise<Inbound> {
+  const { action } = message;
+  if (action?.$case === "say" && action.value.parts.some(isMedia)) {
+    const parts = await storeMedia(bus, address, action.value.parts);
+    return { ...message, action: { ...action, value: { ...action.value, parts } } };
+  }
+  if (action?.$case === "result" && action.value.result) {
+    const result = { ...action.value.result, parts: await storeMedia(bus, address, action.value.result.parts) };
+    return { ...message, action: { ...action, value: { ...action.value, result } } };
+  }
+  return message;
+}

@@ -1,0 +1,105 @@
+import { once } from "node:events";
+import type { IncomingMessage, ServerResponse } from "node:http";
+import { describeError, type ErrorKind, TurnpikeError } from "@turnpike/contracts/error";
+import type { Call } from "@turnpike/service";
+import { invalid } from "@turnpike/service";
+import { checkShape } from "./json-shape.ts";
+
+/** The largest request, over HTTP and gRPC alike. */
+export const MAX_BODY_BYTES = 64 * 1024 * 1024;
+
+/** An HTTP request that has been let in, and its response. */
+export interface Visit {
+  readonly request: IncomingMessage;
+  readonly response: ServerResponse;
+  /** From admission control. `carry` reserves memory for a body of this total size, or throws `overloaded`. */
+  readonly pass: { carry(bytes: number): void };
+}
+
+/** One that has a valid key. */
+export interface Exchange extends Visit, Call {}
+
+export type Route = (exchange: Exchange) => Promise<void>;
+
+export const HTTP_STATUS: Record<ErrorKind, number> = {
+  invalid: 400,
+  unauthenticated: 401,
+  forbidden: 403,
+  not_found: 404,
+  conflict: 409,
+  too_large: 413,
+  exhausted: 429,
+  internal: 500,
+  unavailable: 503,
+};
+
+const utf8 = new TextDecoder();
+
+/** Refuses a body that is too large, or finds no room, before reading it if its length is declared. */
+export function readBody({ request, pass }: Visit, maxBytes: number): Promise<Buffer> {
+  const makeRoom = (bytes: number) => {
+    if (bytes <= maxBytes) return pass.carry(bytes);
+    throw new TurnpikeError("too_large", "body_too_large", `A body has at most ${maxBytes >> 20} MB.`);
+  };
+  return new Promise((resolve, reject) => {
+    // The caller has left already, and no event would say so again.
+    if (request.destroyed) return reject(request.errored);
+    makeRoom(Number(request.headers["content-length"] ?? 0));
+    const chunks: Buffer[] = [];
+    let bytes = 0;
+    const keep = (chunk: Buffer) => {
+      bytes += chunk.length;
+      try {
+        makeRoom(bytes);
+        chunks.push(chunk);
+      } catch (error) {
+        // The rest is read and dropped, since most clients hear no answer until they have sent it all.
+        request.off("data", keep);
+        chunks.length = 0;
+        reject(error);
+      }
+    };
+    request.on("error", reject);
+    request.on("data", keep);
+    request.on("end", () => resolve(Buffer.concat(chunks.splice(0))));
+  });
+}
+
+export async function readJson(visit: Visit): Promise<unknown> {
+  return parseJson(await readBody(visit, MAX_BODY_BYTES));
+}
+
+export function parseJson(bytes: Buffer): unknown {
+  checkShape(bytes);
+  try {
+    return JSON.parse(utf8.decode(bytes) || "{}");
+  } catch (error) {
+    throw invalid(`The body is not JSON: ${describeError(error)}`);
+  }
+}
+
+/** Node reads headers as Latin-1, and clients write names in UTF-8. */
+export function header(request: IncomingMessage, name: string): string {
+  const value = request.headers[name];
+  return typeof value === "string" ? Buffer.from(value, "latin1").toString() : "";
+}
+
+export function sendJson(response: ServerResponse, status: number, body: unknown): void {
+  sendJsonText(response, status, JSON.stringify(body));
+}
+
+export function sendJsonText(response: ServerResponse, status: number, text: string): void {
+  response
+    .writeHead(status, { "content-type": "application/json", "content-length": Buffer.byteLength(text) })
+    .end(text);
+}
+
+/** An error under `/api/`, in the shape that OpenAI's clients read. */
+export function errorBody({ kind, code, message }: TurnpikeError): object {
+  return { error: { message, type: kind, code } };
+}
+
+/** Waits while the client is slow to read. */
+export async function write({ response, signal }: Exchange, text: string): Promise<void> {
+  if (!response.write(text)) await once(response, "drain", { signal });
+}

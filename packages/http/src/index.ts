@@ -1,0 +1,18 @@
+export { EventStream } from "./event-stream.ts";
+export {
+  type Exchange,
+  errorBody,
+  HTTP_STATUS,
+  header,
+  MAX_BODY_BYTES,
+  type Route,
+  readBody,
+  readJson,
+  sendJson,
+  sendJsonText,
+  type Visit,
+  write,
+} from "./exchange.ts";
+export { ModelBodies } from "./model-body.ts";
+export { AGENT_PREFIX, type ModelExchange } from "./model-exchange.ts";
+export { HttpError, problemOf, sendError } from "./problems.ts";

@@ -1,0 +1,15 @@
+import type { ClientProtocol, Fields } from "@turnpike/protocols";
+import type { Exchange } from "./exchange.ts";
+import type { ModelBody } from "./model-body.ts";
+
+/** A request in one of the three model protocols. */
+export interface ModelExchange extends Exchange {
+  readonly protocol: ClientProtocol;
+  readonly body: Fields;
+  readonly sources: ModelBody["sources"];
+  readonly model: string;
+  readonly streamed: boolean;
+}
+
+/** A model name that starts with this names a hosted agent. Any other goes to the gateway. */
+export const AGENT_PREFIX = "agent/";
