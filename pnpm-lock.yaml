@@ -486,6 +486,8 @@ importers:
         specifier: workspace:*
         version: link:../contracts
 
+  packages/concurrency: {}
+
   packages/config:
     dependencies:
       '@turnpike/contracts':
@@ -700,6 +702,9 @@ importers:
       '@nats-io/transport-node':
         specifier: 3.4.0
         version: 3.4.0
+      '@turnpike/concurrency':
+        specifier: workspace:*
+        version: link:../concurrency
       '@turnpike/contracts':
         specifier: workspace:*
         version: link:../contracts

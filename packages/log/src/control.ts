@@ -1,4 +1,5 @@
 import { type Codec, encode } from "@turnpike/contracts/codec";
+import type { VersionedStore } from "./compare-and-set.ts";
 import { checkFormat } from "./format.ts";
 import { onceSettled } from "./outage.ts";
 import { ensureStream, isConflict, type Nats } from "./streams.ts";
@@ -54,6 +55,17 @@ export class Control {
   ): Promise<{ event: Event; sequence: number } | undefined> {
     const message = await this.#nats.manager.streams.getMessage(STREAM, { last_by_subj: subjectOf(topic, key) });
     return message ? { event: decode(topic, message.data), sequence: message.seq } : undefined;
+  }
+
+  /** One key, for `compareAndSet`. Its value is the key's newest event, and a write appends another. */
+  entry<Event extends { format: number }>(topic: Topic<Event>, key: string): VersionedStore<Event | undefined, Event> {
+    return {
+      read: async () => {
+        const last = await this.last(topic, key);
+        return { value: last?.event, revision: last?.sequence ?? 0 };
+      },
+      write: (event, revision) => this.append(topic, key, event, revision),
+    };
   }
 
   /** Gives the listener the topic's events, or one key's, in order. Resolves when it has had the stored ones. */

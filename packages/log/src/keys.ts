@@ -1,7 +1,9 @@
 import { hash, randomBytes } from "node:crypto";
+import { lazy } from "@turnpike/concurrency";
 import { TurnpikeError } from "@turnpike/contracts/error";
 import { type ApiKey, KeyEvent } from "@turnpike/contracts/key";
-import type { Control, Following, Topic } from "./control.ts";
+import { compareAndSet } from "./compare-and-set.ts";
+import type { Control, Topic } from "./control.ts";
 import { FORMAT } from "./format.ts";
 
 const KEYS: Topic<KeyEvent> = { name: "keys", codec: KeyEvent };
@@ -23,23 +25,19 @@ export function digestOf(secret: string): string {
 export async function createKey(control: Control, key: ApiKey): Promise<string> {
   const secret = PREFIX + randomBytes(32).toString("hex");
   const event = { format: FORMAT, key, digest: digestOf(secret), revoked: false };
-  for (;;) {
-    const last = await control.last(KEYS, idOf(key));
-    if (validKeyOf(last?.event)) {
-      throw new TurnpikeError("conflict", "key_exists", `Tenant "${key.tenant}" already has a key "${key.name}".`);
-    }
-    if (await control.append(KEYS, idOf(key), event, last?.sequence ?? 0)) return secret;
-  }
+  await compareAndSet(control.entry(KEYS, idOf(key)), (last) => {
+    if (!validKeyOf(last)) return event;
+    throw new TurnpikeError("conflict", "key_exists", `Tenant "${key.tenant}" already has a key "${key.name}".`);
+  });
+  return secret;
 }
 
 /** Returns the key, or undefined if no valid one has that name. */
 export async function revokeKey(control: Control, name: KeyName): Promise<ApiKey | undefined> {
-  for (;;) {
-    const last = await control.last(KEYS, idOf(name));
-    const key = validKeyOf(last?.event);
-    if (!last || !key) return undefined;
-    if (await control.append(KEYS, idOf(name), { ...last.event, revoked: true }, last.sequence)) return key;
-  }
+  const { written } = await compareAndSet(control.entry(KEYS, idOf(name)), (last) =>
+    last && validKeyOf(last) ? { ...last, revoked: true } : undefined,
+  );
+  return written?.key;
 }
 
 /** The keys that were created at run time. It follows CONTROL only from the first time that one is asked for. */
@@ -47,7 +45,13 @@ export class KeyRing {
   readonly #control: Control;
   readonly #onError: (error: unknown) => void;
   readonly #byDigest = new Map<string, ApiKey>();
-  #following: Promise<Following> | undefined;
+  readonly #following = lazy(() =>
+    this.#control.follow(KEYS, this.#evolve, this.#onError).catch((error: unknown) => {
+      // Half of the history may hold keys that the other half revokes.
+      this.#byDigest.clear();
+      throw error;
+    }),
+  );
 
   constructor(control: Control, onError: (error: unknown) => void) {
     this.#control = control;
@@ -65,7 +69,7 @@ export class KeyRing {
     if (!secret.startsWith(PREFIX)) return undefined;
     const digest = digestOf(secret);
     // While it is still reading the history, it holds keys whose revocation is yet to come.
-    await this.#following;
+    await this.#following.peek();
     if (!this.known(digest)) await this.catchUp();
     return this.known(digest);
   }
@@ -76,16 +80,11 @@ export class KeyRing {
   }
 
   async catchUp(): Promise<void> {
-    this.#following ??= this.#control.follow(KEYS, this.#evolve, this.#onError).catch((error: unknown) => {
-      this.#following = undefined;
-      this.#byDigest.clear();
-      throw error;
-    });
-    await (await this.#following).catchUp();
+    await (await this.#following()).catchUp();
   }
 
   async close(): Promise<void> {
-    await (await this.#following)?.stop();
+    await (await this.#following.peek())?.stop();
   }
 
   readonly #evolve = (event: KeyEvent): void => {

@@ -1,12 +1,12 @@
-import { setTimeout as sleep } from "node:timers/promises";
 import { DiscardPolicy } from "@nats-io/jetstream";
+import { retry } from "@turnpike/concurrency";
 import { type Codec, encode } from "@turnpike/contracts/codec";
-import { ensureStream, isConflict, isFull, type Nats } from "./streams.ts";
+import { compareAndSet, type Versioned, type VersionedStore } from "./compare-and-set.ts";
+import { ensureStream, isFull, type Nats } from "./streams.ts";
 
 const STREAM = "REGISTERS";
 /** Long enough for a NATS cluster to elect a leader. */
-const PATIENCE_MS = 10_000;
-const RETRY_MS = 250;
+const TIMEOUT_MS = 10_000;
 
 interface Change<Value> extends PromiseWithResolvers<Value> {
   change(value: Value): Value;
@@ -20,7 +20,11 @@ export class Register<Value> {
   readonly #nats: Nats;
   readonly #subject: string;
   readonly #codec: Codec<Value>;
-  #known: { value: Value; sequence: number };
+  #known: Versioned<Value>;
+  readonly #store: VersionedStore<Value> = {
+    read: () => this.#read(),
+    write: (value, revision) => this.#write(value, revision),
+  };
   #waiting: Change<Value>[] = [];
   #busy = false;
   #streamExists = false;
@@ -30,7 +34,7 @@ export class Register<Value> {
     this.#nats = nats;
     this.#subject = `tp.register.${kind}.${key}`;
     this.#codec = codec;
-    this.#known = { value: codec.decode(new Uint8Array()), sequence: 0 };
+    this.#known = { value: codec.decode(new Uint8Array()), revision: 0 };
   }
 
   /** As this replica last saw it. */
@@ -43,7 +47,7 @@ export class Register<Value> {
     return this.change((value) => value);
   }
 
-  /** Resolves with the value that the change found. It may be tried on several, and returns its argument to pass. */
+  /** Resolves with the value before the change. `change` may run again, and returns its argument to write nothing. */
   change(change: (value: Value) => Value): Promise<Value> {
     const waiting = { change, ...Promise.withResolvers<Value>() };
     this.#waiting.push(waiting);
@@ -64,37 +68,35 @@ export class Register<Value> {
   }
 
   async #apply(batch: readonly Change<Value>[]): Promise<void> {
-    const giveUpAt = performance.now() + PATIENCE_MS;
-    for (let refresh = !this.#streamExists; ; refresh = true) {
-      try {
-        if (refresh) await this.#refresh();
-        const values = [this.value];
-        for (const { change } of batch) values.push(change(values.at(-1) as Value));
-        const value = values.at(-1) as Value;
-        if (value !== this.value) await this.#write(value);
-        else if (!refresh) continue;
-        for (const [at, { resolve }] of batch.entries()) resolve(values[at] as Value);
-        return;
-      } catch (error) {
-        if (isFull(error) || performance.now() > giveUpAt || this.#nats.connection.isClosed()) throw error;
-        if (!isConflict(error)) await sleep(RETRY_MS);
-      }
-    }
+    let values: Value[] = [];
+    const changeAll = (stored: Value) => {
+      values = [stored];
+      for (const { change } of batch) values.push(change(values.at(-1) as Value));
+      return values.at(-1) === stored ? undefined : values.at(-1);
+    };
+    await retry(
+      // After a failure the write may or may not have been stored, so the copy in memory is not used.
+      (failures) => compareAndSet(this.#store, changeAll, this.#streamExists && !failures ? this.#known : undefined),
+      { timeoutMs: TIMEOUT_MS, shouldRetry: (error) => !isFull(error) && !this.#nats.connection.isClosed() },
+    );
+    for (const [at, { resolve }] of batch.entries()) resolve(values[at] as Value);
   }
 
-  async #refresh(): Promise<void> {
+  async #read(): Promise<Versioned<Value>> {
     if (!this.#streamExists) {
       const config = { subjects: ["tp.register.*.*"], max_msgs_per_subject: 1, discard: DiscardPolicy.Old };
       await ensureStream(this.#nats, { name: STREAM, ...config });
       this.#streamExists = true;
     }
     const stored = await this.#nats.wire.read(STREAM, { last_by_subj: this.#subject });
-    this.#known = { value: this.#codec.decode(stored?.data ?? new Uint8Array()), sequence: stored?.sequence ?? 0 };
+    this.#known = { value: this.#codec.decode(stored?.data ?? new Uint8Array()), revision: stored?.sequence ?? 0 };
+    return this.#known;
   }
 
-  async #write(value: Value): Promise<void> {
-    const options = { expect: { lastSubjectSequence: this.#known.sequence } };
+  async #write(value: Value, revision: number): Promise<number> {
+    const options = { expect: { lastSubjectSequence: revision } };
     const sequence = await this.#nats.wire.store(this.#subject, encode(this.#codec, value), options);
-    this.#known = { value, sequence };
+    this.#known = { value, revision: sequence };
+    return sequence;
   }
 }
