@@ -1,14 +1,17 @@
 import { globSync, readFileSync } from "node:fs";
 import { join } from "node:path";
+import { ApprovalServiceDefinition } from "@turnpike/contracts/approval_service";
 import { Status } from "@turnpike/contracts/event";
+import { EvidenceServiceDefinition } from "@turnpike/contracts/evidence_service";
 import { SessionServiceDefinition } from "@turnpike/contracts/session_service";
 import { expect, onTestFinished, test } from "vitest";
-import { CONFIG, RELEASES, viewsOf } from "./src/release.ts";
+import { CONFIG, call, RELEASES, script, viewsOf } from "./src/release.ts";
+import { SdkConversation } from "./src/sdk.ts";
 import { outcomeOf, Stack } from "./src/stack.ts";
 
 test.each(globSync("*.backup", { cwd: RELEASES }))("%s reads as it did, and its sessions go on", async (file) => {
   const sample = JSON.parse(readFileSync(join(RELEASES, file.replace(/backup$/, "json")), "utf8"));
-  const stack = await Stack.start({ config: CONFIG, idle: true });
+  const stack = await Stack.start({ config: CONFIG, fake: { script }, idle: true });
   onTestFinished(() => stack.stop());
   const restored = await stack.cli(["restore", join(RELEASES, file)], { env: { NATS_URL: stack.nats.url } });
   expect(restored.code, restored.stderr).toBe(0);
@@ -21,6 +24,11 @@ test.each(globSync("*.backup", { cwd: RELEASES }))("%s reads as it did, and its 
   await expect(listWith(sample.secrets.revoked)).rejects.toMatchObject({ code: "invalid_api_key" });
 
   expect((await outcomeOf(stack.sessions.watch({ ...sample.running, cursor: "" }))).status).toBe(Status.COMPLETED);
+  // The oldest sample has none of these.
+  if (sample.approval) await approve(stack, sample.approval);
+  if (sample.gateway) await continueGatewaySessions(stack, sample.gateway);
+  if (sample.paged) await readNextPage(stack, sample.paged);
+
   const { sessions } = await listWith(sample.secrets.valid);
   const hosted = sessions.filter(({ agent, conversation }) => agent && conversation.channel !== "task");
   expect(hosted.length).toBeGreaterThan(5);
@@ -29,3 +37,49 @@ test.each(globSync("*.backup", { cwd: RELEASES }))("%s reads as it did, and its 
     expect((await stack.sessions.getTree({ sessionId: id })).nodes.map(({ parentId }) => parentId)).toContain(leafId);
   }
 });
+
+async function approve(stack, id) {
+  const approvals = stack.client(ApprovalServiceDefinition);
+  const waiting = (await approvals.list({})).approvals;
+  expect(waiting).toMatchObject([{ id, call: { name: "clock" } }]);
+  await approvals.answer({ id, approved: true });
+  const { sessionId } = waiting[0];
+  await expect
+    .poll(() => stack.events(sessionId, "turnFinished"), { timeout: 50_000 })
+    .toMatchObject([{ status: Status.COMPLETED }]);
+  const { nodes } = await stack.sessions.getTree({ sessionId });
+  expect(JSON.stringify(nodes.at(-1))).toMatch(/heard: .*\d{4}-\d\d-\d\d/);
+}
+
+async function continueGatewaySessions(stack, { unnamed, looping, rated }) {
+  /** Sends a session's next request, and returns its stages. The new nodes must hang from the stored ones. */
+  async function stagesAfter({ sessionId, history }, protocol, options, send) {
+    const before = await stack.sessions.getTree({ sessionId });
+    const client = Object.assign(new SdkConversation(stack.url, protocol, "judged", options), { history });
+    await send(client);
+    expect(client.sessionId).toBe(sessionId);
+    const added = (await stack.sessions.getTree({ sessionId })).nodes.slice(before.nodes.length);
+    expect(added.map(({ parentId }) => parentId)).toEqual([before.session.leafId, added[0].id]);
+    const { stages } = await stack.client(EvidenceServiceDefinition).getTimeline({ sessionId });
+    return stages.map(({ selection, execution }) => [selection.reason, execution.status, execution.steps]);
+  }
+  const named = (name) => ({ headers: { "x-session-id": name } });
+  const simple = (steps) => ["simple_task", "completed", steps];
+
+  expect(await stagesAfter(unnamed, "openai-responses", {}, (client) => client.say("again"))).toEqual(
+    [1, 1, 1].map(simple),
+  );
+  const inLoop = { ...named("looping"), tools: ["search"] };
+  expect(await stagesAfter(looping, "anthropic", inLoop, (client) => client.answer(looping.answer))).toEqual(
+    [1, 2].map(simple),
+  );
+  expect(await stagesAfter(rated, "openai-chat", named("rated"), (client) => client.say("again"))).toEqual([
+    simple(1),
+    ["low_competence", "completed", 1],
+  ]);
+}
+
+async function readNextPage(stack, { sessionId, next, nextText }) {
+  const { text } = await stack.say(call("read_result", next), { agent: "judged", sessionId });
+  expect(text).toBe(`heard: ${nextText}`);
+}
