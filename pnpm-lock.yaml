@@ -394,9 +394,6 @@ importers:
       '@turnpike/log':
         specifier: workspace:*
         version: link:../log
-      '@turnpike/plans':
-        specifier: workspace:*
-        version: link:../plans
       '@turnpike/routing':
         specifier: workspace:*
         version: link:../routing
@@ -631,9 +628,6 @@ importers:
       '@turnpike/models':
         specifier: workspace:*
         version: link:../models
-      '@turnpike/plans':
-        specifier: workspace:*
-        version: link:../plans
       '@turnpike/routing':
         specifier: workspace:*
         version: link:../routing
@@ -758,6 +752,9 @@ importers:
       '@turnpike/service':
         specifier: workspace:*
         version: link:../service
+      prom-client:
+        specifier: 15.1.3
+        version: 15.1.3
     devDependencies:
       '@turnpike/testkit':
         specifier: workspace:*
@@ -1099,9 +1096,6 @@ importers:
       '@turnpike/contracts':
         specifier: workspace:*
         version: link:../../packages/contracts
-      '@turnpike/local-decider':
-        specifier: workspace:*
-        version: link:../../packages/local-decider
       '@turnpike/models':
         specifier: workspace:*
         version: link:../../packages/models
@@ -1114,9 +1108,6 @@ importers:
       '@turnpike/service':
         specifier: workspace:*
         version: link:../../packages/service
-      prom-client:
-        specifier: 15.1.3
-        version: 15.1.3
       undici:
         specifier: 8.14.1
         version: 8.14.1
@@ -1124,6 +1115,9 @@ importers:
         specifier: 4.6.7
         version: 4.6.7
     devDependencies:
+      '@turnpike/local-decider':
+        specifier: workspace:*
+        version: link:../../packages/local-decider
       '@turnpike/testkit':
         specifier: workspace:*
         version: link:../../packages/testkit

@@ -16,7 +16,7 @@ export async function askHostedAgent(context: ServiceContext, exchange: ModelExc
   if (!agent) throw new TurnpikeError("not_found", "model_not_found", `Put an agent's id after "${AGENT_PREFIX}".`);
   const action = sayAction(readNewestUserMessage(protocol, body));
   const key = header(request, "idempotency-key");
-  const to = await namedSession(context, caller.tenant, agent, header(request, "x-session-id"), key);
+  const to = namedSession(context, caller.tenant, agent, header(request, "x-session-id"), key);
   response.setHeader("x-session-id", request.headers["x-session-id"] || to.session.name);
   response.setHeader("x-turnpike-session", to.address.sessionId);
   // Without a key, an SDK's own retry would be a second turn.

@@ -27,7 +27,7 @@ export function sessionHandlers(ingress: ApiContext): Handlers<typeof SessionSer
   const { context, projections, gateway } = ingress;
 
   /** Every change to a session starts here. */
-  function writable(request: { sessionId: string } | SendRequest, { caller }: Call): Promise<Destination> {
+  async function writable(request: { sessionId: string } | SendRequest, { caller }: Call): Promise<Destination> {
     requireRole(caller, "user");
     if (!("text" in request && "agent" in request) || request.sessionId) {
       return existingSession(context, caller.tenant, request.sessionId);
@@ -107,11 +107,7 @@ export function sessionHandlers(ingress: ApiContext): Handlers<typeof SessionSer
       requireRole(call.caller, "user");
       if (!tree?.nodes.length) throw invalid("The tree has no nodes.");
       checkTree(tree.nodes, tree.leafId);
-      return perform(
-        await namedSession(context, call.caller.tenant, agent, session),
-        { $case: "import", value: tree },
-        call,
-      );
+      return perform(namedSession(context, call.caller.tenant, agent, session), { $case: "import", value: tree }, call);
     },
 
     async giveFeedback({ sessionId, feedback }, call) {

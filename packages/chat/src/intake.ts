@@ -7,8 +7,7 @@ import { textPart } from "@turnpike/contracts/parts";
 import type { Place } from "@turnpike/contracts/reply";
 import type { Destination } from "@turnpike/hosted-sessions";
 import { Feed, Narrator, narrate, store } from "@turnpike/hosted-sessions";
-import { ROUTE } from "@turnpike/plans";
-import { sessionIdOf } from "@turnpike/routing";
+import { route, sessionIdOf } from "@turnpike/routing";
 import type { ServiceContext } from "@turnpike/service";
 import { type Account, sendKey } from "./account.ts";
 import { type Standing, standingOf } from "./admission.ts";
@@ -67,7 +66,7 @@ export class Intake {
     await Promise.allSettled([...this.#inHand.values(), ...this.#previews]);
   }
 
-  /** Outlasts an absent router or NATS, since a message that gave up would be overtaken by the next. */
+  /** Keeps trying while NATS is away, because the next message would overtake one that was given up. */
   async #persist(incoming: Incoming): Promise<void> {
     const { context, signal } = this.#shared;
     const access = this.#account.settings();
@@ -93,9 +92,9 @@ export class Intake {
     if (standing === "stranger" && !(await this.#isPaired(incoming))) return;
 
     const { conversation, sender, parentPeer } = incoming;
-    const route = await context.bus.procedures.call(ROUTE, { tenant, conversation, sender, parentPeer });
-    const address = { tenant, sessionId: route.sessionId };
-    const to = { address, session: { agent: route.agent, name: route.identity, conversation } };
+    const { agent, sessionId, identity } = route(context.config(), { tenant, conversation, sender, parentPeer });
+    const address = { tenant, sessionId };
+    const to = { address, session: { agent, name: identity, conversation } };
     const message = { id: messageIdOf(incoming), fingerprint: 0, sender, action: undefined };
     if (incoming.type === "press") return this.#press(incoming, to, message);
 

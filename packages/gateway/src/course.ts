@@ -61,9 +61,7 @@ export async function setCourse(context: GatewayContext, step: Step): Promise<Co
   const status = isStuck ? "stuck" : from && !inTurn ? "interrupted" : "unknown";
   const ended = last?.status === "" ? { stage: last.number, status } : undefined;
   const lastStage = last && { ...last, status: last.status || status, feedback: journal.ratingOf(last.number) };
-  const decision =
-    context.plans.fixedDecision(plan.name, version, lastStage) ??
-    (await decide(context, step, version, lastStage, from !== undefined));
+  const decision = await decide(context, step, version, lastStage, from !== undefined);
   if (plan.plan.omitsContent) {
     // A decider's own words may quote the user's.
     decision.explanation = "";
@@ -106,21 +104,23 @@ function afterResults({ stage, failuresInRow }: Bookmark, { messages, answered, 
 }
 
 /** Shows the decider the caller's history as it would a hosted session's. */
-function decide(
+async function decide(
   { plans }: GatewayContext,
   { plan, identity, history, signal }: Step,
   version: number,
   stage: Stage | undefined,
   stageIsInHistory: boolean,
 ): Promise<Decision> {
-  const context = inTurns(history.messages);
-  const stageTurn = stageIsInHistory ? (context[history.answered - 1]?.turn ?? -1) : -1;
-  const turn = { ...NO_TURN, number: context.at(-1)?.turn ?? 0 };
-  const seen = conversationForDecider(
-    { ...initialState, context, turn, stage, stageTurn },
-    plans.readsHistory(plan.name),
+  const conversation = () => {
+    const context = inTurns(history.messages);
+    const stageTurn = stageIsInHistory ? (context[history.answered - 1]?.turn ?? -1) : -1;
+    const turn = { ...NO_TURN, number: context.at(-1)?.turn ?? 0 };
+    return conversationForDecider({ ...initialState, context, turn, stage, stageTurn }, plans.readsHistory(plan.name));
+  };
+  return (
+    plans.decideNow(plan.name, version, stage, Date.now(), conversation) ??
+    plans.decide({ tenant: identity.address.tenant, plan: plan.name, version, ...conversation() }, signal)
   );
-  return plans.decide({ tenant: identity.address.tenant, plan: plan.name, version, ...seen }, signal);
 }
 
 function inTurns(messages: readonly Message[]): Node[] {

@@ -5,8 +5,7 @@ import { TurnpikeError } from "@turnpike/contracts/error";
 import type { SessionInfo } from "@turnpike/contracts/event";
 import { RouteRequest } from "@turnpike/contracts/route";
 import type { Address } from "@turnpike/log";
-import { ROUTE } from "@turnpike/plans";
-import { checkSessionName, sessionIdOf } from "@turnpike/routing";
+import { checkSessionName, route, sessionIdOf } from "@turnpike/routing";
 import type { ServiceContext } from "@turnpike/service";
 import { invalid } from "@turnpike/service";
 
@@ -17,19 +16,19 @@ export interface Destination {
   readonly session?: SessionInfo;
 }
 
-/** An API caller's conversation with an agent. Only when no agent is named must the router be asked. */
-export async function namedSession(
-  { config, bus }: ServiceContext,
+/** An API caller's conversation with an agent. If the caller names no agent, the bindings choose one. */
+export function namedSession(
+  { config }: ServiceContext,
   tenant: string,
   namedAgent: string,
   givenName: string,
   idempotencyKey = "",
-): Promise<Required<Destination>> {
+): Required<Destination> {
   checkSessionName(givenName);
   // A repeat of a message that started a new session has to reach that session.
   const name = givenName || (idempotencyKey ? hash("sha256", idempotencyKey, "hex").slice(0, 32) : randomUUID());
   const conversation = Conversation.create({ channel: "api", peerKind: "direct", peerId: name });
-  const agent = namedAgent || (await bus.procedures.call(ROUTE, RouteRequest.create({ tenant, conversation }))).agent;
+  const agent = namedAgent || route(config(), RouteRequest.create({ tenant, conversation })).agent;
   const { agents } = config();
   if (!agents[agent]) {
     const message = unknownName("agent", agent, Object.keys(agents));

@@ -50,7 +50,7 @@ async function replica(plan, rest) {
     save: (settings, revision = "") => editor.saveDraft({ name, settings, revision }, "ann"),
     publish: (revision = "") => editor.publish({ name, revision }, "ann"),
     rollback: (toVersion = 0) => editor.rollback({ name, revision: "", toVersion }, "ann"),
-    first: (version = 0) => plans.fixedDecision(name, version, undefined)?.candidates[0].model,
+    first: (version = 0) => plans.decideNow(name, version, undefined, 0)?.candidates[0].model,
   };
 }
 
@@ -240,7 +240,7 @@ test("a version pins presets, defaults and the decider's address, and no secret"
     ],
   });
   expect(plans.candidates(name).map(({ model }) => model)).toEqual(["b", "a", "c"]);
-  expect([plans.readsHistory(name), plans.fixedDecision(name, 0, undefined)]).toEqual([true, undefined]);
+  expect([plans.readsHistory(name), plans.decideNow(name, 0, undefined, 0)]).toEqual([true, undefined]);
 });
 
 test("a first start says why a trained model cannot be used", async () => {
@@ -293,7 +293,8 @@ test("a model's name is a plan of one", async () => {
 });
 
 test("a request of any size reaches the router, with both ends of the message", async () => {
-  const { plans, context } = await started(auto);
+  const deciders = { far: { protocol: "custom", url: "http://127.0.0.1:9000/decide" } };
+  const { plans, context } = await started({ ...auto, decider: "far" }, { deciders });
   const received = [];
   onTestFinished(context.bus.procedures.serve(DECIDE, (request) => received.push(request) && Decision.create()));
   const text = (value) => ({ kind: { $case: "text", value } });

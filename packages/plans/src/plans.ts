@@ -1,44 +1,108 @@
 import type { Candidate } from "@turnpike/contracts/attempt";
 import { candidateOf } from "@turnpike/contracts/candidates";
 import { Decision, type DecisionRequest, type Stage } from "@turnpike/contracts/decision";
-import { distinct, fixedDecision } from "@turnpike/routing";
+import { TurnpikeError } from "@turnpike/contracts/error";
+import { distinct, fixedDecision, type NamedPlan } from "@turnpike/routing";
 import type { ServiceContext } from "@turnpike/service";
 import { bound } from "./bound.ts";
+import { fallbackReporter } from "./fallback-reporter.ts";
 import { DECIDE } from "./procedures.ts";
 import { PlanStore } from "./store.ts";
 
-/** The published plans. Wherever a name is taken, "provider/model" is a fixed plan of one that is never published. */
+/** What a decider is shown of a session. */
+type Conversation = Omit<DecisionRequest, "tenant" | "plan" | "version">;
+
+/**
+ * The published plans. Wherever a name is taken, "provider/model" is a fixed plan with that one candidate, which is
+ * never published. Version 0 means the active version.
+ */
 export interface Plans {
   /** Versions and saved drafts, for those who show or change plans. */
   readonly store: PlanStore;
   /** The published plans. */
   names(): string[];
-  /** Without I/O, for a plan that asks no decider. Undefined when `decide` is needed. Version 0 is the active one. */
-  fixedDecision(plan: string, version: number, lastStage: Stage | undefined): Decision | undefined;
+  /**
+   * Decides without I/O and without reading the clock, for a plan that has no decider or has the local one. Returns
+   * undefined when the caller must await `decide`: for an external decider, for a version that this replica has not
+   * seen yet, and until a first `decide` has loaded the local decider. `conversation` is called only for a decider.
+   */
+  decideNow(
+    plan: string,
+    version: number,
+    lastStage: Stage | undefined,
+    nowMs: number,
+    conversation: () => Conversation,
+  ): Decision | undefined;
   /** Whether the plan's decider reads `earlierTurns`. */
   readsHistory(plan: string): boolean;
-  /** All of the active version's, the regular groups first. */
+  /** All candidates of the active version, the regular groups first. */
   candidates(plan: string): Candidate[];
-  /** Asks the router, and waits up to a minute for one to be up. The request may be of any size. */
+  /**
+   * Decides for any plan. It asks the router only for an external decider, or for a plan of the config that has no
+   * version yet. The request may be of any size.
+   */
   decide(request: DecisionRequest, signal: AbortSignal): Promise<Decision>;
   close(): Promise<void>;
 }
 
-const ROUTER_PATIENCE_MS = 60_000;
+/** Only the router publishes a plan's first version, so there is nothing to fall back to while it is away. */
+const FIRST_VERSION_TIMEOUT_MS = 60_000;
 
 const isModel = (plan: string) => plan.includes("/");
+const hasExternalDecider = (named: NamedPlan | undefined) => (named?.plan.decider?.protocol ?? "local") !== "local";
 
 export async function openPlans(context: ServiceContext): Promise<Plans> {
   const store = await PlanStore.open(context);
+  const reportFallback = fallbackReporter(context);
+  let deciding: typeof import("./decide.ts") | undefined;
+
+  async function loadDeciding() {
+    deciding ??= await import("./decide.ts");
+    return deciding;
+  }
+
+  async function decide(request: DecisionRequest, signal: AbortSignal): Promise<Decision> {
+    const { plan, version, lastStage } = request;
+    const immediate = plans.decideNow(plan, version, lastStage, Date.now(), () => request);
+    if (immediate) return immediate;
+    if (!store.find(plan, version)) await store.catchUp();
+    if (!store.find(plan, 0) && version === 0 && context.config().plans[plan]) {
+      return askRouter(request, signal, FIRST_VERSION_TIMEOUT_MS);
+    }
+    const named = await store.get(plan, version);
+    if (hasExternalDecider(named)) return askExternalDecider(named, request, signal);
+    if (!named.plan.decider) return fixedDecision(named, lastStage, Date.now());
+    return (await loadDeciding()).decisionFromDecider(named, request, Date.now());
+  }
+
+  /** A router that does not answer counts as a failure of the decider, and is waited for as long as the decider is. */
+  async function askExternalDecider(named: NamedPlan, request: DecisionRequest, signal: AbortSignal) {
+    const startedAt = performance.now();
+    try {
+      return await askRouter(request, signal, named.plan.decider?.timeoutMs ?? 0);
+    } catch (error) {
+      if (!(error instanceof TurnpikeError && error.code === "service_unavailable")) throw error;
+      const failure = { fallbackCause: "unavailable: no router answered", judgeAttempts: [] };
+      const decision = (await loadDeciding()).decisionFromDecider(named, request, Date.now(), failure);
+      return { ...decision, durationMs: Math.round(performance.now() - startedAt) };
+    }
+  }
+
+  function askRouter(request: DecisionRequest, signal: AbortSignal, timeoutMs: number): Promise<Decision> {
+    return context.bus.procedures.call(DECIDE, bound(request), { signal, patienceMs: timeoutMs });
+  }
+
   const plans: Plans = {
     store,
     names: () => store.published(),
-    fixedDecision(plan, version, lastStage) {
+    decideNow(plan, version, lastStage, nowMs, conversation) {
       if (isModel(plan)) return { ...Decision.create(), plan, reason: "fixed", candidates: [candidateOf(plan)] };
       const named = store.find(plan, version);
-      return named && !named.plan.decider ? fixedDecision(named, lastStage, Date.now()) : undefined;
+      if (!named || hasExternalDecider(named)) return undefined;
+      if (!named.plan.decider) return fixedDecision(named, lastStage, nowMs);
+      return deciding?.decisionFromDecider(named, { tenant: "", plan, version, ...conversation() }, nowMs);
     },
-    readsHistory: (plan) => (store.find(plan, 0)?.plan.decider?.protocol ?? "local") !== "local",
+    readsHistory: (plan) => hasExternalDecider(store.find(plan, 0)),
     candidates(plan) {
       if (isModel(plan)) return [candidateOf(plan)];
       const all = store.find(plan, 0)?.plan.categories.flatMap(({ candidates }) => candidates) ?? [];
@@ -47,8 +111,9 @@ export async function openPlans(context: ServiceContext): Promise<Plans> {
       );
     },
     async decide(request, signal) {
-      const fixed = plans.fixedDecision(request.plan, request.version, request.lastStage);
-      return fixed ?? context.bus.procedures.call(DECIDE, bound(request), { signal, patienceMs: ROUTER_PATIENCE_MS });
+      const decision = await decide(request, signal);
+      if (decision.fallbackCause) reportFallback(decision);
+      return decision;
     },
     close: () => store.close(),
   };

@@ -1,5 +1,5 @@
 import type { Candidate, Failure } from "@turnpike/contracts/attempt";
-import type { Decision, Stage } from "@turnpike/contracts/decision";
+import type { Decision, DecisionRequest, Stage } from "@turnpike/contracts/decision";
 import type { Lease } from "@turnpike/contracts/event";
 import type { ToolDefinition } from "@turnpike/contracts/message";
 import type { QueueModeName } from "@turnpike/contracts/queue-modes";
@@ -50,8 +50,17 @@ export interface Policy {
   needsApproval(tool: string): boolean;
   /** Whether any hook comes before the tool's calls. */
   hasHooks(tool: string): boolean;
-  /** Undefined when the router must be asked. Version zero is the active one. */
-  fixedDecision(plan: string, version: number, lastStage: Stage | undefined): Decision | undefined;
+  /**
+   * The plan's decision, or undefined if it takes I/O and so needs a job. Version zero is the active one.
+   * `conversation` is called only if the plan has a decider.
+   */
+  decideNow(
+    plan: string,
+    version: number,
+    lastStage: Stage | undefined,
+    nowMs: number,
+    conversation: () => Omit<DecisionRequest, "tenant" | "plan" | "version">,
+  ): Decision | undefined;
   candidates(plan: string): readonly Candidate[];
   limits(candidate: Candidate): ModelLimits;
   /** What /model may choose. */

@@ -79,7 +79,7 @@ export class Simulation {
       tools: [tool("read", true), tool("write", false)],
       needsApproval: (name) => ask.includes(name),
       hasHooks: () => hooks,
-      fixedDecision: () => (routed ? undefined : DECISION),
+      decideNow: () => (routed ? undefined : DECISION),
       candidates: () => [MODEL],
       limits: () => ({ contextWindow, maxTokens: OUTPUT_RESERVE }),
       modelChoices: () => ["p", "other"],

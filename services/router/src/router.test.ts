@@ -3,9 +3,8 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { type Config, parseConfig } from "@turnpike/config";
 import { DecisionRequest } from "@turnpike/contracts/decision";
-import { RouteRequest } from "@turnpike/contracts/route";
 import { trainDecider } from "@turnpike/local-decider/learning";
-import { openPlans, ROUTE } from "@turnpike/plans";
+import { openPlans } from "@turnpike/plans";
 import { openContext } from "@turnpike/service";
 import { freePort, startTestNats, type TestServer } from "@turnpike/testkit";
 import { type FakeDecider, startFakeDecider } from "@turnpike/testkit/fake-decider";
@@ -83,24 +82,6 @@ async function router(plan, decider, name = `plan${serial++}`) {
   });
   return { name, context, configure, decide, after };
 }
-
-test("it binds a message to an agent, or says why it cannot", async () => {
-  const { context, configure } = await router(auto);
-  const request = RouteRequest.create({
-    tenant: "t",
-    conversation: { channel: "slack", peerKind: "direct", peerId: "1" },
-  });
-  await expect(context.bus.procedures.call(ROUTE, request)).rejects.toMatchObject({
-    kind: "invalid",
-    code: "no_agent",
-  });
-  configure(undefined, { agents: { a: { model: "fake/small" }, b: { model: "fake/small", channels: ["Slack"] } } });
-  expect(await context.bus.procedures.call(ROUTE, request)).toMatchObject({
-    agent: "b",
-    sessionId: expect.stringMatching(/^[0-9a-f]{32}$/),
-    reason: 'Agent "b" takes all chats on slack.',
-  });
-});
 
 test("an unknown plan or version is named, and a plan that the config has gained is published", async () => {
   const { name, decide, configure } = await router(auto);

@@ -34,7 +34,7 @@ export function policies(
       get readResult() {
         return { definition: readResult.definition, readOnly: true, timeoutMs };
       },
-      fixedDecision: (plan, version, lastStage) => plans.fixedDecision(plan, version, lastStage),
+      decideNow: plans.decideNow,
       candidates: (plan) => plans.candidates(plan),
       limits: (candidate) => models.describe(candidate),
       countTokens,

@@ -5,6 +5,7 @@ import { QueueMode } from "@turnpike/contracts/inbound";
 import { Role } from "@turnpike/contracts/message";
 import type { SessionState, Turn } from "@turnpike/contracts/state";
 import { addOverheard } from "../chat/overheard.ts";
+import { conversationForDecider } from "../digest.ts";
 import type { Recorder } from "../recorder.ts";
 import { openStage, planOf } from "../stage.ts";
 import { startStep } from "./call-model.ts";
@@ -38,7 +39,8 @@ export function setUp(recorder: Recorder, turn: Turn): void {
     recorder.record("closingRequested", { reason: "step_limit" });
   } else if (!stage) {
     const { plan, version } = planOf(state, policy);
-    const decision = policy.fixedDecision(plan, version, state.stage);
+    const conversation = () => conversationForDecider(state, false);
+    const decision = policy.decideNow(plan, version, state.stage, recorder.circumstances.nowMs, conversation);
     if (decision) startStage(recorder, turn, decision);
   } else if (turn.failuresInRow >= stuckAfter) endStage(recorder, "stuck");
   else if (turn.rebuilt && stage.steps > 0) endStage(recorder, "unknown");

@@ -1,7 +1,8 @@
 import type { Attempt } from "@turnpike/contracts/attempt";
 import type { DecisionRequest } from "@turnpike/contracts/decision";
 import type { Decider } from "@turnpike/contracts/plan";
-import type { Answers, NamedPlan } from "@turnpike/routing";
+import type { Consultation } from "@turnpike/plans/decide";
+import type { NamedPlan } from "@turnpike/routing";
 import type { ServiceContext } from "@turnpike/service";
 import { openModels } from "@turnpike/service/models";
 import { callJudge, chat } from "./chat.ts";
@@ -19,13 +20,6 @@ const PROTOCOLS: Record<string, Protocol> = {
   custom,
   chat,
 };
-
-/** Either the answers, or the cause for which there are none. */
-export interface Consultation {
-  readonly answers?: Answers;
-  readonly fallbackCause: string;
-  readonly judgeAttempts: Attempt[];
-}
 
 /** Every decider but `local`. */
 export interface OutsideDeciders {
