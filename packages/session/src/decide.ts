@@ -9,7 +9,7 @@ import type { SessionState } from "@turnpike/contracts/state";
 import type { OutsideNews } from "@turnpike/contracts/task";
 import type { SummaryOutcome, ToolOutcome } from "@turnpike/contracts/work";
 import { noteAsker } from "./chat/askers.ts";
-import { endReply, tendOutbox } from "./chat/replies.ts";
+import { endReply, tellChat, tendOutbox } from "./chat/replies.ts";
 import { endSummary, recordSummary } from "./context/summaries.ts";
 import { jobsOf } from "./effects.ts";
 import { recordAttempts } from "./evidence.ts";
@@ -58,7 +58,7 @@ const MOST_TAKEOVERS = 5;
 /** What an input leads to: its own events, then those of every phase that can run until the session must wait. */
 export function decide(state: SessionState, input: Input, circumstances: Circumstances): Change {
   const early = input.type === "Wake" && input.dueMs > circumstances.nowMs;
-  const recorder = new Recorder(state, early ? { ...circumstances, nowMs: input.dueMs } : circumstances);
+  const recorder = new Recorder(state, early ? { ...circumstances, nowMs: input.dueMs } : circumstances, tellChat);
   react(recorder, input);
   // Evidence of a call that was stopped may come from a replica that can no longer start any work.
   if (!circumstances.lease) return recorder;

@@ -3,12 +3,14 @@ import { type Event, Status } from "@turnpike/contracts/event";
 import type { Part, Role } from "@turnpike/contracts/message";
 import type { Node } from "@turnpike/contracts/node";
 import type { SessionState } from "@turnpike/contracts/state";
-import { tellChat } from "./chat/replies.ts";
 import { evolve } from "./evolve.ts";
 import type { Circumstances, Policy } from "./policy.ts";
 
 type Kind = NonNullable<Event["kind"]>;
 type Payload<Name extends Kind["$case"]> = Extract<Kind, { $case: Name }>["value"];
+
+/** Records the replies that an event calls for in a chat. `before` is the state before the event. */
+type ChatListener = (recorder: Recorder, before: SessionState, event: Event) => void;
 
 /** The events of one `decide`, with the state that they lead to, so that each rule sees the effect of the last. */
 export class Recorder {
@@ -16,8 +18,10 @@ export class Recorder {
   readonly circumstances: Circumstances;
   readonly policy: Policy;
   state: SessionState;
+  readonly #tellChat: ChatListener;
 
-  constructor(state: SessionState, circumstances: Circumstances) {
+  constructor(state: SessionState, circumstances: Circumstances, tellChat: ChatListener) {
+    this.#tellChat = tellChat;
     this.state = state;
     this.circumstances = circumstances;
     this.policy = circumstances.policy;
@@ -28,7 +32,7 @@ export class Recorder {
     this.events.push(event);
     const before = this.state;
     this.state = evolve(before, event);
-    if (before.chat) tellChat(this, before, event);
+    if (before.chat) this.#tellChat(this, before, event);
   }
 
   /** Adds a child of the active leaf, and returns its id. */

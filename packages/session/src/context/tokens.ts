@@ -2,7 +2,6 @@ import type { Usage } from "@turnpike/contracts/attempt";
 import type { Message, Part, ToolDefinition } from "@turnpike/contracts/message";
 import type { Node } from "@turnpike/contracts/node";
 import type { Anchor } from "@turnpike/contracts/state";
-import type { Prompt } from "./prompt.ts";
 
 /** Measures text, in tokens or in something that bounds them. */
 export type Ruler = (text: string) => number;
@@ -85,7 +84,18 @@ export interface Weights {
  *
  * Messages are measured from the newest back. Once they hold `enough` tokens, the older ones get the same rate.
  */
-export function weigh(prompt: Prompt, anchor: Anchor | undefined, ruler: Ruler, enough = Infinity): Weights {
+export function weigh(
+  prompt: {
+    tools: readonly ToolDefinition[];
+    system: Message | undefined;
+    history: readonly Message[];
+    nodes: readonly Node[];
+    ending: readonly Message[];
+  },
+  anchor: Anchor | undefined,
+  ruler: Ruler,
+  enough = Infinity,
+): Weights {
   const head = (by: Ruler) => measureTools(prompt.tools, by) + measureMessage(prompt.system, by);
   const messages = [...prompt.history, ...prompt.ending];
   const sizes = messages.map((message) => measureMessage(message, byteLength));
