@@ -702,6 +702,9 @@ importers:
       '@turnpike/contracts':
         specifier: workspace:*
         version: link:../contracts
+      lru-cache:
+        specifier: 11.6.9
+        version: 11.6.9
     devDependencies:
       '@turnpike/testkit':
         specifier: workspace:*
@@ -1187,9 +1190,6 @@ importers:
       '@turnpike/tools':
         specifier: workspace:*
         version: link:../../packages/tools
-      lru-cache:
-        specifier: 11.6.9
-        version: 11.6.9
 
   tests:
     dependencies:

@@ -18,6 +18,7 @@ export { type Depth, type Item, isDamage } from "./queue.ts";
 export { Register } from "./registers.ts";
 export { fillReserve, RESERVE_STREAM, withRoom } from "./reserve.ts";
 export { scan, walk } from "./scan.ts";
+export { SessionStore, type SessionType, type StoredSession } from "./session-store.ts";
 export { purge, type Removal, shred } from "./shred.ts";
 export { storeMedia } from "./store-media.ts";
 export { ensureStream, isConflict, isFull, isRestoring, markRestoring, type Nats } from "./streams.ts";

@@ -1,0 +1,150 @@
+import { type Codec, encode } from "@turnpike/contracts/codec";
+import type { Commit, Event, Position } from "@turnpike/contracts/event";
+import { Snapshot } from "@turnpike/contracts/state";
+import { LRUCache } from "lru-cache";
+import { type Address, addressKey } from "./address.ts";
+import type { Bus } from "./bus.ts";
+import { crypt, newKey } from "./cipher.ts";
+import type { StoredCommit } from "./log.ts";
+
+/** A session's state as of one of its commits. */
+export interface StoredSession<State> {
+  readonly state: State;
+  /** That commit's sequence. Zero before the first. */
+  readonly head: number;
+  readonly inbox: Position | undefined;
+  readonly commitsSinceSnapshot: number;
+}
+
+/** How one kind of session is folded from its events, and how its state is cached. */
+export interface SessionType<State> {
+  readonly initialState: State;
+  evolve(state: State, event: Event): State;
+  readonly snapshot: {
+    /** A snapshot with another name or version is ignored. Raise the version when `evolve` changes meaning. */
+    readonly name: string;
+    readonly version: number;
+    readonly codec: Codec<State>;
+    /** A replica that has not cached a session reads at most about this many of its commits. */
+    readonly everyCommits: number;
+  };
+  readonly cache: LRUCache.Options<string, StoredSession<State>, unknown>;
+  /** Lets a load that has found no snapshot stop at this commit, and fold from there. By default it reads them all. */
+  canStartAt?(commit: Commit, commitsRead: number): boolean;
+}
+
+export interface Append<State> {
+  readonly events: Event[];
+  /** What `evolve` makes of the events. */
+  readonly state: State;
+  readonly timeMs: number;
+  readonly inbox?: Position | undefined;
+  /** Lets a writer that got no answer find out whether its commit was stored. */
+  readonly id?: string;
+}
+
+/** Loads sessions from the log and appends to it. A cached session may be out of date, and its append then conflicts. */
+export class SessionStore<State> {
+  /** A session that has no commit yet. */
+  readonly empty: StoredSession<State>;
+  readonly #bus: Pick<Bus, "log" | "snapshots">;
+  readonly #type: SessionType<State>;
+  readonly #onError: (error: unknown) => void;
+  readonly #cache: LRUCache<string, StoredSession<State>>;
+
+  /** `onError` is told when a snapshot cannot be read or written, which only makes a load slower. */
+  constructor(bus: Pick<Bus, "log" | "snapshots">, type: SessionType<State>, onError: (error: unknown) => void) {
+    this.empty = { state: type.initialState, head: 0, inbox: undefined, commitsSinceSnapshot: 0 };
+    this.#bus = bus;
+    this.#type = type;
+    this.#onError = onError;
+    this.#cache = new LRUCache(type.cache);
+  }
+
+  cached(address: Address): StoredSession<State> | undefined {
+    return this.#cache.get(addressKey(address));
+  }
+
+  /** Puts a session in the cache. */
+  keep(address: Address, session: StoredSession<State>): void {
+    this.#cache.set(addressKey(address), session);
+  }
+
+  forget(address: Address): void {
+    this.#cache.delete(addressKey(address));
+  }
+
+  /** Reads back from the newest commit to the `known` session, or to the snapshot if that is nearer, and folds. */
+  async load(address: Address, known = this.empty): Promise<StoredSession<State>> {
+    const { evolve, snapshot, canStartAt } = this.#type;
+    const trySnapshotAfter = known.head === 0 ? 0 : snapshot.everyCommits;
+    let base = known;
+    const newer: StoredCommit[] = [];
+    for await (const stored of this.#bus.log.backwards(address, known.head)) {
+      const { commit } = stored;
+      if (newer.length === trySnapshotAfter && commit.previous > known.head) {
+        base = await this.#loadSnapshot(address, known);
+      }
+      newer.push(stored);
+      if (commit.previous <= base.head || canStartAt?.(commit, newer.length)) break;
+    }
+    return newer.reduceRight(
+      (session, { sequence, commit }) =>
+        sequence > session.head
+          ? after(session, sequence, commit.inbox, commit.events.reduce(evolve, session.state))
+          : session,
+      base,
+    );
+  }
+
+  /** Appends one commit after the session's head. Returns undefined if another commit came first. */
+  async append(
+    address: Address,
+    session: StoredSession<State>,
+    { events, state, timeMs, inbox, id }: Append<State>,
+  ): Promise<StoredSession<State> | undefined> {
+    const { tenant, sessionId } = address;
+    const snapshotKey = session.commitsSinceSnapshot + 1 < this.#type.snapshot.everyCommits ? undefined : newKey();
+    const commit = { tenant, sessionId, previous: session.head, timeMs, inbox, events, snapshotKey, id };
+    const sequence = await this.#bus.log.append(commit);
+    if (sequence === undefined) return undefined;
+    const next = after(session, sequence, inbox, state);
+    if (!snapshotKey) return next;
+    this.#saveSnapshot(address, next, snapshotKey).catch(this.#onError);
+    return { ...next, commitsSinceSnapshot: 0 };
+  }
+
+  #saveSnapshot(address: Address, { state, head, inbox }: StoredSession<State>, key: Uint8Array): Promise<void> {
+    const { name, version, codec } = this.#type.snapshot;
+    const position = { generation: this.#bus.log.generation, sequence: head };
+    const snapshot = { name, version, head: position, inbox, state: crypt(key, encode(codec, state)) };
+    return this.#bus.snapshots.save(address, encode(Snapshot, snapshot));
+  }
+
+  /** Returns the snapshot if it is usable and newer than `known`, and otherwise `known`. */
+  async #loadSnapshot(address: Address, known: StoredSession<State>): Promise<StoredSession<State>> {
+    const { log, snapshots } = this.#bus;
+    const expected = this.#type.snapshot;
+    try {
+      const { name, version, head, inbox, state } = Snapshot.decode(
+        (await snapshots.load(address)) ?? new Uint8Array(),
+      );
+      const isUsable = name === expected.name && version === expected.version && head?.generation === log.generation;
+      const key = isUsable && head.sequence > known.head && (await log.at(head.sequence)).commit.snapshotKey;
+      if (!key) return known;
+      return { state: expected.codec.decode(crypt(key, state)), head: head.sequence, inbox, commitsSinceSnapshot: 0 };
+    } catch (error) {
+      this.#onError(error);
+      return known;
+    }
+  }
+}
+
+function after<State>(
+  session: StoredSession<State>,
+  head: number,
+  inbox: Position | undefined,
+  state: State,
+): StoredSession<State> {
+  return { state, head, inbox, commitsSinceSnapshot: session.commitsSinceSnapshot + 1 };
+}
