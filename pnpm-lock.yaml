@@ -379,6 +379,9 @@ importers:
       '@turnpike/channels':
         specifier: workspace:*
         version: link:../channels
+      '@turnpike/concurrency':
+        specifier: workspace:*
+        version: link:../concurrency
       '@turnpike/config':
         specifier: workspace:*
         version: link:../config
@@ -479,6 +482,9 @@ importers:
 
   packages/client:
     dependencies:
+      '@turnpike/concurrency':
+        specifier: workspace:*
+        version: link:../concurrency
       '@turnpike/contracts':
         specifier: workspace:*
         version: link:../contracts
@@ -715,12 +721,18 @@ importers:
       '@nats-io/kv':
         specifier: 3.4.0
         version: 3.4.0
+      '@turnpike/concurrency':
+        specifier: workspace:*
+        version: link:../concurrency
       '@turnpike/config':
         specifier: workspace:*
         version: link:../config
       '@turnpike/contracts':
         specifier: workspace:*
         version: link:../contracts
+      '@turnpike/log':
+        specifier: workspace:*
+        version: link:../log
       eventsource-parser:
         specifier: 4.1.5
         version: 4.1.5
@@ -829,6 +841,9 @@ importers:
       '@opentelemetry/sdk-trace':
         specifier: 3.1.2
         version: 3.1.2(@opentelemetry/api@1.10.0)
+      '@turnpike/concurrency':
+        specifier: workspace:*
+        version: link:../concurrency
       '@turnpike/config':
         specifier: workspace:*
         version: link:../config
@@ -856,6 +871,9 @@ importers:
 
   packages/tasks:
     dependencies:
+      '@turnpike/concurrency':
+        specifier: workspace:*
+        version: link:../concurrency
       '@turnpike/config':
         specifier: workspace:*
         version: link:../config

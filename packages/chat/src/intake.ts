@@ -1,8 +1,8 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import type { ChatMessage, Incoming, Press } from "@turnpike/channels";
+import { KeyedMutex } from "@turnpike/concurrency";
 import { describeError, TurnpikeError } from "@turnpike/contracts/error";
 import { type Inbound, QueueMode } from "@turnpike/contracts/inbound";
-import { Lanes } from "@turnpike/contracts/lanes";
 import { textPart } from "@turnpike/contracts/parts";
 import type { Place } from "@turnpike/contracts/reply";
 import type { Destination } from "@turnpike/hosted-sessions";
@@ -36,7 +36,7 @@ export class Intake {
   readonly #shared: Shared;
   readonly #account: Account;
   readonly #notices: Notices;
-  readonly #chats = new Lanes();
+  readonly #chats = new KeyedMutex();
   readonly #inHand = new Map<string, Promise<void>>();
   readonly #previews = new Set<Promise<void>>();
 

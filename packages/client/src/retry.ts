@@ -1,10 +1,8 @@
 import { randomUUID } from "node:crypto";
-import { setTimeout as sleep } from "node:timers/promises";
+import { Backoff } from "@turnpike/concurrency";
 import { TurnpikeError } from "@turnpike/contracts/error";
 import type { Client, Definition } from "./core.ts";
 
-const FIRST_DELAY_MS = 100;
-const LONGEST_DELAY_MS = 5000;
 /** A stream that stayed open this long was working, even if it had nothing to say. */
 const HEALTHY_MS = 30_000;
 
@@ -13,11 +11,11 @@ const TURNED_AWAY = new Set(["rate_limited", "overloaded"]);
 /** Any other error of the kind `unavailable` passes by itself, but the request may have had its effect. */
 const NEEDS_OPERATOR = new Set(["storage_full", "newer_format", "no_database"]);
 
-/** The tries of one call. */
+/** Decides whether one call is tried again. The count of failures starts anew whenever its stream makes progress. */
 export class Tries {
   readonly #maxRetries: number;
   readonly #signal: AbortSignal | undefined;
-  #failures = 0;
+  readonly #backoff = new Backoff({ maxDelayMs: 5000 });
   #startedAt = performance.now();
 
   constructor(maxRetries: number, signal: AbortSignal | undefined) {
@@ -26,7 +24,7 @@ export class Tries {
   }
 
   madeProgress(): void {
-    this.#failures = 0;
+    this.#backoff.reset();
   }
 
   /** Resolves when it is time to try again. Rejects with the error if that would not help, or not be safe. */
@@ -37,10 +35,9 @@ export class Tries {
     const interrupted = error.kind === "unavailable" && !NEEDS_OPERATOR.has(error.code);
     if (!(neverSent || TURNED_AWAY.has(error.code) || (repeatable && interrupted))) throw error;
     if (!neverSent && performance.now() - this.#startedAt > HEALTHY_MS) this.madeProgress();
-    if (this.#failures >= this.#maxRetries) throw error;
-    const backoffMs = Math.min(FIRST_DELAY_MS * 2 ** this.#failures++, LONGEST_DELAY_MS);
-    // Jitter keeps the callers of a replica that died from coming back together.
-    await sleep((error.retryAfterMs ?? 0) + backoffMs * (0.5 + Math.random() / 2), undefined, { signal: this.#signal });
+    if (this.#backoff.failures >= this.#maxRetries) throw error;
+    await this.#backoff.wait(this.#signal, error.retryAfterMs);
+    this.#signal?.throwIfAborted();
     this.#startedAt = performance.now();
   }
 }

@@ -1,4 +1,11 @@
-/** Runs the work of each key one piece at a time, in the order of the calls. A failure does not hold up the next. */
+/**
+ * Runs the work of each key one piece at a time, in the order of the calls. A failure does not hold up the next.
+ *
+ * ```ts
+ * const chats = new KeyedMutex();
+ * await chats.run(chatId, () => deliver(message));
+ * ```
+ */
 export class KeyedMutex {
   readonly #last = new Map<string, Promise<unknown>>();
 

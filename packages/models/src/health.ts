@@ -1,5 +1,5 @@
 import type { KV } from "@nats-io/kv";
-import { drawFrom } from "@turnpike/contracts/rate-bucket";
+import { takeToken } from "@turnpike/concurrency";
 import { type AttemptError, type ErrorClass, isKeyFault } from "./errors.ts";
 import { SharedMap } from "./shared-map.ts";
 import type { Target } from "./target.ts";
@@ -106,7 +106,7 @@ export class Health {
   async #takeFromBucket(key: string, limit: number): Promise<Hold | undefined> {
     let waitMs = 0;
     await this.#buckets.update(key, (fullAt = 0) => {
-      const drawn = drawFrom(fullAt, limit, this.#now());
+      const drawn = takeToken(fullAt, limit, this.#now());
       waitMs = drawn.waitMs;
       return waitMs > 0 ? undefined : drawn.fullMs;
     });

@@ -1,4 +1,5 @@
 import { setTimeout as sleep } from "node:timers/promises";
+import { backoffDelayMs } from "@turnpike/concurrency";
 import type { Attempt, Candidate } from "@turnpike/contracts/attempt";
 import { modelName, sameModel } from "@turnpike/contracts/candidates";
 import { Role } from "@turnpike/contracts/message";
@@ -26,7 +27,9 @@ interface Option {
 
 /** A timeout is missing because it has already taken too long. */
 const transient = new Set<ErrorClass>(["rate_limit", "overloaded", "server_error", "network", "bad_response"]);
-const retryDelaysMs = [200, 800];
+/** How often the last candidate is tried again, once no other is left. */
+const MAX_RETRIES = 2;
+const BACKOFF = { initialDelayMs: 400 };
 
 /** One call's way through its candidates. */
 export class Relay {
@@ -95,11 +98,10 @@ export class Relay {
   }
 
   async #retryLast(): Promise<CallResult | undefined> {
-    for (const delayMs of retryDelaysMs) {
+    for (let retries = 0; retries < MAX_RETRIES; retries++) {
       const last = this.#lastError();
       if (!last || !transient.has(last.error.class)) return undefined;
-      // Jitter keeps the calls that failed together from coming back together.
-      const waitMs = last.error.retryAfterMs || delayMs * (0.75 + Math.random() / 2);
+      const waitMs = last.error.retryAfterMs || backoffDelayMs(retries, BACKOFF);
       if (!(await this.#wait(waitMs)) || !(await this.#waitForTurn(last.option))) return undefined;
       const result = await this.#attempt(last.option);
       if (result) return result;

@@ -1,6 +1,7 @@
 import type { KV, KvEntry } from "@nats-io/kv";
+import { KeyedMutex } from "@turnpike/concurrency";
 import { describeError } from "@turnpike/contracts/error";
-import { Lanes } from "@turnpike/contracts/lanes";
+import { compareAndSet, type VersionedStore } from "@turnpike/log";
 
 const MAX_CONFLICTS = 20;
 
@@ -14,7 +15,7 @@ export class SharedMap<Value> {
   readonly #entries = new Map<string, { value: Value | undefined; revision: number }>();
   readonly #watch: Promise<{ stop(): void } | undefined>;
   /** A key's writes go one at a time, so they land in order. */
-  readonly #writes = new Lanes();
+  readonly #writes = new KeyedMutex();
 
   #warnedAt = -Infinity;
   readonly #warn = (error: unknown): undefined => {
@@ -49,29 +50,35 @@ export class SharedMap<Value> {
 
   /** Changes a value atomically across replicas. `change` may run again, and returns undefined to leave the value. */
   update(key: string, change: (value: Value | undefined) => Value | undefined): Promise<void> {
-    return this.#inTurn(key, async () => {
-      for (let conflicts = 0; ; conflicts++) {
-        const { value: current, revision = 0 } = this.#entries.get(key) ?? {};
-        const value = change(current);
-        if (value === undefined) return;
-        this.#keep(key, value);
-        if (!this.#kv || conflicts === MAX_CONFLICTS) return;
-        try {
-          const written = await this.#kv.put(this.#prefix + key, JSON.stringify(value), { previousSeq: revision });
-          return this.#keep(key, value, written);
-        } catch (error) {
-          if (!isConflict(error)) throw error;
-          // An entry that has expired is gone, and its revision starts again.
-          const entry = await this.#kv.get(this.#prefix + key);
-          this.#entries.set(key, { value: entry ? decode(entry) : undefined, revision: entry?.revision ?? 0 });
-        }
-      }
-    });
+    return this.#inTurn(key, async () => void (await compareAndSet(this.#storeOf(key), change)));
   }
 
   async close(): Promise<void> {
     (await this.#watch)?.stop();
     await this.#writes.settled();
+  }
+
+  /** For one update. Its first read is from memory, and after too many conflicts it changes only this replica's copy. */
+  #storeOf(key: string): VersionedStore<Value | undefined, Value> {
+    const kv = this.#kv;
+    let conflicts = -1;
+    return {
+      read: async () => {
+        if (++conflicts > 0) {
+          // An entry that has expired is gone, and its revision starts again.
+          const entry = await kv?.get(this.#prefix + key);
+          this.#keep(key, entry ? decode(entry) : undefined, entry?.revision ?? 0);
+        }
+        return this.#entries.get(key) ?? { value: undefined, revision: 0 };
+      },
+      write: async (value, previousSeq) => {
+        this.#keep(key, value);
+        if (!kv || conflicts === MAX_CONFLICTS) return previousSeq;
+        const revision = await kv.put(this.#prefix + key, JSON.stringify(value), { previousSeq });
+        this.#keep(key, value, revision);
+        return revision;
+      },
+    };
   }
 
   async #follow() {
@@ -97,6 +104,3 @@ export class SharedMap<Value> {
 }
 
 const decode = <Value>(entry: KvEntry) => (entry.operation === "PUT" ? entry.json<Value>() : undefined);
-
-/** JetStream's two codes for a wrong expected sequence. */
-const isConflict = (error: unknown) => [10071, 10164].includes(Object(error).code);

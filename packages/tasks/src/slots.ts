@@ -1,7 +1,7 @@
+import { KeyedMutex, lazy } from "@turnpike/concurrency";
 import { TurnpikeError } from "@turnpike/contracts/error";
-import { Lanes } from "@turnpike/contracts/lanes";
 import { type Slot, Slots, type Task, TaskState } from "@turnpike/contracts/task";
-import { type Bus, isConflict } from "@turnpike/log";
+import { type Bus, compareAndSet, keyValueEntry } from "@turnpike/log";
 import type { TaskReader } from "./reader.ts";
 
 /** A slot whose turn is nowhere to be seen after this long was taken by a process that then died. */
@@ -15,8 +15,8 @@ export class WorkerSlots {
   readonly #bus: Bus;
   readonly #reader: TaskReader;
   /** This replica's takers go one at a time, so that they do not spoil each other's writes. */
-  readonly #takers = new Lanes();
-  #store: Awaited<ReturnType<Bus["keyValue"]>> | undefined;
+  readonly #takers = new KeyedMutex();
+  readonly #bucket = lazy(() => this.#bus.keyValue("TASK_SLOTS", 0));
 
   constructor(bus: Bus, reader: TaskReader) {
     this.#bus = bus;
@@ -31,38 +31,26 @@ export class WorkerSlots {
 
   /** Every running task of the worker is among these. */
   async taskIds(tenant: string, worker: string): Promise<string[]> {
-    const entry = await (await this.#open()).get(`${tenant}.${worker}`);
-    return slotsIn(entry).map(({ taskId }) => taskId);
-  }
-
-  async #open() {
-    this.#store ??= await this.#bus.keyValue("TASK_SLOTS", 0);
-    return this.#store;
+    const { value } = await keyValueEntry(await this.#bucket(), `${tenant}.${worker}`, Slots).read();
+    return value?.slots.map(({ taskId }) => taskId) ?? [];
   }
 
   async #take(key: string, tenant: string, { id, worker, turn, fingerprint }: Task, limit: number): Promise<Slot> {
-    const store = await this.#open();
-    for (;;) {
-      const entry = await store.get(key);
-      const slots = slotsIn(entry);
-      const first = slots.find((slot) => slot.taskId === id && slot.turn === turn);
-      if (first && first.fingerprint !== fingerprint) return first;
+    const isThisTurn = (slot: Slot) => slot.taskId === id && slot.turn === turn;
+    const entry = keyValueEntry(await this.#bucket(), key, Slots);
+    const { previous, written } = await compareAndSet(entry, async (stored) => {
+      const slots = stored?.slots ?? [];
+      const first = slots.find(isThisTurn);
+      if (first && first.fingerprint !== fingerprint) return undefined;
       const others = slots.filter((slot) => slot !== first);
       const held = first || others.length < limit ? others : await this.#stillHeld(tenant, others);
       if (!first && held.length >= limit) {
         const message = `Worker "${worker}" is at its limit of ${limit} running tasks. Wait for one, or cancel one.`;
         throw new TurnpikeError("exhausted", "worker_busy", message);
       }
-      const slot = { taskId: id, turn, fingerprint, takenMs: Date.now() };
-      try {
-        await store.put(key, Slots.encode({ slots: [...held, slot] }).finish(), {
-          previousSeq: entry?.revision ?? 0,
-        });
-        return slot;
-      } catch (error) {
-        if (!isConflict(error)) throw error;
-      }
-    }
+      return { slots: [...held, { taskId: id, turn, fingerprint, takenMs: Date.now() }] };
+    });
+    return (written ?? previous)?.slots.find(isThisTurn) as Slot;
   }
 
   async #stillHeld(tenant: string, slots: readonly Slot[]): Promise<Slot[]> {
@@ -73,8 +61,4 @@ export class WorkerSlots {
       return task.turn === turn && task.state === TaskState.RUNNING && Date.now() < task.deadlineMs + UNSEEN_MS;
     });
   }
-}
-
-function slotsIn(entry: { value: Uint8Array } | null): Slot[] {
-  return entry ? Slots.decode(entry.value).slots : [];
 }
