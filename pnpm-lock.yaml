@@ -1238,6 +1238,9 @@ importers:
       '@turnpike/local':
         specifier: workspace:*
         version: link:../packages/local
+      '@turnpike/local-decider':
+        specifier: workspace:*
+        version: link:../packages/local-decider
       '@turnpike/log':
         specifier: workspace:*
         version: link:../packages/log

@@ -2,11 +2,12 @@ import { execFile, spawnSync } from "node:child_process";
 import { globSync, mkdirSync, readFileSync, renameSync, symlinkSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { promisify } from "node:util";
+import { startFakeDecider } from "@turnpike/testkit/fake-decider";
 import { afterAll, expect, test } from "vitest";
 import { startCollector } from "./src/collector.ts";
 import { KEYS, SERVICES, Stack } from "./src/stack.ts";
 
-const collector = await startCollector();
+const [collector, judge] = await Promise.all([startCollector(), startFakeDecider()]);
 const stack = await Stack.start({
   idle: true,
   fake: {
@@ -19,11 +20,12 @@ const stack = await Stack.start({
   config: (fake) => ({
     keys: { admin: { ...KEYS.admin, secret: "${ADMIN_KEY}" } },
     providers: { fake: { ...fake.entry(), apiKey: "${FAKE_KEY}" } },
-    plans: { auto: { mode: "difficulty", regular: ["fake/small"], primary: ["fake/small"] } },
+    deciders: { judge: { ...judge.entry("custom"), timeoutMs: 50_000 } },
+    plans: { auto: { mode: "difficulty", decider: "judge", regular: ["fake/small"], primary: ["fake/small"] } },
     agents: { main: { plan: "auto", prompt: "First.", tools: { allow: ["clock", "search_history"] } } },
   }),
 });
-afterAll(() => Promise.all([stack.stop(), collector.close()]));
+afterAll(() => Promise.all([stack.stop(), collector.close(), judge.close()]));
 
 /** As a ConfigMap is mounted: the file is a link through a link that is swapped. */
 let mounts = 0;

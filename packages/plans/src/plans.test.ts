@@ -8,7 +8,7 @@ import { trainDecider } from "@turnpike/local-decider/learning";
 import { FORMAT } from "@turnpike/log";
 import { openContext } from "@turnpike/service";
 import { startTestNats, type TestServer } from "@turnpike/testkit";
-import { beforeAll, beforeEach, expect, onTestFinished, test } from "vitest";
+import { beforeAll, beforeEach, expect, onTestFinished, test, vi } from "vitest";
 import { adoptConfigPlans, DECIDE, openPlans, PlanEditor } from "./index.ts";
 
 const providers = { acme: { protocol: "openai-chat", baseUrl: "http://127.0.0.1:9000/v1" } };
@@ -290,6 +290,27 @@ test("a model's name is a plan of one", async () => {
   const request = DecisionRequest.create({ plan: "acme/org/m:7b" });
   expect(await plans.decide(request, AbortSignal.abort())).toMatchObject({ version: 0, reason: "fixed", candidates });
   expect(plans.candidates(request.plan)).toEqual(candidates);
+});
+
+test.each([
+  ["a fixed plan", fixed("acme/small")],
+  ["the local decider", auto],
+])("%s decides at the time that it is given, and reads no clock", async (_, plan) => {
+  const { plans } = await started(plan);
+  const request = DecisionRequest.create({ plan: name });
+  await plans.decide(request, new AbortController().signal);
+
+  const clocks = [vi.spyOn(Date, "now"), vi.spyOn(performance, "now")];
+  const decision = plans.decideNow(name, 0, undefined, 1234, () => request);
+  const reads = clocks.flatMap((clock) => clock.mock.calls);
+  vi.restoreAllMocks();
+  expect([decision.timeMs, reads]).toEqual([1234, []]);
+});
+
+test("a plan that nobody knows is refused without a router", async () => {
+  const { plans } = await replica();
+  const request = DecisionRequest.create({ plan: "nope" });
+  await expect(plans.decide(request, new AbortController().signal)).rejects.toThrow('unknown plan "nope"');
 });
 
 test("a request of any size reaches the router, with both ends of the message", async () => {

@@ -45,8 +45,8 @@ export interface Plans {
   close(): Promise<void>;
 }
 
-/** Only the router publishes a plan's first version, so there is nothing to fall back to while it is away. */
-const FIRST_VERSION_TIMEOUT_MS = 60_000;
+/** The longest wait for a router. A plan without a version waits this long, since only a router can publish it. */
+const ROUTER_TIMEOUT_MS = 60_000;
 
 const isModel = (plan: string) => plan.includes("/");
 const hasExternalDecider = (named: NamedPlan | undefined) => (named?.plan.decider?.protocol ?? "local") !== "local";
@@ -67,7 +67,7 @@ export async function openPlans(context: ServiceContext): Promise<Plans> {
     if (immediate) return immediate;
     if (!store.find(plan, version)) await store.catchUp();
     if (!store.find(plan, 0) && version === 0 && context.config().plans[plan]) {
-      return askRouter(request, signal, FIRST_VERSION_TIMEOUT_MS);
+      return askRouter(request, signal, ROUTER_TIMEOUT_MS);
     }
     const named = await store.get(plan, version);
     if (hasExternalDecider(named)) return askExternalDecider(named, request, signal);
@@ -79,7 +79,7 @@ export async function openPlans(context: ServiceContext): Promise<Plans> {
   async function askExternalDecider(named: NamedPlan, request: DecisionRequest, signal: AbortSignal) {
     const startedAt = performance.now();
     try {
-      return await askRouter(request, signal, named.plan.decider?.timeoutMs ?? 0);
+      return await askRouter(request, signal, Math.min(named.plan.decider?.timeoutMs ?? 0, ROUTER_TIMEOUT_MS));
     } catch (error) {
       if (!(error instanceof TurnpikeError && error.code === "service_unavailable")) throw error;
       const failure = { fallbackCause: "unavailable: no router answered", judgeAttempts: [] };

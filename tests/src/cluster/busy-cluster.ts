@@ -2,6 +2,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import type { Client, Definition } from "@turnpike/client";
 import { TurnpikeError } from "@turnpike/contracts/error";
 import { type Accepted, SessionServiceDefinition } from "@turnpike/contracts/session_service";
+import { type FakeDecider, startFakeDecider } from "@turnpike/testkit/fake-decider";
 import type { FakeScript } from "@turnpike/testkit/fake-provider";
 import type { Env } from "../process.ts";
 import { KEYS, outcomeOf, type Replica, SERVICES, Stack } from "../stack.ts";
@@ -41,32 +42,41 @@ const script: FakeScript = ({ last, lastUserText: id, tools }) => {
   return { text: text() };
 };
 
-/** Two replicas of each service, under a load from two tenants that uses a decider, tools and summaries. */
+/**
+ * Two replicas of each service, under a load from two tenants that uses tools and summaries. Half of the sessions
+ * use the local decider. The other half use an external one, which keeps the routers busy.
+ */
 export class BusyCluster {
   readonly stack: Stack;
   readonly world: Awaited<ReturnType<typeof startWorld>>;
   /** Of all runs so far. */
   answered = 0;
   readonly #replicas = new Map<ServiceName, Replica[]>();
+  readonly #judge: FakeDecider;
   #runs = 0;
 
-  private constructor(stack: Stack, world: BusyCluster["world"]) {
+  private constructor(stack: Stack, world: BusyCluster["world"], judge: FakeDecider) {
     this.stack = stack;
     this.world = world;
+    this.#judge = judge;
   }
 
   static async start(nats?: NatsCluster): Promise<BusyCluster> {
-    const world = await startWorld();
+    const [world, judge] = await Promise.all([startWorld(), startFakeDecider()]);
     const tools = { allow: ["clock", "world__charge"] };
+    const auto = { mode: "difficulty" as const, regular: ["fake/small"], primary: ["fake/large"] };
+    const agent = { tools, history: { dm: { maxMessages: 8 } }, compaction: { preserveRecent: 2 } };
     const config = {
       runtime: { streamReplicas: nats ? 3 : 1 },
       mcpServers: { world: { ...world.entry, connectTimeoutMs: 50_000 } },
-      plans: { auto: { mode: "difficulty" as const, regular: ["fake/small"], primary: ["fake/large"] } },
-      agents: { main: { plan: "auto", tools, history: { dm: { maxMessages: 8 } }, compaction: { preserveRecent: 2 } } },
+      deciders: { judge: { ...judge.entry("custom"), protocol: "custom" as const } },
+      plans: { auto, judged: { ...auto, decider: "judge" } },
+      agents: { main: { ...agent, plan: "auto" }, judged: { ...agent, plan: "judged" } },
     };
     const cluster = new BusyCluster(
       await Stack.start({ idle: true, nats, config, fake: { script, record: false } }),
       world,
+      judge,
     );
     try {
       for (const service of SERVICES) {
@@ -111,6 +121,7 @@ export class BusyCluster {
     const converse = async (index: number): Promise<Conversation> => {
       // The two tenants use the same session names and idempotency keys.
       const [key, session] = [index % 2 ? KEYS.other : KEYS.admin, `${run}-${index >> 1}`];
+      const agent = (index >> 2) % 2 ? "judged" : "main";
       const ask = <Result>(request: (sessions: Stack["sessions"]) => Promise<Result>) =>
         this.ask(SessionServiceDefinition, key, request, index >> 1);
       const conversation: Conversation = { key, startedMs: Date.now(), sessionId: "", sent: [], answers: [] };
@@ -118,7 +129,7 @@ export class BusyCluster {
         const accepted: Accepted[] = [];
         for (const idempotencyKey of [`${round}a`, `${round}b`]) {
           const text = `${key.tenant}-${session}-${idempotencyKey}`;
-          accepted.push(await ask((sessions) => sessions.send({ agent: "main", session, text, idempotencyKey })));
+          accepted.push(await ask((sessions) => sessions.send({ agent, session, text, idempotencyKey })));
           conversation.sent.push(text);
         }
         for (const one of accepted) {
@@ -159,5 +170,6 @@ export class BusyCluster {
   async stop(): Promise<void> {
     await this.stack.stop();
     this.world.close();
+    await this.#judge.close();
   }
 }
