@@ -6,7 +6,7 @@ const root = join(import.meta.dirname, "..");
 const read = (file) => readFileSync(join(root, file), "utf8");
 const packages = globSync("{packages,services}/*/package.json", { cwd: root }).map((file) => {
   const dir = file.replace("/package.json", "");
-  const { name, dependencies = {}, scripts = {} } = JSON.parse(read(file));
+  const { name, dependencies = {}, devDependencies = {}, scripts = {} } = JSON.parse(read(file));
   const sources = globSync(`${dir}/src/**/*.{ts,tsx}`, { cwd: root }).filter(
     (source) => !/\.(test|fixture)\./.test(source),
   );
@@ -15,7 +15,15 @@ const packages = globSync("{packages,services}/*/package.json", { cwd: root }).m
       target.startsWith(".") ? join(source, "..", target) : target,
     ),
   );
-  return { dir, name, uses: Object.keys(dependencies), sources, imports, scripts };
+  return {
+    dir,
+    name,
+    uses: Object.keys(dependencies),
+    devUses: Object.keys(devDependencies),
+    sources,
+    imports,
+    scripts,
+  };
 });
 const services = packages.filter(({ dir }) => dir.startsWith("services/")).map(({ name }) => name);
 
@@ -29,6 +37,19 @@ test("no service imports another", () => {
     imports.some((target) => services.some((name) => `${target}/`.startsWith(`${name}/`))),
   );
   expect(importers.map(({ name }) => name)).toEqual(["@turnpike/cli"]);
+});
+
+// Biome's noImportCycles checks the files. Packages can form a cycle even where their files do not.
+test("no packages depend on each other in a cycle, even for their tests", () => {
+  const needs = new Map(packages.map(({ name, uses, devUses }) => [name, [...uses, ...devUses]]));
+  const visited = new Set();
+  const cyclesFrom = (name, path) => {
+    if (path.includes(name)) return [[...path.slice(path.indexOf(name)), name].join(" > ")];
+    if (visited.has(name)) return [];
+    visited.add(name);
+    return (needs.get(name) ?? []).flatMap((next) => cyclesFrom(next, [...path, name]));
+  };
+  expect(packages.flatMap(({ name }) => cyclesFrom(name, []))).toEqual([]);
 });
 
 test("no package reaches into another's files", () => {

@@ -4,7 +4,7 @@ import { homedir } from "node:os";
 import { join, resolve } from "node:path";
 import type { GenericContainer } from "testcontainers";
 import { freePort } from "./free-port.ts";
-import type { TestServer } from "./test-servers.ts";
+import type { TestServer } from "./server-control.ts";
 
 /** The images of docker-compose.yml. */
 const NATS_IMAGE = "nats:2.15-alpine";

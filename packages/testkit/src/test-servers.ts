@@ -5,19 +5,7 @@ import { join } from "node:path";
 import { startNats, startPostgres } from "@turnpike/local";
 import { startNatsContainer, startPostgresContainer } from "./container-servers.ts";
 import { freePort } from "./free-port.ts";
-
-export interface TestServer {
-  /** Carries the credentials. */
-  url: string;
-  /** Where its files are, unless it runs in a container. */
-  dir?: string;
-  /** Stops the server and keeps its data. */
-  halt(): Promise<void>;
-  /** Brings a halted server back on the same URL. */
-  resume(): Promise<void>;
-  /** Stops the server and removes its data. */
-  stop(): Promise<void>;
-}
+import type { TestServer } from "./server-control.ts";
 
 export interface TestPostgres extends TestServer {
   /** The URL of a new, empty database. */

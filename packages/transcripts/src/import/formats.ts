@@ -3,21 +3,13 @@ import { open, readFile } from "node:fs/promises";
 import { basename, dirname, extname, join } from "node:path";
 import { describeError } from "@turnpike/contracts/error";
 import { readIndexEntry, readTranscript } from "../openclaw/transcript.ts";
-import type { Tree } from "../tree/nodes.ts";
+import type { Found } from "./found.ts";
 import { readOlderPicoClaw, readPicoClaw } from "./picoclaw.ts";
 import { damage, has, NotASession, type Row, splitLines, toRow, toRows, tryRow } from "./rows.ts";
 import { readTurnpike } from "./turnpike.ts";
 
 const MAX_FILE_MB = 500;
 const SQLITE_MAGIC = "SQLite format 3\0";
-
-/** A session as its file gave it, before any repair. */
-export interface Found extends Tree {
-  /** Its key or id, if the format has one. */
-  readonly name?: string | null;
-  /** The model that its user switched to. */
-  readonly chosenModel?: string;
-}
 
 type IndexEntry = Pick<Found, "name" | "chosenModel">;
 

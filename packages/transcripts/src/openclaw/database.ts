@@ -3,7 +3,7 @@ import { isDeepStrictEqual } from "node:util";
 import { zstdDecompressSync } from "node:zlib";
 import type { Node } from "@turnpike/contracts/node";
 import { z } from "zod";
-import type { Found } from "../import/formats.ts";
+import type { Found } from "../import/found.ts";
 import { at, NotASession, type Row, toRow } from "../import/rows.ts";
 import { idMaker, type Tree } from "../tree/nodes.ts";
 import { readIndexEntry, readTranscript } from "./transcript.ts";
