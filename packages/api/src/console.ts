@@ -56,7 +56,10 @@ export function consoleHandlers(ingress: ApiContext): Handlers<typeof ConsoleSer
       }
       const [providers, queues, lag] = await Promise.all([
         bus.procedures.call(PROVIDER_HEALTH, { models: modelsInUse() }, BRIEFLY).catch(ifUnavailable),
-        Promise.all([bus.inbox, bus.tools, bus.compactions, bus.outbox, bus.timers].map(depthOf)),
+        Promise.all([
+          ...[bus.inbox, bus.tools, bus.compactions, bus.outbox].map(depthOf),
+          bus.timers.count().then((items) => ({ name: "TIMERS", items })),
+        ]),
         projections.lag().catch(ifUnavailable),
       ]);
       return { providers, queues, lag };

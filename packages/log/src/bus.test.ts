@@ -1,5 +1,5 @@
 import { Commit } from "@turnpike/contracts/event";
-import { Timer } from "@turnpike/contracts/work";
+import { Timer, ToolJob } from "@turnpike/contracts/work";
 import { startTestNats } from "@turnpike/testkit";
 import { afterAll, expect, test } from "vitest";
 import { connectBus } from "./bus.ts";
@@ -58,14 +58,14 @@ test("a commit of a newer format is refused, not misread", async () => {
 });
 
 test("a worker holds no more than it has room for, and hands its items on when it stops", async () => {
-  for (const dueMs of [1, 2, 3]) await bus.timers.push(at("work"), { dueMs });
+  for (const epoch of [1, 2, 3]) await bus.tools.push(at("work"), ToolJob.create({ epoch }));
   const [first, second] = [[], []];
   const onError = (error) => expect.fail(error);
-  const small = await bus.timers.work({ room: 2, onDelivery: (item) => first.push(item), onError });
+  const small = await bus.tools.work({ room: 2, onDelivery: (item) => first.push(item), onError });
   await expect.poll(() => first.length, { timeout: 30_000 }).toBe(2);
   await small.stop(0);
   expect(first).toHaveLength(2);
-  const next = await other.timers.process(10, async ({ dueMs }) => void second.push(dueMs), onError);
+  const next = await other.tools.process(10, async ({ epoch }) => void second.push(epoch), onError);
   await expect.poll(() => [...new Set(second)].sort(), { timeout: 30_000 }).toEqual([1, 2, 3]);
   await next.stop(1000);
 });

@@ -1,6 +1,6 @@
 import { type KV, Kvm } from "@nats-io/kv";
 import { Reply } from "@turnpike/contracts/reply";
-import { InboxItem, SummaryJob, Timer, ToolJob } from "@turnpike/contracts/work";
+import { InboxItem, SummaryJob, ToolJob } from "@turnpike/contracts/work";
 import { Blobs } from "./blobs.ts";
 import { type ConnectOptions, connectNats } from "./connect.ts";
 import { Control } from "./control.ts";
@@ -11,6 +11,7 @@ import { Procedures } from "./procedures.ts";
 import { Queue } from "./queue.ts";
 import { Snapshots } from "./snapshots.ts";
 import { ensureReplicas, type Nats } from "./streams.ts";
+import { Timers } from "./timers.ts";
 
 /** Everything that Turnpike keeps in NATS or sends through it. */
 export interface Bus {
@@ -19,7 +20,7 @@ export interface Bus {
   readonly inbox: Queue<InboxItem>;
   readonly tools: Queue<ToolJob>;
   readonly compactions: Queue<SummaryJob>;
-  readonly timers: Queue<Timer>;
+  readonly timers: Timers;
   readonly outbox: Queue<Reply>;
   readonly control: Control;
   readonly snapshots: Snapshots;
@@ -45,7 +46,7 @@ export async function connectBus(options: ConnectOptions): Promise<Bus> {
         Queue.open(nats, blobs, "INBOX", InboxItem),
         Queue.open(nats, blobs, "TOOLS", ToolJob),
         Queue.open(nats, blobs, "COMPACTIONS", SummaryJob),
-        Queue.open(nats, blobs, "TIMERS", Timer),
+        Timers.open(nats),
         Queue.open(nats, blobs, "OUTBOX", Reply),
         Control.open(nats),
         Snapshots.open(nats, blobs),

@@ -11,8 +11,8 @@ import { withToolHooks } from "./hooked.ts";
 import { inputOf } from "./inputs.ts";
 import { Jobs } from "./jobs.ts";
 import { paged } from "./paged.ts";
+import { PendingEffects } from "./pending-effects.ts";
 import { runQuickCalls } from "./quick-calls.ts";
-import { Requests } from "./requests.ts";
 import { isRestored, lostToolCalls } from "./restored.ts";
 import type { Runner } from "./runner.ts";
 import type { Session } from "./session-store.ts";
@@ -30,7 +30,7 @@ export class ActiveSession {
   readonly #address: Address;
   readonly #onIdle: () => void;
   readonly #items: HeldItems;
-  readonly #requests: Requests;
+  readonly #effects: PendingEffects;
   readonly #jobs: Jobs;
   /** Deliveries since the pass began, of which it knows nothing. */
   #arrivals = new Set<Delivery<InboxItem>>();
@@ -48,7 +48,7 @@ export class ActiveSession {
     this.#address = address;
     this.#onIdle = onIdle;
     this.#items = new HeldItems(runner, address);
-    this.#requests = new Requests(runner, address, () => this.#wake({ reload: true }));
+    this.#effects = new PendingEffects(runner, address, () => this.#wake({ reload: true }));
     this.#jobs = new Jobs(runner, address, () => this.#wake({ reload: false }));
     this.#session = runner.store.cached(address);
   }
@@ -57,7 +57,7 @@ export class ActiveSession {
     this.#items.add(delivery);
     this.#arrivals.add(delivery);
     this.#span = delivery.span;
-    if (delivery.count > 1) this.#requests.oweEverything();
+    if (delivery.count > 1) this.#effects.resendAll();
     this.#wake({ reload: !this.#session || !this.#items.followsDirectly(this.#session, delivery) });
   }
 
@@ -112,7 +112,7 @@ export class ActiveSession {
     // Its first commit is waiting for the catalog. Until then it still asks for calls that must not run again.
     if (isRestored(session, this.#runner.bus)) return;
     this.#jobs.match(session.state, this.#items.standing(session).holdsLease);
-    if (!(await this.#requests.send(session.state))) return;
+    if (!(await this.#effects.send(session.state))) return;
     faultPoint("turn-runner.before-ack");
     this.#items.settle(session, this.#arrivals);
   }
@@ -132,7 +132,7 @@ export class ActiveSession {
     for (const item of items) inputs.push(await paged(this.#runner, this.#address, session.state, await inputOf(item)));
     if (restored) {
       inputs.push(...lostToolCalls(session.state));
-      this.#requests.oweEverything();
+      this.#effects.resendAll();
     }
 
     const info = session.state.info ?? inputs.find((input) => input.type === "Admit")?.session;
@@ -162,13 +162,13 @@ export class ActiveSession {
     let next: Session | undefined = session;
     if ((events.length > 0 || newest) && !this.#halted) {
       if (state.lease === lease) this.#items.claim();
-      this.#requests.owe(session.state, state);
+      this.#effects.beforeCommit(session.state, state);
       const inbox = newest ? { generation: bus.inbox.generation, sequence: newest.sequence } : session.inbox;
       faultPoint("turn-runner.before-commit");
       next = await store.append(this.#address, session, { events, state, inbox, timeMs });
       if (!next) return undefined;
       faultPoint("turn-runner.after-commit");
-      this.#requests.cancel(session.state, state, inputs);
+      this.#effects.afterCommit(session.state, state, inputs);
       if (session.state.lease && !holdsLease) bus.live.nudge("runners", { ...this.#address, cancelled: [] });
     }
     this.#jobs.forget(outcomes.keys());

@@ -1,7 +1,7 @@
 import { randomInt } from "node:crypto";
 import { Hooks } from "@turnpike/hooks";
 import { openPlans } from "@turnpike/plans";
-import { DRAIN_MS, type Service, type ServiceContext } from "@turnpike/service";
+import type { Service, ServiceContext } from "@turnpike/service";
 import { openModels } from "@turnpike/service/models";
 import { Tasks } from "@turnpike/tasks";
 import { ActiveSession } from "./active-session.ts";
@@ -36,12 +36,12 @@ export async function startTurnRunner(context: ServiceContext): Promise<Service>
   };
 
   const stopReports = serveReports(runner);
-  const timers = await startTimers(bus, onError);
+  const timers = await startTimers(runner, onError);
   const intake = await startIntake(context, (address, onIdle) => new ActiveSession(runner, address, onIdle), onError);
 
   return {
     async stop() {
-      await Promise.all([stopReports(), timers.stop(DRAIN_MS), intake.stop()]);
+      await Promise.all([stopReports(), timers.stop(), intake.stop()]);
       catalogs.close();
       await Promise.all([models.close(), plans.close(), limits.settle()]);
     },

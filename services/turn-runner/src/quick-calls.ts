@@ -1,9 +1,9 @@
 import type { SessionState } from "@turnpike/contracts/state";
 import type { ToolJob } from "@turnpike/contracts/work";
 import type { Address } from "@turnpike/log";
-import { type Input, requestsOf } from "@turnpike/session";
+import type { Input } from "@turnpike/session";
 import { QUICK_CALL, QUICK_MS } from "@turnpike/tools";
-import { without } from "./requests.ts";
+import { requestsOnlyIn } from "./pending-effects.ts";
 import type { Runner } from "./runner.ts";
 
 /**
@@ -23,7 +23,7 @@ export async function runQuickCalls(
     const { result } = (await bus.procedures.tryOnce(QUICK_CALL, { ...address, job }, 3 * QUICK_MS)) ?? {};
     return result ? [{ type: "RecordToolOutcome", outcome: { epoch: job.epoch, result } }] : [];
   };
-  const asked = without(requestsOf(next), requestsOf(stored)).flatMap((request) =>
+  const asked = requestsOnlyIn(next, stored).flatMap((request) =>
     request.type === "RunTool" && isReadOnly(request.job) ? ask(request.job) : [],
   );
   return (await Promise.all(asked)).flat();
