@@ -348,6 +348,9 @@ importers:
       '@slack/web-api':
         specifier: 8.8.0
         version: 8.8.0
+      '@turnpike/concurrency':
+        specifier: workspace:*
+        version: link:../concurrency
       '@turnpike/config':
         specifier: workspace:*
         version: link:../config
@@ -622,6 +625,9 @@ importers:
 
   packages/hosted-sessions:
     dependencies:
+      '@turnpike/concurrency':
+        specifier: workspace:*
+        version: link:../concurrency
       '@turnpike/config':
         specifier: workspace:*
         version: link:../config
@@ -1111,6 +1117,9 @@ importers:
 
   services/router:
     dependencies:
+      '@turnpike/concurrency':
+        specifier: workspace:*
+        version: link:../../packages/concurrency
       '@turnpike/config':
         specifier: workspace:*
         version: link:../../packages/config

@@ -1,5 +1,5 @@
-import { setTimeout as sleep } from "node:timers/promises";
 import type { Attachment } from "@turnpike/channels";
+import { retry } from "@turnpike/concurrency";
 import { describeError } from "@turnpike/contracts/error";
 import type { Part } from "@turnpike/contracts/message";
 import { isForModels, textPart } from "@turnpike/contracts/parts";
@@ -8,8 +8,6 @@ import type { ServiceContext } from "@turnpike/service";
 
 /** The most that Telegram lets a bot download. */
 const MAX_BYTES = 20 * 1024 * 1024;
-const TRIES = 3;
-const RETRY_MS = 500;
 
 /** An attachment as the model gets it. One that it cannot get becomes a note, so the agent can say what is wrong. */
 export async function partOf(context: ServiceContext, attachment: Attachment): Promise<Part> {
@@ -19,7 +17,8 @@ export async function partOf(context: ServiceContext, attachment: Attachment): P
   if (!isAudio && !isForModels(mimeType)) return noteOf(attachment, "no model reads this type");
   if (attachment.bytes > MAX_BYTES) return noteOf(attachment, `it is larger than ${MAX_BYTES >> 20} MB`);
   try {
-    const source = { $case: "data", value: await download(attachment) } as const;
+    const value = await retry(() => download(attachment), { maxAttempts: 3, initialDelayMs: 500 });
+    const source = { $case: "data", value } as const;
     const part: Part = { kind: { $case: "media", value: { mimeType, fileName: attachment.name, source } } };
     return await transcribe(context, part);
   } catch (error) {
@@ -32,14 +31,8 @@ export function noteOf({ name, mimeType }: Attachment, whyNotShown: string): Par
   return textPart(`\n[Attached ${JSON.stringify(name)} (${mimeType}), which you cannot see: ${whyNotShown}.]`);
 }
 
-async function download(attachment: Attachment, triesLeft = TRIES): Promise<Uint8Array> {
-  try {
-    const response = await attachment.fetch();
-    if (!response.ok) throw new Error(`the platform answered ${response.status}`);
-    return await response.bytes();
-  } catch (error) {
-    if (triesLeft === 1) throw error;
-    await sleep(RETRY_MS);
-    return download(attachment, triesLeft - 1);
-  }
+async function download(attachment: Attachment): Promise<Uint8Array> {
+  const response = await attachment.fetch();
+  if (!response.ok) throw new Error(`the platform answered ${response.status}`);
+  return response.bytes();
 }

@@ -1,12 +1,10 @@
-import { setTimeout as sleep } from "node:timers/promises";
 import type { ChatMessage, Incoming, Press } from "@turnpike/channels";
-import { KeyedMutex } from "@turnpike/concurrency";
+import { KeyedMutex, retry } from "@turnpike/concurrency";
 import { describeError, TurnpikeError } from "@turnpike/contracts/error";
 import { type Inbound, QueueMode } from "@turnpike/contracts/inbound";
 import { textPart } from "@turnpike/contracts/parts";
 import type { Place } from "@turnpike/contracts/reply";
-import type { Destination } from "@turnpike/hosted-sessions";
-import { Feed, Narrator, narrate, store } from "@turnpike/hosted-sessions";
+import { type Destination, Feed, Narrator, narrate, store } from "@turnpike/hosted-sessions";
 import { route, sessionIdOf } from "@turnpike/routing";
 import type { ServiceContext } from "@turnpike/service";
 import { type Account, sendKey } from "./account.ts";
@@ -18,7 +16,6 @@ import type { Pairings } from "./pairings.ts";
 import { Preview } from "./preview.ts";
 import type { Receipts } from "./receipts.ts";
 
-const RETRY_MS = 1000;
 const MOST_IN_HAND = 10_000;
 const MOST_PREVIEWS = 1000;
 const LONGEST_PREVIEW_MS = 900_000;
@@ -72,15 +69,16 @@ export class Intake {
     const access = this.#account.settings();
     const standing = access ? standingOf(access, incoming) : "ignored";
     if (standing === "ignored" || isEmpty(incoming)) return;
-    for (;;) {
-      try {
-        return await this.#take(incoming, standing);
-      } catch (err) {
-        const isRefused = err instanceof TurnpikeError && err.kind !== "unavailable" && err.kind !== "internal";
-        context.logger.warn({ err, channel: this.#account.channel }, "a chat message could not be taken in");
-        if (isRefused) return standing === "overheard" ? undefined : this.#tell(incoming, err.message);
-        await sleep(RETRY_MS, undefined, { signal });
-      }
+    const warn = (err: unknown) =>
+      context.logger.warn({ err, channel: this.#account.channel }, "a chat message could not be taken in");
+    // A replica that is stopping still makes one try for each message that it has received.
+    const shouldRetry = (error: unknown) => !isRefusal(error) && !signal.aborted;
+    try {
+      await retry(() => this.#take(incoming, standing), { shouldRetry, onRetry: warn });
+    } catch (error) {
+      if (!isRefusal(error)) throw error;
+      warn(error);
+      if (standing !== "overheard") this.#tell(incoming, error.message);
     }
   }
 
@@ -177,7 +175,12 @@ function placeOf({ type, conversation, id }: Incoming): Place {
   return { conversation, messageId: type === "message" ? id : "" };
 }
 
-/** Such as a notice that somebody has joined. */
+/** An error that another try cannot overcome, and that the sender should be told of. */
+function isRefusal(error: unknown): error is TurnpikeError {
+  return error instanceof TurnpikeError && error.kind !== "unavailable" && error.kind !== "internal";
+}
+
+/** Whether a message has nothing to answer, such as a notice that somebody has joined. */
 function isEmpty(incoming: Incoming): boolean {
   return incoming.type === "message" && !incoming.text && !incoming.mentioned && incoming.attachments.length === 0;
 }

@@ -1,5 +1,6 @@
 import { setMaxListeners } from "node:events";
 import { type Piece, toPieces } from "@turnpike/channels";
+import { backoffDelayMs } from "@turnpike/concurrency";
 import type { Failure } from "@turnpike/contracts/attempt";
 import { Conversation } from "@turnpike/contracts/conversation";
 import type { Media } from "@turnpike/contracts/message";
@@ -12,13 +13,12 @@ import { approvalButtons } from "./buttons.ts";
 import type { HeldReceipt, Receipts } from "./receipts.ts";
 
 const REPLIES_AT_ONCE = 1000;
-const FIRST_RETRY_MS = 500;
-const LONGEST_RETRY_MS = 60_000;
-/** About an hour's worth. A wait that the platform asks for is not counted. */
-const MOST_FAILURES = 66;
+const BACKOFF = { initialDelayMs: 500, maxDelayMs: 60_000 };
+/** With this back-off, a reply is tried for about an hour. A wait that the platform asks for is not counted. */
+const MOST_FAILURES = 86;
 const BUSY_POLL_MS = 250;
 
-/** How far one try got: to a wait, to a failure, or with neither to the end. */
+/** The result of one try: a wait before the next, or a final failure. With neither, the reply has been delivered. */
 type Progress = { readonly waitMs?: number; readonly failure?: Failure };
 
 /** Delivers replies. A session hands over its next one only when it has recorded the outcome of this one. */
@@ -49,7 +49,7 @@ export async function startOutbox(context: ServiceContext, accounts: Accounts, r
     const account = accounts.get(accountKey(conversation));
     if (account?.tenant !== address.tenant) {
       // Another replica may have a newer config.
-      return retry(receipt, { code: "unknown_account", message: `${accountKey(conversation)} is not set up.` });
+      return scheduleRetry(receipt, { code: "unknown_account", message: `${accountKey(conversation)} is not set up.` });
     }
     const contents = await contentsOf(reply, account, address).catch((error: unknown) => {
       if (!isDamage(error)) throw error;
@@ -74,7 +74,8 @@ export async function startOutbox(context: ServiceContext, accounts: Accounts, r
           (await (content instanceof File ? adapter.upload(place, content, send) : adapter.post(place, content, send)));
       } catch (error) {
         const setback = account.pace.heed(conversation, error);
-        if (setback.kind === "unknown") return retry(receipt, { code: "unreachable", message: setback.message });
+        if (setback.kind === "unknown")
+          return scheduleRetry(receipt, { code: "unreachable", message: setback.message });
         const waitMs = setback.kind === "rate_limited" ? setback.waitMs : undefined;
         await receipt.save({ inDoubt, busyUntilMs: waitMs ? Date.now() + waitMs : 0 });
         return waitMs === undefined ? { failure: { code: "refused", message: setback.message } } : { waitMs };
@@ -108,10 +109,10 @@ export async function startOutbox(context: ServiceContext, accounts: Accounts, r
   };
 }
 
-async function retry(receipt: HeldReceipt, failure: Failure): Promise<Progress> {
+async function scheduleRetry(receipt: HeldReceipt, failure: Failure): Promise<Progress> {
   const { failures } = receipt.value;
   if (failures >= MOST_FAILURES) return { failure };
-  const waitMs = Math.min(FIRST_RETRY_MS * 2 ** failures, LONGEST_RETRY_MS);
+  const waitMs = backoffDelayMs(failures, BACKOFF);
   await receipt.save({ failures: failures + 1, busyUntilMs: Date.now() + waitMs });
   return { waitMs };
 }

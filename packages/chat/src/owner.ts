@@ -1,6 +1,7 @@
 import { randomInt } from "node:crypto";
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Line, Receive } from "@turnpike/channels";
+import { Backoff } from "@turnpike/concurrency";
 import { AccountOwner } from "@turnpike/contracts/channel";
 import { describeError } from "@turnpike/contracts/error";
 import { type Bus, isConflict } from "@turnpike/log";
@@ -8,9 +9,8 @@ import type { ServiceContext } from "@turnpike/service";
 import type { Account } from "./account.ts";
 
 const KEPT_MS = 86_400_000;
-const FIRST_RETRY_MS = 250;
-/** Discord resets a bot's token after 1,000 new sessions in a day. */
-const LONGEST_RETRY_MS = 120_000;
+/** Discord resets a bot's token after 1,000 new sessions in a day, so the longest delays stay above 87 s. */
+const RECONNECT_BACKOFF = { initialDelayMs: 250, maxDelayMs: 180_000 };
 /** For clocks that differ between replicas. */
 const SKEW_MS = 5000;
 
@@ -86,13 +86,13 @@ export class Owner {
 
   async #listen(heard: { deafness: string; cursor: string }, signal: AbortSignal): Promise<void> {
     const { adapter } = this.#account;
-    let failures = 0;
+    const backoff = new Backoff(RECONNECT_BACKOFF);
     const report = (deafness = "") => {
       if (deafness && deafness !== heard.deafness && !signal.aborted) {
         this.#context.logger.warn({ account: this.#key, deafness }, "a chat account hears nothing");
       }
       heard.deafness = deafness;
-      if (!deafness) failures = 0;
+      if (!deafness) backoff.reset();
     };
     const remember = (cursor: string) => {
       heard.cursor = cursor;
@@ -102,8 +102,7 @@ export class Owner {
       await adapter.listen(line, signal).catch((error: unknown) => {
         report(describeError(error));
         const setback = adapter.explain(error);
-        const backoffMs = Math.min(FIRST_RETRY_MS * 2 ** failures++, LONGEST_RETRY_MS);
-        return pause(setback.kind === "rate_limited" ? setback.waitMs : backoffMs, signal);
+        return setback.kind === "rate_limited" ? pause(setback.waitMs, signal) : backoff.wait(signal);
       });
     }
   }

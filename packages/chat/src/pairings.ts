@@ -2,7 +2,7 @@ import { randomInt } from "node:crypto";
 import { Pairing } from "@turnpike/contracts/channel";
 import type { Sender } from "@turnpike/contracts/conversation";
 import { TurnpikeError } from "@turnpike/contracts/error";
-import { type Bus, FORMAT, type Following, type Topic } from "@turnpike/log";
+import { type Bus, compareAndSet, FORMAT, type Following, type Topic } from "@turnpike/log";
 import type { Caller } from "@turnpike/service";
 import type { Account } from "./account.ts";
 
@@ -18,22 +18,22 @@ type Person = Pick<Pairing, "tenant" | "channel" | "accountId" | "sender">;
 /** The strangers who have asked to talk to an account, and those who were let in. */
 export class Pairings {
   readonly #control: Bus["control"];
-  readonly #latest = new Map<string, { pairing: Pairing; sequence: number }>();
+  readonly #latest = new Map<string, Pairing>();
   readonly #following: Promise<Following>;
 
   constructor({ control }: Bus, onError: (error: unknown) => void) {
     this.#control = control;
-    const keep = (pairing: Pairing, sequence: number) => this.#latest.set(keyOf(pairing), { pairing, sequence });
+    const keep = (pairing: Pairing) => this.#latest.set(keyOf(pairing), pairing);
     this.#following = control.follow(TOPIC, keep, onError);
     this.#following.catch(onError);
   }
 
-  /** The sender's pairing, which a stranger is given now. Undefined while too many are pending. */
+  /** Returns the sender's pairing, and starts one if there is none. Returns undefined while too many are pending. */
   async request({ tenant, channel, id: accountId }: Account, sender: Sender): Promise<Pairing | undefined> {
     const person = { tenant, channel, accountId, sender };
     const key = keyOf(person);
     await this.#catchUp();
-    const { pairing: known, sequence = 0 } = this.#latest.get(key) ?? {};
+    const known = this.#latest.get(key);
     if (known && isLive(known)) return known;
     const pending = this.#live(tenant).filter(
       (other) => other.status === "pending" && other.channel === channel && other.accountId === accountId,
@@ -41,10 +41,11 @@ export class Pairings {
     if (pending.length >= MOST_PENDING) return undefined;
     const code = Array.from({ length: 8 }, () => ALPHABET[randomInt(ALPHABET.length)]).join("");
     const pairing = { ...person, format: FORMAT, code, status: "pending", timeMs: Date.now(), decidedBy: "" };
-    await this.#control.append(TOPIC, key, pairing, sequence);
-    // Another replica's code may have come first.
-    await this.#catchUp();
-    return this.#latest.get(key)?.pairing;
+    // If another replica has just given the sender a code, that one stays.
+    const { written, previous } = await compareAndSet(this.#control.entry(TOPIC, key), (last) =>
+      last && isLive(last) ? undefined : pairing,
+    );
+    return written ?? previous;
   }
 
   async list(tenant: string): Promise<Pairing[]> {
@@ -53,16 +54,15 @@ export class Pairings {
   }
 
   async decide({ tenant, key: decidedBy }: Caller, code: string, status: "approved" | "revoked"): Promise<Pairing> {
-    for (;;) {
-      const found = (await this.list(tenant)).find((pairing) => pairing.code === code.trim().toUpperCase());
-      if (!found) {
-        const message = "No pairing has that code. A code lasts an hour, and writing again gets a new one.";
-        throw new TurnpikeError("not_found", "unknown_pairing", message);
-      }
-      const pairing = { ...found, status, decidedBy, timeMs: Date.now() };
-      const key = keyOf(pairing);
-      if (await this.#control.append(TOPIC, key, pairing, this.#latest.get(key)?.sequence ?? 0)) return pairing;
-    }
+    const found = (await this.list(tenant)).find((pairing) => pairing.code === code.trim().toUpperCase());
+    const decided =
+      found &&
+      (await compareAndSet(this.#control.entry(TOPIC, keyOf(found)), (last) =>
+        last?.code === found.code && isLive(last) ? { ...last, status, decidedBy, timeMs: Date.now() } : undefined,
+      ));
+    if (decided?.written) return decided.written;
+    const message = "No pairing has that code. A code lasts an hour, and writing again gets a new one.";
+    throw new TurnpikeError("not_found", "unknown_pairing", message);
   }
 
   async close(): Promise<void> {
@@ -74,8 +74,7 @@ export class Pairings {
   }
 
   #live(tenant: string): Pairing[] {
-    const pairings = [...this.#latest.values()].map(({ pairing }) => pairing);
-    return pairings.filter((pairing) => pairing.tenant === tenant && isLive(pairing));
+    return [...this.#latest.values()].filter((pairing) => pairing.tenant === tenant && isLive(pairing));
   }
 }
 

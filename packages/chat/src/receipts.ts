@@ -1,3 +1,4 @@
+import { KeyedMutex } from "@turnpike/concurrency";
 import { Receipt } from "@turnpike/contracts/channel";
 import { type Address, addressKey, type Bus } from "@turnpike/log";
 import { REPLY_LIFETIME_MS } from "@turnpike/session";
@@ -26,7 +27,8 @@ export async function openReceipts(bus: Bus): Promise<Receipts> {
     const key = `${bus.log.generation}.${addressKey(address)}.${number}`;
     const entry = await bucket.get(key);
     let previousSeq = entry?.revision ?? 0;
-    let saved: Promise<unknown> = Promise.resolve();
+    // Saves run one at a time, because a renewal of the hold may be under way.
+    const saves = new KeyedMutex();
     const write = async (change: Partial<Receipt>) => {
       const value = { ...held.value, ...change };
       previousSeq = await bucket.put(key, Receipt.encode(value).finish(), { previousSeq });
@@ -34,12 +36,7 @@ export async function openReceipts(bus: Bus): Promise<Receipts> {
     };
     const held = {
       value: Receipt.decode(entry?.value ?? new Uint8Array()),
-      /** One at a time, since a renewal may be under way. */
-      save(change: Partial<Receipt>) {
-        const saving = saved.then(() => write(change));
-        saved = Promise.allSettled([saving]);
-        return saving;
-      },
+      save: (change: Partial<Receipt>) => saves.run(key, () => write(change)),
       async hold(change: Partial<Receipt>) {
         await held.save({ ...change, ...busy() });
         // If the receipt has been taken over, the caller's own save says so.

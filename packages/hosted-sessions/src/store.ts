@@ -1,4 +1,4 @@
-import { setTimeout as sleep } from "node:timers/promises";
+import { retry } from "@turnpike/concurrency";
 import { describeError, TurnpikeError } from "@turnpike/contracts/error";
 import type { Inbound } from "@turnpike/contracts/inbound";
 import { isMedia, textOf } from "@turnpike/contracts/parts";
@@ -9,12 +9,11 @@ import type { Destination } from "./destination.ts";
 import { transcribe } from "./transcribe.ts";
 
 /** Long enough for a NATS cluster to elect a leader. */
-const STORE_PATIENCE_MS = 10_000;
-const RETRY_MS = 250;
+const STORE_TIMEOUT_MS = 10_000;
 
 /**
- * The door for every message to a hosted agent. Returns the inbox sequence, or throws if the tenant is past a limit.
- * A try whose answer was lost may have been stored too; the session sees one repeat.
+ * Stores a message for a hosted agent in the inbox, and returns its sequence there. Throws if the tenant is past a limit.
+ * If NATS stored a try but its confirmation was lost, the message is stored twice, and the session ignores the repeat.
  */
 export async function store(
   context: ServiceContext,
@@ -24,32 +23,35 @@ export async function store(
   const { bus, limits } = context;
   let message = given;
   let isLetIn = endsWork(message);
-  const giveUpAt = Date.now() + STORE_PATIENCE_MS;
-  faultPoint("ingress.before-store");
-  for (;;) {
-    try {
-      if (!isLetIn) {
-        if (!isOverheard(message)) await limits.admit(address.tenant);
-        await limits.reserve(address.tenant);
-        isLetIn = true;
-        if (context.config().transcription) message = await withTranscripts(context, given);
-      }
-      const value = await withStoredMedia(bus, address, message);
-      const sequence = await bus.inbox.push(address, { format: FORMAT, session, input: { $case: "message", value } });
-      faultPoint("ingress.after-store");
-      limits.stored(sequence);
-      // A runner with no room pulls nothing, so it has to be told of a stop.
-      if (isStop(message)) bus.live.nudge("runners", { ...address, cancelled: [] });
-      return sequence;
-    } catch (cause) {
-      if (cause instanceof TurnpikeError || isFull(cause)) throw forCaller(cause, context);
-      if (Date.now() < giveUpAt) await sleep(RETRY_MS);
-      else {
-        const text = `NATS did not confirm the message (${describeError(cause)}). Send it again with the same idempotency key.`;
-        throw new TurnpikeError("unavailable", "not_stored", text, { cause });
-      }
+
+  async function tryToStore(): Promise<number> {
+    if (!isLetIn) {
+      if (!isOverheard(message)) await limits.admit(address.tenant);
+      await limits.reserve(address.tenant);
+      isLetIn = true;
+      if (context.config().transcription) message = await withTranscripts(context, given);
     }
+    const value = await withStoredMedia(bus, address, message);
+    const sequence = await bus.inbox.push(address, { format: FORMAT, session, input: { $case: "message", value } });
+    faultPoint("ingress.after-store");
+    limits.stored(sequence);
+    // A runner that is at capacity pulls nothing from the inbox, so it has to be told of a stop.
+    if (isStop(message)) bus.live.nudge("runners", { ...address, cancelled: [] });
+    return sequence;
   }
+
+  faultPoint("ingress.before-store");
+  try {
+    return await retry(tryToStore, { timeoutMs: STORE_TIMEOUT_MS, shouldRetry: isTransient });
+  } catch (cause) {
+    if (!isTransient(cause)) throw forCaller(cause, context);
+    const text = `NATS did not confirm the message (${describeError(cause)}). Send it again with the same idempotency key.`;
+    throw new TurnpikeError("unavailable", "not_stored", text, { cause });
+  }
+}
+
+function isTransient(error: unknown): boolean {
+  return !(error instanceof TurnpikeError || isFull(error));
 }
 
 /** A stop, or an answer that a turn is waiting for. No limit keeps those out. */

@@ -137,7 +137,7 @@ export class PlanEditor {
   }
 
   async #append({ name, history }: Seen, kind: PlanEvent["kind"]): Promise<void> {
-    if (!(await this.#store.append(name, history, kind))) throw changedSince(name);
+    if (!(await this.#store.append(name, history.sequence, kind))) throw changedSince(name);
   }
 
   #names({ written }: Configs): string[] {

@@ -1,3 +1,4 @@
+import { compareAndSet } from "@turnpike/log";
 import type { ServiceContext } from "@turnpike/service";
 import { runningConfigs } from "./configs.ts";
 import { draftOf, publishable } from "./draft.ts";
@@ -8,15 +9,15 @@ import type { PlanStore } from "./store.ts";
 export async function publishFirstVersion(context: ServiceContext, store: PlanStore, name: string): Promise<void> {
   const configs = runningConfigs(context);
   if (!configs.running.plans[name]) return;
-  for (let history = store.history(name); !history.active; history = store.history(name)) {
+  const { previous, written } = await compareAndSet(store.entry(name), async (history) => {
+    if (history.active) return undefined;
     const draft = await draftOf(name, configs, { ...history, saved: undefined });
     const value = { ...publishable(name, draft), number: history.versions.length + 1, timeMs: Date.now() };
-    if (await store.append(name, history, { $case: "published", value })) {
-      context.logger.warn(
-        `Published plan "${name}" as version ${value.number}. Later edits wait for ${command(name)}.`,
-      );
-    }
-  }
+    return { $case: "published", value } as const;
+  });
+  if (!written) return;
+  const version = previous.versions.length + 1;
+  context.logger.warn(`Published plan "${name}" as version ${version}. Later edits wait for ${command(name)}.`);
 }
 
 /** Publishes the config's new plans, and says where the config and the active versions have drifted apart. */

@@ -1,7 +1,7 @@
 import { unknownName } from "@turnpike/config";
 import { TurnpikeError } from "@turnpike/contracts/error";
 import { PlanEvent, type PlanVersion, type SavedDraft } from "@turnpike/contracts/plan";
-import { FORMAT, type Following, type Topic } from "@turnpike/log";
+import { FORMAT, type Following, type Topic, type VersionedStore } from "@turnpike/log";
 import type { NamedPlan } from "@turnpike/routing";
 import type { ServiceContext } from "@turnpike/service";
 
@@ -104,15 +104,26 @@ export class PlanStore {
     throw new TurnpikeError("not_found", "unknown_plan", message);
   }
 
-  /** False if the plan has changed since `after` was read. Either way, this replica is then up to date. */
-  async append(name: string, after: PlanHistory, kind: PlanEvent["kind"]): Promise<boolean> {
+  /** One plan, for `compareAndSet`. */
+  entry(name: string): VersionedStore<PlanHistory, PlanEvent["kind"]> {
+    return {
+      read: async () => ({ value: this.history(name), revision: this.history(name).sequence }),
+      write: (kind, previous) => this.append(name, previous, kind),
+    };
+  }
+
+  /**
+   * Returns the event's sequence, or undefined if the plan's newest event is no longer the one at `previous`.
+   * Either way, this replica is then up to date.
+   */
+  async append(name: string, previous: number, kind: PlanEvent["kind"]): Promise<number | undefined> {
     const event = { format: FORMAT, plan: name, kind };
     if (PlanEvent.encode(event).finish().length > MAX_EVENT_BYTES) {
       throw new TurnpikeError("too_large", "plan_too_large", `Plan "${name}" is larger than 900 KB with its decider.`);
     }
-    const sequence = await this.#context.bus.control.append(PLANS, name, event, after.sequence);
+    const sequence = await this.#context.bus.control.append(PLANS, name, event, previous);
     await this.catchUp();
-    if (sequence !== undefined || this.history(name).sequence !== after.sequence) return sequence !== undefined;
+    if (sequence !== undefined || this.history(name).sequence !== previous) return sequence;
     const message = `Plan "${name}" was last changed by a newer release. Upgrade this replica.`;
     throw new TurnpikeError("unavailable", "newer_format", message);
   }

@@ -17,7 +17,7 @@ export interface Setting {
   readonly agent?: Partial<AgentSettings>;
   readonly compaction?: Partial<AgentSettings["compaction"]>;
   readonly contextWindow?: number;
-  /** Decisions have to come from the router. */
+  /** Each decision needs a job, as with an external decider. */
   readonly routed?: boolean;
   readonly channel?: string;
   readonly hooks?: boolean;

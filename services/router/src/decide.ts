@@ -1,14 +1,15 @@
+import { lazy } from "@turnpike/concurrency";
 import type { Decision, DecisionRequest } from "@turnpike/contracts/decision";
 import { type PlanStore, publishFirstVersion } from "@turnpike/plans";
 import { fixedDecision } from "@turnpike/routing";
 import type { ServiceContext } from "@turnpike/service";
-import type { OutsideDeciders } from "./deciders/outside.ts";
 
 /** Makes the decisions that a caller cannot make itself: with an external decider, or for a plan with no version yet. */
 export class Decisions {
   readonly #context: ServiceContext;
   readonly #store: PlanStore;
-  #outside: Promise<OutsideDeciders> | undefined;
+  /** Loaded at first use, because most installations have no external decider. */
+  readonly #external = lazy(async () => (await import("./deciders/outside.ts")).openOutsideDeciders(this.#context));
 
   constructor(context: ServiceContext, store: PlanStore) {
     this.#context = context;
@@ -25,25 +26,13 @@ export class Decisions {
     if (!decider) return fixedDecision(named, request.lastStage, Date.now());
 
     const consultation =
-      decider.protocol === "local" ? undefined : await (await this.#openOutside()).ask(named, decider, request);
+      decider.protocol === "local" ? undefined : await (await this.#external()).ask(named, decider, request);
     const { decisionFromDecider } = await import("@turnpike/plans/decide");
     const decision = decisionFromDecider(named, request, Date.now(), consultation);
     return { ...decision, durationMs: Math.round(performance.now() - startedAt) };
   }
 
   async close(): Promise<void> {
-    await (await this.#outside)?.close();
-  }
-
-  /** Loaded on first use, because most installations have no external decider. */
-  #openOutside(): Promise<OutsideDeciders> {
-    this.#outside ??= import("./deciders/outside.ts")
-      .then((module) => module.openOutsideDeciders(this.#context))
-      .catch((error: unknown) => {
-        // NATS may have been away, so the next decision tries again.
-        this.#outside = undefined;
-        throw error;
-      });
-    return this.#outside;
+    await (await this.#external.peek())?.close();
   }
 }

@@ -10,12 +10,12 @@ import {
   MessageFlags,
 } from "@discordjs/core";
 import { DiscordAPIError, RateLimitError, REST, type RESTOptions } from "@discordjs/rest";
+import { lazy } from "@turnpike/concurrency";
 import type { ChatAccount } from "@turnpike/config";
 import { describeError } from "@turnpike/contracts/error";
 import type { Place } from "@turnpike/contracts/reply";
 import { LRUCache } from "lru-cache";
 import { type Adapter, CALL_TIMEOUT_MS, FILE_TIMEOUT_MS, type Piece, type Receive, type Send } from "../adapter.ts";
-import { remembered } from "../lifetime.ts";
 import { unlessGone } from "./backfill.ts";
 import { dialect } from "./dialect.ts";
 import { holdGateway } from "./gateway.ts";
@@ -34,7 +34,7 @@ export function adapter({ token, apiRoot }: ChatAccount<"discord">): Adapter {
   const patientApi = client(new REST({ ...options, timeout: FILE_TIMEOUT_MS }));
   /** What listening needs has no outbox behind it, so here the library waits and tries again. */
   const listenerApi = client(new REST(transport));
-  const botId = remembered(async () => (await listenerApi().users.getCurrent()).id);
+  const botId = lazy(async () => (await listenerApi().users.getCurrent()).id);
   const parents = new LRUCache<string, string>({
     max: 10_000,
     fetchMethod: (channelId) => listenerApi().channels.get(channelId).then(parentOf, unlessGone),

@@ -6,12 +6,13 @@ import {
   WebAPIRateLimitedError,
   WebClient,
 } from "@slack/web-api";
+import { lazy } from "@turnpike/concurrency";
 import type { ChatAccount } from "@turnpike/config";
 import { describeError } from "@turnpike/contracts/error";
 import type { Place } from "@turnpike/contracts/reply";
 import { LRUCache } from "lru-cache";
 import { type Adapter, CALL_TIMEOUT_MS, FILE_TIMEOUT_MS, type Piece, type Receive } from "../adapter.ts";
-import { aborted, remembered } from "../lifetime.ts";
+import { aborted } from "../lifetime.ts";
 import { dialect } from "./dialect.ts";
 import { verifiedPayload } from "./events.ts";
 import { type Payload, translate } from "./incoming.ts";
@@ -37,7 +38,7 @@ export function adapter({ token, apiRoot, appToken, signingSecret }: ChatAccount
   };
   const web = new WebClient(token, options);
   const patientWeb = new WebClient(token, { ...options, timeout: FILE_TIMEOUT_MS });
-  const botId = remembered(async () => (await web.auth.test()).user_id ?? "");
+  const botId = lazy(async () => (await web.auth.test()).user_id ?? "");
   const names = new LRUCache<string, string>({
     max: 10_000,
     ttl: 3_600_000,

@@ -1,3 +1,4 @@
+import { lazy } from "@turnpike/concurrency";
 import type { ChatAccount } from "@turnpike/config";
 import { describeError } from "@turnpike/contracts/error";
 import type { Place } from "@turnpike/contracts/reply";
@@ -5,7 +6,7 @@ import type { Update } from "grammy/types";
 // The Node build checks a signal by its class's name, which bundling changes. This one uses Node's own fetch.
 import { Api, GrammyError, InputFile } from "grammy/web";
 import { type Adapter, CALL_TIMEOUT_MS, FILE_TIMEOUT_MS, type Line, type Receive } from "../adapter.ts";
-import { aborted, remembered } from "../lifetime.ts";
+import { aborted } from "../lifetime.ts";
 import { requireSignature } from "../signature.ts";
 import { dialect } from "./dialect.ts";
 import { translate } from "./incoming.ts";
@@ -21,7 +22,7 @@ type GrammySignal = Parameters<Api["getMe"]>[0];
 export function adapter({ token, apiRoot, webhook }: ChatAccount<"telegram">): Adapter {
   const api = new Api(token, { apiRoot, timeoutSeconds: CALL_TIMEOUT_MS / 1000 });
   const patientApi = new Api(token, { apiRoot, timeoutSeconds: FILE_TIMEOUT_MS / 1000 });
-  const bot = remembered(() => api.getMe());
+  const bot = lazy(() => api.getMe());
 
   async function download(fileId: string): Promise<Response> {
     const { file_path } = await api.getFile(fileId);
