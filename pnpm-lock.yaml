@@ -1184,6 +1184,9 @@ importers:
 
   services/turn-runner:
     dependencies:
+      '@turnpike/concurrency':
+        specifier: workspace:*
+        version: link:../../packages/concurrency
       '@turnpike/config':
         specifier: workspace:*
         version: link:../../packages/config

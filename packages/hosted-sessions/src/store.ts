@@ -82,9 +82,6 @@ async function withStoredMedia(bus: ServiceContext["bus"], address: Address, mes
     const parts = await storeMedia(bus, address, action.value.parts);
     return { ...message, action: { ...action, value: { ...action.value, parts } } };
   }
-  if (action?.$case === "result" && action.value.result) {
-    const result = { ...action.value.result, parts: await storeMedia(bus, address, action.value.result.parts) };
-    return { ...message, action: { ...action, value: { ...action.value, result } } };
-  }
+  // The media of a tool's result stay in the message. turn-runner stores them once the hooks have passed the result.
   return message;
 }

@@ -17,6 +17,7 @@ const BUILT_IN = [
   ...[clock, readFile, writeFile, editFile, listFiles, searchFiles, sendFile, exec],
   ...[webFetch, searchHistory, saveMemory, searchMemory, forgetMemory],
 ];
+const ALL_BUILT_IN = [...BUILT_IN, loadSkill, readResult];
 
 /** Asks for what an agent has besides its built-in tools. */
 export const CATALOG: Procedure<CatalogRequest, Catalog> = {
@@ -38,15 +39,19 @@ export const QUICK_CALL: Procedure<QuickCall, QuickResult> = {
 
 /** The built-in tools that an agent is allowed, and the two that only read what it was given anyway. */
 export function builtInToolsOf(agent: Agent, config: Config): Tool[] {
-  const tools = BUILT_IN.filter(({ definition }) => matchesTool(agent.tools.allow, definition.name));
+  const tools = BUILT_IN.filter(({ name }) => matchesTool(agent.tools.allow, name));
   if (agent.skills.length > 0) tools.push(loadSkill);
   if (tools.some((tool) => tool !== clock) || serversOf(agent, config).length > 0) tools.push(readResult);
   return tools;
 }
 
+export function isLocalTool(name: string | undefined): boolean {
+  return ALL_BUILT_IN.some((tool) => tool.local && tool.name === name);
+}
+
 /** Says which entries of the agent's `allow` match nothing. Only a server's listing can judge the rest of its names. */
 export function unknownTools({ tools: { allow } }: Agent, { mcpServers }: Config): string[] {
-  const builtIn = [...BUILT_IN, loadSkill, readResult].map(({ definition }) => definition.name);
+  const builtIn = ALL_BUILT_IN.map(({ name }) => name);
   const known = [...builtIn, ...Object.keys(mcpServers).map((server) => `${server}__*`)];
   return allow
     .filter((pattern) => !mcpServers[serverOf(pattern) ?? ""] && !known.some((name) => matchesTool([pattern], name)))

@@ -5,5 +5,6 @@ export const clock = defineTool({
   description: "Returns the current date and time in UTC, in ISO 8601.",
   parameters: {},
   readOnly: true,
+  local: true,
   run: async () => new Date().toISOString(),
 });

@@ -21,6 +21,7 @@ export const searchHistory = defineTool({
     skip: z.int().nonnegative().default(0).describe("How many of the newest matches to pass over."),
   },
   readOnly: true,
+  local: true,
   async run({ query, skip }, context) {
     const words = query.toLowerCase().split(/\s+/);
     const matches: string[] = [];

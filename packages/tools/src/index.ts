@@ -1,6 +1,7 @@
 export {
   builtInToolsOf,
   CATALOG,
+  isLocalTool,
   needsCatalog,
   QUICK_CALL,
   QUICK_MS,
@@ -10,5 +11,5 @@ export {
 } from "./catalog.ts";
 export { eraseToolData } from "./erase.ts";
 export { readResult } from "./results/read-result.ts";
-export { firstPage, toResult } from "./results/store.ts";
+export { storeResult, toResult } from "./results/store.ts";
 export { type CallContext, invalidArguments, type Output, type Tool, textOutput } from "./tool.ts";

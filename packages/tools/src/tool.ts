@@ -24,13 +24,15 @@ export interface Tool {
   readonly definition: ToolDefinition;
   /** It changes nothing, so it may run beside other such calls. */
   readonly readOnly: boolean;
+  /** It is read-only, and nobody outside Turnpike can observe a call. Only such a call may run before it is logged. */
+  readonly local: boolean;
   /** It may run again after a crash. */
   readonly repeatable: boolean;
   /** Checks the arguments and returns the call, ready to start. Nothing takes effect before then. */
   prepare(input: object, context: CallContext): () => Promise<Output>;
 }
 
-interface BuiltIn<Shape extends z.ZodRawShape> extends Partial<Pick<Tool, "readOnly" | "repeatable">> {
+interface BuiltIn<Shape extends z.ZodRawShape> extends Partial<Pick<Tool, "readOnly" | "local" | "repeatable">> {
   readonly name: string;
   readonly description: string;
   readonly parameters: Shape;
@@ -38,16 +40,19 @@ interface BuiltIn<Shape extends z.ZodRawShape> extends Partial<Pick<Tool, "readO
   run(input: z.output<z.ZodObject<Shape>>, context: CallContext): Promise<string | Output>;
 }
 
-export function defineTool<Shape extends z.ZodRawShape>(builtIn: BuiltIn<Shape>): Tool {
-  const { name, description, readOnly = false, repeatable = readOnly } = builtIn;
+/** The tool's `name` is there for whoever needs no more, because reading its `definition` builds a JSON schema. */
+export function defineTool<Shape extends z.ZodRawShape>(builtIn: BuiltIn<Shape>): Tool & { readonly name: string } {
+  const { name, description, readOnly = false, local = false, repeatable = readOnly } = builtIn;
   const schema = z.strictObject(builtIn.parameters);
   let definition: ToolDefinition | undefined;
   return {
+    name,
     get definition() {
       definition ??= { name, description, parameters: jsonSchemaOf(schema) };
       return definition;
     },
     readOnly,
+    local,
     repeatable,
     prepare(input, context) {
       // Some models write null for every argument that they leave out.

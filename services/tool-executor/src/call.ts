@@ -1,12 +1,19 @@
 import { agentDefaults } from "@turnpike/config";
 import { describeError } from "@turnpike/contracts/error";
 import type { ToolResult } from "@turnpike/contracts/message";
-import { textResult } from "@turnpike/contracts/parts";
 import type { ToolJob } from "@turnpike/contracts/work";
 import { type Address, addressKey, type Delivery } from "@turnpike/log";
 import { faultPoint, type ServiceContext } from "@turnpike/service";
 import { toolJobId, UNKNOWN_OUTCOME } from "@turnpike/session";
-import { type CallContext, invalidArguments, type Output, type Tool, textOutput, toResult } from "@turnpike/tools";
+import {
+  type CallContext,
+  invalidArguments,
+  type Output,
+  storeResult,
+  type Tool,
+  textOutput,
+  toResult,
+} from "@turnpike/tools";
 import { isAwaited } from "./awaited.ts";
 import type { Speeds } from "./speeds.ts";
 import type { Permit, Starts } from "./starts.ts";
@@ -65,10 +72,9 @@ export class Call {
     const timer = setTimeout(() => this.#end(), this.#endsAtMs - Date.now());
     const output = await this.#output().finally(() => clearTimeout(timer));
     if (!output || this.#isCancelled) return undefined;
-    return toResult(output, this.#context).catch((error: unknown) => {
-      const text = `The tool ran, but its result could not be stored: ${describeError(error)}`;
-      return textResult(this.#context.job.call?.id ?? "", text, true);
-    });
+    const result = toResult(output, this.#context);
+    // Whatever is not stored here travels whole, and turn-runner stores it after the hooks.
+    return this.#context.job.mayStoreResult ? storeResult(result, this.#context).catch(() => result) : result;
   }
 
   async #output(): Promise<Output | undefined> {
@@ -77,8 +83,10 @@ export class Call {
     const finding = toolbox.find(agent, job.call?.name ?? "", address);
     const found = await Promise.race([finding, this.#cutShort.promise]).catch(failed);
     const tool = "prepare" in found ? found : undefined;
-    if (!this.#delivery) return tool?.readOnly ? this.#run(tool, undefined) : undefined;
+    if (!this.#delivery && tool?.local) return this.#run(tool, undefined);
+    // Any other call can be observed from outside, so it runs only if the log shows that its session waits for it.
     if (!(await isAwaited(bus, address, job))) return undefined;
+    if (!this.#delivery) return tool?.readOnly ? this.#run(tool, undefined) : undefined;
 
     // A tool that cannot be found now may have been found, and started, by an earlier delivery.
     const permit = tool?.repeatable ? undefined : await starts.record(callKey(address, job), this.#delivery);

@@ -1,29 +1,34 @@
-import { setTimeout as sleep } from "node:timers/promises";
-import { describeError, TurnpikeError } from "@turnpike/contracts/error";
-import type { Event, Lease } from "@turnpike/contracts/event";
-import type { SessionState } from "@turnpike/contracts/state";
+import { Backoff } from "@turnpike/concurrency";
+import { TurnpikeError } from "@turnpike/contracts/error";
+import type { Lease } from "@turnpike/contracts/event";
 import type { InboxItem } from "@turnpike/contracts/work";
-import { type Address, type Delivery, type Span, within } from "@turnpike/log";
+import { type Address, type Delivery, type Item, type Span, within } from "@turnpike/log";
 import { faultPoint } from "@turnpike/service";
-import { type Change, decide, type Input } from "@turnpike/session";
-import { HeldItems } from "./held-items.ts";
-import { withToolHooks } from "./hooked.ts";
+import type { Input } from "@turnpike/session";
+import { agentOf, CommitBuilder } from "./commit-builder.ts";
+import { HeldItems, type LeaseStatus } from "./held-items.ts";
 import { inputOf } from "./inputs.ts";
 import { Jobs } from "./jobs.ts";
-import { paged } from "./paged.ts";
 import { PendingEffects } from "./pending-effects.ts";
-import { runQuickCalls } from "./quick-calls.ts";
 import { isRestored, lostToolCalls } from "./restored.ts";
 import type { Runner } from "./runner.ts";
 import type { Session } from "./session-store.ts";
 
-const RETRY_MS = 250;
-/** For a session that only a newer release can read. */
-const HAND_BACK_MS = 5000;
+/** How long the items of a session that only a newer release can read wait before they are delivered again. */
+const NEWER_FORMAT_DELAY_MS = 5000;
+
+/** Everything that is waiting to go into a session's next commit. */
+interface Batch extends LeaseStatus {
+  readonly inputs: readonly Input[];
+  /** The newest of the inbox items that the inputs come from. */
+  readonly newestItem: Item<InboxItem> | undefined;
+  /** The jobs whose outcomes the commit deals with. */
+  readonly jobIds: readonly string[];
+}
 
 /**
- * A session for as long as this replica holds an item of it. Whatever happens, it makes one more pass:
- * load, decide, append, do what the new state owes, ack. Passes never overlap.
+ * A session for as long as this replica holds an inbox item of it. Each thing that happens to the session, such as a
+ * new item or the end of a model call, leads to one more pass. Passes never overlap. Start reading at `#pass`.
  */
 export class ActiveSession {
   readonly #runner: Runner;
@@ -32,12 +37,15 @@ export class ActiveSession {
   readonly #items: HeldItems;
   readonly #effects: PendingEffects;
   readonly #jobs: Jobs;
-  /** Deliveries since the pass began, of which it knows nothing. */
+  readonly #backoff = new Backoff();
+  /** The deliveries that have come since the pass began. The pass has not dealt with them, so it must not ack them. */
   #arrivals = new Set<Delivery<InboxItem>>();
   #session: Session | undefined;
   /** The work continues the trace of the newest delivery. */
   #span: Span | undefined;
+  /** Another replica may have committed since `#session` was read. */
   #mayBeBehind = false;
+  /** The inbox may hold items of this session that have not been delivered here. */
   #nudged = false;
   #passWanted = false;
   #running = false;
@@ -48,8 +56,8 @@ export class ActiveSession {
     this.#address = address;
     this.#onIdle = onIdle;
     this.#items = new HeldItems(runner, address);
-    this.#effects = new PendingEffects(runner, address, () => this.#wake({ reload: true }));
-    this.#jobs = new Jobs(runner, address, () => this.#wake({ reload: false }));
+    this.#effects = new PendingEffects(runner, address, () => this.#requestPass({ reload: true }));
+    this.#jobs = new Jobs(runner, address, () => this.#requestPass({ reload: false }));
     this.#session = runner.store.cached(address);
   }
 
@@ -58,13 +66,13 @@ export class ActiveSession {
     this.#arrivals.add(delivery);
     this.#span = delivery.span;
     if (delivery.count > 1) this.#effects.resendAll();
-    this.#wake({ reload: !this.#session || !this.#items.followsDirectly(this.#session, delivery) });
+    this.#requestPass({ reload: !this.#session || !this.#items.followsDirectly(this.#session, delivery) });
   }
 
   /** Another replica has changed the session, or a stop is waiting in its inbox. */
   nudge(): void {
     this.#nudged = true;
-    this.#wake({ reload: true });
+    this.#requestPass({ reload: true });
   }
 
   /** The items have gone to other replicas, so nothing more may be written. */
@@ -73,135 +81,139 @@ export class ActiveSession {
     this.#jobs.abortAll();
   }
 
-  #wake({ reload }: { reload: boolean }): void {
+  #requestPass({ reload }: { reload: boolean }): void {
     this.#mayBeBehind ||= reload;
     this.#passWanted = true;
-    if (!this.#running && !this.#halted) void this.#run();
+    if (!this.#running && !this.#halted) void this.#runPasses();
   }
 
-  async #run(): Promise<void> {
+  async #runPasses(): Promise<void> {
     this.#running = true;
     while (this.#passWanted && !this.#halted) {
       this.#passWanted = false;
       try {
         await within(this.#span, () => this.#pass());
+        this.#backoff.reset();
       } catch (error) {
         await this.#recover(error);
       }
     }
     this.#running = false;
-    if (!this.#halted && !(this.#items.isEmpty && this.#jobs.isEmpty)) return;
+    const isIdle = this.#items.isEmpty && this.#jobs.isEmpty && !this.#effects.awaitsTimer;
+    if (!isIdle && !this.#halted) return;
     if (this.#session) this.#runner.store.keep(this.#address, this.#session);
     this.#onIdle();
   }
 
+  /** Loads the session, decides on all that is waiting, appends one commit, and acts on the new state. */
   async #pass(): Promise<void> {
-    const [reload, nudged] = [this.#mayBeBehind, this.#nudged];
-    this.#mayBeBehind = this.#nudged = false;
+    const nudged = this.#nudged;
+    this.#nudged = false;
     this.#arrivals = new Set();
-    if (reload || !this.#session) this.#session = await this.#runner.store.load(this.#address, this.#session);
 
-    const session = await this.#commit(this.#session, nudged);
+    const session = await this.#load();
+    const batch = await this.#collect(session, nudged);
+    const commit = await this.#decide(session, batch.inputs, batch.lease);
     if (this.#halted) return;
-    if (!session) {
+    const next = commit ? await this.#append(session, commit, batch) : session;
+    if (this.#halted) return;
+    if (!next) {
+      // Another replica committed first, so everything is decided again on top of its commit.
       this.#nudged ||= nudged;
-      this.#mayBeBehind = this.#passWanted = true;
+      this.#requestPass({ reload: true });
       return;
     }
-    this.#session = session;
-    // Its first commit is waiting for the catalog. Until then it still asks for calls that must not run again.
-    if (isRestored(session, this.#runner.bus)) return;
-    this.#jobs.match(session.state, this.#items.standing(session).holdsLease);
-    if (!(await this.#effects.send(session.state))) return;
-    faultPoint("turn-runner.before-ack");
-    this.#items.settle(session, this.#arrivals);
+    this.#session = next;
+    await this.#act(next);
   }
 
-  /** Decides on everything that is pending, in one commit. Returns undefined if another commit came first. */
-  async #commit(session: Session, nudged: boolean): Promise<Session | undefined> {
-    const { bus, store, hooks } = this.#runner;
-    const { holdsLease, takesOver, lease } = this.#items.standing(session);
-    const restored = isRestored(session, bus);
-    const items = lease ? await this.#items.pending(session, nudged || restored) : [];
+  /** Step 1. A session that is behind without knowing it does no harm, because its append conflicts. */
+  async #load(): Promise<Session> {
+    const reload = this.#mayBeBehind;
+    this.#mayBeBehind = false;
+    if (reload || !this.#session) this.#session = await this.#runner.store.load(this.#address, this.#session);
+    return this.#session;
+  }
+
+  /** Step 2. The order is: a takeover, the outcomes of jobs, inbox items, and the calls that a restore has lost. */
+  async #collect(session: Session, nudged: boolean): Promise<Batch> {
+    const status = this.#items.leaseStatus(session);
+    const restored = isRestored(session, this.#runner.bus);
+    const items = status.lease ? await this.#items.pending(session, nudged || restored) : [];
     const outcomes = this.#jobs.outcomes();
-    const inputs: Input[] = [
-      ...(takesOver ? [{ type: "TakeOver" } as const] : []),
-      // A model's result names its epoch, which fences it. A decision has only the lease for that.
-      ...[...outcomes.values()].filter(({ type }) => holdsLease || type !== "RecordDecision"),
-    ];
-    for (const item of items) inputs.push(await paged(this.#runner, this.#address, session.state, await inputOf(item)));
+
+    const inputs: Input[] = status.takesOver ? [{ type: "TakeOver" }] : [];
+    for (const outcome of outcomes.values()) {
+      // A stale model result is recognised by its epoch. A decision has no epoch, so it counts only under the lease.
+      if (status.holdsLease || outcome.type !== "RecordDecision") inputs.push(outcome);
+    }
+    for (const item of items) inputs.push(await inputOf(item));
     if (restored) {
       inputs.push(...lostToolCalls(session.state));
       this.#effects.resendAll();
     }
+    return { ...status, inputs, newestItem: items.at(-1), jobIds: [...outcomes.keys()] };
+  }
 
-    const info = session.state.info ?? inputs.find((input) => input.type === "Admit")?.session;
-    const agent = info?.agent ?? "";
-    const catalog = inputs.length > 0 ? this.#runner.catalogs.awaited(agent) : undefined;
-    const hasToolHooks = hooks.has("afterTool", agent);
+  /** Step 3. Returns undefined if the commit has to wait for the agent's catalog, whose arrival starts a new pass. */
+  async #decide(session: Session, inputs: readonly Input[], lease: Lease | undefined) {
+    const commit = new CommitBuilder(this.#runner, this.#address, session);
+    const catalog = inputs.length > 0 ? this.#runner.catalogs.awaited(agentOf(session.state, inputs)) : undefined;
+    if (!catalog) {
+      for (const input of inputs) await commit.add(input, lease);
+      await commit.addLocalResults(lease);
+      return commit;
+    }
+    // No work can start without the catalog. But inputs that leave nothing to run, such as a stop, need not wait for
+    // it. Only the last input gets the lease, so that an earlier one does not start work that a later one ends.
+    for (const input of inputs) await commit.add(input, input === inputs.at(-1) ? lease : undefined);
+    if (!commit.state.turn && commit.state.sideQuestions.length === 0) return commit;
+    void catalog.then(() => this.#requestPass({ reload: true }));
+    return undefined;
+  }
 
-    const timeMs = Date.now();
-    const events: Event[] = [];
-    let { state } = session;
-    for (const input of inputs) {
-      const mayStartWork = !catalog || input === inputs.at(-1);
-      const checked = hasToolHooks ? await withToolHooks(hooks, { ...this.#address, agent }, state, input) : input;
-      const change = this.#decide(state, checked, session.head, timeMs, mayStartWork ? lease : undefined);
-      events.push(...change.events);
-      state = change.state;
-      if (input === inputs.at(-1) && state.turn?.calls.length && !catalog) {
-        inputs.push(...(await runQuickCalls(this.#runner, this.#address, session.state, state)));
-      }
-    }
-    // Without the agent's catalog, only what leaves nothing running is recorded. So a stop does not wait for it.
-    if (catalog && (state.turn || state.sideQuestions.length > 0)) {
-      void catalog.then(() => this.#wake({ reload: true }));
-      return session;
-    }
-    const newest = items.at(-1);
+  /** Step 4. Returns the session after the commit, or undefined if another commit came first. */
+  async #append(session: Session, commit: CommitBuilder, batch: Batch): Promise<Session | undefined> {
+    const { bus, store } = this.#runner;
+    const { events, state, timeMs } = commit;
+    const { newestItem } = batch;
     let next: Session | undefined = session;
-    if ((events.length > 0 || newest) && !this.#halted) {
-      if (state.lease === lease) this.#items.claim();
+    // An item that leads to no event is still committed, so that every replica knows that it may be acked.
+    if (events.length > 0 || newestItem) {
+      if (state.lease === batch.lease) this.#items.claim();
       this.#effects.beforeCommit(session.state, state);
-      const inbox = newest ? { generation: bus.inbox.generation, sequence: newest.sequence } : session.inbox;
+      const inbox = newestItem ? { generation: bus.inbox.generation, sequence: newestItem.sequence } : session.inbox;
       faultPoint("turn-runner.before-commit");
       next = await store.append(this.#address, session, { events, state, inbox, timeMs });
       if (!next) return undefined;
       faultPoint("turn-runner.after-commit");
-      this.#effects.afterCommit(session.state, state, inputs);
-      if (session.state.lease && !holdsLease) bus.live.nudge("runners", { ...this.#address, cancelled: [] });
+      this.#effects.afterCommit(session.state, state, commit.inputs);
+      const isLeasedElsewhere = session.state.lease && !batch.holdsLease;
+      if (isLeasedElsewhere) bus.live.nudge("runners", { ...this.#address, cancelled: [] });
     }
-    this.#jobs.forget(outcomes.keys());
+    this.#jobs.forget(batch.jobIds);
     return next;
   }
 
-  /** A fault in the rules would otherwise come back with every redelivery, and block the session. */
-  #decide(state: SessionState, input: Input, head: number, nowMs: number, lease: Lease | undefined): Change {
-    const info = state.info ?? (input.type === "Admit" ? input.session : undefined);
-    const policy = this.#runner.policyOf(info?.agent ?? "");
-    try {
-      return decide(state, input, { policy, nowMs, head, lease });
-    } catch (error) {
-      this.#runner.logger.error({ err: error, ...this.#address }, "an input could not be processed");
-      const fault = { code: "internal", message: `The turn could not be processed: ${describeError(error)}` };
-      const message = input.type === "Admit" ? input.message : undefined;
-      return decide(
-        state,
-        { type: "GiveUp", message, failure: fault },
-        { policy: { ...policy, fault }, nowMs, head, lease },
-      );
-    }
+  /** Step 5. Starts and aborts jobs, sends the pending effects, and only then acks. */
+  async #act(session: Session): Promise<void> {
+    // A restored session that has not committed yet still lists calls that may already have run. Do not send them.
+    if (isRestored(session, this.#runner.bus)) return;
+    this.#jobs.match(session.state, this.#items.leaseStatus(session).holdsLease);
+    if (!(await this.#effects.send(session.state))) return;
+    faultPoint("turn-runner.before-ack");
+    this.#items.ackAdmitted(session, this.#arrivals);
   }
 
   async #recover(error: unknown): Promise<void> {
     if (this.#halted) return;
     this.#runner.logger.warn({ err: error, ...this.#address }, "a session could not be advanced");
     if (error instanceof TurnpikeError && error.code === "newer_format") {
-      this.#items.release(HAND_BACK_MS);
+      this.#items.release(NEWER_FORMAT_DELAY_MS);
       this.halt();
       return;
     }
-    await sleep(RETRY_MS);
-    this.#mayBeBehind = this.#passWanted = true;
+    await this.#backoff.wait();
+    this.#requestPass({ reload: true });
   }
 }

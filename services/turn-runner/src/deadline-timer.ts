@@ -1,5 +1,5 @@
 /** Most tool results come back sooner than this, and then no timer has to be stored. */
-export const STORE_DELAY_MS = 100;
+const STORE_DELAY_MS = 100;
 
 /**
  * Keeps one session's stored timer equal to its deadline, while this replica holds items of the session.
@@ -26,6 +26,11 @@ export class DeadlineTimer {
   constructor(store: (dueMs: number | undefined) => Promise<boolean>, requestPass: () => void) {
     this.#store = store;
     this.#requestPass = requestPass;
+  }
+
+  /** Whether it is waiting for the delay to pass, after which it requests a pass. */
+  get isDelayed(): boolean {
+    return typeof this.#delay === "object";
   }
 
   /** Call this when an item is redelivered. Its earlier holder may have died before it updated the timer. */

@@ -6,25 +6,25 @@ import type { Session } from "./session-store.ts";
 
 const UNSEEN_DELAY_MS = 1000;
 
-/** What this replica may do for a session, by the items that it holds. */
-export interface Standing {
+/** What this replica may do for a session, given the items that it holds. */
+export interface LeaseStatus {
   /** The session's lease is this replica's. */
   readonly holdsLease: boolean;
   /** The lease's holder is gone, and this replica is the one to replace it. */
   readonly takesOver: boolean;
-  /** A lease on an item that nobody can have acked. Without one, this replica starts no work. */
+  /** The lease that this replica can write. It names an item that nobody can have acked. Work needs one to start. */
   readonly lease: Lease | undefined;
 }
 
 /** One session's inbox items on this replica, and the rules for admitting, leasing and acking them. */
 export class HeldItems {
-  readonly #runner: Runner;
+  readonly #runner: Pick<Runner, "id" | "bus">;
   readonly #address: Address;
   readonly #items = new Map<number, Delivery<InboxItem>>();
-  /** A lease in this replica's name was then written for these items, and not by an earlier run. */
+  /** Tells a lease that was written for these items from one that this replica wrote earlier and has since lost. */
   #hasClaimed = false;
 
-  constructor(runner: Runner, address: Address) {
+  constructor(runner: Pick<Runner, "id" | "bus">, address: Address) {
     this.#runner = runner;
     this.#address = address;
   }
@@ -38,7 +38,7 @@ export class HeldItems {
     this.#items.set(delivery.sequence, delivery);
   }
 
-  /** Whether the delivery alone shows that no other replica has had an item of the session since this commit. */
+  /** Whether this replica was handed every inbox item since the session's last commit, so that none needs a peek. */
   followsDirectly(session: Session, { sequence, unbrokenFrom }: Delivery<InboxItem>): boolean {
     const admitted = this.#admitted(session);
     return sequence > admitted && unbrokenFrom <= admitted + 1;
@@ -46,7 +46,7 @@ export class HeldItems {
 
   /**
    * The items to admit, oldest first: those held here, and any older ones that went to other replicas.
-   * With `all`, newer ones too.
+   * With `all`, newer ones that were not delivered here are included too.
    */
   async pending(session: Session, all: boolean): Promise<Item<InboxItem>[]> {
     const held = this.#unadmitted(session);
@@ -69,7 +69,7 @@ export class HeldItems {
     return items;
   }
 
-  standing(session: Session): Standing {
+  leaseStatus(session: Session): LeaseStatus {
     const { lease } = session.state;
     const leased = this.#leased(session);
     const holdsLease = leased !== undefined && lease?.holder === this.#runner.id && this.#hasClaimed;
@@ -91,9 +91,9 @@ export class HeldItems {
   }
 
   /** Acks the admitted items, except the lease and those that arrived after `session` was read. */
-  settle(session: Session, except: ReadonlySet<Delivery<InboxItem>>): void {
+  ackAdmitted(session: Session, except: ReadonlySet<Delivery<InboxItem>>): void {
     const leased = this.#leased(session);
-    const { holdsLease, takesOver } = this.standing(session);
+    const { holdsLease, takesOver } = this.leaseStatus(session);
     for (const item of this.#items.values()) {
       if (item.sequence > this.#admitted(session) || except.has(item)) continue;
       if (item === leased && (holdsLease || takesOver)) continue;
@@ -109,6 +109,7 @@ export class HeldItems {
     this.#items.clear();
   }
 
+  /** The sequence of the newest inbox item that the session has committed. */
   #admitted({ inbox }: Session): number {
     return inbox?.generation === this.#runner.bus.inbox.generation ? inbox.sequence : 0;
   }

@@ -1,15 +1,5 @@
-import { textResult } from "@turnpike/contracts/parts";
-import type { SessionState } from "@turnpike/contracts/state";
-import type { ToolOutcome } from "@turnpike/contracts/work";
 import { type Hooks, isDenial, type Origin } from "@turnpike/hooks";
-import {
-  byteLength,
-  callAwaiting,
-  type Input,
-  type ModelCall,
-  type ModelResult,
-  measureMessage,
-} from "@turnpike/session";
+import { byteLength, type ModelCall, type ModelResult, measureMessage } from "@turnpike/session";
 
 /** Makes a model call between its hooks. One whose answer they deny has still cost its attempts. */
 export async function withModelHooks(
@@ -31,26 +21,4 @@ export async function withModelHooks(
   if (!result.ok) return result;
   const message = await hooks.afterModel(origin, result.message, signal);
   return isDenial(message) ? { ok: false, attempts: result.attempts, failure: message } : { ...result, message };
-}
-
-/** A tool's result passes its hooks on the way in, so what they remove never reaches the log or a watcher. */
-export async function withToolHooks(hooks: Hooks, origin: Origin, state: SessionState, input: Input): Promise<Input> {
-  const outcome = outcomeIn(input);
-  const call = outcome && callAwaiting(state, outcome)?.call;
-  if (!call || !outcome.result) return input;
-  const checked = await hooks.afterTool(origin, call, outcome.result);
-  if (!isDenial(checked)) return withOutcome(input, { ...outcome, result: checked });
-  const result = textResult(call.id, `The tool ran, but its result is withheld. ${checked.message}`, false);
-  const last = withOutcome(input, { ...outcome, result });
-  return checked.code === "hook_aborted" ? { type: "Abort", last, failure: checked } : last;
-}
-
-function outcomeIn(input: Input): ToolOutcome | undefined {
-  if (input.type === "RecordToolOutcome") return input.outcome;
-  return input.type === "Admit" && input.message.action?.$case === "result" ? input.message.action.value : undefined;
-}
-
-function withOutcome(input: Input, outcome: ToolOutcome): Input {
-  if (input.type !== "Admit") return { type: "RecordToolOutcome", outcome };
-  return { ...input, message: { ...input.message, action: { $case: "result", value: outcome } } };
 }

@@ -3,6 +3,7 @@ import type { Address } from "@turnpike/log";
 import { deadlineOf, type Input, type Request, requestsOf, summaryJob } from "@turnpike/session";
 import { DeadlineTimer } from "./deadline-timer.ts";
 import { delegate } from "./delegate.ts";
+import { sendToolCall } from "./quick-calls.ts";
 import type { Runner } from "./runner.ts";
 import { storeDeadline } from "./timers.ts";
 
@@ -23,6 +24,11 @@ export class PendingEffects {
     this.#runner = runner;
     this.#address = address;
     this.#timer = new DeadlineTimer((dueMs) => storeDeadline(runner.bus.timers, address, dueMs), requestPass);
+  }
+
+  /** Whether the timer has still to be stored, for which another pass will be requested. */
+  get awaitsTimer(): boolean {
+    return this.#timer.isDelayed;
   }
 
   /** Makes every effect of the state pending, because whoever committed it may have died before sending it. */
@@ -62,7 +68,7 @@ export class PendingEffects {
     const address = this.#address;
     switch (request.type) {
       case "RunTool":
-        return bus.tools.push(address, request.job, request.id);
+        return sendToolCall(this.#runner, address, request.job, request.id);
       case "Deliver":
         return bus.outbox.push(address, request.reply, request.id);
       case "Delegate":

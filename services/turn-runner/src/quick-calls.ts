@@ -1,30 +1,46 @@
-import type { SessionState } from "@turnpike/contracts/state";
-import type { ToolJob } from "@turnpike/contracts/work";
-import type { Address } from "@turnpike/log";
-import type { Input } from "@turnpike/session";
-import { QUICK_CALL, QUICK_MS } from "@turnpike/tools";
-import { requestsOnlyIn } from "./pending-effects.ts";
+import type { ToolJob, ToolOutcome } from "@turnpike/contracts/work";
+import { type Address, tellSession } from "@turnpike/log";
+import type { Input, Request } from "@turnpike/session";
+import { isLocalTool, QUICK_CALL, QUICK_MS } from "@turnpike/tools";
 import type { Runner } from "./runner.ts";
+import { withStorePermission } from "./tool-hooks.ts";
+
+// A quick call is a read-only call that tool-executor is asked for directly, without the TOOLS queue.
+
+type Context = Pick<Runner, "bus" | "hooks" | "policyOf">;
 
 /**
- * Offers tool-executor the read-only calls that a commit is about to request. The results of those that it answers at
- * once go in the same commit, which saves three synced writes. The others go through TOOLS. A crash before the commit
- * loses nothing that matters, because such a call changes nothing and may simply run again.
+ * Runs the calls of local tools before their commit, and returns the results that came at once. Those share the
+ * commit, which saves three synced writes. If the commit is never stored, nobody can tell that the calls ran.
  */
-export async function runQuickCalls(
-  { bus, policyOf }: Runner,
+export async function runLocalCalls(
+  context: Context,
   address: Address,
-  stored: SessionState,
-  next: SessionState,
+  requests: readonly Request[],
 ): Promise<Input[]> {
-  const { tools } = policyOf(next.info?.agent ?? "");
-  const isReadOnly = ({ call }: ToolJob) => tools.some((tool) => tool.readOnly && tool.definition.name === call?.name);
-  const ask = async (job: ToolJob): Promise<Input[]> => {
-    const { result } = (await bus.procedures.tryOnce(QUICK_CALL, { ...address, job }, 3 * QUICK_MS)) ?? {};
-    return result ? [{ type: "RecordToolOutcome", outcome: { epoch: job.epoch, result } }] : [];
-  };
-  const asked = requestsOnlyIn(next, stored).flatMap((request) =>
-    request.type === "RunTool" && isReadOnly(request.job) ? ask(request.job) : [],
+  const asked = requests.flatMap((request) =>
+    request.type === "RunTool" && isLocalTool(request.job.call?.name) ? askDirectly(context, address, request.job) : [],
   );
-  return (await Promise.all(asked)).flat();
+  const outcomes = await Promise.all(asked);
+  return outcomes.flatMap((outcome) => (outcome ? { type: "RecordToolOutcome", outcome } : []));
+}
+
+/**
+ * Sends a call that is in the log. A read-only one is first asked for directly, unless that was tried before its
+ * commit. The result comes back through the inbox either way, so a crash is repaired as for any other call.
+ */
+export async function sendToolCall(context: Context, address: Address, job: ToolJob, id: string): Promise<void> {
+  const { bus, hooks, policyOf } = context;
+  const name = job.call?.name;
+  const isReadOnly = policyOf(job.agent).tools.some((tool) => tool.readOnly && tool.definition.name === name);
+  const outcome = isReadOnly && !isLocalTool(name) ? await askDirectly(context, address, job) : undefined;
+  if (outcome) await tellSession(bus, address, { $case: "toolOutcome", value: outcome });
+  else await bus.tools.push(address, withStorePermission(hooks, job), id);
+}
+
+/** Returns undefined if the tool has not been quick lately, or does not answer in time. */
+async function askDirectly({ bus, hooks }: Context, address: Address, job: ToolJob): Promise<ToolOutcome | undefined> {
+  const request = { ...address, job: withStorePermission(hooks, job) };
+  const result = (await bus.procedures.tryOnce(QUICK_CALL, request, 3 * QUICK_MS))?.result;
+  return result && { epoch: job.epoch, result };
 }

@@ -15,6 +15,7 @@ export const loadSkill = defineTool({
     file: z.string().max(1024).optional().describe("Relative to the skill's folder."),
   },
   readOnly: true,
+  local: true,
   async run({ name, file }, { agent }) {
     // The catalog has reported the skills that cannot be read.
     const skills = await (await import("./skills.ts")).findSkills(agent.skills, () => {});

@@ -85,6 +85,7 @@ export class Server {
     const tool: Tool = {
       definition: { name: fullName, description: description ?? title ?? "", parameters: JSON.stringify(parameters) },
       readOnly,
+      local: false,
       repeatable,
       prepare: (input, context) => {
         faultsOf ??= validatorOf(inputSchema);

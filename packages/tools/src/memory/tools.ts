@@ -38,6 +38,7 @@ export const searchMemory = defineTool({
     "Finds what you saved in conversations with this same person or group. Use it before you say that you do not know.",
   parameters: { query: z.string().max(200).default("").describe("A few words. Leave it out for the newest memories.") },
   readOnly: true,
+  local: true,
   async run({ query }, context) {
     const all = [...(await storeOf(context).read()).values()].reverse();
     if (all.length === 0) return "Nothing has been saved.";

@@ -10,6 +10,7 @@ export const readResult = defineTool({
     offset: z.int().nonnegative().default(0).describe("The first character to read."),
   },
   readOnly: true,
+  local: true,
   async run({ id, offset }, context) {
     const text = await readWhole(id, context);
     if (offset >= text.length) throw new Error(`The result has only ${text.length} characters.`);

@@ -1,8 +1,9 @@
 import { randomBytes } from "node:crypto";
 import { mask } from "@turnpike/config";
+import { describeError } from "@turnpike/contracts/error";
 import type { Part, ToolResult } from "@turnpike/contracts/message";
-import { isMedia, textPart, textsOf } from "@turnpike/contracts/parts";
-import { storeMedia } from "@turnpike/log";
+import { isMedia, textOf, textPart, textResult, textsOf } from "@turnpike/contracts/parts";
+import { isFull, storeMedia } from "@turnpike/log";
 import type { CallContext, Output } from "../tool.ts";
 
 /** What a page leaves free for the note that says how to go on. */
@@ -12,21 +13,38 @@ const resultBlob = (id: string) => `result-${id}`;
 
 const utf8 = new TextDecoder("utf-8", { ignoreBOM: true });
 
-/** Makes an output fit for the log: secrets are masked, and media and long text go to the object store. */
-export async function toResult({ parts, isError }: Output, context: CallContext): Promise<ToolResult> {
-  const { bus, address, config, job } = context;
+type Storage = Pick<CallContext, "agent" | "bus" | "address">;
+
+/** Joins an output's text, and masks the secrets in it. */
+export function toResult({ parts, isError }: Output, { config, job }: CallContext): ToolResult {
   // Providers refuse a result with nothing in it.
   const text = mask(textsOf(parts).join("\n"), config.tools.mask).toWellFormed() || "(no text)";
-  const stored = await Promise.all([firstPage(text, context), storeMedia(bus, address, parts.filter(isMedia))]);
-  return { callId: job.call?.id ?? "", parts: stored.flat(), isError };
+  return { callId: job.call?.id ?? "", parts: [textPart(text), ...parts.filter(isMedia)], isError };
+}
+
+/**
+ * Makes a result fit for the log: its media and a long text go to the object store. The model can read whatever is
+ * stored, so a result must have passed its hooks first. A result that already fits is left as it is.
+ */
+export async function storeResult(result: ToolResult, storage: Storage): Promise<ToolResult> {
+  const { agent, bus, address } = storage;
+  const text = textOf(result.parts);
+  try {
+    if (text.length <= agent.tools.maxResultChars)
+      return { ...result, parts: await storeMedia(bus, address, result.parts) };
+    const stored = await Promise.all([
+      firstPage(text, storage),
+      storeMedia(bus, address, result.parts.filter(isMedia)),
+    ]);
+    return { ...result, parts: stored.flat() };
+  } catch (error) {
+    if (!isFull(error)) throw error;
+    return textResult(result.callId, `The tool ran, but its result could not be stored: ${describeError(error)}`, true);
+  }
 }
 
 /** Stores a long text, and keeps both ends in view, since logs and listings often end with what matters. */
-export async function firstPage(
-  text: string,
-  { agent, bus, address }: Pick<CallContext, "agent" | "bus" | "address">,
-): Promise<Part> {
-  if (text.length <= agent.tools.maxResultChars) return textPart(text);
+async function firstPage(text: string, { agent, bus, address }: Storage): Promise<Part> {
   const id = randomBytes(6).toString("hex");
   await bus.blobs.put(address, Buffer.from(text), resultBlob(id));
   const room = agent.tools.maxResultChars - NOTE_CHARS;

@@ -20,6 +20,7 @@ export const readFile = defineTool({
     limit: z.int().min(1).optional().describe("The most lines to read."),
   },
   readOnly: true,
+  local: true,
   async run({ path, offset, limit = Infinity }, context) {
     await using file = await openFile(context, path, O_RDONLY);
     const text = await readText(file);

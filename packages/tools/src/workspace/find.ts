@@ -17,6 +17,7 @@ export const listFiles = defineTool({
   description: 'Lists a folder in this conversation\'s workspace. Folders end in "/", and links in "@".',
   parameters: { path, recursive: z.boolean().default(false) },
   readOnly: true,
+  local: true,
   async run({ path, recursive }, context) {
     await using top = await openFolder(context, namesOf(path));
     const lines: string[] = [];
@@ -34,6 +35,7 @@ export const searchFiles = defineTool({
   // A regular expression from a model could keep the process busy for everybody.
   parameters: { text: z.string().min(1).describe("Plain text, not a pattern."), path },
   readOnly: true,
+  local: true,
   async run({ text, path }, context) {
     await using top = await openFolder(context, namesOf(path));
     const wanted = text.toLowerCase();

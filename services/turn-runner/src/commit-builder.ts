@@ -1,0 +1,73 @@
+import { describeError } from "@turnpike/contracts/error";
+import type { Event, Lease } from "@turnpike/contracts/event";
+import type { SessionState } from "@turnpike/contracts/state";
+import type { Address } from "@turnpike/log";
+import { type Change, decide, type Input } from "@turnpike/session";
+import { requestsOnlyIn } from "./pending-effects.ts";
+import { runLocalCalls } from "./quick-calls.ts";
+import type { Runner } from "./runner.ts";
+import type { Session } from "./session-store.ts";
+import { prepareResult } from "./tool-results.ts";
+
+/** Runs inputs through `decide`, one after another, and collects their events for one commit. It appends nothing. */
+export class CommitBuilder {
+  /** Every input of a commit is decided at the same time. */
+  readonly timeMs = Date.now();
+  readonly inputs: Input[] = [];
+  readonly events: Event[] = [];
+  /** The state after the events so far. */
+  state: SessionState;
+  readonly #runner: Runner;
+  readonly #address: Address;
+  readonly #session: Session;
+
+  constructor(runner: Runner, address: Address, session: Session) {
+    this.#runner = runner;
+    this.#address = address;
+    this.#session = session;
+    this.state = session.state;
+  }
+
+  /** Without a lease, the input is recorded and no work starts because of it. */
+  async add(input: Input, lease: Lease | undefined): Promise<void> {
+    const agent = agentOf(this.state, [input]);
+    const prepared = await prepareResult(this.#runner, { ...this.#address, agent }, this.state, input);
+    const { events, state } = this.#decide(prepared, agent, lease);
+    this.inputs.push(input);
+    this.events.push(...events);
+    this.state = state;
+  }
+
+  /** Adds the results of the local tool calls that this commit requests. Those results may start further calls. */
+  async addLocalResults(lease: Lease | undefined): Promise<void> {
+    let alreadyAsked = this.#session.state;
+    while (this.state !== alreadyAsked && this.state.turn?.calls.length) {
+      const results = await runLocalCalls(this.#runner, this.#address, requestsOnlyIn(this.state, alreadyAsked));
+      alreadyAsked = this.state;
+      for (const result of results) await this.add(result, lease);
+    }
+  }
+
+  /** If the rules throw, that is recorded as a failure. Otherwise each redelivery would throw and block the session. */
+  #decide(input: Input, agent: string, lease: Lease | undefined): Change {
+    const policy = this.#runner.policyOf(agent);
+    const context = { policy, nowMs: this.timeMs, head: this.#session.head, lease };
+    try {
+      return decide(this.state, input, context);
+    } catch (error) {
+      this.#runner.logger.error({ err: error, ...this.#address }, "an input could not be processed");
+      const fault = { code: "internal", message: `The turn could not be processed: ${describeError(error)}` };
+      const message = input.type === "Admit" ? input.message : undefined;
+      return decide(
+        this.state,
+        { type: "GiveUp", message, failure: fault },
+        { ...context, policy: { ...policy, fault } },
+      );
+    }
+  }
+}
+
+/** A new session takes its agent from its first message. */
+export function agentOf(state: SessionState, inputs: readonly Input[]): string {
+  return (state.info ?? inputs.find((input) => input.type === "Admit")?.session)?.agent ?? "";
+}

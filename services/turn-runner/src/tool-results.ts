@@ -1,0 +1,68 @@
+import { agentDefaults } from "@turnpike/config";
+import type { OpenCall, SessionState } from "@turnpike/contracts/state";
+import type { ToolOutcome } from "@turnpike/contracts/work";
+import type { Origin } from "@turnpike/hooks";
+import { callAwaiting, type Input, TASK_TOOLS } from "@turnpike/session";
+import { storeResult } from "@turnpike/tools";
+import type { Runner } from "./runner.ts";
+import { type Checked, checkReport, checkResult } from "./tool-hooks.ts";
+
+type Context = Pick<Runner, "bus" | "config" | "hooks">;
+
+/**
+ * Prepares an input that carries a result, whether it comes from tool-executor, a caller or a task. The `afterTool`
+ * hooks see the whole result first, and only what they leave is stored. Any other input is returned as it is.
+ */
+export async function prepareResult(
+  context: Context,
+  origin: Origin,
+  state: SessionState,
+  input: Input,
+): Promise<Input> {
+  const { value, abort } = await prepareInput(context, origin, state, input);
+  return abort ? { type: "Abort", last: value, failure: abort } : value;
+}
+
+async function prepareInput(
+  context: Context,
+  origin: Origin,
+  state: SessionState,
+  input: Input,
+): Promise<Checked<Input>> {
+  if (input.type === "RecordToolOutcome") {
+    const { value: outcome, abort } = await prepareOutcome(context, origin, state, input.outcome);
+    return { value: { ...input, outcome }, abort };
+  }
+  if (input.type !== "Admit") return { value: input };
+  const { message } = input;
+  const { id, action } = message;
+  if (action?.$case !== "result" && action?.$case !== "report") return { value: input };
+  // The session ignores the content of a message that it has already admitted.
+  if (state.recent.some(({ messageId }) => messageId === id)) return { value: input };
+  if (action.$case === "result") {
+    const { value, abort } = await prepareOutcome(context, origin, state, action.value);
+    return { value: { ...input, message: { ...message, action: { ...action, value } } }, abort };
+  }
+  const { value, abort } = await checkReport(context.hooks, origin, id, action.value);
+  return { value: { ...input, message: { ...message, action: { ...action, value } } }, abort };
+}
+
+async function prepareOutcome(
+  { bus, config, hooks }: Context,
+  origin: Origin,
+  state: SessionState,
+  outcome: ToolOutcome,
+): Promise<Checked<ToolOutcome>> {
+  const open = callAwaiting(state, outcome);
+  // The session ignores a result that no call waits for.
+  if (!open?.call || !outcome.result) return { value: outcome };
+  const { value: checked, abort } = await checkResult(hooks, origin, open.call, outcome.result);
+  const agent = config().agents[origin.agent] ?? agentDefaults;
+  const result = isTaskCall(open) ? checked : await storeResult(checked, { agent, bus, address: origin });
+  return { value: { ...outcome, result }, abort };
+}
+
+/** A task's answer is not paged, because an agent that has only workers has no `read_result`. */
+function isTaskCall({ call, atCaller }: OpenCall): boolean {
+  return !atCaller && Object.values(TASK_TOOLS).some((name) => name === call?.name);
+}
