@@ -1,4 +1,4 @@
-import { writeFile } from "node:fs/promises";
+import { rm, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { trainDecider } from "@turnpike/local-decider/learning";
 import { FakeTelegram } from "@turnpike/testkit/fake-chat";
@@ -36,8 +36,9 @@ const examples = Array.from({ length: 40 }, (_, at) => [
 ]);
 await writeFile(join(stack.dir, "weights.json"), trainDecider(examples.flat()).text);
 
-// The router publishes the plans, and is gone before any other service starts.
+// The router publishes the plans. It and the file of weights are gone before any other service starts.
 await (await stack.serve("router")).kill();
+await rm(join(stack.dir, "weights.json"));
 const [runner] = await Promise.all([stack.serve("turn-runner"), stack.serve("ingress")]);
 
 async function decisionOf(sessionId) {

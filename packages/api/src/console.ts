@@ -13,10 +13,10 @@ import { seesConfig } from "./plans.ts";
 /** A person is looking at the page, so a service that is down is soon reported. */
 const BRIEFLY = { patienceMs: 3000 };
 
-export function consoleHandlers(ingress: ApiContext): Handlers<typeof ConsoleServiceDefinition> {
-  const { context, plans, projections } = ingress;
+export function consoleHandlers(api: ApiContext): Handlers<typeof ConsoleServiceDefinition> {
+  const { context, plans, projections } = api;
   const { bus, config } = context;
-  const factsOf = planFacts(ingress);
+  const factsOf = planFacts(api);
 
   function modelsInUse(): string[] {
     const names = [...plans.names(), ...Object.values(config().agents).map(({ plan }) => plan)];

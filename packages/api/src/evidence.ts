@@ -19,9 +19,9 @@ export function planFacts({ context, plans }: ApiContext): (plan: string) => Pla
   };
 }
 
-export function evidenceHandlers(ingress: ApiContext): Handlers<typeof EvidenceServiceDefinition> {
-  const { plans, projections } = ingress;
-  const known = planFacts(ingress);
+export function evidenceHandlers(api: ApiContext): Handlers<typeof EvidenceServiceDefinition> {
+  const { plans, projections } = api;
+  const known = planFacts(api);
 
   async function factsOf({ plan, version = 0 }: { plan: string; version?: number }): Promise<PlanFacts> {
     const { store } = plans;

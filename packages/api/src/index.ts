@@ -1,3 +1,5 @@
+// The handlers of the public API, which ingress serves over gRPC and HTTP.
+
 export type { ApiMethod, ApiService } from "./api-service.ts";
 export type { ApiContext } from "./context.ts";
 export { startRetention } from "./erase/retention.ts";

@@ -17,7 +17,7 @@ import { answerWebhook } from "./webhooks.ts";
 
 export interface Channels extends Service {
   readonly pairings: Pairings;
-  /** Of one tenant's accounts, or of all. */
+  /** The health of one tenant's accounts, or of all accounts. */
   health(tenant?: string): Promise<AccountHealth[]>;
   /** Answers a request under `/channels/`. These carry no API key. */
   serve(path: string, visit: Visit): Promise<void>;
@@ -50,7 +50,7 @@ export async function startChannels(context: ServiceContext): Promise<Channels> 
     labelNames: ["channel", "account"],
     registers: [metrics],
     async collect() {
-      // The other metrics matter most while NATS is away.
+      // Health cannot be read while NATS is away, and that must not fail the scrape of the other metrics.
       for (const { channel, accountId, deafness } of await health().catch(() => [])) {
         this.set({ channel, account: accountId }, deafness ? 1 : 0);
       }

@@ -46,7 +46,7 @@ export class Intake {
   readonly receive = (given: Incoming): Promise<void> => {
     const incoming = { ...given, conversation: { ...given.conversation, accountId: this.#account.id } };
     const id = messageIdOf(incoming);
-    // A platform that tires of waiting for a download sends the message again.
+    // A platform may time out while an attachment is being downloaded, and send the message again.
     const first = this.#inHand.get(id);
     if (first) return first;
     if (this.#inHand.size >= MOST_IN_HAND) {
@@ -58,7 +58,7 @@ export class Intake {
     return taken;
   };
 
-  /** Call once the replica's signal has aborted. A draft that is being changed is left in order. */
+  /** Waits for the messages and draft edits that are under way. Call it after the replica's signal has aborted. */
   async settled(): Promise<void> {
     await Promise.allSettled([...this.#inHand.values(), ...this.#previews]);
   }
@@ -164,7 +164,7 @@ export class Intake {
   }
 }
 
-/** The same for every copy that the platform sends. An edit's is its message's, then "#" and its revision. */
+/** Every copy that the platform sends has the same id. An edit adds "#" and its revision to its message's id. */
 function messageIdOf(incoming: Press | ChatMessage): string {
   const { channel, accountId, peerId } = incoming.conversation;
   const revision = incoming.type === "message" && incoming.revision ? `#${incoming.revision}` : "";

@@ -11,7 +11,7 @@ import type { Account } from "./account.ts";
 const KEPT_MS = 86_400_000;
 /** Discord resets a bot's token after 1,000 new sessions in a day, so the longest delays stay above 87 s. */
 const RECONNECT_BACKOFF = { initialDelayMs: 250, maxDelayMs: 180_000 };
-/** For clocks that differ between replicas. */
+/** How far the clocks of two replicas may differ. */
 const SKEW_MS = 5000;
 
 type Bucket = Awaited<ReturnType<Bus["keyValue"]>>;
@@ -42,7 +42,7 @@ export class Owner {
     this.#contending = this.#contend();
   }
 
-  /** Why the account hears nothing, whichever replica owns it. Empty while it does. */
+  /** Why the account is disconnected, whichever replica owns it. It is empty while the account is connected. */
   async deafness(): Promise<string> {
     const { holder, deafness, timeMs } = (await this.#read()).owner;
     const isAlive = holder !== 0 && Date.now() < timeMs + this.#context.bus.nats.leaseMs + SKEW_MS;

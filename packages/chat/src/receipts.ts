@@ -21,7 +21,7 @@ export async function openReceipts(bus: Bus): Promise<Receipts> {
   const bucket = await bus.keyValue("RECEIPTS", 2 * REPLY_LIFETIME_MS);
   const { leaseMs } = bus.nats;
   // A replica that is only slow loses its queue item after one lease, and must have time to record what it has sent.
-  // One that has died may also have been told to wait, without recording it.
+  // A replica that has died may also have been told by the platform to wait, without recording that.
   const busy = () => ({ busyUntilMs: Date.now() + 8 * leaseMs });
   return async (address, number) => {
     const key = `${bus.log.generation}.${addressKey(address)}.${number}`;

@@ -48,7 +48,7 @@ interface File {
 
 let files: ReadonlyMap<string, File> | undefined;
 
-/** Of the paths outside the APIs. A client that wants JSON has a wrong address, and is not helped by a page. */
+/** Whether a request outside the APIs is for the console. One that asks for JSON has a wrong address, and is not. */
 export function isForConsole({ method, headers }: IncomingMessage, path: string): boolean {
   return (method === "GET" || method === "HEAD") && !PROBES.includes(path) && headers.accept !== "application/json";
 }

@@ -1,3 +1,5 @@
+// Storing a message for a hosted agent's session, and following the session until the message has its outcome.
+
 export { declaredTools } from "./caller-tools.ts";
 export { formatCursor, parseCursor } from "./cursor.ts";
 export { type Destination, existingSession, namedSession, unknownSession } from "./destination.ts";

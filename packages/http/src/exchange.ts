@@ -16,7 +16,7 @@ export interface Visit {
   readonly pass: { carry(bytes: number): void };
 }
 
-/** One that has a valid key. */
+/** A request whose API key is valid, with its caller. */
 export interface Exchange extends Visit, Call {}
 
 export type Route = (exchange: Exchange) => Promise<void>;
@@ -35,7 +35,7 @@ export const HTTP_STATUS: Record<ErrorKind, number> = {
 
 const utf8 = new TextDecoder();
 
-/** Refuses a body that is too large, or finds no room, before reading it if its length is declared. */
+/** Refuses a body that is too large or exceeds the replica's capacity. A declared length is checked before reading. */
 export function readBody({ request, pass }: Visit, maxBytes: number): Promise<Buffer> {
   const makeRoom = (bytes: number) => {
     if (bytes <= maxBytes) return pass.carry(bytes);

@@ -1,3 +1,5 @@
+// Reading requests and writing responses, for the API, the gateway and chat webhooks.
+
 export { EventStream } from "./event-stream.ts";
 export {
   type Exchange,

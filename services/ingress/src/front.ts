@@ -13,7 +13,7 @@ export interface Front {
   readonly door: Door;
   readonly certificate: Certificate | undefined;
   readonly streams: OpenStreams;
-  /** `route` is one of ours, never the caller's own text. `code` is "ok", "left" or an error's. */
+  /** Records a request in the metrics. `route` is never text from the caller. `code` is "ok", "left" or an error code. */
   count(route: string, code: string, startedAt: number): void;
 }
 

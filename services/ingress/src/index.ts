@@ -26,7 +26,7 @@ export interface Listening {
   readonly lingerMs?: number;
 }
 
-/** The only front door. Resolves with the ports that it listens on. */
+/** Serves the API, the gateway, the chat connector and the console. Resolves with the ports that it listens on. */
 export async function startIngress(context: ServiceContext, listening: Listening): Promise<Service & Listening> {
   if (Object.keys(context.config().keys).length === 0) {
     throw new TurnpikeError("invalid", "no_keys", 'Ingress would refuse every call: the config has no "keys".');
@@ -38,10 +38,10 @@ export async function startIngress(context: ServiceContext, listening: Listening
   const gateway = new LazyGateway(context, plans);
   const hasChannels = Object.keys(accountsOf(context.config().channels)).length > 0;
   const channels = hasChannels ? await (await import("@turnpike/chat")).startChannels(context) : undefined;
-  const ingress = { context, channels, keys, plans, gateway, projections: openProjections(context) };
+  const api = { context, channels, keys, plans, gateway, projections: openProjections(context) };
   const streams = new OpenStreams();
   const front = {
-    services: apiServices(ingress).map((service) => streams.include(service)),
+    services: apiServices(api).map((service) => streams.include(service)),
     authenticate: authenticator(context.config, keys),
     door: new Door(context.config),
     count: requestCounter(context),
@@ -49,7 +49,7 @@ export async function startIngress(context: ServiceContext, listening: Listening
     streams,
   };
   const grpc = await startGrpc(context, { host, port: listening.grpcPort }, front);
-  const http = await startHttp(ingress, { host, port: listening.httpPort }, front);
+  const http = await startHttp(api, { host, port: listening.httpPort }, front);
   const withdraw = serveGatewayAddress(context.bus, host, http.port, certificate);
   const retention = startRetention(context);
   return {
@@ -62,7 +62,7 @@ export async function startIngress(context: ServiceContext, listening: Listening
       if (lingerMs) await sleep(lingerMs);
       streams.drain();
       await Promise.all([http.stop(), grpc.stop(), retention.stop(), channels?.stop()]);
-      await Promise.all([keys.close(), gateway.close(), plans.close(), ingress.projections.close()]);
+      await Promise.all([keys.close(), gateway.close(), plans.close(), api.projections.close()]);
     },
   };
 }

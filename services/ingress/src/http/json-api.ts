@@ -36,7 +36,7 @@ function requestOf({ requestType }: ApiMethod, json: unknown): unknown {
     throw invalid("The body must be a JSON object.");
   try {
     const request = requestType.fromJSON(json);
-    // The generated reader lets a word through as a number, and the writer does not.
+    // `fromJSON` accepts text in a number field. Encoding the request rejects it.
     return requestType.decode(requestType.encode(request).finish());
   } catch (error) {
     throw invalid(`The body does not fit the method: ${describeError(error)}`);

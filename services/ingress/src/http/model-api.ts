@@ -16,7 +16,7 @@ import { requireRole } from "@turnpike/service";
 
 const ONE_MODEL = "/v1/models/";
 
-/** The path as its route names it. */
+/** The path with any model's id replaced by `{id}`, which is how routes and metrics name it. */
 export function routeOf(path: string): string {
   return path.startsWith(ONE_MODEL) ? `${ONE_MODEL}{id}` : path;
 }
@@ -29,28 +29,28 @@ export function protocolAt(path: string, anthropicVersion: unknown): ClientProto
 }
 
 /** The model's name chooses between a hosted agent and the gateway. */
-export function modelApiRoutes(ingress: ApiContext): [string, Route][] {
-  const bodies = new ModelBodies(ingress.context);
+export function modelApiRoutes(api: ApiContext): [string, Route][] {
+  const bodies = new ModelBodies(api.context);
   const ask = (protocol: ClientProtocol) => async (exchange: Exchange) => {
     const asked = await read(bodies, protocol, exchange);
-    if (asked.model.startsWith(AGENT_PREFIX)) return askHostedAgent(ingress.context, asked);
-    return (await ingress.gateway.open()).serve(asked);
+    if (asked.model.startsWith(AGENT_PREFIX)) return askHostedAgent(api.context, asked);
+    return (await api.gateway.open()).serve(asked);
   };
   const countTokens: Route = async (exchange) => {
     const asked = await read(bodies, anthropic, exchange);
-    sendJson(exchange.response, 200, { input_tokens: (await ingress.gateway.open()).countTokens(asked) });
+    sendJson(exchange.response, 200, { input_tokens: (await api.gateway.open()).countTokens(asked) });
   };
   const getModel: Route = async ({ request, response }) => {
     // The slash of "agent/main" may come escaped or not.
     const [id = ""] = request.url?.slice(ONE_MODEL.length).split("?", 1) ?? [];
-    sendJson(response, 200, await (await ingress.gateway.open()).getModel(percentDecode(id)));
+    sendJson(response, 200, await (await api.gateway.open()).getModel(percentDecode(id)));
   };
   return [
     ["POST /v1/chat/completions", ask(openAiChat)],
     ["POST /v1/responses", ask(openAiResponses)],
     ["POST /v1/messages", ask(anthropic)],
     ["POST /v1/messages/count_tokens", countTokens],
-    ["GET /v1/models", async ({ response }) => sendJson(response, 200, (await ingress.gateway.open()).listModels())],
+    ["GET /v1/models", async ({ response }) => sendJson(response, 200, (await api.gateway.open()).listModels())],
     [`GET ${routeOf(ONE_MODEL)}`, getModel],
   ];
 }

@@ -15,18 +15,18 @@ import { modelApiRoutes, protocolAt, routeOf } from "./model-api.ts";
 const KEEP_ALIVE_MS = 75_000;
 
 export async function startHttp(
-  ingress: ApiContext,
+  api: ApiContext,
   endpoint: Endpoint,
   { services, authenticate, certificate, door, count }: Front,
 ): Promise<Server> {
-  const { context } = ingress;
-  const routes = new Map<string, Route>([...modelApiRoutes(ingress), ...jsonApiRoutes(context, services)]);
+  const { context } = api;
+  const routes = new Map<string, Route>([...modelApiRoutes(api), ...jsonApiRoutes(context, services)]);
   let draining = false;
 
   async function serve(request: IncomingMessage, response: ServerResponse): Promise<void> {
     const [path = ""] = request.url?.split("?", 1) ?? [];
     if (draining) response.setHeader("connection", "close");
-    const channels = path.startsWith("/channels/") ? ingress.channels : undefined;
+    const channels = path.startsWith("/channels/") ? api.channels : undefined;
     if (!channels && !path.startsWith("/v1/") && !path.startsWith("/api/")) {
       if (isForConsole(request, path)) return serveConsole(request, response, path);
       return answerProbe(context, request, response, draining);
