@@ -63,8 +63,9 @@ test("an older release's tables are never read, and are replaced once while turn
   do await say();
   while (!(await isServing()));
 
-  const [found] = await sql`select layout, to_regclass(${`${LIVE}.retired`})::text as retired from ${sql(LIVE)}.cursor`;
-  expect(found).toEqual({ layout: LAYOUT, retired: null });
+  const live = async () =>
+    (await sql`select layout, to_regclass(${`${LIVE}.retired`})::text as retired from ${sql(LIVE)}.cursor`)[0];
+  await expect.poll(live, { timeout: 50_000 }).toEqual({ layout: LAYOUT, retired: null });
   for (const sessionId of said) expect((await doors[0].getTree({ sessionId })).nodes).toHaveLength(2);
   expect(await builds(await starting)).toBe(1);
 });

@@ -20,7 +20,7 @@ export async function erase(
   if (!(await inbox.peek(address, 0)) && !(await log.head(address))) throw unknownSession(sessionId);
   const what = { tenant: address.tenant, actor: actorOf(caller), target: sessionId };
   const erased = await auditedErasure(context.bus, what, () => eraseSession(context, address, { removal: shred }));
-  const [scrubbed] = await Promise.allSettled([projections.scrubbed()]);
+  const [scrubbed] = await Promise.allSettled([projections.purged(address)]);
   if (scrubbed.status === "rejected") return { ...erased, rowsPending: true, bytesPending: true };
   return { ...erased, bytesPending: !scrubbed.value };
 }

@@ -21,7 +21,7 @@ export async function listApprovals(
   const [afterSequence = 0, afterNumber = 0] = readPageToken(request.pageToken);
   const rows = await sql<Row[]>`
     select session_id, s.agent, a.number::float8, a.sequence::float8, a.body
-    from projections.approvals as a join projections.sessions as s using (tenant, session_id)
+    from approvals as a join sessions as s using (tenant, session_id)
     where tenant = ${tenant} and length(a.body) > 0
       and (a.sequence, a.number) > (${afterSequence}::int8, ${afterNumber}::int8)
       ${agent ? sql`and s.agent = ${columnText(agent)}` : sql``}

@@ -75,7 +75,7 @@ export async function readOutline(sql: Sql, { tenant, sessionId }: Address, upTo
   if (known) return known;
   const entries = await sql<Entry[]>`
     select session_id, id, parent_id, sequence::float8, position, octet_length(body) as bytes
-    from projections.nodes as n
+    from nodes as n
     where tenant = ${tenant} and session_id = ${sessionId} and sequence <= ${upTo}::int8
     order by n.sequence, position`;
   const outline = new Map<string, Entry>();
@@ -113,7 +113,7 @@ export async function readNodesAt(
 ): Promise<(Node | undefined)[]> {
   const column = <Name extends keyof NodePlace>(name: Name) => places.map((place) => place[name]);
   const rows = await sql<{ body: Uint8Array | null }[]>`
-    select (select body from projections.nodes
+    select (select body from nodes
             where tenant = ${tenant} and (session_id, sequence, position) = (at.session_id, at.sequence, at.position))
     from unnest(${column("session_id")}::text[], ${column("sequence")}::int8[], ${column("position")}::int4[])
          with ordinality as at (session_id, sequence, position, rank)

@@ -38,16 +38,16 @@ import { readReplay } from "./evidence/replay.ts";
 import { readReport } from "./evidence/report.ts";
 import { readTimeline } from "./evidence/timeline.ts";
 import { readBranch, readPath, readTree } from "./nodes.ts";
+import { purged } from "./purged.ts";
 import { Reader } from "./reader.ts";
 import { rebuild } from "./rebuild.ts";
 import { listReplies } from "./replies.ts";
-import { scrubbed } from "./scrubbed.ts";
 import { listSessions } from "./sessions.ts";
 import { listTasks } from "./tasks.ts";
 
 /**
- * What Postgres knows of the log. Every read sees the commits that were stored before it began. It throws
- * `unavailable` if Postgres is down, or if the projector does not get that far within a few seconds.
+ * What Postgres knows of the log. A read sees the commits that its session, or its tenant, had stored before it began.
+ * It throws `unavailable` if Postgres is down, or if the projector does not get to those within a few seconds.
  */
 export interface Projections {
   list(tenant: string, request: ListSessionsRequest): Promise<ListSessionsResponse>;
@@ -71,8 +71,8 @@ export interface Projections {
   lag(): Promise<ProjectionLag>;
   /** Has the projector fill new tables and swap them in, and follows its progress. */
   rebuild(signal: AbortSignal): AsyncIterable<RebuildProgress>;
-  /** Whether the bytes of erased rows have left Postgres's files. On a short log it waits for that. */
-  scrubbed(): Promise<boolean>;
+  /** Whether the bytes of erased rows have left Postgres's files. It waits up to ten seconds for that. */
+  purged(erased: Address): Promise<boolean>;
   close(): Promise<void>;
 }
 
@@ -80,25 +80,32 @@ export interface Projections {
 export function openProjections(context: ServiceContext): Projections {
   const reader = new Reader(context);
   return {
-    list: (tenant, request) => reader.read((sql) => listSessions(sql, tenant, request)),
-    tree: (tenant, request) => reader.read((sql) => readTree(sql, tenant, request)),
-    branch: (tenant, request) => reader.read((sql) => readBranch(sql, tenant, request)),
-    path: (address, nodeId) => reader.read((sql) => readPath(sql, address, nodeId)),
-    replies: (tenant, request) => reader.read((sql) => listReplies(sql, tenant, request)),
-    approvals: (tenant, request) => reader.read((sql) => listApprovals(sql, tenant, request)),
-    tasks: (tenant, request) => reader.read((sql) => listTasks(sql, tenant, request)),
-    timeline: (tenant, request) => reader.read((sql) => readTimeline(sql, tenant, request)),
-    report: (tenant, request, facts) => reader.read((sql) => readReport(sql, tenant, request, facts)),
-    replay: (tenant, request, facts) => reader.read((sql) => readReplay(sql, tenant, request, facts)),
-    examples: (tenant, request, facts) => reader.read((sql) => listExamples(sql, tenant, request, facts)),
-    overview: (tenant, sinceMs, factsOf) => reader.read((sql) => readOverview(sql, tenant, sinceMs, factsOf)),
-    search: (tenant, request) => reader.read((sql) => searchSessions(sql, tenant, request)),
-    shape: (address) => reader.read((sql) => readShape(sql, address)),
-    nodes: (tenant, request) => reader.read((sql) => readNodes(sql, tenant, request)),
-    stages: (tenant, request) => reader.read((sql) => readStages(sql, tenant, request)),
+    list: (tenant, request) => reader.read({ tenant }, (sql) => listSessions(sql, tenant, request)),
+    tree: (tenant, request) =>
+      reader.read({ tenant, sessionId: request.sessionId }, (sql) => readTree(sql, tenant, request)),
+    branch: (tenant, request) =>
+      reader.read({ tenant, sessionId: request.sessionId }, (sql) => readBranch(sql, tenant, request)),
+    path: (address, nodeId) => reader.read(address, (sql) => readPath(sql, address, nodeId)),
+    replies: (tenant, request) =>
+      reader.read({ tenant, sessionId: request.sessionId || undefined }, (sql) => listReplies(sql, tenant, request)),
+    approvals: (tenant, request) =>
+      reader.read({ tenant, sessionId: request.sessionId || undefined }, (sql) => listApprovals(sql, tenant, request)),
+    tasks: (tenant, request) => reader.read({ tenant }, (sql) => listTasks(sql, tenant, request)),
+    // A timeline includes the cost of the session's tasks, which are other sessions of the tenant.
+    timeline: (tenant, request) => reader.read({ tenant }, (sql) => readTimeline(sql, tenant, request)),
+    report: (tenant, request, facts) => reader.read({ tenant }, (sql) => readReport(sql, tenant, request, facts)),
+    replay: (tenant, request, facts) => reader.read({ tenant }, (sql) => readReplay(sql, tenant, request, facts)),
+    examples: (tenant, request, facts) => reader.read({ tenant }, (sql) => listExamples(sql, tenant, request, facts)),
+    overview: (tenant, sinceMs, factsOf) =>
+      reader.read({ tenant }, (sql) => readOverview(sql, tenant, sinceMs, factsOf)),
+    search: (tenant, request) => reader.read({ tenant }, (sql) => searchSessions(sql, tenant, request)),
+    shape: (address) => reader.read(address, (sql) => readShape(sql, address)),
+    nodes: (tenant, request) =>
+      reader.read({ tenant, sessionId: request.sessionId }, (sql) => readNodes(sql, tenant, request)),
+    stages: (tenant, request) => reader.read({ tenant }, (sql) => readStages(sql, tenant, request)),
     lag: () => reader.withoutWaiting((sql) => readLag(sql, context.bus.log)),
     rebuild: (signal) => rebuild(reader, context.bus.log, signal),
-    scrubbed: () => scrubbed(reader, context.bus.log),
+    purged: (erased) => purged(reader, context.bus.log, erased),
     close: () => reader.close(),
   };
 }

@@ -1,13 +1,24 @@
 import { setTimeout as delay } from "node:timers/promises";
 import { describeError, TurnpikeError } from "@turnpike/contracts/error";
 import type { Bus } from "@turnpike/log";
+import { lastSequenceIn, type Scope, scopeKey } from "@turnpike/log/scope";
 import type { ServiceContext } from "@turnpike/service";
-import { HURRY_SUBJECT, hasState, isMissingTable, LIVE, openDatabase, readCursor, type Sql } from "./store/index.ts";
+import {
+  HURRY_SUBJECT,
+  hasState,
+  isMissingTable,
+  LIVE,
+  openDatabase,
+  projectedUpTo,
+  readCursor,
+  type Sql,
+  STAGING,
+} from "./store/index.ts";
 
-const PATIENCE_MS = 5000;
+const TIMEOUT_MS = 5000;
 const ASK_AGAIN_MS = 200;
 
-/** Runs queries on tables that hold every commit stored before the call. */
+/** Runs queries on tables that hold the commits which a tenant or a session had stored before the call. */
 export class Reader {
   readonly #bus: Bus;
   readonly #databaseUrl: string;
@@ -18,16 +29,27 @@ export class Reader {
     this.#databaseUrl = databaseUrl;
   }
 
-  async read<Result>(query: (sql: Sql) => Promise<Result>): Promise<Result> {
-    const head = await this.#bus.log.lastSequence();
+  async read<Result>(scope: Scope, query: (sql: Sql) => Promise<Result>): Promise<Result> {
+    const key = scopeKey(scope);
+    // Finding a tenant's newest commit costs NATS more than finding the log's, so it is put off until it is needed.
+    const isTenant = scope.sessionId === undefined;
+    const { log, nats } = this.#bus;
+    const head = key ? await (isTenant ? log.lastSequence() : lastSequenceIn(nats, key)) : 0;
     return this.withoutWaiting(async (sql) => {
-      await this.#reach(sql, head);
+      let target = head;
+      let reached = await this.#reached(sql, key);
+      if (key && isTenant && reached < head) target = Math.min(head, await lastSequenceIn(nats, key));
+      for (const giveUpAt = performance.now() + TIMEOUT_MS; reached < target; reached = await this.#reached(sql, key)) {
+        if (performance.now() > giveUpAt) throw behind(reached, target);
+        await this.hurry(key && `${key} ${target}`);
+      }
       return query(sql);
     });
   }
 
   async withoutWaiting<Result>(query: (sql: Sql) => Promise<Result>): Promise<Result> {
-    this.#sql ??= openDatabase(this.#databaseUrl, { idle_timeout: 60, query_timeout: 30 });
+    const connection = { search_path: `${STAGING}, ${LIVE}` };
+    this.#sql ??= openDatabase(this.#databaseUrl, { idle_timeout: 60, query_timeout: 30, connection });
     try {
       return await query(this.#sql);
     } catch (cause) {
@@ -39,29 +61,28 @@ export class Reader {
   }
 
   /** Resolves after the projector's next batch, or after a short while if there is none. */
-  async hurry(): Promise<void> {
+  async hurry(wanted?: string): Promise<void> {
     const { connection } = this.#bus.nats;
-    await connection.request(HURRY_SUBJECT, undefined, { timeout: ASK_AGAIN_MS }).catch(() => delay(ASK_AGAIN_MS / 4));
+    await connection.request(HURRY_SUBJECT, wanted, { timeout: ASK_AGAIN_MS }).catch(() => delay(ASK_AGAIN_MS / 4));
   }
 
   async close(): Promise<void> {
     await this.#sql?.end({ timeout: 1 });
   }
 
-  async #reach(sql: Sql, head: number): Promise<void> {
-    const giveUpAt = performance.now() + PATIENCE_MS;
-    for (;;) {
-      const cursor = await readCursor(sql, LIVE, this.#bus.log.generation);
-      if (cursor && cursor.sequence >= head) return;
-      if (performance.now() > giveUpAt) {
-        const message =
-          `The projections have reached commit ${cursor?.sequence ?? 0} of ${head}. ` +
-          "Try again shortly. If the number does not rise, check that a projector is running.";
-        throw new TurnpikeError("unavailable", "projections_behind", message);
-      }
-      await this.hurry();
-    }
+  /** It is -1 while there are no tables that this release can read. */
+  async #reached(sql: Sql, key: string | undefined): Promise<number> {
+    const cursor = await readCursor(sql, undefined, this.#bus.log.generation);
+    if (!cursor) return -1;
+    return key ? projectedUpTo(cursor, key) : cursor.sequence;
   }
+}
+
+function behind(reached: number, target: number): TurnpikeError {
+  const message =
+    `The projections have reached commit ${Math.max(0, reached)} of ${target}. ` +
+    "Try again shortly. If the number does not rise, check that a projector is running.";
+  return new TurnpikeError("unavailable", "projections_behind", message);
 }
 
 /** The server cannot be reached, refuses the login, is shutting down or full, or has just lost the tables. */

@@ -3,7 +3,7 @@ import type { RebuildProgress } from "@turnpike/contracts/admin_service";
 import { TurnpikeError } from "@turnpike/contracts/error";
 import type { Bus } from "@turnpike/log";
 import type { Reader } from "./reader.ts";
-import { LIVE, NEXT, readCursor, readRebuild, resetSchema } from "./store/index.ts";
+import { LIVE, NEXT, readCursor, readRebuild, resetSchema, STAGING } from "./store/index.ts";
 
 const STALL_MS = 20_000;
 const POLL_MS = 100;
@@ -18,10 +18,11 @@ export async function* rebuild(reader: Reader, log: Bus["log"], signal: AbortSig
   let reached = { sequence: -1, atMs: performance.now() };
   while (performance.now() - reached.atMs < STALL_MS) {
     const { live, next } = await reader.withoutWaiting(async (sql) => {
-      // After a loss of the database, the projector first has to create it.
-      if (!(await readCursor(sql, LIVE, generation))) return {};
+      // The order matters: a swap between the two reads is then seen as a finished rebuild.
       const next = await readRebuild(sql, generation);
       const live = await readCursor(sql, LIVE, generation);
+      // Without live tables that it can use, the projector is building new ones already, or soon will.
+      if (!live) return { next: await readCursor(sql, STAGING, generation) };
       if (build && live?.build === build) return { live };
       return { next: next ?? (await resetSchema(sql, NEXT, generation)) };
     });

@@ -16,9 +16,9 @@ export async function listReplies(sql: Sql, tenant: string, request: ListReplies
   const { sessionId, failed, limit } = request;
   const rows = await sql<Row[]>`
     select queued.session_id, queued.body, ended.body as outcome, again.resent
-    from projections.replies as queued
-    left join projections.reply_outcomes as ended using (tenant, session_id, number)
-    left join lateral (select 1 as resent from projections.replies
+    from replies as queued
+    left join reply_outcomes as ended using (tenant, session_id, number)
+    left join lateral (select 1 as resent from replies
                        where tenant = queued.tenant and session_id = queued.session_id
                          and resends = queued.number and resends > 0 limit 1) as again on ended.failed = 1
     where queued.tenant = ${tenant}

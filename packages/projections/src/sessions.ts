@@ -18,7 +18,7 @@ export async function listSessions(
   const limit = pageLimit(request.limit);
   const [before = Number.MAX_SAFE_INTEGER] = readPageToken(request.pageToken);
   const rows = await sql<Row[]>`
-    select sequence::float8, body from projections.sessions as s
+    select sequence::float8, body from sessions as s
     where tenant = ${tenant} and sequence < ${before}::int8
       ${agent ? sql`and agent = ${columnText(agent)}` : sql``}
       ${name ? sql`and name = ${columnText(name)}` : sql``}
@@ -37,7 +37,7 @@ export async function findSession(
   { tenant, sessionId }: Address,
 ): Promise<{ session: Session; sequence: number }> {
   const [row] = await sql<Row[]>`
-    select sequence::float8, body from projections.sessions
+    select sequence::float8, body from sessions
     where tenant = ${tenant} and session_id = ${columnText(sessionId)}`;
   if (row) return { session: Session.decode(row.body), sequence: row.sequence };
   throw new TurnpikeError(

@@ -14,7 +14,7 @@ export async function listTasks(sql: Sql, tenant: string, request: ListTasksRequ
   const limit = pageLimit(request.limit);
   const [before = Number.MAX_SAFE_INTEGER] = readPageToken(request.pageToken);
   const rows = await sql<{ sequence: number; body: Uint8Array }[]>`
-    select sequence::float8, body from projections.tasks as t
+    select sequence::float8, body from tasks as t
     where tenant = ${tenant} and sequence < ${before}::int8
       ${worker ? sql`and worker = ${columnText(worker)}` : sql``}
       ${parentId ? sql`and parent_id = ${columnText(parentId)}` : sql``}
@@ -31,9 +31,9 @@ export async function listTasks(sql: Sql, tenant: string, request: ListTasksRequ
 export async function readDelegation(sql: Sql, tenant: string, session: Session): Promise<Delegation | undefined> {
   const rows = await sql<{ task: Uint8Array; own: Uint8Array; calls: Uint8Array | null }[]>`
     select t.body as task, own.body as own, calls.body as calls
-    from projections.tasks as t
-    join projections.sessions as own using (tenant, session_id)
-    left join projections.sessions as calls
+    from tasks as t
+    join sessions as own using (tenant, session_id)
+    left join sessions as calls
       on calls.tenant = t.tenant and calls.session_id = t.session_id || ${gatewaySessionOf("")}::text
     where t.tenant = ${tenant} and (t.parent_id = ${session.id} or (t.session_id = ${session.id} and calls.body is not null))
     order by t.sequence`;

@@ -21,10 +21,20 @@ export const FAULT_POINTS = [
 /** It is reached only on the way to a chat. */
 type ReplyFaultPoint = "ingress.after-receipt";
 
+/** These are reached only when a session is erased. */
+type ErasureFaultPoint =
+  | "erasure.before-tombstone"
+  | "erasure.after-tombstone"
+  | "erasure.after-blobs"
+  | "erasure.before-ack"
+  | "retention.before-push"
+  | "retention.after-push"
+  | "projector.mid-purge";
+
 const [armed, signal = "SIGKILL", visit = "1"] = (process.env.TURNPIKE_FAULT ?? "").split(":");
 let visitsLeft = Number(visit);
 
 /** With `TURNPIKE_FAULT=<point>:<signal>:<n>`, the process sends itself the signal on its nth visit to the point. */
-export function faultPoint(point: (typeof FAULT_POINTS)[number] | ReplyFaultPoint): void {
+export function faultPoint(point: (typeof FAULT_POINTS)[number] | ReplyFaultPoint | ErasureFaultPoint): void {
   if (point === armed && --visitsLeft === 0) process.kill(process.pid, signal);
 }

@@ -1,39 +1,68 @@
-import type { Cursor, Schema, Sql } from "@turnpike/projections/store";
+import { isDeepStrictEqual } from "node:util";
+import type { Address, StoredCommit } from "@turnpike/log";
+import { type Cursor, projectedUpTo, type Schema, type Sql } from "@turnpike/projections/store";
 import type { ServiceContext } from "@turnpike/service";
 import { commitBatch } from "./commit.ts";
 import { loadErasures } from "./fold/erasures.ts";
 import { fold } from "./fold/fold.ts";
-import { loadDrafts } from "./fold/load.ts";
+import { draftKey, loadDrafts } from "./fold/load.ts";
 import { LogReader } from "./log-reader.ts";
+import { readAhead, type Wanted } from "./read-ahead.ts";
 
 /** Fills one schema from the log. After an error it must not be used again. */
 export class Filler {
   cursor: Cursor;
+  readonly schema: Schema;
+  /** While this is set, every session whose rows change is added to it, by `draftKey`. */
+  changedSessions: Map<string, Address> | undefined;
+  readonly #context: ServiceContext;
   readonly #sql: Sql;
-  readonly #schema: Schema;
   readonly #log: LogReader;
 
   constructor(context: ServiceContext, sql: Sql, schema: Schema, cursor: Cursor) {
     this.cursor = cursor;
+    this.schema = schema;
+    this.#context = context;
     this.#sql = sql;
-    this.#schema = schema;
     this.#log = new LogReader(context, cursor.sequence);
   }
 
-  isAt({ build, sequence }: Cursor): boolean {
-    return this.cursor.build === build && this.cursor.sequence === sequence;
+  isAt(schema: Schema, { build, sequence, ahead }: Cursor): boolean {
+    const own = this.cursor;
+    return (
+      schema === this.schema && own.build === build && own.sequence === sequence && isDeepStrictEqual(own.ahead, ahead)
+    );
   }
 
-  /** Projects one batch, unless the cursor has reached `head`. Returns whether the cursor moved. */
+  /** Projects one batch of the whole log, unless the cursor has reached `head`. Returns whether the cursor moved. */
   async step(head: number): Promise<boolean> {
     if (this.cursor.sequence >= head) return false;
-    const batch = await this.#log.next(head);
-    if (batch.sequence === this.cursor.sequence) return false;
-    const { erasures, kept } = await loadErasures(this.#sql, this.#schema, batch.commits);
-    const writes = fold(await loadDrafts(this.#sql, this.#schema, kept, erasures), kept, erasures);
-    const needsScrub = erasures.some((erasure) => erasure.needsScrub);
-    await commitBatch(this.#sql, this.#schema, this.cursor, { ...batch, needsScrub }, writes);
-    this.cursor = { build: this.cursor.build, sequence: batch.sequence };
+    const { commits, bytes, sequence } = await this.#log.next(head);
+    if (sequence === this.cursor.sequence) return false;
+    const stillAhead = Object.entries(this.cursor.ahead).filter(([, reached]) => reached > sequence);
+    await this.#project(commits, bytes, { ...this.cursor, sequence, ahead: Object.fromEntries(stillAhead) });
     return true;
+  }
+
+  /** Projects one batch of the commits that readers wait for, ahead of the rest of the log. */
+  async stepAhead(wanted: readonly Wanted[]): Promise<void> {
+    const read = await readAhead(this.#context.bus, this.cursor, wanted);
+    if (!read) return;
+    await this.#project(read.commits, read.bytes, { ...this.cursor, ahead: { ...this.cursor.ahead, ...read.reached } });
+  }
+
+  async #project(commits: readonly StoredCommit[], bytes: number, to: Cursor): Promise<void> {
+    const { cursor: from, schema } = this;
+    const isNew = ({ sequence, commit }: StoredCommit) => sequence > projectedUpTo(from, draftKey(commit));
+    const fresh = Object.keys(from.ahead).length > 0 ? commits.filter(isNew) : commits;
+    const { erasures, kept } = await loadErasures(this.#sql, schema, fresh);
+    const drafts = await loadDrafts(this.#sql, schema, kept, erasures);
+    if (this.changedSessions) {
+      for (const { tenant, sessionId } of [...drafts.values(), ...erasures]) {
+        this.changedSessions.set(draftKey({ tenant, sessionId }), { tenant, sessionId });
+      }
+    }
+    await commitBatch(this.#sql, schema, { from, to, bytes, writes: fold(drafts, kept, erasures) });
+    this.cursor = to;
   }
 }

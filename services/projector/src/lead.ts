@@ -1,17 +1,21 @@
 import {
-  dropRebuild,
   LIVE,
   NEXT,
   readCursor,
-  readRebuild,
   resetSchema,
+  type Schema,
   type Sql,
+  STAGING,
+  type StoredCursor,
+  sideSchemas,
   swapSchemas,
 } from "@turnpike/projections/store";
 import type { ServiceContext } from "@turnpike/service";
 import { Filler } from "./filler.ts";
+import { dropAbandonedSchemas, type Lock } from "./lock.ts";
 import { Pace } from "./pace.ts";
-import { Scrubber } from "./scrubber.ts";
+import { Purge } from "./purge.ts";
+import type { Wanted } from "./read-ahead.ts";
 
 const BUSY_REST_MS = 500;
 const IDLE_REST_MS = 2000;
@@ -20,46 +24,82 @@ const IDLE_REST_MS = 2000;
 export async function lead(
   context: ServiceContext,
   sql: Sql,
+  lock: Lock,
   signal: AbortSignal,
   onCursor: (sequence: number) => void,
 ): Promise<void> {
-  const { bus, logger } = context;
-  const { generation } = bus.log;
-  using pace = new Pace(bus.nats.connection, signal);
-  const scrubber = new Scrubber(sql, generation);
-  let live: Filler | undefined;
-  let next: Filler | undefined;
+  if (signal.aborted) return;
+  using pace = new Pace(context.bus.nats.connection, signal);
+  await using leader = new Leader(context, sql, lock, onCursor);
+  await dropAbandonedSchemas(sql);
+  while (!signal.aborted) await pace.rest(await pace.serve((wanted) => leader.pass(wanted)));
+}
 
-  /** One batch for the live schema, and one for a rebuild. Returns how long to rest. */
-  async function pass(): Promise<number> {
-    let [cursor, rebuild] = await Promise.all([readCursor(sql, LIVE, generation), readRebuild(sql, generation)]);
-    const head = await bus.log.lastSequence();
-    // A cursor past the head means that the log was restored from an older backup.
-    if (!cursor || cursor.sequence > head) {
-      logger.info({ commits: head }, "Building the projections from the log");
-      // An unfinished rebuild is as stale, and may hold what has been erased since.
-      await dropRebuild(sql);
-      rebuild = undefined;
-      cursor = await resetSchema(sql, LIVE, generation);
-    }
-    if (!live?.isAt(cursor)) live = new Filler(context, sql, LIVE, cursor);
-    const moved = await live.step(head);
-    onCursor(live.cursor.sequence);
+/** Keeps the schema that this release reads current, and builds and swaps in the one that is to replace the live one. */
+export class Leader implements AsyncDisposable {
+  readonly #context: ServiceContext;
+  readonly #sql: Sql;
+  readonly #lock: Lock;
+  readonly #onCursor: (sequence: number) => void;
+  readonly #purge: Purge;
+  #served: Filler | undefined;
+  #rebuilt: Filler | undefined;
 
-    rebuild ??= await scrubber.step(cursor, head);
-    if (rebuild) {
-      if (!next?.isAt(rebuild)) next = new Filler(context, sql, NEXT, rebuild);
-      // A reader may already have seen the live cursor, so the swap must not take it back.
-      const target = Math.max(head, live.cursor.sequence);
-      const rebuilt = await next.step(target);
-      if (next.cursor.sequence < target) return rebuilt ? 0 : BUSY_REST_MS;
-      if (!(await swapSchemas(sql, next.cursor))) return BUSY_REST_MS;
-      logger.info({ commits: next.cursor.sequence }, "Swapped in the rebuilt projections");
-      return 0;
-    }
-    if (live.cursor.sequence < head) return moved ? 0 : BUSY_REST_MS;
-    return moved ? BUSY_REST_MS : IDLE_REST_MS;
+  constructor(context: ServiceContext, sql: Sql, lock: Lock, onCursor: (sequence: number) => void = () => {}) {
+    this.#context = context;
+    this.#sql = sql;
+    this.#lock = lock;
+    this.#onCursor = onCursor;
+    this.#purge = new Purge(sql, context.databaseUrl);
   }
 
-  while (!signal.aborted) await pace.rest(await pace.serve(pass));
+  /** Projects a batch of the log, one of what readers wait for, and one for a rebuild. Returns how long to rest. */
+  async pass(wanted: readonly Wanted[]): Promise<number> {
+    const { log } = this.#context.bus;
+    const sides = await sideSchemas(this.#sql);
+    let schema: Schema = sides.includes(STAGING) ? STAGING : LIVE;
+    let cursor: StoredCursor | undefined = await readCursor(this.#sql, schema, log.generation);
+    const rebuild = sides.includes(NEXT) ? await readCursor(this.#sql, NEXT, log.generation) : undefined;
+    const head = await log.lastSequence();
+    // A cursor past the head means that the log was restored from an older backup.
+    if (!cursor || Math.max(cursor.sequence, ...Object.values(cursor.ahead)) > head) {
+      this.#context.logger.info({ commits: head }, "Building the projections from the log");
+      schema = STAGING;
+      cursor = await resetSchema(this.#sql, STAGING, log.generation);
+    }
+    if (schema === LIVE) await this.#lock.claimLiveSchema();
+
+    if (!this.#served?.isAt(schema, cursor)) this.#served = new Filler(this.#context, this.#sql, schema, cursor);
+    const served = this.#served;
+    const moved = await served.step(head);
+    this.#onCursor(served.cursor.sequence);
+    await served.stepAhead(wanted.map(({ key, sequence }) => ({ key, sequence: Math.min(sequence, head) })));
+    await this.#purge.finish(served);
+
+    if (schema === STAGING) {
+      if (served.cursor.sequence >= head && (await this.#swapIn(served))) return 0;
+    } else if (rebuild) {
+      if (!this.#rebuilt?.isAt(NEXT, rebuild)) this.#rebuilt = new Filler(this.#context, this.#sql, NEXT, rebuild);
+      // A reader may already have seen the live cursor, so the swap must not take it back.
+      const target = Math.max(head, served.cursor.sequence);
+      const advanced = await this.#rebuilt.step(target);
+      if (this.#rebuilt.cursor.sequence < target) return advanced ? 0 : BUSY_REST_MS;
+      return (await this.#swapIn(this.#rebuilt)) ? 0 : BUSY_REST_MS;
+    }
+    await this.#purge.start(served, cursor.leftovers);
+    if (served.cursor.sequence < head) return moved ? 0 : BUSY_REST_MS;
+    return moved || this.#purge.isRunning ? BUSY_REST_MS : IDLE_REST_MS;
+  }
+
+  async [Symbol.asyncDispose](): Promise<void> {
+    await this.#purge.cancel();
+  }
+
+  async #swapIn({ schema, cursor }: Filler): Promise<boolean> {
+    // A purge reads the tables that the swap would have to lock.
+    if (this.#purge.isRunning || !(await this.#lock.claimLiveSchema())) return false;
+    if (!(await swapSchemas(this.#sql, schema, cursor))) return false;
+    this.#context.logger.info({ commits: cursor.sequence }, "Swapped in the rebuilt projections");
+    return true;
+  }
 }

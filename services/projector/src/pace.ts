@@ -1,5 +1,6 @@
 import type { Msg, NatsConnection, Subscription } from "@nats-io/transport-node";
 import { HURRY_SUBJECT } from "@turnpike/projections/store";
+import type { Wanted } from "./read-ahead.ts";
 
 /** Lets commits accumulate between batches, unless a reader is waiting for them. */
 export class Pace implements Disposable {
@@ -20,10 +21,10 @@ export class Pace implements Disposable {
     });
   }
 
-  /** Does the work, then answers the readers that had asked before it began. */
-  async serve<Result>(work: () => Promise<Result>): Promise<Result> {
+  /** Does the work, then answers the readers that had asked before it began. The work is told what they wait for. */
+  async serve<Result>(work: (wanted: Wanted[]) => Promise<Result>): Promise<Result> {
     const served = this.#waiting.splice(0);
-    const result = await work();
+    const result = await work(served.flatMap(wantedBy));
     for (const request of served) request.respond();
     return result;
   }
@@ -40,4 +41,9 @@ export class Pace implements Disposable {
   [Symbol.dispose](): void {
     this.#subscription.unsubscribe();
   }
+}
+
+function wantedBy(request: Msg): Wanted[] {
+  const [, key, sequence] = /^([\w-]+\.(?:[\w-]+|\*)) (\d+)$/.exec(request.string()) ?? [];
+  return key ? [{ key, sequence: Number(sequence) }] : [];
 }

@@ -80,9 +80,30 @@ test("any log gives the same rows wherever it is cut into batches", async () => 
     for (let sequence = 0; sequence < head; sequence += size) {
       const commits = stored.slice(sequence, sequence + size);
       const writes = fold(await loadDrafts(sql, LIVE, commits), commits);
-      await commitBatch(sql, LIVE, { build, sequence }, { commits, bytes: 0, sequence: sequence + size }, writes);
+      const from = { build, sequence, ahead: {} };
+      await commitBatch(sql, LIVE, { from, to: { ...from, sequence: sequence + size }, bytes: 0, writes });
     }
     expect(await allRows(url)).toStrictEqual(expected);
+  }
+});
+
+test("any log gives the same rows whichever tenants and sessions are projected ahead of the others", async () => {
+  const expected = await rows();
+  const head = await log.lastSequence();
+  const session = fc.oneof(
+    oneOf("*"),
+    fc.nat(15).map((number) => `s${number}`),
+  );
+  const key = fc.tuple(oneOf("default", "other"), session).map((tokens) => tokens.join("."));
+  const wanted = fc.array(fc.record({ key, sequence: fc.nat(head) }), { minLength: 1, maxLength: 4 });
+  for (const seed of [1, 2, 3]) {
+    const url = await rig.postgres.createDatabase();
+    await using sql = openDatabase(url, { max: 1, connection: { synchronous_commit: "off" } });
+    const filler = new Filler(context, sql, LIVE, await resetSchema(sql, LIVE, log.generation));
+    for (const some of await fc.sample(wanted, { seed, numRuns: 5 })) await filler.stepAhead(some);
+    expect(filler.cursor.ahead).not.toEqual({});
+    while (await filler.step(head));
+    expect([await allRows(url), filler.cursor.ahead]).toStrictEqual([expected, {}]);
   }
 });
 

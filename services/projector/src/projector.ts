@@ -42,7 +42,7 @@ export async function startProjector(context: ServiceContext): Promise<Service> 
       cursor = undefined;
       await rest();
     }
-    await lead(context, sql, signal, (sequence) => {
+    await lead(context, sql, lock, signal, (sequence) => {
       cursor = sequence;
       if (failure.times > 0) logger.info("The projector is at work again");
       failure = { cause: "", times: 0 };

@@ -2,9 +2,10 @@ import assert from "node:assert";
 import { parseConfig } from "@turnpike/config";
 import { Commit, type Event } from "@turnpike/contracts/event";
 import { openProjections } from "@turnpike/projections";
+import { HURRY_SUBJECT, LIVE, openDatabase, readCursor, STAGING, sideSchemas } from "@turnpike/projections/store";
 import { openContext, type ServiceContext } from "@turnpike/service";
 import { startTestNats, startTestPostgres } from "@turnpike/testkit";
-import { afterAll } from "vitest";
+import { afterAll, vi } from "vitest";
 import { startProjector } from "./projector.ts";
 
 type Kind = NonNullable<Event["kind"]>;
@@ -31,8 +32,22 @@ export async function startRig() {
       assert(sequence, `Another commit of ${sessionId} came first.`);
       return sequence;
     },
-    /** Resolves once the projections hold the whole log. */
-    caughtUp: () => rig.projections.list("default", { agent: "", name: "", limit: 1, pageToken: "" }),
+    /** Resolves once the live tables hold the whole log, with the default tenant's newest session. */
+    async caughtUp() {
+      const listed = await rig.projections.list("default", { agent: "", name: "", limit: 1, pageToken: "" });
+      const { log, nats } = context.bus;
+      const head = await log.lastSequence();
+      await using sql = openDatabase(databaseUrl, { max: 1 });
+      await vi.waitUntil(
+        async () => {
+          nats.connection.publish(HURRY_SUBJECT);
+          if ((await sideSchemas(sql)).includes(STAGING)) return false;
+          return ((await readCursor(sql, LIVE, log.generation))?.sequence ?? -1) >= head;
+        },
+        { timeout: 50_000 },
+      );
+      return listed;
+    },
     /** Does the work with no projector running. */
     async paused(work: (context: ServiceContext) => Promise<unknown>) {
       await rig.projector.stop();

@@ -8,14 +8,19 @@ export interface Write {
   readonly table: Table;
   readonly rows: Rows;
   /** In place of rows: the sessions whose rows are deleted. */
-  readonly erased?: readonly Address[];
+  readonly erased?: readonly ErasedSession[];
+}
+
+export interface ErasedSession extends Address {
+  /** The bytes of its rows are to leave Postgres's files too. */
+  readonly shredded: boolean;
 }
 
 export function write<Of extends Table>(table: Of, rows: readonly RowOf<Of>[]): Write {
   return { table, rows };
 }
 
-export function deletion(table: Table, erased: readonly Address[]): Write {
+export function deletion(table: Table, erased: readonly ErasedSession[]): Write {
   return { table, rows: [], erased };
 }
 
@@ -25,10 +30,7 @@ interface Statement {
 }
 
 export function statementsOf(schema: Schema, { table, rows, erased }: Write): Statement[] {
-  if (erased) {
-    const text = `delete from ${schema}.${table.name} where tenant = $1 and session_id = $2`;
-    return erased.map(({ tenant, sessionId }) => ({ text, parameters: [tenant, sessionId] }));
-  }
+  if (erased) return erased.map((session) => deleteSession(schema, table, session));
   if (rows.length === 0) return [];
   const { key, values, rewrite } = table;
   const name = `${schema}.${table.name}`;
@@ -51,6 +53,18 @@ export function statementsOf(schema: Schema, { table, rows, erased }: Write): St
   ].join(" and ");
   const emptied = `select (select ctid from ${name} where ${isEmptied}) from (${keys.text}) as lowered (${keyNames})`;
   return [insertion, { ...keys, text: `delete from ${name} where ctid = any(array(${emptied}))` }];
+}
+
+/** For a shredded session, it also records the table or partition that held the rows, for the purge to rewrite. */
+function deleteSession(schema: Schema, { name }: Table, { tenant, sessionId, shredded }: ErasedSession): Statement {
+  const plain = `delete from ${schema}.${name} where tenant = $1 and session_id = $2`;
+  const recording = `
+    with deleted as (${plain} returning tableoid as held_by),
+    recorded as (
+      insert into ${schema}.erased_from as old select relname, 1 from pg_class where oid in (select held_by from deleted)
+      on conflict (relation) do update set erasures = old.erasures + 1)
+    update ${schema}.cursor set leftovers = 'rows' where exists (select from deleted)`;
+  return { text: shredded ? recording : plain, parameters: [tenant, sessionId] };
 }
 
 /**

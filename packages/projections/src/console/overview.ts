@@ -5,7 +5,7 @@ import { DIVISIONS, divide, figuresOf, type Line, priced, sumOf } from "../evide
 import type { PlanFacts } from "../evidence/plan-facts.ts";
 import { Pricing } from "../evidence/pricing.ts";
 import { dayOf } from "../evidence/scope.ts";
-import { LIVE, type RowOf, readCursor, reportTallies, type Sql } from "../store/index.ts";
+import { type RowOf, readCursor, reportTallies, type Sql } from "../store/index.ts";
 
 /** A report over all of a tenant's plans. */
 export async function readOverview(
@@ -15,7 +15,7 @@ export async function readOverview(
   factsOf: (plan: string) => PlanFacts,
 ): Promise<Overview> {
   const tallies = await sql<RowOf<typeof reportTallies>[]>`
-    select * from projections.report_tallies where tenant = ${tenant} and day >= ${dayOf(sinceMs)}::float8
+    select * from report_tallies where tenant = ${tenant} and day >= ${dayOf(sinceMs)}::float8
     order by ${sql.unsafe(Object.keys(reportTallies.key).join(", "))}`;
   const plans = [...Map.groupBy(tallies, ({ plan }) => plan)].map(([plan, own]) => {
     const facts = factsOf(plan);
@@ -36,7 +36,7 @@ export async function readOverview(
 }
 
 export async function readLag(sql: Sql, log: Bus["log"]): Promise<ProjectionLag> {
-  const { sequence = 0 } = (await readCursor(sql, LIVE, log.generation)) ?? {};
+  const { sequence = 0 } = (await readCursor(sql, undefined, log.generation)) ?? {};
   const commits = Math.max(0, (await log.lastSequence()) - sequence);
   // A commit that has been erased has no age.
   const oldest = commits > 0 ? await log.at(sequence + 1).catch(() => undefined) : undefined;

@@ -34,19 +34,19 @@ export async function searchSessions(
     ${request.agent === undefined ? sql`` : sql`and agent = ${columnText(request.agent)}`}`;
   const [last] = inNodes
     ? await sql<{ sequence: number }[]>`
-        select sequence::float8 from projections.sessions as s where ${candidates()}
+        select sequence::float8 from sessions as s where ${candidates()}
         order by s.sequence desc offset ${SCANNED_SESSIONS - 1} limit 1`
     : [];
 
   const isNamed = () =>
     sql`strpos(lower(s.name || ' ' || s.session_id), lower(${text.replaceAll("\0", "\uFFFD")} collate "C")) > 0`;
   const firstNode = (condition = sql``) => sql`
-    (select body from projections.nodes as n where n.tenant = s.tenant and n.session_id = s.session_id ${condition}
+    (select body from nodes as n where n.tenant = s.tenant and n.session_id = s.session_id ${condition}
      order by n.sequence, position limit 1)`;
   const matching = () => (inNodes ? firstNode(sql`and ${holds(sql, text)}`) : sql`null::bytea`);
   const rows = await sql<Row[]>`
     select sequence::float8, body, coalesce(${matching()}, ${firstNode()}) as node
-    from (select * from projections.sessions as s
+    from (select * from sessions as s
           where ${candidates()} and sequence >= ${last?.sequence ?? 0}::int8
             and (${isNamed()} or ${matching()} is not null)
           order by s.sequence desc limit ${PAGE + 1}) as s

@@ -38,7 +38,7 @@ export async function readShape(sql: Sql, address: Address): Promise<Shape> {
 export async function readNodes(sql: Sql, tenant: string, request: NodesRequest): Promise<NodePage> {
   const { session } = await findSession(sql, { tenant, sessionId: request.sessionId });
   const places = await sql<NodePlace[]>`
-    select session_id, sequence::float8, position, octet_length(body) as bytes from projections.nodes as n
+    select session_id, sequence::float8, position, octet_length(body) as bytes from nodes as n
     where tenant = ${tenant} and session_id = ${request.sessionId} and id = any(${idsOf(request)}::text[])
     order by n.sequence, position`;
   const nodes = await readNodesAt(
@@ -56,7 +56,7 @@ export function readStages(sql: Sql, tenant: string, request: NodesRequest): Pro
     and sequence <@ (
       select range_agg(int8range(earlier, later, '[]'))
       from (select id, lag(sequence) over inorder as earlier, lead(sequence) over inorder as later
-            from projections.nodes where tenant = ${tenant} and session_id = ${sessionId}
+            from nodes where tenant = ${tenant} and session_id = ${sessionId}
             window inorder as (order by sequence, position)) as n
       where id = any(${idsOf(request)}::text[]))`;
   return readTimeline(sql, tenant, { sessionId, pageToken: "" }, request.nodeIds.length > 0 ? nearby : sql`and false`);

@@ -26,7 +26,7 @@ export async function listExamples(
   const [version = 0, sequence = 0, stage = 0] = readPageToken(request.pageToken);
   const rows = await sql<Row[]>`
     select session_id, stage::float8, sequence::float8, version::float8, category, scored_group, body
-    from projections.stages as s
+    from stages as s
     where tenant = ${tenant} and plan = ${columnText(request.plan)} and scored_group <> ''
       and (version, sequence, stage) >= (${version}::int8, ${sequence}::int8, ${stage}::int8)
     order by s.version, s.sequence, s.stage limit ${PAGE_STAGES + 1}`;
@@ -40,7 +40,7 @@ export async function listExamples(
                 ${stages.map(({ evidence }) => columnText(evidence.userNodeId))}::text[])
          with ordinality as wanted (session_id, sequence, id, rank)
     left join lateral (
-      select sequence, position, octet_length(body) as bytes from projections.nodes
+      select sequence, position, octet_length(body) as bytes from nodes
       where wanted.id <> '' and tenant = ${tenant} and session_id = wanted.session_id
         and sequence <= wanted.sequence and id = wanted.id
       order by sequence desc, position desc limit 1) as node on true

@@ -27,11 +27,11 @@ export async function readReplay(
       select version::float8, category, selected_group, protected, p_thousandths >= ${thousandths} as simple,
              sum(stages) as stages, sum(input_tokens) as input_tokens, sum(output_tokens) as output_tokens,
              sum(cache_read_tokens) as cache_read_tokens, sum(cache_write_tokens) as cache_write_tokens
-      from projections.replay_tallies where ${scopeOf(sql, tenant, request)} and left_out = ''
+      from replay_tallies where ${scopeOf(sql, tenant, request)} and left_out = ''
       group by 1, 2, 3, 4, 5 order by 1, 2, 3, 4, 5`,
     sql<ReasonCount[]>`
       select selected_group as "group", left_out as reason, sum(stages) as stages
-      from projections.replay_tallies where ${scopeOf(sql, tenant, request)} and left_out > ''
+      from replay_tallies where ${scopeOf(sql, tenant, request)} and left_out > ''
       group by 1, 2 order by 1, 2`,
   ]);
   const pricing = new Pricing(facts);

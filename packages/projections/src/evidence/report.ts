@@ -15,12 +15,12 @@ interface Bucket {
 export async function readReport(sql: Sql, tenant: string, request: ReportRequest, facts: PlanFacts): Promise<Report> {
   const scope = () => scopeOf(sql, tenant, request);
   const histogram = (metric: string) => sql<Bucket[]>`
-    select bucket, sum(stages) as stages from projections.histograms
+    select bucket, sum(stages) as stages from histograms
     where ${scope()} and metric = ${metric} group by bucket order by bucket`;
   const [tallies, firstTokens, durations] = await Promise.all([
     // Costs are fractions, so they are added in a fixed order.
     sql<RowOf<typeof reportTallies>[]>`
-      select * from projections.report_tallies where ${scope()}
+      select * from report_tallies where ${scope()}
       order by ${sql.unsafe(Object.keys(reportTallies.key).join(", "))}`,
     histogram("first_token_ms"),
     histogram("duration_ms"),
@@ -82,14 +82,14 @@ async function readSuggestions(
       const [scores] = await sql<{ scored: number; passed: number }[]>`
         select coalesce(sum(stages), 0) as scored,
                coalesce(sum(stages) filter (where bucket >= ${Math.round(category.floor * 1000)}), 0) as passed
-        from projections.histograms where ${scope()} and metric = 'regular_score'`;
+        from histograms where ${scope()} and metric = 'regular_score'`;
       const record = { answered: sumOf(regular, "answered"), scored: 0, passed: 0, ...scores };
       return suggest(category, record, async () => {
         // Each query stops at its first row, where counting them all would read every stage.
         const sessions: string[] = [];
         while (sessions.length < MIN_SESSIONS) {
           const [found] = await sql<{ session_id: string }[]>`
-            select session_id from projections.stages
+            select session_id from stages
             where ${scope()} and scored_group = 'regular' and session_id <> all(${sessions}::text[]) limit 1`;
           if (!found) return false;
           sessions.push(found.session_id);

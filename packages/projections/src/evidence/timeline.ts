@@ -24,12 +24,12 @@ export async function readTimeline(
   const [fromSequence = 0, fromStage = 0] = readPageToken(request.pageToken);
   const { session } = await findSession(sql, { tenant, sessionId });
   const stages = await sql<Row[]>`
-    select stage::float8, sequence::float8, body from projections.stages as s
+    select stage::float8, sequence::float8, body from stages as s
     where tenant = ${tenant} and session_id = ${sessionId}
       and (sequence, stage) >= (${fromSequence}::int8, ${fromStage}::int8) ${only}
     order by s.sequence, s.stage limit ${PAGE_STAGES + 1}`;
   const calls = await sql<Row[]>`
-    select stage::float8, sequence::float8, body from projections.calls as c
+    select stage::float8, sequence::float8, body from calls as c
     where tenant = ${tenant} and session_id = ${sessionId} and sequence >= ${fromSequence}::int8
       and stage = any(${[0, ...stages.map(({ stage }) => stage)]}::int8[])
     order by c.sequence, position`;

@@ -2,6 +2,7 @@ import { TurnpikeError } from "@turnpike/contracts/error";
 import postgres from "postgres";
 
 export type Sql = postgres.Sql;
+export type Transaction = postgres.TransactionSql;
 
 /** Connects at the first query, and again after a loss. */
 export function openDatabase(url: string, options: postgres.Options<Record<string, never>> = {}): Sql {

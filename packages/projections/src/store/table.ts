@@ -17,6 +17,8 @@ export interface Table<Key extends Columns = Columns, Values extends Columns = C
   /** What writing a key again does: it cannot happen, the row is replaced, or the values are added to the row's. */
   readonly rewrite: "never" | "replace" | "add";
   readonly indexes?: readonly string[];
+  /** It grows with every turn, so it is divided by session, and an erasure rewrites only one part of it. */
+  readonly partitioned?: boolean;
 }
 
 export type Fields<Of extends Columns> = { -readonly [Name in keyof Of]: ColumnValues[Of[Name]] };

@@ -19,6 +19,7 @@ export const nodes = {
   key: { ...session, ...place },
   values: { id: "text", parent_id: "text", body: "bytea" },
   rewrite: "never",
+  partitioned: true,
 } as const satisfies Table;
 
 /**
@@ -34,6 +35,7 @@ export const stages = {
   },
   rewrite: "replace",
   indexes: ["(tenant, plan, version, sequence, stage) where scored_group <> ''"],
+  partitioned: true,
 } as const satisfies Table;
 
 /** `body` is a ModelCall. Stage 0 holds summaries and side calls. */
@@ -42,6 +44,7 @@ export const calls = {
   key: { ...session, ...place },
   values: { stage: "int8", body: "bytea" },
   rewrite: "never",
+  partitioned: true,
 } as const satisfies Table;
 
 /** `body` is an ApprovalRequested while it waits, and empty afterwards. */

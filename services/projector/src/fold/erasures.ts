@@ -1,16 +1,15 @@
 import type { Event } from "@turnpike/contracts/event";
 import { StageEvidence } from "@turnpike/contracts/evidence";
-import { type Address, isTombstone, type StoredCommit } from "@turnpike/log";
+import { isTombstone, type StoredCommit } from "@turnpike/log";
 import type { Schema, Sql } from "@turnpike/projections/store";
+import type { ErasedSession } from "../statements.ts";
 import { draftKey } from "./load.ts";
 import type { Stage } from "./stage.ts";
 
 /** A session whose rows go before the batch's are written. */
-export interface Erasure extends Address {
+export interface Erasure extends ErasedSession {
   /** They leave the tallies too, since a rebuild would never see them. */
   readonly stages: readonly Stage[];
-  /** It has rows, and their bytes are to leave the disk too. */
-  readonly needsScrub: boolean;
 }
 
 /** The sessions that the commits erase, and the commits that outlast that. */
@@ -27,12 +26,7 @@ export async function loadErasures(
     const rows = await sql<{ body: Uint8Array }[]>`
       select body from ${sql(schema)}.stages where tenant = ${tenant} and session_id = ${sessionId}`;
     const stages = rows.map(({ body }) => StageEvidence.decode(body) as Stage);
-    return {
-      tenant,
-      sessionId,
-      stages,
-      needsScrub: events.some(isShredding) && (await hasRows(sql, schema, { tenant, sessionId })),
-    };
+    return { tenant, sessionId, stages, shredded: events.some(isShredding) };
   });
   const kept = commits.filter(({ sequence, commit }) => sequence > (tombstones.get(draftKey(commit))?.sequence ?? 0));
   return { erasures: await Promise.all(erasures), kept };
@@ -40,9 +34,4 @@ export async function loadErasures(
 
 function isShredding({ kind }: Event): boolean {
   return kind?.$case === "sessionErased" && kind.value.shredded;
-}
-
-async function hasRows(sql: Sql, schema: Schema, { tenant, sessionId }: Address): Promise<boolean> {
-  const found = await sql`select from ${sql(schema)}.sessions where tenant = ${tenant} and session_id = ${sessionId}`;
-  return found.length > 0;
 }

@@ -2,8 +2,10 @@ import { purge } from "@turnpike/log";
 import { openProjections } from "@turnpike/projections";
 import { LIVE, NEXT, openDatabase, readCursor, resetSchema } from "@turnpike/projections/store";
 import { expect, test } from "vitest";
-import { execute } from "./database.fixture.ts";
+import { allRows, execute } from "./database.fixture.ts";
+import { Filler } from "./filler.ts";
 import { startProjector } from "./projector.ts";
+import { Purge } from "./purge.ts";
 import { event, startRig } from "./rig.fixture.ts";
 
 const rig = await startRig();
@@ -40,6 +42,8 @@ async function filesHolding(url, text) {
   return files.length;
 }
 
+const isPurged = () => rig.projections.purged({ tenant: "default" });
+
 async function build() {
   await rig.caughtUp();
   await using sql = openDatabase(databaseUrl);
@@ -58,22 +62,66 @@ test("the owner of a database needs no other right to get erased text out of its
     await using stopping = new AsyncDisposableStack();
     stopping.defer(() => Promise.all([projector.stop(), projections.close()]));
     await Promise.all([write("kept", "kept-text"), write("one", "doomed-1"), write("two", "doomed-2")]);
-    await expect.poll(projections.scrubbed, { timeout: 50_000 }).toBe(true);
+    await expect.poll(() => projections.purged({ tenant: "default" }), { timeout: 50_000 }).toBe(true);
     await execute(url, "analyze");
     expect(await filesHolding(url, "doomed-")).toBeGreaterThan(2);
 
     for (const remove of [await bury("one"), await bury("two")]) await remove();
-    await expect.poll(projections.scrubbed, { timeout: 50_000 }).toBe(true);
+    await expect.poll(() => projections.purged({ tenant: "default" }), { timeout: 50_000 }).toBe(true);
     expect(await filesHolding(url, "doomed-")).toBe(0);
     expect(await filesHolding(url, "kept-text")).toBeGreaterThan(0);
   });
 });
 
-test("retention starts no rebuild", async () => {
+/** The name of each table and partition, by the number of its file. */
+async function tableFiles() {
+  await using sql = openDatabase(databaseUrl);
+  const rows = await sql`
+    select relfilenode, relname from pg_class where relkind = 'r' and relnamespace = ${LIVE}::regnamespace`;
+  return new Map(rows.map(({ relfilenode, relname }) => [relfilenode, relname]));
+}
+
+test("an erasure rewrites only the tables and partitions that held the session, and rebuilds nothing", async () => {
+  await write("single", "single-text");
+  const [before, files] = [await build(), await tableFiles()];
+  await (await bury("single"))();
+  await expect.poll(isPurged, { timeout: 50_000 }).toBe(true);
+  const rewritten = [...(await tableFiles())].filter(([file]) => !files.has(file)).map(([, name]) => name);
+  expect(rewritten.sort()).toEqual([expect.stringMatching(/^nodes_\d+$/), "sessions"]);
+  expect([await build(), await filesHolding(databaseUrl, "single-text")]).toEqual([before, 0]);
+});
+
+test("what is written and erased while the tables are being copied is not lost, and does not stay", async () => {
+  await Promise.all([write("first", "first-text"), write("second", "second-text")]);
+  await rig.caughtUp();
+  await rig.paused(async () => {
+    await using sql = openDatabase(databaseUrl, { max: 1 });
+    const filler = new Filler(context, sql, LIVE, await readCursor(sql, LIVE, log.generation));
+    const project = async () => filler.step(await log.lastSequence());
+    const copying = new Purge(sql, databaseUrl);
+    await (await bury("first"))();
+    await project();
+    await copying.start(filler, "rows");
+    const copies = async () => (await sql`select from pg_tables where tablename like '%_copy'`).length;
+    await expect.poll(copies, { timeout: 50_000 }).toBe(2);
+
+    await (await bury("second"))();
+    await write("first", "successor-text");
+    await project();
+    const expected = await allRows(databaseUrl);
+    await expect.poll(() => copying.finish(filler).then(() => copying.isRunning), { timeout: 50_000 }).toBe(false);
+    expect(await allRows(databaseUrl)).toStrictEqual(expected);
+    expect(await filesHolding(databaseUrl, "second-text")).toBeGreaterThan(0);
+  });
+  await expect.poll(isPurged, { timeout: 50_000 }).toBe(true);
+  for (const text of ["first-text", "second-text"]) expect(await filesHolding(databaseUrl, text)).toBe(0);
+});
+
+test("retention rewrites nothing", async () => {
   await write("aged", "aged-text");
-  const before = await build();
+  const before = [await build(), await tableFiles()];
   await (await bury("aged", false))();
-  expect([await rig.projections.scrubbed(), await build()]).toEqual([true, before]);
+  expect([await isPurged(), await build(), await tableFiles()]).toEqual([true, ...before]);
 });
 
 test("a long query puts the swap off, and other reads go on meanwhile", async () => {
@@ -87,7 +135,7 @@ test("a long query puts the swap off, and other reads go on meanwhile", async ()
     await expect.poll(isSwapWaiting, { timeout: 50_000 }).toBe(true);
     expect(await build()).toBe(before);
   });
-  await expect.poll(rig.projections.scrubbed, { timeout: 50_000 }).toBe(true);
+  await expect.poll(isPurged, { timeout: 50_000 }).toBe(true);
   expect(await filesHolding(databaseUrl, "held-text")).toBe(0);
 });
 
@@ -99,6 +147,6 @@ test("a rebuild that an older release left unfinished goes with its tables", asy
     for (const schema of [LIVE, NEXT]) await sql`update ${sql(schema)}.cursor set generation = 0`;
     expect(await filesHolding(databaseUrl, "left-text")).toBe(1);
   });
-  await expect.poll(rig.projections.scrubbed, { timeout: 50_000 }).toBe(true);
+  await expect.poll(isPurged, { timeout: 50_000 }).toBe(true);
   expect(await filesHolding(databaseUrl, "left-text")).toBe(0);
 });

@@ -1,0 +1,115 @@
+import type { Address } from "@turnpike/log";
+import { hasState, openDatabase, type Sql, type StoredCursor, withBriefLocks } from "@turnpike/projections/store";
+import { faultPoint } from "@turnpike/service";
+import { moveCursor } from "./commit.ts";
+import type { Filler } from "./filler.ts";
+import { dropAbandonedSchemas } from "./lock.ts";
+import { copyRelation, type Relation, relationsToPurge, replaceWithCopy } from "./relation-copy.ts";
+
+/** Large tables are copied a tenth of the time at most, and the erasures that come meanwhile share the next copy. */
+const REST_PER_WORK = 9;
+/** No rest follows a copy that is as short as this. */
+const FREE_MS = 2000;
+const NO_PRIVILEGE = "42501";
+
+/** The copying of some tables and partitions, on a connection of its own. */
+interface Round {
+  readonly filler: Filler;
+  readonly connection: Sql;
+  readonly startedAt: number;
+  /** Those that have not been replaced yet. */
+  readonly relations: Set<Relation>;
+  /** The sessions whose rows have changed since the copying began. */
+  readonly changed: Map<string, Address>;
+  outcome?: PromiseSettledResult<void>;
+}
+
+/**
+ * Gets the bytes of erased rows out of Postgres's files. VACUUM leaves them in the pages, and VACUUM FULL keeps readers
+ * out. So each table or partition that held them is copied in the background, while projecting and reading go on, and
+ * is then replaced by its copy. That needs no special right, and does not read the log.
+ */
+export class Purge {
+  readonly #sql: Sql;
+  readonly #databaseUrl: string;
+  #round: Round | undefined;
+  #restUntil = 0;
+
+  constructor(sql: Sql, databaseUrl: string) {
+    this.#sql = sql;
+    this.#databaseUrl = databaseUrl;
+  }
+
+  get isRunning(): boolean {
+    return this.#round !== undefined;
+  }
+
+  /** Begins whatever the cursor says is left to do, unless a round is under way or has just ended. */
+  async start(filler: Filler, leftovers: StoredCursor["leftovers"]): Promise<void> {
+    const sql = this.#sql;
+    const { schema, cursor } = filler;
+    if (this.#round || leftovers === "none") return;
+    if (leftovers === "wal") {
+      if (cursor.sequence > 0) await dropOldWal(sql);
+      await sql`update ${sql(schema)}.cursor set leftovers = 'none' where leftovers = 'wal'`;
+      return;
+    }
+    if (performance.now() < this.#restUntil) return;
+    await dropAbandonedSchemas(sql);
+    const relations = await relationsToPurge(sql, schema);
+    if (relations.length === 0) return;
+    const connection = openDatabase(this.#databaseUrl, { max: 1 });
+    const changed = new Map<string, Address>();
+    const round: Round = { filler, connection, startedAt: performance.now(), relations: new Set(relations), changed };
+    filler.changedSessions = changed;
+    this.#round = round;
+    const copyAll = async () => {
+      for (const relation of relations) await copyRelation(connection, schema, relation);
+    };
+    void Promise.allSettled([copyAll()]).then(([outcome]) => {
+      round.outcome = outcome;
+    });
+  }
+
+  /** Swaps the copies in once they are made. If a long query is in the way, the next call tries again. */
+  async finish(filler: Filler): Promise<void> {
+    const round = this.#round;
+    // Another filler may have changed rows that this round does not know of.
+    if (round && round.filler !== filler) return this.cancel();
+    if (!round?.outcome) return;
+    if (round.outcome.status === "rejected") throw round.outcome.reason;
+    const { schema, cursor } = filler;
+    for (const relation of round.relations) {
+      const replaced = await withBriefLocks(this.#sql, async (transaction) => {
+        await moveCursor(transaction, schema, cursor, cursor);
+        await replaceWithCopy(transaction, schema, relation, [...round.changed.values()]);
+        return true;
+      });
+      if (!replaced) return;
+      round.relations.delete(relation);
+      faultPoint("projector.mid-purge");
+    }
+    const now = performance.now();
+    this.#restUntil = now + REST_PER_WORK * (now - round.startedAt - FREE_MS);
+    await this.cancel();
+  }
+
+  /** Ends the round. What it has not replaced stays listed in `erased_from`, so a later round does it. */
+  async cancel(): Promise<void> {
+    const round = this.#round;
+    if (!round) return;
+    this.#round = undefined;
+    round.filler.changedSessions = undefined;
+    await round.connection.end({ timeout: 0 });
+  }
+}
+
+/** A server that recycles its segments would only rename them, so it is spared the checkpoint. */
+async function dropOldWal(sql: Sql): Promise<void> {
+  try {
+    const switched = await sql`select pg_switch_wal() where not current_setting('wal_recycle')::bool`;
+    if (switched.length > 0) await sql`checkpoint`;
+  } catch (error) {
+    if (!hasState(error, NO_PRIVILEGE)) throw error;
+  }
+}
