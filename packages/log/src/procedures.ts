@@ -1,4 +1,5 @@
 import type { Msg } from "@nats-io/transport-node";
+import { backoffDelayMs } from "@turnpike/concurrency";
 import { type Codec, encode } from "@turnpike/contracts/codec";
 import { describeError, type ErrorKind, TurnpikeError } from "@turnpike/contracts/error";
 import { ProcedureReply } from "@turnpike/contracts/work";
@@ -21,7 +22,8 @@ export interface CallOptions {
   readonly patienceMs?: number;
 }
 
-const RETRY_MS = 100;
+/** For asking again while no replica of the service is running. */
+const BACKOFF = { maxDelayMs: 500 };
 /** For a reply's frame, or a request's trace header. */
 const ENVELOPE_BYTES = 128;
 const STILL_WORKING = encode(ProcedureReply, { outcome: undefined });
@@ -49,6 +51,7 @@ export class Procedures {
     const giveUpAt = performance.now() + patienceMs;
     const { promise, resolve, reject } = Promise.withResolvers<Uint8Array>();
     let timer: NodeJS.Timeout | undefined;
+    let retries = 0;
     const askAfter = (delayMs: number) => {
       clearTimeout(timer);
       timer = setTimeout(ask, delayMs);
@@ -62,7 +65,7 @@ export class Procedures {
       askAfter(leaseMs);
     };
     const reply = wire.listen((message) => {
-      if (isUnanswered(message)) return askAfter(RETRY_MS);
+      if (isUnanswered(message)) return askAfter(backoffDelayMs(retries++, BACKOFF));
       const { outcome } = ProcedureReply.decode(message.data);
       if (!outcome) return askAfter(leaseMs);
       if (outcome.$case === "response") return resolve(outcome.value);

@@ -2,16 +2,31 @@ import { once } from "node:events";
 import { createInbox, type Msg, nanos, type Subscription } from "@nats-io/transport-node";
 import type { Nats } from "./streams.ts";
 
-/** A paused process keeps receiving items through its open pull, so pulls must be short. */
-const EXPIRES_MS = 1000;
-const SHORTEST_MS = 100;
-/** A pull that a server restart or an election has lost gets no answer at all. */
-const LOST_MS = EXPIRES_MS + 500;
-const EXPIRED = 408;
+export interface PullRequest {
+  /** The most messages to take. */
+  readonly batch: number;
+  readonly maxBytes?: number | undefined;
+  /** About how long the server may hold the pull open, in whole seconds. With zero it sends only what it has now. */
+  readonly waitMs: number;
+  /** Ends the pull once it has some messages and no more are stored, instead of waiting to fill the batch. */
+  readonly endsEarly?: boolean;
+}
+
+/** A pull ends well if its batch is full, its time or bytes are used up, or no more messages are stored. */
+export type PullFailure = { readonly kind: "refused"; readonly reason: string } | { readonly kind: "unanswered" };
+
+const SECOND_MS = 1000;
+const SHORTEST_WAIT_MS = 100;
+/** A pull that a server restart or an election has lost gets no answer at all. It is given up this long after its end. */
+const GRACE_MS = 500;
+/** The same, for a pull that does not wait. A consumer's first pull may have to load a large block from the disk. */
+const ANSWER_TIMEOUT_MS = 3000;
+const CLOSE_TIMEOUT_MS = 1500;
+const [NO_MESSAGES, EXPIRED] = [404, 408];
 
 /**
  * Asks a consumer for messages, one pull after another on one subscription. The client's `fetch` sets up a
- * subscription, heartbeats and iterators for each pull, which was most of what an idle service cost.
+ * subscription, heartbeats and iterators for each pull, which costs an idle service more than all its other work.
  */
 export class Puller {
   readonly #nats: Nats;
@@ -19,7 +34,7 @@ export class Puller {
   readonly #inbox = createInbox();
   readonly #subscription: Subscription;
   #pulls = 0;
-  #open: { readonly reply: string; left: number; end(refusal?: string): void } | undefined;
+  #open: { readonly reply: string; left: number; end(failure?: PullFailure): void } | undefined;
 
   constructor(nats: Nats, stream: string, consumer: string, onMessage: (message: Msg) => void) {
     this.#nats = nats;
@@ -27,48 +42,67 @@ export class Puller {
     this.#subscription = nats.connection.subscribe(`${this.#inbox}.*`, {
       callback: (error, message) => {
         const open = this.#open;
-        if (error) open?.end(error.message);
+        if (error) open?.end({ kind: "refused", reason: error.message });
         else if (message.reply) {
           onMessage(message);
           if (open && --open.left === 0) open.end();
-        } else if (message.subject === open?.reply) {
-          open.end(message.headers?.code === EXPIRED ? undefined : message.headers?.status);
-        }
+        } else if (message.subject === open?.reply) open.end(failureOf(message));
       },
     });
   }
 
-  /** Resolves when `batch` messages have come or the pull is over, with the server's reason if it refused. */
-  pull(batch: number): Promise<string | undefined> {
+  /** Resolves when the pull is over. The messages go to the listener as they arrive. */
+  pull({ batch, maxBytes, waitMs, endsEarly }: PullRequest): Promise<PullFailure | undefined> {
     const { connection, wire } = this.#nats;
     const reply = `${this.#inbox}.${this.#pulls++}`;
     return new Promise((resolve) => {
-      const end = (refusal?: string) => {
-        clearTimeout(lost);
-        this.#open = undefined;
-        resolve(refusal);
+      const end = (failure?: PullFailure) => {
+        clearTimeout(timer);
+        if (this.#open?.reply === reply) this.#open = undefined;
+        resolve(failure);
       };
-      const lost = setTimeout(end, LOST_MS);
+      const timer = setTimeout(end, waitMs ? waitMs + GRACE_MS : ANSWER_TIMEOUT_MS, { kind: "unanswered" });
       this.#open = { reply, left: batch, end };
       // All pulls end on the clock's second, so that an idle server and its clients wake once for them.
-      const expiresMs = EXPIRES_MS + SHORTEST_MS - ((Date.now() + SHORTEST_MS) % EXPIRES_MS);
-      const body = JSON.stringify({ batch, expires: nanos(expiresMs) });
+      const expiresMs = waitMs && waitMs + SHORTEST_WAIT_MS - ((Date.now() + SHORTEST_WAIT_MS) % SECOND_MS);
+      const body = JSON.stringify({ batch, max_bytes: maxBytes, expires: nanos(expiresMs), no_wait: endsEarly });
       wire.soon(() => connection.publish(this.#subject, body, { reply }));
     });
   }
 
-  /** Messages that were already on their way still arrive before this resolves. */
-  async close(): Promise<void> {
+  /** Stops listening. Messages that were already on their way still arrive before this resolves. */
+  async drain(): Promise<void> {
     const drained = this.#subscription.drain().catch(() => {});
     // A server that is gone confirms nothing.
-    await Promise.race([drained, once(AbortSignal.timeout(LOST_MS), "abort")]);
+    await Promise.race([drained, once(AbortSignal.timeout(CLOSE_TIMEOUT_MS), "abort")]);
+    this.#open?.end();
+  }
+
+  /** Stops listening at once. Messages that are on their way are dropped. */
+  close(): void {
+    this.#subscription.unsubscribe();
     this.#open?.end();
   }
 }
 
-/** The reply subject says which delivery of which message this is. Its longer form has a domain and an account too. */
-export function deliveryOf({ reply = "" }: Msg): { count: number; sequence: number } {
+function failureOf({ headers }: Msg): PullFailure | undefined {
+  const { code, status = "" } = headers ?? {};
+  const hasEndedWell = code === NO_MESSAGES || code === EXPIRED || status.includes("Exceeds MaxBytes");
+  return hasEndedWell ? undefined : { kind: "refused", reason: status };
+}
+
+export interface DeliveryInfo {
+  /** 1 the first time that this message is handed out. */
+  readonly count: number;
+  /** The message's sequence in its stream. */
+  readonly sequence: number;
+  /** How many deliveries its consumer has made, including this one. */
+  readonly consumerSequence: number;
+}
+
+/** Reads `$JS.ACK.[<domain>.<account>.]<stream>.<consumer>.<count>.<sequence>.<consumer sequence>.<time>.<pending>`. */
+export function deliveryOf({ reply = "" }: Msg): DeliveryInfo {
   const tokens = reply.split(".");
   const at = tokens.length === 9 ? 4 : 6;
-  return { count: Number(tokens[at]), sequence: Number(tokens[at + 1]) };
+  return { count: Number(tokens[at]), sequence: Number(tokens[at + 1]), consumerSequence: Number(tokens[at + 2]) };
 }

@@ -1,5 +1,6 @@
 import { AckPolicy, RetentionPolicy } from "@nats-io/jetstream";
 import { nanos } from "@nats-io/transport-node";
+import { backoffDelayMs } from "@turnpike/concurrency";
 import { type Codec, encode } from "@turnpike/contracts/codec";
 import { describeError, TurnpikeError } from "@turnpike/contracts/error";
 import { type Address, addressKey, addressOf } from "./address.ts";
@@ -8,16 +9,11 @@ import { onceSettled } from "./outage.ts";
 import { shred } from "./shred.ts";
 import { ensureStream, hasCode, type Nats } from "./streams.ts";
 import { carrying, type Span, traced, within } from "./tracer.ts";
-import { type Delivery, Worker, type WorkOptions } from "./worker.ts";
+import { type Delivery, type Item, Worker, type WorkOptions } from "./worker.ts";
 
 const CONSUMER_DIFFERS = 10148;
-const RETRY_MS = 1000;
-
-/** An item in a queue. Reading it is apart from having it, because a damaged one must still be dealt with. */
-export interface Item<Value> {
-  readonly sequence: number;
-  read(): Promise<Value>;
-}
+/** For an item whose task has failed. */
+const REDELIVERY = { initialDelayMs: 1000, maxDelayMs: 5000 };
 
 /** The items that are not yet acked, whoever holds them. */
 export interface Depth {
@@ -132,7 +128,7 @@ export class Queue<Value> {
       } catch (error) {
         onError(error);
         if (isDamage(error)) delivery.ack();
-        else delivery.release(RETRY_MS);
+        else delivery.release(backoffDelayMs(delivery.count - 1, REDELIVERY));
       }
     };
     return this.work({ room, onDelivery, onError });

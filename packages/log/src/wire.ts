@@ -5,7 +5,6 @@ import {
   headers,
   type Msg,
   type MsgHdrs,
-  MsgHdrsImpl,
   type NatsConnection,
   NoRespondersError,
   TimeoutError,
@@ -106,7 +105,7 @@ export class Wire {
     if (error?.err_code === JetStreamApiCodes.NoMessageFound) return undefined;
     if (error) throw new JetStreamApiError(error);
     const { subject, seq, data = "", hdrs } = message;
-    const fields = hdrs ? MsgHdrsImpl.decode(Buffer.from(hdrs, "base64")) : undefined;
+    const fields = hdrs ? parseHeaders(Buffer.from(hdrs, "base64").toString()) : undefined;
     return { subject, sequence: seq, data: Buffer.from(data, "base64"), headers: fields };
   }
 
@@ -138,6 +137,16 @@ export class Wire {
       onTimeout();
     }
   }
+}
+
+/** The first line names the protocol, and each later one is `Name: value`. */
+function parseHeaders(text: string): MsgHdrs {
+  const fields = headers();
+  for (const line of text.split("\r\n").slice(1)) {
+    const colon = line.indexOf(":");
+    if (colon > 0) fields.append(line.slice(0, colon), line.slice(colon + 1).trim());
+  }
+  return fields;
 }
 
 /** The server's own reply when nobody is subscribed. */

@@ -1,13 +1,20 @@
-import { setTimeout as sleep } from "node:timers/promises";
 import type { StreamState } from "@nats-io/jetstream";
 import { type Msg, nanos } from "@nats-io/transport-node";
+import { Backoff } from "@turnpike/concurrency";
 import { type Address, addressOf } from "./address.ts";
+import type { Blobs, Carrier } from "./blobs.ts";
 import { InFlight } from "./in-flight.ts";
 import { deliveryOf, Puller } from "./puller.ts";
-import type { Item, Queue } from "./queue.ts";
+import type { Nats } from "./streams.ts";
 import { parentOf, type Span } from "./tracer.ts";
 
-/** An item that this replica holds. Heartbeats keep it until one of the three ends is called. */
+/** An item in a queue. Reading is a separate step, so that a worker can still ack an item that is damaged. */
+export interface Item<Value> {
+  readonly sequence: number;
+  read(): Promise<Value>;
+}
+
+/** An item that this replica holds. Heartbeats keep its lease until `ack`, `release` or `abandon` is called. */
 export interface Delivery<Value> extends Item<Value> {
   readonly address: Address;
   /** 1 the first time that the item is handed out. */
@@ -32,12 +39,22 @@ export interface WorkOptions<Value> {
   onError(error: unknown): void;
 }
 
-const RETRY_MS = 200;
+/** What a worker needs of its queue. */
+interface Source<Value> {
+  readonly name: string;
+  readonly nats: Nats;
+  readonly blobs: Blobs;
+  read(address: Address, message: Carrier): Promise<Value>;
+  startSpan(operation: "process", address: Address, parent?: string): Span | undefined;
+}
+
+/** A paused process keeps receiving items through its open pull, so pulls must be short. */
+const PULL_WAIT_MS = 1000;
 const [ACK, NAK, WORKING] = ["+ACK", "-NAK", "+WPI"].map((word) => Buffer.from(word));
 
 /** Pulls a queue's items and keeps their leases. */
 export class Worker<Value> {
-  readonly #queue: Queue<Value>;
+  readonly #queue: Source<Value>;
   readonly #options: WorkOptions<Value>;
   /** By the count of deliveries to this worker. */
   readonly #held = new InFlight<number, { message: Msg; arrived: number; span: Span | undefined }>();
@@ -48,12 +65,12 @@ export class Worker<Value> {
   #heartbeats: NodeJS.Timeout | undefined;
   #lingering: { send(): void; timer: NodeJS.Timeout } | undefined;
   #onEnd: (() => void) | undefined;
-  #stopping = false;
+  readonly #stopping = new AbortController();
   #room: number;
   #newest: number;
   #unbrokenFrom: number;
 
-  constructor(queue: Queue<Value>, consumer: string, stream: StreamState, options: WorkOptions<Value>) {
+  constructor(queue: Source<Value>, consumer: string, stream: StreamState, options: WorkOptions<Value>) {
     this.#queue = queue;
     this.#options = options;
     this.#room = options.room;
@@ -71,10 +88,10 @@ export class Worker<Value> {
 
   /** Takes no more items, gives those in hand `graceMs` to end, and hands the rest to other replicas. */
   async stop(graceMs: number): Promise<void> {
-    this.#stopping = true;
+    this.#stopping.abort();
     this.#stopLingering();
     this.#onEnd?.();
-    await this.#puller.close();
+    await this.#puller.drain();
     await this.#pulling;
     await new Promise<void>((resolve) => {
       const timer = setTimeout(resolve, graceMs);
@@ -90,7 +107,9 @@ export class Worker<Value> {
   }
 
   async #keepPulling(): Promise<void> {
-    while (!this.#stopping && !this.#queue.nats.connection.isClosed()) {
+    const { signal } = this.#stopping;
+    const backoff = new Backoff();
+    while (!signal.aborted && !this.#queue.nats.connection.isClosed()) {
       const room = this.#room - this.#held.size;
       if (room <= 0) {
         await new Promise<void>((resolve) => {
@@ -98,10 +117,11 @@ export class Worker<Value> {
         });
         continue;
       }
-      const refusal = await this.#puller.pull(room);
-      if (refusal === undefined) continue;
-      this.#options.onError(new Error(`NATS refused a pull of ${this.#queue.name}: ${refusal}`));
-      await sleep(RETRY_MS);
+      const failure = await this.#puller.pull({ batch: room, waitMs: PULL_WAIT_MS });
+      if (failure?.kind === "refused") {
+        this.#options.onError(new Error(`NATS refused a pull of ${this.#queue.name}: ${failure.reason}`));
+        await backoff.wait(signal);
+      } else backoff.reset();
     }
   }
 
@@ -145,7 +165,7 @@ export class Worker<Value> {
     };
     // NATS replaces the file of a queue that becomes empty, and a caller's next message would wait behind that.
     // So the last ack is kept back for a moment, or until another item has come.
-    if (this.#held.size > 0 || this.#lingering || this.#stopping) send();
+    if (this.#held.size > 0 || this.#lingering || this.#stopping.signal.aborted) send();
     else this.#lingering = { send, timer: setTimeout(() => this.#stopLingering(), nats.leaseMs / 16) };
   }
 
