@@ -3,8 +3,8 @@ import type { ToolJob } from "@turnpike/contracts/work";
 import type { Address, Bus } from "@turnpike/log";
 
 /**
- * Whether the log has the call's request and no result after it. The nudge that cancels a call reaches only an
- * executor that already holds it, so one that was stopped in the queue shows only here. It is mostly one read.
+ * Whether the log has the call's request and no result after it. A cancellation is sent only to executors that are
+ * running the call, so this is how a call that was stopped before its start is noticed. It usually takes one read.
  */
 export async function isAwaited(bus: Bus, address: Address, { call, deadlineMs }: ToolJob): Promise<boolean> {
   const callId = call?.id ?? "";

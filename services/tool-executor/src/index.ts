@@ -1,4 +1,4 @@
-import { setTimeout as sleep } from "node:timers/promises";
+import { retry } from "@turnpike/concurrency";
 import type { ToolJob } from "@turnpike/contracts/work";
 import { type Delivery, InFlight, tellSession } from "@turnpike/log";
 import { DRAIN_MS, ERASE_TOOL_DATA, faultPoint, type Service, type ServiceContext } from "@turnpike/service";
@@ -13,7 +13,6 @@ import { Toolbox } from "./toolbox.ts";
 type Work = Pick<Call, "result" | "cancel">;
 
 const CALLS_AT_ONCE = 1000;
-const RETRY_MS = 250;
 
 /** Runs the calls in TOOLS, and puts each result in its session's inbox. */
 export async function startToolExecutor(context: ServiceContext): Promise<Service> {
@@ -43,16 +42,11 @@ export async function startToolExecutor(context: ServiceContext): Promise<Servic
     const result = await tracedResult(bus, job, call);
     if (!result) return false;
     const input = { $case: "toolOutcome", value: { epoch, result } } as const;
-    // The result cannot be had again, so it is kept for as long as the turn waits.
-    for (;;) {
-      try {
-        await tellSession(bus, address, input);
-        break;
-      } catch (error) {
-        if (Date.now() >= deadlineMs || bus.nats.connection.isClosed()) throw error;
-        await sleep(RETRY_MS);
-      }
-    }
+    // The call may not run again, so its result is offered for as long as the turn waits for it.
+    await retry(() => tellSession(bus, address, input), {
+      timeoutMs: deadlineMs - Date.now(),
+      shouldRetry: () => !bus.nats.connection.isClosed(),
+    });
     faultPoint("tool-executor.before-ack");
     return true;
   }

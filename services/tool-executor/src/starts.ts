@@ -1,7 +1,8 @@
 import { setTimeout as sleep } from "node:timers/promises";
+import { type Lazy, lazy } from "@turnpike/concurrency";
 import { MAX_TOOL_TIMEOUT_MS } from "@turnpike/config";
 import { type ToolJob, ToolStart } from "@turnpike/contracts/work";
-import { type Bus, type Delivery, isConflict } from "@turnpike/log";
+import { type Bus, compareAndSet, type Delivery, isConflict, keyValueEntry } from "@turnpike/log";
 
 /** No job runs past its deadline, so its record may go after that. */
 const KEEP_MS = MAX_TOOL_TIMEOUT_MS + 3600_000;
@@ -23,49 +24,50 @@ export type Refusal =
   | "superseded";
 
 /**
- * The record of which calls may have started: what makes a call run at most once.
+ * Records which calls may have started, so that a call with side effects runs at most once.
  *
- * A permit holds for a short time after its holder's last conditional write. Whoever takes a call over writes too,
- * and waits that long before it speaks. So a holder that was paused finds out before it starts anything.
+ * A permit is valid for a short time after its holder's last conditional write. An executor that takes a call over
+ * writes too, and waits that long before it reports the call as interrupted. So a holder that was paused has to renew
+ * its permit before it starts the call, and the renewal fails.
  */
 export class Starts {
-  readonly #bus: Bus;
+  readonly #bucket: Lazy<Awaited<ReturnType<Bus["keyValue"]>>>;
   readonly #validMs: number;
-  #bucket: Awaited<ReturnType<Bus["keyValue"]>> | undefined;
 
   constructor(bus: Bus) {
-    this.#bus = bus;
+    this.#bucket = lazy(() => bus.keyValue("TOOL_STARTS", KEEP_MS));
     this.#validMs = bus.nats.leaseMs / 2;
   }
 
   async record(key: string, { sequence, count }: Delivery<ToolJob>): Promise<Permit | Refusal> {
-    this.#bucket ??= await this.#bus.keyValue("TOOL_STARTS", KEEP_MS);
-    const bucket = this.#bucket;
-    const mine = ToolStart.encode({ item: sequence, delivery: count }).finish();
-    let [revision, writtenAt] = [0, 0];
-    const write = async () => {
-      const sentAt = performance.now();
-      try {
-        revision = await bucket.put(key, mine, { previousSeq: revision });
-      } catch (error) {
-        if (isConflict(error)) return false;
-        throw error;
-      }
-      writtenAt = sentAt;
-      return true;
+    const entry = keyValueEntry(await this.#bucket(), key, ToolStart);
+    const mine = { item: sequence, delivery: count };
+    let sentAt = 0;
+    const claim = (other: ToolStart | undefined) => {
+      sentAt = performance.now();
+      return !other || (other.item === sequence && other.delivery <= count) ? mine : undefined;
     };
-    if (await write()) return { isValid: () => performance.now() - writtenAt < this.#validMs, renew: write };
-
-    do {
-      // This read may be stale, and the write then fails.
-      const entry = await bucket.get(key);
-      const other = entry && ToolStart.decode(entry.value);
-      if (!other) throw new Error(`The start of ${key} is recorded, and cannot be read yet.`);
-      if (other.item !== sequence) return "duplicate";
-      if (other.delivery > count) return "superseded";
-      revision = entry.revision;
-    } while (!(await write()));
+    // Nearly every call has no record yet, and assuming so saves a read.
+    const { previous, written, revision } = await compareAndSet(entry, claim, { value: undefined, revision: 0 });
+    if (!previous) return this.#permit(revision, sentAt, (last) => entry.write(mine, last));
+    if (!written) return previous.item === sequence ? "superseded" : "duplicate";
     await sleep(this.#validMs);
     return "interrupted";
+  }
+
+  /** A permit counts from the moment when its write was sent, since the reply may have been slow. */
+  #permit(revision: number, sentAt: number, rewrite: (revision: number) => Promise<number | undefined>): Permit {
+    let last = { revision, sentAt };
+    return {
+      isValid: () => performance.now() - last.sentAt < this.#validMs,
+      async renew() {
+        const sentAt = performance.now();
+        const revision = await rewrite(last.revision).catch((error: unknown) => {
+          if (!isConflict(error)) throw error;
+        });
+        if (revision) last = { revision, sentAt };
+        return Boolean(revision);
+      },
+    };
   }
 }

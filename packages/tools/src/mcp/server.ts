@@ -1,5 +1,6 @@
 import type { Tool as ListedTool } from "@modelcontextprotocol/client";
 import { AjvJsonSchemaValidator } from "@modelcontextprotocol/client/validators/ajv";
+import { backoffDelayMs, lazy } from "@turnpike/concurrency";
 import { type McpServer, matchesTool } from "@turnpike/config";
 import { describeError } from "@turnpike/contracts/error";
 import { type Address, addressKey } from "@turnpike/log";
@@ -9,8 +10,8 @@ import { ConnectionLost } from "./connection.ts";
 import { outputOf } from "./content.ts";
 import { Pool } from "./pool.ts";
 
-/** The pause between tries to list the tools of a server that is down doubles, up to this. */
-const MAX_PAUSE_MS = 60_000;
+/** For the tries to list the tools of a server that is down. */
+const RELIST_BACKOFF = { initialDelayMs: 1000, maxDelayMs: 60_000 };
 
 /** One configured MCP server, as tools. */
 export class Server {
@@ -21,8 +22,9 @@ export class Server {
   readonly #lister: string;
   readonly #tools = new WeakMap<ListedTool, Tool>();
   #listed: readonly ListedTool[] | undefined;
-  #firstListing: Promise<void> | undefined;
+  readonly #firstListing = lazy(() => this.#relist());
   #triedAt = 0;
+  #failures = 0;
   #pauseMs = 0;
 
   constructor(name: string, settings: McpServer, tenant: string, onProblem: (problem: string) => void) {
@@ -37,8 +39,7 @@ export class Server {
    * gone down keeps its tools, so that prompts stay the same.
    */
   async list(): Promise<Tool[] | undefined> {
-    this.#firstListing ??= this.#relist();
-    await this.#firstListing;
+    await this.#firstListing();
     const connection = this.#pool.opened(this.#lister);
     if (connection) this.#listed = connection.tools;
     else if (performance.now() - this.#triedAt > this.#pauseMs) void this.#relist();
@@ -61,10 +62,10 @@ export class Server {
     this.#triedAt = performance.now();
     try {
       this.#listed = await this.#pool.use(this.#lister, async ({ tools }) => tools);
-      this.#pauseMs = 0;
+      this.#failures = this.#pauseMs = 0;
     } catch {
       // The pool has reported it.
-      this.#pauseMs = Math.min(2 * this.#pauseMs || 1000, MAX_PAUSE_MS);
+      this.#pauseMs = backoffDelayMs(this.#failures++, RELIST_BACKOFF);
     }
   }
 

@@ -1,6 +1,15 @@
 import type { ToolErasure } from "@turnpike/contracts/erasure";
 import { type Memory, MemoryEvent } from "@turnpike/contracts/memory";
-import { addressKey, type Bus, checkFormat, ensureStream, FORMAT, isConflict, shred } from "@turnpike/log";
+import {
+  addressKey,
+  type Bus,
+  checkFormat,
+  compareAndSet,
+  ensureStream,
+  FORMAT,
+  shred,
+  type VersionedStore,
+} from "@turnpike/log";
 import { LRUCache } from "lru-cache";
 
 const STREAM = "MEMORY";
@@ -57,18 +66,14 @@ export class MemoryStore {
 
   /** Appends the event that `decide` gives, if any. It decides again when another session wrote first. */
   async change(decide: (memories: Memories) => MemoryEvent["kind"]): Promise<void> {
-    for (;;) {
-      const { memories, head } = await this.#load();
-      const kind = decide(memories);
-      if (!kind) return;
-      const event = MemoryEvent.encode({ format: FORMAT, kind }).finish();
-      try {
-        await this.#bus.nats.client.publish(this.#subject, event, { expect: { lastSubjectSequence: head } });
-        return;
-      } catch (error) {
-        if (!isConflict(error)) throw error;
-      }
-    }
+    const store: VersionedStore<Memories, MemoryEvent["kind"]> = {
+      read: () => this.#load().then(({ memories, head }) => ({ value: memories, revision: head })),
+      write: (kind, lastSubjectSequence) => {
+        const event = MemoryEvent.encode({ format: FORMAT, kind }).finish();
+        return this.#bus.nats.wire.store(this.#subject, event, { expect: { lastSubjectSequence } });
+      },
+    };
+    await compareAndSet(store, decide);
   }
 
   async #load(): Promise<Fold> {
