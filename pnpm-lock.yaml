@@ -935,6 +935,9 @@ importers:
       '@modelcontextprotocol/client':
         specifier: 2.6.0
         version: 2.6.0
+      '@turnpike/concurrency':
+        specifier: workspace:*
+        version: link:../concurrency
       '@turnpike/config':
         specifier: workspace:*
         version: link:../config
@@ -1157,6 +1160,9 @@ importers:
       '@agentclientprotocol/sdk':
         specifier: 2.14.0
         version: 2.14.0(@modelcontextprotocol/server@2.6.0)(zod@4.6.7)
+      '@turnpike/concurrency':
+        specifier: workspace:*
+        version: link:../../packages/concurrency
       '@turnpike/config':
         specifier: workspace:*
         version: link:../../packages/config
@@ -1220,6 +1226,10 @@ importers:
       '@turnpike/tools':
         specifier: workspace:*
         version: link:../../packages/tools
+    devDependencies:
+      '@turnpike/testkit':
+        specifier: workspace:*
+        version: link:../../packages/testkit
 
   tests:
     dependencies:

@@ -42,6 +42,13 @@ test("a wait that ends in time leaves no timer and no empty commit", async () =>
   expect((await commitsOf(turn.sessionId)).filter(({ commit }) => commit.events.length === 0)).toEqual([]);
 });
 
+test("erasing a session that waits leaves no timer", async () => {
+  const { sessionId } = await startWaiting(600_000);
+  await timersLeft(1);
+  await stack.sessions.erase({ sessionId });
+  await timersLeft(0);
+});
+
 test("a deadline survives kill -9", async () => {
   const turn = await startWaiting(3000);
   await up.kill();
