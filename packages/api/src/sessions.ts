@@ -114,8 +114,8 @@ export function sessionHandlers(ingress: ApiContext): Handlers<typeof SessionSer
       if (!feedback || !(feedback.score >= 0 && feedback.score <= 1)) throw invalid("A score is a number from 0 to 1.");
       requireRole(call.caller, "user");
       const address = { tenant: call.caller.tenant, sessionId };
-      const state = (await context.bus.log.head(address))?.commit.gateway;
-      if (state) return (await gateway.open()).giveFeedback(address, feedback, state.lastStage);
+      const kind = await context.bus.log.kindOf(address);
+      if (kind === "gateway") return (await gateway.open()).giveFeedback(address, feedback);
       return perform(await writable({ sessionId }, call), { $case: "feedback", value: feedback }, call);
     },
 

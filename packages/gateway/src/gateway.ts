@@ -1,16 +1,17 @@
+import { Status } from "@turnpike/contracts/event";
 import type { Feedback } from "@turnpike/contracts/inbound";
-import type { Outcome } from "@turnpike/contracts/session_service";
+import { Outcome } from "@turnpike/contracts/session_service";
 import type { ModelExchange } from "@turnpike/http";
 import type { Address } from "@turnpike/log";
-import type { Models } from "@turnpike/models";
 import type { Plans } from "@turnpike/plans";
 import { readPrompt } from "@turnpike/protocols";
-import type { ServiceContext } from "@turnpike/service";
+import { invalid, type ServiceContext } from "@turnpike/service";
 import { openModels } from "@turnpike/service/models";
-import { giveFeedback } from "./feedback.ts";
-import { Journals } from "./journals.ts";
+import { rateStage } from "@turnpike/session/stage";
+import { Backlog } from "./backlog.ts";
 import { getModel, listModels } from "./model-list.ts";
 import { serve } from "./serve.ts";
+import { GatewaySessions } from "./sessions.ts";
 import { countPrompt } from "./size.ts";
 
 /** Routes and records the requests of callers that own their loop and their history. */
@@ -19,29 +20,34 @@ export interface Gateway {
   countTokens(exchange: ModelExchange): number;
   listModels(): object;
   getModel(id: string): Promise<object>;
-  giveFeedback(address: Address, feedback: Feedback, lastStage: number): Promise<Outcome>;
+  /** Records a person's rating, which the session's next decision then reads. */
+  giveFeedback(address: Address, feedback: Feedback): Promise<Outcome>;
   close(): Promise<void>;
 }
 
-/** What the gateway's requests share. */
-export interface GatewayContext extends ServiceContext {
-  readonly plans: Plans;
-  readonly models: Models;
-  readonly journals: Journals;
-}
-
 export async function openGateway(service: ServiceContext, plans: Plans): Promise<Gateway> {
-  const context = { ...service, plans, models: await openModels(service), journals: new Journals(service) };
+  const { bus, logger } = service;
+  const models = await openModels(service);
+  const onError = (err: unknown) => logger.error({ err }, "Cannot read or write a gateway session's evidence.");
+  const backlog = new Backlog(onError);
+  const sessions = new GatewaySessions(bus, backlog, onError);
+  const stopListening = bus.live.onNudge("gateways", (erased) => sessions.forget(erased));
+  const context = { ...service, plans, models, sessions, backlog };
   return {
     serve: (exchange) => serve(context, exchange),
     countTokens: ({ protocol, body }) => countPrompt(readPrompt(protocol, body)),
     listModels: () => listModels(context),
     getModel: (id) => getModel(context, id),
-    giveFeedback: (address, feedback, lastStage) =>
-      giveFeedback(context.journals.of(address), address, feedback, lastStage),
+    async giveFeedback(address, feedback) {
+      const rating = rateStage(feedback, (await sessions.load(address)).lastStage);
+      if ("code" in rating) throw invalid(rating.message, rating.code);
+      await sessions.recordOrThrow(address, { type: "RecordFeedback", feedback: rating.feedback });
+      return Outcome.create({ sessionId: address.sessionId, status: Status.COMPLETED, text: rating.reply });
+    },
     async close() {
-      await context.models.close();
-      await context.journals.close();
+      stopListening();
+      await models.close();
+      await backlog.drain();
     },
   };
 }

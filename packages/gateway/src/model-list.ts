@@ -2,7 +2,7 @@ import { unknownName } from "@turnpike/config";
 import { TurnpikeError } from "@turnpike/contracts/error";
 import { AGENT_PREFIX } from "@turnpike/http";
 import type { NamedPlan } from "@turnpike/routing";
-import type { GatewayContext } from "./gateway.ts";
+import type { GatewayContext } from "./context.ts";
 
 /** Past this, a long history costs more than it is worth, so clients are told to compact. */
 const LARGEST_WINDOW = 400_000;

@@ -46,9 +46,9 @@ export async function existingSession(
   sessionId: string,
 ): Promise<Destination> {
   const address = { tenant, sessionId };
-  const latest = await bus.log.latest(address);
-  if (!latest) throw unknownSession(sessionId);
-  if (!latest.inbox) throw invalid(`Session ${sessionId} is a gateway session: its caller owns the history.`);
+  const kind = await bus.log.kindOf(address);
+  if (!kind) throw unknownSession(sessionId);
+  if (kind === "gateway") throw invalid(`Session ${sessionId} is a gateway session: its caller owns the history.`);
   return { address };
 }
 

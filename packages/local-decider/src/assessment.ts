@@ -35,7 +35,7 @@ function scoreOf(stage: Stage, turns: readonly TurnDigest[], reply?: Reading): n
   }
   if (feedback !== undefined) return clamp(feedback, 0, 1);
   if (status === "stuck") return Math.min(MISSED, conduct);
-  if (reply && rejects(reply) && (status === "completed" || stage.steps > 0)) return Math.min(MISSED, conduct);
+  if (reply && rejects(reply) && (status === "completed" || answeredSteps(stage) > 0)) return Math.min(MISSED, conduct);
   if (status === "interrupted") return undefined;
   // Unfinished work can show trouble, but not success.
   if (status !== "completed") return conduct < 0.5 ? conduct : undefined;
@@ -43,12 +43,17 @@ function scoreOf(stage: Stage, turns: readonly TurnDigest[], reply?: Reading): n
   return reply && has(reply, "praise") ? Math.min(1, conduct + 0.1) : conduct;
 }
 
+/** A call that no provider answered says nothing about the model. */
+function answeredSteps({ steps, failedSteps }: Stage): number {
+  return steps - failedSteps;
+}
+
 /** The score that the stage's own course suggests. Failing on the way and recovering is normal work. */
 function conductOf(stage: Stage, turns: readonly TurnDigest[]): number {
   const calls = Math.max(1, stage.toolCalls, stage.failedToolCalls, stage.repeatedToolCalls);
   const failing = 0.5 * (stage.failedToolCalls / calls) + (endedOnFailure(turns) ? 0.2 : 0);
   const looping = 0.6 * (stage.repeatedToolCalls / calls) * Math.min(1, stage.repeatedToolCalls / LOOP_REPEATS);
-  const wandering = clamp(0.1 * Math.log2(stage.steps / USUAL_STEPS), 0, 0.25);
+  const wandering = clamp(0.1 * Math.log2(answeredSteps(stage) / USUAL_STEPS), 0, 0.25);
   return Math.max(0, UNEVENTFUL - failing - looping - wandering);
 }
 

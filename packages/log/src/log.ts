@@ -9,6 +9,7 @@ import { isDamage } from "./queue.ts";
 import { scan } from "./scan.ts";
 import type { Removal } from "./shred.ts";
 import { ensureStream, isConflict, type Nats } from "./streams.ts";
+import { upgradeCommit } from "./upgrade-commit.ts";
 import type { Stored } from "./wire.ts";
 
 export const LOG_STREAM = "LOG";
@@ -88,6 +89,22 @@ export class Log {
     return undefined;
   }
 
+  /**
+   * Who writes the session: a turn-runner, which is reached through the inbox, or the gateway. Undefined if the session
+   * does not exist or has been erased.
+   */
+  async kindOf(address: Address): Promise<"hosted" | "gateway" | undefined> {
+    const latest = await this.latest(address);
+    return latest && (latest.inbox ? "hosted" : "gateway");
+  }
+
+  /** The session's first commit after a sequence. */
+  async next(address: Address, after: number): Promise<StoredCommit | undefined> {
+    const query = { seq: after + 1, next_by_subj: `tp.log.${addressKey(address)}` };
+    const message = await this.#nats.wire.read(LOG_STREAM, query);
+    return message ? this.#decodeStored(message) : undefined;
+  }
+
   /** The session's commits, newest first, down to but without the sequence `after`. */
   async *backwards(address: Address, after = 0): AsyncGenerator<StoredCommit> {
     let stored = await this.head(address);
@@ -147,7 +164,7 @@ export class Log {
   async decode(subject: string, message: Carrier): Promise<Commit> {
     const commit = Commit.decode(await this.#blobs.body(addressOf(subject), message));
     checkFormat(commit.format, `A commit of session ${commit.sessionId}`);
-    return commit;
+    return upgradeCommit(commit);
   }
 
   async #decodeStored(message: Stored): Promise<StoredCommit> {

@@ -6,7 +6,7 @@ import { callsOf, resultsOf } from "@turnpike/contracts/parts";
 import type { SessionState } from "@turnpike/contracts/state";
 import { branchOf, pathTo } from "./context/branch.ts";
 import { MAX_RESULT_LIMIT, shortenResults } from "./context/shorten.ts";
-import { countCalls } from "./stage.ts";
+import { addToolUse, toolUseOf } from "./stage-reducer.ts";
 
 export function addNode(state: SessionState, node: Node): SessionState {
   const next = { ...state, leafId: node.id, lastNode: state.lastNode + 1 };
@@ -85,7 +85,7 @@ function openCalls(state: SessionState, node: Node): SessionState {
   return {
     ...state,
     turn: { ...turn, calls: calls.map((call) => ({ call, deadlineMs: 0 })) },
-    stage: countCalls(stage, calls, earlier),
+    stage: addToolUse(stage, toolUseOf(calls, earlier, [])),
   };
 }
 
@@ -94,10 +94,5 @@ function closeCall(state: SessionState, node: Node): SessionState {
   const [result] = resultsOf(node.message?.parts);
   if (!turn || !stage || !result) return state;
   const calls = turn.calls.filter(({ call }) => call?.id !== result.callId);
-  if (!result.isError) return { ...state, turn: { ...turn, calls, failuresInRow: 0 } };
-  return {
-    ...state,
-    turn: { ...turn, calls, failuresInRow: turn.failuresInRow + 1 },
-    stage: { ...stage, failedToolCalls: stage.failedToolCalls + 1 },
-  };
+  return { ...state, turn: { ...turn, calls }, stage: addToolUse(stage, toolUseOf([], [], [result])) };
 }

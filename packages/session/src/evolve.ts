@@ -1,11 +1,11 @@
-import { sameCandidate } from "@turnpike/contracts/candidates";
-import type { Event, MessageAdmitted, ModelCalled, StageDecided } from "@turnpike/contracts/event";
+import type { Event, MessageAdmitted, ModelCalled } from "@turnpike/contracts/event";
 import { Purpose } from "@turnpike/contracts/event";
 import { SessionState, type Turn } from "@turnpike/contracts/state";
 import { evolveChat } from "./chat/evolve-chat.ts";
 import { anchorOf } from "./context/tokens.ts";
 import { changeCalls, closeApproval, openApproval, passHooks } from "./evolve-calls.ts";
 import { activateBranch, addNode, importTree, trimHistory } from "./evolve-tree.ts";
+import { answeringAttempt, evolveStage, newStage } from "./stage-reducer.ts";
 
 export const initialState: SessionState = SessionState.create();
 
@@ -78,7 +78,7 @@ function evolveCore(state: SessionState, { kind }: Event): SessionState {
       return withTurn(awaiting, { step: kind.value, rebuilt: false });
     }
     case "modelCalled":
-      return recordCall(state, kind.value);
+      return recordCall({ ...state, stage: state.stage && evolveStage(state.stage, kind) }, kind.value);
     case "toolsRequested":
       return changeCalls(state, kind.value.callIds, { deadlineMs: kind.value.deadlineMs });
     case "toolsDeclared":
@@ -101,12 +101,10 @@ function evolveCore(state: SessionState, { kind }: Event): SessionState {
       return { ...state, outsideSessionId: kind.value };
 
     case "stageDecided":
-      return startStage(state, kind.value);
+      return { ...state, stage: newStage(kind.value.stage, kind.value.decision), stageTurn: kind.value.turn };
     case "stageEnded":
-      return { ...state, stage: state.stage && { ...state.stage, status: kind.value.status } };
     case "feedbackGiven":
-      if (state.stage?.number !== kind.value.stage) return state;
-      return { ...state, stage: { ...state.stage, feedback: kind.value.score } };
+      return { ...state, stage: state.stage && evolveStage(state.stage, kind) };
 
     case "leaseTaken":
       return { ...state, lease: kind.value, takeovers: state.takeovers + (state.lease ? 1 : 0) };
@@ -119,6 +117,12 @@ function evolveCore(state: SessionState, { kind }: Event): SessionState {
     case "replyEnded":
     case "replyExpected":
     case "messageRepeated":
+    // Only a gateway session has the next five.
+    case "requestEnded":
+    case "toolsUsed":
+    case "stageReopened":
+    case "stageRestored":
+    case "checkpointTaken":
     // A later release may add an event that is safe to skip without raising the format.
     case undefined:
       return state;
@@ -138,7 +142,6 @@ function newTurn(number: number, messageId: string, summaryId: string): Turn {
     step: undefined,
     calls: [],
     callsEpoch: 0,
-    failuresInRow: 0,
     closing: "",
     refusedBytes: 0,
     overflows: 0,
@@ -154,12 +157,6 @@ function admitMessage(state: SessionState, admitted: MessageAdmitted): SessionSt
   return { ...state, recent, queue: waiting ? [...state.queue, waiting] : state.queue };
 }
 
-function startStage(state: SessionState, { stage: number, turn, decision }: StageDecided): SessionState {
-  const counts = { steps: 0, toolCalls: 0, failedToolCalls: 0, repeatedToolCalls: 0 };
-  const stage = { number, decision, answeredBy: [], status: "", ...counts };
-  return { ...withTurn(state, { failuresInRow: 0 }), stage, stageTurn: turn };
-}
-
 function awaitCall(state: SessionState, epoch: number, purpose: Purpose, stage = 0): SessionState {
   const unrecorded = [...state.unrecorded.slice(1 - AWAITED_CALLS), { epoch, purpose, stage, attempts: [] }];
   return { ...state, lastEpoch: epoch, unrecorded };
@@ -167,16 +164,14 @@ function awaitCall(state: SessionState, epoch: number, purpose: Purpose, stage =
 
 function recordCall(state: SessionState, { epoch, attempts }: ModelCalled): SessionState {
   const next = { ...state, unrecorded: state.unrecorded.filter((call) => call.epoch !== epoch) };
-  const { turn, stage } = state;
-  if (!stage || turn?.step?.epoch !== epoch) return next;
-  const { candidate, usage } = attempts.find(({ outcome }) => outcome === "ok") ?? {};
-  if (!candidate) return { ...next, turn: { ...turn, step: undefined } };
-  const others = stage.answeredBy.filter((other) => !sameCandidate(other, candidate));
+  const { turn } = state;
+  if (turn?.step?.epoch !== epoch) return next;
+  const answer = answeringAttempt(attempts);
+  if (!answer) return { ...next, turn: { ...turn, step: undefined } };
   return {
     ...next,
     takeovers: 0,
-    anchor: anchorOf(turn.step.promptBytes, usage),
-    stage: { ...stage, steps: stage.steps + 1, answeredBy: [...others, candidate] },
+    anchor: anchorOf(turn.step.promptBytes, answer.usage),
     turn: { ...turn, step: undefined, steps: turn.steps + 1, callsEpoch: epoch, overflows: 0 },
   };
 }

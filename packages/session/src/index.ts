@@ -2,7 +2,14 @@ export { REPLY_EXPIRED, REPLY_LIFETIME_MS } from "./chat/replies.ts";
 export { branchOf } from "./context/branch.ts";
 export { inputBudget } from "./context/budget.ts";
 export { shorten } from "./context/shorten.ts";
-export { anchorOf, byteLength, measureMessage, measureTools, type Ruler } from "./context/tokens.ts";
+export {
+  anchorOf,
+  byteLength,
+  estimateTokens,
+  measureMessage,
+  type Ruler,
+  type TokenEstimate,
+} from "./context/tokens.ts";
 export { type Change, decide, type Input } from "./decide.ts";
 export { conversationForDecider } from "./digest.ts";
 export { deadlineOf, type Job, jobsOf, type Request, requestsOf, summaryJob, toolJobId } from "./effects.ts";
@@ -11,7 +18,7 @@ export { reportActivity } from "./messages/activity.ts";
 export { parseCommand } from "./messages/commands.ts";
 export { sideCall } from "./messages/side-question.ts";
 export type { Policy, Tool } from "./policy.ts";
-export { countCalls, planOf, relayOrder } from "./stage.ts";
+export { planOf, relayOrder } from "./stage.ts";
 export { describeTask, waitMsOf } from "./tasks/parent.ts";
 export { TASK_TOOLS, taskTools } from "./tasks/tools.ts";
 export { type ModelCall, type ModelResult, stepCall } from "./turn/call-model.ts";

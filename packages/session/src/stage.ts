@@ -1,25 +1,13 @@
 import type { Candidate } from "@turnpike/contracts/attempt";
 import { sameCandidate } from "@turnpike/contracts/candidates";
 import type { Stage } from "@turnpike/contracts/decision";
-import type { ToolCall } from "@turnpike/contracts/message";
 import type { SessionState } from "@turnpike/contracts/state";
 import type { Policy } from "./policy.ts";
+import { isOpen } from "./stage-reducer.ts";
 
 /** The stage whose decision is frozen now. */
 export function openStage({ stage }: SessionState): Stage | undefined {
-  return stage?.status === "" ? stage : undefined;
-}
-
-/** Adds a step's tool calls to its stage. One that repeats an `earlier` call of the turn is counted as such too. */
-export function countCalls(stage: Stage, calls: readonly ToolCall[], earlier: readonly ToolCall[]): Stage {
-  const repeats = calls.filter((call) =>
-    earlier.some((it) => it.name === call.name && it.arguments === call.arguments),
-  );
-  return {
-    ...stage,
-    toolCalls: stage.toolCalls + calls.length,
-    repeatedToolCalls: stage.repeatedToolCalls + repeats.length,
-  };
+  return stage && isOpen(stage) ? stage : undefined;
 }
 
 /** The plan for the next decision. A running turn keeps its version. */

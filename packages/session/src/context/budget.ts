@@ -3,12 +3,15 @@ import type { HistoryLimit, ModelLimits, Policy } from "../policy.ts";
 import { nextTurnStart, turnStart } from "./boundaries.ts";
 import { assemble, isGroup, type Prompt } from "./prompt.ts";
 import { MAX_RESULT_LIMIT, MIN_RESULT_LIMIT } from "./shorten.ts";
-import { byteLength, measureMessage, type Ruler, type Weights, weigh } from "./tokens.ts";
+import { byteLength, type EstimateOptions, estimateTokens, measureMessage, type TokenEstimate } from "./tokens.ts";
 
 /** The tokens that a request may hold: the window, less the reserve for the answer. */
 export function inputBudget({ contextWindow, maxTokens }: ModelLimits): number {
   return contextWindow - maxTokens;
 }
+
+/** A prompt's estimate, with the tokens of each message of its history. */
+type Weights = TokenEstimate & { readonly history: readonly number[] };
 
 /** How full a request is. The background summary, the check before a call and the retry after overflow all use it. */
 export interface Load {
@@ -44,18 +47,23 @@ export function loadOf(state: SessionState, policy: Policy, budget: number, opti
   const { lastWords, smallest = budget } = options;
   const measure = (resultLimit: number): Load => {
     const prompt = assemble(state, policy, { resultLimit, from: state.hidden, lastWords });
-    const by = (ruler: Ruler, enough?: number) =>
-      divide(state, policy, budget, resultLimit, prompt, weigh(prompt, state.anchor, ruler, enough));
-    const bound = by(byteLength);
-    const { total, unreported } = bound.weights;
-    const { threshold } = policy.agent.compaction;
-    // Even dense text takes about two bytes a token.
-    const far = total <= smallest && total - unreported / 2 <= NEAR * smallest;
-    const roomy = far && bound.earlier.tokens <= threshold * bound.room.maxTokens;
-    const close = unreported <= TOLERANCE * total && total <= smallest;
-    // An imported history can be many times what a request holds, and it is weighed again after each of its summaries.
-    const sendable = Math.min(budget, bound.fixedTokens + capOf(state, policy).maxTokens);
-    return roomy || close ? bound : by(policy.countTokens, sendable);
+    const loadFor = (estimate: TokenEstimate) => divide(state, policy, budget, resultLimit, prompt, estimate);
+    const isBoundEnough = (bound: TokenEstimate) => {
+      const { total, unreported } = bound;
+      if (total > smallest) return false;
+      if (unreported <= TOLERANCE * total) return true;
+      // Even dense text takes about two bytes a token.
+      if (total - unreported / 2 > NEAR * smallest) return false;
+      const { earlier, room } = loadFor(bound);
+      return earlier.tokens <= policy.agent.compaction.threshold * room.maxTokens;
+    };
+    return loadFor(
+      estimatePrompt(state, policy, prompt, {
+        needsCount: (bound) => !isBoundEnough(bound),
+        // An imported history can be many times what a request holds, and it is estimated again after each summary.
+        countSinglyUpTo: (bound) => Math.min(budget, loadFor(bound).fixedTokens + capOf(state, policy).maxTokens),
+      }),
+    );
   };
   let load = measure(Math.max(MIN_RESULT_LIMIT, Math.min(budget, MAX_RESULT_LIMIT)));
   const crowded = () => load.fixedTokens > TURN_SHARE * tightened(budget, state, load.weights);
@@ -68,7 +76,19 @@ export function loadOf(state: SessionState, policy: Policy, budget: number, opti
 /** The load as a person should read it: counted, where `loadOf` may settle for a bound. */
 export function exactLoad(state: SessionState, policy: Policy, budget: number): Load {
   const { prompt, resultLimit } = loadOf(state, policy, budget);
-  return divide(state, policy, budget, resultLimit, prompt, weigh(prompt, state.anchor, policy.countTokens, budget));
+  const estimate = estimatePrompt(state, policy, prompt, { needsCount: () => true, countSinglyUpTo: () => budget });
+  return divide(state, policy, budget, resultLimit, prompt, estimate);
+}
+
+function estimatePrompt(
+  { anchor }: SessionState,
+  { countTokens }: Policy,
+  { tools, system, history, nodes, ending }: Prompt,
+  options: Pick<EstimateOptions, "needsCount" | "countSinglyUpTo">,
+): TokenEstimate {
+  const messages = system ? [system, ...history, ...ending] : [...history, ...ending];
+  const usageOf = (index: number) => nodes[system ? index - 1 : index]?.usage;
+  return estimateTokens({ messages, tools }, { countTokens, anchor, usageOf, ...options });
 }
 
 function divide(
@@ -77,9 +97,11 @@ function divide(
   budget: number,
   resultLimit: number,
   prompt: Prompt,
-  weights: Weights,
+  estimate: TokenEstimate,
 ): Load {
-  const { nodes } = prompt;
+  const { nodes, system } = prompt;
+  const first = system ? 1 : 0;
+  const weights = { ...estimate, history: estimate.messages.slice(first, first + nodes.length) };
   const messages = state.turn ? turnStart(nodes, nodes.length - 1) : nodes.length;
   const tokens = sum(weights.history, 0, messages);
   const fixedTokens = weights.total - tokens;

@@ -1,6 +1,5 @@
 import type { Usage } from "@turnpike/contracts/attempt";
 import type { Message, Part, ToolDefinition } from "@turnpike/contracts/message";
-import type { Node } from "@turnpike/contracts/node";
 import type { Anchor } from "@turnpike/contracts/state";
 
 /** Measures text, in tokens or in something that bounds them. */
@@ -16,18 +15,15 @@ const MEDIA_TOKENS = 1600;
 /** A count below this rate is not of the whole request: some servers report only what they had not cached. */
 const MOST_BYTES_PER_TOKEN = 10;
 const USUAL_BYTES_PER_TOKEN = 4;
+const LONG_MESSAGE_BYTES = 1024;
 
+/** A history's messages are the same objects from one request to the next, so each long one is measured once. */
+const bytesOfLongMessages = new WeakMap<Message, number>();
+
+/** The provider's count for a request of this many bytes, unless it is missing or cannot be right. */
 export function anchorOf(bytes: number, usage: Usage | undefined): Anchor | undefined {
   const believable = usage && !usage.estimated && usage.inputTokens * MOST_BYTES_PER_TOKEN >= bytes;
   return believable ? { bytes, tokens: usage.inputTokens } : undefined;
-}
-
-/** The provider has counted its own answer too. Only plain text goes back to it just as it was written. */
-function countOfAnswer(node: Node | undefined): number | undefined {
-  const { message, usage } = node ?? {};
-  if (!usage || usage.estimated || !message?.parts.every(({ kind }) => kind?.$case === "text")) return undefined;
-  const [tokens, bytes] = [usage.outputTokens - usage.reasoningTokens, measureParts(message.parts, byteLength)];
-  return tokens <= bytes && tokens * MOST_BYTES_PER_TOKEN >= bytes ? FRAME_TOKENS + tokens : undefined;
 }
 
 export function measureMessage(message: Message | undefined, ruler: Ruler): number {
@@ -58,76 +54,150 @@ function measureParts(parts: readonly Part[], ruler: Ruler): number {
   return size;
 }
 
-export function measureTools(tools: readonly ToolDefinition[], ruler: Ruler): number {
+function measureTools(tools: readonly ToolDefinition[], ruler: Ruler): number {
   let size = 0;
   for (const tool of tools)
     size += 4 * FRAME_TOKENS + ruler(tool.name) + ruler(tool.description) + ruler(tool.parameters);
   return size;
 }
 
-/** A prompt's estimated tokens. */
-export interface Weights {
-  /** For each message of the history. */
-  readonly history: readonly number[];
+function bytesOf(message: Message): number {
+  const known = bytesOfLongMessages.get(message);
+  if (known) return known;
+  const bytes = measureMessage(message, byteLength);
+  if (bytes > LONG_MESSAGE_BYTES) bytesOfLongMessages.set(message, bytes);
+  return bytes;
+}
+
+export interface TokenEstimate {
+  /** At least the request's tokens, as far as the tokenizer agrees with the provider's. Compare this with a limit. */
   readonly total: number;
+  /** The total, or its likely value if it is only a bound from bytes. Use this for what a request will cost. */
+  readonly likely: number;
   /** The part of the total that the provider has not counted. */
   readonly unreported: number;
-  /** The total, or its likely value if it is only a bound. An aborted call is billed by this. */
-  readonly likely: number;
+  /** Each message's part of the total. */
+  readonly messages: readonly number[];
+  /** The request's size, for `anchorOf`. */
   readonly bytes: number;
 }
 
+export interface EstimateOptions {
+  /** The tokenizer. It is slow and loads on first use, so it is called only when the bound from bytes will not do. */
+  readonly countTokens: Ruler;
+  /** The sizes that the request will be compared with. The bound will do if it shows on which side of each it is. */
+  readonly limits?: readonly number[];
+  /** Asks for the tokenizer in further cases. */
+  needsCount?(bound: TokenEstimate): boolean;
+  /**
+   * The provider's count for an earlier request. It is used if this request starts with messages of exactly that
+   * size, so nobody has to forget it when a history is rebuilt.
+   */
+  readonly anchor?: Anchor | undefined;
+  /** This request is known to continue the anchor's, although its system prompt or tools may have changed a little. */
+  readonly continuesAnchor?: boolean;
+  /** The usage of the call that wrote the message at an index, if it is an answer. */
+  usageOf?(index: number): Usage | undefined;
+  /**
+   * For a caller that cuts the history by `messages`: the newest are counted one by one until they hold this many
+   * tokens, given the bound. The rest are counted as one text, which the tokenizer samples when it is long.
+   */
+  countSinglyUpTo?(bound: TokenEstimate): number;
+}
+
+interface ModelRequest {
+  readonly messages: readonly Message[];
+  readonly tools?: readonly ToolDefinition[];
+}
+
 /**
- * Starts from the provider's count for the last request, shared among its messages by size, and measures only what
- * has been added. The count is known to be for the start of this prompt when the sizes in bytes agree, so nothing has
- * to forget it when the context is rebuilt.
+ * Estimates a request's input tokens. It starts from the provider's count for the request before, and takes the bytes
+ * of what was added as a bound on its tokens. Only if that leaves the caller's question open are those tokens counted.
  *
- * Messages are measured from the newest back. Once they hold `enough` tokens, the older ones get the same rate.
+ * ```ts
+ * const { total, likely } = estimateTokens({ messages }, { countTokens, limits: [inputBudget(model)] });
+ * ```
  */
-export function weigh(
-  prompt: {
-    tools: readonly ToolDefinition[];
-    system: Message | undefined;
-    history: readonly Message[];
-    nodes: readonly Node[];
-    ending: readonly Message[];
-  },
-  anchor: Anchor | undefined,
-  ruler: Ruler,
-  enough = Infinity,
-): Weights {
-  const head = (by: Ruler) => measureTools(prompt.tools, by) + measureMessage(prompt.system, by);
-  const messages = [...prompt.history, ...prompt.ending];
-  const sizes = messages.map((message) => measureMessage(message, byteLength));
-  let bytes = head(byteLength);
-  let reported = 0;
-  for (const [index, size] of sizes.entries()) {
-    bytes += size;
-    if (bytes === anchor?.bytes) reported = index + 1;
-  }
-  const counted = reported > 0 ? anchor : undefined;
-  const rate = counted ? counted.tokens / counted.bytes : 1;
-  const weights = sizes.map((size) => size * rate);
-  const answer = counted && countOfAnswer(prompt.nodes[reported]);
-  if (answer) weights[reported++] = answer;
-  const added = { tokens: 0, bytes: 0 };
-  for (let index = sizes.length - 1; index >= reported; index--) {
-    const size = sizes[index] ?? 0;
-    let tokens = size;
-    if (added.tokens > enough) tokens = (size * added.tokens) / added.bytes;
-    else if (ruler !== byteLength) tokens = measureMessage(messages[index], ruler);
-    weights[index] = tokens;
-    added.tokens += tokens;
-    added.bytes += size;
-  }
-  const unreported = added.tokens + (counted ? 0 : head(ruler));
-  const total = (counted?.tokens ?? 0) + (answer ?? 0) + unreported;
-  const slack = ruler === byteLength ? unreported - unreported / USUAL_BYTES_PER_TOKEN : 0;
-  return {
-    history: weights.slice(0, prompt.history.length),
-    total,
-    unreported,
-    likely: Math.ceil(total - slack),
+export function estimateTokens({ messages, tools = [] }: ModelRequest, options: EstimateOptions): TokenEstimate {
+  const { countTokens, limits = [] } = options;
+  const sizes = messages.map(bytesOf);
+  const toolBytes = measureTools(tools, byteLength);
+  const bytes = sum(sizes) + toolBytes;
+  const reported = reportedStart(messages, sizes, toolBytes, options);
+  const first = reported.messages.length;
+  const unreportedTools = first > 0 ? [] : tools;
+  const unreportedBytes = sum(sizes.slice(first)) + (first > 0 ? 0 : toolBytes);
+  const bound = {
+    total: reported.tokens + unreportedBytes,
+    likely: reported.tokens + Math.ceil(unreportedBytes / USUAL_BYTES_PER_TOKEN),
+    unreported: unreportedBytes,
+    messages: reported.messages.concat(sizes.slice(first)),
     bytes,
   };
+  const isOnKnownSide = (limit: number) => bound.total <= limit || reported.tokens > limit;
+  if (limits.every(isOnKnownSide) && !options.needsCount?.(bound)) return bound;
+
+  const tokens = [...bound.messages];
+  const singlyUpTo = options.countSinglyUpTo?.(bound) ?? 0;
+  let unreported = 0;
+  let end = messages.length;
+  while (end > first && unreported < singlyUpTo) {
+    const count = measureMessage(messages[--end], countTokens);
+    tokens[end] = count;
+    unreported += count;
+  }
+  if (unreported < singlyUpTo) unreported += measureTools(unreportedTools, countTokens);
+  else {
+    const together = countAsOneText(messages.slice(first, end), unreportedTools, countTokens);
+    const rate = together / (unreportedBytes - sum(sizes.slice(end)));
+    for (let index = first; index < end; index++) tokens[index] = (sizes[index] ?? 0) * rate;
+    unreported += together;
+  }
+  const total = reported.tokens + unreported;
+  return { total, likely: total, unreported, messages: tokens, bytes };
+}
+
+/** The tools and the first messages, as far as the provider has counted them. Its count is shared out by size. */
+function reportedStart(
+  messages: readonly Message[],
+  sizes: readonly number[],
+  toolBytes: number,
+  { anchor, continuesAnchor, usageOf }: EstimateOptions,
+): { tokens: number; messages: number[] } {
+  let count = 0;
+  let bytes = toolBytes;
+  while (anchor && count < sizes.length && bytes + (sizes[count] ?? 0) <= anchor.bytes) bytes += sizes[count++] ?? 0;
+  const isExact = bytes === anchor?.bytes;
+  // A request that is smaller than the one it continues has been shortened, and the count says little about it.
+  const hasGrown = continuesAnchor && count < sizes.length;
+  if (!anchor?.tokens || count === 0 || !(isExact || hasGrown)) return { tokens: 0, messages: [] };
+
+  const rate = anchor.tokens / anchor.bytes;
+  const shares = sizes.slice(0, count).map((size) => size * rate);
+  if (!isExact) return { tokens: Math.ceil(bytes * rate), messages: shares };
+  const answer = tokensOfAnswer(messages[count], usageOf?.(count));
+  if (answer) shares.push(answer);
+  return { tokens: anchor.tokens + answer, messages: shares };
+}
+
+/** The provider has counted its own answer too, but only plain text goes back to it unchanged. Zero if unknown. */
+function tokensOfAnswer(message: Message | undefined, usage: Usage | undefined): number {
+  if (!usage || usage.estimated || !message?.parts.every(({ kind }) => kind?.$case === "text")) return 0;
+  const [tokens, bytes] = [usage.outputTokens - usage.reasoningTokens, measureParts(message.parts, byteLength)];
+  return tokens <= bytes && tokens * MOST_BYTES_PER_TOKEN >= bytes ? FRAME_TOKENS + tokens : 0;
+}
+
+/** Joins all the texts, so that the tokenizer is called once however many there are. */
+function countAsOneText(messages: readonly Message[], tools: readonly ToolDefinition[], countTokens: Ruler): number {
+  const texts: string[] = [];
+  const collect: Ruler = (text) => {
+    texts.push(text);
+    return 0;
+  };
+  const frames = measureTools(tools, collect) + sum(messages.map((message) => measureMessage(message, collect)));
+  return frames + (texts.length > 0 ? countTokens(texts.join("")) : 0);
+}
+
+function sum(values: readonly number[]): number {
+  return values.reduce((total, value) => total + value, 0);
 }

@@ -7,6 +7,7 @@ import { checkoutForEdit } from "../chat/edit.ts";
 import { overhear } from "../chat/overheard.ts";
 import { queueReply } from "../chat/replies.ts";
 import type { Recorder } from "../recorder.ts";
+import { rateStage } from "../stage-reducer.ts";
 import { answerWaitingCall, isOnOtherBranch, reportOf } from "../tasks/parent.ts";
 import { answerApproval } from "../turn/approvals.ts";
 import { nameTaken, takeCallerResult } from "../turn/caller-tools.ts";
@@ -141,12 +142,11 @@ function importTree(recorder: Recorder, messageId: string, tree: Tree): void {
 }
 
 function giveFeedback(recorder: Recorder, messageId: string, feedback: Feedback): void {
-  const last = recorder.state.stage?.number ?? 0;
-  const stage = feedback.stage || last;
-  if (stage === 0 || stage > last) {
-    recorder.refuse(messageId, "unknown_stage", `There is no such stage: this session has had ${last}.`);
+  const rating = rateStage(feedback, recorder.state.stage?.number ?? 0);
+  if ("code" in rating) {
+    recorder.refuse(messageId, rating.code, rating.message);
     return;
   }
-  recorder.record("feedbackGiven", { ...feedback, stage });
-  recorder.reply(messageId, `Recorded a score of ${feedback.score} for stage ${stage}.`);
+  recorder.record("feedbackGiven", rating.feedback);
+  recorder.reply(messageId, rating.reply);
 }

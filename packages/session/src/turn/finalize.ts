@@ -5,6 +5,7 @@ import type { Turn } from "@turnpike/contracts/state";
 import { summariseInBackground } from "../context/summaries.ts";
 import type { Recorder } from "../recorder.ts";
 import { openStage } from "../stage.ts";
+import { type StageStatus, statusAfterStep } from "../stage-reducer.ts";
 import { endTask } from "../tasks/worker.ts";
 import { abandonCalls } from "./execute-tools.ts";
 
@@ -13,27 +14,27 @@ export const STOPPED: Failure = { code: "stopped", message: "The turn was stoppe
 // Phase 4: the three ways in which a turn ends. Each gives the turn's messages their one outcome.
 
 export function completeTurn(recorder: Recorder, nodeId: string): void {
-  finish(recorder, Status.COMPLETED, "completed", nodeId, undefined);
+  finish(recorder, Status.COMPLETED, statusAfterStep("answer"), nodeId, undefined);
   summariseInBackground(recorder);
 }
 
 export function failTurn(recorder: Recorder, failure: Failure): void {
   const { turn } = recorder.state;
-  finish(recorder, Status.FAILED, "failed", "", failure);
+  finish(recorder, Status.FAILED, statusAfterStep("error"), "", failure);
   if (turn?.steps === 0) withdraw(recorder, turn);
 }
 
 /** What the turn has done stays in the context, so the model knows of its side effects. */
 export function stopTurn(recorder: Recorder, cause: Failure): void {
-  finish(recorder, Status.STOPPED, "interrupted", "", cause);
+  finish(recorder, Status.STOPPED, statusAfterStep("stopped"), "", cause);
 }
 
-export function endStage(recorder: Recorder, status: string): void {
+export function endStage(recorder: Recorder, status: StageStatus): void {
   const stage = openStage(recorder.state);
   if (stage) recorder.record("stageEnded", { stage: stage.number, status });
 }
 
-function finish(recorder: Recorder, status: Status, stageStatus: string, nodeId: string, failure?: Failure): void {
+function finish(recorder: Recorder, status: Status, stageStatus: StageStatus, nodeId: string, failure?: Failure): void {
   const { turn } = recorder.state;
   if (!turn) return;
   abandonCalls(recorder);

@@ -8,6 +8,7 @@ import { addOverheard } from "../chat/overheard.ts";
 import { conversationForDecider } from "../digest.ts";
 import type { Recorder } from "../recorder.ts";
 import { openStage, planOf } from "../stage.ts";
+import { statusBeforeStep } from "../stage-reducer.ts";
 import { startStep } from "./call-model.ts";
 import { endStage, failTurn } from "./finalize.ts";
 
@@ -29,22 +30,19 @@ export function setUp(recorder: Recorder, turn: Turn): void {
   const { state, policy } = recorder;
   const stage = openStage(state);
   const steering = steeringOf(state);
-  const stuckAfter = stage?.decision?.stuckAfter || Infinity;
+  const status = stage && statusBeforeStep(stage, { hasNewInput: steering.length > 0, isHistoryRebuilt: turn.rebuilt });
 
   if (policy.fault) failTurn(recorder, policy.fault);
-  else if (steering.length > 0) {
-    endStage(recorder, "interrupted");
-    addUserNodes(recorder, steering);
-  } else if (turn.steps >= policy.agent.maxSteps && !turn.closing) {
+  else if (status) endStage(recorder, status);
+  else if (steering.length > 0) addUserNodes(recorder, steering);
+  else if (turn.steps >= policy.agent.maxSteps && !turn.closing) {
     recorder.record("closingRequested", { reason: "step_limit" });
   } else if (!stage) {
     const { plan, version } = planOf(state, policy);
     const conversation = () => conversationForDecider(state, false);
     const decision = policy.decideNow(plan, version, state.stage, recorder.circumstances.nowMs, conversation);
     if (decision) startStage(recorder, turn, decision);
-  } else if (turn.failuresInRow >= stuckAfter) endStage(recorder, "stuck");
-  else if (turn.rebuilt && stage.steps > 0) endStage(recorder, "unknown");
-  else startStep(recorder, turn, stage);
+  } else startStep(recorder, turn, stage);
 }
 
 /** The waiting messages that enter at the next step boundary. A closing turn takes no more. */

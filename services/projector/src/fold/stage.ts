@@ -1,7 +1,9 @@
 import type { Attempt } from "@turnpike/contracts/attempt";
 import { sameCandidate } from "@turnpike/contracts/candidates";
-import type { Assessment } from "@turnpike/contracts/decision";
+import type { Stage as StageState } from "@turnpike/contracts/decision";
+import type { StageDecided } from "@turnpike/contracts/event";
 import type { Execution, StageAssessment, StageEvidence } from "@turnpike/contracts/evidence";
+import * as rules from "@turnpike/session/stage";
 import type { EventKind } from "./session.ts";
 import { addAttempt, isBilled, noSpend } from "./spend.ts";
 
@@ -16,52 +18,33 @@ export function newStage(stage: number): Stage {
 
 /** The stages that an event says something about. */
 export function stagesOf(kind: EventKind): readonly number[] {
-  switch (kind.$case) {
-    case "stageDecided": {
-      const { stage, decision } = kind.value;
-      const rated = decision?.assessment?.stage;
-      return (rated && rated !== stage ? [stage, rated] : [stage]).filter((number) => number > 0);
-    }
-    case "modelCalled":
-    case "stageEnded":
-    case "feedbackGiven":
-      return kind.value.stage > 0 ? [kind.value.stage] : NO_STAGES;
-    default:
-      return NO_STAGES;
+  if (kind.$case === "stageDecided") {
+    const { stage, decision } = kind.value;
+    const rated = decision?.assessment?.stage;
+    return (rated && rated !== stage ? [stage, rated] : [stage]).filter((number) => number > 0);
   }
+  // The evidence does not count tool calls, so they need not cost a read and a write of the stage's row.
+  const changed = kind.$case === "toolsUsed" ? 0 : rules.stageChangedBy(kind);
+  return changed > 0 ? [changed] : NO_STAGES;
 }
 
-/** A stage's events may come in any order, because gateway requests run side by side. */
+/**
+ * The stage reducer gives the status, the steps, who answered and the score. This adds times and spend.
+ * A stage's events may come in any order, because gateway requests run side by side.
+ */
 export function evolveStage(stage: Stage, kind: EventKind, at: { timeMs: number; userNodeId: string }): void {
-  switch (kind.$case) {
-    case "stageDecided": {
-      const { stage: decided, turn, decision } = kind.value;
-      if (decided !== stage.stage) {
-        if (decision?.assessment) addVerdict(stage, decision.assessment, decided);
-      } else if (decision && !stage.selection) {
-        Object.assign(stage, { turn, timeMs: at.timeMs, userNodeId: at.userNodeId, selection: decision });
-        for (const attempt of decision.judgeAttempts) addSpend(stage.execution, attempt, true, "decider");
-      }
-      break;
-    }
-    case "modelCalled":
-      addCall(stage, kind.value.attempts);
-      break;
-    case "stageEnded":
-      stage.execution.status = kind.value.status;
-      break;
-    case "feedbackGiven":
-      if (isFraction(kind.value.score)) assessmentOf(stage).feedback = kind.value;
-      break;
-  }
-  if (!stage.assessment) return;
-  const { feedback, verdict } = stage.assessment;
-  const score = feedback?.score ?? (verdict?.partial ? undefined : verdict?.score);
-  stage.assessment.score = stage.execution.answeredBy.length > 0 ? score : undefined;
+  const { execution } = stage;
+  const before = stateOf(stage);
+  const after = rules.evolveStage(before, kind);
+  Object.assign(execution, { status: after.status, steps: after.steps, answeredBy: after.answeredBy });
+  if (kind.$case === "stageDecided") addDecision(stage, kind.value, at);
+  else if (kind.$case === "modelCalled") addCall(stage, kind.value.attempts);
+  else if (kind.$case === "feedbackGiven" && after !== before) assessmentOf(stage).feedback = kind.value;
+  if (stage.assessment) stage.assessment.score = rules.scoreOf(after, stage.assessment.verdict);
 }
 
-export function isFraction(value: number | undefined): value is number {
-  return value !== undefined && value >= 0 && value <= 1;
+function stateOf({ stage, selection, execution: { status, steps, answeredBy }, assessment }: Stage): StageState {
+  return { ...rules.newStage(stage, selection), status, steps, answeredBy, feedback: assessment?.feedback?.score };
 }
 
 function assessmentOf(stage: Stage): StageAssessment {
@@ -69,23 +52,32 @@ function assessmentOf(stage: Stage): StageAssessment {
   return stage.assessment;
 }
 
-function addVerdict(stage: Stage, verdict: Assessment, givenAtStage: number): void {
-  if (!isFraction(verdict.score) || (verdict.partial && stage.assessment?.verdict?.partial === false)) return;
-  Object.assign(assessmentOf(stage), { verdict, givenAtStage });
+/** A decision starts its own stage, and may hold a verdict on an earlier one. */
+function addDecision(
+  stage: Stage,
+  { stage: decided, turn, decision }: StageDecided,
+  at: { timeMs: number; userNodeId: string },
+): void {
+  if (decided !== stage.stage) {
+    const verdict = decision?.assessment;
+    if (!verdict || !rules.replacesVerdict(verdict, stage.assessment?.verdict)) return;
+    Object.assign(assessmentOf(stage), { verdict, givenAtStage: decided });
+  } else if (decision && !stage.selection) {
+    Object.assign(stage, { turn, timeMs: at.timeMs, userNodeId: at.userNodeId, selection: decision });
+    for (const attempt of decision.judgeAttempts) addSpend(stage.execution, attempt, true, "decider");
+  }
 }
 
 function addCall({ execution, selection }: Stage, attempts: readonly Attempt[]): void {
   const last = attempts.at(-1);
   if (!last) return;
-  execution.steps++;
   if (!sameCandidate(attempts[0]?.candidate, last.candidate)) execution.relays++;
+  const answer = rules.answeringAttempt(attempts);
   for (const attempt of attempts) {
-    if (attempt === last && last.outcome === "ok") {
+    if (attempt === answer) {
       // An answer that is not streamed has no first token before its end.
       execution.firstTokenMs ??=
-        (selection?.durationMs ?? 0) + execution.durationMs + (last.firstTokenMs || last.durationMs);
-      const others = execution.answeredBy.filter((candidate) => !sameCandidate(candidate, last.candidate));
-      execution.answeredBy = last.candidate ? [...others, last.candidate] : others;
+        (selection?.durationMs ?? 0) + execution.durationMs + (answer.firstTokenMs || answer.durationMs);
     }
     execution.durationMs += attempt.durationMs;
     addSpend(execution, attempt, attempt !== last);

@@ -11,8 +11,9 @@ import {
   reportTallies,
   type Tokens,
 } from "@turnpike/projections/store";
+import { isFraction } from "@turnpike/session/stage";
 import type { Write } from "../statements.ts";
-import { isFraction, type Stage } from "./stage.ts";
+import type { Stage } from "./stage.ts";
 import { Tally } from "./tally.ts";
 
 /** The last day that a date can name. */

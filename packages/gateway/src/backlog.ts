@@ -1,0 +1,120 @@
+import { TurnpikeError } from "@turnpike/contracts/error";
+import { isFull } from "@turnpike/log";
+
+export interface BacklogLimits {
+  /** How long a request waits for the log before it goes on without it. */
+  readonly waitMs: number;
+  /** How much may wait to be written for requests that have gone on. */
+  readonly maxBytes: number;
+}
+
+const LIMITS: BacklogLimits = { waitMs: 5000, maxBytes: 64 * 1024 * 1024 };
+const RETRY_AFTER_MS = 5000;
+
+/**
+ * Decides how long requests wait for the log. While it is slow, unreachable or full, they are answered without waiting
+ * and their writes form a backlog in memory. Once that reaches its limit, new requests are refused.
+ */
+export class Backlog {
+  readonly #onError: (error: unknown) => void;
+  readonly #limits: BacklogLimits;
+  readonly #running = new Set<Promise<unknown>>();
+  /** For each request that waits for a write, the function that lets it go on. */
+  readonly #waitingForWrite = new Set<() => void>();
+  #bytes = 0;
+  /** A wait timed out or an operation failed, and none has succeeded since. */
+  #isUnreachable = false;
+  /** The store refused a write for lack of space, and has taken none since. Reads still work. */
+  #isFull = false;
+
+  constructor(onError: (error: unknown) => void, limits = LIMITS) {
+    this.#onError = onError;
+    this.#limits = limits;
+  }
+
+  /** Whether any read or write is under way. */
+  get isBusy(): boolean {
+    return this.#running.size > 0;
+  }
+
+  get isStoreFull(): boolean {
+    return this.#isFull;
+  }
+
+  /** Throws if the backlog has no room. Call it before the model, so that a refused request costs nothing. */
+  admit(): void {
+    if (this.#bytes < this.#limits.maxBytes) return;
+    const cause = this.#isFull
+      ? "Turnpike's storage is full. An operator must erase idle sessions or give NATS more room."
+      : "NATS is not storing them. Try again shortly.";
+    const message = `The request was not sent to a model, because too many answered requests are waiting to be recorded. ${cause}`;
+    throw new TurnpikeError("unavailable", "write_backlog_full", message, { retryAfterMs: RETRY_AFTER_MS });
+  }
+
+  /** Takes note of one failed try of a write that will be tried again. */
+  noteFailure(error: unknown): void {
+    if (!isFull(error)) return;
+    this.#isFull = true;
+    for (const release of this.#waitingForWrite) release();
+  }
+
+  /** Resolves when the read has ended, or when it is no longer worth waiting for. A failure is only reported. */
+  waitForRead(read: Promise<unknown>): Promise<void> {
+    return this.#wait(read, undefined);
+  }
+
+  /** As `waitForRead`. The write's bytes count toward the limit from when its request goes on until it ends. */
+  waitForWrite(write: Promise<unknown>, bytes: number): Promise<void> {
+    return this.#wait(write, bytes);
+  }
+
+  /** Gives the writes that are under way a last chance. */
+  drain(): Promise<void> {
+    this.#isUnreachable = false;
+    return this.waitForRead(Promise.allSettled(this.#running));
+  }
+
+  #wait(operation: Promise<unknown>, writeBytes: number | undefined): Promise<void> {
+    const isWrite = writeBytes !== undefined;
+    const { promise, resolve } = Promise.withResolvers<void>();
+    let timer: NodeJS.Timeout | undefined;
+    let heldBytes = 0;
+    const stopWaiting = () => {
+      clearTimeout(timer);
+      this.#waitingForWrite.delete(release);
+      resolve();
+    };
+    const release = () => {
+      heldBytes = writeBytes ?? 0;
+      this.#bytes += heldBytes;
+      stopWaiting();
+    };
+    const end = (isUnreachable: boolean) => {
+      this.#isUnreachable = isUnreachable;
+      this.#bytes -= heldBytes;
+      this.#running.delete(operation);
+      stopWaiting();
+    };
+
+    this.#running.add(operation);
+    operation.then(
+      () => {
+        if (isWrite) this.#isFull = false;
+        end(false);
+      },
+      (error: unknown) => {
+        this.#onError(error);
+        end(!isFull(error));
+      },
+    );
+    if (this.#isUnreachable || (isWrite && this.#isFull)) release();
+    else {
+      if (isWrite) this.#waitingForWrite.add(release);
+      timer = setTimeout(() => {
+        this.#isUnreachable = true;
+        release();
+      }, this.#limits.waitMs);
+    }
+    return promise;
+  }
+}

@@ -1,0 +1,42 @@
+import type { Decision } from "@turnpike/contracts/decision";
+import { type Message, Role } from "@turnpike/contracts/message";
+import { Node } from "@turnpike/contracts/node";
+import { Turn } from "@turnpike/contracts/state";
+import type { Address } from "@turnpike/log";
+import type { Plans } from "@turnpike/plans";
+import { conversationForDecider, initialState } from "@turnpike/session";
+import type { Route, StepRequest } from "./route.ts";
+
+const EMPTY_NODE = Node.create();
+const EMPTY_TURN = Turn.create();
+
+/** The decision that a request runs under: that of the stage that it continues, or a new one from its plan. */
+export function decisionFor(
+  plans: Plans,
+  { tenant }: Address,
+  { plan, history }: StepRequest,
+  { stage: next, relation }: Route,
+  signal: AbortSignal,
+): Decision | Promise<Decision> | undefined {
+  if (!next.isNew) return next.current.decision;
+  const { version, last: stage } = next;
+  // The decider sees the caller's history as it would see a hosted session's.
+  const conversation = () => {
+    const context = asNodes(history.messages);
+    const stageTurn = relation.from ? (context[history.answered - 1]?.turn ?? -1) : -1;
+    const turn = { ...EMPTY_TURN, number: context.at(-1)?.turn ?? 0 };
+    return conversationForDecider({ ...initialState, context, turn, stage, stageTurn }, plans.readsHistory(plan.name));
+  };
+  return (
+    plans.decideNow(plan.name, version, stage, Date.now(), conversation) ??
+    plans.decide({ tenant, plan: plan.name, version, ...conversation() }, signal)
+  );
+}
+
+function asNodes(messages: readonly Message[]): Node[] {
+  let turn = 1;
+  return messages.map((message, index) => {
+    if (message.role === Role.USER && index > 0 && messages[index - 1]?.role !== Role.USER) turn++;
+    return { ...EMPTY_NODE, turn, message };
+  });
+}

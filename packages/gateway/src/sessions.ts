@@ -1,0 +1,224 @@
+import { randomUUID } from "node:crypto";
+import { type RetryOptions, retry } from "@turnpike/concurrency";
+import type { Part } from "@turnpike/contracts/message";
+import type { Node } from "@turnpike/contracts/node";
+import { GatewaySession } from "@turnpike/contracts/state";
+import {
+  type Address,
+  addressKey,
+  type Bus,
+  isOutage,
+  SessionStore,
+  type SessionType,
+  type StoredSession,
+  storeMedia,
+} from "@turnpike/log";
+import { LRUCache } from "lru-cache";
+import type { Backlog } from "./backlog.ts";
+import { decide } from "./decide.ts";
+import { evolve, initialState, REMEMBERED_REQUESTS } from "./evolve.ts";
+import type { History } from "./history.ts";
+import type { Input, RecordStep } from "./input.ts";
+import { hasNewInput, recognise } from "./recognise.ts";
+
+const CACHED_SESSIONS = 2000;
+/** How long a write is retried after its request has been answered, and how long when its caller waits for it. */
+const [BACKGROUND_TIMEOUT_MS, FOREGROUND_TIMEOUT_MS] = [60_000, 5000];
+/** About what an input holds besides its messages, and what a part holds besides its text. */
+const [INPUT_BYTES, PART_BYTES] = [4096, 200];
+
+const GATEWAY_SESSION: SessionType<GatewaySession> = {
+  initialState,
+  evolve,
+  snapshot: { name: "gateway", version: 1, codec: GatewaySession, everyCommits: 64 },
+  cache: { max: CACHED_SESSIONS },
+  // The state remembers only the newest requests, and a checkpoint gives the numbers that came before them.
+  canStartAt: ({ events }, commitsRead) =>
+    commitsRead >= REMEMBERED_REQUESTS && events.some(({ kind }) => kind?.$case === "checkpointTaken"),
+};
+
+/** The inputs that will share a session's next commit. */
+interface Batch {
+  readonly inputs: Input[];
+  readonly written: Promise<void>;
+  hasStarted: boolean;
+}
+
+/** Reads and writes gateway sessions. A replica that wrote a session last, or that starts one, reads nothing. */
+export class GatewaySessions {
+  readonly #bus: Bus;
+  readonly #backlog: Backlog;
+  readonly #store: SessionStore<GatewaySession>;
+  readonly #newestBatches = new Map<string, Batch>();
+  readonly #loads = new Map<string, Promise<unknown>>();
+  /** For each session, the last history that the log did not know either, as happens with a prompt's examples. */
+  readonly #unknownHistories = new LRUCache<string, string>({ max: CACHED_SESSIONS });
+
+  constructor(bus: Bus, backlog: Backlog, onError: (error: unknown) => void) {
+    this.#bus = bus;
+    this.#backlog = backlog;
+    this.#store = new SessionStore(bus, GATEWAY_SESSION, onError);
+  }
+
+  /** The session as this replica last saw it. */
+  cached(address: Address): GatewaySession {
+    return this.#cached(address).state;
+  }
+
+  forget(address: Address): void {
+    this.#store.forget(address);
+  }
+
+  /** The state to route a request by. The log is read only if another replica may know something that matters to it. */
+  async stateFor(address: Address, history: History, hasDecider: boolean): Promise<GatewaySession> {
+    const state = this.cached(address);
+    if (history.answered === 0) return state;
+    const key = addressKey(address);
+    const { kind } = recognise(state, history);
+    // A decider heeds a rating of the last stage, which any replica may have recorded.
+    const mayBeRated = hasDecider && hasNewInput(history);
+    if ((kind === "continued" || kind === "retry") && !mayBeRated) return state;
+    if (!hasDecider && kind === "unrelated" && this.#unknownHistories.get(key) === history.digestOfAnswered()) {
+      return state;
+    }
+    const read = async () => {
+      // The request that this one continues may be among this replica's own writes.
+      if (!this.#backlog.isStoreFull) await Promise.allSettled([this.#newestBatches.get(key)?.written]);
+      if (!recognise(await this.load(address), history).from) this.#unknownHistories.set(key, digest);
+    };
+    const digest = history.digestOfAnswered();
+    await this.#backlog.waitForRead(read());
+    return this.cached(address);
+  }
+
+  /** Reads what other replicas have written. Loads of one session take turns, so that only the first reads much. */
+  async load(address: Address): Promise<GatewaySession> {
+    const key = addressKey(address);
+    const earlier = this.#loads.get(key);
+    if (earlier) await Promise.allSettled([earlier]);
+    const loading = this.#store.load(address, this.#store.cached(address));
+    this.#loads.set(key, loading);
+    try {
+      this.#keep(address, await loading);
+      return this.cached(address);
+    } finally {
+      if (this.#loads.get(key) === loading) this.#loads.delete(key);
+    }
+  }
+
+  /** Records a call that has ended. It resolves once that is stored, or once the backlog has taken it over. */
+  record(address: Address, input: Input): Promise<void> {
+    const written = input.type === "RecordStep" ? this.#writeStep(address, input) : this.#write(address, input);
+    return this.#backlog.waitForWrite(written, bytesOf(input));
+  }
+
+  /** Records an input whose caller must know whether it was stored. */
+  recordOrThrow(address: Address, input: Input): Promise<void> {
+    return this.#commit(address, [input], { timeoutMs: FOREGROUND_TIMEOUT_MS, shouldRetry: isOutage });
+  }
+
+  async #writeStep(address: Address, input: RecordStep): Promise<void> {
+    const nodes: Node[] = [];
+    for (const node of input.nodes) {
+      const { message } = node;
+      const stored = message && storeMedia(this.#bus, address, message.parts);
+      if (!message || !(stored instanceof Promise)) nodes.push(node);
+      // If the object store fails, the media stays in the commit, because only the commit is tried again.
+      else nodes.push({ ...node, message: { ...message, parts: await stored.catch(() => message.parts) } });
+    }
+    return this.#write(address, { ...input, nodes });
+  }
+
+  /** A session has one commit under way at a time. The inputs that arrive meanwhile share the next. */
+  async #write(address: Address, input: Input): Promise<void> {
+    const key = addressKey(address);
+    const newest = this.#newestBatches.get(key);
+    if (newest && !newest.hasStarted) {
+      newest.inputs.push(input);
+      return newest.written;
+    }
+    const commit = async () => {
+      batch.hasStarted = true;
+      const onRetry = (error: unknown) => this.#backlog.noteFailure(error);
+      try {
+        await this.#commit(address, batch.inputs, { timeoutMs: BACKGROUND_TIMEOUT_MS, unref: true, onRetry });
+      } finally {
+        if (this.#newestBatches.get(key) === batch) this.#newestBatches.delete(key);
+      }
+    };
+    const written = (newest?.written ?? Promise.resolve()).then(commit, commit);
+    const batch: Batch = { inputs: [input], written, hasStarted: false };
+    this.#newestBatches.set(key, batch);
+    return written;
+  }
+
+  /** Decides on the cached state and appends. After a conflict it reads the log and decides again. */
+  #commit(address: Address, inputs: readonly Input[], options: RetryOptions): Promise<void> {
+    const id = randomUUID();
+    /** The head after which an append got no answer. If it was stored, it is the session's next commit. */
+    let inDoubtAfter: number | undefined;
+    return retry(async () => {
+      for (;;) {
+        const session = this.#cached(address);
+        if (inDoubtAfter !== undefined && session.head > inDoubtAfter) {
+          if ((await this.#bus.log.next(address, inDoubtAfter))?.commit.id === id) return;
+          inDoubtAfter = undefined;
+        }
+        const { events, state } = decide(session.state, inputs);
+        if (events.length === 0) return;
+        try {
+          const next = await this.#store.append(address, session, { events, state, timeMs: Date.now(), id });
+          if (next) return this.#keep(address, next);
+        } catch (error) {
+          inDoubtAfter ??= session.head;
+          throw error;
+        }
+        await this.#loadAfterConflict(address, session.head);
+      }
+    }, options);
+  }
+
+  async #loadAfterConflict(address: Address, head: number): Promise<void> {
+    await this.load(address);
+    if (this.#cached(address).head !== head) return;
+    // Nothing is newer, so either the rival write is still being replicated, or the session has been removed.
+    if (((await this.#bus.log.head(address))?.sequence ?? 0) < head) this.forget(address);
+  }
+
+  #cached(address: Address): StoredSession<GatewaySession> {
+    return this.#store.cached(address) ?? this.#store.empty;
+  }
+
+  /** Loads and appends of one session may end in any order. */
+  #keep(address: Address, session: StoredSession<GatewaySession>): void {
+    if (session.head > this.#cached(address).head) this.#store.keep(address, session);
+  }
+}
+
+/** About how much memory an input holds. */
+function bytesOf(input: Input): number {
+  if (input.type !== "RecordStep") return INPUT_BYTES;
+  return [...input.nodes, input.answer].reduce((sum, node) => sum + bytesOfParts(node?.message?.parts), INPUT_BYTES);
+}
+
+function bytesOfParts(parts: readonly Part[] = []): number {
+  return parts.reduce((sum, part) => sum + PART_BYTES + bytesOfContent(part), 0);
+}
+
+function bytesOfContent({ kind }: Part): number {
+  switch (kind?.$case) {
+    case "text":
+    case "refusal":
+      return kind.value.length;
+    case "reasoning":
+      return kind.value.text.length;
+    case "toolCall":
+      return kind.value.arguments.length;
+    case "toolResult":
+      return bytesOfParts(kind.value.parts);
+    case "media":
+      return kind.value.source?.value.length ?? 0;
+    default:
+      return 0;
+  }
+}

@@ -1,0 +1,150 @@
+import type { Attempt, Failure } from "@turnpike/contracts/attempt";
+import { sameCandidate } from "@turnpike/contracts/candidates";
+import { type Assessment, type Decision, Stage, type ToolUse } from "@turnpike/contracts/decision";
+import type { Event } from "@turnpike/contracts/event";
+import type { Feedback } from "@turnpike/contracts/inbound";
+import type { ToolCall, ToolResult } from "@turnpike/contracts/message";
+
+// The rules of a stage. Hosted turns, the gateway and the projections all use these, and have none of their own.
+
+type EventKind = NonNullable<Event["kind"]>;
+
+/** How a stage ended. An open stage has the empty status. */
+export type StageStatus = "completed" | "failed" | "interrupted" | "stuck" | "unknown";
+
+const EMPTY_STAGE = Stage.create();
+
+export function newStage(number: number, decision: Decision | undefined): Stage {
+  return { ...EMPTY_STAGE, number, decision };
+}
+
+export function isOpen({ status }: Stage): boolean {
+  return status === "";
+}
+
+/** The number of the existing stage that an event changes, or zero if it changes none. */
+export function stageChangedBy(kind: EventKind): number {
+  switch (kind.$case) {
+    case "modelCalled":
+    case "toolsUsed":
+    case "stageEnded":
+    case "stageReopened":
+    case "feedbackGiven":
+      return kind.value.stage;
+    default:
+      return 0;
+  }
+}
+
+/** Applies an event to a stage. An event about anything else leaves it as it is. */
+export function evolveStage(stage: Stage, kind: EventKind): Stage {
+  if (stageChangedBy(kind) !== stage.number) return stage;
+  switch (kind.$case) {
+    case "modelCalled":
+      return addStep(stage, kind.value.attempts);
+    case "toolsUsed":
+      return kind.value.use ? addToolUse(stage, kind.value.use) : stage;
+    case "stageEnded":
+      return { ...stage, status: kind.value.status };
+    case "stageReopened":
+      return { ...stage, status: "" };
+    case "feedbackGiven":
+      return isFraction(kind.value.score) ? { ...stage, feedback: kind.value.score } : stage;
+    default:
+      return stage;
+  }
+}
+
+/** The attempt that answered a model call, if one did. */
+export function answeringAttempt(attempts: readonly Attempt[]): Attempt | undefined {
+  const last = attempts.at(-1);
+  return last?.outcome === "ok" ? last : undefined;
+}
+
+/** Every call that tried a model is a step, even one that failed or that came back after its turn was stopped. */
+function addStep(stage: Stage, attempts: readonly Attempt[]): Stage {
+  if (attempts.length === 0) return stage;
+  const steps = stage.steps + 1;
+  const candidate = answeringAttempt(attempts)?.candidate;
+  if (!candidate) return { ...stage, steps, failedSteps: stage.failedSteps + 1 };
+  const others = stage.answeredBy.filter((other) => !sameCandidate(other, candidate));
+  return { ...stage, steps, answeredBy: [...others, candidate] };
+}
+
+/** Summarises tool calls and results. A call that equals one of the turn's `earlierCalls` is a repeat. */
+export function toolUseOf(
+  calls: readonly ToolCall[],
+  earlierCalls: readonly ToolCall[],
+  results: readonly ToolResult[],
+): ToolUse {
+  const isRepeat = (call: ToolCall) =>
+    earlierCalls.some((earlier) => earlier.name === call.name && earlier.arguments === call.arguments);
+  return {
+    calls: calls.length,
+    repeatedCalls: calls.filter(isRepeat).length,
+    resultFailed: results.map(({ isError }) => isError),
+  };
+}
+
+export function addToolUse(stage: Stage, { calls, repeatedCalls, resultFailed }: ToolUse): Stage {
+  return {
+    ...stage,
+    toolCalls: stage.toolCalls + calls,
+    repeatedToolCalls: stage.repeatedToolCalls + repeatedCalls,
+    failedToolCalls: stage.failedToolCalls + resultFailed.filter(Boolean).length,
+    failuresInRow: resultFailed.reduce((inRow, failed) => (failed ? inRow + 1 : 0), stage.failuresInRow),
+  };
+}
+
+/** What has happened since a stage's last step. */
+export interface StepBoundary {
+  /** The user has said something new. */
+  readonly hasNewInput: boolean;
+  /** The history was summarised, cut or replaced. */
+  readonly isHistoryRebuilt: boolean;
+  /** The next step asks for another plan or version than the one that the stage was decided on. */
+  readonly isPlanChanged?: boolean;
+}
+
+/** Why a stage cannot take the next step, which then starts a new stage with a new decision. Undefined if it can. */
+export function statusBeforeStep(stage: Stage, boundary: StepBoundary): StageStatus | undefined {
+  if (boundary.hasNewInput) return "interrupted";
+  if (stage.failuresInRow >= (stage.decision?.stuckAfter || Infinity)) return "stuck";
+  // Until a model has answered, the stage has built nothing on the old history.
+  const hasLostContext = boundary.isHistoryRebuilt && stage.answeredBy.length > 0;
+  return hasLostContext || boundary.isPlanChanged ? "unknown" : undefined;
+}
+
+/** How a step came out: with calls for tools, with a final answer, with an error, or stopped by the user. */
+export type StepOutcome = "toolCalls" | "answer" | "error" | "stopped";
+
+const STATUS_AFTER = { toolCalls: undefined, answer: "completed", error: "failed", stopped: "interrupted" } as const;
+
+/** The status with which a step ends its stage. A stage stays open while its tools run. */
+export function statusAfterStep<Outcome extends StepOutcome>(outcome: Outcome): (typeof STATUS_AFTER)[Outcome] {
+  return STATUS_AFTER[outcome];
+}
+
+/** Finds the stage that a person rates, which is the last one unless they name another, and words the reply. */
+export function rateStage(feedback: Feedback, lastStage: number): { feedback: Feedback; reply: string } | Failure {
+  const stage = feedback.stage || lastStage;
+  if (stage === 0 || stage > lastStage) {
+    return { code: "unknown_stage", message: `There is no such stage: this session has had ${lastStage}.` };
+  }
+  return { feedback: { ...feedback, stage }, reply: `Recorded a score of ${feedback.score} for stage ${stage}.` };
+}
+
+/** Whether a decider's verdict replaces an earlier one. One on part of a stage never replaces one on all of it. */
+export function replacesVerdict(verdict: Assessment, earlier: Assessment | undefined): boolean {
+  return isFraction(verdict.score) && !(verdict.partial && earlier?.partial === false);
+}
+
+/** A person's rating, or else a decider's verdict on the whole stage. A stage that no model answered has no score. */
+export function scoreOf({ answeredBy, feedback }: Stage, verdict: Assessment | undefined): number | undefined {
+  if (answeredBy.length === 0) return undefined;
+  return feedback ?? (verdict?.partial ? undefined : verdict?.score);
+}
+
+export function isFraction(value: number | undefined): value is number {
+  return value !== undefined && value >= 0 && value <= 1;
+}
