@@ -565,6 +565,9 @@ importers:
 
   packages/gateway:
     dependencies:
+      '@turnpike/concurrency':
+        specifier: workspace:*
+        version: link:../concurrency
       '@turnpike/config':
         specifier: workspace:*
         version: link:../config
@@ -604,6 +607,10 @@ importers:
       lru-cache:
         specifier: 11.6.9
         version: 11.6.9
+    devDependencies:
+      '@turnpike/testkit':
+        specifier: workspace:*
+        version: link:../testkit
 
   packages/hooks:
     dependencies:
@@ -1107,6 +1114,9 @@ importers:
       '@turnpike/service':
         specifier: workspace:*
         version: link:../../packages/service
+      '@turnpike/session':
+        specifier: workspace:*
+        version: link:../../packages/session
       prom-client:
         specifier: 15.1.3
         version: 15.1.3

@@ -19,13 +19,13 @@ export class Backlog {
   readonly #onError: (error: unknown) => void;
   readonly #limits: BacklogLimits;
   readonly #running = new Set<Promise<unknown>>();
-  /** For each request that waits for a write, the function that lets it go on. */
-  readonly #waitingForWrite = new Set<() => void>();
+  /** For each request that waits, the function that lets it go on. */
+  readonly #waiting = new Set<() => void>();
+  /** The writes that the store has refused for lack of space, and that are still being retried. */
+  readonly #refused = new Set<Promise<unknown>>();
   #bytes = 0;
   /** A wait timed out or an operation failed, and none has succeeded since. */
   #isUnreachable = false;
-  /** The store refused a write for lack of space, and has taken none since. Reads still work. */
-  #isFull = false;
 
   constructor(onError: (error: unknown) => void, limits = LIMITS) {
     this.#onError = onError;
@@ -37,25 +37,28 @@ export class Backlog {
     return this.#running.size > 0;
   }
 
+  /** Reads still work on a full store. */
   get isStoreFull(): boolean {
-    return this.#isFull;
+    return this.#refused.size > 0;
   }
 
   /** Throws if the backlog has no room. Call it before the model, so that a refused request costs nothing. */
   admit(): void {
     if (this.#bytes < this.#limits.maxBytes) return;
-    const cause = this.#isFull
+    const cause = this.isStoreFull
       ? "Turnpike's storage is full. An operator must erase idle sessions or give NATS more room."
       : "NATS is not storing them. Try again shortly.";
     const message = `The request was not sent to a model, because too many answered requests are waiting to be recorded. ${cause}`;
     throw new TurnpikeError("unavailable", "write_backlog_full", message, { retryAfterMs: RETRY_AFTER_MS });
   }
 
-  /** Takes note of one failed try of a write that will be tried again. */
-  noteFailure(error: unknown): void {
-    if (!isFull(error)) return;
-    this.#isFull = true;
-    for (const release of this.#waitingForWrite) release();
+  /** Says that the store had no room for a write. Until that write has ended, no request waits for any write. */
+  noteStoreFull(write: Promise<unknown>): void {
+    if (this.#refused.has(write)) return;
+    if (!this.isStoreFull) for (const release of this.#waiting) release();
+    this.#refused.add(write);
+    const forget = () => this.#refused.delete(write);
+    write.then(forget, forget);
   }
 
   /** Resolves when the read has ended, or when it is no longer worth waiting for. A failure is only reported. */
@@ -75,13 +78,12 @@ export class Backlog {
   }
 
   #wait(operation: Promise<unknown>, writeBytes: number | undefined): Promise<void> {
-    const isWrite = writeBytes !== undefined;
     const { promise, resolve } = Promise.withResolvers<void>();
     let timer: NodeJS.Timeout | undefined;
     let heldBytes = 0;
     const stopWaiting = () => {
       clearTimeout(timer);
-      this.#waitingForWrite.delete(release);
+      this.#waiting.delete(release);
       resolve();
     };
     const release = () => {
@@ -98,18 +100,15 @@ export class Backlog {
 
     this.#running.add(operation);
     operation.then(
-      () => {
-        if (isWrite) this.#isFull = false;
-        end(false);
-      },
+      () => end(false),
       (error: unknown) => {
         this.#onError(error);
         end(!isFull(error));
       },
     );
-    if (this.#isUnreachable || (isWrite && this.#isFull)) release();
+    if (this.#isUnreachable || (writeBytes !== undefined && this.isStoreFull)) release();
     else {
-      if (isWrite) this.#waitingForWrite.add(release);
+      this.#waiting.add(release);
       timer = setTimeout(() => {
         this.#isUnreachable = true;
         release();

@@ -7,6 +7,7 @@ import {
   type Address,
   addressKey,
   type Bus,
+  isFull,
   isOutage,
   SessionStore,
   type SessionType,
@@ -24,6 +25,8 @@ import { hasNewInput, recognise } from "./recognise.ts";
 const CACHED_SESSIONS = 2000;
 /** How long a write is retried after its request has been answered, and how long when its caller waits for it. */
 const [BACKGROUND_TIMEOUT_MS, FOREGROUND_TIMEOUT_MS] = [60_000, 5000];
+/** Each try sends the whole commit again, and a full store does not soon get room. */
+const FULL_STORE_DELAY_MS = 2000;
 /** About what an input holds besides its messages, and what a part holds besides its text. */
 const [INPUT_BYTES, PART_BYTES] = [4096, 200];
 
@@ -81,12 +84,12 @@ export class GatewaySessions {
     if (!hasDecider && kind === "unrelated" && this.#unknownHistories.get(key) === history.digestOfAnswered()) {
       return state;
     }
+    const digest = history.digestOfAnswered();
     const read = async () => {
       // The request that this one continues may be among this replica's own writes.
       if (!this.#backlog.isStoreFull) await Promise.allSettled([this.#newestBatches.get(key)?.written]);
       if (!recognise(await this.load(address), history).from) this.#unknownHistories.set(key, digest);
     };
-    const digest = history.digestOfAnswered();
     await this.#backlog.waitForRead(read());
     return this.cached(address);
   }
@@ -139,14 +142,18 @@ export class GatewaySessions {
     }
     const commit = async () => {
       batch.hasStarted = true;
-      const onRetry = (error: unknown) => this.#backlog.noteFailure(error);
       try {
-        await this.#commit(address, batch.inputs, { timeoutMs: BACKGROUND_TIMEOUT_MS, unref: true, onRetry });
+        await this.#commit(address, batch.inputs, {
+          timeoutMs: BACKGROUND_TIMEOUT_MS,
+          unref: true,
+          retryAfterMs: (error) => (isFull(error) ? FULL_STORE_DELAY_MS : 0),
+          onRetry: (error) => isFull(error) && this.#backlog.noteStoreFull(written),
+        });
       } finally {
         if (this.#newestBatches.get(key) === batch) this.#newestBatches.delete(key);
       }
     };
-    const written = (newest?.written ?? Promise.resolve()).then(commit, commit);
+    const written: Promise<void> = (newest?.written ?? Promise.resolve()).then(commit, commit);
     const batch: Batch = { inputs: [input], written, hasStarted: false };
     this.#newestBatches.set(key, batch);
     return written;
