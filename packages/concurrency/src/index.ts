@@ -1,4 +1,6 @@
 export { Backoff, type BackoffOptions, backoffDelayMs } from "./backoff.ts";
+export { FairQueue } from "./fair-queue.ts";
+export { FairShare } from "./fair-share.ts";
 export { KeyedMutex } from "./keyed-mutex.ts";
 export { type Lazy, lazy } from "./lazy.ts";
 export { type RetryOptions, retry } from "./retry.ts";

@@ -1,71 +1,79 @@
+import { FairQueue } from "@turnpike/concurrency";
 import type { InboxItem } from "@turnpike/contracts/work";
 import { type Address, addressKey, type Delivery, InFlight } from "@turnpike/log";
 import { DRAIN_MS, type Service, type ServiceContext } from "@turnpike/service";
 import type { ActiveSession } from "./active-session.ts";
-import { FairShare } from "./fair-share.ts";
 
-const LOOK_EVERY_MS = 500;
-const LARGEST_STEP = 256;
+const CHECK_EVERY_MS = 500;
+/** Reading ahead goes in steps of at most this many items, so that replicas which do it together get similar shares. */
+const MAX_READ_AHEAD_STEP = 256;
 
 /**
- * Hands inbox items to their sessions, as many sessions at once as the replica has places.
+ * Hands inbox items to their sessions, and runs at most `maxTurnsPerReplica` sessions at once.
  *
- * A full replica normally leaves the rest in the inbox, for whichever replica has room first. But the inbox is one
- * line, so while it holds several tenants' items a full replica reads on, to find those behind another's burst.
+ * A full replica normally leaves further items in the inbox, for whichever replica is free first. But all tenants share
+ * that one queue. So while it holds items of several tenants, a full replica reads ahead into a fair queue of its own,
+ * to reach the items that wait behind another tenant's burst.
  */
 export async function startIntake(
   { bus, config }: ServiceContext,
   open: (address: Address, onIdle: () => void) => ActiveSession,
   onError: (error: unknown) => void,
 ): Promise<Service> {
-  const places = config().runtime.maxTurnsPerReplica;
-  const share = new FairShare(places);
+  const slots = config().runtime.maxTurnsPerReplica;
+  const queue = new FairQueue<Delivery<InboxItem>>(slots);
   const sessions = new InFlight<string, ActiveSession>();
   let wasFull = false;
-  let readsOn = false;
+  let readsAhead = false;
   /** Runs only while the replica is busy. */
   let timer: NodeJS.Timeout | undefined;
-  // Small steps, so that replicas which read on together get like shares.
-  const room = () => places + (readsOn ? share.waitingItems + Math.min(places, LARGEST_STEP) : 0);
+  const maxItems = () => slots + (readsAhead ? queue.size + Math.min(slots, MAX_READ_AHEAD_STEP) : 0);
+  const releaseWaiting = () => {
+    for (const delivery of queue.clear()) delivery.release();
+  };
 
   function take(delivery: Delivery<InboxItem>): void {
+    const { tenant } = delivery.address;
     const key = addressKey(delivery.address);
     let session = sessions.get(key);
-    if (!session && share.enter(delivery)) {
+    if (!session && queue.acquire(tenant)) {
       session = open(delivery.address, () => {
         sessions.delete(key);
-        for (const next of share.leave(delivery.address.tenant)) take(next);
+        for (const next of queue.release(tenant)) take(next);
       });
       sessions.set(key, session);
-      wasFull ||= sessions.size === places;
-      if (wasFull) timer ??= lookLater();
+      wasFull ||= sessions.size === slots;
+      if (wasFull) timer ??= scheduleCheck();
     }
     if (session) session.take(delivery);
-    else worker.resize(room());
+    else {
+      queue.enqueue(tenant, key, delivery);
+      worker.resize(maxItems());
+    }
   }
 
-  async function look(): Promise<void> {
-    const isBusy = wasFull || sessions.size === places;
+  async function checkLoad(): Promise<void> {
+    const isBusy = wasFull || sessions.size === slots;
     wasFull = false;
-    timer = isBusy ? lookLater() : undefined;
-    readsOn = isBusy && (await bus.inbox.depth()).byTenant.size > 1;
-    worker.resize(room());
+    timer = isBusy ? scheduleCheck() : undefined;
+    readsAhead = isBusy && (await bus.inbox.depth()).byTenant.size > 1;
+    worker.resize(maxItems());
   }
 
-  /** By the wall clock, so that all replicas look at the same moment. */
-  function lookLater(): NodeJS.Timeout {
-    return setTimeout(() => look().catch(onError), LOOK_EVERY_MS - (Date.now() % LOOK_EVERY_MS));
+  /** The checks follow the wall clock, so that all replicas start to read ahead at the same moment. */
+  function scheduleCheck(): NodeJS.Timeout {
+    return setTimeout(() => checkLoad().catch(onError), CHECK_EVERY_MS - (Date.now() % CHECK_EVERY_MS));
   }
 
   const stopListening = bus.live.onNudge("runners", (nudge) => sessions.get(addressKey(nudge))?.nudge());
-  const worker = await bus.inbox.work({ room: places, onDelivery: take, onError });
+  const worker = await bus.inbox.work({ room: slots, onDelivery: take, onError });
   return {
     async stop() {
       const stopped = worker.stop(DRAIN_MS);
-      share.releaseWaiting();
+      releaseWaiting();
       await stopped;
       clearTimeout(timer);
-      share.releaseWaiting();
+      releaseWaiting();
       for (const [, session] of sessions) session.halt();
       stopListening();
     },

@@ -1,26 +1,28 @@
+import { FairShare } from "@turnpike/concurrency";
 import { TurnpikeError } from "@turnpike/contracts/error";
-import type { Bus, Depth } from "@turnpike/log";
+import type { Bus } from "@turnpike/log";
 
 /** Measuring lists every waiting session, so it is done no more often than this. */
 const FRESH_MS = 500;
+/** What a refused caller is told to wait. */
 const RETRY_AFTER_MS = 1000;
 
 /**
- * Keeps the inbox within its limit. A tenant may add a message while it has fewer there than there is room left: one
- * tenant can fill half, two a third each, and there is always room for the next.
+ * Keeps the inbox within its limit, and each tenant within its fair share of it.
  *
- * The sequences of stored messages show how many all replicas have added since the inbox was last measured. So it is
- * measured only when that many could have brought a tenant to its limit.
+ * Between measurements of the inbox, this replica counts the messages that it admits. The sequences of those messages
+ * show how many other replicas have added, though not for which tenants. The inbox is measured again only when a tenant
+ * would be past its share if all of those were its own.
  */
 export class Backlog {
   readonly #inbox: Bus["inbox"];
-  #depth: Depth = { byTenant: new Map(), total: 0, lastSequence: 0 };
+  /** The last measurement, plus what this replica has admitted since. */
+  #queued = new FairShare();
+  /** The inbox's newest sequence, if no other replica had added anything since the last measurement. */
+  #expectedSequence = 0;
+  #lastSequence = 0;
   #measuredAt = -Infinity;
   #measuring: Promise<void> | undefined;
-  /** What this replica has let in since. */
-  readonly #added = new Map<string, number>();
-  #addedInAll = 0;
-  #lastSequence = 0;
 
   constructor(inbox: Bus["inbox"]) {
     this.#inbox = inbox;
@@ -28,38 +30,34 @@ export class Backlog {
 
   /** Counts one more message of the tenant, or throws `overloaded`. */
   async admit(tenant: string, maxQueued: number): Promise<void> {
-    const isStale = () => performance.now() - this.#measuredAt > FRESH_MS;
-    if (!this.#hasRoom(tenant, this.#addedByAll, maxQueued) && isStale()) {
+    const allows = (amount: number) => this.#queued.allows(tenant, amount, maxQueued - this.#addedElsewhere);
+    if (!allows(1 + this.#addedElsewhere) && performance.now() - this.#measuredAt > FRESH_MS) {
       this.#measuring ??= this.#measure();
       await this.#measuring;
     }
-    const added = this.#added.get(tenant) ?? 0;
-    if (!this.#hasRoom(tenant, added, maxQueued)) {
+    if (!allows(1)) {
       const message = `Turnpike has too many messages of tenant "${tenant}" waiting. Try again shortly.`;
       throw new TurnpikeError("exhausted", "overloaded", message, { retryAfterMs: RETRY_AFTER_MS });
     }
-    this.#added.set(tenant, added + 1);
-    this.#addedInAll++;
+    this.#queued.add(tenant, 1);
+    this.#expectedSequence++;
   }
 
+  /** Takes note of the sequence that an admitted message was stored under. */
   stored(sequence: number): void {
     this.#lastSequence = Math.max(this.#lastSequence, sequence);
   }
 
-  get #addedByAll(): number {
-    return Math.max(this.#addedInAll, this.#lastSequence - this.#depth.lastSequence);
-  }
-
-  #hasRoom(tenant: string, added: number, maxQueued: number): boolean {
-    const { byTenant, total } = this.#depth;
-    return (byTenant.get(tenant) ?? 0) + added < maxQueued - total - this.#addedByAll;
+  get #addedElsewhere(): number {
+    return Math.max(0, this.#lastSequence - this.#expectedSequence);
   }
 
   async #measure(): Promise<void> {
     try {
-      this.#depth = await this.#inbox.depth();
-      this.#added.clear();
-      this.#addedInAll = 0;
+      const { byTenant, lastSequence } = await this.#inbox.depth();
+      this.#queued = new FairShare();
+      for (const [tenant, messages] of byTenant) this.#queued.add(tenant, messages);
+      this.#expectedSequence = lastSequence;
       this.#measuredAt = performance.now();
     } finally {
       this.#measuring = undefined;
