@@ -520,6 +520,9 @@ importers:
       '@turnpike/client':
         specifier: workspace:*
         version: link:../client
+      '@turnpike/concurrency':
+        specifier: workspace:*
+        version: link:../concurrency
       '@turnpike/contracts':
         specifier: workspace:*
         version: link:../contracts
@@ -674,6 +677,9 @@ importers:
 
   packages/local:
     dependencies:
+      '@turnpike/concurrency':
+        specifier: workspace:*
+        version: link:../concurrency
       '@turnpike/contracts':
         specifier: workspace:*
         version: link:../contracts
@@ -1096,12 +1102,12 @@ importers:
 
   services/projector:
     dependencies:
-      '@nats-io/jetstream':
-        specifier: 3.4.0
-        version: 3.4.0
       '@nats-io/transport-node':
         specifier: 3.4.0
         version: 3.4.0
+      '@turnpike/concurrency':
+        specifier: workspace:*
+        version: link:../../packages/concurrency
       '@turnpike/contracts':
         specifier: workspace:*
         version: link:../../packages/contracts

@@ -14,7 +14,8 @@ export function sleep(delayMs: number, { signal, unref }: SleepOptions): Promise
       resolve();
     };
     const timer = setTimeout(wake, delayMs);
-    if (unref && typeof timer === "object") timer.unref();
+    // A browser's timer is only a number.
+    if (unref) (timer as { unref?(): void }).unref?.();
     signal?.addEventListener("abort", wake);
   });
 }

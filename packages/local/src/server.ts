@@ -5,7 +5,8 @@ import { closeSync, existsSync, openSync, readFileSync, writeFileSync } from "no
 import { type AddressInfo, createServer } from "node:net";
 import { basename, join, resolve } from "node:path";
 import { setTimeout as delay } from "node:timers/promises";
-import { TurnpikeError } from "@turnpike/contracts/error";
+import { retry } from "@turnpike/concurrency";
+import { describeError, TurnpikeError } from "@turnpike/contracts/error";
 import { lockDataDir } from "./lock.ts";
 import { STOP_GRACE_MS, serverName, stopOrphans } from "./orphans.ts";
 
@@ -57,18 +58,18 @@ export async function startServer(
   try {
     const name = serverName(dir);
     await stopOrphans(name);
-    launch = await prepare({ dir, name, password: passwordOf(dir) });
-    for (let tries = 1; ; tries++) {
-      const server = await spawnServer(launch, options.port ?? (await unusedPort()), join(dir, "server.log"));
-      if (typeof server !== "string") {
-        void server.exited.then(lock.release);
-        return server;
-      }
-      // Another program can take a free port before the server binds it.
-      if (options.port || tries === PORT_TRIES || !/address already in use/i.test(server)) {
-        throw new TurnpikeError("unavailable", "server_did_not_start", server);
-      }
-    }
+    const prepared = await prepare({ dir, name, password: passwordOf(dir) });
+    launch = prepared;
+    const start = async () => {
+      const server = await spawnServer(prepared, options.port ?? (await unusedPort()), join(dir, "server.log"));
+      if (typeof server === "string") throw new TurnpikeError("unavailable", "server_did_not_start", server);
+      return server;
+    };
+    // Another program can take a free port before the server binds it.
+    const lostPort = (error: unknown) => !options.port && /address already in use/i.test(describeError(error));
+    const server = await retry(start, { maxAttempts: PORT_TRIES, shouldRetry: lostPort });
+    void server.exited.then(lock.release);
+    return server;
   } catch (error) {
     lock.release();
     throw error;

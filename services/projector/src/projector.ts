@@ -1,4 +1,5 @@
 import { setTimeout as delay } from "node:timers/promises";
+import { Backoff } from "@turnpike/concurrency";
 import { describeError } from "@turnpike/contracts/error";
 import { isMissingDatabase, openDatabase, type Sql } from "@turnpike/projections/store";
 import type { Service, ServiceContext } from "@turnpike/service";
@@ -6,7 +7,8 @@ import { Gauge } from "prom-client";
 import { lead } from "./lead.ts";
 import { openLock } from "./lock.ts";
 
-const RETRY_MS = 500;
+/** How often a replica that is standing by asks for the lock. */
+const STANDBY_POLL_MS = 500;
 /** Whoever dropped the database may be about to create it again. */
 const TRIES_BEFORE_CREATING = 3;
 
@@ -18,7 +20,7 @@ export async function startProjector(context: ServiceContext): Promise<Service> 
   const connection = { synchronous_commit: "off", enable_seqscan: "off", idle_in_transaction_session_timeout: 2000 };
   const sql = openDatabase(databaseUrl, { max: 1, connection });
   const stopping = new AbortController();
-  const rest = () => delay(RETRY_MS, undefined, { signal: stopping.signal }).catch(() => {});
+  const backoff = new Backoff({ initialDelayMs: 500 });
   /** Undefined while another replica is the active one. */
   let cursor: number | undefined = 0;
   let failure = { cause: "", times: 0 };
@@ -40,12 +42,13 @@ export async function startProjector(context: ServiceContext): Promise<Service> 
     const signal = AbortSignal.any([stopping.signal, lock.lost]);
     while (!signal.aborted && !(await lock.take())) {
       cursor = undefined;
-      await rest();
+      await delay(STANDBY_POLL_MS, undefined, { signal: stopping.signal }).catch(() => {});
     }
     await lead(context, sql, lock, signal, (sequence) => {
       cursor = sequence;
       if (failure.times > 0) logger.info("The projector is at work again");
       failure = { cause: "", times: 0 };
+      backoff.reset();
     });
     lock.lost.throwIfAborted();
   }
@@ -65,7 +68,7 @@ export async function startProjector(context: ServiceContext): Promise<Service> 
             (error) => logger.warn({ cause: describeError(error) }, "The projector cannot create its database"),
           );
         }
-        await rest();
+        await backoff.wait(stopping.signal);
       }
     }
   }

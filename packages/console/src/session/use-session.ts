@@ -1,11 +1,10 @@
 import { keepPreviousData, useQuery } from "@tanstack/react-query";
+import { Backoff } from "@turnpike/concurrency";
 import type { Outline } from "@turnpike/contracts/console_service";
 import { Session } from "@turnpike/contracts/session_view";
 import { useEffect, useReducer, useRef, useState, useSyncExternalStore } from "react";
 import { api } from "../api/clients.ts";
 import { hear, liveOf, type News } from "./live.ts";
-
-const RECONNECT_MS = 1000;
 
 export type OpenSession = ReturnType<typeof useSession>;
 
@@ -58,6 +57,7 @@ function useWatch(sessionId: string, from: string, tell: (news: News) => void): 
     if (isHidden) return;
     const left = new AbortController();
     async function watch(): Promise<void> {
+      const backoff = new Backoff({ initialDelayMs: 1000, maxDelayMs: 2000 });
       while (!left.signal.aborted) {
         try {
           // A watch of an idle session says nothing, so another call shows that the way is open again.
@@ -65,13 +65,14 @@ function useWatch(sessionId: string, from: string, tell: (news: News) => void): 
           setLost(undefined);
           tell({ $case: "resumed" });
           for await (const update of api().sessions.watch({ sessionId, cursor: cursor.current }, left.signal)) {
+            backoff.reset();
             cursor.current = update.cursor || cursor.current;
             if (update.kind) tell(update.kind);
           }
         } catch (error) {
           if (!left.signal.aborted) setLost(error as Error);
         }
-        await new Promise((resolve) => setTimeout(resolve, RECONNECT_MS));
+        await backoff.wait(left.signal);
       }
     }
     void watch();
