@@ -273,6 +273,9 @@ importers:
       '@turnpike/chat':
         specifier: workspace:*
         version: link:../chat
+      '@turnpike/concurrency':
+        specifier: workspace:*
+        version: link:../concurrency
       '@turnpike/config':
         specifier: workspace:*
         version: link:../config
@@ -1011,6 +1014,12 @@ importers:
 
   services/compaction:
     dependencies:
+      '@turnpike/concurrency':
+        specifier: workspace:*
+        version: link:../../packages/concurrency
+      '@turnpike/config':
+        specifier: workspace:*
+        version: link:../../packages/config
       '@turnpike/contracts':
         specifier: workspace:*
         version: link:../../packages/contracts
@@ -1029,13 +1038,13 @@ importers:
       '@turnpike/session':
         specifier: workspace:*
         version: link:../../packages/session
+      '@turnpike/tasks':
+        specifier: workspace:*
+        version: link:../../packages/tasks
       '@turnpike/tokens':
         specifier: workspace:*
         version: link:../../packages/tokens
     devDependencies:
-      '@turnpike/config':
-        specifier: workspace:*
-        version: link:../../packages/config
       '@turnpike/testkit':
         specifier: workspace:*
         version: link:../../packages/testkit

@@ -28,8 +28,8 @@ async function startSmallNats() {
 
 const stack = await Stack.start({ nats: await startSmallNats(), idle: true });
 afterAll(() => stack.stop());
-const up = await stack.up();
-const { nats, log } = await stack.bus();
+let up = await stack.up();
+const { nats, log, blobs, erasures } = await stack.bus();
 const reserve = async () => (await nats.manager.streams.info(RESERVE_STREAM)).state.messages;
 
 const withPicture = (bytes) => ({
@@ -73,8 +73,21 @@ test("a full store refuses new messages and can be read and backed up, and an er
   expect((await stack.cli(["audit"])).stdout).toContain(large.sessionId);
 });
 
+test("an erasure that is killed after its tombstone finishes by itself on a full store", async () => {
+  const doomed = { tenant: "default", sessionId: (await stack.say("doomed", withPicture(3_000_000))).sessionId };
+  await up.kill();
+  const victim = await stack.up({ TURNPIKE_FAULT: "erasure.after-tombstone:SIGKILL:1" });
+  await fill();
+  await Promise.all([codeOf(stack.sessions.erase(doomed)), victim.finished]);
+  expect((await blobs.inventory(doomed)).count).toBe(1);
+  up = await stack.up();
+  await expect.poll(async () => (await erasures.depth()).total, { timeout: 30_000 }).toBe(0);
+  expect([(await blobs.inventory(doomed)).count, await reserve()]).toEqual([0, 64]);
+  await expect.poll(() => codeOf(stack.say("new")), { timeout: 30_000 }).toBe("ok");
+});
+
 test("Turnpike starts on a full store, and a retention that is set then frees it", async () => {
-  const old = await stack.say("old", withPicture(3_000_000));
+  const old = await stack.say("old", withPicture(2_000_000));
   await fill();
   await up.kill();
   await stack.configure({ limits: { retentionDays: 2 / 86_400 } });

@@ -2,6 +2,5 @@
 
 export type { ApiMethod, ApiService } from "./api-service.ts";
 export type { ApiContext } from "./context.ts";
-export { startRetention } from "./erase/retention.ts";
 export { askHostedAgent } from "./hosted-agent.ts";
 export { apiServices } from "./services.ts";

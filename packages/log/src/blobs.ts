@@ -1,22 +1,34 @@
-import { randomUUID } from "node:crypto";
-import { type ObjectStore, Objm, setSha256Backend } from "@nats-io/obj";
+import { hash, randomUUID } from "node:crypto";
+import { Objm } from "@nats-io/obj";
 import { headers, type MsgHdrs } from "@nats-io/transport-node";
+import { KeyedMutex } from "@turnpike/concurrency";
 import { TurnpikeError } from "@turnpike/contracts/error";
 import { type Address, addressKey } from "./address.ts";
+import {
+  type BlobRecord,
+  CHUNKS,
+  completeIndex,
+  indexedId,
+  indexedNames,
+  indexFilter,
+  isIndexed,
+  NAMES,
+  parseRecord,
+  replacing,
+  BLOB_STREAM as STREAM,
+} from "./blob-index.ts";
 import { crypt, newKey } from "./cipher.ts";
 import { walk } from "./scan.ts";
-import type { Removal } from "./shred.ts";
+import { purge, type Removal } from "./shred.ts";
 import { ensureReplicas, type Nats } from "./streams.ts";
 import type { StoreOptions } from "./wire.ts";
 
 /** Half of the smallest `max_payload` that servers ship with. */
 const INLINE_LIMIT_BYTES = 512 * 1024;
-/** How the object store lays a bucket out. */
-const [STREAM, NAMES, CHUNKS] = ["OBJ_BLOBS", "$O.BLOBS.M.", "$O.BLOBS.C."];
+const BUCKET = "BLOBS";
+const CHUNK_BYTES = 128 * 1024;
+const CHUNKS_IN_FLIGHT = 8;
 const [BLOB_HEADER, KEY_HEADER] = ["Turnpike-Blob", "Turnpike-Key"];
-
-// The default hashes in JavaScript, which holds the event loop for seconds on a large blob.
-setSha256Backend("native");
 
 /** A NATS message whose body may be in the object store. */
 export interface Carrier {
@@ -27,31 +39,56 @@ export interface Carrier {
 /** Large bodies and media. A blob's name starts with its session, and only that session can read it. */
 export class Blobs {
   readonly #nats: Nats;
-  readonly #store: ObjectStore;
+  readonly #indexing = new KeyedMutex();
 
-  private constructor(nats: Nats, store: ObjectStore) {
+  private constructor(nats: Nats) {
     this.#nats = nats;
-    this.#store = store;
   }
 
   static async open(nats: Nats): Promise<Blobs> {
-    const store = await new Objm(nats.client).create("BLOBS", { replicas: nats.streamReplicas });
+    await new Objm(nats.client).create(BUCKET, { replicas: nats.streamReplicas });
     await ensureReplicas(nats, STREAM);
-    return new Blobs(nats, store);
+    return new Blobs(nats);
   }
 
-  /** Returns the blob's name within its session. Storing under a name again replaces the blob. */
+  /**
+   * Returns the blob's name within its session. Storing under a name again replaces the blob.
+   * It writes what the object store's client would, but that client cannot be given the id that the index needs.
+   */
   async put(address: Address, bytes: Uint8Array, name: string = randomUUID()): Promise<string> {
-    await this.#store.putBlob({ name: `${addressKey(address)}/${name}` }, bytes);
+    const { wire } = this.#nats;
+    const key = addressKey(address);
+    const replaced = await this.#record(address, name);
+    const nuid = indexedId(key, name, randomUUID());
+    // An empty blob has one chunk too, because the index finds a blob by its chunks.
+    const chunks = Array.from({ length: Math.max(1, Math.ceil(bytes.length / CHUNK_BYTES)) }, (_, at) =>
+      bytes.subarray(at * CHUNK_BYTES, (at + 1) * CHUNK_BYTES),
+    );
+    try {
+      for (let at = 0; at < chunks.length; at += CHUNKS_IN_FLIGHT) {
+        await Promise.all(chunks.slice(at, at + CHUNKS_IN_FLIGHT).map((chunk) => wire.store(CHUNKS + nuid, chunk, {})));
+      }
+      const record = {
+        ...{ bucket: BUCKET, name: `${key}/${name}`, nuid, size: bytes.length, chunks: chunks.length },
+        ...{ mtime: new Date().toISOString(), digest: `SHA-256=${paddedBase64Url(hash("sha256", bytes, "buffer"))}` },
+        options: { max_chunk_size: CHUNK_BYTES },
+      };
+      await wire.store(nameSubject(address, name), Buffer.from(JSON.stringify(record)), { headers: replacing() });
+    } catch (error) {
+      // If this fails too, the chunks stay until their session is erased.
+      await Promise.allSettled([purge(this.#nats, STREAM, CHUNKS + nuid)]);
+      throw error;
+    }
+    if (replaced) await Promise.allSettled([purge(this.#nats, STREAM, CHUNKS + replaced.nuid)]);
     return name;
   }
 
   /** A blob that is partly erased is missing. The client's own `get` would call it corrupt, or wait for ever. */
   async get(address: Address, name: string): Promise<Uint8Array> {
-    const info = await this.#store.info(`${addressKey(address)}/${name}`);
-    if (info && !info.deleted) {
-      const chunks = await Array.fromAsync(walk(this.#nats, STREAM, CHUNKS + info.nuid), ({ data }) => data);
-      if (chunks.length === info.chunks) return Buffer.concat(chunks);
+    const record = await this.#record(address, name);
+    if (record && !record.deleted) {
+      const chunks = await Array.fromAsync(walk(this.#nats, STREAM, CHUNKS + record.nuid), ({ data }) => data);
+      if (chunks.length === record.chunks) return Buffer.concat(chunks);
     }
     throw new TurnpikeError("not_found", "missing_blob", `Blob ${name} of session ${address.sessionId} is missing.`);
   }
@@ -69,17 +106,31 @@ export class Blobs {
     return names;
   }
 
-  /** Deletes a blob and its name. Returns whether it had any content. */
-  async remove(address: Address, name: string, removal: Removal): Promise<boolean> {
-    const path = `${addressKey(address)}/${name}`;
-    const info = await this.#store.info(path);
-    const chunks = info ? await removal(this.#nats, STREAM, CHUNKS + info.nuid) : 0;
-    await removal(
-      this.#nats,
-      STREAM,
-      NAMES + Buffer.from(path).toString("base64").replaceAll("+", "-").replaceAll("/", "_"),
-    );
-    return chunks > 0;
+  /** Adds the blobs of earlier releases to the index of each session's blobs. False if there is no room for that. */
+  completeIndex(): Promise<boolean> {
+    return this.#indexing.run(STREAM, () => completeIndex(this.#nats));
+  }
+
+  /** How many blobs a session has, and a sequence that none of them is past. */
+  async inventory(address: Address): Promise<{ count: number; lastSequence: number }> {
+    let count = 0;
+    for (const name of await this.#namesOf(address)) {
+      const record = await this.#record(address, name);
+      if (record && !record.deleted) count++;
+    }
+    return { count, lastSequence: (await this.#nats.manager.streams.info(STREAM)).state.last_seq };
+  }
+
+  /** Deletes a session's blobs up to a sequence. Their index entries go last, so that it can be run again. */
+  async removeAll(address: Address, upTo: number, removal: Removal): Promise<void> {
+    const names = upTo > 0 ? await this.#namesOf(address) : [];
+    for (const name of names) {
+      const record = await this.#record(address, name);
+      if (!record || record.sequence > upTo) continue;
+      if (!isIndexed(record)) await removal(this.#nats, STREAM, CHUNKS + record.nuid);
+      await removal(this.#nats, STREAM, nameSubject(address, name), { upTo });
+    }
+    if (names.length > 0) await removal(this.#nats, STREAM, indexFilter(address), { upTo });
   }
 
   /**
@@ -116,8 +167,30 @@ export class Blobs {
   /** Deletes the message's blob, if it has one. */
   async discard(address: Address, message: Carrier): Promise<void> {
     const name = blobOf(message);
-    if (name) await this.#store.delete(`${addressKey(address)}/${name}`);
+    const record = name && (await this.#record(address, name));
+    if (!record) return;
+    await purge(this.#nats, STREAM, CHUNKS + record.nuid);
+    await purge(this.#nats, STREAM, nameSubject(address, name));
   }
+
+  async #record(address: Address, name: string): Promise<(BlobRecord & { sequence: number }) | undefined> {
+    const message = await this.#nats.wire.read(STREAM, { last_by_subj: nameSubject(address, name) });
+    return message && { ...parseRecord(message), sequence: message.sequence };
+  }
+
+  /** Only a store that is too full to index the blobs of an earlier release has to list everybody's. */
+  async #namesOf(address: Address): Promise<string[]> {
+    const unindexed = (await this.completeIndex()) ? undefined : (await this.names()).get(addressKey(address));
+    return [...new Set([...(await indexedNames(this.#nats, address)), ...(unindexed ?? [])])];
+  }
+}
+
+function nameSubject(address: Address, name: string): string {
+  return NAMES + paddedBase64Url(Buffer.from(`${addressKey(address)}/${name}`));
+}
+
+function paddedBase64Url(bytes: Buffer): string {
+  return bytes.toString("base64").replaceAll("+", "-").replaceAll("/", "_");
 }
 
 /** The name of the blob that holds the message's body, if one does. */

@@ -1,4 +1,5 @@
 import { type KV, Kvm } from "@nats-io/kv";
+import { ErasureJob } from "@turnpike/contracts/erasure";
 import { Reply } from "@turnpike/contracts/reply";
 import { InboxItem, SummaryJob, ToolJob } from "@turnpike/contracts/work";
 import { Blobs } from "./blobs.ts";
@@ -20,6 +21,7 @@ export interface Bus {
   readonly inbox: Queue<InboxItem>;
   readonly tools: Queue<ToolJob>;
   readonly compactions: Queue<SummaryJob>;
+  readonly erasures: Queue<ErasureJob>;
   readonly timers: Timers;
   readonly outbox: Queue<Reply>;
   readonly control: Control;
@@ -40,12 +42,13 @@ export async function connectBus(options: ConnectOptions): Promise<Bus> {
   const { connection } = nats;
   try {
     const blobs = await onceSettled(() => Blobs.open(nats));
-    const [log, inbox, tools, compactions, timers, outbox, control, snapshots] = await onceSettled(() =>
+    const [log, inbox, tools, compactions, erasures, timers, outbox, control, snapshots] = await onceSettled(() =>
       Promise.all([
         Log.open(nats, blobs),
         Queue.open(nats, blobs, "INBOX", InboxItem),
         Queue.open(nats, blobs, "TOOLS", ToolJob),
         Queue.open(nats, blobs, "COMPACTIONS", SummaryJob),
+        Queue.open(nats, blobs, "ERASURES", ErasureJob),
         Timers.open(nats),
         Queue.open(nats, blobs, "OUTBOX", Reply),
         Control.open(nats),
@@ -53,7 +56,7 @@ export async function connectBus(options: ConnectOptions): Promise<Bus> {
       ]),
     );
     return {
-      ...{ nats, log, inbox, tools, compactions, timers, outbox, control, snapshots, blobs },
+      ...{ nats, log, inbox, tools, compactions, erasures, timers, outbox, control, snapshots, blobs },
       live: new Live(nats, log),
       procedures: new Procedures(nats),
       keyValue: (bucket, ttl) =>

@@ -19,7 +19,7 @@ export function scopeKey({ tenant, sessionId }: Scope): string | undefined {
   }
 }
 
-/** The sequence of the newest commit under a `scopeKey`, or zero. */
+/** The sequence of the newest commit under a `scopeKey`, or zero. For a tenant, its cost grows with its sessions. */
 export async function lastSequenceIn({ wire }: Nats, key: string): Promise<number> {
   return (await wire.read(LOG_STREAM, { last_by_subj: `tp.log.${key}` }))?.sequence ?? 0;
 }

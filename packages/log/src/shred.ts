@@ -12,8 +12,9 @@ export const purge: Removal = async (nats, stream, filter, { upTo } = {}) =>
   (await nats.manager.streams.purge(stream, upTo === undefined ? { filter } : { filter, seq: upTo + 1 })).purged;
 
 /**
- * Deletes the chosen messages of some subjects, and returns how many. NATS overwrites each on disk, and for that
- * may write the message's whole block of 8 MB again.
+ * Deletes the chosen messages of some subjects, and returns how many. NATS 2.10 overwrites each in place. NATS 2.15
+ * writes the message's whole block of up to 8 MB again, and there is no cheaper way: that block keeps the bytes of
+ * messages that were only purged, and NATS compacts a block only once more than half of it has been deleted.
  */
 export async function shred(
   nats: Nats,

@@ -1,7 +1,7 @@
 import { setTimeout as delay } from "node:timers/promises";
 import { describeError, TurnpikeError } from "@turnpike/contracts/error";
 import type { Bus } from "@turnpike/log";
-import { lastSequenceIn, type Scope, scopeKey } from "@turnpike/log/scope";
+import { lastSequenceIn, nextIn, type Scope, scopeKey } from "@turnpike/log/scope";
 import type { ServiceContext } from "@turnpike/service";
 import {
   HURRY_SUBJECT,
@@ -31,19 +31,19 @@ export class Reader {
 
   async read<Result>(scope: Scope, query: (sql: Sql) => Promise<Result>): Promise<Result> {
     const key = scopeKey(scope);
-    // Finding a tenant's newest commit costs NATS more than finding the log's, so it is put off until it is needed.
-    const isTenant = scope.sessionId === undefined;
     const { log, nats } = this.#bus;
-    const head = key ? await (isTenant ? log.lastSequence() : lastSequenceIn(nats, key)) : 0;
+    // NATS would look through all of a tenant's sessions to find its newest commit. So a tenant's read takes the log's
+    // head as its bound, and asks only whether the tenant has a commit between the cursor and that.
+    const isTenant = scope.sessionId === undefined;
+    const target = key ? await (isTenant ? log.lastSequence() : lastSequenceIn(nats, key)) : 0;
+    const holdsTenant = async (reached: number) =>
+      key && isTenant && reached >= 0 && ((await nextIn(nats, key, reached))?.sequence ?? Infinity) > target;
     return this.withoutWaiting(async (sql) => {
-      let target = head;
-      let reached = await this.#reached(sql, key);
-      if (key && isTenant && reached < head) target = Math.min(head, await lastSequenceIn(nats, key));
-      for (const giveUpAt = performance.now() + TIMEOUT_MS; reached < target; reached = await this.#reached(sql, key)) {
+      for (const giveUpAt = performance.now() + TIMEOUT_MS; ; await this.hurry(key && `${key} ${target}`)) {
+        const reached = await this.#reached(sql, key);
+        if (reached >= target || (await holdsTenant(reached))) return query(sql);
         if (performance.now() > giveUpAt) throw behind(reached, target);
-        await this.hurry(key && `${key} ${target}`);
       }
-      return query(sql);
     });
   }
 

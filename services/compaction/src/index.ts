@@ -4,12 +4,19 @@ import { type Delivery, tellSession } from "@turnpike/log";
 import { openPlans } from "@turnpike/plans";
 import { DRAIN_MS, faultPoint, type Service, type ServiceContext } from "@turnpike/service";
 import { openModels } from "@turnpike/service/models";
+import { startErasure } from "./erasure/index.ts";
 import { summarise } from "./summarise.ts";
 
 const SUMMARIES_AT_ONCE = 256;
 
-/** Writes the summaries that COMPACTIONS asks for, and puts each in its session's inbox. */
+/** Does the background work on sessions: summaries, erasure and retention. */
 export async function startCompaction(context: ServiceContext): Promise<Service> {
+  const parts = await Promise.all([startSummaries(context), startErasure(context)]);
+  return { stop: async () => void (await Promise.all(parts.map((part) => part.stop()))) };
+}
+
+/** Writes the summaries that COMPACTIONS asks for, and puts each in its session's inbox. */
+async function startSummaries(context: ServiceContext): Promise<Service> {
   const { bus, limits, logger } = context;
   const [models, plans] = await Promise.all([openModels(context), openPlans(context)]);
   const stopped = new AbortController();

@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { apiServices, startRetention } from "@turnpike/api";
+import { apiServices } from "@turnpike/api";
 import { accountsOf } from "@turnpike/config";
 import { TurnpikeError } from "@turnpike/contracts/error";
 import { LazyGateway } from "@turnpike/gateway";
@@ -51,7 +51,6 @@ export async function startIngress(context: ServiceContext, listening: Listening
   const grpc = await startGrpc(context, { host, port: listening.grpcPort }, front);
   const http = await startHttp(api, { host, port: listening.httpPort }, front);
   const withdraw = serveGatewayAddress(context.bus, host, http.port, certificate);
-  const retention = startRetention(context);
   return {
     host,
     httpPort: http.port,
@@ -61,7 +60,7 @@ export async function startIngress(context: ServiceContext, listening: Listening
       await withdraw();
       if (lingerMs) await sleep(lingerMs);
       streams.drain();
-      await Promise.all([http.stop(), grpc.stop(), retention.stop(), channels?.stop()]);
+      await Promise.all([http.stop(), grpc.stop(), channels?.stop()]);
       await Promise.all([keys.close(), gateway.close(), plans.close(), api.projections.close()]);
     },
   };

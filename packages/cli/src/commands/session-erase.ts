@@ -12,7 +12,7 @@ export function eraseCommand(): Command {
       const { commits, blobs, memories, tasks, rowsPending, bytesPending } = erased;
       if (rowsPending) note("Postgres is down or behind. Its rows go as soon as the projector has caught up.");
       else if (bytesPending)
-        note("Postgres's files hold the text until the projector has rebuilt its tables, which it will do by itself.");
+        note("Postgres's files hold the text until the projector has rewritten them, which it will do by itself.");
       print(options, erased, () => {
         return `Erased ${sessionId}. Commits: ${commits}, blobs: ${blobs}, memories: ${memories}, tasks: ${tasks}.`;
       });

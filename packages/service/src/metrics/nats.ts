@@ -7,7 +7,7 @@ const PATIENCE_MS = 1000;
 /** Figures that are read from NATS at each scrape. Every replica reports the same, so take their `max`. */
 export function measureNats(registry: Registry, bus: Bus): void {
   const { manager, connection } = bus.nats;
-  const queues = [bus.inbox, bus.tools, bus.compactions, bus.outbox].map(({ name }) => name);
+  const queues = [bus.inbox, bus.tools, bus.compactions, bus.erasures, bus.outbox].map(({ name }) => name);
 
   /** While NATS is away the last value stands, so that the other metrics can still be read. */
   function gauge(name: string, help: string, labelNames: string[], read: (gauge: Gauge) => Promise<unknown>): void {

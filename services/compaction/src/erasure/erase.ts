@@ -1,0 +1,137 @@
+import type { ErasedContents, ErasedSession, ErasureJob } from "@turnpike/contracts/erasure";
+import { type Address, addressKey, type Bus, purge, type StoredCommit, shred, withRoom } from "@turnpike/log";
+import { countIn, lastSequenceIn, nextIn } from "@turnpike/log/scope";
+import { ERASE_TOOL_DATA, faultPoint, type ServiceContext, tombstoneIn } from "@turnpike/service";
+import { gatewaySessionOf, Tasks } from "@turnpike/tasks";
+import { readSession, type Session, Stopper } from "./stop.ts";
+
+/**
+ * Removes a session and its tasks, and leaves a tombstone. The tombstone stays, so that an append from a replica which
+ * still has the old state conflicts. It may be run again after a crash at any line: the tombstone lists what is left to
+ * remove, and tells that from whatever a new session of the same name has stored since.
+ */
+export async function eraseSession(
+  context: ServiceContext,
+  address: Address,
+  job: ErasureJob,
+  signal: AbortSignal,
+): Promise<void> {
+  const { bus } = context;
+  const stopper = new Stopper(bus, signal);
+  const finish = (tombstone: StoredCommit) => removeContents(context, tombstone, job.shred, signal);
+  for (;;) {
+    const done = await tombstoneFor(bus, address, job);
+    if (done) return finish(done);
+    const session = await readSession(bus, address);
+    const [first, head] = [session.commits[0], session.commits.at(-1)];
+    // An earlier erasure may be unfinished, and its tombstone is about to be removed.
+    if (first && tombstoneIn(first.commit)) await finish(first);
+    if (job.onlyIfIdle && (!session.isIdle || head?.sequence !== job.head)) return;
+    if (!session.isIdle) {
+      await stopper.stop(address);
+      continue;
+    }
+    if (!head) return;
+
+    await stopper.outsideAgentEnded(address, session);
+    const contents = await prepare(context, address, session, stopper);
+    // A task that was stopped reports to its parent, which then has to be stopped again.
+    if (await bus.inbox.peek(address, 0)) continue;
+    // A session that retention may still leave alone must keep its timers.
+    if (!job.onlyIfIdle) await bus.timers.cancelAll({ tenant: address.tenant, id: address.sessionId });
+    const { lastEpoch, lastApproval, chat } = session.state;
+    const value = { lastEpoch, lastApproval, lastReply: chat?.lastReply ?? 0, shredded: job.shred, contents };
+    faultPoint("erasure.before-tombstone");
+    const sequence = await withRoom(bus.nats, () => bus.log.appendTombstone(head, value));
+    // The next round finds this tombstone, or else the commit that was appended in its place.
+    if (sequence) faultPoint("erasure.after-tombstone");
+    else signal.throwIfAborted();
+  }
+}
+
+/** A tombstone that was appended after the job was made, and that does what the job asks. */
+async function tombstoneFor({ log, nats }: Bus, address: Address, job: ErasureJob): Promise<StoredCommit | undefined> {
+  const key = addressKey(address);
+  for (let next = await nextIn(nats, key, job.head); next; next = await nextIn(nats, key, next.sequence)) {
+    // A commit whose body is in a blob is no tombstone, and its blob may be gone.
+    if (next.data.length === 0) continue;
+    const commit = await log.decode(next.subject, next);
+    const tombstone = tombstoneIn(commit);
+    if (tombstone && (tombstone.shredded || !job.shred)) return { sequence: next.sequence, commit };
+  }
+  return undefined;
+}
+
+/**
+ * Stops the session's tasks, and lists what is to be removed after the tombstone. The workspace and the memories are
+ * removed now, because nothing would tell them from those of a new session of the same name.
+ */
+async function prepare(
+  context: ServiceContext,
+  address: Address,
+  session: Session,
+  stopper: Stopper,
+): Promise<ErasedContents> {
+  const { bus } = context;
+  const dependents: ErasedSession[] = [];
+  for (const sessionId of await new Tasks(context).childrenOf(address, session.commits)) {
+    const { commits } = await stopper.stopUntilIdle({ ...address, sessionId });
+    dependents.push({ sessionId, head: commits.at(-1)?.sequence ?? 0, isTask: true });
+  }
+  if (session.state.task?.outside) {
+    const sessionId = gatewaySessionOf(address.sessionId);
+    const head = await lastSequenceIn(bus.nats, addressKey({ ...address, sessionId }));
+    dependents.push({ sessionId, head, isTask: false });
+  }
+  const { memories = 0 } = session.commits.at(-1)?.commit.inbox
+    ? await bus.procedures.call(ERASE_TOOL_DATA, { ...address, sharesMemories: sharesMemories(session) })
+    : {};
+  const [commits, blobs, newestItems] = await Promise.all([
+    countIn(bus.nats, addressKey(address)),
+    bus.blobs.inventory(address),
+    Promise.all(queuesOf(bus).map(async (queue) => [queue.name, await queue.newest(address)] as const)),
+  ]);
+  const lastItems = Object.fromEntries(newestItems.filter(([, sequence]) => sequence > 0));
+  return { commits, blobs: blobs.count, memories, dependents, lastBlob: blobs.lastSequence, lastItems };
+}
+
+/** The commits go last, so a tombstone with none below it shows that everything is gone. */
+async function removeContents(
+  context: ServiceContext,
+  { sequence, commit }: StoredCommit,
+  mustShred: boolean,
+  signal: AbortSignal,
+): Promise<void> {
+  const { bus } = context;
+  const address = { tenant: commit.tenant, sessionId: commit.sessionId };
+  const { contents, shredded } = tombstoneIn(commit) ?? {};
+  const removal = shredded || mustShred ? shred : purge;
+  const isUnfinished = await bus.log.hasBefore(address, sequence);
+  if (isUnfinished) {
+    bus.live.nudge("gateways", { ...address, cancelled: [] });
+    await Promise.all(queuesOf(bus).map((queue) => queue.shred(address, contents?.lastItems[queue.name] ?? 0)));
+  }
+  // A backup that was taken during the erasure restores the tasks, but not the commits below this tombstone.
+  for (const { sessionId, head } of isUnfinished || mustShred ? (contents?.dependents ?? []) : []) {
+    const job = { head, shred: removal === shred, onlyIfIdle: false };
+    await eraseSession(context, { ...address, sessionId }, job, signal);
+  }
+  if (!isUnfinished) return;
+  await bus.snapshots.remove(address, removal);
+  await bus.blobs.removeAll(address, contents?.lastBlob ?? 0, removal);
+  faultPoint("erasure.after-blobs");
+  await bus.log.remove(address, sequence, removal);
+}
+
+/** The queues whose items hold a session's text. Its inbox is empty by the time of its tombstone. */
+function queuesOf({ tools, compactions, outbox }: Bus) {
+  return [tools, compactions, outbox];
+}
+
+function sharesMemories({ commits, state }: Session): boolean {
+  const saves = ({ commit }: StoredCommit) =>
+    commit.events
+      .flatMap(({ kind }) => (kind?.$case === "nodeAdded" ? (kind.value.message?.parts ?? []) : []))
+      .some(({ kind }) => kind?.$case === "toolCall" && kind.value.name === "memory_save");
+  return Boolean(state.info?.conversation?.threadId) && commits.some(saves);
+}

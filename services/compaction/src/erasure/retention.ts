@@ -1,0 +1,102 @@
+import { hash } from "node:crypto";
+import { Backoff } from "@turnpike/concurrency";
+import { type Config, limitsOf } from "@turnpike/config";
+import { Sweep } from "@turnpike/contracts/erasure";
+import { type Address, addressKey, type Bus, isTombstone, Register, withRoom } from "@turnpike/log";
+import { scopeKey } from "@turnpike/log/scope";
+import { faultPoint, queueErasures, type ServiceContext } from "@turnpike/service";
+
+const DAY_MS = 86_400_000;
+const [SHORTEST_INTERVAL_MS, LONGEST_INTERVAL_MS] = [1000, 600_000];
+const BATCH_COMMITS = 500;
+/** Retention adds jobs only while fewer than this wait, so that an erasure which an admin asks for is soon reached. */
+const MAX_WAITING_JOBS = 100;
+
+/** A commit that is older than the retention period. */
+interface Aged extends Address {
+  readonly sequence: number;
+}
+
+/** The distinct values of `retentionDays` in a config. */
+export function retentionPeriods({ limits, tenants }: Config): number[] {
+  return [...new Set([limits, ...Object.values(tenants)].flatMap(({ retentionDays }) => retentionDays ?? []))];
+}
+
+export function sweepIntervalMs(periods: readonly number[]): number {
+  return Math.max(SHORTEST_INTERVAL_MS, Math.min(LONGEST_INTERVAL_MS, ...periods.map((days) => (days * DAY_MS) / 10)));
+}
+
+/**
+ * Queues an erasure for each session that has been idle for `days`, among the tenants that have that period. It visits
+ * each commit once, when it reaches that age: its session has expired if the commit is still the newest. The position
+ * is saved only after the jobs are stored, and a job that is stored twice does no harm.
+ */
+export async function sweep(
+  context: ServiceContext,
+  days: number,
+  claimMs: number,
+  signal: AbortSignal,
+): Promise<void> {
+  const { bus } = context;
+  const { log, nats } = bus;
+  const config = context.config();
+  // Other settings get a position of their own, since this one has passed commits that they may apply to.
+  const settings = Object.entries(config.tenants).map(([tenant, own]) => `${tenant}=${own.retentionDays}`);
+  const key = hash("sha256", JSON.stringify([days, config.limits.retentionDays, settings])).slice(0, 16);
+  const position = new Register(nats, "sweep", key, Sweep);
+  const move = (change: (sweep: Sweep) => Sweep) => withRoom(nats, () => position.change(change));
+  const startedMs = Date.now();
+  const isClaimed = ({ claimedUntilMs }: Sweep) => claimedUntilMs > startedMs;
+  const found = await move((one) => (isClaimed(one) ? one : { ...one, claimedUntilMs: startedMs + claimMs }));
+  if (isClaimed(found)) return;
+
+  async function finish(batch: readonly Aged[]): Promise<void> {
+    // A message of the log that has no session's address belongs to no session.
+    const due = batch.filter((aged) => limitsOf(config, aged.tenant).retentionDays === days && scopeKey(aged));
+    for (const [tenant, expired] of Map.groupBy(await expiredOf(bus, due), (aged) => aged.tenant)) {
+      await queueIsShort(bus, signal);
+      // Overwriting each commit could not keep up with the rate at which they are written.
+      const jobs = expired.map(({ sessionId, sequence }) => ({
+        sessionId,
+        head: sequence,
+        shred: false,
+        onlyIfIdle: true,
+      }));
+      faultPoint("retention.before-push");
+      await queueErasures(bus, { tenant, actor: "retention", target: `${jobs.length} idle` }, jobs);
+      faultPoint("retention.after-push");
+    }
+    const { sequence } = batch.at(-1) as Aged;
+    await move(() => ({ generation: log.generation, sequence, claimedUntilMs: Date.now() + claimMs }));
+  }
+
+  const batch: Aged[] = [];
+  for await (const { sequence, commit } of log.scan(found.generation === log.generation ? found.sequence : 0)) {
+    if (signal.aborted) return;
+    if (commit.timeMs > startedMs - days * DAY_MS) break;
+    const { tenant, sessionId } = commit;
+    if (batch.push({ tenant, sessionId, sequence }) === BATCH_COMMITS) await finish(batch.splice(0));
+  }
+  if (batch.length > 0) await finish(batch);
+}
+
+/** The expired sessions, each with its newest commit. Commits below a tombstone show an erasure that did not finish. */
+async function expiredOf({ log }: Bus, commits: readonly Aged[]): Promise<Aged[]> {
+  const newest = new Map(commits.map((aged) => [addressKey(aged), aged]));
+  const expired: Aged[] = [];
+  for (const { sequence, ...address } of newest.values()) {
+    const head = await log.head(address);
+    if (!head) continue;
+    const isDue = isTombstone(head.commit) ? await log.hasBefore(address, head.sequence) : head.sequence === sequence;
+    if (isDue) expired.push({ ...address, sequence: head.sequence });
+  }
+  return expired;
+}
+
+async function queueIsShort({ erasures }: Bus, signal: AbortSignal): Promise<void> {
+  const backoff = new Backoff();
+  while ((await erasures.depth()).total >= MAX_WAITING_JOBS) {
+    await backoff.wait(signal);
+    signal.throwIfAborted();
+  }
+}
