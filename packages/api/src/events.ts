@@ -1,8 +1,18 @@
+import type { Event } from "@turnpike/contracts/event";
 import type { EventServiceDefinition } from "@turnpike/contracts/event_service";
 import { formatCursor, parseCursor } from "@turnpike/hosted-sessions";
 import { followTenant } from "@turnpike/log";
 import type { Handlers } from "@turnpike/service";
 import type { ApiContext } from "./context.ts";
+
+/** These tell replicas how to take up a session, and say nothing about what happened in it. */
+const INTERNAL_EVENTS = new Set<NonNullable<Event["kind"]>["$case"] | undefined>([
+  "leaseTaken",
+  "leaseReleased",
+  "requestEnded",
+  "stageRestored",
+  "checkpointTaken",
+]);
 
 export function eventHandlers({ context: { bus } }: ApiContext): Handlers<typeof EventServiceDefinition> {
   return {
@@ -14,9 +24,7 @@ export function eventHandlers({ context: { bus } }: ApiContext): Handlers<typeof
         yield { cursor: formatCursor(generation, { after, start: 0 }), sessionId: "", timeMs: 0, events: [] };
       }
       for await (const { sequence, commit } of followTenant(bus, caller.tenant, after, signal)) {
-        const events = commit.events.filter(
-          ({ kind }) => kind?.$case !== "leaseTaken" && kind?.$case !== "leaseReleased",
-        );
+        const events = commit.events.filter(({ kind }) => !INTERNAL_EVENTS.has(kind?.$case));
         const cursor = formatCursor(generation, { after: sequence, start: 0 });
         if (events.length > 0) yield { cursor, sessionId: commit.sessionId, timeMs: commit.timeMs, events };
       }

@@ -64,7 +64,7 @@ interface Added {
 function apply(draft: Draft, { sequence, commit }: StoredCommit, added: Added): void {
   const { tenant, sessionId: session_id, timeMs } = commit;
   // A spent timer or a late result is admitted in a commit without events. It neither revives a session nor updates it.
-  if (commit.inbox && commit.events.length === 0) return;
+  if (commit.events.length === 0) return;
   draft.sequence = sequence;
   draft.session ??= Session.create({ id: session_id, createdMs: timeMs });
   const { session } = draft;
