@@ -1,5 +1,9 @@
+import { createWriteStream } from "node:fs";
+import { join } from "node:path";
+import { pipeline } from "node:stream/promises";
+import { takeBackup } from "@turnpike/backup";
 import { Timer } from "@turnpike/contracts/work";
-import { afterAll, expect, test } from "vitest";
+import { afterAll, expect, onTestFinished, test } from "vitest";
 import { Queue } from "../packages/log/src/queue.ts";
 import { outcomeOf, Stack } from "./src/stack.ts";
 import { obeyingScript } from "./src/tool-use.ts";
@@ -67,4 +71,25 @@ test("a timer of an earlier release wakes a session that still waits, and no oth
   await expect.poll(async () => (await legacyTimers.depth()).total, patiently).toBe(0);
   await inboxDrained();
   expect(await commitsOf(finished)).toHaveLength(2);
+});
+
+test("after a restore, a waiting session meets its deadline whether or not the backup holds its timer", async () => {
+  const [withTimer, withoutTimer] = await Promise.all([startWaiting(6000), startWaiting(6000)]);
+  await up.kill();
+  await bus.timers.cancelAll({ tenant: "default", id: withoutTimer.sessionId });
+  const file = join(stack.dir, "turnpike.backup");
+  await pipeline(
+    takeBackup(bus, () => {}),
+    createWriteStream(file),
+  );
+
+  const target = await Stack.start({ idle: true, fake: { script: obeyingScript } });
+  onTestFinished(() => target.stop());
+  const restored = await target.cli(["restore", file], { env: { NATS_URL: target.nats.url } });
+  expect(restored.code, restored.stderr).toBe(0);
+  await target.up();
+  for (const { sessionId } of [withTimer, withoutTimer]) {
+    await expect.poll(() => target.events(sessionId, "turnFinished"), patiently).toHaveLength(1);
+  }
+  await expect.poll(async () => (await target.bus()).timers.count(), patiently).toBe(0);
 });
