@@ -3,7 +3,6 @@ export { audited, readAudit } from "./audit.ts";
 export { blobOf } from "./blobs.ts";
 export { BulkWriter } from "./bulk.ts";
 export { type Bus, connectBus } from "./bus.ts";
-export { crypt, newKey } from "./cipher.ts";
 export { compareAndSet, keyValueEntry, type VersionedStore } from "./compare-and-set.ts";
 export { type ConnectOptions, connectNats } from "./connect.ts";
 export type { Following, Topic } from "./control.ts";

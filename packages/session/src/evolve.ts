@@ -142,6 +142,7 @@ function newTurn(number: number, messageId: string, summaryId: string): Turn {
     step: undefined,
     calls: [],
     callsEpoch: 0,
+    failuresInRow: 0,
     closing: "",
     refusedBytes: 0,
     overflows: 0,
