@@ -85,7 +85,7 @@ function holdCalls() {
   return { open: () => gate.resolve("done"), count: () => stack.fake.requests.length };
 }
 
-test("a burst of gateway requests is shed at the door, and spares other tenants, a stop and those let in", async () => {
+test("a burst of gateway requests is shed by admission control, and spares other tenants, a stop and those admitted", async () => {
   const { sessionId } = await stack.say("hi");
   const calls = holdCalls();
   const answers = [];
@@ -107,7 +107,7 @@ test("a burst of gateway requests is shed at the door, and spares other tenants,
   expect([await quiet, ...answers.slice(16)].map(({ status }) => status)).toEqual(Array(5).fill(200));
 });
 
-test("gRPC streams whose callers leave give their places back", async () => {
+test("gRPC streams whose callers leave give their slots back", async () => {
   const calls = holdCalls();
   const chats = Array.from({ length: 4 }, () => call(KEYS.admin, "SessionService/Chat", { agent: "main", text: "hi" }));
   await expect.poll(calls.count, PATIENTLY).toBe(4);
@@ -121,7 +121,7 @@ test("gRPC streams whose callers leave give their places back", async () => {
 test.each([
   ["HTTP", () => http(KEYS.admin, { "content-length": 64 * MB })],
   ["gRPC", () => grpc(KEYS.admin, "SessionService/Send", 64 * MB)],
-])("a large body over %s takes its room before it is read, and frees it when its caller leaves", async (_, open) => {
+])("a large body over %s reserves its memory before it is read, and frees it when its caller leaves", async (_, open) => {
   stack.fake.script = () => "done";
   const padding = " ".repeat(MB);
   const rivals = [open(), open()];

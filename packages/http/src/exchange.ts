@@ -12,8 +12,8 @@ export const MAX_BODY_BYTES = 64 * 1024 * 1024;
 export interface Visit {
   readonly request: IncomingMessage;
   readonly response: ServerResponse;
-  /** From admission control. `carry` reserves memory for a body of this total size, or throws `overloaded`. */
-  readonly pass: { carry(bytes: number): void };
+  /** From admission control. It reserves memory for a body of this total size, or throws `overloaded`. */
+  readonly permit: { reserve(bytes: number): void };
 }
 
 /** A request whose API key is valid, with its caller. */
@@ -36,9 +36,9 @@ export const HTTP_STATUS: Record<ErrorKind, number> = {
 const utf8 = new TextDecoder();
 
 /** Refuses a body that is too large or exceeds the replica's capacity. A declared length is checked before reading. */
-export function readBody({ request, pass }: Visit, maxBytes: number): Promise<Buffer> {
+export function readBody({ request, permit }: Visit, maxBytes: number): Promise<Buffer> {
   const makeRoom = (bytes: number) => {
-    if (bytes <= maxBytes) return pass.carry(bytes);
+    if (bytes <= maxBytes) return permit.reserve(bytes);
     throw new TurnpikeError("too_large", "body_too_large", `A body has at most ${maxBytes >> 20} MB.`);
   };
   return new Promise((resolve, reject) => {

@@ -1,8 +1,8 @@
 import type { ApiService } from "@turnpike/api";
 import type { ServiceContext } from "@turnpike/service";
 import { Histogram } from "prom-client";
+import type { AdmissionControl } from "./admission.ts";
 import type { Authenticate } from "./authenticate.ts";
-import type { Door } from "./door.ts";
 import type { OpenStreams } from "./open-streams.ts";
 import type { Certificate } from "./tls.ts";
 
@@ -10,7 +10,7 @@ import type { Certificate } from "./tls.ts";
 export interface Front {
   readonly services: readonly ApiService[];
   readonly authenticate: Authenticate;
-  readonly door: Door;
+  readonly admission: AdmissionControl;
   readonly certificate: Certificate | undefined;
   readonly streams: OpenStreams;
   /** Records a request in the metrics. `route` is never text from the caller. `code` is "ok", "left" or an error code. */

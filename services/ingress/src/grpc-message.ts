@@ -1,12 +1,11 @@
-import { BinaryReader } from "@bufbuild/protobuf/wire";
 import { describeError, TurnpikeError } from "@turnpike/contracts/error";
 import type { ApiDefinition, MessageType } from "@turnpike/service";
 import { invalid } from "@turnpike/service";
 
-/** An empty message is two bytes on the wire, and an object in memory. */
+/** Limits the memory that decoding takes: an empty nested message is two bytes on the wire, but an object in memory. */
 const MAX_FIELDS = 2_000_000;
 
-/** The same service, whose requests the library leaves as bytes. It would report any fault in them as its own. */
+/** The same service, but the library passes its requests on as bytes. It would call a malformed one an internal error. */
 export function undecoded(definition: ApiDefinition): ApiDefinition {
   const methods = Object.entries(definition.methods).map(([key, method]) => {
     return [key, { ...method, requestType: { ...method.requestType, decode: (bytes: Uint8Array) => bytes } }];
@@ -14,19 +13,14 @@ export function undecoded(definition: ApiDefinition): ApiDefinition {
   return { ...definition, methods: Object.fromEntries(methods) };
 }
 
-/** Refuses a message that would fill the heap. The generated code refuses one nested over 100 messages deep. */
-export function decodeRequest(type: MessageType<unknown>, bytes: Uint8Array): object {
-  const reader = new BinaryReader(bytes);
-  const read = reader.uint32;
-  // A field has a tag, and then a length or a value.
-  let readsLeft = 2 * MAX_FIELDS;
-  reader.uint32 = () => {
-    if (readsLeft-- > 0) return read.call(reader);
-    throw new TurnpikeError("too_large", "body_too_large", `A message has at most ${MAX_FIELDS} fields.`);
-  };
+/** Refuses a message with too many fields. The generated code refuses one that is nested over 100 messages deep. */
+export async function decodeRequest(route: string, type: MessageType<unknown>, bytes: Uint8Array): Promise<object> {
+  // A field takes at least a byte, so a smaller message needs no counting, and the schema need not be loaded for it.
+  const counter = bytes.length > MAX_FIELDS ? await import("./grpc-field-count.ts") : undefined;
   try {
-    return (type as unknown as { decode(reader: BinaryReader): object }).decode(reader);
+    if (!counter?.hasMoreFieldsThan(MAX_FIELDS, route, bytes)) return type.decode(bytes) as object;
   } catch (error) {
-    throw error instanceof TurnpikeError ? error : invalid(`The message cannot be read: ${describeError(error)}`);
+    throw invalid(`The message cannot be read: ${describeError(error)}`);
   }
+  throw new TurnpikeError("too_large", "body_too_large", `A message has at most ${MAX_FIELDS} fields.`);
 }

@@ -7,15 +7,18 @@ import { type CallContext, type CompatServiceDefinition, createServer, ServerErr
 import { HealthDefinition, HealthServiceImpl, HealthState } from "nice-grpc-server-health";
 import { ServerReflection, ServerReflectionService } from "nice-grpc-server-reflection";
 import type { Front, Server } from "./front.ts";
-import { GrpcDoor, statusOf } from "./grpc-door.ts";
+import { GrpcAdmission, statusOf } from "./grpc-admission.ts";
 import { undecoded } from "./grpc-message.ts";
 import { grpcCredentials } from "./tls.ts";
 
 export async function startGrpc(context: ServiceContext, endpoint: Endpoint, front: Front): Promise<Server> {
   const { services, certificate, streams, count } = front;
   const { tracer } = context.bus.nats;
-  const door = new GrpcDoor(context, front);
-  const server = createServer({ "grpc.max_receive_message_length": MAX_BODY_BYTES, interceptors: [door.intercept] });
+  const admission = new GrpcAdmission(context, front);
+  const server = createServer({
+    "grpc.max_receive_message_length": MAX_BODY_BYTES,
+    interceptors: [admission.intercept],
+  });
   for (const { definition, methods } of services) {
     const implementation = methods.map(({ key, name, responseStream, handle }) => {
       const route = `${definition.fullName}/${name}`;
@@ -27,8 +30,8 @@ export async function startGrpc(context: ServiceContext, endpoint: Endpoint, fro
         let span: Span | undefined;
         let code: string | undefined;
         try {
-          const { caller, pass } = door.entryOf(request);
-          using _ = pass;
+          const { caller, permit } = admission.claim(request);
+          using _ = permit;
           span = tracer?.start(route, "server", { "rpc.system": "grpc" }, metadata.get("traceparent") ?? "");
           const result = within(span, () => handle(request, { caller, signal }));
           if (responseStream) yield* eachWithin(span, result as AsyncIterable<unknown>);

@@ -7,8 +7,8 @@ import { KeyRing } from "@turnpike/log";
 import { openPlans } from "@turnpike/plans";
 import { openProjections } from "@turnpike/projections";
 import type { Service, ServiceContext } from "@turnpike/service";
+import { AdmissionControl } from "./admission.ts";
 import { authenticator } from "./authenticate.ts";
-import { Door } from "./door.ts";
 import { requestCounter } from "./front.ts";
 import { serveGatewayAddress } from "./gateway-address.ts";
 import { startGrpc } from "./grpc.ts";
@@ -43,7 +43,7 @@ export async function startIngress(context: ServiceContext, listening: Listening
   const front = {
     services: apiServices(api).map((service) => streams.include(service)),
     authenticate: authenticator(context.config, keys),
-    door: new Door(context.config),
+    admission: new AdmissionControl(context.config),
     count: requestCounter(context),
     certificate,
     streams,

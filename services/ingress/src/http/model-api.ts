@@ -56,10 +56,10 @@ export function modelApiRoutes(api: ApiContext): [string, Route][] {
 }
 
 async function read(bodies: ModelBodies, protocol: ClientProtocol, exchange: Exchange): Promise<ModelExchange> {
-  const { request, response, pass, caller, signal } = exchange;
+  const { request, response, permit, caller, signal } = exchange;
   requireRole(caller, "user");
   const { json, sources } = bodies.parse(caller.tenant, await readBody(exchange, MAX_BODY_BYTES));
   const body = new Fields(json);
   const [model, streamed = false] = [caller.task?.plan ?? body.text("model"), body.flag("stream")];
-  return { request, response, pass, caller, signal, protocol, body, sources, model, streamed };
+  return { request, response, permit, caller, signal, protocol, body, sources, model, streamed };
 }

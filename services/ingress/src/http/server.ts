@@ -6,7 +6,7 @@ import { TurnpikeError } from "@turnpike/contracts/error";
 import { errorBody, HTTP_STATUS, header, type Route, sendError, sendJson } from "@turnpike/http";
 import { traced } from "@turnpike/log";
 import { answerProbe, DRAIN_MS, type Endpoint, forCaller, listen } from "@turnpike/service";
-import { NO_TENANT } from "../door.ts";
+import { NO_TENANT } from "../admission.ts";
 import type { Front, Server } from "../front.ts";
 import { jsonApiRoutes } from "./json-api.ts";
 import { modelApiRoutes, protocolAt, routeOf } from "./model-api.ts";
@@ -17,7 +17,7 @@ const KEEP_ALIVE_MS = 75_000;
 export async function startHttp(
   api: ApiContext,
   endpoint: Endpoint,
-  { services, authenticate, certificate, door, count }: Front,
+  { services, authenticate, certificate, admission, count }: Front,
 ): Promise<Server> {
   const { context } = api;
   const routes = new Map<string, Route>([...modelApiRoutes(api), ...jsonApiRoutes(context, services)]);
@@ -44,8 +44,8 @@ export async function startHttp(
     });
     try {
       if (channels) {
-        using pass = door.enter(NO_TENANT, name);
-        return await channels.serve(path, { request, response, pass });
+        using permit = admission.admit(NO_TENANT, name);
+        return await channels.serve(path, { request, response, permit });
       }
       const caller = await authenticate(
         header(request, "authorization"),
@@ -53,7 +53,7 @@ export async function startHttp(
         path.startsWith("/v1/"),
       );
       if (!route) throw new TurnpikeError("not_found", "unknown_path", `There is no ${name}.`);
-      using pass = door.enter(caller.tenant, name);
+      using permit = admission.admit(caller.tenant, name);
       const { tracer } = context.bus.nats;
       const parent = header(request, "traceparent");
       const span = tracer?.start(
@@ -62,7 +62,7 @@ export async function startHttp(
         { "http.request.method": request.method, "http.route": template },
         parent,
       );
-      await traced(span, () => route({ request, response, pass, caller, signal: left.signal }));
+      await traced(span, () => route({ request, response, permit, caller, signal: left.signal }));
     } catch (thrown) {
       if (left.signal.aborted) return;
       const error = forCaller(thrown, context);

@@ -1,13 +1,13 @@
-import type { Readable } from "node:stream";
 import { Metadata, ServerInterceptingCall, type ServerInterceptor } from "@grpc/grpc-js";
 import type { ErrorKind, TurnpikeError } from "@turnpike/contracts/error";
 import { MAX_BODY_BYTES } from "@turnpike/http";
 import type { Caller, MessageType, ServiceContext } from "@turnpike/service";
 import { forCaller } from "@turnpike/service";
 import { Status } from "nice-grpc";
-import { NO_TENANT, type Pass } from "./door.ts";
+import { NO_TENANT, type Permit } from "./admission.ts";
 import type { Front } from "./front.ts";
 import { decodeRequest } from "./grpc-message.ts";
+import { currentHttp2Stream } from "./http2-streams.ts";
 
 const STATUS: Record<ErrorKind, Status> = {
   invalid: Status.INVALID_ARGUMENT,
@@ -31,18 +31,18 @@ export function statusOf(error: TurnpikeError, trailer: { set(name: string, valu
   return STATUS[error.kind];
 }
 
-interface Entry {
+interface Admitted {
   readonly caller: Caller;
-  readonly pass: Pass;
+  readonly permit: Permit;
 }
 
-/** Checks a call's key and finds it room before its message is read. */
-export class GrpcDoor {
+/** Authenticates a call and applies admission control, before the call's message is read. */
+export class GrpcAdmission {
   readonly #context: ServiceContext;
   readonly #front: Front;
   /** Of the methods that need a key, by route. */
   readonly #requestTypes = new Map<string, MessageType<unknown>>();
-  readonly #entries = new WeakMap<object, () => Entry>();
+  readonly #claims = new WeakMap<object, () => Admitted>();
 
   constructor(context: ServiceContext, front: Front) {
     this.#context = context;
@@ -53,21 +53,22 @@ export class GrpcDoor {
     }
   }
 
-  /** For a request's handler, which must dispose of the pass: it may go on working after its caller has left. */
-  entryOf(request: object): Entry {
-    const entry = this.#entries.get(request);
-    if (!entry) throw new Error("A request has reached its handler without passing the door.");
-    return entry();
+  /** Hands the permit over to the request's handler, which must dispose of it. A handler may outlast its call. */
+  claim(request: object): Admitted {
+    const claim = this.#claims.get(request);
+    if (!claim) throw new Error("A request has reached its handler without being admitted.");
+    return claim();
   }
 
   readonly intercept: ServerInterceptor = ({ path }, call) => {
-    const { authenticate, door, count } = this.#front;
-    const entries = this.#entries;
+    const { authenticate, admission, count } = this.#front;
+    const claims = this.#claims;
     const route = path.slice(1);
     const requestType = this.#requestTypes.get(route);
+    const stream = currentHttp2Stream();
     const startedAt = performance.now();
     let caller: Caller | undefined;
-    let pass: Pass | undefined;
+    let permit: Permit | undefined;
     let [isOver, isHandled] = [false, false];
 
     const refuse = (thrown: unknown) => {
@@ -77,58 +78,60 @@ export class GrpcDoor {
       count(route, error.code, startedAt);
       call.sendStatus({ code: statusOf(error, metadata), details: error.message, metadata });
     };
-    const carry = (bytes: number) => {
+    const reserve = (bytes: number) => {
       try {
-        // The library refuses a larger one itself, and for good.
-        if (!isOver && bytes <= MAX_BODY_BYTES) pass?.carry(bytes);
+        // The library refuses a larger message itself, with an error that does not invite a retry.
+        if (!isOver && bytes <= MAX_BODY_BYTES) permit?.reserve(bytes);
       } catch (error) {
         refuse(error);
       }
     };
     let received = 0;
-    const weigh = (chunk: Buffer) => {
-      if (received === 0 && chunk.length >= PREFIX_BYTES) carry(chunk.readUInt32BE(1));
+    const onData = (chunk: Buffer) => {
+      if (received === 0 && chunk.length >= PREFIX_BYTES) reserve(chunk.readUInt32BE(1));
       received += chunk.length;
-      carry(received - PREFIX_BYTES);
+      reserve(received - PREFIX_BYTES);
     };
 
-    async function enter(metadata: Metadata): Promise<void> {
+    async function admit(metadata: Metadata): Promise<void> {
       const text = (name: string) => metadata.get(name)[0]?.toString();
       if (requestType) caller = await authenticate(text("authorization"), text("x-api-key"));
       if (isOver) return;
-      pass = door.enter(caller?.tenant ?? NO_TENANT, route);
-      // The library has no public way to tell a message's size before it has buffered all of it.
-      (call as unknown as { stream: Readable }).stream.on("data", weigh);
+      if (!stream)
+        throw new Error("The size of a gRPC message cannot be checked, because its HTTP/2 stream is unknown.");
+      permit = admission.admit(caller?.tenant ?? NO_TENANT, route);
+      stream.on("data", onData);
     }
 
-    /** A compressed message shows its size only now. */
-    function open(bytes: Uint8Array, type: MessageType<unknown>): object {
-      pass?.carry(bytes.length);
-      const request = decodeRequest(type, bytes);
-      entries.set(request, () => {
+    async function decode(bytes: Uint8Array, type: MessageType<unknown>): Promise<object> {
+      // The full size of a compressed message is known only now.
+      permit?.reserve(bytes.length);
+      const request = await decodeRequest(route, type, bytes);
+      claims.set(request, () => {
         isHandled = true;
-        return { caller, pass } as Entry;
+        return { caller, permit } as Admitted;
       });
       return request;
     }
 
     function onReceiveMessage(message: Uint8Array, next: (request: object) => void): void {
-      try {
-        if (!isOver) next(requestType ? open(message, requestType) : message);
-      } catch (error) {
-        refuse(error);
-      }
+      if (isOver) return;
+      if (!requestType) next(message);
+      else
+        decode(message, requestType)
+          .then((request) => isOver || next(request))
+          .catch(refuse);
     }
 
     return new ServerInterceptingCall(call, {
       start: (listen) =>
         listen({
-          onReceiveMetadata: (metadata, next) => void enter(metadata).then(() => next(metadata), refuse),
+          onReceiveMetadata: (metadata, next) => void admit(metadata).then(() => next(metadata), refuse),
           onReceiveMessage,
-          // It is called at the end of every call.
+          // The library calls this at the end of every call, cancelled or not.
           onCancel() {
             isOver = true;
-            if (!isHandled) pass?.[Symbol.dispose]();
+            if (!isHandled) permit?.[Symbol.dispose]();
           },
         }),
     });
