@@ -121,22 +121,25 @@ test("gRPC streams whose callers leave give their slots back", async () => {
 test.each([
   ["HTTP", () => http(KEYS.admin, { "content-length": 64 * MB })],
   ["gRPC", () => grpc(KEYS.admin, "SessionService/Send", 64 * MB)],
-])("a large body over %s reserves its memory before it is read, and frees it when its caller leaves", async (_, open) => {
-  stack.fake.script = () => "done";
-  const padding = " ".repeat(MB);
-  const rivals = [open(), open()];
-  const refused = await Promise.race(rivals.map(({ answer }) => answer));
-  expect(refused.code).toBe("overloaded");
+])(
+  "a large body over %s reserves its memory before it is read, and frees it when its caller leaves",
+  async (_, open) => {
+    stack.fake.script = () => "done";
+    const padding = " ".repeat(MB);
+    const rivals = [open(), open()];
+    const refused = await Promise.race(rivals.map(({ answer }) => answer));
+    expect(refused.code).toBe("overloaded");
 
-  // Neither of these says how large it is.
-  expect(await ask(KEYS.admin, padding)).toEqual(OVERLOADED);
-  const packed = call(KEYS.admin, "SessionService/Send", { agent: "main", text: `hi${padding}` }, "gzip");
-  expect((await packed.answer).code).toBe("overloaded");
-  expect([(await ask(KEYS.admin)).status, (await ask(KEYS.other, padding)).status]).toEqual([200, 200]);
+    // Neither of these says how large it is.
+    expect(await ask(KEYS.admin, padding)).toEqual(OVERLOADED);
+    const packed = call(KEYS.admin, "SessionService/Send", { agent: "main", text: `hi${padding}` }, "gzip");
+    expect((await packed.answer).code).toBe("overloaded");
+    expect([(await ask(KEYS.admin)).status, (await ask(KEYS.other, padding)).status]).toEqual([200, 200]);
 
-  for (const { sent } of rivals) sent.destroy();
-  await expect.poll(async () => (await ask(KEYS.admin, padding)).status, PATIENTLY).toBe(200);
-});
+    for (const { sent } of rivals) sent.destroy();
+    await expect.poll(async () => (await ask(KEYS.admin, padding)).status, PATIENTLY).toBe(200);
+  },
+);
 
 test("a wrong key and a body past the limit are refused before the body is sent", async () => {
   const stranger = { secret: "guess" };
