@@ -1063,6 +1063,9 @@ importers:
       '@turnpike/chat':
         specifier: workspace:*
         version: link:../../packages/chat
+      '@turnpike/concurrency':
+        specifier: workspace:*
+        version: link:../../packages/concurrency
       '@turnpike/config':
         specifier: workspace:*
         version: link:../../packages/config

@@ -1,4 +1,4 @@
-export { Backoff, type BackoffOptions, backoffDelayMs } from "./backoff.ts";
+export { Backoff, backoffDelayMs } from "./backoff.ts";
 export { FairQueue } from "./fair-queue.ts";
 export { FairShare } from "./fair-share.ts";
 export { KeyedMutex } from "./keyed-mutex.ts";
