@@ -39,7 +39,7 @@ source.fake.script = (request) => (request.messages.at(-1).text === "hang" ? new
 target.fake.script = script;
 
 test("a backup taken in mid-work restores everything, and each open message ends once", async () => {
-  const names = ["router", "turn-runner", "tool-executor", "projector", "ingress"];
+  const names = ["router", "turn-runner", "tool-executor", "projector", "ingress", "compaction"];
   const [, runner, executor] = await Promise.all(names.map((name) => source.serve(name)));
   // The gap that this leaves moves every later commit.
   const erased = await source.say("gone");
