@@ -799,6 +799,9 @@ importers:
 
   packages/projections:
     dependencies:
+      '@turnpike/concurrency':
+        specifier: workspace:*
+        version: link:../concurrency
       '@turnpike/config':
         specifier: workspace:*
         version: link:../config

@@ -1,20 +1,20 @@
-import { setTimeout as delay } from "node:timers/promises";
+import { Backoff } from "@turnpike/concurrency";
 import type { Address, Bus } from "@turnpike/log";
 import type { Reader } from "./reader.ts";
 import { LIVE, readCursor, type Sql, sideSchemas } from "./store/index.ts";
 
 const TIMEOUT_MS = 10_000;
-const POLL_MS = 50;
 
 /** Waits for an erased session's rows to be deleted, and then for a while for their bytes to leave Postgres's files. */
 export async function purged(reader: Reader, log: Bus["log"], erased: Address): Promise<boolean> {
   const giveUpAt = performance.now() + TIMEOUT_MS;
+  const backoff = new Backoff({ initialDelayMs: 20, maxDelayMs: 200 });
   // While there is a second schema, one of the two may not have reached the tombstone.
   const isClean = async (sql: Sql) =>
     (await sideSchemas(sql)).length === 0 && (await readCursor(sql, LIVE, log.generation))?.leftovers === "none";
   while (!(await reader.read(erased, isClean))) {
     if (performance.now() > giveUpAt) return false;
-    await Promise.all([reader.hurry(), delay(POLL_MS)]);
+    await Promise.all([reader.hurry(), backoff.wait()]);
   }
   return true;
 }

@@ -1,4 +1,4 @@
-import { setTimeout as delay } from "node:timers/promises";
+import { Backoff } from "@turnpike/concurrency";
 import type { RebuildProgress } from "@turnpike/contracts/admin_service";
 import { TurnpikeError } from "@turnpike/contracts/error";
 import type { Bus } from "@turnpike/log";
@@ -6,7 +6,6 @@ import type { Reader } from "./reader.ts";
 import { LIVE, NEXT, readCursor, readRebuild, resetSchema, STAGING } from "./store/index.ts";
 
 const STALL_MS = 20_000;
-const POLL_MS = 100;
 
 /**
  * An empty second schema is the request: whichever projector is active fills it and swaps it in. A rebuild that is
@@ -14,6 +13,7 @@ const POLL_MS = 100;
  */
 export async function* rebuild(reader: Reader, log: Bus["log"], signal: AbortSignal): AsyncGenerator<RebuildProgress> {
   const { generation } = log;
+  const backoff = new Backoff({ maxDelayMs: 200 });
   let build: string | undefined;
   let reached = { sequence: -1, atMs: performance.now() };
   while (performance.now() - reached.atMs < STALL_MS) {
@@ -32,7 +32,8 @@ export async function* rebuild(reader: Reader, log: Bus["log"], signal: AbortSig
       reached = { sequence: next.sequence, atMs: performance.now() };
       yield { sequence: next.sequence, head: await log.lastSequence(), done: false };
     }
-    await Promise.all([reader.hurry(), delay(POLL_MS, undefined, { signal })]);
+    await Promise.all([reader.hurry(), backoff.wait(signal)]);
+    signal.throwIfAborted();
   }
   const message = `The rebuild has not moved for ${STALL_MS / 1000} s. Check that a projector is running.`;
   throw new TurnpikeError("unavailable", "rebuild_stalled", message);
