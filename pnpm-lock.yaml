@@ -482,6 +482,9 @@ importers:
       commander:
         specifier: 15.1.0
         version: 15.1.0
+      csv-stringify:
+        specifier: 6.9.0
+        version: 6.9.0
       json5:
         specifier: 2.2.3
         version: 2.2.3
@@ -583,6 +586,9 @@ importers:
       '@turnpike/http':
         specifier: workspace:*
         version: link:../http
+      '@turnpike/inference':
+        specifier: workspace:*
+        version: link:../inference
       '@turnpike/log':
         specifier: workspace:*
         version: link:../log
@@ -647,12 +653,12 @@ importers:
       '@turnpike/contracts':
         specifier: workspace:*
         version: link:../contracts
+      '@turnpike/inference':
+        specifier: workspace:*
+        version: link:../inference
       '@turnpike/log':
         specifier: workspace:*
         version: link:../log
-      '@turnpike/models':
-        specifier: workspace:*
-        version: link:../models
       '@turnpike/routing':
         specifier: workspace:*
         version: link:../routing
@@ -677,6 +683,33 @@ importers:
       lru-cache:
         specifier: 11.6.9
         version: 11.6.9
+
+  packages/inference:
+    dependencies:
+      '@turnpike/concurrency':
+        specifier: workspace:*
+        version: link:../concurrency
+      '@turnpike/contracts':
+        specifier: workspace:*
+        version: link:../contracts
+      '@turnpike/hooks':
+        specifier: workspace:*
+        version: link:../hooks
+      '@turnpike/log':
+        specifier: workspace:*
+        version: link:../log
+      '@turnpike/models':
+        specifier: workspace:*
+        version: link:../models
+      '@turnpike/service':
+        specifier: workspace:*
+        version: link:../service
+      '@turnpike/session':
+        specifier: workspace:*
+        version: link:../session
+      prom-client:
+        specifier: 15.1.3
+        version: 15.1.3
 
   packages/local:
     dependencies:
@@ -878,9 +911,9 @@ importers:
       '@turnpike/log':
         specifier: workspace:*
         version: link:../log
-      '@turnpike/models':
+      '@turnpike/tenancy':
         specifier: workspace:*
-        version: link:../models
+        version: link:../tenancy
       pino:
         specifier: 10.4.0
         version: 10.4.0
@@ -914,6 +947,25 @@ importers:
       lru-cache:
         specifier: 11.6.9
         version: 11.6.9
+
+  packages/tenancy:
+    dependencies:
+      '@turnpike/concurrency':
+        specifier: workspace:*
+        version: link:../concurrency
+      '@turnpike/config':
+        specifier: workspace:*
+        version: link:../config
+      '@turnpike/contracts':
+        specifier: workspace:*
+        version: link:../contracts
+      '@turnpike/log':
+        specifier: workspace:*
+        version: link:../log
+    devDependencies:
+      '@turnpike/testkit':
+        specifier: workspace:*
+        version: link:../testkit
 
   packages/testkit:
     dependencies:
@@ -1026,6 +1078,9 @@ importers:
       '@turnpike/contracts':
         specifier: workspace:*
         version: link:../../packages/contracts
+      '@turnpike/inference':
+        specifier: workspace:*
+        version: link:../../packages/inference
       '@turnpike/log':
         specifier: workspace:*
         version: link:../../packages/log
@@ -1138,6 +1193,9 @@ importers:
       '@turnpike/session':
         specifier: workspace:*
         version: link:../../packages/session
+      '@turnpike/tenancy':
+        specifier: workspace:*
+        version: link:../../packages/tenancy
       prom-client:
         specifier: 15.1.3
         version: 15.1.3
@@ -1160,9 +1218,12 @@ importers:
       '@turnpike/contracts':
         specifier: workspace:*
         version: link:../../packages/contracts
-      '@turnpike/models':
+      '@turnpike/hooks':
         specifier: workspace:*
-        version: link:../../packages/models
+        version: link:../../packages/hooks
+      '@turnpike/inference':
+        specifier: workspace:*
+        version: link:../../packages/inference
       '@turnpike/plans':
         specifier: workspace:*
         version: link:../../packages/plans
@@ -1233,12 +1294,12 @@ importers:
       '@turnpike/hooks':
         specifier: workspace:*
         version: link:../../packages/hooks
+      '@turnpike/inference':
+        specifier: workspace:*
+        version: link:../../packages/inference
       '@turnpike/log':
         specifier: workspace:*
         version: link:../../packages/log
-      '@turnpike/models':
-        specifier: workspace:*
-        version: link:../../packages/models
       '@turnpike/plans':
         specifier: workspace:*
         version: link:../../packages/plans
@@ -2715,6 +2776,9 @@ packages:
 
   csstype@3.2.4:
     resolution: {integrity: sha512-PoKaoPzQapnEoqUSnHx1u6W6ku8CVEgKsnpmmzU3m1nwkidpPBQ8V/Zq2+bWNrsOKoKLwTGdbx6xF7BXP1zLVQ==}
+
+  csv-stringify@6.9.0:
+    resolution: {integrity: sha512-6b3e29CILFfSQ2nDRuZMRROzQOpPuJ+s8zPB5H7eK5ncXBbFOyVuRLU5Sx/zAUmVri3Ly49GyC8NEme4SVSAbA==}
 
   debug@4.4.3:
     resolution: {integrity: sha512-RGwwWnwQvkVfavKVt22FGLw+xYSdzARwm0ru6DhTVA3umU5hZc28V3kO4stgYryrTlLpuvgI9GiijltAjNbcqA==}
@@ -5052,6 +5116,8 @@ snapshots:
       which: 2.0.2
 
   csstype@3.2.4: {}
+
+  csv-stringify@6.9.0: {}
 
   debug@4.4.3:
     dependencies:

@@ -4,7 +4,8 @@ import { ApprovalServiceDefinition } from "@turnpike/contracts/approval_service"
 import { Status } from "@turnpike/contracts/event";
 import { EvidenceServiceDefinition } from "@turnpike/contracts/evidence_service";
 import { SessionServiceDefinition } from "@turnpike/contracts/session_service";
-import { expect, onTestFinished, test } from "vitest";
+import { TenantServiceDefinition } from "@turnpike/contracts/tenant";
+import { expect, onTestFinished, test, vi } from "vitest";
 import { CONFIG, call, RELEASES, script, viewsOf } from "./src/release.ts";
 import { SdkConversation } from "./src/sdk.ts";
 import { outcomeOf, Stack } from "./src/stack.ts";
@@ -19,6 +20,7 @@ test.each(globSync("*.backup", { cwd: RELEASES }))("%s reads as it did, and its 
 
   // A later release may add fields.
   expect(await viewsOf(stack, sample.sessionIds)).toMatchObject(sample.views);
+  await expectCallsInLedger(stack);
   await expect(stack.sessions.getTree({ sessionId: sample.erased })).rejects.toMatchObject({ code: "unknown_session" });
   const listWith = (secret) => stack.client(SessionServiceDefinition, secret).list({});
   await expect(listWith(sample.secrets.revoked)).rejects.toMatchObject({ code: "invalid_api_key" });
@@ -37,6 +39,22 @@ test.each(globSync("*.backup", { cwd: RELEASES }))("%s reads as it did, and its 
     expect((await stack.sessions.getTree({ sessionId: id })).nodes.map(({ parentId }) => parentId)).toContain(leafId);
   }
 });
+
+/** The ledger has every call that a session recorded, and the budget counts those of its period. */
+async function expectCallsInLedger(stack) {
+  const tenants = stack.client(TenantServiceDefinition);
+  const sumOf = (all, field) => all.reduce((sum, one) => sum + (one?.[field] ?? 0), 0);
+  // The turn that was running goes on meanwhile.
+  await vi.waitFor(async () => {
+    const spends = (await stack.sessions.list({})).sessions.map(({ spend }) => spend);
+    const { rows } = await tenants.getUsage({ by: ["purpose"] });
+    expect(sumOf(rows, "inputTokens")).toBe(sumOf(spends, "inputTokens"));
+    expect(sumOf(rows, "usd")).toBeCloseTo(sumOf(spends, "knownCostUsd"), 9);
+    const { spent } = await tenants.getBudget({});
+    const [from, to] = [spent.startMs, spent.endMs - 1].map((ms) => new Date(ms).toISOString().slice(0, 10));
+    expect(spent.usd).toBe((await tenants.getUsage({ from, to })).rows[0].usd);
+  }, 30_000);
+}
 
 async function approve(stack, id) {
   const approvals = stack.client(ApprovalServiceDefinition);

@@ -95,6 +95,7 @@ export function apiRules({ tenant, sessionId, blob, taskId: id, pairingCode: cod
     "TaskService/Continue": { ...task, needs: "user" },
     "TaskService/Cancel": { ...task, needs: "user" },
     "TaskService/List": list(),
+    "TenantService/GetUsage": { ...ofTenant, needs: "viewer", request: { tenant, by: ["tenant"] }, shows: true },
     "TenantService/GetBudget": { ...ofTenant, needs: "viewer", shows: true },
   } satisfies Record<string, Rule>;
 }

@@ -1,13 +1,20 @@
 import type { TenantServiceDefinition } from "@turnpike/contracts/tenant";
-import type { Handlers } from "@turnpike/service";
+import { type Caller, type Handlers, requireOperator } from "@turnpike/service";
 import type { ApiContext } from "./context.ts";
 import { administeredTenant } from "./keys.ts";
 
-export function tenantHandlers({ context }: ApiContext): Handlers<TenantServiceDefinition> {
+export function tenantHandlers({ context, projections }: ApiContext): Handlers<TenantServiceDefinition> {
   return {
-    async getBudget({ tenant }, { caller }) {
-      const isOwn = tenant === "" || tenant === caller.tenant;
-      return context.limits.budgetStatus(isOwn ? caller.tenant : administeredTenant(caller, tenant));
+    getBudget: async ({ tenant }, { caller }) => context.ledger.budgetStatus(readableTenant(caller, tenant)),
+    async getUsage(request, { caller }) {
+      const tenant = readableTenant(caller, request.tenant);
+      if (request.allTenants) requireOperator(caller);
+      return projections.usage(request.allTenants && !request.tenant ? undefined : tenant, request);
     },
   };
+}
+
+/** Any key may read its own tenant's figures, and only the operator another's. */
+function readableTenant(caller: Caller, named: string): string {
+  return named === "" || named === caller.tenant ? caller.tenant : administeredTenant(caller, named);
 }

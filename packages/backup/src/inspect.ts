@@ -56,11 +56,12 @@ async function inspect(file: string): Promise<Contents> {
     else if ($case === "commit") {
       const commit = Commit.decode(value.data);
       checkFormat(commit.format, `A commit in ${file}`);
+      commits++;
+      if (commit.ledger) continue;
       const facts = factsOf(value.subject);
       if (commit.events.length > 0) facts.isErased = isTombstone(commit);
       if (isTombstone(commit)) facts.erasedAt = value.sequence;
       if (commit.inbox && commit.inbox.generation === start?.inboxGeneration) facts.admitted = commit.inbox.sequence;
-      commits++;
     }
   }
   if (!start || !hasEnded) throw new Error("it ends early");

@@ -10,6 +10,8 @@ export class Relinker {
 
   /** Changes the commit, and returns its new sequence. */
   relink(commit: Commit, sequence: number): number {
+    // An entry of the ledger has no links.
+    if (commit.ledger) return this.#old.push(sequence);
     const key = addressKey(commit);
     if (commit.previous > 0) commit.previous = this.#heads.get(key) ?? 0;
     for (const { kind } of commit.events) {

@@ -13,6 +13,7 @@ import {
   connectNats,
   ensureStream,
   isRestoring,
+  LEDGER_ID,
   LOG_STREAM,
   markRestoring,
   tellSession,
@@ -109,7 +110,7 @@ async function write(bus: Bus, { file, start, sessions, records }: Contents, onP
   function restoreCommit({ subject, sequence, data }: BackupMessage): Promise<void> {
     const commit = Commit.decode(data);
     commits = relinker.relink(commit, sequence);
-    unfinished.read(commit);
+    if (!commit.ledger) unfinished.read(commit);
     if (commit.inbox && sequence > start.settledSequence) unfinished.add(commit);
     // Up to the first gap no link changes, and the bytes stay as they were.
     return send(LOG_STREAM, subject, commits === sequence ? data : encode(Commit, commit));
@@ -117,7 +118,8 @@ async function write(bus: Bus, { file, start, sessions, records }: Contents, onP
 
   let done = 0;
   for await (const { $case, value } of readEntries(file)) {
-    if ($case === "commit" || $case === "item") {
+    if ($case === "commit" && addressOf(value.subject).sessionId === LEDGER_ID) await restoreCommit(value);
+    else if ($case === "commit" || $case === "item") {
       const address = addressOf(value.subject);
       const { erasedAt = 0, admitted = 0 } = sessions.get(addressKey(address)) ?? {};
       if ($case === "commit" && value.sequence >= erasedAt) await restoreCommit(value);

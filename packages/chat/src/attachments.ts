@@ -1,16 +1,22 @@
 import type { Attachment } from "@turnpike/channels";
 import { retry } from "@turnpike/concurrency";
+import type { Sender } from "@turnpike/contracts/conversation";
 import { describeError } from "@turnpike/contracts/error";
 import type { Part } from "@turnpike/contracts/message";
 import { isForModels, textPart } from "@turnpike/contracts/parts";
-import { transcribe } from "@turnpike/hosted-sessions";
+import { type Destination, transcribe } from "@turnpike/hosted-sessions";
 import type { ServiceContext } from "@turnpike/service";
 
 /** The most that Telegram lets a bot download. */
 const MAX_BYTES = 20 * 1024 * 1024;
 
 /** An attachment as the model gets it. One that it cannot get becomes a note, so the agent can say what is wrong. */
-export async function partOf(context: ServiceContext, attachment: Attachment): Promise<Part> {
+export async function partOf(
+  context: ServiceContext,
+  to: Destination,
+  sender: Sender,
+  attachment: Attachment,
+): Promise<Part> {
   const [mimeType = ""] = attachment.mimeType.toLowerCase().split(";");
   const isAudio = mimeType.startsWith("audio/");
   if (isAudio && !context.config().transcription) return noteOf(attachment, "transcription is not set up");
@@ -20,7 +26,7 @@ export async function partOf(context: ServiceContext, attachment: Attachment): P
     const value = await retry(() => download(attachment), { maxAttempts: 3, initialDelayMs: 500 });
     const source = { $case: "data", value } as const;
     const part: Part = { kind: { $case: "media", value: { mimeType, fileName: attachment.name, source } } };
-    return await transcribe(context, part);
+    return await transcribe(context, to, sender, part);
   } catch (error) {
     context.logger.warn({ mimeType, cause: describeError(error) }, "an attachment could not be read");
     return noteOf(attachment, `it could not be ${isAudio ? "transcribed" : "downloaded"}`);

@@ -98,9 +98,9 @@ export class Intake {
 
     const overheard = standing === "overheard" || undefined;
     // Downloads and transcripts cost money too.
-    if (!overheard && incoming.attachments.length > 0) await context.limits.requireBudget(tenant);
+    if (!overheard && incoming.attachments.length > 0) await context.ledger.requireBudget(tenant);
     const attached = incoming.attachments.map((attachment) =>
-      overheard ? noteOf(attachment, "it was not sent to you") : partOf(context, attachment),
+      overheard ? noteOf(attachment, "it was not sent to you") : partOf(context, to, sender, attachment),
     );
     // A bare mention asks about what was said before it.
     const text = incoming.text || (attached.length === 0 && "(mentions you)");

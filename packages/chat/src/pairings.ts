@@ -2,7 +2,7 @@ import { randomInt } from "node:crypto";
 import { Pairing } from "@turnpike/contracts/channel";
 import type { Sender } from "@turnpike/contracts/conversation";
 import { TurnpikeError } from "@turnpike/contracts/error";
-import { type Bus, compareAndSet, FORMAT, type Following, type Topic } from "@turnpike/log";
+import { BASE_FORMAT, type Bus, compareAndSet, type Following, type Topic } from "@turnpike/log";
 import type { Caller } from "@turnpike/service";
 import type { Account } from "./account.ts";
 
@@ -40,7 +40,7 @@ export class Pairings {
     );
     if (pending.length >= MOST_PENDING) return undefined;
     const code = Array.from({ length: 8 }, () => ALPHABET[randomInt(ALPHABET.length)]).join("");
-    const pairing = { ...person, format: FORMAT, code, status: "pending", timeMs: Date.now(), decidedBy: "" };
+    const pairing = { ...person, format: BASE_FORMAT, code, status: "pending", timeMs: Date.now(), decidedBy: "" };
     // If another replica has just given the sender a code, that one stays.
     const { written, previous } = await compareAndSet(this.#control.entry(TOPIC, key), (last) =>
       last && isLive(last) ? undefined : pairing,

@@ -18,6 +18,7 @@ const COMMANDS = new Map<string, () => Promise<{ command(): Command }>>([
   ["plan", () => import("./commands/plan.ts")],
   ["evidence", () => import("./commands/evidence.ts")],
   ["key", () => import("./commands/key.ts")],
+  ["usage", () => import("./commands/usage.ts")],
   ["budget", () => import("./commands/budget.ts")],
   ["audit", () => import("./commands/audit.ts")],
   ["backup", () => import("./commands/backup.ts")],

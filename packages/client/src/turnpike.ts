@@ -8,6 +8,7 @@ import { KeyServiceDefinition } from "@turnpike/contracts/key_service";
 import { PlanServiceDefinition } from "@turnpike/contracts/plan_service";
 import { type Outcome, SessionServiceDefinition } from "@turnpike/contracts/session_service";
 import { TaskServiceDefinition } from "@turnpike/contracts/task_service";
+import { TenantServiceDefinition } from "@turnpike/contracts/tenant";
 import { type Client, type Connection, createClient, type Definition } from "./index.ts";
 import { resumeEvents, resumeUpdates } from "./resume.ts";
 import { retrying, Tries, withKey } from "./retry.ts";
@@ -38,6 +39,7 @@ export class Turnpike {
   readonly plans: Client<typeof PlanServiceDefinition>;
   readonly evidence: Client<typeof EvidenceServiceDefinition>;
   readonly keys: Client<typeof KeyServiceDefinition>;
+  readonly tenants: Client<typeof TenantServiceDefinition>;
 
   constructor({ url = process.env.TURNPIKE_URL, key = process.env.TURNPIKE_KEY, maxRetries = 15 }: Options = {}) {
     if (!url || !/^https?:$/.test(URL.parse(url)?.protocol ?? "")) {
@@ -60,6 +62,7 @@ export class Turnpike {
     this.plans = open(PlanServiceDefinition);
     this.evidence = open(EvidenceServiceDefinition);
     this.keys = open(KeyServiceDefinition);
+    this.tenants = open(TenantServiceDefinition);
   }
 
   /** Sends a message and waits for its answer. Throws if it has none. */

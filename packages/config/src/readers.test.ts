@@ -25,11 +25,11 @@ function needs(service, config = written) {
 
 test("a service needs only the variables that it reads", () => {
   expect(Object.fromEntries(SERVICE_NAMES.map((service) => [service, needs(service)]))).toEqual({
-    ingress: ["KEY", "ACME_URL", "ACME_KEY", "BOT"],
-    router: ["ACME_URL", "JUDGE_KEY"],
+    ingress: ["KEY", "ACME_URL", "ACME_KEY", "GUARD_URL", "BOT"],
+    router: ["ACME_URL", "JUDGE_KEY", "GUARD_URL"],
     "turn-runner": ["ACME_URL", "ACME_KEY", "GUARD_URL"],
     "tool-executor": ["CRM_HOST", "CRM_KEY", "GUARD_URL"],
-    compaction: ["ACME_URL", "ACME_KEY"],
+    compaction: ["ACME_URL", "ACME_KEY", "GUARD_URL"],
     projector: [],
   });
   expect(needs(undefined)).toHaveLength(8);
@@ -37,7 +37,7 @@ test("a service needs only the variables that it reads", () => {
 
 test("the router needs providers' keys once a model decides", () => {
   const deciders = { judge: { protocol: "chat", model: "acme/small" } };
-  expect(needs("router", { ...written, deciders })).toEqual(["ACME_URL", "ACME_KEY"]);
+  expect(needs("router", { ...written, deciders })).toEqual(["ACME_URL", "ACME_KEY", "GUARD_URL"]);
 });
 
 test("tool-executor masks every secret that it is given, read or not", () => {

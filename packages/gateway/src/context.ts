@@ -1,4 +1,4 @@
-import type { Models } from "@turnpike/models";
+import type { Inference } from "@turnpike/inference";
 import type { Plans } from "@turnpike/plans";
 import type { ServiceContext } from "@turnpike/service";
 import type { Backlog } from "./backlog.ts";
@@ -7,7 +7,7 @@ import type { GatewaySessions } from "./sessions.ts";
 /** What the gateway's requests share. */
 export interface GatewayContext extends ServiceContext {
   readonly plans: Plans;
-  readonly models: Models;
+  readonly inference: Inference;
   readonly sessions: GatewaySessions;
   readonly backlog: Backlog;
 }

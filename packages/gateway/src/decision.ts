@@ -2,7 +2,7 @@ import type { Decision } from "@turnpike/contracts/decision";
 import { type Message, Role } from "@turnpike/contracts/message";
 import { Node } from "@turnpike/contracts/node";
 import { Turn } from "@turnpike/contracts/state";
-import type { Address } from "@turnpike/log";
+import type { CallContext } from "@turnpike/inference";
 import type { Plans } from "@turnpike/plans";
 import { conversationForDecider, initialState } from "@turnpike/session";
 import type { Route, StepRequest } from "./route.ts";
@@ -13,7 +13,7 @@ const EMPTY_TURN = Turn.create();
 /** The decision that a request runs under: that of the stage that it continues, or a new one from its plan. */
 export function decisionFor(
   plans: Plans,
-  { tenant }: Address,
+  { address, origin }: CallContext,
   { plan, history }: StepRequest,
   { stage: next, relation }: Route,
   signal: AbortSignal,
@@ -29,7 +29,7 @@ export function decisionFor(
   };
   return (
     plans.decideNow(plan.name, version, stage, Date.now(), conversation) ??
-    plans.decide({ tenant, plan: plan.name, version, ...conversation() }, signal)
+    plans.decide({ ...address, origin, plan: plan.name, version, ...conversation() }, signal)
   );
 }
 

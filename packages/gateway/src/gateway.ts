@@ -2,11 +2,11 @@ import { Status } from "@turnpike/contracts/event";
 import type { Feedback } from "@turnpike/contracts/inbound";
 import { Outcome } from "@turnpike/contracts/session_service";
 import type { ModelExchange } from "@turnpike/http";
+import { openInference } from "@turnpike/inference";
 import type { Address } from "@turnpike/log";
 import type { Plans } from "@turnpike/plans";
 import { readPrompt } from "@turnpike/protocols";
 import { invalid, type ServiceContext } from "@turnpike/service";
-import { openModels } from "@turnpike/service/models";
 import { rateStage } from "@turnpike/session/stage";
 import { Backlog } from "./backlog.ts";
 import { getModel, listModels } from "./model-list.ts";
@@ -27,12 +27,12 @@ export interface Gateway {
 
 export async function openGateway(service: ServiceContext, plans: Plans): Promise<Gateway> {
   const { bus, logger } = service;
-  const models = await openModels(service);
+  const inference = await openInference(service);
   const onError = (err: unknown) => logger.error({ err }, "Cannot read or write a gateway session's evidence.");
   const backlog = new Backlog(onError);
   const sessions = new GatewaySessions(bus, backlog, onError);
   const stopListening = bus.live.onNudge("gateways", (erased) => sessions.forget(erased));
-  const context = { ...service, plans, models, sessions, backlog };
+  const context = { ...service, plans, inference, sessions, backlog };
   return {
     serve: (exchange) => serve(context, exchange),
     countTokens: ({ protocol, body }) => countPrompt(readPrompt(protocol, body)),
@@ -46,7 +46,7 @@ export async function openGateway(service: ServiceContext, plans: Plans): Promis
     },
     async close() {
       stopListening();
-      await models.close();
+      await inference.close();
       await backlog.drain();
     },
   };

@@ -43,10 +43,10 @@ function entry(id: string, timeMs: number) {
 }
 
 /** What every candidate can take, so that the size of a history never rules one out. */
-function limitsOf({ plans, models }: GatewayContext, plan: string): object | undefined {
+function limitsOf({ plans, inference }: GatewayContext, plan: string): object | undefined {
   const known = plans
     .candidates(plan)
-    .map((candidate) => models.describe(candidate))
+    .map((candidate) => inference.describe(candidate))
     .filter(({ assumed }) => !assumed);
   if (known.length === 0) return undefined;
   return {

@@ -1,9 +1,10 @@
 import type { Candidate } from "@turnpike/contracts/attempt";
 import { Purpose } from "@turnpike/contracts/event";
+import { purposeName } from "@turnpike/contracts/origin";
 import type { GatewaySession } from "@turnpike/contracts/state";
 import type { ModelExchange } from "@turnpike/http";
-import type { CallResult } from "@turnpike/models";
-import { type Prompt, readPrompt } from "@turnpike/protocols";
+import type { Original } from "@turnpike/models";
+import { readPrompt } from "@turnpike/protocols";
 import type { NamedPlan } from "@turnpike/routing";
 import { forCaller } from "@turnpike/service";
 import { relayOrder } from "@turnpike/session";
@@ -32,7 +33,7 @@ export async function serve(context: GatewayContext, exchange: ModelExchange): P
 
 /** One gateway request: recognise it, choose its candidates, pass the answer on, and record what was new. */
 async function answer(context: GatewayContext, exchange: ModelExchange, delivery: Delivery): Promise<void> {
-  const { models, plans, sessions } = context;
+  const { inference, plans, sessions } = context;
   const { response, caller, signal, protocol, body } = exchange;
   const startedMs = Date.now();
   context.backlog.admit();
@@ -50,13 +51,27 @@ async function answer(context: GatewayContext, exchange: ModelExchange, delivery
     ? await sessions.stateFor(address, history, plan.plan.decider !== undefined)
     : sessions.cached(address);
   const route = isStep ? routeStep(state, step) : undefined;
-  const decision = route && (await decisionFor(plans, address, step, route, signal));
+  const { key = caller.key, user = "", agent = "" } = caller.task?.origin ?? {};
+  const purpose = purposeName(hints.purpose);
+  const asked = { purpose, key, user, agent, plan: plan.name, version: plan.version, category: "" };
+  const decision = route && (await decisionFor(plans, { address, origin: asked }, step, route, signal));
+  const origin = decision ? { ...asked, version: decision.version, category: decision.category } : asked;
   const candidates = route
     ? relayOrder(route.stage.isNew ? { decision, answeredBy: [] } : route.stage.current)
     : sideCandidates(context, state, plan, hints.purpose);
-  const described = candidates.map((candidate) => models.describe(candidate));
+  const described = candidates.map((candidate) => inference.describe(candidate));
   const size = sizeOf(prompt, described, route?.relation);
-  const result = await callModel(context, exchange, candidates, { inputTokens: size.likely, ...prompt }, delivery);
+  const result = await inference.call({
+    address,
+    origin,
+    candidates,
+    request: { inputTokens: size.likely, ...prompt },
+    original: originalOf(exchange),
+    signal,
+    listener: delivery,
+    // The client retries by itself, and retries here would multiply its own.
+    patienceMs: 0,
+  });
 
   const call = {
     session: info,
@@ -72,17 +87,8 @@ async function answer(context: GatewayContext, exchange: ModelExchange, delivery
   delivery.finish(result);
 }
 
-function callModel(
-  { models }: GatewayContext,
-  { request: { headers }, protocol, body, sources, signal }: ModelExchange,
-  candidates: readonly Candidate[],
-  request: Prompt & { inputTokens: number },
-  listener: Delivery,
-): Promise<CallResult> {
-  const { untranslatable } = body.gaps;
-  const original = { protocol: protocol.name, body: body.json, sources, headers, untranslatable };
-  // The client retries by itself, and retries here would multiply its own.
-  return models.call({ candidates, request, original, signal, listener, patienceMs: 0 });
+function originalOf({ request: { headers }, protocol, body, sources }: ModelExchange): Original {
+  return { protocol: protocol.name, body: body.json, sources, headers, untranslatable: body.gaps.untranslatable };
 }
 
 /** A side call asks no decider. A summary goes first to the model that has the history in its cache. */

@@ -1,6 +1,7 @@
 import { type Config, type Hook, matchesTool } from "@turnpike/config";
 import type { Failure } from "@turnpike/contracts/attempt";
 import { describeCause } from "@turnpike/contracts/error";
+import type { CallOrigin } from "@turnpike/contracts/ledger";
 import type { Message, ToolCall, ToolResult } from "@turnpike/contracts/message";
 import type { Address } from "@turnpike/log";
 import type { ServiceContext } from "@turnpike/service";
@@ -10,7 +11,21 @@ import * as subjects from "./subjects.ts";
 type Point = Hook["on"][number];
 
 export interface Origin extends Address {
+  /** Empty for a gateway request. */
   readonly agent: string;
+  /** Why a model is called. */
+  readonly purpose?: string;
+}
+
+type Messages = readonly Message[];
+
+interface ModelCall {
+  readonly address: Address;
+  readonly origin: CallOrigin;
+}
+
+function originOf({ address: { tenant, sessionId }, origin: { agent, purpose } }: ModelCall): Origin {
+  return { tenant, sessionId, agent, purpose };
 }
 
 /** "hook_denied" refuses the one thing that was asked about, and "hook_aborted" ends its turn. */
@@ -36,12 +51,13 @@ export class Hooks {
     return this.#at(point, agent, tool).length > 0;
   }
 
-  beforeModel(origin: Origin, messages: Message[], signal: AbortSignal): Promise<Message[] | Denial> {
-    return this.#run("beforeModel", origin, undefined, subjects.request, messages, signal);
+  /** A message that no hook has changed keeps its identity. */
+  beforeModel(call: ModelCall, messages: Messages, signal: AbortSignal): Promise<Messages | Denial> {
+    return this.#run("beforeModel", originOf(call), undefined, subjects.request, messages, signal);
   }
 
-  afterModel(origin: Origin, message: Message, signal: AbortSignal): Promise<Message | Denial> {
-    return this.#run("afterModel", origin, undefined, subjects.reply, message, signal);
+  afterModel(call: ModelCall, message: Message, signal: AbortSignal): Promise<Message | Denial> {
+    return this.#run("afterModel", originOf(call), undefined, subjects.reply, message, signal);
   }
 
   /** Both points come before the person is asked, so what the person approves is final. */

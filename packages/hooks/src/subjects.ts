@@ -23,7 +23,7 @@ const newText = z.object({ text: z.string() });
 const newTexts = z.object({ messages: z.array(newText) });
 const newArguments = z.object({ arguments: z.record(z.string(), z.unknown()) });
 
-export const request: Subject<Message[]> = {
+export const request: Subject<readonly Message[]> = {
   show: (messages) => ({ messages: messages.map(showMessage) }),
   modify(messages, answer) {
     const texts = newTexts.parse(answer).messages;
@@ -52,10 +52,15 @@ function showCall(call: ToolCall): object {
 }
 
 function showMessage({ role, parts }: Message): object {
-  return { role: ROLES[role], text: textOf(resultsOf(parts)[0]?.parts ?? parts), calls: callsOf(parts).map(showCall) };
+  return { role: ROLES[role], text: shownText(parts), calls: callsOf(parts).map(showCall) };
+}
+
+function shownText(parts: readonly Part[]): string {
+  return textOf(resultsOf(parts)[0]?.parts ?? parts);
 }
 
 function rewrite(message: Message, text: string): Message {
+  if (text === shownText(message.parts)) return message;
   const [result] = resultsOf(message.parts);
   if (!result) return { ...message, parts: withText(message.parts, text) };
   const value = { ...result, parts: withText(result.parts, text) };

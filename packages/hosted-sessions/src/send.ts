@@ -81,5 +81,11 @@ function inbound({ caller }: Call, action: Action, key: string): Inbound {
     fingerprint = crc32(content || "", fingerprint);
   }
   const id = key || `${idPrefix}${(idsGiven++).toString(36)}`;
-  return { id, fingerprint, sender: { id: caller.key, name: "", roleIds: [] }, keyRole: caller.role, action };
+  return {
+    id,
+    fingerprint,
+    sender: { id: caller.key, name: "", roleIds: [], isKey: true },
+    keyRole: caller.role,
+    action,
+  };
 }

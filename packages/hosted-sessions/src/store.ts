@@ -2,7 +2,7 @@ import { retry } from "@turnpike/concurrency";
 import { describeError, TurnpikeError } from "@turnpike/contracts/error";
 import type { Inbound } from "@turnpike/contracts/inbound";
 import { isMedia, textOf } from "@turnpike/contracts/parts";
-import { type Address, FORMAT, isFull, storeMedia } from "@turnpike/log";
+import { type Address, BASE_FORMAT, isFull, storeMedia } from "@turnpike/log";
 import { faultPoint, forCaller, type ServiceContext } from "@turnpike/service";
 import { parseCommand } from "@turnpike/session";
 import type { Destination } from "./destination.ts";
@@ -29,10 +29,14 @@ export async function store(
       if (!isOverheard(message)) await limits.admit(address.tenant);
       await limits.reserve(address.tenant);
       isLetIn = true;
-      if (context.config().transcription) message = await withTranscripts(context, given);
+      if (context.config().transcription) message = await withTranscripts(context, { address, session }, given);
     }
     const value = await withStoredMedia(bus, address, message);
-    const sequence = await bus.inbox.push(address, { format: FORMAT, session, input: { $case: "message", value } });
+    const sequence = await bus.inbox.push(address, {
+      format: BASE_FORMAT,
+      session,
+      input: { $case: "message", value },
+    });
     faultPoint("ingress.after-store");
     limits.stored(sequence);
     // A runner that is at capacity pulls nothing from the inbox, so it has to be told of a stop.
@@ -69,10 +73,10 @@ function isStop({ action }: Inbound): boolean {
   return action?.$case === "stop" || (action?.$case === "say" && /^\s{0,8}\/stop/i.test(textOf(action.value.parts)));
 }
 
-async function withTranscripts(context: ServiceContext, message: Inbound): Promise<Inbound> {
+async function withTranscripts(context: ServiceContext, to: Destination, message: Inbound): Promise<Inbound> {
   const { action } = message;
   if (action?.$case !== "say") return message;
-  const parts = await Promise.all(action.value.parts.map((part) => transcribe(context, part)));
+  const parts = await Promise.all(action.value.parts.map((part) => transcribe(context, to, message.sender, part)));
   return { ...message, action: { ...action, value: { ...action.value, parts } } };
 }
 

@@ -1,7 +1,7 @@
 import { TurnpikeError } from "@turnpike/contracts/error";
 import { AuditEntry } from "@turnpike/contracts/key";
 import type { Control, Topic } from "./control.ts";
-import { FORMAT } from "./format.ts";
+import { BASE_FORMAT } from "./format.ts";
 
 const AUDIT: Topic<AuditEntry> = { name: "audit", codec: AuditEntry };
 const MAX_TARGET_LENGTH = 200;
@@ -16,7 +16,7 @@ export async function audited<Result>(
 ): Promise<Result> {
   const target = action.target.slice(0, MAX_TARGET_LENGTH);
   const record = (failure: string) =>
-    control.append(AUDIT, action.tenant, { ...action, format: FORMAT, timeMs: Date.now(), target, failure });
+    control.append(AUDIT, action.tenant, { ...action, format: BASE_FORMAT, timeMs: Date.now(), target, failure });
   await record("");
   try {
     return await take();

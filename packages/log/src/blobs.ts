@@ -18,6 +18,7 @@ import {
   BLOB_STREAM as STREAM,
 } from "./blob-index.ts";
 import { crypt, newKey } from "./cipher.ts";
+import { BASE_FORMAT, checkFormat } from "./format.ts";
 import { walk } from "./scan.ts";
 import { purge, type Removal } from "./shred.ts";
 import { ensureReplicas, type Nats } from "./streams.ts";
@@ -29,6 +30,8 @@ const BUCKET = "BLOBS";
 const CHUNK_BYTES = 128 * 1024;
 const CHUNKS_IN_FLIGHT = 8;
 const [BLOB_HEADER, KEY_HEADER] = ["Turnpike-Blob", "Turnpike-Key"];
+/** The lowest format that can unpack the body. The format inside the body cannot say that, since it comes too late. */
+const FORMAT_HEADER = "Turnpike-Format";
 
 /** A NATS message whose body may be in the object store. */
 export interface Carrier {
@@ -152,6 +155,7 @@ export class Blobs {
       const reference = options.headers ?? headers();
       if (key) reference.set(KEY_HEADER, key.toString("hex"));
       reference.set(BLOB_HEADER, name);
+      reference.set(FORMAT_HEADER, String(BASE_FORMAT));
       return wire.store(subject, undefined, { ...options, headers: reference });
     });
   }
@@ -160,6 +164,7 @@ export class Blobs {
   body(address: Address, message: Carrier): Uint8Array | Promise<Uint8Array> {
     const name = blobOf(message);
     if (!name) return message.data;
+    checkFormat(Number(message.headers?.get(FORMAT_HEADER) || BASE_FORMAT), "A large message");
     const key = message.headers?.get(KEY_HEADER);
     return this.get(address, name).then((bytes) => (key ? crypt(Buffer.from(key, "hex"), bytes) : bytes));
   }

@@ -25,7 +25,7 @@ export async function* followTenant(
         // Its session has been erased since it was fetched.
         if (!isDamage(error)) throw error;
       });
-      if (commit) yield { sequence: message.sequence, commit };
+      if (commit && !commit.ledger) yield { sequence: message.sequence, commit };
     }
   }
 }

@@ -1,7 +1,19 @@
 import { TurnpikeError } from "@turnpike/contracts/error";
+import type { Commit } from "@turnpike/contracts/event";
 
-/** The newest stored format that this release reads and writes. */
-export const FORMAT = 1;
+// Each stored record names the lowest format that may read it. So during an upgrade, an older replica goes on with all
+// that it understands, and leaves only the rest to the newer ones.
+
+/** The newest stored format that this release reads. */
+export const FORMAT = 2;
+
+/** The format of a record that every release can read. */
+export const BASE_FORMAT = 1;
+
+/** Format 2 brought the ledger, and gateway sessions that are folded from their events. Only those have an `id`. */
+export function formatOf({ ledger, id }: Pick<Commit, "ledger" | "id">): number {
+  return ledger || id !== undefined ? 2 : BASE_FORMAT;
+}
 
 /** Skipping the fields that it does not know could make an old replica act wrongly, so it refuses the record. */
 export function checkFormat(format: number, what: string): void {

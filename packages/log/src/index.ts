@@ -7,9 +7,10 @@ export { compareAndSet, keyValueEntry, type VersionedStore } from "./compare-and
 export { type ConnectOptions, connectNats } from "./connect.ts";
 export type { Following, Topic } from "./control.ts";
 export { followTenant } from "./follow.ts";
-export { checkFormat, FORMAT } from "./format.ts";
+export { BASE_FORMAT, checkFormat, FORMAT } from "./format.ts";
 export { InFlight } from "./in-flight.ts";
 export { createKey, digestOf, KeyRing, revokeKey } from "./keys.ts";
+export { appendLedgerEntry, LEDGER_ID, ledgerSubject } from "./ledger.ts";
 export { openLegacyTimers } from "./legacy-timers.ts";
 export { isTombstone, LOG_STREAM, type StoredCommit } from "./log.ts";
 export { isOutage } from "./outage.ts";

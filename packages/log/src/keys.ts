@@ -4,7 +4,7 @@ import { TurnpikeError } from "@turnpike/contracts/error";
 import { type ApiKey, KeyEvent } from "@turnpike/contracts/key";
 import { compareAndSet } from "./compare-and-set.ts";
 import type { Control, Topic } from "./control.ts";
-import { FORMAT } from "./format.ts";
+import { BASE_FORMAT } from "./format.ts";
 
 const KEYS: Topic<KeyEvent> = { name: "keys", codec: KeyEvent };
 const PREFIX = "tpk_";
@@ -24,7 +24,7 @@ export function digestOf(secret: string): string {
 /** Stores a key, and returns its secret, which is kept nowhere. Any service may call it. */
 export async function createKey(control: Control, key: ApiKey): Promise<string> {
   const secret = PREFIX + randomBytes(32).toString("hex");
-  const event = { format: FORMAT, key, digest: digestOf(secret), revoked: false };
+  const event = { format: BASE_FORMAT, key, digest: digestOf(secret), revoked: false };
   await compareAndSet(control.entry(KEYS, idOf(key)), (last) => {
     if (!validKeyOf(last)) return event;
     throw new TurnpikeError("conflict", "key_exists", `Tenant "${key.tenant}" already has a key "${key.name}".`);

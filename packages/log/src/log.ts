@@ -1,10 +1,10 @@
 import { encode } from "@turnpike/contracts/codec";
 import type { SessionErased } from "@turnpike/contracts/erasure";
 import { TurnpikeError } from "@turnpike/contracts/error";
-import { Commit } from "@turnpike/contracts/event";
+import { Commit, type SessionInfo } from "@turnpike/contracts/event";
 import { type Address, addressKey, addressOf } from "./address.ts";
 import type { Blobs, Carrier } from "./blobs.ts";
-import { checkFormat, FORMAT } from "./format.ts";
+import { checkFormat, formatOf } from "./format.ts";
 import { isDamage } from "./queue.ts";
 import { scan } from "./scan.ts";
 import type { Removal } from "./shred.ts";
@@ -50,7 +50,7 @@ export class Log {
 
   /** Returns the commit's sequence, or undefined if `head` is no longer the session's newest commit. */
   async append(commit: Omit<Commit, "format">, head = commit.previous): Promise<number | undefined> {
-    const body = encode(Commit, { ...commit, format: FORMAT });
+    const body = encode(Commit, { ...commit, format: formatOf(commit) });
     const options = { expect: { lastSubjectSequence: head } };
     try {
       const sequence = await this.#blobs.publish(`tp.log.${addressKey(commit)}`, commit, body, options);
@@ -103,6 +103,14 @@ export class Log {
     const query = { seq: after + 1, next_by_subj: `tp.log.${addressKey(address)}` };
     const message = await this.#nats.wire.read(LOG_STREAM, query);
     return message ? this.#decodeStored(message) : undefined;
+  }
+
+  /** What the session was created with. That is in its first commit, or in the first after its tombstone. */
+  async info(address: Address): Promise<SessionInfo | undefined> {
+    for (let next = await this.next(address, 0); next; next = await this.next(address, next.sequence)) {
+      for (const { kind } of next.commit.events) if (kind?.$case === "sessionCreated") return kind.value;
+    }
+    return undefined;
   }
 
   /** The session's commits, newest first, down to but without the sequence `after`. */

@@ -6,8 +6,14 @@ import type { Stored } from "./wire.ts";
 const PULL = { batch: 128, waitMs: 1000 };
 
 /** A stream's messages after one sequence and up to another, in order. Only one pull waits in memory. */
-export async function* scan(nats: Nats, stream: string, after: number, upTo: number): AsyncGenerator<Stored> {
-  const reader = new StreamReader(nats, stream, after);
+export async function* scan(
+  nats: Nats,
+  stream: string,
+  after: number,
+  upTo: number,
+  subjects?: string,
+): AsyncGenerator<Stored> {
+  const reader = new StreamReader(nats, stream, after, subjects);
   const hasMore = async () => ((await reader.nextSequence()) ?? Infinity) <= upTo;
   for (let isDone = after >= upTo || !(await hasMore()); !isDone; ) {
     const messages = await onceSettled(() => reader.next(PULL));

@@ -1,9 +1,9 @@
 import type { InboxItem } from "@turnpike/contracts/work";
 import type { Address } from "./address.ts";
 import type { Bus } from "./bus.ts";
-import { FORMAT } from "./format.ts";
+import { BASE_FORMAT } from "./format.ts";
 
 /** Gives a session what it is waiting for, through its inbox. `id` is that of `Queue.push`. */
 export function tellSession({ inbox }: Bus, address: Address, input: InboxItem["input"], id?: string): Promise<number> {
-  return inbox.push(address, { format: FORMAT, session: undefined, input }, id);
+  return inbox.push(address, { format: BASE_FORMAT, session: undefined, input }, id);
 }

@@ -24,6 +24,14 @@ function partOf(head: Prose | ToolCall, text: string): Part {
   return { kind: head === "reasoning" ? { $case: head, value: { text } } : { $case: head, value: text } };
 }
 
+/** A part of an answer as a stream tells it: first without its text, and then the text. */
+export function splitPart({ kind }: Part): { empty: Part; text: string } {
+  if (kind?.$case === "toolCall") return { empty: partOf(kind.value, ""), text: kind.value.arguments };
+  if (kind?.$case === "reasoning") return { empty: partOf(kind.$case, ""), text: kind.value.text };
+  const isProse = kind?.$case === "text" || kind?.$case === "refusal";
+  return isProse ? { empty: partOf(kind.$case, ""), text: kind.value } : { empty: { kind }, text: "" };
+}
+
 const tokens = (count: unknown) => (Number.isInteger(count) ? Math.min(Math.max(Number(count), 0), 2 ** 32 - 1) : 0);
 
 /** What a protocol's reader writes to. It builds the message and the neutral events, and keeps both well formed. */

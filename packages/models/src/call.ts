@@ -20,6 +20,19 @@ export interface ModelRequest {
   readonly stop?: readonly string[];
   /** The caller's reasoning effort. A candidate's own setting wins. */
   readonly reasoning?: string;
+  /** Asks for the words of the one recording in `messages`, in place of an answer. */
+  readonly transcription?: { readonly language?: string | undefined };
+}
+
+/** Accounts for each request to a provider. */
+export interface Meter {
+  /** A candidate without a price is skipped. */
+  readonly requiresPrice: boolean;
+  /**
+   * Resolves when the request may be sent, with a function that is then told how it ended. If it rejects with a
+   * `TurnpikeError`, the call fails with that error's code.
+   */
+  start(candidate: Candidate, worstCase: () => Pick<Attempt, "usage" | "costUsd">): Promise<(attempt: Attempt) => void>;
 }
 
 export interface Call {
@@ -31,6 +44,7 @@ export interface Call {
   readonly onText?: (text: string) => void;
   readonly listener?: Listener;
   readonly original?: Original;
+  readonly meter?: Meter;
   /**
    * How long the call may spend waiting to retry when no candidate is left; 10 s by default.
    * Pass 0 for a client that retries by itself.

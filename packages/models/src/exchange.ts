@@ -46,9 +46,12 @@ export class Exchange implements Dispatcher.DispatchHandler, Flow {
 
   /** Resolves with the error, if any. It rejects only with what one of the caller's own callbacks threw. */
   run(transport: Transport): Promise<AttemptError | undefined> {
-    this.#call.signal.addEventListener("abort", this.#onAbort);
-    this.#watchClock();
-    transport.dispatch(this.#prepared.http, this);
+    if (this.#call.signal.aborted) this.#onAbort();
+    else {
+      this.#call.signal.addEventListener("abort", this.#onAbort);
+      this.#watchClock();
+      transport.dispatch(this.#prepared.http, this);
+    }
     return this.#outcome.promise;
   }
 
@@ -68,9 +71,9 @@ export class Exchange implements Dispatcher.DispatchHandler, Flow {
   }
 
   onResponseStart(_: unknown, status: number, headers: IncomingHttpHeaders): void {
-    const { protocol, handBack } = this.#prepared;
+    const { read, handBack } = this.#prepared;
     this.billable = status <= 200;
-    this.#reply = new Reply({ status, headers }, this.answer, protocol.read(this.answer), handBack);
+    this.#reply = new Reply({ status, headers }, this.answer, read(this.answer), handBack);
   }
 
   onResponseData(_: unknown, chunk: Buffer): void {

@@ -1,11 +1,12 @@
 import type { ProtocolName } from "@turnpike/config";
-import type { Candidate } from "@turnpike/contracts/attempt";
+import { type Candidate, Usage } from "@turnpike/contracts/attempt";
 import { describeError } from "@turnpike/contracts/error";
 import type { Media } from "@turnpike/contracts/message";
 import { holdsMedia } from "@turnpike/contracts/parts";
 import type { Dispatcher } from "undici";
 import { anthropic } from "./anthropic/index.ts";
 import type { Call, ModelRequest, Original } from "./call.ts";
+import { costOf } from "./catalog/cost.ts";
 import { nearestEffort } from "./catalog/describe.ts";
 import type { Endpoint } from "./endpoint.ts";
 import { openAiChat } from "./openai-chat/index.ts";
@@ -14,6 +15,7 @@ import { Inexpressible, type Json, type Protocol } from "./protocol.ts";
 import { knownOf, serialise } from "./serialise.ts";
 import { sealSignature } from "./signatures.ts";
 import type { Target } from "./target.ts";
+import { readTranscription, transcriptionRequest } from "./transcription.ts";
 
 export const protocols: Record<ProtocolName, Protocol> = {
   "openai-chat": openAiChat,
@@ -27,8 +29,10 @@ export type HandBack = (parsed: Json, text: string) => string | undefined;
 /** A request that one candidate can serve, ready to send. */
 export interface Prepared {
   readonly target: Target;
-  readonly protocol: Protocol;
+  readonly read: Protocol["read"];
   readonly http: Dispatcher.DispatchOptions;
+  /** The longest answer that the request allows, in tokens. */
+  readonly maxOutputTokens: number;
   /** Present when the request is passed through. */
   readonly handBack: HandBack | undefined;
 }
@@ -42,6 +46,14 @@ export interface Ineligible {
 export function prepare(call: Call, candidate: Candidate, target: Target): Prepared | Ineligible {
   const { request } = call;
   const { endpoint, info, model } = target;
+  if (call.meter?.requiresPrice && !info.price) {
+    const setting = `providers.${candidate.provider}.models["${model}"].price`;
+    return { reason: `it has no price, so the tenant's budget in dollars could not count it (${setting})` };
+  }
+  if (request.transcription) {
+    const http = transcriptionRequest(request, target);
+    return { target, read: readTranscription, http, maxOutputTokens: request.inputTokens, handBack: undefined };
+  }
   const original = call.original?.protocol === endpoint.protocol ? call.original : undefined;
   const beyond = (original ? undefined : call.original?.untranslatable) ?? beyondModel(request, candidate, target);
   if (beyond) return { reason: `it cannot take ${beyond}` };
@@ -74,7 +86,19 @@ export function prepare(call: Call, candidate: Candidate, target: Target): Prepa
   const forwarded = original && forwardedHeaders(original, protocol);
   const sent = forwarded ? { ...headers, ...forwarded, ...endpoint.headers } : headers;
   const http = { origin, path, method: "POST", headers: sent, body };
-  return { target, protocol, http, handBack: original && handBack(original, protocol, endpoint.id) };
+  // A client's own request is not given a limit if it has none.
+  const isUnlimited = original && !request.maxTokens && Number.isFinite(info.outputLimit);
+  const maxOutputTokens = isUnlimited ? Math.min(info.outputLimit, room) : settings.maxTokens;
+  const toClient = original && handBack(original, protocol, endpoint.id);
+  return { target, read: protocol.read, http, maxOutputTokens, handBack: toClient };
+}
+
+/** The most that a request can use. The estimate of its input may be low, but no text has more tokens than bytes. */
+export function worstCaseOf({ inputTokens }: ModelRequest, { target: { info }, http, maxOutputTokens }: Prepared) {
+  const bytes = typeof http.body === "string" || Buffer.isBuffer(http.body) ? Buffer.byteLength(http.body) : 0;
+  const mostInput = Math.max(inputTokens, info.assumed ? bytes : Math.min(bytes, info.contextWindow));
+  const usage = Usage.create({ inputTokens: Math.ceil(mostInput), outputTokens: maxOutputTokens });
+  return { usage, costUsd: costOf(usage, info.price) };
 }
 
 const routes = new WeakMap<Endpoint, { origin: string; path: string; headers: Record<string, string> }>();

@@ -40,8 +40,8 @@ export interface PassThrough {
 
 /** Reads one reply into an `Answer`. Its methods throw an `AttemptError` for an error that the provider reports. */
 export interface Reader {
-  /** One parsed event of a stream. */
-  event(event: Json): void;
+  /** One parsed event of a stream. A reader without it takes every reply as unstreamed. */
+  event?(event: Json): void;
   /** The stream is over: the body ended, or said `[DONE]`. */
   end?(): void;
   /** An unstreamed reply. */

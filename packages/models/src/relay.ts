@@ -2,15 +2,16 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { backoffDelayMs } from "@turnpike/concurrency";
 import type { Attempt, Candidate } from "@turnpike/contracts/attempt";
 import { modelName, sameModel } from "@turnpike/contracts/candidates";
+import { TurnpikeError } from "@turnpike/contracts/error";
 import { Role } from "@turnpike/contracts/message";
 import type { Call, CallResult } from "./call.ts";
 import { costOf } from "./catalog/cost.ts";
 import { detailOf, withKeyName } from "./details.ts";
 import type { Endpoint } from "./endpoint.ts";
-import { type AttemptError, type ErrorClass, isKeyFault } from "./errors.ts";
+import { AttemptError, type ErrorClass, isKeyFault } from "./errors.ts";
 import { Exchange, type Transport } from "./exchange.ts";
 import type { Health, Hold } from "./health.ts";
-import { type Prepared, prepare } from "./prepare.ts";
+import { type Prepared, prepare, worstCaseOf } from "./prepare.ts";
 import type { Target, Unusable } from "./target.ts";
 
 export interface RelayContext {
@@ -30,6 +31,8 @@ const transient = new Set<ErrorClass>(["rate_limit", "overloaded", "server_error
 /** How often the last candidate is tried again, once no other is left. */
 const MAX_RETRIES = 2;
 const BACKOFF = { initialDelayMs: 400 };
+
+const STOPPED = new AttemptError("aborted", "the call was stopped");
 
 /** One call's way through its candidates. */
 export class Relay {
@@ -131,21 +134,29 @@ export class Relay {
     const { candidate, prepared } = option;
     const { target } = prepared;
     const { health, now, transport } = this.#context;
+    const { meter, request, signal } = this.#call;
+    let charge: ((attempt: Attempt) => void) | undefined;
+    try {
+      charge = await meter?.start(candidate, () => worstCaseOf(request, prepared));
+    } catch (error) {
+      if (signal.aborted) return undefined;
+      if (!(error instanceof TurnpikeError)) throw error;
+      const { code, message, retryAfterMs } = error;
+      return { ok: false, failure: { code, message }, retryAfterMs, attempts: this.#attempts };
+    }
     const sentAt = now();
     const exchange = new Exchange(this.#call, candidate, prepared);
-    const error = await exchange.run(transport(target.endpoint));
-    const { usage, parts, finish = "stop", progress, hourWrites } = exchange.answer;
-    const counts = !error || progress > 0 || (exchange.billable && /aborted|timeout/.test(error.class));
-    this.#attempts.push({
-      candidate,
-      outcome: error?.class ?? "ok",
-      detail: error ? withKeyName(detailOf(error, target.endpoint), target.endpoint) : "",
-      usage: counts ? usage : undefined,
-      costUsd: counts ? costOf(usage, target.info.price, hourWrites) : undefined,
-      durationMs: Math.round(performance.now() - exchange.startedAt),
-      firstTokenMs: exchange.firstTokenMs,
-    });
+    let error: AttemptError | undefined = STOPPED;
+    try {
+      error = await exchange.run(transport(target.endpoint));
+    } finally {
+      // An attempt costs money even if one of the caller's callbacks has thrown.
+      const attempt = attemptOf(option, exchange, error);
+      this.#attempts.push(attempt);
+      charge?.(attempt);
+    }
     if (!error) {
+      const { usage, parts, finish = "stop" } = exchange.answer;
       health.succeeded(target, sentAt);
       return { ok: true, message: { role: Role.ASSISTANT, parts }, usage, candidate, finish, attempts: this.#attempts };
     }
@@ -196,4 +207,18 @@ export class Relay {
     const message = `${summary} ${told.join("; ")}`.trim();
     return { ok: false, failure: { code, message }, attempts: this.#attempts };
   }
+}
+
+function attemptOf({ candidate, prepared: { target } }: Option, exchange: Exchange, error?: AttemptError): Attempt {
+  const { usage, progress, hourWrites } = exchange.answer;
+  const isBilled = !error || progress > 0 || (exchange.billable && /aborted|timeout/.test(error.class));
+  return {
+    candidate,
+    outcome: error?.class ?? "ok",
+    detail: error ? withKeyName(detailOf(error, target.endpoint), target.endpoint) : "",
+    usage: isBilled ? usage : undefined,
+    costUsd: isBilled ? costOf(usage, target.info.price, hourWrites) : undefined,
+    durationMs: Math.round(performance.now() - exchange.startedAt),
+    firstTokenMs: exchange.firstTokenMs,
+  };
 }

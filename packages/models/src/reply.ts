@@ -36,7 +36,7 @@ export class Reply {
     this.#answer = answer;
     this.#reader = reader;
     this.#handBack = handBack;
-    const isStream = status === 200 && !/\/(json|html)/.test(String(headers["content-type"]));
+    const isStream = status === 200 && reader.event && !/\/(json|html)/.test(String(headers["content-type"]));
     this.#parser = isStream ? createParser({ onEvent: (event) => this.#onEvent(event) }) : undefined;
   }
 
@@ -83,7 +83,7 @@ export class Reply {
     let text: string | undefined = data;
     if (data !== "[DONE]") {
       const parsed = JSON.parse(data);
-      this.#reader.event(parsed);
+      this.#reader.event?.(parsed);
       text = this.#handBack?.(parsed, data);
     } else {
       this.#reader.end?.();

@@ -1,7 +1,7 @@
 import { unknownName } from "@turnpike/config";
 import { TurnpikeError } from "@turnpike/contracts/error";
 import { PlanEvent, type PlanVersion, type SavedDraft } from "@turnpike/contracts/plan";
-import { FORMAT, type Following, type Topic, type VersionedStore } from "@turnpike/log";
+import { BASE_FORMAT, type Following, type Topic, type VersionedStore } from "@turnpike/log";
 import type { NamedPlan } from "@turnpike/routing";
 import type { ServiceContext } from "@turnpike/service";
 
@@ -117,7 +117,7 @@ export class PlanStore {
    * Either way, this replica is then up to date.
    */
   async append(name: string, previous: number, kind: PlanEvent["kind"]): Promise<number | undefined> {
-    const event = { format: FORMAT, plan: name, kind };
+    const event = { format: BASE_FORMAT, plan: name, kind };
     if (PlanEvent.encode(event).finish().length > MAX_EVENT_BYTES) {
       throw new TurnpikeError("too_large", "plan_too_large", `Plan "${name}" is larger than 900 KB with its decider.`);
     }

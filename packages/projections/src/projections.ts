@@ -26,6 +26,7 @@ import type {
   NodePage,
 } from "@turnpike/contracts/session_view";
 import type { ListTasksRequest, ListTasksResponse } from "@turnpike/contracts/task_service";
+import type { GetUsageRequest, GetUsageResponse } from "@turnpike/contracts/tenant";
 import type { Address } from "@turnpike/log";
 import type { ServiceContext } from "@turnpike/service";
 import { listApprovals } from "./approvals.ts";
@@ -44,6 +45,7 @@ import { rebuild } from "./rebuild.ts";
 import { listReplies } from "./replies.ts";
 import { listSessions } from "./sessions.ts";
 import { listTasks } from "./tasks.ts";
+import { readUsage } from "./usage.ts";
 
 /**
  * What Postgres knows of the log. A read sees the commits that its session, or its tenant, had stored before it began.
@@ -67,6 +69,8 @@ export interface Projections {
   shape(address: Address): Promise<Shape>;
   nodes(tenant: string, request: NodesRequest): Promise<NodePage>;
   stages(tenant: string, request: NodesRequest): Promise<Timeline>;
+  /** Without a tenant, it sums every tenant's. */
+  usage(tenant: string | undefined, request: GetUsageRequest): Promise<GetUsageResponse>;
   /** The one read that does not wait for the projector. */
   lag(): Promise<ProjectionLag>;
   /** Has the projector fill new tables and swap them in, and follows its progress. */
@@ -103,6 +107,8 @@ export function openProjections(context: ServiceContext): Projections {
     nodes: (tenant, request) =>
       reader.read({ tenant, sessionId: request.sessionId }, (sql) => readNodes(sql, tenant, request)),
     stages: (tenant, request) => reader.read({ tenant }, (sql) => readStages(sql, tenant, request)),
+    usage: (tenant, request) =>
+      reader.read(tenant === undefined ? undefined : { tenant }, (sql) => readUsage(sql, tenant, request)),
     lag: () => reader.withoutWaiting((sql) => readLag(sql, context.bus.log)),
     rebuild: (signal) => rebuild(reader, context.bus.log, signal),
     purged: (erased) => purged(reader, context.bus.log, erased),

@@ -29,18 +29,24 @@ export class Reader {
     this.#databaseUrl = databaseUrl;
   }
 
-  async read<Result>(scope: Scope, query: (sql: Sql) => Promise<Result>): Promise<Result> {
-    const key = scopeKey(scope);
+  /** Without a scope, it waits for the whole log. */
+  async read<Result>(scope: Scope | undefined, query: (sql: Sql) => Promise<Result>): Promise<Result> {
+    const key = scope && scopeKey(scope);
     const { log, nats } = this.#bus;
     // NATS would look through all of a tenant's sessions to find its newest commit. So a tenant's read takes the log's
     // head as its bound, and asks only whether the tenant has a commit between the cursor and that.
-    const isTenant = scope.sessionId === undefined;
-    const target = key ? await (isTenant ? log.lastSequence() : lastSequenceIn(nats, key)) : 0;
+    const isSession = scope?.sessionId !== undefined;
+    const findTarget = () => (isSession ? (key ? lastSequenceIn(nats, key) : 0) : log.lastSequence());
+    let target = await findTarget();
     const holdsTenant = async (reached: number) =>
-      key && isTenant && reached >= 0 && ((await nextIn(nats, key, reached))?.sequence ?? Infinity) > target;
+      key && !isSession && reached >= 0 && ((await nextIn(nats, key, reached))?.sequence ?? Infinity) > target;
     return this.withoutWaiting(async (sql) => {
+      let hadNoTables = false;
       for (const giveUpAt = performance.now() + TIMEOUT_MS; ; await this.hurry(key && `${key} ${target}`)) {
         const reached = await this.#reached(sql, key);
+        // After an upgrade, the projector adds older model calls to the ledger before it creates the tables.
+        if (hadNoTables) target = await findTarget();
+        hadNoTables = reached < 0;
         if (reached >= target || (await holdsTenant(reached))) return query(sql);
         if (performance.now() > giveUpAt) throw behind(reached, target);
       }

@@ -1,5 +1,6 @@
 import type { Keys } from "@turnpike/config";
 import { TurnpikeError } from "@turnpike/contracts/error";
+import type { TaskScope } from "@turnpike/contracts/key";
 
 type Role = Keys[string]["role"];
 
@@ -11,7 +12,7 @@ export interface Caller {
   /** Throws once the key has been revoked or has expired. A key of the config has none. */
   readonly requireValid?: () => void;
   /** An outside worker's key is good only for its task's model calls, on this plan. */
-  readonly task?: { readonly id: string; readonly plan: string } | undefined;
+  readonly task?: TaskScope | undefined;
 }
 
 export interface Call {

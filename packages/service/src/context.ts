@@ -1,6 +1,7 @@
 import { setFlagsFromString } from "node:v8";
 import type { Config, ServiceName } from "@turnpike/config";
 import { connectBus, type Tracer } from "@turnpike/log";
+import { Ledger } from "@turnpike/tenancy";
 import type { Logger } from "pino";
 import { collectDefaultMetrics, Registry } from "prom-client";
 import { Limits } from "./limits/limits.ts";
@@ -41,12 +42,14 @@ export async function openContext({
   const bus = await connectBus({ url: natsUrl, ...config().runtime, tracer: await openTracer(service, logger) });
   countCommits(metrics, bus);
   measureNats(metrics, bus);
+  const ledger = new Ledger(config, bus, (err) => logger.warn({ err }, "the ledger cannot be written for now"));
   return {
     config,
     configFile,
     service,
     bus,
-    limits: new Limits(config, bus, logger),
+    ledger,
+    limits: new Limits(config, bus, ledger),
     databaseUrl: databaseUrl ?? "",
     logger,
     metrics,

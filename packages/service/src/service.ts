@@ -1,5 +1,6 @@
 import type { Config, ServiceName } from "@turnpike/config";
 import type { Bus } from "@turnpike/log";
+import type { Ledger } from "@turnpike/tenancy";
 import type { Logger } from "pino";
 import type { Registry } from "prom-client";
 import type { Limits } from "./limits/limits.ts";
@@ -13,6 +14,7 @@ export interface ServiceContext {
   /** The one service that this process runs. Under `up` there is none. */
   readonly service?: ServiceName | undefined;
   readonly bus: Bus;
+  readonly ledger: Ledger;
   readonly limits: Limits;
   /** Only ingress and the projector use Postgres, and both start while it is down. */
   readonly databaseUrl: string;

@@ -6,6 +6,7 @@ import type { Reply } from "@turnpike/contracts/reply";
 import type { SessionState } from "@turnpike/contracts/state";
 import { type Task, TaskState } from "@turnpike/contracts/task";
 import type { SummaryJob, ToolJob } from "@turnpike/contracts/work";
+import { originOf } from "./origin.ts";
 import type { Policy } from "./policy.ts";
 import { planOf } from "./stage.ts";
 import { outsideJob } from "./tasks/outside.ts";
@@ -78,6 +79,7 @@ export function summaryJob(state: SessionState, policy: Policy, request: Summary
     plan: policy.agent.compaction.model ?? planOf(state, policy).plan,
     previousSummary: textOf(state.summary?.message?.parts),
     nodes: state.context.slice(0, covered),
+    origin: originOf(state, "summary"),
   };
 }
 

@@ -17,6 +17,7 @@ export { evolve, initialState } from "./evolve.ts";
 export { reportActivity } from "./messages/activity.ts";
 export { parseCommand } from "./messages/commands.ts";
 export { sideCall } from "./messages/side-question.ts";
+export { originOf } from "./origin.ts";
 export type { Policy, Tool } from "./policy.ts";
 export { planOf, relayOrder } from "./stage.ts";
 export { describeTask, waitMsOf } from "./tasks/parent.ts";

@@ -7,13 +7,13 @@ import type { SessionInfo } from "@turnpike/contracts/event";
 import type { Inbound } from "@turnpike/contracts/inbound";
 import { Task, TaskState } from "@turnpike/contracts/task";
 import type { ContinueTaskRequest, SubmitTaskRequest } from "@turnpike/contracts/task_service";
-import { type Address, FORMAT, type StoredCommit } from "@turnpike/log";
+import { type Address, BASE_FORMAT, type StoredCommit } from "@turnpike/log";
 import type { ServiceContext } from "@turnpike/service";
 import { TaskReader } from "./reader.ts";
 import { WorkerSlots } from "./slots.ts";
 
 /** Only a request of the parent's own agent has it. */
-type AskedAt = Pick<Task, "parentNodeId">;
+type AskedAt = Pick<Task, "parentNodeId" | "delegatedBy">;
 
 function isTaskId(sessionId: string): boolean {
   return /^task-[\da-f]{32}$/.test(sessionId);
@@ -37,7 +37,7 @@ export class Tasks {
   }
 
   async submit(tenant: string, request: SubmitTaskRequest & AskedAt, sender?: Sender): Promise<Task> {
-    const { worker, text, idempotencyKey, parentId, parentNodeId } = request;
+    const { worker, text, idempotencyKey, parentId, parentNodeId, delegatedBy } = request;
     if (isTaskId(parentId)) {
       throw new TurnpikeError("invalid", "too_deep", "Delegation is one level deep, so a task cannot be a parent.");
     }
@@ -50,6 +50,7 @@ export class Tasks {
       ...executor,
       parentId,
       parentNodeId,
+      delegatedBy,
       turn: 1,
       fingerprint,
       firstFingerprint: fingerprint,
@@ -59,7 +60,7 @@ export class Tasks {
 
   async continue(tenant: string, request: ContinueTaskRequest & AskedAt, sender?: Sender): Promise<Task> {
     const last = await this.get(tenant, request.id);
-    const { id, turn, text, parentNodeId = last.parentNodeId } = request;
+    const { id, turn, text, parentNodeId = last.parentNodeId, delegatedBy } = request;
     if (turn === 0 || turn > last.turn) throw overtaken(last);
     if (turn === last.turn && last.state === TaskState.RUNNING) {
       throw new TurnpikeError("conflict", "task_running", `Task ${id} is still running. Wait for it, or cancel it.`);
@@ -69,7 +70,15 @@ export class Tasks {
       const message = `Worker "${last.worker}" now has another executor than task ${id} began with. Submit a new task.`;
       throw new TurnpikeError("conflict", "worker_changed", message);
     }
-    const next = { ...last, parentNodeId, turn: turn + 1, fingerprint: crc32(text), result: "", failure: undefined };
+    const next = {
+      ...last,
+      parentNodeId,
+      delegatedBy,
+      turn: turn + 1,
+      fingerprint: crc32(text),
+      result: "",
+      failure: undefined,
+    };
     return this.#assign(tenant, next, text, sender);
   }
 
@@ -163,7 +172,7 @@ export class Tasks {
     session?: SessionInfo,
   ): Promise<void> {
     const input = { $case: "message", value: { id, fingerprint: 0, sender, action } } as const;
-    await this.#context.bus.inbox.push({ tenant, sessionId }, { format: FORMAT, session, input }, id);
+    await this.#context.bus.inbox.push({ tenant, sessionId }, { format: BASE_FORMAT, session, input }, id);
   }
 }
 

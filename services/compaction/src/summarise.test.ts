@@ -20,12 +20,12 @@ async function summariseWith(claimedWindow, texts) {
   onTestFinished(() => Promise.all([models.close(), fake.close()]));
   const nodes = texts.map((text) => ({ message: { role: Role.USER, parts: [textPart(text)] } }));
   const job = SummaryJob.create({ request: { maxTokens: 300 }, previousSummary: "fact-0", nodes });
-  const { text } = await summarise(
-    job,
-    [Candidate.create({ provider: "fake", model: "m" })],
-    models,
-    new AbortController().signal,
-  );
+  const call = {
+    candidates: [Candidate.create({ provider: "fake", model: "m" })],
+    signal: new AbortController().signal,
+  };
+  const inference = { ...models, call: (made) => models.call({ ...made, request: made.render(made.request) }) };
+  const { text } = await summarise(job, call, inference);
   return { text, refused: fake.requests.filter(({ refused }) => refused).length, calls: fake.requests.length };
 }
 

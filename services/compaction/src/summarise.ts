@@ -1,11 +1,12 @@
-import type { Attempt, Candidate } from "@turnpike/contracts/attempt";
+import type { Attempt } from "@turnpike/contracts/attempt";
 import { type Message, Role } from "@turnpike/contracts/message";
 import { textOf, textPart } from "@turnpike/contracts/parts";
 import type { SummaryJob, SummaryOutcome } from "@turnpike/contracts/work";
-import type { Models } from "@turnpike/models";
+import type { CallContext, Inference, ModelCall } from "@turnpike/inference";
+import type { ModelRequest } from "@turnpike/models";
 import { byteLength, inputBudget, measureMessage, type Ruler, shorten } from "@turnpike/session";
 import { countTokens } from "@turnpike/tokens";
-import { transcribe } from "./transcript.ts";
+import { messageOf, transcribe } from "./transcript.ts";
 
 const INSTRUCTIONS =
   "You summarise a conversation for the assistant who continues it and will see nothing else of it. " +
@@ -22,33 +23,43 @@ const WORTH_COUNTING = 5;
 /** Folds the job's nodes into the previous summary, in as many calls as the window needs. */
 export async function summarise(
   { request, previousSummary, nodes }: SummaryJob,
-  candidates: readonly Candidate[],
-  models: Models,
-  signal: AbortSignal,
+  call: CallContext & Pick<ModelCall, "candidates" | "signal">,
+  inference: Pick<Inference, "call" | "describe">,
 ): Promise<Omit<SummaryOutcome, "epoch">> {
   const attempts: Attempt[] = [];
   const failed = (code: string, message: string) => ({ attempts, text: "", failure: { code, message } });
-  const [first] = candidates;
+  const [first] = call.candidates;
   if (!first || nodes.length === 0) return failed("nothing_to_summarise", "The summary has no model or no messages.");
   const { maxTokens = 0, focus = "" } = request ?? {};
-  let budget = FILL * inputBudget(models.describe(first));
-  let entries = nodes.map(transcribe);
+  let budget = FILL * inputBudget(inference.describe(first));
+  let history = nodes.map(messageOf);
+  let entries = history.map(transcribe);
   let summary = previousSummary;
 
   for (let overflows = 0; entries.length > 0; ) {
-    const { messages, tokens, taken } = nextRequest(summary, entries, focus, budget);
-    const result = await models.call({
-      candidates,
-      request: { messages, tools: [], maxTokens, inputTokens: tokens },
-      signal,
+    let next = nextRequest(summary, entries, focus, budget);
+    // The hooks see each message whole and with its own role, as they do in a step, and not the transcript.
+    const shown = [say(Role.SYSTEM, summary), ...history.slice(0, next.taken), say(Role.USER, focus)];
+    const render = (passed: ModelRequest): ModelRequest => {
+      if (passed.messages !== shown) {
+        const [earlier, last] = [passed.messages[0], passed.messages.at(-1)];
+        const changed = passed.messages.slice(1, -1).map(transcribe);
+        next = nextRequest(summary && textOf(earlier?.parts), changed, focus && textOf(last?.parts), budget);
+      }
+      return { ...passed, messages: next.messages, inputTokens: next.tokens };
+    };
+    const result = await inference.call({
+      ...call,
+      request: { messages: shown, tools: [], maxTokens, inputTokens: next.tokens },
+      render,
     });
     attempts.push(...result.attempts);
     if (result.ok) {
       summary = textOf(result.message.parts).trim();
       if (summary === "" || result.finish === "refusal") return failed("no_summary", "The model wrote no summary.");
-      entries = entries.slice(taken);
+      [history, entries] = [history.slice(next.taken), entries.slice(next.taken)];
     } else if (result.failure.code === "overflow" && overflows++ < MOST_OVERFLOWS)
-      budget = sizeOf(messages, countTokens) / 2;
+      budget = sizeOf(next.messages, countTokens) / 2;
     else return failed(result.failure.code, result.failure.message);
   }
   return { attempts, text: summary, failure: undefined };
@@ -80,10 +91,11 @@ function compose(summary: string, entries: readonly string[], focus: string): Me
     `<conversation>\n${entries.join("\n\n")}\n</conversation>`,
     focus ? `Write the new summary, and dwell on this: ${focus}` : "Write the new summary.",
   ];
-  return [
-    { role: Role.SYSTEM, parts: [textPart(INSTRUCTIONS)] },
-    { role: Role.USER, parts: [textPart(sections.filter(Boolean).join("\n\n"))] },
-  ];
+  return [say(Role.SYSTEM, INSTRUCTIONS), say(Role.USER, sections.filter(Boolean).join("\n\n"))];
+}
+
+function say(role: Role, text: string): Message {
+  return { role, parts: [textPart(text)] };
 }
 
 function sizeOf(messages: readonly Message[], ruler: Ruler): number {

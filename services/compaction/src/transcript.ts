@@ -1,14 +1,21 @@
-import { type Part, Role } from "@turnpike/contracts/message";
+import { type Message, type Part, Role } from "@turnpike/contracts/message";
 import type { Node } from "@turnpike/contracts/node";
+import { textPart } from "@turnpike/contracts/parts";
 import { shorten } from "@turnpike/session";
 
 /** A summary needs the gist of what a tool was asked and what it said, not every line. */
 const TOOL_TEXT_LIMIT = 8000;
 
-/** A node as a summariser reads it. Plain text suits every model, whatever tools and media the node holds. */
-export function transcribe({ message, sender }: Node): string {
-  const speaker = { [Role.USER]: "User", [Role.ASSISTANT]: "Assistant" }[message?.role as number] ?? "Tool";
-  return `${speaker}${sender?.name ? ` (${sender.name})` : ""}: ${describe(message?.parts ?? [])}`;
+/** A node's message. Its sender's name becomes part of the text, where a hook can see it. */
+export function messageOf({ message, sender }: Node): Message {
+  const { role = Role.USER, parts = [] } = message ?? {};
+  return { role, parts: sender?.name ? [textPart(`(${sender.name})\n`), ...parts] : parts };
+}
+
+/** A message as a summariser reads it. Plain text suits every model, whatever tools and media the message holds. */
+export function transcribe({ role, parts }: Message): string {
+  const speaker = { [Role.USER]: "User", [Role.ASSISTANT]: "Assistant" }[role as number] ?? "Tool";
+  return `${speaker}: ${describe(parts)}`;
 }
 
 function describe(parts: readonly Part[]): string {

@@ -5,13 +5,38 @@ import {
   ReportRequest,
   TimelineRequest,
 } from "@turnpike/contracts/evidence_service";
+import { LedgerEntry } from "@turnpike/contracts/ledger";
 import { Role } from "@turnpike/contracts/message";
 import { textPart } from "@turnpike/contracts/parts";
 import { PlanVersion } from "@turnpike/contracts/plan";
+import { appendLedgerEntry } from "@turnpike/log";
 import { describe, expect, test } from "vitest";
 import { event, startRig } from "./rig.fixture.ts";
 
-const { append, projections } = await startRig();
+const rig = await startRig();
+const { projections } = rig;
+const decisions = new Map();
+let entries = 0;
+
+/** Appends a commit after the ledger's entry for its calls, as a service does. */
+async function append(sessionId, events, more = {}) {
+  const chargesOf = (purpose, stage, attempts = []) =>
+    attempts.map((attempt) => ({
+      ...attempt,
+      origin: { ...decisions.get(`${sessionId} ${stage}`), purpose },
+      timeMs: more.timeMs,
+      failed: attempt.outcome !== "ok" && attempt.outcome !== "aborted",
+    }));
+  const ended = events.flatMap(({ kind: { $case, value } }) => {
+    if ($case === "modelCalled") return chargesOf(value.stage ? "step" : "summary", value.stage, value.attempts);
+    if ($case !== "stageDecided") return [];
+    decisions.set(`${sessionId} ${value.stage}`, value.decision);
+    return chargesOf("decider", value.stage, value.decision.judgeAttempts);
+  });
+  const entry = LedgerEntry.create({ writer: "test", number: ++entries, ended });
+  await appendLedgerEntry(rig.context.bus.nats, more.tenant ?? "default", entry);
+  return rig.append(sessionId, events, more);
+}
 
 const DAY_MS = 86_400_000;
 const small = { provider: "p", model: "small", group: "regular" };

@@ -3,9 +3,8 @@ import type { Address, StoredCommit } from "@turnpike/log";
 import { type Cursor, projectedUpTo, type Schema, type Sql } from "@turnpike/projections/store";
 import type { ServiceContext } from "@turnpike/service";
 import { commitBatch } from "./commit.ts";
-import { loadErasures } from "./fold/erasures.ts";
-import { fold } from "./fold/fold.ts";
-import { draftKey, loadDrafts } from "./fold/load.ts";
+import { foldBatch } from "./fold/batch.ts";
+import { draftKey } from "./fold/load.ts";
 import { LogReader } from "./log-reader.ts";
 import { readAhead, type Wanted } from "./read-ahead.ts";
 
@@ -55,14 +54,13 @@ export class Filler {
     const { cursor: from, schema } = this;
     const isNew = ({ sequence, commit }: StoredCommit) => sequence > projectedUpTo(from, draftKey(commit));
     const fresh = Object.keys(from.ahead).length > 0 ? commits.filter(isNew) : commits;
-    const { erasures, kept } = await loadErasures(this.#sql, schema, fresh);
-    const drafts = await loadDrafts(this.#sql, schema, kept, erasures);
+    const { writes, sessions } = await foldBatch(this.#sql, schema, fresh);
     if (this.changedSessions) {
-      for (const { tenant, sessionId } of [...drafts.values(), ...erasures]) {
+      for (const { tenant, sessionId } of sessions) {
         this.changedSessions.set(draftKey({ tenant, sessionId }), { tenant, sessionId });
       }
     }
-    await commitBatch(this.#sql, schema, { from, to, bytes, writes: fold(drafts, kept, erasures) });
+    await commitBatch(this.#sql, schema, { from, to, bytes, writes });
     this.cursor = to;
   }
 }

@@ -1,6 +1,14 @@
 import { describeError, TurnpikeError } from "@turnpike/contracts/error";
 import { Commit } from "@turnpike/contracts/event";
-import { addressKey, checkFormat, LOG_STREAM, type Stored, type StoredCommit, StreamReader } from "@turnpike/log";
+import {
+  addressKey,
+  checkFormat,
+  LEDGER_ID,
+  LOG_STREAM,
+  type Stored,
+  type StoredCommit,
+  StreamReader,
+} from "@turnpike/log";
 import type { ServiceContext } from "@turnpike/service";
 
 const BATCH_BYTES = 4 * 1024 * 1024;
@@ -56,7 +64,7 @@ export class LogReader {
     const address = { tenant, sessionId };
     let body: Uint8Array | undefined;
     try {
-      addressKey(address);
+      if (sessionId !== LEDGER_ID) addressKey(address);
       body = await this.#context.bus.blobs.body(address, message);
       const commit = Object.assign(Commit.decode(body), address);
       checkFormat(commit.format, `Commit ${sequence}`);

@@ -1,14 +1,14 @@
 import { headers } from "@nats-io/transport-node";
 import { Commit } from "@turnpike/contracts/event";
-import { LOG_STREAM } from "@turnpike/log";
+import { LedgerEntry } from "@turnpike/contracts/ledger";
+import { appendLedgerEntry, LOG_STREAM } from "@turnpike/log";
 import { LIVE, openDatabase, readCursor, resetSchema, TABLES } from "@turnpike/projections/store";
 import * as fc from "fast-check";
 import { expect, test } from "vitest";
 import { commitBatch } from "./commit.ts";
 import { allRows, dropDatabase, execute } from "./database.fixture.ts";
 import { Filler } from "./filler.ts";
-import { fold } from "./fold/fold.ts";
-import { loadDrafts } from "./fold/load.ts";
+import { foldBatch } from "./fold/batch.ts";
 import { event, startRig } from "./rig.fixture.ts";
 
 const rig = await startRig();
@@ -59,8 +59,21 @@ const anyCommit = fc.record({
   events: fc.array(anyEvent, { maxLength: 5 }),
 });
 
-for (const { sessionId, events, ...more } of await fc.sample(anyCommit, { seed: 7, numRuns: 400 })) {
+const charge = fc.record({
+  origin: maybe(fc.record({ purpose: oneOf("step", "decider", "side"), key: text, plan: text, category: text })),
+  timeMs: oneOf(1.8e12, 1.9e12),
+  usage: maybe(fc.record({ inputTokens: count, outputTokens: count })),
+  costUsd: maybe(oneOf(0, 0.1, 1 / 3)),
+  wasStarted: fc.boolean(),
+});
+const charges = fc.array(charge, { maxLength: 3 });
+// A number that is not above its writer's last makes the entry a repeat.
+const anyEntry = fc.record({ writer: fc.nat(9).map(String), number: fc.nat(50), started: charges, ended: charges });
+const entries = await fc.sample(anyEntry, { seed: 7, numRuns: 100 });
+
+for (const [at, { sessionId, events, ...more }] of (await fc.sample(anyCommit, { seed: 7, numRuns: 400 })).entries()) {
   await append(sessionId, events, more);
+  if (at % 4 === 0) await appendLedgerEntry(nats, more.tenant, LedgerEntry.create(entries[at / 4]));
 }
 
 async function rows() {
@@ -79,7 +92,7 @@ test("any log gives the same rows wherever it is cut into batches", async () => 
     const { build } = await resetSchema(sql, LIVE, log.generation);
     for (let sequence = 0; sequence < head; sequence += size) {
       const commits = stored.slice(sequence, sequence + size);
-      const writes = fold(await loadDrafts(sql, LIVE, commits), commits);
+      const { writes } = await foldBatch(sql, LIVE, commits);
       const from = { build, sequence, ahead: {} };
       await commitBatch(sql, LIVE, { from, to: { ...from, sequence: sequence + size }, bytes: 0, writes });
     }
@@ -162,7 +175,7 @@ test("unreadable and deleted commits are passed over", async () => {
   await rig.paused(async () => {
     await nats.client.publish("tp.log.default.junk", new Uint8Array([0x3a, 0xff, 0xff, 0x01]));
     await nats.client.publish("tp.log.default.junk", undefined, { headers: missingBlob });
-    await append("after", []);
+    await append("after", [event("sessionCreated")]);
     await nats.manager.streams.deleteMessage(LOG_STREAM, await append("deleted", []));
   });
   expect((await rig.caughtUp()).sessions).toMatchObject([{ id: "after" }]);
@@ -183,7 +196,7 @@ test("a commit of a newer format is waited for, and the lag says so", async () =
 
 test("it starts while Postgres is down, and carries on after NATS restarts", async () => {
   await rig.paused(() => rig.postgres.halt());
-  await append("meanwhile", []);
+  await append("meanwhile", [event("sessionCreated")]);
   await expect(rig.caughtUp()).rejects.toMatchObject({ kind: "unavailable", code: "postgres_unavailable" });
   await rig.postgres.resume();
   await expect.poll(rig.caughtUp, { timeout: 50_000 }).toMatchObject({ sessions: [{ id: "meanwhile" }] });
@@ -191,6 +204,6 @@ test("it starts while Postgres is down, and carries on after NATS restarts", asy
   await rig.nats.halt();
   await rig.nats.resume();
   await expect.poll(() => nats.connection.rtt(), { timeout: 50_000 }).toBeTypeOf("number");
-  await append("later", []);
+  await append("later", [event("sessionCreated")]);
   await expect.poll(rig.caughtUp, { timeout: 50_000 }).toMatchObject({ sessions: [{ id: "later" }] });
 });

@@ -4,6 +4,7 @@ import { describeError } from "@turnpike/contracts/error";
 import { isMissingDatabase, openDatabase, type Sql } from "@turnpike/projections/store";
 import type { Service, ServiceContext } from "@turnpike/service";
 import { Gauge } from "prom-client";
+import { backfillFirst } from "./backfill.ts";
 import { lead } from "./lead.ts";
 import { openLock } from "./lock.ts";
 
@@ -54,6 +55,7 @@ export async function startProjector(context: ServiceContext): Promise<Service> 
   }
 
   async function run(): Promise<void> {
+    await backfillFirst(context, stopping.signal);
     while (!stopping.signal.aborted) {
       try {
         await standByThenLead();

@@ -4,6 +4,7 @@ import { Commit, type Event } from "@turnpike/contracts/event";
 import { openProjections } from "@turnpike/projections";
 import { HURRY_SUBJECT, LIVE, openDatabase, readCursor, STAGING, sideSchemas } from "@turnpike/projections/store";
 import { openContext, type ServiceContext } from "@turnpike/service";
+import { backfillLedger } from "@turnpike/tenancy";
 import { startTestNats, startTestPostgres } from "@turnpike/testkit";
 import { afterAll, vi } from "vitest";
 import { startProjector } from "./projector.ts";
@@ -21,6 +22,8 @@ export async function startRig() {
   const config = parseConfig({});
   const databaseUrl = await postgres.createDatabase();
   const context = await openContext({ config: () => config, natsUrl: nats.url, databaseUrl, logLevel: "silent" });
+  // Otherwise the projector could take the first commits of a test for those of an earlier release.
+  await backfillLedger(context.bus, new AbortController().signal);
   const rig = {
     ...{ nats, postgres, databaseUrl, context },
     projector: await startProjector(context),

@@ -1,17 +1,19 @@
 import { TurnpikeError } from "@turnpike/contracts/error";
+import { CallOrigin } from "@turnpike/contracts/ledger";
 import type { ToolCall } from "@turnpike/contracts/message";
 import { parseArguments, textResult } from "@turnpike/contracts/parts";
+import type { SessionState } from "@turnpike/contracts/state";
 import { type Task, TaskState } from "@turnpike/contracts/task";
 import type { ToolJob } from "@turnpike/contracts/work";
 import { type Address, tellSession } from "@turnpike/log";
-import { describeTask, TASK_TOOLS, toolJobId, waitMsOf } from "@turnpike/session";
+import { describeTask, originOf, TASK_TOOLS, toolJobId, waitMsOf } from "@turnpike/session";
 import type { Runner } from "./runner.ts";
 
 /** Carries out a call of a task tool, and answers it through the inbox unless the task's report will. */
-export async function delegate(runner: Runner, address: Address, job: ToolJob, parentNodeId: string): Promise<void> {
+export async function delegate(runner: Runner, address: Address, job: ToolJob, state: SessionState): Promise<void> {
   const { call } = job;
   if (!call) return;
-  const result = await perform(runner, address, job, call, parentNodeId).then(
+  const result = await perform(runner, address, job, call, state).then(
     (task) => task && textResult(call.id, describeTask(task), false),
     (error: unknown) => {
       if (!(error instanceof TurnpikeError) || error.kind === "unavailable") throw error;
@@ -28,10 +30,12 @@ async function perform(
   address: Address,
   job: ToolJob,
   call: ToolCall,
-  parentNodeId: string,
+  state: SessionState,
 ): Promise<Task | undefined> {
   const { tasks } = runner;
   const { tenant, sessionId } = address;
+  const { key, user } = originOf(state, "");
+  const parent = { parentNodeId: state.context.at(-1)?.id ?? "", delegatedBy: CallOrigin.create({ key, user }) };
   const given = parseArguments(call) ?? {};
   const text = (name: string) => {
     const value = given[name];
@@ -44,12 +48,12 @@ async function perform(
     if (!workers.includes(worker))
       throw new TurnpikeError("forbidden", "unknown_worker", `Your workers: ${workers.join(", ")}.`);
     const idempotencyKey = toolJobId(job);
-    return tasks.submit(tenant, { worker, text: text("text"), parentId: sessionId, parentNodeId, idempotencyKey });
+    return tasks.submit(tenant, { worker, text: text("text"), parentId: sessionId, idempotencyKey, ...parent });
   }
   const task = await tasks.get(tenant, text("task"), sessionId);
   if (call.name === TASK_TOOLS.continue) {
     const turn = Number.isInteger(given.turn) ? Math.max(0, Number(given.turn)) : 0;
-    return tasks.continue(tenant, { id: task.id, turn, text: text("text"), parentNodeId });
+    return tasks.continue(tenant, { id: task.id, turn, text: text("text"), ...parent });
   }
   if (task.state !== TaskState.RUNNING) {
     // A report that is still on its way then gets there first, and does not start a turn of its own afterwards.

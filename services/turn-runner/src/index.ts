@@ -1,8 +1,8 @@
 import { randomInt } from "node:crypto";
 import { Hooks } from "@turnpike/hooks";
+import { openInference } from "@turnpike/inference";
 import { openPlans } from "@turnpike/plans";
 import type { Service, ServiceContext } from "@turnpike/service";
-import { openModels } from "@turnpike/service/models";
 import { Tasks } from "@turnpike/tasks";
 import { ActiveSession } from "./active-session.ts";
 import { Catalogs } from "./catalogs.ts";
@@ -15,23 +15,22 @@ import { startTimers } from "./timers.ts";
 
 /** Takes inbox items, and runs their sessions until they have to wait. */
 export async function startTurnRunner(context: ServiceContext): Promise<Service> {
-  const { bus, config, limits, logger } = context;
+  const { bus, config, logger } = context;
   const onError = (err: unknown) => logger.warn({ err }, "NATS did not answer the turn-runner");
-  const [models, plans] = await Promise.all([openModels(context), openPlans(context)]);
+  const [inference, plans] = await Promise.all([openInference(context), openPlans(context)]);
   const catalogs = new Catalogs(context);
   const hooks = new Hooks(context);
   const runner: Runner = {
     id: randomInt(1, 2 ** 32),
     store: new SessionStore(bus, onError),
-    policyOf: policies(config, models, plans, catalogs, hooks),
+    policyOf: policies(config, inference, plans, catalogs, hooks),
     tasks: new Tasks(context),
     hooks,
     catalogs,
     bus,
     config,
-    limits,
     logger,
-    models,
+    inference,
     plans,
   };
 
@@ -43,7 +42,7 @@ export async function startTurnRunner(context: ServiceContext): Promise<Service>
     async stop() {
       await Promise.all([stopReports(), timers.stop(), intake.stop()]);
       catalogs.close();
-      await Promise.all([models.close(), plans.close(), limits.settle()]);
+      await Promise.all([inference.close(), plans.close()]);
     },
   };
 }

@@ -28,9 +28,7 @@ export class LiveText {
   };
 
   /** What is unsent reaches the watchers in the commit. */
-  end(): void {
-    this.#cancelFlush?.();
-  }
+  readonly end = (): void => this.#cancelFlush?.();
 
   #flush(): void {
     // Half of a surrogate pair would not survive UTF-8.

@@ -11,7 +11,7 @@ interface Access {
  * Replaces references to the object store with their bytes, and leaves out the files of tool results that are not for
  * the model. Most histories have no media, and are returned as they are.
  */
-export function withMedia(messages: Message[], access: Access): Message[] | Promise<Message[]> {
+export function withMedia(messages: readonly Message[], access: Access): readonly Message[] | Promise<Message[]> {
   if (!messages.some(({ parts }) => holdsMedia(parts, () => true))) return messages;
   return Promise.all(messages.map(async (message) => ({ ...message, parts: await resolve(message.parts, access) })));
 }

@@ -72,7 +72,7 @@ export class PendingEffects {
       case "Deliver":
         return bus.outbox.push(address, request.reply, request.id);
       case "Delegate":
-        return delegate(this.#runner, address, request.job, state.context.at(-1)?.id ?? "");
+        return delegate(this.#runner, address, request.job, state);
       case "Report":
         return tasks.report(address.tenant, request.task);
       case "Summarise": {

@@ -2,7 +2,7 @@ import { type Agent, agentDefaults, type Config, matchesTool, unknownName } from
 import { modelName } from "@turnpike/contracts/candidates";
 import type { Catalog } from "@turnpike/contracts/catalog";
 import type { Hooks } from "@turnpike/hooks";
-import type { Models } from "@turnpike/models";
+import type { Inference } from "@turnpike/inference";
 import type { Plans } from "@turnpike/plans";
 import { type Policy, type Tool, taskTools } from "@turnpike/session";
 import { countTokens } from "@turnpike/tokens";
@@ -12,7 +12,7 @@ import type { Catalogs } from "./catalogs.ts";
 /** Gives each agent's policy under the present config, and with its catalog if that has come. */
 export function policies(
   config: () => Config,
-  models: Models,
+  inference: Inference,
   plans: Plans,
   catalogs: Catalogs,
   hooks: Hooks,
@@ -36,7 +36,7 @@ export function policies(
       },
       decideNow: plans.decideNow,
       candidates: (plan) => plans.candidates(plan),
-      limits: (candidate) => models.describe(candidate),
+      limits: (candidate) => inference.describe(candidate),
       countTokens,
       needsApproval,
       hasHooks: (tool) => hooks.has("beforeTool", id, tool) || (needsApproval(tool) && hooks.has("approval", id, tool)),

@@ -5,7 +5,7 @@ import { reportActivity } from "@turnpike/session";
 import type { Runner } from "./runner.ts";
 
 /** Answers questions that change nothing. Returns the way to stop. */
-export function serveReports({ bus, store, models, policyOf }: Runner): () => Promise<unknown> {
+export function serveReports({ bus, store, inference, policyOf }: Runner): () => Promise<unknown> {
   const stops = [
     bus.procedures.serve(ACTIVITY, async (address) => {
       const { state } = await store.load(address, store.cached(address));
@@ -13,7 +13,7 @@ export function serveReports({ bus, store, models, policyOf }: Runner): () => Pr
       throw new TurnpikeError("not_found", "unknown_session", `There is no hosted session ${address.sessionId}.`);
     }),
     bus.procedures.serve(PROVIDER_HEALTH, (request) => ({
-      models: request.models.map((model) => ({ model, ...models.health(parseCandidate(model)) })),
+      models: request.models.map((model) => ({ model, ...inference.health(parseCandidate(model)) })),
     })),
   ];
   return () => Promise.all(stops.map((stop) => stop()));

@@ -6,13 +6,12 @@ import {
   conversationForDecider,
   type Input,
   type Job,
-  type ModelCall,
   type ModelResult,
+  originOf,
   planOf,
   sideCall,
   stepCall,
 } from "@turnpike/session";
-import { withModelHooks } from "./hooked.ts";
 import { LiveText } from "./live-text.ts";
 import { withMedia } from "./media.ts";
 import type { Runner } from "./runner.ts";
@@ -25,9 +24,9 @@ export async function runJob(
   job: Job,
   signal: AbortSignal,
 ): Promise<Input> {
-  const { bus, models, plans, hooks, limits, logger } = runner;
-  const origin = { ...address, agent: state.info?.agent ?? "" };
-  const policy = runner.policyOf(origin.agent);
+  const { plans, hooks, logger } = runner;
+  const agent = state.info?.agent ?? "";
+  const policy = runner.policyOf(agent);
   const failureOf = (error: unknown) => {
     if (error instanceof TurnpikeError) return { code: error.code, message: error.message };
     if (!signal.aborted) logger.error({ err: error, ...address }, "a job failed");
@@ -36,47 +35,50 @@ export async function runJob(
 
   if (job.type === "Decide") {
     const { plan, version } = planOf(state, policy);
-    const request = {
-      tenant: address.tenant,
-      plan,
-      version,
-      ...conversationForDecider(state, plans.readsHistory(plan)),
-    };
-    const decide = async () => {
-      await limits.requireBudget(address.tenant);
-      return plans.decide(request, signal);
-    };
-    return { type: "RecordDecision", id: job.id, outcome: await decide().catch(failureOf) };
+    const conversation = conversationForDecider(state, plans.readsHistory(plan));
+    const request = { ...address, origin: originOf(state, "decider"), plan, version, ...conversation };
+    return { type: "RecordDecision", id: job.id, outcome: await plans.decide(request, signal).catch(failureOf) };
   }
 
   if (job.type === "AskHooks") {
-    const outcome = await hooks.beforeTool(origin, job.call, policy.needsApproval(job.call.name), signal);
+    const needsApproval = policy.needsApproval(job.call.name);
+    const outcome = await hooks.beforeTool({ ...address, agent }, job.call, needsApproval, signal);
     return { type: "RecordHooks", id: job.id, outcome };
   }
 
-  const { epoch } = job.type === "CallModel" ? job.step : job.question;
-  // Text that a hook may still change or deny is not streamed.
-  const live =
-    job.type === "CallModel" && !hooks.has("afterModel", origin.agent) ? new LiveText(bus, address, epoch) : undefined;
-  const call = async ({ candidates, request }: ModelCall) => {
-    await limits.requireBudget(address.tenant);
-    const messages = await withMedia(request.messages, {
-      fetch: (name) => bus.blobs.get(address, name),
-      takesImages: () => candidates.some((candidate) => models.describe(candidate).images),
-    });
-    return models.call({ candidates, request: { ...request, messages }, signal, onText: live?.write });
-  };
-  let result: ModelResult;
-  try {
-    const wanted = job.type === "CallModel" ? stepCall(state, policy, job.step) : sideCall(state, policy, job.question);
-    result =
-      "code" in wanted
-        ? { ok: false, attempts: [], failure: wanted }
-        : await withModelHooks(hooks, origin, wanted, signal, call);
-  } catch (error) {
-    result = { ok: false, attempts: [], failure: failureOf(error) };
-  }
-  live?.end();
+  const result = await callModel(runner, address, state, job, signal).catch(
+    (error: unknown): ModelResult => ({ ok: false, attempts: [], failure: failureOf(error) }),
+  );
   faultPoint("turn-runner.after-model");
-  return { type: "RecordModelResult", epoch, result };
+  return { type: "RecordModelResult", epoch: (job.type === "CallModel" ? job.step : job.question).epoch, result };
+}
+
+/** Makes the call of a step, whose text is streamed to the session's watchers, or of a side question. */
+async function callModel(
+  { bus, inference, policyOf }: Runner,
+  address: Address,
+  state: SessionState,
+  job: Job & { type: "CallModel" | "AnswerSideQuestion" },
+  signal: AbortSignal,
+): Promise<ModelResult> {
+  const policy = policyOf(state.info?.agent ?? "");
+  const isStep = job.type === "CallModel";
+  const call = isStep ? stepCall(state, policy, job.step) : sideCall(state, policy, job.question);
+  if ("code" in call) return { ok: false, attempts: [], failure: call };
+  const { candidates, request } = call;
+  const live = isStep ? new LiveText(bus, address, job.step.epoch) : undefined;
+  const access = {
+    fetch: (name: string) => bus.blobs.get(address, name),
+    takesImages: () => candidates.some((candidate) => inference.describe(candidate).images),
+  };
+  return inference.call({
+    address,
+    origin: isStep ? originOf(state, "step") : originOf(state, "side", job.question.sender),
+    candidates,
+    request,
+    render: async (passed) => ({ ...passed, messages: await withMedia(passed.messages, access) }),
+    signal,
+    onText: live?.write,
+    onEnd: live?.end,
+  });
 }

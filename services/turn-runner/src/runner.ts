@@ -1,6 +1,6 @@
 import type { Hooks } from "@turnpike/hooks";
+import type { Inference } from "@turnpike/inference";
 import type { Bus } from "@turnpike/log";
-import type { Models } from "@turnpike/models";
 import type { Plans } from "@turnpike/plans";
 import type { ServiceContext } from "@turnpike/service";
 import type { Policy } from "@turnpike/session";
@@ -14,10 +14,9 @@ export interface Runner {
   readonly id: number;
   readonly bus: Bus;
   readonly config: ServiceContext["config"];
-  readonly limits: ServiceContext["limits"];
   readonly logger: ServiceContext["logger"];
   readonly store: SessionStore;
-  readonly models: Models;
+  readonly inference: Inference;
   readonly plans: Plans;
   readonly tasks: Tasks;
   readonly hooks: Hooks;

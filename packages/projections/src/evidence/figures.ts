@@ -28,6 +28,8 @@ export function figuresOf(lines: readonly Line[], allStages: number, labels: Par
   const sums = Object.fromEntries(SUMMED.map((name) => [name, sumOf(lines, name)])) as Sums;
   const { stages, answered, scored } = sums;
   const knownCostUsd = sums.cost_nano_usd / NANO;
+  // Only the stages know of attempts that were lost in a crash, and only the ledger knows of erased sessions.
+  const unpricedAttempts = Math.max(sums.unpriced_attempts, sums.unpriced_calls);
   return Figures.create({
     ...labels,
     stages,
@@ -48,9 +50,9 @@ export function figuresOf(lines: readonly Line[], allStages: number, labels: Par
       outputTokens: sums.output_tokens,
       cacheReadTokens: sums.cache_read_tokens,
       cacheWriteTokens: sums.cache_write_tokens,
-      costUsd: sums.unpriced_attempts === 0 ? knownCostUsd : undefined,
+      costUsd: unpricedAttempts === 0 ? knownCostUsd : undefined,
       knownCostUsd,
-      unpricedAttempts: sums.unpriced_attempts,
+      unpricedAttempts,
     },
     costUsd: known(sums.cost),
     allPrimaryCostUsd: known(sums.all_primary_cost),

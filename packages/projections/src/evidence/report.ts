@@ -30,7 +30,10 @@ export async function readReport(sql: Sql, tenant: string, request: ReportReques
   const allStages = sumOf(lines, "stages");
   const by = (labelsOf: (line: Line) => Partial<Figures>) =>
     divide(lines, labelsOf).map(([labels, shared]) => figuresOf(shared, allStages, labels));
-  const reasons = divide(lines, ({ selected_group, reason }) => ({ group: selected_group, reason }));
+  const reasons = divide(
+    lines.filter(({ stages }) => stages > 0),
+    ({ selected_group, reason }) => ({ group: selected_group, reason }),
+  );
   const isOfActive = request.version === 0 || request.version === facts.activeVersion;
   return {
     plan: request.plan,

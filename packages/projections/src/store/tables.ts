@@ -82,6 +82,10 @@ const tokens = {
 
 export type Tokens = Fields<typeof tokens>;
 
+/**
+ * A row sums either stages, or the ledger's tokens and cost, and then it has no `selected_group` or `reason`.
+ * `unpriced_attempts` is counted from the stages, and `unpriced_calls` from the ledger.
+ */
 export const reportTallies = {
   name: "report_tallies",
   key: {
@@ -94,9 +98,31 @@ export const reportTallies = {
     ...{ stages: "float8", answered: "float8", failed: "float8", scored: "float8", score_millionths: "float8" },
     ...{ protections_applied: "float8", protections_released: "float8", relays: "float8", fallbacks: "float8" },
     ...{ decision_ms: "float8", first_token_ms: "float8", duration_ms: "float8" },
-    ...{ ...tokens, cost_nano_usd: "float8", unpriced_attempts: "float8" },
+    ...{ ...tokens, cost_nano_usd: "float8", unpriced_attempts: "float8", unpriced_calls: "float8" },
   },
   rewrite: "add",
+} as const satisfies Table;
+
+/** The ledger's sums for each day. */
+export const usageTallies = {
+  name: "usage_tallies",
+  key: {
+    ...{ tenant: "text", day: "int4", purpose: "text", key_name: "text", user_name: "text" },
+    ...{ agent: "text", plan: "text", model: "text" },
+  },
+  values: {
+    ...{ calls: "float8", input_tokens: "float8", output_tokens: "float8", cost_nano_usd: "float8" },
+    ...{ unpriced_calls: "float8", estimated_calls: "float8", unknown_calls: "float8" },
+  },
+  rewrite: "add",
+} as const satisfies Table;
+
+/** The number of each writer's newest entry in the ledger, which shows whether an entry is a repeat. */
+export const ledgerWriters = {
+  name: "ledger_writers",
+  key: { tenant: "text", writer: "text" },
+  values: { number: "float8" },
+  rewrite: "replace",
 } as const satisfies Table;
 
 /** `left_out` is the reason of a decision that has no P(simple). The tokens are without overhead. */
@@ -145,4 +171,6 @@ export const TABLES: readonly Table[] = [
   reportTallies,
   replayTallies,
   histograms,
+  usageTallies,
+  ledgerWriters,
 ];

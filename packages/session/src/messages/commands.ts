@@ -36,7 +36,7 @@ const COMMANDS: Readonly<Record<string, Command>> = {
   btw: {
     arguments: "QUESTION",
     does: "ask something on the side, leaving the context as it is",
-    run: (recorder, id, question) => question !== "" && askSideQuestion(recorder, id, question),
+    run: (recorder, _id, question, message) => question !== "" && askSideQuestion(recorder, message, question),
   },
   approve: {
     arguments: "NUMBER",

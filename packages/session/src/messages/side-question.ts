@@ -1,5 +1,6 @@
 import type { Failure } from "@turnpike/contracts/attempt";
 import { type SideQuestionAsked, Status } from "@turnpike/contracts/event";
+import type { Inbound } from "@turnpike/contracts/inbound";
 import { textOf } from "@turnpike/contracts/parts";
 import type { SessionState } from "@turnpike/contracts/state";
 import { nextTurnStart } from "../context/boundaries.ts";
@@ -12,12 +13,12 @@ import { budgetsOf, type ModelCall, type ModelResult, tooLarge } from "../turn/c
 
 const MOST_AT_ONCE = 8;
 
-export function askSideQuestion(recorder: Recorder, messageId: string, text: string): void {
+export function askSideQuestion(recorder: Recorder, { id: messageId, sender }: Inbound, text: string): void {
   const { state, policy } = recorder;
   if (policy.fault) recorder.decline(messageId, Status.FAILED, policy.fault);
   else if (state.sideQuestions.length >= MOST_AT_ONCE) {
     recorder.refuse(messageId, "queue_full", `${MOST_AT_ONCE} side questions are already running. Try again later.`);
-  } else recorder.record("sideQuestionAsked", { epoch: state.lastEpoch + 1, messageId, text });
+  } else recorder.record("sideQuestionAsked", { epoch: state.lastEpoch + 1, messageId, text, sender });
 }
 
 /** The call that answers a side question. It cannot wait for a summary, so it leaves out the turns that do not fit. */

@@ -3,6 +3,7 @@ import { textOf, textPart } from "@turnpike/contracts/parts";
 import type { SessionState, Turn } from "@turnpike/contracts/state";
 import type { OutsideNews } from "@turnpike/contracts/task";
 import type { ToolJob, ToolOutcome } from "@turnpike/contracts/work";
+import { originOf } from "../origin.ts";
 import type { Recorder } from "../recorder.ts";
 import { requestApproval } from "../turn/approvals.ts";
 import { completeTurn, failTurn, STOPPED, stopTurn } from "../turn/finalize.ts";
@@ -13,7 +14,11 @@ import { runningTask } from "./worker.ts";
 export function outsideJob(state: SessionState): ToolJob | undefined {
   const task = runningTask(state);
   if (!task?.outside) return undefined;
-  const outside = { text: textOf(state.context.at(-1)?.message?.parts), sessionId: state.outsideSessionId };
+  const outside = {
+    text: textOf(state.context.at(-1)?.message?.parts),
+    sessionId: state.outsideSessionId,
+    origin: originOf(state, "step"),
+  };
   const origin = { conversation: undefined, sender: undefined };
   return { agent: task.agent, epoch: task.turn, call: undefined, deadlineMs: task.deadlineMs, outside, ...origin };
 }

@@ -2,11 +2,11 @@ import type { ToolErasure } from "@turnpike/contracts/erasure";
 import { type Memory, MemoryEvent } from "@turnpike/contracts/memory";
 import {
   addressKey,
+  BASE_FORMAT,
   type Bus,
   checkFormat,
   compareAndSet,
   ensureStream,
-  FORMAT,
   shred,
   type VersionedStore,
 } from "@turnpike/log";
@@ -69,7 +69,7 @@ export class MemoryStore {
     const store: VersionedStore<Memories, MemoryEvent["kind"]> = {
       read: () => this.#load().then(({ memories, head }) => ({ value: memories, revision: head })),
       write: (kind, lastSubjectSequence) => {
-        const event = MemoryEvent.encode({ format: FORMAT, kind }).finish();
+        const event = MemoryEvent.encode({ format: BASE_FORMAT, kind }).finish();
         return this.#bus.nats.wire.store(this.#subject, event, { expect: { lastSubjectSequence } });
       },
     };

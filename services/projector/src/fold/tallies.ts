@@ -2,15 +2,7 @@ import type { Candidate } from "@turnpike/contracts/attempt";
 import { modelName } from "@turnpike/contracts/candidates";
 import type { Decision } from "@turnpike/contracts/decision";
 import type { Spend } from "@turnpike/contracts/spend";
-import {
-  columnText,
-  DAY_MS,
-  histograms,
-  NANO,
-  replayTallies,
-  reportTallies,
-  type Tokens,
-} from "@turnpike/projections/store";
+import { columnText, DAY_MS, histograms, replayTallies, reportTallies, type Tokens } from "@turnpike/projections/store";
 import { isFraction } from "@turnpike/session/stage";
 import type { Write } from "../statements.ts";
 import type { Stage } from "./stage.ts";
@@ -92,11 +84,7 @@ export class Tallies {
       sums.score_millionths += sign * Math.round(assessment.score * 1e6);
     }
     for (const { candidate, overhead, spend } of execution.spends) {
-      if (!spend) continue;
-      const spent = sumsOf(candidate, overhead);
-      addTokens(spent, sign, spend);
-      spent.cost_nano_usd += sign * Math.round(spend.knownCostUsd * NANO);
-      spent.unpriced_attempts += sign * spend.unpricedAttempts;
+      if (spend?.unpricedAttempts) sumsOf(candidate, overhead).unpriced_attempts += sign * spend.unpricedAttempts;
     }
   }
 

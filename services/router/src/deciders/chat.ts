@@ -1,9 +1,9 @@
 import type { Attempt } from "@turnpike/contracts/attempt";
 import { candidateOf } from "@turnpike/contracts/candidates";
-import { Role } from "@turnpike/contracts/message";
+import { type Message, Role } from "@turnpike/contracts/message";
 import { textOf, textPart } from "@turnpike/contracts/parts";
 import type { Decider } from "@turnpike/contracts/plan";
-import type { Models } from "@turnpike/models";
+import type { CallContext, Inference } from "@turnpike/inference";
 import type { Question, Reply } from "@turnpike/routing";
 import { z } from "zod";
 import { DeciderFailure } from "./failure.ts";
@@ -51,29 +51,40 @@ function replyFrom({ options }: Question, given: Record<string, number>): Reply 
   };
 }
 
-/** Returns the JSON in the model's answer. Its attempts are added to `attempts`, because a failed call costs too. */
+/**
+ * Returns the JSON in the model's answer. `bodyOf` writes the question from the messages that the hooks have passed.
+ * The call's attempts are added to `attempts`, because a failed call costs too.
+ */
 export async function callJudge(
-  models: Models,
+  inference: Inference,
   { model, reasoning }: Decider,
-  body: string,
-  signal: AbortSignal,
+  { address, origin, messages, signal }: CallContext & { messages: readonly Message[]; signal: AbortSignal },
+  bodyOf: (messages: readonly Message[]) => string,
   attempts: Attempt[],
 ): Promise<string> {
-  const candidate = candidateOf(model, "", reasoning);
   const say = (role: Role, value: string) => ({ role, parts: [textPart(value)] });
-  const result = await models.call({
-    candidates: [candidate],
-    request: {
-      messages: [say(Role.SYSTEM, INSTRUCTIONS), say(Role.USER, body)],
-      tools: [],
-      maxTokens: MAX_TOKENS,
-      inputTokens: Math.ceil(Buffer.byteLength(INSTRUCTIONS + body) / 3),
+  const result = await inference.call({
+    address,
+    origin,
+    candidates: [candidateOf(model, "", reasoning)],
+    request: { messages, tools: [], maxTokens: MAX_TOKENS, inputTokens: 0 },
+    render(request) {
+      const body = bodyOf(request.messages);
+      const inputTokens = Math.ceil(Buffer.byteLength(INSTRUCTIONS + body) / 3);
+      return { ...request, messages: [say(Role.SYSTEM, INSTRUCTIONS), say(Role.USER, body)], inputTokens };
     },
     signal,
     patienceMs: 0,
   });
   attempts.push(...result.attempts);
-  if (!result.ok) throw new DeciderFailure("unavailable", result.attempts.at(-1)?.outcome ?? result.failure.code);
+  if (!result.ok) {
+    const { code } = result.failure;
+    // A failure's message may quote the request, so only its class goes into the evidence.
+    throw new DeciderFailure(
+      "unavailable",
+      code.startsWith("hook_") ? code : (result.attempts.at(-1)?.outcome ?? code),
+    );
+  }
   // Models wrap JSON in a fence or a sentence, and some think aloud first.
   const answer = textOf(result.message.parts).split("</think>").at(-1) ?? "";
   return answer.slice(answer.indexOf("{"), answer.lastIndexOf("}") + 1);

@@ -1,14 +1,18 @@
 import type { Attempt } from "@turnpike/contracts/attempt";
 import type { DecisionRequest } from "@turnpike/contracts/decision";
+import { CallOrigin } from "@turnpike/contracts/ledger";
+import type { Message } from "@turnpike/contracts/message";
 import type { Decider } from "@turnpike/contracts/plan";
+import { Hooks, isDenial } from "@turnpike/hooks";
+import { type CallContext, openInference } from "@turnpike/inference";
 import type { Consultation } from "@turnpike/plans/decide";
 import type { NamedPlan } from "@turnpike/routing";
 import type { ServiceContext } from "@turnpike/service";
-import { openModels } from "@turnpike/service/models";
 import { callJudge, chat } from "./chat.ts";
 import { fitTo } from "./conversation.ts";
 import { custom } from "./custom.ts";
 import { DeciderFailure } from "./failure.ts";
+import { messagesOf, withMessages } from "./hook-messages.ts";
 import { openAiDecisions } from "./openai-decisions.ts";
 import { openConnections, post } from "./post.ts";
 import { type Protocol, parseJson } from "./protocol.ts";
@@ -27,31 +31,62 @@ export interface OutsideDeciders {
   close(): Promise<void>;
 }
 
+/** One consultation while it runs. */
+interface Question extends CallContext {
+  /** What the decider would be shown, for the hooks. */
+  readonly messages: readonly Message[];
+  readonly signal: AbortSignal;
+  /** Collects a chat model's attempts. */
+  readonly attempts: Attempt[];
+}
+
 export async function openOutsideDeciders(context: ServiceContext): Promise<OutsideDeciders> {
-  const models = await openModels(context);
+  const inference = await openInference(context);
+  const hooks = new Hooks(context);
   const connections = openConnections();
+
+  async function consult(named: NamedPlan, decider: Decider, request: DecisionRequest, call: Question) {
+    const protocol = PROTOCOLS[decider.protocol];
+    if (!protocol) throw new DeciderFailure("not_configured", `this release has no protocol "${decider.protocol}"`);
+    let exchange: ReturnType<Protocol> | undefined;
+    const bodyOf = (passed: readonly Message[]) => {
+      const shown = withMessages(request, passed);
+      const fitted = fitTo(decider.maxRequestBytes, shown, (some) => protocol(named, decider, some).body);
+      exchange = protocol(named, decider, fitted);
+      return JSON.stringify(exchange.body);
+    };
+    const reply = await (protocol === chat
+      ? callJudge(inference, decider, call, bodyOf, call.attempts)
+      : askService(decider, call, bodyOf));
+    return exchange?.read(parseJson(reply));
+  }
+
+  /** A decision service is no model and has no price, but it sees the conversation, so the same hooks come first. */
+  async function askService(decider: Decider, call: Question, bodyOf: (passed: readonly Message[]) => string) {
+    await context.ledger.requireBudget(call.address.tenant);
+    const passed = await hooks.beforeModel(call, call.messages, call.signal);
+    if (isDenial(passed)) throw new DeciderFailure("unavailable", passed.code);
+    return post(connections, decider, context.config().deciders, bodyOf(passed), call.signal);
+  }
+
   return {
     async ask(named, decider, request) {
-      const judgeAttempts: Attempt[] = [];
+      const { tenant, sessionId = "" } = request;
+      const { name: plan, version } = named;
+      const origin = CallOrigin.create({ ...request.origin, purpose: "decider", plan, version, category: "" });
       const signal = AbortSignal.timeout(decider.timeoutMs);
+      const attempts: Attempt[] = [];
+      const call = { address: { tenant, sessionId }, origin, messages: messagesOf(request), signal, attempts };
       try {
-        const protocol = PROTOCOLS[decider.protocol];
-        if (!protocol) throw new DeciderFailure("not_configured", `this release has no protocol "${decider.protocol}"`);
-        const fitted = fitTo(decider.maxRequestBytes, request, (some) => protocol(named, decider, some).body);
-        const exchange = protocol(named, decider, fitted);
-        const body = JSON.stringify(exchange.body);
-        const reply = await (protocol === chat
-          ? callJudge(models, decider, body, signal, judgeAttempts)
-          : post(connections, decider, context.config().deciders, body, signal));
-        return { answers: exchange.read(parseJson(reply)), fallbackCause: "", judgeAttempts };
+        return { answers: await consult(named, decider, request, call), fallbackCause: "", judgeAttempts: attempts };
       } catch (error) {
         if (!(error instanceof DeciderFailure)) throw error;
         const failure = signal.aborted ? new DeciderFailure("timeout", `no answer in ${decider.timeoutMs} ms`) : error;
-        return { fallbackCause: failure.message, judgeAttempts };
+        return { fallbackCause: failure.message, judgeAttempts: attempts };
       }
     },
     async close() {
-      await Promise.all([connections.destroy(), models.close()]);
+      await Promise.all([connections.destroy(), inference.close()]);
     },
   };
 }

@@ -84,7 +84,7 @@ export class OutsideTurn {
       role: "user",
       createdMs: Date.now(),
       expiresMs: deadlineMs,
-      task: { id: address.sessionId, plan: acp.plan },
+      task: { id: address.sessionId, plan: acp.plan, origin: this.#job.outside?.origin },
     };
     this.#secret = await createKey(bus.control, ApiKey.create({ ...this.#key, ...scope, createdBy: "tool-executor" }));
     signal.addEventListener("abort", () => void this.#revoke());

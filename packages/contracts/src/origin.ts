@@ -1,0 +1,16 @@
+import type { Sender } from "../gen/turnpike/v1/conversation.ts";
+import { Purpose, type SessionInfo } from "../gen/turnpike/v1/event.ts";
+import type { CallOrigin } from "../gen/turnpike/v1/ledger.ts";
+
+/** The key or the chat user that a message's model calls are charged to. */
+export function callerOf(sender: Sender, session: SessionInfo | undefined): Pick<CallOrigin, "key" | "user"> {
+  const channel = session?.conversation?.channel ?? "api";
+  // Only keys write to the sessions of the API and of tasks, but a key may also write to a chat's session.
+  const isKey = sender.isKey || channel === "api" || channel === "task";
+  return isKey ? { key: sender.id, user: "" } : { key: "", user: `${channel}:${sender.id}` };
+}
+
+/** A purpose as the ledger and the hooks name it. */
+export function purposeName(purpose: Purpose): string {
+  return purpose === Purpose.SUMMARY ? "summary" : purpose === Purpose.SIDE ? "side" : "step";
+}

@@ -1,0 +1,66 @@
+import { Hooks } from "@turnpike/hooks";
+import { type CallResult, createModels, type Models } from "@turnpike/models";
+import type { ServiceContext } from "@turnpike/service";
+import { applyBeforeModel, withAfterModel } from "./hooks.ts";
+import { LedgerMeter } from "./meter.ts";
+import { attemptCounter } from "./metrics.ts";
+import type { ModelCall } from "./model-call.ts";
+import { endSpan, startSpan } from "./tracing.ts";
+
+const DAY_MS = 86_400_000;
+
+/** The only way to a model. Nothing else in Turnpike sends a request to a provider. */
+export interface Inference extends Pick<Models, "describe" | "health"> {
+  /**
+   * Makes one model call, for any purpose. It asks the hooks, and then tries the candidates in order. Each attempt is
+   * reserved against the tenant's budget, counted in the metrics and charged to the ledger.
+   *
+   * ```ts
+   * const result = await inference.call({ address, origin, candidates, request, signal });
+   * if (!result.ok) console.log(result.failure.code); // "hook_denied", "budget_spent", "overloaded" and so on
+   * ```
+   *
+   * A failure is a result. It rejects only with what one of the caller's own callbacks threw.
+   */
+  call(call: ModelCall): Promise<CallResult>;
+  /** Ends the calls in flight as aborted, and stores their charges. */
+  close(): Promise<void>;
+}
+
+export async function openInference(context: ServiceContext): Promise<Inference> {
+  const { config, bus, ledger, metrics } = context;
+  // Replicas share cooldowns and rate limits through this bucket.
+  const models = createModels({ config, shared: await bus.keyValue("PROVIDERS", DAY_MS) });
+  const hooks = new Hooks(context);
+  const countAttempt = attemptCounter(metrics);
+  const { tracer } = bus.nats;
+
+  async function send(call: ModelCall): Promise<CallResult> {
+    const request = call.render ? await call.render(call.request) : call.request;
+    const meter = new LedgerMeter(ledger, call);
+    const sent = { ...call, request, meter };
+    const span = tracer && startSpan(tracer, sent);
+    const result = await models.call(sent);
+    call.onEnd?.();
+    result.attempts.forEach(countAttempt);
+    if (span) endSpan(span, result);
+    // The charge goes to the log before the caller can store the answer, so no stored answer is without its charge.
+    await meter.charged;
+    return result;
+  }
+
+  return {
+    describe: models.describe,
+    health: models.health,
+    async call(given) {
+      const { agent } = given.origin;
+      const call = hooks.has("beforeModel", agent) ? await applyBeforeModel(hooks, given) : given;
+      if ("code" in call) return { ok: false, attempts: [], failure: call };
+      return hooks.has("afterModel", agent) ? withAfterModel(hooks, call, send) : send(call);
+    },
+    async close() {
+      await models.close();
+      await ledger.flush();
+    },
+  };
+}

@@ -1,0 +1,26 @@
+import type { Meter } from "@turnpike/models";
+import type { ServiceContext } from "@turnpike/service";
+import type { ModelCall } from "./model-call.ts";
+
+/** Charges each attempt of one call to the ledger. */
+export class LedgerMeter implements Meter {
+  readonly requiresPrice: boolean;
+  /** Resolves when the charges so far are on their way to the log. */
+  charged: Promise<void> | undefined;
+  readonly #ledger: ServiceContext["ledger"];
+  readonly #call: ModelCall;
+
+  constructor(ledger: ServiceContext["ledger"], call: ModelCall) {
+    this.requiresPrice = ledger.requiresPrice(call.address.tenant);
+    this.#ledger = ledger;
+    this.#call = call;
+  }
+
+  readonly start: Meter["start"] = async (candidate, worstCase) => {
+    const { address, origin, signal } = this.#call;
+    const charge = await this.#ledger.open(address.tenant, { origin, candidate, worstCase, signal });
+    return (attempt) => {
+      this.charged = charge.close(attempt);
+    };
+  };
+}

@@ -1,0 +1,19 @@
+import type { CallOrigin } from "@turnpike/contracts/ledger";
+import type { Address } from "@turnpike/log";
+import type { Call, ModelRequest } from "@turnpike/models";
+
+/** The session that a call is made for, and who is charged for it. */
+export interface CallContext {
+  readonly address: Address;
+  readonly origin: CallOrigin;
+}
+
+export interface ModelCall extends CallContext, Omit<Call, "meter"> {
+  /**
+   * Turns the messages that the hooks have passed into what the model is sent. A caller that rewrites a conversation,
+   * as a summary does, uses this so that the hooks see the same messages as they do in a step.
+   */
+  readonly render?: (request: ModelRequest) => ModelRequest | Promise<ModelRequest>;
+  /** Called when the provider has said all that it will, which is a moment before the result. */
+  readonly onEnd?: () => void;
+}

@@ -1,0 +1,27 @@
+import { encode } from "@turnpike/contracts/codec";
+import { Commit } from "@turnpike/contracts/event";
+import type { LedgerEntry } from "@turnpike/contracts/ledger";
+import { formatOf } from "./format.ts";
+import type { Nats } from "./streams.ts";
+
+/** Stands where a commit has its session's id. No session can have this id, so no request can read or erase it. */
+export const LEDGER_ID = "$ledger";
+
+/** Each tenant's ledger is one subject of the log, beside those of its sessions. */
+export function ledgerSubject(tenant: string): string {
+  return `tp.log.${tenant}.${LEDGER_ID}`;
+}
+
+/** The write is not conditional, so replicas never get in each other's way. Readers skip a repeated entry. */
+export function appendLedgerEntry({ wire }: Nats, tenant: string, ledger: LedgerEntry): Promise<number> {
+  const commit = {
+    tenant,
+    sessionId: LEDGER_ID,
+    previous: 0,
+    timeMs: Date.now(),
+    inbox: undefined,
+    events: [],
+    ledger,
+  };
+  return wire.store(ledgerSubject(tenant), encode(Commit, { ...commit, format: formatOf(commit) }), {});
+}

@@ -1,0 +1,40 @@
+import type { Media } from "@turnpike/contracts/message";
+import { mediaOf } from "@turnpike/contracts/parts";
+import { FormData } from "undici";
+import type { Answer } from "./answer.ts";
+import type { ModelRequest } from "./call.ts";
+import { AttemptError } from "./errors.ts";
+import { bearer, type Json, type Reader } from "./protocol.ts";
+import type { Target } from "./target.ts";
+
+/** The request that turns a recording into text, in the form of OpenAI's `/audio/transcriptions`. */
+export function transcriptionRequest({ messages, transcription }: ModelRequest, { endpoint, model }: Target) {
+  const body = new FormData();
+  body.set("model", model);
+  for (const media of messages.flatMap(({ parts }) => mediaOf(parts))) {
+    if (media.source?.$case !== "data") continue;
+    body.set("file", new File([Buffer.from(media.source.value)], fileNameOf(media), { type: media.mimeType }));
+  }
+  if (transcription?.language) body.set("language", transcription.language);
+  const { origin, pathname, search } = endpoint.url;
+  const path = `${pathname.replace(/\/$/, "")}/audio/transcriptions${search}`;
+  return { origin, path, method: "POST", headers: { ...bearer(endpoint.apiKey), ...endpoint.headers }, body };
+}
+
+export function readTranscription(answer: Answer): Reader {
+  return {
+    whole({ text, usage }) {
+      if (typeof text !== "string") throw new AttemptError("bad_response", "its answer has no text");
+      answer.write("text", text);
+      // Models that are billed by the minute report no tokens.
+      const { input_tokens: inputTokens, output_tokens: outputTokens } = (usage ?? {}) as Json;
+      answer.report({ inputTokens, outputTokens });
+      answer.end("stop");
+    },
+  };
+}
+
+/** The endpoint tells a recording's format by the end of its name. */
+function fileNameOf({ fileName, mimeType }: Media): string {
+  return fileName.includes(".") ? fileName : `audio.${/^audio\/(?:x-)?(\w+)/.exec(mimeType)?.[1]}`;
+}

@@ -1,0 +1,66 @@
+import { unknownName } from "@turnpike/config";
+import { TurnpikeError } from "@turnpike/contracts/error";
+import type { GetUsageRequest, GetUsageResponse, UsageRow } from "@turnpike/contracts/tenant";
+import { DAY_MS, NANO, type Sql } from "./store/index.ts";
+
+/** What usage can be grouped by, and the expression that gives each. */
+const DIMENSIONS = new Map([
+  ["tenant", "tenant"],
+  ["key", "key_name"],
+  ["user", "user_name"],
+  ["agent", "agent"],
+  ["plan", "plan"],
+  ["model", "model"],
+  ["purpose", "purpose"],
+  ["day", "to_char(date '1970-01-01' + day, 'YYYY-MM-DD')"],
+]);
+
+/** A spreadsheet takes about ten times as many. */
+const MAX_ROWS = 100_000;
+
+/** Sums of the ledger for one tenant, or for all if there is none. */
+export async function readUsage(
+  sql: Sql,
+  tenant: string | undefined,
+  { by, from, to }: GetUsageRequest,
+): Promise<GetUsageResponse> {
+  const names = [...new Set(by.map((name) => name.trim().toLowerCase()))];
+  const columns = names.map((name) => `${expressionOf(name)} as "${name}",`).join(" ");
+  const positions = names.map((_, index) => index + 1).join(", ");
+  const [firstDay, lastDay] = [from ? parseDay(from) : -Infinity, to ? parseDay(to) : Infinity];
+  if (firstDay > lastDay) throw new TurnpikeError("invalid", "bad_time", `The first day, ${from}, is after the last.`);
+  const rows = await sql<UsageRow[]>`
+    select ${sql.unsafe(columns)}
+           coalesce(sum(calls), 0) as calls,
+           coalesce(sum(input_tokens), 0) as "inputTokens",
+           coalesce(sum(output_tokens), 0) as "outputTokens",
+           coalesce(sum(cost_nano_usd), 0) / ${NANO}::float8 as usd,
+           coalesce(sum(unpriced_calls), 0) as "unpricedCalls",
+           coalesce(sum(estimated_calls), 0) as "estimatedCalls",
+           coalesce(sum(unknown_calls), 0) as "unknownCalls"
+    from usage_tallies
+    where true ${tenant === undefined ? sql`` : sql`and tenant = ${tenant}`}
+          ${from ? sql`and day >= ${firstDay}` : sql``} ${to ? sql`and day <= ${lastDay}` : sql``}
+    ${sql.unsafe(positions && `group by ${positions} order by ${positions}`)}
+    limit ${MAX_ROWS + 1}`;
+  if (rows.length <= MAX_ROWS) return { rows: [...rows] };
+  const message = `The answer has more than ${MAX_ROWS} rows. Ask for fewer days, or group by fewer fields.`;
+  throw new TurnpikeError("too_large", "too_many_rows", message);
+}
+
+function expressionOf(name: string): string {
+  const expression = DIMENSIONS.get(name);
+  if (expression) return expression;
+  throw new TurnpikeError("invalid", "unknown_field", unknownName("field to group by", name, [...DIMENSIONS.keys()]));
+}
+
+/** Days since 1970. `Date.parse` takes February 30 for a day in March, so the result is checked against the text. */
+function parseDay(text: string): number {
+  const timeMs = /^\d{4}-\d\d-\d\d$/.test(text) ? Date.parse(text) : Number.NaN;
+  if (Number.isFinite(timeMs) && new Date(timeMs).toISOString().startsWith(text)) return timeMs / DAY_MS;
+  throw new TurnpikeError(
+    "invalid",
+    "bad_time",
+    `${JSON.stringify(text.slice(0, 40))} is not a day such as 2027-01-31.`,
+  );
+}

@@ -1,0 +1,13 @@
+import type { Sender } from "@turnpike/contracts/conversation";
+import type { CallOrigin } from "@turnpike/contracts/ledger";
+import { callerOf } from "@turnpike/contracts/origin";
+import type { SessionState } from "@turnpike/contracts/state";
+
+/** Who a session's next model call is charged to: whoever delegated its task, or else `asker`, or else the sender of its newest message. */
+export function originOf(state: SessionState, purpose: string, asker?: Sender): CallOrigin {
+  const { info, context, task, stage } = state;
+  const sender = asker ?? context.findLast((node) => node.sender)?.sender;
+  const { key = "", user = "" } = task?.delegatedBy ?? (sender && callerOf(sender, info)) ?? {};
+  const { plan = "", version = 0, category = "" } = stage?.decision ?? {};
+  return { purpose, key, user, agent: info?.agent ?? "", plan, version, category };
+}

@@ -1,0 +1,19 @@
+import type { Attempt } from "@turnpike/contracts/attempt";
+import type { CallOrigin, Charge } from "@turnpike/contracts/ledger";
+
+/** No call costs this much. Taking a wild price as unknown keeps the sums exact. */
+const MAX_COST_USD = 10_000;
+
+/** An attempt as the ledger keeps it. Its detail is left out, because a provider's error may quote the request. */
+export function chargeOf(origin: CallOrigin, timeMs: number, attempt: Partial<Attempt>): Charge {
+  const { candidate, usage, costUsd = Number.NaN, outcome } = attempt;
+  return {
+    origin,
+    timeMs,
+    candidate,
+    usage,
+    costUsd: costUsd >= 0 && costUsd < MAX_COST_USD ? costUsd : undefined,
+    failed: usage !== undefined && outcome !== "ok" && outcome !== "aborted",
+    wasStarted: false,
+  };
+}

@@ -1,0 +1,102 @@
+import { parseConfig } from "@turnpike/config";
+import { Attempt } from "@turnpike/contracts/attempt";
+import { CallOrigin } from "@turnpike/contracts/ledger";
+import { connectBus, LOG_STREAM } from "@turnpike/log";
+import { startTestNats } from "@turnpike/testkit";
+import { afterAll, expect, onTestFinished, test, vi } from "vitest";
+import { backfillLedger } from "./backfill.ts";
+import { RESERVATION_TTL_MS } from "./balance.ts";
+import { Ledger } from "./ledger.ts";
+
+const server = await startTestNats();
+const config = parseConfig({ limits: { budget: { tokens: 100 } } });
+const bus = await connectBus({ url: server.url, ...config.runtime });
+afterAll(async () => {
+  await bus.close();
+  await server.stop();
+});
+
+const replica = (own = config) =>
+  new Ledger(
+    () => own,
+    bus,
+    () => {},
+  );
+const using = (inputTokens) => Attempt.create({ outcome: "ok", usage: { inputTokens } });
+const open = async (ledger, tenant, tokens, signal = new AbortController().signal) =>
+  ledger.open(tenant, { origin: CallOrigin.create(), candidate: undefined, worstCase: () => using(tokens), signal });
+const spentBy = async (tenant) => (await replica().budgetStatus(tenant)).spent.tokens;
+
+test("the calls of an earlier release are copied once, however many replicas do it", async () => {
+  const called = { kind: { $case: "modelCalled", value: { epoch: 1, purpose: 1, stage: 1, attempts: [using(1)] } } };
+  const commit = { tenant: "old", previous: 0, timeMs: Date.now(), events: [called] };
+  await Promise.all(Array.from({ length: 300 }, (_, at) => bus.log.append({ ...commit, sessionId: `s${at}` })));
+  const { signal } = new AbortController();
+  await Promise.all([backfillLedger(bus, signal), backfillLedger(bus, signal)]);
+  await backfillLedger(bus, signal);
+  expect(await spentBy("old")).toBe(300);
+});
+
+test("a call waits for what another replica has reserved, and starts when that turns out to cost less", async () => {
+  const first = await open(replica(), "shared", 100);
+  const hasStarted = vi.fn();
+  const reads = vi.spyOn(bus.nats.wire, "read");
+  onTestFinished(() => reads.mockRestore());
+  const second = open(replica(), "shared", 100).then(hasStarted);
+  await expect.poll(() => reads.mock.calls.length, { timeout: 30_000 }).toBeGreaterThan(8);
+  expect(hasStarted).not.toHaveBeenCalled();
+  await first.close(using(10));
+  await second;
+  expect(await spentBy("shared")).toBe(10);
+});
+
+test("a waiting call can be stopped, and a dead replica's reservation runs out", async () => {
+  const clock = vi.spyOn(Date, "now").mockReturnValue(Date.now() - RESERVATION_TTL_MS);
+  const dead = await open(replica(), "dead", 100);
+  clock.mockRestore();
+  const ledger = replica();
+  const alive = await open(ledger, "dead", 100);
+  const stop = new AbortController();
+  const waiting = open(ledger, "dead", 1, stop.signal);
+  stop.abort(new Error("stopped"));
+  await expect(waiting).rejects.toThrow("stopped");
+  await Promise.all([alive.close(using(0)), dead.close(using(0))]);
+});
+
+test("an entry whose acknowledgement was lost is counted once", async () => {
+  const ledger = replica(parseConfig({}));
+  const store = bus.nats.wire.store.bind(bus.nats.wire);
+  const lossy = vi.spyOn(bus.nats.wire, "store").mockImplementationOnce(async (...write) => {
+    await store(...write);
+    throw new Error("timeout");
+  });
+  onTestFinished(() => lossy.mockRestore());
+  await (await open(ledger, "lossy", 0)).close(using(7));
+  await expect.poll(() => lossy.mock.settledResults.at(-1)?.type, { timeout: 30_000 }).toBe("fulfilled");
+  expect(await spentBy("lossy")).toBe(7);
+});
+
+test("on a full store no call starts under a budget, and the charges that wait are stored once there is room", async () => {
+  const ledger = replica();
+  const running = await open(ledger, "full", 10);
+  const { streams } = bus.nats.manager;
+  await streams.update(LOG_STREAM, { max_bytes: (await streams.info(LOG_STREAM)).state.bytes });
+  await expect(open(ledger, "full", 10)).rejects.toMatchObject({ code: "storage_full" });
+  await running.close(using(4));
+  await streams.update(LOG_STREAM, { max_bytes: -1 });
+  await expect.poll(() => spentBy("full"), { timeout: 30_000 }).toBe(4);
+  await (await open(ledger, "full", 10)).close(using(1));
+});
+
+test("a new replica starts from a snapshot, and does not read the whole ledger", async () => {
+  const ledger = replica(parseConfig({}));
+  for (let call = 0; call < 300; call++) await (await open(ledger, "long", 0)).close(using(1));
+  await ledger.flush();
+  expect(await spentBy("long")).toBe(300);
+  const reads = vi.spyOn(bus.nats.wire, "read");
+  onTestFinished(() => reads.mockRestore());
+  await vi.waitFor(async () => {
+    reads.mockClear();
+    expect([await spentBy("long"), reads.mock.calls.length]).toEqual([300, 2]);
+  }, 30_000);
+});

@@ -1,0 +1,120 @@
+import { type Config, limitsOf } from "@turnpike/config";
+import type { Attempt, Candidate } from "@turnpike/contracts/attempt";
+import type { Amount, CallOrigin, Charge } from "@turnpike/contracts/ledger";
+import type { BudgetStatus } from "@turnpike/contracts/tenant";
+import type { Bus } from "@turnpike/log";
+import { amountOf, NANO_USD_PER_USD, ZERO } from "./amount.ts";
+import { periodOf, spentIn } from "./balance.ts";
+import { BalanceReader } from "./balance-reader.ts";
+import { chargeOf } from "./charge.ts";
+import { budgetSpent, cannotCharge } from "./errors.ts";
+import { Reservations } from "./reservations.ts";
+import { LedgerWriter } from "./writer.ts";
+
+/** While NATS refuses entries, this many charges of a tenant may wait in memory. Further calls are refused. */
+const MAX_UNWRITTEN_CHARGES = 100_000;
+
+/** A request to a provider that is about to be made. */
+interface PlannedAttempt {
+  readonly origin: CallOrigin;
+  readonly candidate: Candidate;
+  /** The most that it can use. This is asked only under a budget. */
+  worstCase(): Pick<Attempt, "usage" | "costUsd">;
+  /** Ends the wait for the budget. */
+  readonly signal: AbortSignal;
+}
+
+export interface OpenCharge {
+  /** Records what the request used. What this process stores in the log after it resolves comes after the charge. */
+  close(attempt: Attempt): Promise<void>;
+}
+
+interface Account {
+  readonly writer: LedgerWriter;
+  readonly reader: BalanceReader;
+  readonly reservations: Reservations;
+}
+
+/** Records every request to a provider, and keeps each tenant within its budget by that record. */
+export class Ledger {
+  readonly #config: () => Config;
+  readonly #bus: Bus;
+  readonly #onError: (error: unknown) => void;
+  readonly #accounts = new Map<string, Account>();
+
+  constructor(config: () => Config, bus: Bus, onError: (error: unknown) => void) {
+    this.#config = config;
+    this.#bus = bus;
+    this.#onError = onError;
+  }
+
+  /** Whether the tenant's budget is in dollars alone, so that it could not count a call without a price. */
+  requiresPrice(tenant: string): boolean {
+    const budget = this.#budgetOf(tenant);
+    return budget?.usd !== undefined && budget.tokens === undefined;
+  }
+
+  /**
+   * Opens a charge for a request that may then be sent. Under a budget, it waits until the worst case is reserved in
+   * the log. It throws `budget_spent`, `storage_full` or `ledger_unavailable` if the request must not be sent.
+   */
+  open(tenant: string, { origin, candidate, worstCase, signal }: PlannedAttempt): OpenCharge | Promise<OpenCharge> {
+    const { writer, reservations } = this.#account(tenant);
+    const charge = chargeOf(origin, Date.now(), { candidate });
+    const opened = (started: Charge, reserved: Amount): OpenCharge => ({
+      close(attempt) {
+        reservations.release(reserved);
+        return writer.end(started, chargeOf(origin, started.timeMs, attempt), reserved);
+      },
+    });
+    if (this.#budgetOf(tenant)) {
+      const amount = amountOf(worstCase());
+      return reservations.reserve(charge, amount, signal).then((started) => opened(started, amount));
+    }
+    if (writer.failure && writer.backlog > MAX_UNWRITTEN_CHARGES) throw cannotCharge(writer.failure.error);
+    writer.start(charge, ZERO);
+    return opened(charge, ZERO);
+  }
+
+  /** Throws `budget_spent`, so that new work is refused before anything is done for it. Without a budget it does no I/O. */
+  async requireBudget(tenant: string): Promise<void> {
+    const budget = this.#budgetOf(tenant);
+    if (!budget) return;
+    const { reader } = this.#account(tenant);
+    // A sum only grows within its period, so a refusal needs no read. While NATS is away, the reservation decides.
+    const refusal =
+      budgetSpent(tenant, budget, reader.balance) ??
+      budgetSpent(tenant, budget, await reader.catchUp().catch(() => reader.balance));
+    if (refusal) throw refusal;
+  }
+
+  async budgetStatus(tenant: string): Promise<BudgetStatus> {
+    const budget = this.#budgetOf(tenant);
+    if (!budget) return { tenant, spent: undefined };
+    const balance = await this.#account(tenant).reader.catchUp();
+    const nowMs = Date.now();
+    const { nanoUsd, tokens } = spentIn(balance, budget, nowMs);
+    const spent = { ...periodOf(budget, nowMs), usd: nanoUsd / NANO_USD_PER_USD, tokens };
+    return { tenant, spent, maxUsd: budget.usd, maxTokens: budget.tokens };
+  }
+
+  /** Resolves when the charges so far are stored, or NATS has refused them. A service waits for this when it stops. */
+  async flush(): Promise<void> {
+    await Promise.all(this.#accounts.values().map(({ writer }) => writer.flush()));
+  }
+
+  #budgetOf(tenant: string) {
+    return limitsOf(this.#config(), tenant).budget;
+  }
+
+  #account(tenant: string): Account {
+    const known = this.#accounts.get(tenant);
+    if (known) return known;
+    const writer = new LedgerWriter(this.#bus.nats, tenant, this.#onError);
+    const reader = new BalanceReader(this.#bus, tenant, this.#onError);
+    const reservations = new Reservations({ tenant, writer, reader, budget: () => this.#budgetOf(tenant) });
+    const account = { writer, reader, reservations };
+    this.#accounts.set(tenant, account);
+    return account;
+  }
+}

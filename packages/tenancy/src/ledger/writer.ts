@@ -1,0 +1,153 @@
+import { randomBytes } from "node:crypto";
+import { retry } from "@turnpike/concurrency";
+import type { Amount, Charge } from "@turnpike/contracts/ledger";
+import { appendLedgerEntry, type Nats } from "@turnpike/log";
+import { add, subtract, ZERO } from "./amount.ts";
+import { HEARTBEAT_MS } from "./balance.ts";
+
+/** Keeps an entry well below the size of a NATS message. */
+const MAX_CHARGES_PER_ENTRY = 500;
+/** How long the start of a call may wait for another entry to carry it, unless somebody calls `flush`. */
+const START_DELAY_MS = 100;
+
+/** The changes that will go in one entry. */
+class Batch {
+  readonly started = new Set<Charge>();
+  readonly ended: Charge[] = [];
+  reservedChange = ZERO;
+  /** Somebody is waiting for it, so it goes out as soon as the entry before it is stored. */
+  isUrgent = false;
+  /** Resolves once it has been handed to NATS, or the entries before it have met an error. */
+  readonly sent = Promise.withResolvers<void>();
+  /** Resolves once it is stored, or with the error that is holding it up. */
+  readonly stored = Promise.withResolvers<{ error: unknown } | undefined>();
+
+  get size(): number {
+    return this.started.size + this.ended.length;
+  }
+}
+
+/**
+ * Appends one process's entries to one tenant's ledger. One entry is in flight at a time, and what happens meanwhile
+ * shares the next, so the number of writes does not grow with the load. An entry is tried until it is stored.
+ */
+export class LedgerWriter {
+  readonly name = randomBytes(6).toString("base64url");
+  /** Why the entry in flight could not be stored, until it has been. */
+  failure: { error: unknown } | undefined;
+  readonly #nats: Nats;
+  readonly #tenant: string;
+  readonly #onError: (error: unknown) => void;
+  readonly #queue: Batch[] = [];
+  #inFlight: Batch | undefined;
+  #number = 0;
+  #reserved = ZERO;
+  #timer: NodeJS.Timeout | undefined;
+  #heartbeat: NodeJS.Timeout | undefined;
+
+  constructor(nats: Nats, tenant: string, onError: (error: unknown) => void) {
+    this.#nats = nats;
+    this.#tenant = tenant;
+    this.#onError = onError;
+  }
+
+  /** Roughly how many charges wait in memory. */
+  get backlog(): number {
+    return this.#queue.length * MAX_CHARGES_PER_ENTRY;
+  }
+
+  start(charge: Charge, reserved: Amount): void {
+    const batch = this.#openBatch();
+    batch.started.add(charge);
+    batch.reservedChange = add(batch.reservedChange, reserved);
+    this.#timer ??= setTimeout(() => {
+      this.#timer = undefined;
+      if (this.#queue.length > 0) void this.flush();
+    }, START_DELAY_MS).unref();
+  }
+
+  /**
+   * Records the end of a call that `start` was given. Once the result has resolved, whatever this process stores in
+   * the log comes after the charge. While NATS refuses entries, it does not wait.
+   */
+  end(started: Charge, ended: Charge, reserved: Amount): Promise<void> {
+    const batch = this.#openBatch();
+    // A start that has not been sent yet need not be written at all.
+    const wasStarted = !batch.started.delete(started);
+    if (wasStarted || ended.usage) batch.ended.push({ ...ended, wasStarted });
+    batch.reservedChange = subtract(batch.reservedChange, reserved);
+    this.#hurry(batch);
+    return batch.sent.promise;
+  }
+
+  /** Resolves once everything so far is stored, or with the first error on the way. The writing goes on after one. */
+  flush(): Promise<{ error: unknown } | undefined> {
+    const batch = this.#queue.at(-1) ?? this.#inFlight;
+    if (!batch) return Promise.resolve(undefined);
+    this.#hurry(batch);
+    return this.failure ? Promise.resolve(this.failure) : batch.stored.promise;
+  }
+
+  #openBatch(): Batch {
+    const last = this.#queue.at(-1);
+    if (last && last.size < MAX_CHARGES_PER_ENTRY) return last;
+    const batch = new Batch();
+    this.#queue.push(batch);
+    return batch;
+  }
+
+  #hurry(batch: Batch): void {
+    batch.isUrgent = true;
+    if (this.failure) batch.sent.resolve();
+    if (!this.#inFlight) void this.#drain();
+  }
+
+  async #drain(): Promise<void> {
+    while (this.#queue.some(({ isUrgent }) => isUrgent)) {
+      this.#inFlight = this.#queue.shift() as Batch;
+      await this.#store(this.#inFlight);
+    }
+    this.#inFlight = undefined;
+    if (this.#reserved.tokens > 0) this.#heartbeat ??= setTimeout(() => this.#sendHeartbeat(), HEARTBEAT_MS).unref();
+  }
+
+  /** Tells the other replicas that the calls behind this writer's reservations are still running. */
+  #sendHeartbeat(): void {
+    this.#heartbeat = undefined;
+    if (this.#reserved.tokens > 0) this.#hurry(this.#openBatch());
+  }
+
+  async #store(batch: Batch): Promise<void> {
+    this.#reserved = add(this.#reserved, batch.reservedChange);
+    const entry = {
+      writer: this.name,
+      number: ++this.#number,
+      started: [...batch.started],
+      ended: batch.ended,
+      reserved: this.#reserved.tokens > 0 ? this.#reserved : undefined,
+    };
+    // `retry` makes its first try at once, so the entry is ahead of anything that `sent` lets through.
+    const storing = retry(() => appendLedgerEntry(this.#nats, this.#tenant, entry), {
+      shouldRetry: () => !this.#nats.connection.isClosed(),
+      onRetry: (error) => this.#fail(error),
+      unref: true,
+    });
+    batch.sent.resolve();
+    try {
+      await storing;
+      this.failure = undefined;
+      batch.stored.resolve(undefined);
+    } catch (error) {
+      this.#fail(error);
+    }
+  }
+
+  #fail(error: unknown): void {
+    if (!this.failure) this.#onError(error);
+    this.failure = { error };
+    for (const batch of [this.#inFlight, ...this.#queue]) {
+      batch?.sent.resolve();
+      batch?.stored.resolve(this.failure);
+    }
+  }
+}

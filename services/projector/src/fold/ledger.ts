@@ -1,0 +1,105 @@
+import { modelName } from "@turnpike/contracts/candidates";
+import { CallOrigin, type Charge } from "@turnpike/contracts/ledger";
+import type { StoredCommit } from "@turnpike/log";
+import {
+  columnText,
+  ledgerWriters,
+  type RowOf,
+  reportTallies,
+  type Schema,
+  type Sql,
+  usageTallies,
+} from "@turnpike/projections/store";
+import { amountOf, dayOf } from "@turnpike/tenancy";
+import { type Write, write } from "../statements.ts";
+import { Tally } from "./tally.ts";
+
+type Writer = RowOf<typeof ledgerWriters>;
+
+const NO_ORIGIN = CallOrigin.create();
+
+const keyOf = ({ tenant, writer }: Pick<Writer, "tenant" | "writer">) => `${tenant} ${writer}`;
+
+/** Reads the number of the newest entry that has been counted, for each writer that has an entry among the commits. */
+export async function loadWriters(sql: Sql, schema: Schema, commits: readonly StoredCommit[]): Promise<Writer[]> {
+  const named = commits.flatMap(({ commit: { tenant, ledger } }) => (ledger ? { tenant, writer: ledger.writer } : []));
+  const wanted = [...new Map(named.map((one) => [keyOf(one), one])).values()];
+  if (wanted.length === 0) return [];
+  return sql<Writer[]>`
+    select tenant, writer, number
+    from unnest(${wanted.map(({ tenant }) => tenant)}::text[], ${wanted.map(({ writer }) => writer)}::text[])
+         as wanted (tenant, writer),
+    lateral (select number from ${sql(schema)}.ledger_writers
+             where (tenant, writer) = (wanted.tenant, wanted.writer) limit 1) as found`;
+}
+
+/** What the ledger's entries add to the sums of usage and to the plans' reports. A repeated entry adds nothing. */
+export function foldLedger(known: readonly Writer[], commits: readonly StoredCommit[]): Write[] {
+  const writers = new Map(known.map((writer) => [keyOf(writer), writer]));
+  const usage = new Tally(usageTallies);
+  const reports = new Tally(reportTallies);
+  for (const { commit } of commits) {
+    const { tenant, ledger } = commit;
+    if (!ledger) continue;
+    const writer = { tenant, writer: ledger.writer, number: ledger.number };
+    if (writer.number <= (writers.get(keyOf(writer))?.number ?? 0)) continue;
+    writers.set(keyOf(writer), writer);
+    for (const charge of ledger.started) usage.at(usageKeyOf(tenant, charge)).unknown_calls++;
+    for (const charge of ledger.ended) {
+      addToUsage(usage.at(usageKeyOf(tenant, charge)), charge);
+      addToReport(reports, tenant, charge);
+    }
+  }
+  return [write(ledgerWriters, [...writers.values()]), usage.toWrite(), reports.toWrite()];
+}
+
+function usageKeyOf(tenant: string, { origin = NO_ORIGIN, timeMs, candidate }: Charge) {
+  return {
+    tenant,
+    day: dayOf(timeMs),
+    purpose: origin.purpose,
+    key_name: columnText(origin.key),
+    user_name: columnText(origin.user),
+    agent: columnText(origin.agent),
+    plan: columnText(origin.plan),
+    model: columnText(modelName(candidate)),
+  };
+}
+
+function addToUsage(sums: ReturnType<Tally<typeof usageTallies>["at"]>, charge: Charge): void {
+  const { usage, costUsd, wasStarted } = charge;
+  if (wasStarted) sums.unknown_calls--;
+  if (!usage) return;
+  sums.calls++;
+  sums.input_tokens += usage.inputTokens;
+  sums.output_tokens += usage.outputTokens;
+  sums.cost_nano_usd += amountOf(charge).nanoUsd;
+  if (costUsd === undefined) sums.unpriced_calls++;
+  if (usage.estimated) sums.estimated_calls++;
+}
+
+/** A plan's report counts the calls of its stages and of its decider. */
+function addToReport(reports: Tally<typeof reportTallies>, tenant: string, charge: Charge): void {
+  const { origin = NO_ORIGIN, timeMs, candidate, usage, costUsd, failed } = charge;
+  const isDecider = origin.purpose === "decider";
+  if (!usage || !(isDecider || origin.purpose === "step")) return;
+  const sums = reports.at({
+    tenant,
+    plan: columnText(origin.plan),
+    version: origin.version,
+    day: dayOf(timeMs),
+    category: columnText(origin.category),
+    selected_group: "",
+    reason: "",
+    ran_group: isDecider ? "decider" : columnText(candidate?.group ?? ""),
+    model: columnText(modelName(candidate)),
+    reasoning: columnText(candidate?.reasoning ?? ""),
+    overhead: Number(isDecider || failed),
+  });
+  sums.input_tokens += usage.inputTokens;
+  sums.output_tokens += usage.outputTokens;
+  sums.cache_read_tokens += usage.cacheReadTokens;
+  sums.cache_write_tokens += usage.cacheWriteTokens;
+  sums.cost_nano_usd += amountOf(charge).nanoUsd;
+  if (costUsd === undefined) sums.unpriced_calls++;
+}

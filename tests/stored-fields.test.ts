@@ -1,0 +1,50 @@
+import { globSync, readFileSync } from "node:fs";
+import { join } from "node:path";
+import { fileURLToPath } from "node:url";
+import { createFileRegistry, fromBinary } from "@bufbuild/protobuf";
+import { FileDescriptorSetSchema } from "@bufbuild/protobuf/wkt";
+import { expect, test } from "vitest";
+import { RELEASES } from "./src/release.ts";
+
+/** The records that outlive a process and name their format. */
+const STORED = ["Commit", "InboxItem", "KeyEvent", "PlanEvent", "AuditEntry", "MemoryEvent", "Pairing"];
+
+/** Fields that only a record of a higher format has. `formatOf` in the event store must agree. */
+const RAISE_THE_FORMAT = [
+  "Commit.id",
+  "Commit.ledger",
+  ...["request_ended", "tools_used", "stage_reopened", "stage_restored", "checkpoint_taken"].map(
+    (name) => `Event.${name}`,
+  ),
+];
+
+/** Fields that the released replicas may skip without acting wrongly. */
+const SAFE_TO_SKIP = [
+  // They only say who a call is charged to.
+  ...["Sender.is_key", "SideQuestionAsked.sender", "Task.delegated_by", "TaskScope.origin"],
+  // An older replica finishes an erasure by listing what is left.
+  "SessionErased.contents",
+  // A stage is stored only in a gateway session.
+  ...["Stage.failed_steps", "Stage.failures_in_row"],
+];
+
+/** Each field that a stored record can hold, as "Message.field". It does not look inside those that `isKnown` refuses. */
+function fieldsIn(file, isKnown = () => true) {
+  const registry = createFileRegistry(fromBinary(FileDescriptorSetSchema, readFileSync(file)));
+  const messages = new Set(STORED.map((name) => registry.getMessage(`turnpike.v1.${name}`)));
+  const fields = [];
+  for (const message of messages) {
+    for (const field of message.fields) {
+      fields.push(`${message.name}.${field.name}`);
+      if (field.message && isKnown(fields.at(-1))) messages.add(field.message);
+    }
+  }
+  return fields;
+}
+
+test("each stored field that no release knows either raises the format or is safe to skip", () => {
+  const released = new Set(globSync(join(RELEASES, "*.binpb")).flatMap((file) => fieldsIn(file)));
+  const descriptor = fileURLToPath(import.meta.resolve("@turnpike/contracts/descriptor.binpb"));
+  const added = fieldsIn(descriptor, (field) => released.has(field)).filter((field) => !released.has(field));
+  expect(added.sort()).toEqual([...RAISE_THE_FORMAT, ...SAFE_TO_SKIP].sort());
+});
