@@ -26,6 +26,8 @@ const up = await stack.up();
 const erase = (sessionId, key) => stack.client(SessionServiceDefinition, key).erase({ sessionId });
 const listed = async (key) => (await stack.client(SessionServiceDefinition, key).list({})).sessions.map(({ id }) => id);
 const report = () => stack.client(EvidenceServiceDefinition).getReport({ plan: "steady" });
+const withoutCosts = (figures) =>
+  JSON.parse(JSON.stringify(figures, (key, value) => (key === "spend" || key.endsWith("Usd") ? undefined : value)));
 
 /** A message that is JSON asks for those tool calls. Any other is answered with all that the model was shown. */
 beforeEach(() => {
@@ -57,10 +59,14 @@ test("the bytes leave the files of NATS, Postgres and the workspace, and the nam
   const places = dirs.length === 3 ? ["/LOG/", "/OBJ_BLOBS/", "/MEMORY/", "/base/", "/pg_wal/"] : [];
   for (const place of places) expect((await holders()).join()).toContain(place);
 
+  const { spend } = (await report()).total;
   const { stdout } = await stack.cli(["session", "erase", sessionId, "--json"]);
   expect(JSON.parse(stdout)).toMatchObject({ blobs: 1, memories: 1, rowsPending: false });
   await expect.poll(holders, { timeout: 30_000 }).toEqual([]);
-  expect([existsSync(workspace), await listed(), await report()]).toEqual([false, [kept.sessionId], before]);
+  expect([existsSync(workspace), await listed()]).toEqual([false, [kept.sessionId]]);
+  // Its stages leave the report. What they cost stays, because that comes from the ledger.
+  const after = await report();
+  expect([withoutCosts(after), after.total.spend]).toEqual([withoutCosts(before), spend]);
   const reads = [
     stack.sessions.getTree({ sessionId }),
     stack.say("hi", { sessionId }),
