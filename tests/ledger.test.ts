@@ -48,12 +48,12 @@ const usageOf = async (tenant, request = {}) =>
   (await clientOf(TenantServiceDefinition, tenant).getUsage(request)).rows;
 const spentBy = async (tenant) => (await clientOf(TenantServiceDefinition, tenant).getBudget({})).spent;
 
-/** Returns "ok", or the error's code. */
+/** The message has more bytes than the fake reports tokens, as with any real model. Returns "ok", or the error's code. */
 async function post(tenant, model, url = second.url) {
   const response = await fetch(`${url}/v1/chat/completions`, {
     method: "POST",
     headers: { authorization: `Bearer ${tenant}-key` },
-    body: JSON.stringify({ model, messages: [{ role: "user", content: crypto.randomUUID() }] }),
+    body: JSON.stringify({ model, messages: [{ role: "user", content: crypto.randomUUID().repeat(3) }] }),
   });
   return (await response.json()).error?.code ?? "ok";
 }

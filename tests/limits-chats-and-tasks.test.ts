@@ -145,7 +145,6 @@ test("summaries spend the budget, and a long history is not summarised past it",
   const lastEnding = async () => (await stack.events(sessionId, "summaryEnded", "summarising")).at(-1)?.failure?.code;
   await expect.poll(lastEnding, PATIENTLY).toBe("budget_spent");
   await expect.poll(() => spentBy("summarising"), PATIENTLY).toBe(stack.fake.requests.length);
-  // The history needs ten, and one that has begun is finished.
-  const written = (await stack.events(sessionId, "summaryEnded", "summarising")).filter(({ failure }) => !failure);
-  expect(written.length).toSatisfy((count) => count >= 1 && count <= 3);
+  // The history needs ten calls.
+  expect(stack.fake.requests).toHaveLength(3);
 });

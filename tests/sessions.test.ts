@@ -189,6 +189,9 @@ describe("the context", () => {
         });
         expect(outcome.failure).toBeUndefined();
         sessionId = outcome.sessionId;
+        // A summary that arrives together with the next message shortens that request after it has been estimated.
+        const { length } = await stack.events(sessionId, "summaryRequested");
+        await expect.poll(() => stack.events(sessionId, "summaryEnded"), { timeout: 30_000 }).toHaveLength(length);
       }
       expect(stack.fake.requests.filter(({ refused }) => refused)).toEqual([]);
       const real = stack.fake.requests.filter(({ tools }) => tools.length > 0).map(({ inputTokens }) => inputTokens);

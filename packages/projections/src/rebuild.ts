@@ -18,11 +18,11 @@ export async function* rebuild(reader: Reader, log: Bus["log"], signal: AbortSig
   let reached = { sequence: -1, atMs: performance.now() };
   while (performance.now() - reached.atMs < STALL_MS) {
     const { live, next } = await reader.withoutWaiting(async (sql) => {
+      // Without live tables that it can use, or without a database, the projector is building new ones or soon will.
+      if (!(await readCursor(sql, LIVE, generation))) return { next: await readCursor(sql, STAGING, generation) };
       // The order matters: a swap between the two reads is then seen as a finished rebuild.
       const next = await readRebuild(sql, generation);
       const live = await readCursor(sql, LIVE, generation);
-      // Without live tables that it can use, the projector is building new ones already, or soon will.
-      if (!live) return { next: await readCursor(sql, STAGING, generation) };
       if (build && live?.build === build) return { live };
       return { next: next ?? (await resetSchema(sql, NEXT, generation)) };
     });

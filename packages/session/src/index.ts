@@ -22,5 +22,5 @@ export type { Policy, Tool } from "./policy.ts";
 export { planOf, relayOrder } from "./stage.ts";
 export { describeTask, waitMsOf } from "./tasks/parent.ts";
 export { TASK_TOOLS, taskTools } from "./tasks/tools.ts";
-export { type ModelCall, type ModelResult, stepCall } from "./turn/call-model.ts";
+export { type ModelResult, stepCall } from "./turn/call-model.ts";
 export { callAwaiting, UNKNOWN_OUTCOME } from "./turn/results.ts";

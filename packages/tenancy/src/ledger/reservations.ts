@@ -1,4 +1,4 @@
-import { retry } from "@turnpike/concurrency";
+import { backoffDelayMs, retry } from "@turnpike/concurrency";
 import type { Budget } from "@turnpike/config";
 import { TurnpikeError } from "@turnpike/contracts/error";
 import type { Amount, Balance, Charge } from "@turnpike/contracts/ledger";
@@ -11,8 +11,8 @@ import type { LedgerWriter } from "./writer.ts";
 
 /** Long enough for a NATS cluster to elect a leader twice. */
 const OUTAGE_TIMEOUT_MS = 20_000;
-/** While calls wait, the ledger is read about this often, to find what other replicas have released. */
-const POLL_MS = 100;
+/** While calls wait, the ledger is read at these intervals, to find what other replicas have released. */
+const POLLING = { initialDelayMs: 10, maxDelayMs: 200 };
 
 interface Request extends PromiseWithResolvers<Charge> {
   readonly charge: Charge;
@@ -40,6 +40,8 @@ export class Reservations {
   /** What this replica's running calls have reserved. */
   #held = ZERO;
   #isGranting = false;
+  /** How many rounds in a row have granted nothing. */
+  #pauses = 0;
   #wake: (() => void) | undefined;
 
   constructor(dependencies: Dependencies) {
@@ -90,6 +92,7 @@ export class Reservations {
     let hopeful = this.#affordable([...this.#waiting], reader.balance);
     if (hopeful.length === 0) hopeful = this.#affordable([...this.#waiting], await reader.catchUp());
     if (hopeful.length === 0 || (await this.#tryToReserve(hopeful)) === 0) await this.#pause();
+    else this.#pauses = 0;
   }
 
   /** Returns how many of the requests were granted. */
@@ -135,7 +138,7 @@ export class Reservations {
   #pause(): Promise<void> {
     if (this.#waiting.size === 0) return Promise.resolve();
     return new Promise((resolve) => {
-      const timer = setTimeout(resolve, POLL_MS * (0.5 + Math.random()));
+      const timer = setTimeout(resolve, backoffDelayMs(this.#pauses++, POLLING));
       this.#wake = () => {
         clearTimeout(timer);
         resolve();
