@@ -231,18 +231,18 @@ importers:
       '@turnpike/contracts':
         specifier: workspace:*
         version: link:../packages/contracts
-      '@turnpike/local':
+      '@turnpike/dev-servers':
         specifier: workspace:*
-        version: link:../packages/local
+        version: link:../packages/dev-servers
+      '@turnpike/event-store':
+        specifier: workspace:*
+        version: link:../packages/event-store
       '@turnpike/local-decider':
         specifier: workspace:*
         version: link:../packages/local-decider
-      '@turnpike/log':
+      '@turnpike/service-kit':
         specifier: workspace:*
-        version: link:../packages/log
-      '@turnpike/service':
-        specifier: workspace:*
-        version: link:../packages/service
+        version: link:../packages/service-kit
       '@turnpike/testkit':
         specifier: workspace:*
         version: link:../packages/testkit
@@ -273,6 +273,9 @@ importers:
       '@turnpike/chat':
         specifier: workspace:*
         version: link:../chat
+      '@turnpike/client-protocols':
+        specifier: workspace:*
+        version: link:../client-protocols
       '@turnpike/concurrency':
         specifier: workspace:*
         version: link:../concurrency
@@ -282,6 +285,9 @@ importers:
       '@turnpike/contracts':
         specifier: workspace:*
         version: link:../contracts
+      '@turnpike/event-store':
+        specifier: workspace:*
+        version: link:../event-store
       '@turnpike/gateway':
         specifier: workspace:*
         version: link:../gateway
@@ -291,36 +297,30 @@ importers:
       '@turnpike/http':
         specifier: workspace:*
         version: link:../http
-      '@turnpike/log':
+      '@turnpike/importers':
         specifier: workspace:*
-        version: link:../log
-      '@turnpike/models':
-        specifier: workspace:*
-        version: link:../models
+        version: link:../importers
       '@turnpike/plans':
         specifier: workspace:*
         version: link:../plans
       '@turnpike/projections':
         specifier: workspace:*
         version: link:../projections
-      '@turnpike/protocols':
+      '@turnpike/providers':
         specifier: workspace:*
-        version: link:../protocols
+        version: link:../providers
       '@turnpike/routing':
         specifier: workspace:*
         version: link:../routing
-      '@turnpike/service':
+      '@turnpike/service-kit':
         specifier: workspace:*
-        version: link:../service
+        version: link:../service-kit
       '@turnpike/session':
         specifier: workspace:*
         version: link:../session
       '@turnpike/tasks':
         specifier: workspace:*
         version: link:../tasks
-      '@turnpike/transcripts':
-        specifier: workspace:*
-        version: link:../transcripts
       zod:
         specifier: 4.6.7
         version: 4.6.7
@@ -330,11 +330,51 @@ importers:
       '@turnpike/contracts':
         specifier: workspace:*
         version: link:../contracts
-      '@turnpike/log':
+      '@turnpike/event-store':
         specifier: workspace:*
-        version: link:../log
+        version: link:../event-store
 
-  packages/channels:
+  packages/chat:
+    dependencies:
+      '@turnpike/chat-adapters':
+        specifier: workspace:*
+        version: link:../chat-adapters
+      '@turnpike/concurrency':
+        specifier: workspace:*
+        version: link:../concurrency
+      '@turnpike/config':
+        specifier: workspace:*
+        version: link:../config
+      '@turnpike/contracts':
+        specifier: workspace:*
+        version: link:../contracts
+      '@turnpike/event-store':
+        specifier: workspace:*
+        version: link:../event-store
+      '@turnpike/hosted-sessions':
+        specifier: workspace:*
+        version: link:../hosted-sessions
+      '@turnpike/http':
+        specifier: workspace:*
+        version: link:../http
+      '@turnpike/routing':
+        specifier: workspace:*
+        version: link:../routing
+      '@turnpike/service-kit':
+        specifier: workspace:*
+        version: link:../service-kit
+      '@turnpike/session':
+        specifier: workspace:*
+        version: link:../session
+      prom-client:
+        specifier: 15.1.3
+        version: 15.1.3
+    devDependencies:
+      '@turnpike/testkit':
+        specifier: workspace:*
+        version: link:../testkit
+
+  packages/chat-adapters:
     dependencies:
       '@discordjs/core':
         specifier: 2.6.0
@@ -380,46 +420,6 @@ importers:
         specifier: 0.12.2
         version: 0.12.2
 
-  packages/chat:
-    dependencies:
-      '@turnpike/channels':
-        specifier: workspace:*
-        version: link:../channels
-      '@turnpike/concurrency':
-        specifier: workspace:*
-        version: link:../concurrency
-      '@turnpike/config':
-        specifier: workspace:*
-        version: link:../config
-      '@turnpike/contracts':
-        specifier: workspace:*
-        version: link:../contracts
-      '@turnpike/hosted-sessions':
-        specifier: workspace:*
-        version: link:../hosted-sessions
-      '@turnpike/http':
-        specifier: workspace:*
-        version: link:../http
-      '@turnpike/log':
-        specifier: workspace:*
-        version: link:../log
-      '@turnpike/routing':
-        specifier: workspace:*
-        version: link:../routing
-      '@turnpike/service':
-        specifier: workspace:*
-        version: link:../service
-      '@turnpike/session':
-        specifier: workspace:*
-        version: link:../session
-      prom-client:
-        specifier: 15.1.3
-        version: 15.1.3
-    devDependencies:
-      '@turnpike/testkit':
-        specifier: workspace:*
-        version: link:../testkit
-
   packages/cli:
     dependencies:
       '@turnpike/backup':
@@ -437,45 +437,45 @@ importers:
       '@turnpike/contracts':
         specifier: workspace:*
         version: link:../contracts
+      '@turnpike/dev-servers':
+        specifier: workspace:*
+        version: link:../dev-servers
+      '@turnpike/event-store':
+        specifier: workspace:*
+        version: link:../event-store
+      '@turnpike/importers':
+        specifier: workspace:*
+        version: link:../importers
       '@turnpike/ingress':
         specifier: workspace:*
         version: link:../../services/ingress
-      '@turnpike/local':
-        specifier: workspace:*
-        version: link:../local
       '@turnpike/local-decider':
         specifier: workspace:*
         version: link:../local-decider
-      '@turnpike/log':
-        specifier: workspace:*
-        version: link:../log
-      '@turnpike/models':
-        specifier: workspace:*
-        version: link:../models
       '@turnpike/projections':
         specifier: workspace:*
         version: link:../projections
       '@turnpike/projector':
         specifier: workspace:*
         version: link:../../services/projector
+      '@turnpike/providers':
+        specifier: workspace:*
+        version: link:../providers
       '@turnpike/router':
         specifier: workspace:*
         version: link:../../services/router
       '@turnpike/routing':
         specifier: workspace:*
         version: link:../routing
-      '@turnpike/service':
+      '@turnpike/service-kit':
         specifier: workspace:*
-        version: link:../service
+        version: link:../service-kit
       '@turnpike/tool-executor':
         specifier: workspace:*
         version: link:../../services/tool-executor
       '@turnpike/tools':
         specifier: workspace:*
         version: link:../tools
-      '@turnpike/transcripts':
-        specifier: workspace:*
-        version: link:../transcripts
       '@turnpike/turn-runner':
         specifier: workspace:*
         version: link:../../services/turn-runner
@@ -497,6 +497,18 @@ importers:
       '@turnpike/contracts':
         specifier: workspace:*
         version: link:../contracts
+
+  packages/client-protocols:
+    dependencies:
+      '@turnpike/config':
+        specifier: workspace:*
+        version: link:../config
+      '@turnpike/contracts':
+        specifier: workspace:*
+        version: link:../contracts
+      '@turnpike/providers':
+        specifier: workspace:*
+        version: link:../providers
 
   packages/concurrency: {}
 
@@ -532,9 +544,9 @@ importers:
       '@turnpike/contracts':
         specifier: workspace:*
         version: link:../contracts
-      '@turnpike/transcripts':
+      '@turnpike/importers':
         specifier: workspace:*
-        version: link:../transcripts
+        version: link:../importers
       '@types/react':
         specifier: 19.3.4
         version: 19.3.4
@@ -572,146 +584,7 @@ importers:
         specifier: 2.17.0
         version: 2.17.0
 
-  packages/gateway:
-    dependencies:
-      '@turnpike/concurrency':
-        specifier: workspace:*
-        version: link:../concurrency
-      '@turnpike/config':
-        specifier: workspace:*
-        version: link:../config
-      '@turnpike/contracts':
-        specifier: workspace:*
-        version: link:../contracts
-      '@turnpike/http':
-        specifier: workspace:*
-        version: link:../http
-      '@turnpike/inference':
-        specifier: workspace:*
-        version: link:../inference
-      '@turnpike/log':
-        specifier: workspace:*
-        version: link:../log
-      '@turnpike/models':
-        specifier: workspace:*
-        version: link:../models
-      '@turnpike/plans':
-        specifier: workspace:*
-        version: link:../plans
-      '@turnpike/protocols':
-        specifier: workspace:*
-        version: link:../protocols
-      '@turnpike/routing':
-        specifier: workspace:*
-        version: link:../routing
-      '@turnpike/service':
-        specifier: workspace:*
-        version: link:../service
-      '@turnpike/session':
-        specifier: workspace:*
-        version: link:../session
-      '@turnpike/tasks':
-        specifier: workspace:*
-        version: link:../tasks
-      '@turnpike/tokens':
-        specifier: workspace:*
-        version: link:../tokens
-      lru-cache:
-        specifier: 11.6.9
-        version: 11.6.9
-    devDependencies:
-      '@turnpike/testkit':
-        specifier: workspace:*
-        version: link:../testkit
-
-  packages/hooks:
-    dependencies:
-      '@turnpike/config':
-        specifier: workspace:*
-        version: link:../config
-      '@turnpike/contracts':
-        specifier: workspace:*
-        version: link:../contracts
-      '@turnpike/log':
-        specifier: workspace:*
-        version: link:../log
-      '@turnpike/service':
-        specifier: workspace:*
-        version: link:../service
-      zod:
-        specifier: 4.6.7
-        version: 4.6.7
-
-  packages/hosted-sessions:
-    dependencies:
-      '@turnpike/concurrency':
-        specifier: workspace:*
-        version: link:../concurrency
-      '@turnpike/config':
-        specifier: workspace:*
-        version: link:../config
-      '@turnpike/contracts':
-        specifier: workspace:*
-        version: link:../contracts
-      '@turnpike/inference':
-        specifier: workspace:*
-        version: link:../inference
-      '@turnpike/log':
-        specifier: workspace:*
-        version: link:../log
-      '@turnpike/routing':
-        specifier: workspace:*
-        version: link:../routing
-      '@turnpike/service':
-        specifier: workspace:*
-        version: link:../service
-      '@turnpike/session':
-        specifier: workspace:*
-        version: link:../session
-
-  packages/http:
-    dependencies:
-      '@turnpike/contracts':
-        specifier: workspace:*
-        version: link:../contracts
-      '@turnpike/protocols':
-        specifier: workspace:*
-        version: link:../protocols
-      '@turnpike/service':
-        specifier: workspace:*
-        version: link:../service
-      lru-cache:
-        specifier: 11.6.9
-        version: 11.6.9
-
-  packages/inference:
-    dependencies:
-      '@turnpike/concurrency':
-        specifier: workspace:*
-        version: link:../concurrency
-      '@turnpike/contracts':
-        specifier: workspace:*
-        version: link:../contracts
-      '@turnpike/hooks':
-        specifier: workspace:*
-        version: link:../hooks
-      '@turnpike/log':
-        specifier: workspace:*
-        version: link:../log
-      '@turnpike/models':
-        specifier: workspace:*
-        version: link:../models
-      '@turnpike/service':
-        specifier: workspace:*
-        version: link:../service
-      '@turnpike/session':
-        specifier: workspace:*
-        version: link:../session
-      prom-client:
-        specifier: 15.1.3
-        version: 15.1.3
-
-  packages/local:
+  packages/dev-servers:
     dependencies:
       '@turnpike/concurrency':
         specifier: workspace:*
@@ -730,20 +603,7 @@ importers:
         specifier: 4.4.0
         version: 4.4.0
 
-  packages/local-decider:
-    dependencies:
-      '@turnpike/contracts':
-        specifier: workspace:*
-        version: link:../contracts
-      zod:
-        specifier: 4.6.7
-        version: 4.6.7
-    devDependencies:
-      '@turnpike/testkit':
-        specifier: workspace:*
-        version: link:../testkit
-
-  packages/log:
+  packages/event-store:
     dependencies:
       '@nats-io/jetstream':
         specifier: 3.4.0
@@ -771,11 +631,11 @@ importers:
         specifier: workspace:*
         version: link:../testkit
 
-  packages/models:
+  packages/gateway:
     dependencies:
-      '@nats-io/kv':
-        specifier: 3.4.0
-        version: 3.4.0
+      '@turnpike/client-protocols':
+        specifier: workspace:*
+        version: link:../client-protocols
       '@turnpike/concurrency':
         specifier: workspace:*
         version: link:../concurrency
@@ -785,19 +645,152 @@ importers:
       '@turnpike/contracts':
         specifier: workspace:*
         version: link:../contracts
-      '@turnpike/log':
+      '@turnpike/event-store':
         specifier: workspace:*
-        version: link:../log
-      eventsource-parser:
-        specifier: 4.1.5
-        version: 4.1.5
-      undici:
-        specifier: 8.14.1
-        version: 8.14.1
+        version: link:../event-store
+      '@turnpike/http':
+        specifier: workspace:*
+        version: link:../http
+      '@turnpike/inference':
+        specifier: workspace:*
+        version: link:../inference
+      '@turnpike/plans':
+        specifier: workspace:*
+        version: link:../plans
+      '@turnpike/providers':
+        specifier: workspace:*
+        version: link:../providers
+      '@turnpike/routing':
+        specifier: workspace:*
+        version: link:../routing
+      '@turnpike/service-kit':
+        specifier: workspace:*
+        version: link:../service-kit
+      '@turnpike/session':
+        specifier: workspace:*
+        version: link:../session
+      '@turnpike/tasks':
+        specifier: workspace:*
+        version: link:../tasks
+      '@turnpike/tokens':
+        specifier: workspace:*
+        version: link:../tokens
+      lru-cache:
+        specifier: 11.6.9
+        version: 11.6.9
     devDependencies:
-      '@nats-io/transport-node':
-        specifier: 3.4.0
-        version: 3.4.0
+      '@turnpike/testkit':
+        specifier: workspace:*
+        version: link:../testkit
+
+  packages/hooks:
+    dependencies:
+      '@turnpike/config':
+        specifier: workspace:*
+        version: link:../config
+      '@turnpike/contracts':
+        specifier: workspace:*
+        version: link:../contracts
+      '@turnpike/event-store':
+        specifier: workspace:*
+        version: link:../event-store
+      '@turnpike/service-kit':
+        specifier: workspace:*
+        version: link:../service-kit
+      zod:
+        specifier: 4.6.7
+        version: 4.6.7
+
+  packages/hosted-sessions:
+    dependencies:
+      '@turnpike/concurrency':
+        specifier: workspace:*
+        version: link:../concurrency
+      '@turnpike/config':
+        specifier: workspace:*
+        version: link:../config
+      '@turnpike/contracts':
+        specifier: workspace:*
+        version: link:../contracts
+      '@turnpike/event-store':
+        specifier: workspace:*
+        version: link:../event-store
+      '@turnpike/inference':
+        specifier: workspace:*
+        version: link:../inference
+      '@turnpike/routing':
+        specifier: workspace:*
+        version: link:../routing
+      '@turnpike/service-kit':
+        specifier: workspace:*
+        version: link:../service-kit
+      '@turnpike/session':
+        specifier: workspace:*
+        version: link:../session
+
+  packages/http:
+    dependencies:
+      '@turnpike/client-protocols':
+        specifier: workspace:*
+        version: link:../client-protocols
+      '@turnpike/contracts':
+        specifier: workspace:*
+        version: link:../contracts
+      '@turnpike/service-kit':
+        specifier: workspace:*
+        version: link:../service-kit
+      lru-cache:
+        specifier: 11.6.9
+        version: 11.6.9
+
+  packages/importers:
+    dependencies:
+      '@turnpike/config':
+        specifier: workspace:*
+        version: link:../config
+      '@turnpike/contracts':
+        specifier: workspace:*
+        version: link:../contracts
+      zod:
+        specifier: 4.6.7
+        version: 4.6.7
+
+  packages/inference:
+    dependencies:
+      '@turnpike/concurrency':
+        specifier: workspace:*
+        version: link:../concurrency
+      '@turnpike/contracts':
+        specifier: workspace:*
+        version: link:../contracts
+      '@turnpike/event-store':
+        specifier: workspace:*
+        version: link:../event-store
+      '@turnpike/hooks':
+        specifier: workspace:*
+        version: link:../hooks
+      '@turnpike/providers':
+        specifier: workspace:*
+        version: link:../providers
+      '@turnpike/service-kit':
+        specifier: workspace:*
+        version: link:../service-kit
+      '@turnpike/session':
+        specifier: workspace:*
+        version: link:../session
+      prom-client:
+        specifier: 15.1.3
+        version: 15.1.3
+
+  packages/local-decider:
+    dependencies:
+      '@turnpike/contracts':
+        specifier: workspace:*
+        version: link:../contracts
+      zod:
+        specifier: 4.6.7
+        version: 4.6.7
+    devDependencies:
       '@turnpike/testkit':
         specifier: workspace:*
         version: link:../testkit
@@ -810,18 +803,18 @@ importers:
       '@turnpike/contracts':
         specifier: workspace:*
         version: link:../contracts
+      '@turnpike/event-store':
+        specifier: workspace:*
+        version: link:../event-store
       '@turnpike/local-decider':
         specifier: workspace:*
         version: link:../local-decider
-      '@turnpike/log':
-        specifier: workspace:*
-        version: link:../log
       '@turnpike/routing':
         specifier: workspace:*
         version: link:../routing
-      '@turnpike/service':
+      '@turnpike/service-kit':
         specifier: workspace:*
-        version: link:../service
+        version: link:../service-kit
       prom-client:
         specifier: 15.1.3
         version: 15.1.3
@@ -841,15 +834,15 @@ importers:
       '@turnpike/contracts':
         specifier: workspace:*
         version: link:../contracts
-      '@turnpike/log':
+      '@turnpike/event-store':
         specifier: workspace:*
-        version: link:../log
-      '@turnpike/models':
+        version: link:../event-store
+      '@turnpike/providers':
         specifier: workspace:*
-        version: link:../models
-      '@turnpike/service':
+        version: link:../providers
+      '@turnpike/service-kit':
         specifier: workspace:*
-        version: link:../service
+        version: link:../service-kit
       '@turnpike/tasks':
         specifier: workspace:*
         version: link:../tasks
@@ -860,17 +853,36 @@ importers:
         specifier: 4.4.0
         version: 4.4.0
 
-  packages/protocols:
+  packages/providers:
     dependencies:
+      '@nats-io/kv':
+        specifier: 3.4.0
+        version: 3.4.0
+      '@turnpike/concurrency':
+        specifier: workspace:*
+        version: link:../concurrency
       '@turnpike/config':
         specifier: workspace:*
         version: link:../config
       '@turnpike/contracts':
         specifier: workspace:*
         version: link:../contracts
-      '@turnpike/models':
+      '@turnpike/event-store':
         specifier: workspace:*
-        version: link:../models
+        version: link:../event-store
+      eventsource-parser:
+        specifier: 4.1.5
+        version: 4.1.5
+      undici:
+        specifier: 8.14.1
+        version: 8.14.1
+    devDependencies:
+      '@nats-io/transport-node':
+        specifier: 3.4.0
+        version: 3.4.0
+      '@turnpike/testkit':
+        specifier: workspace:*
+        version: link:../testkit
 
   packages/routing:
     dependencies:
@@ -882,7 +894,7 @@ importers:
         specifier: workspace:*
         version: link:../testkit
 
-  packages/service:
+  packages/service-kit:
     dependencies:
       '@opentelemetry/api':
         specifier: 1.10.0
@@ -908,9 +920,9 @@ importers:
       '@turnpike/contracts':
         specifier: workspace:*
         version: link:../contracts
-      '@turnpike/log':
+      '@turnpike/event-store':
         specifier: workspace:*
-        version: link:../log
+        version: link:../event-store
       '@turnpike/tenancy':
         specifier: workspace:*
         version: link:../tenancy
@@ -938,12 +950,12 @@ importers:
       '@turnpike/contracts':
         specifier: workspace:*
         version: link:../contracts
-      '@turnpike/log':
+      '@turnpike/event-store':
         specifier: workspace:*
-        version: link:../log
-      '@turnpike/service':
+        version: link:../event-store
+      '@turnpike/service-kit':
         specifier: workspace:*
-        version: link:../service
+        version: link:../service-kit
       lru-cache:
         specifier: 11.6.9
         version: 11.6.9
@@ -959,9 +971,9 @@ importers:
       '@turnpike/contracts':
         specifier: workspace:*
         version: link:../contracts
-      '@turnpike/log':
+      '@turnpike/event-store':
         specifier: workspace:*
-        version: link:../log
+        version: link:../event-store
     devDependencies:
       '@turnpike/testkit':
         specifier: workspace:*
@@ -969,9 +981,9 @@ importers:
 
   packages/testkit:
     dependencies:
-      '@turnpike/local':
+      '@turnpike/dev-servers':
         specifier: workspace:*
-        version: link:../local
+        version: link:../dev-servers
       postgres:
         specifier: 4.4.0
         version: 4.4.0
@@ -1015,9 +1027,9 @@ importers:
       '@turnpike/contracts':
         specifier: workspace:*
         version: link:../contracts
-      '@turnpike/log':
+      '@turnpike/event-store':
         specifier: workspace:*
-        version: link:../log
+        version: link:../event-store
       '@turnpike/routing':
         specifier: workspace:*
         version: link:../routing
@@ -1049,18 +1061,6 @@ importers:
         specifier: 4.6.7
         version: 4.6.7
 
-  packages/transcripts:
-    dependencies:
-      '@turnpike/config':
-        specifier: workspace:*
-        version: link:../config
-      '@turnpike/contracts':
-        specifier: workspace:*
-        version: link:../contracts
-      zod:
-        specifier: 4.6.7
-        version: 4.6.7
-
   scripts:
     devDependencies:
       esbuild:
@@ -1078,21 +1078,21 @@ importers:
       '@turnpike/contracts':
         specifier: workspace:*
         version: link:../../packages/contracts
+      '@turnpike/event-store':
+        specifier: workspace:*
+        version: link:../../packages/event-store
       '@turnpike/inference':
         specifier: workspace:*
         version: link:../../packages/inference
-      '@turnpike/log':
-        specifier: workspace:*
-        version: link:../../packages/log
-      '@turnpike/models':
-        specifier: workspace:*
-        version: link:../../packages/models
       '@turnpike/plans':
         specifier: workspace:*
         version: link:../../packages/plans
-      '@turnpike/service':
+      '@turnpike/providers':
         specifier: workspace:*
-        version: link:../../packages/service
+        version: link:../../packages/providers
+      '@turnpike/service-kit':
+        specifier: workspace:*
+        version: link:../../packages/service-kit
       '@turnpike/session':
         specifier: workspace:*
         version: link:../../packages/session
@@ -1121,6 +1121,9 @@ importers:
       '@turnpike/chat':
         specifier: workspace:*
         version: link:../../packages/chat
+      '@turnpike/client-protocols':
+        specifier: workspace:*
+        version: link:../../packages/client-protocols
       '@turnpike/concurrency':
         specifier: workspace:*
         version: link:../../packages/concurrency
@@ -1133,27 +1136,24 @@ importers:
       '@turnpike/contracts':
         specifier: workspace:*
         version: link:../../packages/contracts
+      '@turnpike/event-store':
+        specifier: workspace:*
+        version: link:../../packages/event-store
       '@turnpike/gateway':
         specifier: workspace:*
         version: link:../../packages/gateway
       '@turnpike/http':
         specifier: workspace:*
         version: link:../../packages/http
-      '@turnpike/log':
-        specifier: workspace:*
-        version: link:../../packages/log
       '@turnpike/plans':
         specifier: workspace:*
         version: link:../../packages/plans
       '@turnpike/projections':
         specifier: workspace:*
         version: link:../../packages/projections
-      '@turnpike/protocols':
+      '@turnpike/service-kit':
         specifier: workspace:*
-        version: link:../../packages/protocols
-      '@turnpike/service':
-        specifier: workspace:*
-        version: link:../../packages/service
+        version: link:../../packages/service-kit
       '@turnpike/tasks':
         specifier: workspace:*
         version: link:../../packages/tasks
@@ -1181,15 +1181,15 @@ importers:
       '@turnpike/contracts':
         specifier: workspace:*
         version: link:../../packages/contracts
-      '@turnpike/log':
+      '@turnpike/event-store':
         specifier: workspace:*
-        version: link:../../packages/log
+        version: link:../../packages/event-store
       '@turnpike/projections':
         specifier: workspace:*
         version: link:../../packages/projections
-      '@turnpike/service':
+      '@turnpike/service-kit':
         specifier: workspace:*
-        version: link:../../packages/service
+        version: link:../../packages/service-kit
       '@turnpike/session':
         specifier: workspace:*
         version: link:../../packages/session
@@ -1230,9 +1230,9 @@ importers:
       '@turnpike/routing':
         specifier: workspace:*
         version: link:../../packages/routing
-      '@turnpike/service':
+      '@turnpike/service-kit':
         specifier: workspace:*
-        version: link:../../packages/service
+        version: link:../../packages/service-kit
       undici:
         specifier: 8.14.1
         version: 8.14.1
@@ -1261,15 +1261,15 @@ importers:
       '@turnpike/contracts':
         specifier: workspace:*
         version: link:../../packages/contracts
+      '@turnpike/event-store':
+        specifier: workspace:*
+        version: link:../../packages/event-store
       '@turnpike/hooks':
         specifier: workspace:*
         version: link:../../packages/hooks
-      '@turnpike/log':
+      '@turnpike/service-kit':
         specifier: workspace:*
-        version: link:../../packages/log
-      '@turnpike/service':
-        specifier: workspace:*
-        version: link:../../packages/service
+        version: link:../../packages/service-kit
       '@turnpike/session':
         specifier: workspace:*
         version: link:../../packages/session
@@ -1291,21 +1291,21 @@ importers:
       '@turnpike/contracts':
         specifier: workspace:*
         version: link:../../packages/contracts
+      '@turnpike/event-store':
+        specifier: workspace:*
+        version: link:../../packages/event-store
       '@turnpike/hooks':
         specifier: workspace:*
         version: link:../../packages/hooks
       '@turnpike/inference':
         specifier: workspace:*
         version: link:../../packages/inference
-      '@turnpike/log':
-        specifier: workspace:*
-        version: link:../../packages/log
       '@turnpike/plans':
         specifier: workspace:*
         version: link:../../packages/plans
-      '@turnpike/service':
+      '@turnpike/service-kit':
         specifier: workspace:*
-        version: link:../../packages/service
+        version: link:../../packages/service-kit
       '@turnpike/session':
         specifier: workspace:*
         version: link:../../packages/session
@@ -1349,24 +1349,24 @@ importers:
       '@turnpike/contracts':
         specifier: workspace:*
         version: link:../packages/contracts
-      '@turnpike/local':
+      '@turnpike/dev-servers':
         specifier: workspace:*
-        version: link:../packages/local
+        version: link:../packages/dev-servers
+      '@turnpike/event-store':
+        specifier: workspace:*
+        version: link:../packages/event-store
       '@turnpike/local-decider':
         specifier: workspace:*
         version: link:../packages/local-decider
-      '@turnpike/log':
-        specifier: workspace:*
-        version: link:../packages/log
       '@turnpike/projections':
         specifier: workspace:*
         version: link:../packages/projections
       '@turnpike/routing':
         specifier: workspace:*
         version: link:../packages/routing
-      '@turnpike/service':
+      '@turnpike/service-kit':
         specifier: workspace:*
-        version: link:../packages/service
+        version: link:../packages/service-kit
       '@turnpike/testkit':
         specifier: workspace:*
         version: link:../packages/testkit

@@ -1,6 +1,6 @@
 // How long 32 busy sessions stand still when a replica dies or pauses:  node bench/recovery.ts [part of a point's name]
 import { setTimeout as sleep } from "node:timers/promises";
-import { FAULT_POINTS } from "@turnpike/service";
+import { FAULT_POINTS } from "@turnpike/service-kit";
 import { BusyCluster, type Conversation } from "@turnpike/tests/cluster/busy-cluster";
 import { checkConversations } from "@turnpike/tests/cluster/check";
 import { inspectMachine } from "./src/machine.ts";

@@ -11,7 +11,7 @@ import {
   writeFileSync,
 } from "node:fs";
 import { join } from "node:path";
-import { waitForLock } from "../packages/local/src/file-lock.ts";
+import { waitForLock } from "../packages/dev-servers/src/file-lock.ts";
 import { pnpm, root } from "./pnpm.ts";
 
 /** What has been done, for this file and for bin/turnpike. It goes when node_modules goes. */

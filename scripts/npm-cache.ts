@@ -1,8 +1,8 @@
 import { existsSync, renameSync, rmSync } from "node:fs";
 import { join } from "node:path";
-import { waitForLock } from "../packages/local/src/file-lock.ts";
-import { cacheDir } from "../packages/local/src/programs/cache-dir.ts";
-import { run } from "../packages/local/src/run.ts";
+import { waitForLock } from "../packages/dev-servers/src/file-lock.ts";
+import { cacheDir } from "../packages/dev-servers/src/programs/cache-dir.ts";
+import { run } from "../packages/dev-servers/src/run.ts";
 
 /** Installs pinned packages into the user's cache, unless they are there, and returns their folder. */
 export async function cachedInstall(packages: readonly string[]): Promise<string> {

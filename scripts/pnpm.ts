@@ -1,6 +1,6 @@
 import { delimiter, dirname, join } from "node:path";
 import manifest from "../package.json" with { type: "json" };
-import { run } from "../packages/local/src/run.ts";
+import { run } from "../packages/dev-servers/src/run.ts";
 import { cachedInstall } from "./npm-cache.ts";
 
 export const root = dirname(import.meta.dirname);

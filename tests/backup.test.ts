@@ -9,7 +9,7 @@ import { Commit, Status } from "@turnpike/contracts/event";
 import { KeyServiceDefinition } from "@turnpike/contracts/key_service";
 import { SessionServiceDefinition } from "@turnpike/contracts/session_service";
 import { TenantServiceDefinition } from "@turnpike/contracts/tenant";
-import { connectBus, markRestoring } from "@turnpike/log";
+import { connectBus, markRestoring } from "@turnpike/event-store";
 import { startTestNats } from "@turnpike/testkit";
 import { afterAll, expect, onTestFinished, test } from "vitest";
 import { outcomeOf, Stack } from "./src/stack.ts";

@@ -1,4 +1,4 @@
-import { FAULT_POINTS } from "@turnpike/service";
+import { FAULT_POINTS } from "@turnpike/service-kit";
 import { afterAll, expect, test } from "vitest";
 import { execute } from "../services/projector/src/database.fixture.ts";
 import { BusyCluster } from "./src/cluster/busy-cluster.ts";

@@ -1,5 +1,5 @@
 import { EventServiceDefinition } from "@turnpike/contracts/event_service";
-import { LOG_STREAM } from "@turnpike/log";
+import { LOG_STREAM } from "@turnpike/event-store";
 import { afterAll, expect, test } from "vitest";
 import { KEYS, Stack } from "./src/stack.ts";
 

@@ -2,7 +2,7 @@ import { globSync } from "node:fs";
 import { callsOf } from "@turnpike/contracts/parts";
 import { sharedData } from "@turnpike/testkit";
 import { afterAll, describe, expect, test } from "vitest";
-import { recorded } from "../packages/models/src/models.fixture.ts";
+import { recorded } from "../packages/providers/src/models.fixture.ts";
 import { onePlanPerProtocol, PROTOCOLS, SdkConversation } from "./src/sdk.ts";
 import { Stack } from "./src/stack.ts";
 

@@ -1,4 +1,4 @@
-import { connectBus, ensureStream, FORMAT } from "@turnpike/log";
+import { connectBus, ensureStream, FORMAT } from "@turnpike/event-store";
 import { afterAll, expect, test } from "vitest";
 import { NatsCluster } from "./src/cluster/nats-cluster.ts";
 

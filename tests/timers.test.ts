@@ -4,7 +4,7 @@ import { pipeline } from "node:stream/promises";
 import { takeBackup } from "@turnpike/backup";
 import { Timer } from "@turnpike/contracts/work";
 import { afterAll, expect, onTestFinished, test } from "vitest";
-import { Queue } from "../packages/log/src/queue.ts";
+import { Queue } from "../packages/event-store/src/queue.ts";
 import { outcomeOf, Stack } from "./src/stack.ts";
 import { obeyingScript } from "./src/tool-use.ts";
 

@@ -1,7 +1,7 @@
 import { execFileSync, spawn, spawnSync } from "node:child_process";
 import { appendFileSync, chownSync, copyFileSync, readFileSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { natsBinary, startPostgres } from "@turnpike/local";
+import { natsBinary, startPostgres } from "@turnpike/dev-servers";
 import { freePort } from "@turnpike/testkit";
 import { afterAll, expect, test } from "vitest";
 import { turnpike } from "./src/process.ts";

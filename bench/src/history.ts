@@ -5,7 +5,7 @@ import { TurnpikeError } from "@turnpike/contracts/error";
 import { type Commit, Purpose } from "@turnpike/contracts/event";
 import { Role } from "@turnpike/contracts/message";
 import { textPart } from "@turnpike/contracts/parts";
-import type { Bus, StoredCommit } from "@turnpike/log";
+import type { Bus, StoredCommit } from "@turnpike/event-store";
 import type { Stack } from "@turnpike/tests/stack";
 
 const CATEGORIES = ["code", "review", "writing"];

@@ -5,7 +5,7 @@ import { type AddressInfo, createServer } from "node:net";
 import { tmpdir } from "node:os";
 import { delimiter, dirname, join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
-import { V8_FLAGS } from "@turnpike/service";
+import { V8_FLAGS } from "@turnpike/service-kit";
 import { request } from "undici";
 import { cpuMsByName, descendants } from "./processes.ts";
 

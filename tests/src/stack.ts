@@ -10,7 +10,7 @@ import {
   SessionServiceDefinition,
   type Update,
 } from "@turnpike/contracts/session_service";
-import { type Bus, connectBus } from "@turnpike/log";
+import { type Bus, connectBus } from "@turnpike/event-store";
 import { startTestNats, startTestPostgres, type TestPostgres, type TestServer } from "@turnpike/testkit";
 import { type FakeProvider, type FakeProviderOptions, startFakeProvider } from "@turnpike/testkit/fake-provider";
 import { type Env, type Finished, type Running, turnpike } from "./process.ts";

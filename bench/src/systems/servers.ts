@@ -1,6 +1,6 @@
 import { execFileSync } from "node:child_process";
 import { join } from "node:path";
-import { type LocalServer, startNats, startPostgres } from "@turnpike/local";
+import { type LocalServer, startNats, startPostgres } from "@turnpike/dev-servers";
 import { Rig } from "../rig.ts";
 
 const starters = { NATS: startNats, Postgres: startPostgres };

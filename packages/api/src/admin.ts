@@ -1,6 +1,6 @@
 import type { AdminServiceDefinition } from "@turnpike/contracts/admin_service";
-import { isFull } from "@turnpike/log";
-import { type Handlers, requireOperator } from "@turnpike/service";
+import { isFull } from "@turnpike/event-store";
+import { type Handlers, requireOperator } from "@turnpike/service-kit";
 import { administer } from "./audit.ts";
 import type { ApiContext } from "./context.ts";
 

@@ -1,4 +1,4 @@
-import type { ApiDefinition, Call, Handlers } from "@turnpike/service";
+import type { ApiDefinition, Call, Handlers } from "@turnpike/service-kit";
 
 export type ApiMethod = ApiDefinition["methods"][string] & {
   /** Its name in the generated definition. */

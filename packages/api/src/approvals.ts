@@ -1,6 +1,6 @@
 import type { ApprovalServiceDefinition } from "@turnpike/contracts/approval_service";
 import { converse, existingSession, outcomeOf } from "@turnpike/hosted-sessions";
-import { type Handlers, requireRole } from "@turnpike/service";
+import { type Handlers, requireRole } from "@turnpike/service-kit";
 import type { ApiContext } from "./context.ts";
 import { parseNumberedId } from "./numbered-id.ts";
 

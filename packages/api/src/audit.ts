@@ -1,5 +1,5 @@
-import { audited } from "@turnpike/log";
-import type { Caller, ServiceContext } from "@turnpike/service";
+import { audited } from "@turnpike/event-store";
+import type { Caller, ServiceContext } from "@turnpike/service-kit";
 
 /** Takes a caller's administrative action, on the record. Check the caller's role first. */
 export function administer<Result>(

@@ -1,10 +1,10 @@
 import { Backoff } from "@turnpike/concurrency";
 import { Erased, type EraseRequest } from "@turnpike/contracts/erasure";
 import { TurnpikeError } from "@turnpike/contracts/error";
+import { type Address, addressKey, type Bus, LOG_STREAM } from "@turnpike/event-store";
+import { lastSequenceIn, nextIn } from "@turnpike/event-store/scope";
 import { unknownSession } from "@turnpike/hosted-sessions";
-import { type Address, addressKey, type Bus, LOG_STREAM } from "@turnpike/log";
-import { lastSequenceIn, nextIn } from "@turnpike/log/scope";
-import { type Call, queueErasures, tombstoneIn } from "@turnpike/service";
+import { type Call, queueErasures, tombstoneIn } from "@turnpike/service-kit";
 import { actorOf } from "./audit.ts";
 import type { ApiContext } from "./context.ts";
 import { administeredTenant } from "./keys.ts";

@@ -1,8 +1,8 @@
 import type { Event } from "@turnpike/contracts/event";
 import type { EventServiceDefinition } from "@turnpike/contracts/event_service";
+import { followTenant } from "@turnpike/event-store";
 import { formatCursor, parseCursor } from "@turnpike/hosted-sessions";
-import { followTenant } from "@turnpike/log";
-import type { Handlers } from "@turnpike/service";
+import type { Handlers } from "@turnpike/service-kit";
 import type { ApiContext } from "./context.ts";
 
 /** These tell replicas how to take up a session, and say nothing about what happened in it. */

@@ -1,8 +1,8 @@
 import { candidateOf } from "@turnpike/contracts/candidates";
 import type { EvidenceServiceDefinition } from "@turnpike/contracts/evidence_service";
-import { createModels } from "@turnpike/models";
 import type { PlanFacts } from "@turnpike/projections";
-import type { Handlers } from "@turnpike/service";
+import { createModels } from "@turnpike/providers";
+import type { Handlers } from "@turnpike/service-kit";
 import type { ApiContext } from "./context.ts";
 
 /** Gives a plan's facts as this replica has them. */

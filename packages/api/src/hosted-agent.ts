@@ -1,3 +1,4 @@
+import { type Answer, readNewestUserMessage, type StreamWriter } from "@turnpike/client-protocols";
 import { Usage } from "@turnpike/contracts/attempt";
 import { TurnpikeError } from "@turnpike/contracts/error";
 import { Status } from "@turnpike/contracts/event";
@@ -5,9 +6,8 @@ import { textPart } from "@turnpike/contracts/parts";
 import type { Outcome, Update } from "@turnpike/contracts/session_service";
 import { converse, errorOf, namedSession, outcomeOf, sayAction } from "@turnpike/hosted-sessions";
 import { AGENT_PREFIX, EventStream, header, type ModelExchange, problemOf, sendJson } from "@turnpike/http";
-import { type Answer, readNewestUserMessage, type StreamWriter } from "@turnpike/protocols";
-import type { ServiceContext } from "@turnpike/service";
-import { forCaller } from "@turnpike/service";
+import type { ServiceContext } from "@turnpike/service-kit";
+import { forCaller } from "@turnpike/service-kit";
 
 /** A hosted agent as a model. Only the newest user message is read, since Turnpike owns the history. */
 export async function askHostedAgent(context: ServiceContext, exchange: ModelExchange): Promise<void> {

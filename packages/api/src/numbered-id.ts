@@ -1,4 +1,4 @@
-import { invalid } from "@turnpike/service";
+import { invalid } from "@turnpike/service-kit";
 
 /** Reads the id of something that its session has numbered. `whose` begins the error, as in "A reply's". */
 export function parseNumberedId(id: string, whose: string): { sessionId: string; number: number } {

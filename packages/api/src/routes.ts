@@ -1,8 +1,8 @@
 import { Conversation } from "@turnpike/contracts/conversation";
 import type { RouteServiceDefinition } from "@turnpike/contracts/route";
 import { explainRoute, route } from "@turnpike/routing";
-import type { Handlers } from "@turnpike/service";
-import { invalid } from "@turnpike/service";
+import type { Handlers } from "@turnpike/service-kit";
+import { invalid } from "@turnpike/service-kit";
 import type { ApiContext } from "./context.ts";
 import { seesConfig } from "./plans.ts";
 

@@ -15,9 +15,9 @@ import {
   send,
   watch,
 } from "@turnpike/hosted-sessions";
-import { type Call, type Handlers, invalid, requireRole } from "@turnpike/service";
+import { checkTree } from "@turnpike/importers/tree";
+import { type Call, type Handlers, invalid, requireRole } from "@turnpike/service-kit";
 import { branchOf } from "@turnpike/session";
-import { checkTree } from "@turnpike/transcripts/tree";
 import type { ApiContext } from "./context.ts";
 import { erase } from "./erase.ts";
 

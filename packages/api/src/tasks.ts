@@ -1,6 +1,6 @@
 import type { TaskServiceDefinition } from "@turnpike/contracts/task_service";
 import { existingSession } from "@turnpike/hosted-sessions";
-import { type Call, type Handlers, requireRole } from "@turnpike/service";
+import { type Call, type Handlers, requireRole } from "@turnpike/service-kit";
 import { Tasks } from "@turnpike/tasks";
 import type { ApiContext } from "./context.ts";
 

@@ -1,5 +1,5 @@
 import type { TenantServiceDefinition } from "@turnpike/contracts/tenant";
-import { type Caller, type Handlers, requireOperator } from "@turnpike/service";
+import { type Caller, type Handlers, requireOperator } from "@turnpike/service-kit";
 import type { ApiContext } from "./context.ts";
 import { administeredTenant } from "./keys.ts";
 

@@ -1,5 +1,5 @@
 import type { Commit } from "@turnpike/contracts/event";
-import { addressKey } from "@turnpike/log";
+import { addressKey } from "@turnpike/event-store";
 
 /** A restored log has no gaps where sessions were erased, so its commits get new sequences and their links follow. */
 export class Relinker {

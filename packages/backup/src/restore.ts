@@ -17,7 +17,7 @@ import {
   LOG_STREAM,
   markRestoring,
   tellSession,
-} from "@turnpike/log";
+} from "@turnpike/event-store";
 import { readEntries } from "./file.ts";
 import type { Contents } from "./inspect.ts";
 import { Relinker } from "./relink.ts";

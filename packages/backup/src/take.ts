@@ -1,5 +1,15 @@
 import { Commit } from "@turnpike/contracts/event";
-import { addressOf, type Bus, blobOf, isDamage, isTombstone, LOG_STREAM, type Stored, scan, walk } from "@turnpike/log";
+import {
+  addressOf,
+  type Bus,
+  blobOf,
+  isDamage,
+  isTombstone,
+  LOG_STREAM,
+  type Stored,
+  scan,
+  walk,
+} from "@turnpike/event-store";
 import { BACKUP_FORMAT, type Entry, packEntries } from "./file.ts";
 import { ownStreams } from "./streams.ts";
 

@@ -1,5 +1,5 @@
 import { hash } from "node:crypto";
-import type { Adapter } from "@turnpike/channels";
+import type { Adapter } from "@turnpike/chat-adapters";
 import type { ChatAccount, Platform } from "@turnpike/config";
 import type { Conversation } from "@turnpike/contracts/conversation";
 import type { Pace } from "./pace.ts";

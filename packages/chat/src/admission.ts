@@ -1,4 +1,4 @@
-import type { Incoming } from "@turnpike/channels";
+import type { Incoming } from "@turnpike/chat-adapters";
 import type { ChatAccount } from "@turnpike/config";
 
 /** What a message is to the agent. A stranger's is let in only if they have been paired. */

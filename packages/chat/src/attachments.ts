@@ -1,11 +1,11 @@
-import type { Attachment } from "@turnpike/channels";
+import type { Attachment } from "@turnpike/chat-adapters";
 import { retry } from "@turnpike/concurrency";
 import type { Sender } from "@turnpike/contracts/conversation";
 import { describeError } from "@turnpike/contracts/error";
 import type { Part } from "@turnpike/contracts/message";
 import { isForModels, textPart } from "@turnpike/contracts/parts";
 import { type Destination, transcribe } from "@turnpike/hosted-sessions";
-import type { ServiceContext } from "@turnpike/service";
+import type { ServiceContext } from "@turnpike/service-kit";
 
 /** The most that Telegram lets a bot download. */
 const MAX_BYTES = 20 * 1024 * 1024;

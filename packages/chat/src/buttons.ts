@@ -1,4 +1,4 @@
-import type { Piece } from "@turnpike/channels";
+import type { Piece } from "@turnpike/chat-adapters";
 import type { ApprovalAnswer } from "@turnpike/contracts/approval";
 
 export function approvalButtons(sessionId: string, number: number): Piece["buttons"] {

@@ -1,10 +1,10 @@
 import { setMaxListeners } from "node:events";
-import { openAdapter } from "@turnpike/channels";
+import { openAdapter } from "@turnpike/chat-adapters";
 import type { ChatAccount, Platform } from "@turnpike/config";
 import type { AccountHealth } from "@turnpike/contracts/channel_service";
 import { TurnpikeError } from "@turnpike/contracts/error";
 import type { Visit } from "@turnpike/http";
-import type { Service, ServiceContext } from "@turnpike/service";
+import type { Service, ServiceContext } from "@turnpike/service-kit";
 import { Gauge } from "prom-client";
 import { type Account, accountKey } from "./account.ts";
 import { Intake } from "./intake.ts";

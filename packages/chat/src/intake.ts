@@ -1,4 +1,4 @@
-import type { ChatMessage, Incoming, Press } from "@turnpike/channels";
+import type { ChatMessage, Incoming, Press } from "@turnpike/chat-adapters";
 import { KeyedMutex, retry } from "@turnpike/concurrency";
 import { describeError, TurnpikeError } from "@turnpike/contracts/error";
 import { type Inbound, QueueMode } from "@turnpike/contracts/inbound";
@@ -6,7 +6,7 @@ import { textPart } from "@turnpike/contracts/parts";
 import type { Place } from "@turnpike/contracts/reply";
 import { type Destination, Feed, Narrator, narrate, store } from "@turnpike/hosted-sessions";
 import { route, sessionIdOf } from "@turnpike/routing";
-import type { ServiceContext } from "@turnpike/service";
+import type { ServiceContext } from "@turnpike/service-kit";
 import { type Account, sendKey } from "./account.ts";
 import { type Standing, standingOf } from "./admission.ts";
 import { noteOf, partOf } from "./attachments.ts";

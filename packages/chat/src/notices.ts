@@ -1,7 +1,7 @@
-import { toPieces } from "@turnpike/channels";
+import { toPieces } from "@turnpike/chat-adapters";
 import { Conversation } from "@turnpike/contracts/conversation";
 import type { Place } from "@turnpike/contracts/reply";
-import type { ServiceContext } from "@turnpike/service";
+import type { ServiceContext } from "@turnpike/service-kit";
 import type { Account } from "./account.ts";
 
 const MOST_WAITING = 1000;

@@ -1,12 +1,12 @@
 import { setMaxListeners } from "node:events";
-import { type Piece, toPieces } from "@turnpike/channels";
+import { type Piece, toPieces } from "@turnpike/chat-adapters";
 import { backoffDelayMs } from "@turnpike/concurrency";
 import type { Failure } from "@turnpike/contracts/attempt";
 import { Conversation } from "@turnpike/contracts/conversation";
 import type { Media } from "@turnpike/contracts/message";
 import { Place, type Reply } from "@turnpike/contracts/reply";
-import { type Address, addressKey, type Delivery, isDamage, tellSession } from "@turnpike/log";
-import { DRAIN_MS, faultPoint, type Service, type ServiceContext } from "@turnpike/service";
+import { type Address, addressKey, type Delivery, isDamage, tellSession } from "@turnpike/event-store";
+import { DRAIN_MS, faultPoint, type Service, type ServiceContext } from "@turnpike/service-kit";
 import { REPLY_EXPIRED, REPLY_LIFETIME_MS } from "@turnpike/session";
 import { type Account, type Accounts, accountKey, isSameChat, sendKey } from "./account.ts";
 import { approvalButtons } from "./buttons.ts";

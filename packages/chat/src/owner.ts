@@ -1,11 +1,11 @@
 import { randomInt } from "node:crypto";
 import { setTimeout as sleep } from "node:timers/promises";
-import type { Line, Receive } from "@turnpike/channels";
+import type { Line, Receive } from "@turnpike/chat-adapters";
 import { Backoff } from "@turnpike/concurrency";
 import { AccountOwner } from "@turnpike/contracts/channel";
 import { describeError } from "@turnpike/contracts/error";
-import { type Bus, isConflict } from "@turnpike/log";
-import type { ServiceContext } from "@turnpike/service";
+import { type Bus, isConflict } from "@turnpike/event-store";
+import type { ServiceContext } from "@turnpike/service-kit";
 import type { Account } from "./account.ts";
 
 const KEPT_MS = 86_400_000;

@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import type { Adapter, Setback } from "@turnpike/channels";
+import type { Adapter, Setback } from "@turnpike/chat-adapters";
 import type { Conversation } from "@turnpike/contracts/conversation";
 
 const SWEEP_AT = 10_000;

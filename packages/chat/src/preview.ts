@@ -1,10 +1,10 @@
-import { toPieces } from "@turnpike/channels";
+import { toPieces } from "@turnpike/chat-adapters";
 import { Conversation } from "@turnpike/contracts/conversation";
 import type { Event } from "@turnpike/contracts/event";
 import { Role } from "@turnpike/contracts/message";
 import type { Place } from "@turnpike/contracts/reply";
 import type { Update } from "@turnpike/contracts/session_service";
-import { type Address, addressKey } from "@turnpike/log";
+import { type Address, addressKey } from "@turnpike/event-store";
 import { type Account, isSameChat, sendKey } from "./account.ts";
 import type { Receipts } from "./receipts.ts";
 

@@ -1,5 +1,5 @@
 import { parseConfig } from "@turnpike/config";
-import { connectBus } from "@turnpike/log";
+import { connectBus } from "@turnpike/event-store";
 import { startTestNats } from "@turnpike/testkit";
 import { expect, onTestFinished, test } from "vitest";
 import { openReceipts } from "./receipts.ts";

@@ -1,4 +1,4 @@
-import type { Receive } from "@turnpike/channels";
+import type { Receive } from "@turnpike/chat-adapters";
 import { TurnpikeError } from "@turnpike/contracts/error";
 import { readBody, type Visit } from "@turnpike/http";
 import type { Account } from "./account.ts";

@@ -1,4 +1,4 @@
-import type { Service, ServiceContext } from "@turnpike/service";
+import type { Service, ServiceContext } from "@turnpike/service-kit";
 
 /** Every service but ingress, which also needs ports. A process loads only those that it runs. */
 export const BACK_SERVICES: Record<string, (context: ServiceContext) => Promise<Service>> = {

@@ -1,6 +1,6 @@
 import type { Config, Environment, PlanSettings } from "@turnpike/config";
 import { candidateOf } from "@turnpike/contracts/candidates";
-import { resolveEndpoint } from "@turnpike/models";
+import { resolveEndpoint } from "@turnpike/providers";
 
 /** Says which providers of the plans and agents cannot be called, so that the first message is not what finds out. */
 export function uncallableProviders({ plans, agents, providers }: Config, env: Environment): string[] {

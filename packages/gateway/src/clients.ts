@@ -1,9 +1,9 @@
 import type { IncomingHttpHeaders } from "node:http";
+import type { Prompt } from "@turnpike/client-protocols";
 import { Purpose } from "@turnpike/contracts/event";
 import { Role } from "@turnpike/contracts/message";
 import { parseObject, textOf } from "@turnpike/contracts/parts";
 import type { ModelExchange } from "@turnpike/http";
-import type { Prompt } from "@turnpike/protocols";
 
 /** What a well-known client says about its request. */
 export interface Hints {

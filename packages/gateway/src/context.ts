@@ -1,6 +1,6 @@
 import type { Inference } from "@turnpike/inference";
 import type { Plans } from "@turnpike/plans";
-import type { ServiceContext } from "@turnpike/service";
+import type { ServiceContext } from "@turnpike/service-kit";
 import type { Backlog } from "./backlog.ts";
 import type { GatewaySessions } from "./sessions.ts";
 

@@ -1,10 +1,10 @@
+import type { StreamWriter } from "@turnpike/client-protocols";
 import type { Candidate } from "@turnpike/contracts/attempt";
 import { modelName } from "@turnpike/contracts/candidates";
 import type { TurnpikeError } from "@turnpike/contracts/error";
 import type { ModelExchange } from "@turnpike/http";
 import { EventStream, HttpError, problemOf, sendJson, sendJsonText } from "@turnpike/http";
-import type { CallResult, Flow, Listener, StreamEvent } from "@turnpike/models";
-import type { StreamWriter } from "@turnpike/protocols";
+import type { CallResult, Flow, Listener, StreamEvent } from "@turnpike/providers";
 import { isCodex } from "./clients.ts";
 
 const isJson = (raw: string) => /^\s*\{/.test(raw);

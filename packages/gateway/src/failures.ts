@@ -1,6 +1,6 @@
+import type { ClientProtocol } from "@turnpike/client-protocols";
 import { HttpError } from "@turnpike/http";
-import type { CallResult, ModelInfo } from "@turnpike/models";
-import type { ClientProtocol } from "@turnpike/protocols";
+import type { CallResult, ModelInfo } from "@turnpike/providers";
 import { inputBudget } from "@turnpike/session";
 
 interface Reaction {

@@ -1,12 +1,12 @@
+import { readPrompt } from "@turnpike/client-protocols";
 import { Status } from "@turnpike/contracts/event";
 import type { Feedback } from "@turnpike/contracts/inbound";
 import { Outcome } from "@turnpike/contracts/session_service";
+import type { Address } from "@turnpike/event-store";
 import type { ModelExchange } from "@turnpike/http";
 import { openInference } from "@turnpike/inference";
-import type { Address } from "@turnpike/log";
 import type { Plans } from "@turnpike/plans";
-import { readPrompt } from "@turnpike/protocols";
-import { invalid, type ServiceContext } from "@turnpike/service";
+import { invalid, type ServiceContext } from "@turnpike/service-kit";
 import { rateStage } from "@turnpike/session/stage";
 import { Backlog } from "./backlog.ts";
 import { getModel, listModels } from "./model-list.ts";

@@ -1,6 +1,6 @@
 import { type Lazy, lazy } from "@turnpike/concurrency";
 import type { Plans } from "@turnpike/plans";
-import type { ServiceContext } from "@turnpike/service";
+import type { ServiceContext } from "@turnpike/service-kit";
 import type { Gateway } from "./gateway.ts";
 
 /** The gateway loads on first use, so that an ingress for hosted agents alone does not pay for it. */

@@ -1,12 +1,12 @@
+import { readPrompt } from "@turnpike/client-protocols";
 import type { Candidate } from "@turnpike/contracts/attempt";
 import { Purpose } from "@turnpike/contracts/event";
 import { purposeName } from "@turnpike/contracts/origin";
 import type { GatewaySession } from "@turnpike/contracts/state";
 import type { ModelExchange } from "@turnpike/http";
-import type { Original } from "@turnpike/models";
-import { readPrompt } from "@turnpike/protocols";
+import type { Original } from "@turnpike/providers";
 import type { NamedPlan } from "@turnpike/routing";
-import { forCaller } from "@turnpike/service";
+import { forCaller } from "@turnpike/service-kit";
 import { relayOrder } from "@turnpike/session";
 import { hintsOf } from "./clients.ts";
 import type { GatewayContext } from "./context.ts";

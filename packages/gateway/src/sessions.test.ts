@@ -1,5 +1,5 @@
 import { Commit, Purpose } from "@turnpike/contracts/event";
-import { connectBus, LOG_STREAM, purge } from "@turnpike/log";
+import { connectBus, LOG_STREAM, purge } from "@turnpike/event-store";
 import { startTestNats } from "@turnpike/testkit";
 import { afterAll, afterEach, expect, onTestFinished, test, vi } from "vitest";
 import { Backlog } from "./backlog.ts";

@@ -13,7 +13,7 @@ import {
   type SessionType,
   type StoredSession,
   storeMedia,
-} from "@turnpike/log";
+} from "@turnpike/event-store";
 import { LRUCache } from "lru-cache";
 import type { Backlog } from "./backlog.ts";
 import { decide } from "./decide.ts";

@@ -1,5 +1,5 @@
-import type { ModelInfo } from "@turnpike/models";
-import type { Prompt } from "@turnpike/protocols";
+import type { Prompt } from "@turnpike/client-protocols";
+import type { ModelInfo } from "@turnpike/providers";
 import { estimateTokens, type TokenEstimate } from "@turnpike/session";
 import { countTokens } from "@turnpike/tokens";
 import type { Relation } from "./recognise.ts";

@@ -1,6 +1,6 @@
 import type { CallerTool, CallerTools } from "@turnpike/contracts/caller_tool";
 import { describeError } from "@turnpike/contracts/error";
-import { invalid } from "@turnpike/service";
+import { invalid } from "@turnpike/service-kit";
 
 /** The names and the count that every provider accepts. */
 const TOOL_NAME = /^[\w-]{1,64}$/;

@@ -1,4 +1,4 @@
-import { invalid } from "@turnpike/service";
+import { invalid } from "@turnpike/service-kit";
 
 export interface Cursor {
   /** The last commit that the watcher has had. */

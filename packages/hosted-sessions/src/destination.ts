@@ -4,10 +4,10 @@ import { Conversation } from "@turnpike/contracts/conversation";
 import { TurnpikeError } from "@turnpike/contracts/error";
 import type { SessionInfo } from "@turnpike/contracts/event";
 import { RouteRequest } from "@turnpike/contracts/route";
-import type { Address } from "@turnpike/log";
+import type { Address } from "@turnpike/event-store";
 import { checkSessionName, route, sessionIdOf } from "@turnpike/routing";
-import type { ServiceContext } from "@turnpike/service";
-import { invalid } from "@turnpike/service";
+import type { ServiceContext } from "@turnpike/service-kit";
+import { invalid } from "@turnpike/service-kit";
 
 /** The session that a message goes to. */
 export interface Destination {

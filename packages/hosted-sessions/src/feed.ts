@@ -1,7 +1,7 @@
 import { TurnpikeError } from "@turnpike/contracts/error";
 import type { Commit } from "@turnpike/contracts/event";
 import type { TextDelta } from "@turnpike/contracts/work";
-import type { Address, Bus, StoredCommit } from "@turnpike/log";
+import type { Address, Bus, StoredCommit } from "@turnpike/event-store";
 
 type News = TextDelta | (() => Promise<StoredCommit>);
 

@@ -2,7 +2,7 @@ import type { Sender } from "@turnpike/contracts/conversation";
 import { CallOrigin } from "@turnpike/contracts/ledger";
 import type { Part } from "@turnpike/contracts/message";
 import { callerOf } from "@turnpike/contracts/origin";
-import type { ServiceContext } from "@turnpike/service";
+import type { ServiceContext } from "@turnpike/service-kit";
 import type { Destination } from "./destination.ts";
 
 /** Replaces a recording with its words, if transcription is set up. Any other part is returned as it is. */

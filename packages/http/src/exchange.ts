@@ -1,8 +1,8 @@
 import { once } from "node:events";
 import type { IncomingMessage, ServerResponse } from "node:http";
 import { describeError, type ErrorKind, TurnpikeError } from "@turnpike/contracts/error";
-import type { Call } from "@turnpike/service";
-import { invalid } from "@turnpike/service";
+import type { Call } from "@turnpike/service-kit";
+import { invalid } from "@turnpike/service-kit";
 import { checkShape } from "./json-shape.ts";
 
 /** The largest request, over HTTP and gRPC alike. */

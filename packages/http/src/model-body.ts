@@ -1,4 +1,4 @@
-import type { ServiceContext } from "@turnpike/service";
+import type { ServiceContext } from "@turnpike/service-kit";
 import { LRUCache } from "lru-cache";
 import { parseJson } from "./exchange.ts";
 import { checkShape, type Span } from "./json-shape.ts";

@@ -1,4 +1,4 @@
-import type { ClientProtocol, Fields } from "@turnpike/protocols";
+import type { ClientProtocol, Fields } from "@turnpike/client-protocols";
 import type { Exchange } from "./exchange.ts";
 import type { ModelBody } from "./model-body.ts";
 

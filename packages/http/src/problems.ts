@@ -1,6 +1,6 @@
 import type { ServerResponse } from "node:http";
+import type { ClientProtocol, Problem } from "@turnpike/client-protocols";
 import { type ErrorKind, TurnpikeError } from "@turnpike/contracts/error";
-import type { ClientProtocol, Problem } from "@turnpike/protocols";
 import { HTTP_STATUS, sendJson } from "./exchange.ts";
 
 /** An error whose status and headers tell a model's client what to do next. */

@@ -1,5 +1,5 @@
 import type { Part } from "@turnpike/contracts/message";
-import { type CallResult, type Listener, type StreamEvent, splitPart } from "@turnpike/models";
+import { type CallResult, type Listener, type StreamEvent, splitPart } from "@turnpike/providers";
 
 type Start = Parameters<Listener["onStart"]>[0];
 

@@ -1,7 +1,7 @@
 import type { Failure } from "@turnpike/contracts/attempt";
 import type { Message } from "@turnpike/contracts/message";
 import { type Hooks, isDenial } from "@turnpike/hooks";
-import type { CallResult } from "@turnpike/models";
+import type { CallResult } from "@turnpike/providers";
 import { byteLength, measureMessage } from "@turnpike/session";
 import { BufferedAnswer } from "./buffered-answer.ts";
 import type { ModelCall } from "./model-call.ts";

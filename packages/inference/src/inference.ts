@@ -1,6 +1,6 @@
 import { Hooks } from "@turnpike/hooks";
-import { type CallResult, createModels, type Models } from "@turnpike/models";
-import type { ServiceContext } from "@turnpike/service";
+import { type CallResult, createModels, type Models } from "@turnpike/providers";
+import type { ServiceContext } from "@turnpike/service-kit";
 import { applyBeforeModel, withAfterModel } from "./hooks.ts";
 import { LedgerMeter } from "./meter.ts";
 import { attemptCounter } from "./metrics.ts";

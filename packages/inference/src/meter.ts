@@ -1,5 +1,5 @@
-import type { Meter } from "@turnpike/models";
-import type { ServiceContext } from "@turnpike/service";
+import type { Meter } from "@turnpike/providers";
+import type { ServiceContext } from "@turnpike/service-kit";
 import type { ModelCall } from "./model-call.ts";
 
 /** Charges each attempt of one call to the ledger. */

@@ -1,6 +1,6 @@
 import type { CallOrigin } from "@turnpike/contracts/ledger";
-import type { Address } from "@turnpike/log";
-import type { Call, ModelRequest } from "@turnpike/models";
+import type { Address } from "@turnpike/event-store";
+import type { Call, ModelRequest } from "@turnpike/providers";
 
 /** The session that a call is made for, and who is charged for it. */
 export interface CallContext {

@@ -1,6 +1,6 @@
 import { modelName } from "@turnpike/contracts/candidates";
-import type { Attributes, Span, Tracer } from "@turnpike/log";
-import type { Call, CallResult } from "@turnpike/models";
+import type { Attributes, Span, Tracer } from "@turnpike/event-store";
+import type { Call, CallResult } from "@turnpike/providers";
 
 // Spans follow OpenTelemetry's GenAI conventions, without any of their opt-in content.
 

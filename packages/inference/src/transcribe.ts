@@ -3,7 +3,7 @@ import { parseCandidate } from "@turnpike/contracts/candidates";
 import { TurnpikeError } from "@turnpike/contracts/error";
 import { type Part, Role } from "@turnpike/contracts/message";
 import { textOf, textPart } from "@turnpike/contracts/parts";
-import type { ServiceContext } from "@turnpike/service";
+import type { ServiceContext } from "@turnpike/service-kit";
 import { type Inference, openInference } from "./inference.ts";
 import type { CallContext } from "./model-call.ts";
 

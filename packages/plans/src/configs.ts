@@ -1,7 +1,7 @@
 import { dirname } from "node:path";
 import { type Config, loadConfig } from "@turnpike/config";
 import { describeError } from "@turnpike/contracts/error";
-import type { ServiceContext } from "@turnpike/service";
+import type { ServiceContext } from "@turnpike/service-kit";
 
 /** Where the config comes from. Without a file, the running config holds the drafts. */
 export interface ConfigSource extends Pick<ServiceContext, "config" | "service"> {

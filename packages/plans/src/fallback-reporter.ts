@@ -1,5 +1,5 @@
 import type { Decision } from "@turnpike/contracts/decision";
-import type { ServiceContext } from "@turnpike/service";
+import type { ServiceContext } from "@turnpike/service-kit";
 import { Counter } from "prom-client";
 
 const METRIC = "turnpike_decider_fallbacks_total";

@@ -1,5 +1,5 @@
-import { compareAndSet } from "@turnpike/log";
-import type { ServiceContext } from "@turnpike/service";
+import { compareAndSet } from "@turnpike/event-store";
+import type { ServiceContext } from "@turnpike/service-kit";
 import { runningConfigs } from "./configs.ts";
 import { draftOf, publishable } from "./draft.ts";
 import { unmetNeeds } from "./needs.ts";

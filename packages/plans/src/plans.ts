@@ -3,7 +3,7 @@ import { candidateOf } from "@turnpike/contracts/candidates";
 import { Decision, type DecisionRequest, type Stage } from "@turnpike/contracts/decision";
 import { TurnpikeError } from "@turnpike/contracts/error";
 import { distinct, fixedDecision, type NamedPlan } from "@turnpike/routing";
-import type { ServiceContext } from "@turnpike/service";
+import type { ServiceContext } from "@turnpike/service-kit";
 import { bound } from "./bound.ts";
 import { fallbackReporter } from "./fallback-reporter.ts";
 import { DECIDE } from "./procedures.ts";

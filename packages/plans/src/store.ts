@@ -1,9 +1,9 @@
 import { unknownName } from "@turnpike/config";
 import { TurnpikeError } from "@turnpike/contracts/error";
 import { PlanEvent, type PlanVersion, type SavedDraft } from "@turnpike/contracts/plan";
-import { BASE_FORMAT, type Following, type Topic, type VersionedStore } from "@turnpike/log";
+import { BASE_FORMAT, type Following, type Topic, type VersionedStore } from "@turnpike/event-store";
 import type { NamedPlan } from "@turnpike/routing";
-import type { ServiceContext } from "@turnpike/service";
+import type { ServiceContext } from "@turnpike/service-kit";
 
 const PLANS: Topic<PlanEvent> = { name: "plans", codec: PlanEvent };
 /** An event is one NATS message. */

@@ -1,5 +1,5 @@
 import { Backoff } from "@turnpike/concurrency";
-import type { Address, Bus } from "@turnpike/log";
+import type { Address, Bus } from "@turnpike/event-store";
 import type { Reader } from "./reader.ts";
 import { LIVE, readCursor, type Sql, sideSchemas } from "./store/index.ts";
 

@@ -1,8 +1,8 @@
 import { setTimeout as delay } from "node:timers/promises";
 import { describeError, TurnpikeError } from "@turnpike/contracts/error";
-import type { Bus } from "@turnpike/log";
-import { lastSequenceIn, nextIn, type Scope, scopeKey } from "@turnpike/log/scope";
-import type { ServiceContext } from "@turnpike/service";
+import type { Bus } from "@turnpike/event-store";
+import { lastSequenceIn, nextIn, type Scope, scopeKey } from "@turnpike/event-store/scope";
+import type { ServiceContext } from "@turnpike/service-kit";
 import {
   HURRY_SUBJECT,
   hasState,

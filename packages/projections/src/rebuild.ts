@@ -1,7 +1,7 @@
 import { Backoff } from "@turnpike/concurrency";
 import type { RebuildProgress } from "@turnpike/contracts/admin_service";
 import { TurnpikeError } from "@turnpike/contracts/error";
-import type { Bus } from "@turnpike/log";
+import type { Bus } from "@turnpike/event-store";
 import type { Reader } from "./reader.ts";
 import { LIVE, NEXT, readCursor, readRebuild, resetSchema, STAGING } from "./store/index.ts";
 

@@ -1,4 +1,4 @@
-import type { Address, Bus } from "@turnpike/log";
+import type { Address, Bus } from "@turnpike/event-store";
 
 const LOOK_AGAIN_MS = 2000;
 

@@ -1,5 +1,5 @@
 import { GatewayAddress, GatewayAddressRequest } from "@turnpike/contracts/task";
-import type { Procedure } from "@turnpike/log";
+import type { Procedure } from "@turnpike/event-store";
 
 /** Where an ingress that is alive now serves HTTP. */
 export const FIND_GATEWAY: Procedure<GatewayAddressRequest, GatewayAddress> = {

@@ -1,6 +1,6 @@
 import { addAbortListener } from "node:events";
 import { type Task, TaskState } from "@turnpike/contracts/task";
-import { type Address, addressKey, type Bus, isTombstone } from "@turnpike/log";
+import { type Address, addressKey, type Bus, isTombstone } from "@turnpike/event-store";
 import { LRUCache } from "lru-cache";
 import { onCommits } from "./commits.ts";
 

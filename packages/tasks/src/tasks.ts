@@ -7,8 +7,8 @@ import type { SessionInfo } from "@turnpike/contracts/event";
 import type { Inbound } from "@turnpike/contracts/inbound";
 import { Task, TaskState } from "@turnpike/contracts/task";
 import type { ContinueTaskRequest, SubmitTaskRequest } from "@turnpike/contracts/task_service";
-import { type Address, BASE_FORMAT, type StoredCommit } from "@turnpike/log";
-import type { ServiceContext } from "@turnpike/service";
+import { type Address, BASE_FORMAT, type StoredCommit } from "@turnpike/event-store";
+import type { ServiceContext } from "@turnpike/service-kit";
 import { TaskReader } from "./reader.ts";
 import { WorkerSlots } from "./slots.ts";
 

@@ -2,7 +2,7 @@ import { randomUUID } from "node:crypto";
 import { mkdtemp, rm } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { startNats, startPostgres } from "@turnpike/local";
+import { startNats, startPostgres } from "@turnpike/dev-servers";
 import { startNatsContainer, startPostgresContainer } from "./container-servers.ts";
 import { freePort } from "./free-port.ts";
 import type { TestServer } from "./server-control.ts";

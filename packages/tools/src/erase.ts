@@ -3,7 +3,7 @@ import { rm } from "node:fs/promises";
 import { promisify } from "node:util";
 import type { Config } from "@turnpike/config";
 import { Erased, type ToolErasure } from "@turnpike/contracts/erasure";
-import type { Bus } from "@turnpike/log";
+import type { Bus } from "@turnpike/event-store";
 import { eraseMemories } from "./memory/store.ts";
 import { workspaceOf } from "./workspace/workspace.ts";
 

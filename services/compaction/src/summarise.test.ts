@@ -3,7 +3,7 @@ import { Candidate } from "@turnpike/contracts/attempt";
 import { Role } from "@turnpike/contracts/message";
 import { textPart } from "@turnpike/contracts/parts";
 import { SummaryJob } from "@turnpike/contracts/work";
-import { createModels } from "@turnpike/models";
+import { createModels } from "@turnpike/providers";
 import { startFakeProvider } from "@turnpike/testkit/fake-provider";
 import { countTokens } from "@turnpike/tokens";
 import { expect, onTestFinished, test } from "vitest";

@@ -3,7 +3,7 @@ import { type Message, Role } from "@turnpike/contracts/message";
 import { textOf, textPart } from "@turnpike/contracts/parts";
 import type { SummaryJob, SummaryOutcome } from "@turnpike/contracts/work";
 import type { CallContext, Inference, ModelCall } from "@turnpike/inference";
-import type { ModelRequest } from "@turnpike/models";
+import type { ModelRequest } from "@turnpike/providers";
 import { byteLength, inputBudget, measureMessage, type Ruler, shorten } from "@turnpike/session";
 import { countTokens } from "@turnpike/tokens";
 import { messageOf, transcribe } from "./transcript.ts";

@@ -1,5 +1,5 @@
 import type { ApiService } from "@turnpike/api";
-import type { ServiceContext } from "@turnpike/service";
+import type { ServiceContext } from "@turnpike/service-kit";
 import { Histogram } from "prom-client";
 import type { AdmissionControl } from "./admission.ts";
 import type { Authenticate } from "./authenticate.ts";

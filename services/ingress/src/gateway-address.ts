@@ -1,6 +1,6 @@
 import { X509Certificate } from "node:crypto";
 import { networkInterfaces } from "node:os";
-import type { Bus } from "@turnpike/log";
+import type { Bus } from "@turnpike/event-store";
 import { FIND_GATEWAY } from "@turnpike/tasks";
 import type { Certificate } from "./tls.ts";
 

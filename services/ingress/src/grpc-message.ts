@@ -1,6 +1,6 @@
 import { describeError, TurnpikeError } from "@turnpike/contracts/error";
-import type { ApiDefinition, MessageType } from "@turnpike/service";
-import { invalid } from "@turnpike/service";
+import type { ApiDefinition, MessageType } from "@turnpike/service-kit";
+import { invalid } from "@turnpike/service-kit";
 
 /** Limits the memory that decoding takes: an empty nested message is two bytes on the wire, but an object in memory. */
 const MAX_FIELDS = 2_000_000;

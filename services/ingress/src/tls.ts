@@ -3,7 +3,7 @@ import { createSecureContext } from "node:tls";
 import { experimental, type ServerCredentials } from "@grpc/grpc-js";
 import { Reloading } from "@turnpike/config";
 import { describeError, TurnpikeError } from "@turnpike/contracts/error";
-import type { ServiceContext } from "@turnpike/service";
+import type { ServiceContext } from "@turnpike/service-kit";
 
 /** PEM files. The certificate is followed by its chain. */
 export interface TlsFiles {

@@ -1,5 +1,5 @@
 import { retry } from "@turnpike/concurrency";
-import type { ServiceContext } from "@turnpike/service";
+import type { ServiceContext } from "@turnpike/service-kit";
 import { backfillLedger } from "@turnpike/tenancy";
 
 /**

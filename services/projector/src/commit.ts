@@ -1,5 +1,5 @@
 import type { Cursor, Schema, Sql, Transaction } from "@turnpike/projections/store";
-import { faultPoint } from "@turnpike/service";
+import { faultPoint } from "@turnpike/service-kit";
 import { statementsOf, type Write } from "./statements.ts";
 
 /** What one transaction does: it stores the rows, and moves the cursor. */

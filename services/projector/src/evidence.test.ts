@@ -9,7 +9,7 @@ import { LedgerEntry } from "@turnpike/contracts/ledger";
 import { Role } from "@turnpike/contracts/message";
 import { textPart } from "@turnpike/contracts/parts";
 import { PlanVersion } from "@turnpike/contracts/plan";
-import { appendLedgerEntry } from "@turnpike/log";
+import { appendLedgerEntry } from "@turnpike/event-store";
 import { describe, expect, test } from "vitest";
 import { event, startRig } from "./rig.fixture.ts";
 

@@ -1,7 +1,7 @@
 import { isDeepStrictEqual } from "node:util";
-import type { Address, StoredCommit } from "@turnpike/log";
+import type { Address, StoredCommit } from "@turnpike/event-store";
 import { type Cursor, projectedUpTo, type Schema, type Sql } from "@turnpike/projections/store";
-import type { ServiceContext } from "@turnpike/service";
+import type { ServiceContext } from "@turnpike/service-kit";
 import { commitBatch } from "./commit.ts";
 import { foldBatch } from "./fold/batch.ts";
 import { draftKey } from "./fold/load.ts";

@@ -10,7 +10,7 @@ import {
   sideSchemas,
   swapSchemas,
 } from "@turnpike/projections/store";
-import type { ServiceContext } from "@turnpike/service";
+import type { ServiceContext } from "@turnpike/service-kit";
 import { Filler } from "./filler.ts";
 import { dropAbandonedSchemas, type Lock } from "./lock.ts";
 import { Pace } from "./pace.ts";

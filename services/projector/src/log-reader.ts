@@ -8,8 +8,8 @@ import {
   type Stored,
   type StoredCommit,
   StreamReader,
-} from "@turnpike/log";
-import type { ServiceContext } from "@turnpike/service";
+} from "@turnpike/event-store";
+import type { ServiceContext } from "@turnpike/service-kit";
 
 const BATCH_BYTES = 4 * 1024 * 1024;
 const PULL = { batch: 4000, maxBytes: BATCH_BYTES, waitMs: 0 };

@@ -1,7 +1,7 @@
 import { headers } from "@nats-io/transport-node";
 import { Commit } from "@turnpike/contracts/event";
 import { LedgerEntry } from "@turnpike/contracts/ledger";
-import { appendLedgerEntry, LOG_STREAM } from "@turnpike/log";
+import { appendLedgerEntry, LOG_STREAM } from "@turnpike/event-store";
 import { LIVE, openDatabase, readCursor, resetSchema, TABLES } from "@turnpike/projections/store";
 import * as fc from "fast-check";
 import { expect, test } from "vitest";

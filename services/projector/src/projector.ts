@@ -2,7 +2,7 @@ import { setTimeout as delay } from "node:timers/promises";
 import { Backoff } from "@turnpike/concurrency";
 import { describeError } from "@turnpike/contracts/error";
 import { isMissingDatabase, openDatabase, type Sql } from "@turnpike/projections/store";
-import type { Service, ServiceContext } from "@turnpike/service";
+import type { Service, ServiceContext } from "@turnpike/service-kit";
 import { Gauge } from "prom-client";
 import { backfillFirst } from "./backfill.ts";
 import { lead } from "./lead.ts";

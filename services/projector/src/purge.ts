@@ -1,6 +1,6 @@
-import type { Address } from "@turnpike/log";
+import type { Address } from "@turnpike/event-store";
 import { hasState, openDatabase, type Sql, type StoredCursor, withBriefLocks } from "@turnpike/projections/store";
-import { faultPoint } from "@turnpike/service";
+import { faultPoint } from "@turnpike/service-kit";
 import { moveCursor } from "./commit.ts";
 import type { Filler } from "./filler.ts";
 import { dropAbandonedSchemas } from "./lock.ts";

@@ -1,4 +1,4 @@
-import type { Address } from "@turnpike/log";
+import type { Address } from "@turnpike/event-store";
 import { type Schema, type Sql, TABLES, type Transaction, withoutSamples } from "@turnpike/projections/store";
 
 /** A table or a partition whose files hold erased rows. */

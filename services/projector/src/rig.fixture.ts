@@ -3,7 +3,7 @@ import { parseConfig } from "@turnpike/config";
 import { Commit, type Event } from "@turnpike/contracts/event";
 import { openProjections } from "@turnpike/projections";
 import { HURRY_SUBJECT, LIVE, openDatabase, readCursor, STAGING, sideSchemas } from "@turnpike/projections/store";
-import { openContext, type ServiceContext } from "@turnpike/service";
+import { openContext, type ServiceContext } from "@turnpike/service-kit";
 import { backfillLedger } from "@turnpike/tenancy";
 import { startTestNats, startTestPostgres } from "@turnpike/testkit";
 import { afterAll, vi } from "vitest";

@@ -2,7 +2,7 @@ import { lazy } from "@turnpike/concurrency";
 import type { Decision, DecisionRequest } from "@turnpike/contracts/decision";
 import { type PlanStore, publishFirstVersion } from "@turnpike/plans";
 import { fixedDecision } from "@turnpike/routing";
-import type { ServiceContext } from "@turnpike/service";
+import type { ServiceContext } from "@turnpike/service-kit";
 
 /** Makes the decisions that a caller cannot make itself: with an external decider, or for a plan with no version yet. */
 export class Decisions {

@@ -5,7 +5,7 @@ import { type Config, parseConfig } from "@turnpike/config";
 import { DecisionRequest } from "@turnpike/contracts/decision";
 import { trainDecider } from "@turnpike/local-decider/learning";
 import { openPlans } from "@turnpike/plans";
-import { openContext } from "@turnpike/service";
+import { openContext } from "@turnpike/service-kit";
 import { freePort, startTestNats, type TestServer } from "@turnpike/testkit";
 import { type FakeDecider, startFakeDecider } from "@turnpike/testkit/fake-decider";
 import { type FakeProvider, startFakeProvider } from "@turnpike/testkit/fake-provider";

@@ -1,5 +1,5 @@
 import { adoptConfigPlans, DECIDE, PlanStore } from "@turnpike/plans";
-import { faultPoint, type Service, type ServiceContext } from "@turnpike/service";
+import { faultPoint, type Service, type ServiceContext } from "@turnpike/service-kit";
 import { Decisions } from "./decide.ts";
 
 /** When it resolves, every plan in the config has an active version. */

@@ -1,6 +1,6 @@
 import { resultsOf } from "@turnpike/contracts/parts";
 import type { ToolJob } from "@turnpike/contracts/work";
-import type { Address, Bus } from "@turnpike/log";
+import type { Address, Bus } from "@turnpike/event-store";
 
 /**
  * Whether the log has the call's request and no result after it. A cancellation is sent only to executors that are

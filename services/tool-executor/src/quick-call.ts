@@ -1,5 +1,5 @@
 import type { QuickCall, QuickResult } from "@turnpike/contracts/catalog";
-import { faultPoint } from "@turnpike/service";
+import { faultPoint } from "@turnpike/service-kit";
 import { QUICK_MS } from "@turnpike/tools";
 import { Call, type Executor } from "./call.ts";
 import { tracedResult } from "./span.ts";

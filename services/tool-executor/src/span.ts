@@ -1,6 +1,6 @@
 import type { ToolResult } from "@turnpike/contracts/message";
 import type { ToolJob } from "@turnpike/contracts/work";
-import type { Bus } from "@turnpike/log";
+import type { Bus } from "@turnpike/event-store";
 
 /** Runs a call in a span of OpenTelemetry's GenAI conventions, without the arguments or the result. */
 export async function tracedResult(

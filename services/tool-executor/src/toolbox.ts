@@ -1,8 +1,8 @@
 import { type Agent, type McpServer, mask, matchesTool, unknownName } from "@turnpike/config";
 import type { Catalog } from "@turnpike/contracts/catalog";
 import { TurnpikeError } from "@turnpike/contracts/error";
-import type { Address } from "@turnpike/log";
-import type { ServiceContext } from "@turnpike/service";
+import type { Address } from "@turnpike/event-store";
+import type { ServiceContext } from "@turnpike/service-kit";
 import { builtInToolsOf, readResult, serverOf, serversOf, type Tool, unknownTools } from "@turnpike/tools";
 import type { Server } from "@turnpike/tools/mcp";
 import { sandboxProblems } from "./sandbox-check.ts";

@@ -5,7 +5,7 @@ import { SessionInfo } from "@turnpike/contracts/event";
 import { Inbound } from "@turnpike/contracts/inbound";
 import { Role } from "@turnpike/contracts/message";
 import { textPart, textResult } from "@turnpike/contracts/parts";
-import { connectBus, FORMAT } from "@turnpike/log";
+import { connectBus, FORMAT } from "@turnpike/event-store";
 import { startTestNats } from "@turnpike/testkit";
 import { afterAll, expect, onTestFinished, test, vi } from "vitest";
 import { ActiveSession } from "./active-session.ts";

@@ -1,7 +1,7 @@
 import type { Failure } from "@turnpike/contracts/attempt";
 import { Catalog } from "@turnpike/contracts/catalog";
 import { describeError } from "@turnpike/contracts/error";
-import type { ServiceContext } from "@turnpike/service";
+import type { ServiceContext } from "@turnpike/service-kit";
 import { CATALOG, needsCatalog } from "@turnpike/tools";
 
 const REFRESH_MS = 10_000;

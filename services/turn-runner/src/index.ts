@@ -2,7 +2,7 @@ import { randomInt } from "node:crypto";
 import { Hooks } from "@turnpike/hooks";
 import { openInference } from "@turnpike/inference";
 import { openPlans } from "@turnpike/plans";
-import type { Service, ServiceContext } from "@turnpike/service";
+import type { Service, ServiceContext } from "@turnpike/service-kit";
 import { Tasks } from "@turnpike/tasks";
 import { ActiveSession } from "./active-session.ts";
 import { Catalogs } from "./catalogs.ts";

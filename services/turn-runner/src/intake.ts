@@ -1,7 +1,7 @@
 import { FairQueue } from "@turnpike/concurrency";
 import type { InboxItem } from "@turnpike/contracts/work";
-import { type Address, addressKey, type Delivery, InFlight } from "@turnpike/log";
-import { DRAIN_MS, type Service, type ServiceContext } from "@turnpike/service";
+import { type Address, addressKey, type Delivery, InFlight } from "@turnpike/event-store";
+import { DRAIN_MS, type Service, type ServiceContext } from "@turnpike/service-kit";
 import type { ActiveSession } from "./active-session.ts";
 
 const CHECK_EVERY_MS = 500;

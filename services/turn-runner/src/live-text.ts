@@ -1,5 +1,5 @@
-import type { Address, Bus } from "@turnpike/log";
-import { faultPoint } from "@turnpike/service";
+import type { Address, Bus } from "@turnpike/event-store";
+import { faultPoint } from "@turnpike/service-kit";
 
 /** Quicker than a reader can notice, and far fewer messages than one per token. */
 const FLUSH_EVERY_MS = 30;

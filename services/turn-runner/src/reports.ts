@@ -1,6 +1,6 @@
 import { parseCandidate } from "@turnpike/contracts/candidates";
 import { TurnpikeError } from "@turnpike/contracts/error";
-import { ACTIVITY, PROVIDER_HEALTH } from "@turnpike/service/runner-procedures";
+import { ACTIVITY, PROVIDER_HEALTH } from "@turnpike/service-kit/runner-procedures";
 import { reportActivity } from "@turnpike/session";
 import type { Runner } from "./runner.ts";
 

@@ -1,6 +1,6 @@
 import { textResult } from "@turnpike/contracts/parts";
 import type { SessionState } from "@turnpike/contracts/state";
-import type { Bus } from "@turnpike/log";
+import type { Bus } from "@turnpike/event-store";
 import { type Input, requestsOf, UNKNOWN_OUTCOME } from "@turnpike/session";
 import type { Session } from "./session-store.ts";
 

@@ -1,7 +1,7 @@
 import { describeError, TurnpikeError } from "@turnpike/contracts/error";
 import type { SessionState } from "@turnpike/contracts/state";
-import type { Address } from "@turnpike/log";
-import { faultPoint } from "@turnpike/service";
+import type { Address } from "@turnpike/event-store";
+import { faultPoint } from "@turnpike/service-kit";
 import {
   conversationForDecider,
   type Input,

@@ -1,8 +1,8 @@
+import type { Bus } from "@turnpike/event-store";
 import type { Hooks } from "@turnpike/hooks";
 import type { Inference } from "@turnpike/inference";
-import type { Bus } from "@turnpike/log";
 import type { Plans } from "@turnpike/plans";
-import type { ServiceContext } from "@turnpike/service";
+import type { ServiceContext } from "@turnpike/service-kit";
 import type { Policy } from "@turnpike/session";
 import type { Tasks } from "@turnpike/tasks";
 import type { Catalogs } from "./catalogs.ts";

@@ -1,5 +1,5 @@
 import { SessionState } from "@turnpike/contracts/state";
-import { type Bus, SessionStore as GenericStore, type SessionType, type StoredSession } from "@turnpike/log";
+import { type Bus, SessionStore as GenericStore, type SessionType, type StoredSession } from "@turnpike/event-store";
 import { byteLength, evolve, initialState, measureMessage } from "@turnpike/session";
 
 export type Session = StoredSession<SessionState>;

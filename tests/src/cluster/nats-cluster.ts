@@ -5,7 +5,7 @@ import { connect, createServer, type Server, type Socket } from "node:net";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
-import { natsBinary } from "@turnpike/local";
+import { natsBinary } from "@turnpike/dev-servers";
 import { freePort, type TestServer } from "@turnpike/testkit";
 
 const NODES = [0, 1, 2];

@@ -64,7 +64,7 @@ async function checkTrainedModels({ plans, deciders }: Config, folder: string): 
 }
 
 async function convert(file: string, options: JsonOption): Promise<void> {
-  const { convertOpenClawConfig } = await import("@turnpike/transcripts");
+  const { convertOpenClawConfig } = await import("@turnpike/importers");
   const converted = convertOpenClawConfig(await readJson5(file));
   print(options, converted, () => JSON5.stringify(converted.config, { space: 2, quote: '"' }));
   if (!options.json && converted.notCarried.length > 0) note(`Not carried:\n  ${converted.notCarried.join("\n  ")}`);

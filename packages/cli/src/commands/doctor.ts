@@ -1,9 +1,9 @@
 import { loadConfig, parseConfig, SERVICE_NAMES, type ServiceName } from "@turnpike/config";
 import { describeError } from "@turnpike/contracts/error";
 import { PlanServiceDefinition } from "@turnpike/contracts/plan_service";
-import { connectNats, LOG_STREAM } from "@turnpike/log";
+import { connectNats, LOG_STREAM } from "@turnpike/event-store";
 import { openDatabase } from "@turnpike/projections/store";
-import { checkNatsSync, SYNCS } from "@turnpike/service";
+import { checkNatsSync, SYNCS } from "@turnpike/service-kit";
 import { type Command, Option } from "commander";
 import { api, connection } from "../connection.ts";
 import { type JsonOption, print, resultCommand } from "../output.ts";

@@ -1,7 +1,7 @@
 import { join, resolve } from "node:path";
 import { inspectBackup, restoreBackup } from "@turnpike/backup";
 import { parseConfig } from "@turnpike/config";
-import { lockDataDir, startNats } from "@turnpike/local";
+import { lockDataDir, startNats } from "@turnpike/dev-servers";
 import type { Command } from "commander";
 import { positiveInteger } from "../options.ts";
 import { type JsonOption, print, resultCommand, time } from "../output.ts";

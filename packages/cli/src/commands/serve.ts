@@ -10,7 +10,7 @@ import {
   reportConfigChanges,
   reportNatsSync,
   type ServiceContext,
-} from "@turnpike/service";
+} from "@turnpike/service-kit";
 import { Argument, Command } from "commander";
 import { port, positiveInteger } from "../options.ts";
 import { BACK_SERVICES, stopSignal } from "../services.ts";

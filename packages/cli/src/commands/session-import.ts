@@ -1,7 +1,7 @@
 import { randomUUID } from "node:crypto";
 import { describeError, TurnpikeError } from "@turnpike/contracts/error";
 import { SessionServiceDefinition } from "@turnpike/contracts/session_service";
-import type { Imported } from "@turnpike/transcripts";
+import type { Imported } from "@turnpike/importers";
 import type { Command } from "commander";
 import { api } from "../connection.ts";
 import { type JsonOption, note, print, resultCommand } from "../output.ts";
@@ -24,7 +24,7 @@ export function importCommand(): Command {
 
 async function importSessions(path: string, options: Options): Promise<void> {
   const client = api(SessionServiceDefinition);
-  const { readSessions } = await import("@turnpike/transcripts");
+  const { readSessions } = await import("@turnpike/importers");
   const { sessions, warnings, errors } = await readSessions(path);
   for (const warning of warnings) note(`warning: ${warning}`);
   const { agent, session: given } = options;

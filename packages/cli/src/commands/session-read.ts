@@ -58,7 +58,7 @@ async function show(sessionId: string, options: JsonOption & { node?: string; tr
 async function exportSession(sessionId: string): Promise<void> {
   const [tree, { exportLines }] = await Promise.all([
     treeToExport(api(SessionServiceDefinition), sessionId),
-    import("@turnpike/transcripts/tree"),
+    import("@turnpike/importers/tree"),
   ]);
   await pipeline(inChunks(exportLines(tree)), process.stdout, { end: false });
 }

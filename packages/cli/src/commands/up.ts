@@ -1,5 +1,5 @@
 import { join, resolve } from "node:path";
-import { lockDataDir, startNats } from "@turnpike/local";
+import { lockDataDir, startNats } from "@turnpike/dev-servers";
 import type { Command } from "commander";
 import { announce } from "../connection.ts";
 import { port } from "../options.ts";
@@ -50,7 +50,7 @@ async function up(options: Options): Promise<void> {
   const starting = [
     env.NATS_URL || ownNats(),
     env.DATABASE_URL || ownPostgres(),
-    import("@turnpike/service"),
+    import("@turnpike/service-kit"),
     import("@turnpike/ingress"),
   ] as const;
   // If one server fails, the other must have finished starting before it can be stopped.

@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { describeError } from "@turnpike/contracts/error";
-import { type LocalServer, startPostgres } from "@turnpike/local";
+import { type LocalServer, startPostgres } from "@turnpike/dev-servers";
 import { note } from "../output.ts";
 
 const RESTART_PAUSE_MS = 1000;

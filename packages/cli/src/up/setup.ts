@@ -2,7 +2,7 @@ import { randomBytes } from "node:crypto";
 import { existsSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { type Config, type ConfigInput, type Environment, loadConfig, parseConfig, Reloading } from "@turnpike/config";
-import { providerFromEnvironment } from "@turnpike/models";
+import { providerFromEnvironment } from "@turnpike/providers";
 import { note } from "../output.ts";
 import { uncallableProviders } from "../uncallable.ts";
 

@@ -2,7 +2,7 @@ import { useMutation, useQuery } from "@tanstack/react-query";
 import { treeToExport } from "@turnpike/client/nodes";
 import { costOf } from "@turnpike/client/units";
 import type { Outline } from "@turnpike/contracts/console_service";
-import { exportLines } from "@turnpike/transcripts/tree";
+import { exportLines } from "@turnpike/importers/tree";
 import { Download } from "lucide-react";
 import { api } from "../api/clients.ts";
 import { sessionHref, useParameter } from "../ui/address.ts";

@@ -1,6 +1,6 @@
 import type { Overview, ProjectionLag } from "@turnpike/contracts/console_service";
 import type { Figures } from "@turnpike/contracts/report";
-import type { Bus } from "@turnpike/log";
+import type { Bus } from "@turnpike/event-store";
 import { DIVISIONS, divide, figuresOf, type Line, priced, sumOf } from "../evidence/figures.ts";
 import type { PlanFacts } from "../evidence/plan-facts.ts";
 import { Pricing } from "../evidence/pricing.ts";

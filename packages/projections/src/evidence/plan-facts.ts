@@ -1,6 +1,6 @@
 import { modelName } from "@turnpike/contracts/candidates";
 import type { Category, PlanVersion } from "@turnpike/contracts/plan";
-import type { ModelInfo } from "@turnpike/models";
+import type { ModelInfo } from "@turnpike/providers";
 import { columnText } from "../store/index.ts";
 
 /** What a plan's evidence is read against. The projections hold only what the log does. */

@@ -1,4 +1,4 @@
-import { costOf } from "@turnpike/models/cost";
+import { costOf } from "@turnpike/providers/cost";
 import { NANO, type Tokens } from "../store/index.ts";
 import type { PlanFacts } from "./plan-facts.ts";
 

@@ -3,7 +3,7 @@ import type { Decision } from "@turnpike/contracts/decision";
 import type { Commit, SessionInfo } from "@turnpike/contracts/event";
 import { CallOrigin, type Charge, LedgerBackfill } from "@turnpike/contracts/ledger";
 import { callerOf, purposeName } from "@turnpike/contracts/origin";
-import { addressKey, appendLedgerEntry, type Bus, Register } from "@turnpike/log";
+import { addressKey, appendLedgerEntry, type Bus, Register } from "@turnpike/event-store";
 import { chargeOf } from "./charge.ts";
 
 const WRITER = "backfill";

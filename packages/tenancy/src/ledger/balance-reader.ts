@@ -1,6 +1,6 @@
 import { Commit } from "@turnpike/contracts/event";
 import { Balance } from "@turnpike/contracts/ledger";
-import { type Bus, checkFormat, LOG_STREAM, ledgerSubject, Register, type Stored, scan } from "@turnpike/log";
+import { type Bus, checkFormat, LOG_STREAM, ledgerSubject, Register, type Stored, scan } from "@turnpike/event-store";
 import { evolveBalance } from "./balance.ts";
 
 /** Up to this many entries are read one by one, which is quicker than setting up a consumer. */

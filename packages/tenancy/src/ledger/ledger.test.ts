@@ -1,7 +1,7 @@
 import { parseConfig } from "@turnpike/config";
 import { Attempt } from "@turnpike/contracts/attempt";
 import { CallOrigin } from "@turnpike/contracts/ledger";
-import { connectBus, LOG_STREAM } from "@turnpike/log";
+import { connectBus, LOG_STREAM } from "@turnpike/event-store";
 import { startTestNats } from "@turnpike/testkit";
 import { afterAll, expect, onTestFinished, test, vi } from "vitest";
 import { backfillLedger } from "./backfill.ts";

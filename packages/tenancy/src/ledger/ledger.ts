@@ -2,7 +2,7 @@ import { type Config, limitsOf } from "@turnpike/config";
 import type { Attempt, Candidate } from "@turnpike/contracts/attempt";
 import type { Amount, CallOrigin, Charge } from "@turnpike/contracts/ledger";
 import type { BudgetStatus } from "@turnpike/contracts/tenant";
-import type { Bus } from "@turnpike/log";
+import type { Bus } from "@turnpike/event-store";
 import { amountOf, NANO_USD_PER_USD, ZERO } from "./amount.ts";
 import { periodOf, spentIn } from "./balance.ts";
 import { BalanceReader } from "./balance-reader.ts";

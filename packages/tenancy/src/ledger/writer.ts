@@ -1,7 +1,7 @@
 import { randomBytes } from "node:crypto";
 import { retry } from "@turnpike/concurrency";
 import type { Amount, Charge } from "@turnpike/contracts/ledger";
-import { appendLedgerEntry, type Nats } from "@turnpike/log";
+import { appendLedgerEntry, type Nats } from "@turnpike/event-store";
 import { add, subtract, ZERO } from "./amount.ts";
 import { HEARTBEAT_MS } from "./balance.ts";
 

@@ -9,7 +9,7 @@ import {
   ensureStream,
   shred,
   type VersionedStore,
-} from "@turnpike/log";
+} from "@turnpike/event-store";
 import { LRUCache } from "lru-cache";
 
 const STREAM = "MEMORY";

@@ -1,7 +1,7 @@
 import type { ErasedContents, ErasedSession, ErasureJob } from "@turnpike/contracts/erasure";
-import { type Address, addressKey, type Bus, purge, type StoredCommit, shred, withRoom } from "@turnpike/log";
-import { countIn, lastSequenceIn, nextIn } from "@turnpike/log/scope";
-import { ERASE_TOOL_DATA, faultPoint, type ServiceContext, tombstoneIn } from "@turnpike/service";
+import { type Address, addressKey, type Bus, purge, type StoredCommit, shred, withRoom } from "@turnpike/event-store";
+import { countIn, lastSequenceIn, nextIn } from "@turnpike/event-store/scope";
+import { ERASE_TOOL_DATA, faultPoint, type ServiceContext, tombstoneIn } from "@turnpike/service-kit";
 import { gatewaySessionOf, Tasks } from "@turnpike/tasks";
 import { readSession, type Session, Stopper } from "./stop.ts";
 

@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import type { ErasureJob } from "@turnpike/contracts/erasure";
-import { type Delivery, fillReserve } from "@turnpike/log";
-import { DRAIN_MS, faultPoint, type Service, type ServiceContext } from "@turnpike/service";
+import { type Delivery, fillReserve } from "@turnpike/event-store";
+import { DRAIN_MS, faultPoint, type Service, type ServiceContext } from "@turnpike/service-kit";
 import { eraseSession } from "./erase.ts";
 import { retentionPeriods, sweep, sweepIntervalMs } from "./retention.ts";
 

@@ -2,9 +2,9 @@ import { hash } from "node:crypto";
 import { Backoff } from "@turnpike/concurrency";
 import { type Config, limitsOf } from "@turnpike/config";
 import { Sweep } from "@turnpike/contracts/erasure";
-import { type Address, addressKey, type Bus, isTombstone, Register, withRoom } from "@turnpike/log";
-import { scopeKey } from "@turnpike/log/scope";
-import { faultPoint, queueErasures, type ServiceContext } from "@turnpike/service";
+import { type Address, addressKey, type Bus, isTombstone, Register, withRoom } from "@turnpike/event-store";
+import { scopeKey } from "@turnpike/event-store/scope";
+import { faultPoint, queueErasures, type ServiceContext } from "@turnpike/service-kit";
 
 const DAY_MS = 86_400_000;
 const [SHORTEST_INTERVAL_MS, LONGEST_INTERVAL_MS] = [1000, 600_000];

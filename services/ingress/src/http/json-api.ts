@@ -2,8 +2,8 @@ import type { ApiMethod, ApiService } from "@turnpike/api";
 import { describeError } from "@turnpike/contracts/error";
 import type { Route } from "@turnpike/http";
 import { type Exchange, errorBody, readJson, sendJson, write } from "@turnpike/http";
-import type { ServiceContext } from "@turnpike/service";
-import { forCaller, invalid } from "@turnpike/service";
+import type { ServiceContext } from "@turnpike/service-kit";
+import { forCaller, invalid } from "@turnpike/service-kit";
 
 /** Each gRPC method as `POST /api/<service>/<method>`, in protobuf's JSON form. A stream is one message a line. */
 export function jsonApiRoutes(context: ServiceContext, services: readonly ApiService[]): [string, Route][] {

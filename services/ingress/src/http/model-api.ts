@@ -1,6 +1,7 @@
 import { unescape as percentDecode } from "node:querystring";
 import type { ApiContext } from "@turnpike/api";
 import { askHostedAgent } from "@turnpike/api";
+import { anthropic, type ClientProtocol, Fields, openAiChat, openAiResponses } from "@turnpike/client-protocols";
 import type { Route } from "@turnpike/http";
 import {
   AGENT_PREFIX,
@@ -11,8 +12,7 @@ import {
   readBody,
   sendJson,
 } from "@turnpike/http";
-import { anthropic, type ClientProtocol, Fields, openAiChat, openAiResponses } from "@turnpike/protocols";
-import { requireRole } from "@turnpike/service";
+import { requireRole } from "@turnpike/service-kit";
 
 const ONE_MODEL = "/v1/models/";
 

@@ -1,4 +1,4 @@
-import type { Address, StoredCommit } from "@turnpike/log";
+import type { Address, StoredCommit } from "@turnpike/event-store";
 import type { Schema, Sql } from "@turnpike/projections/store";
 import type { Write } from "../statements.ts";
 import { loadErasures } from "./erasures.ts";

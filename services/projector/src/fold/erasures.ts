@@ -1,6 +1,6 @@
 import type { Event } from "@turnpike/contracts/event";
 import { StageEvidence } from "@turnpike/contracts/evidence";
-import { isTombstone, type StoredCommit } from "@turnpike/log";
+import { isTombstone, type StoredCommit } from "@turnpike/event-store";
 import type { Schema, Sql } from "@turnpike/projections/store";
 import type { ErasedSession } from "../statements.ts";
 import { draftKey } from "./load.ts";

@@ -2,7 +2,7 @@ import { encode } from "@turnpike/contracts/codec";
 import { ModelCall, StageEvidence } from "@turnpike/contracts/evidence";
 import { Node } from "@turnpike/contracts/node";
 import { Session } from "@turnpike/contracts/session_view";
-import type { StoredCommit } from "@turnpike/log";
+import type { StoredCommit } from "@turnpike/event-store";
 import { approvals, calls, columnText, nodes, type RowOf, sessions, stages, tasks } from "@turnpike/projections/store";
 import { deletion, type Write, write } from "../statements.ts";
 import type { Erasure } from "./erasures.ts";

@@ -1,6 +1,6 @@
 import { modelName } from "@turnpike/contracts/candidates";
 import { CallOrigin, type Charge } from "@turnpike/contracts/ledger";
-import type { StoredCommit } from "@turnpike/log";
+import type { StoredCommit } from "@turnpike/event-store";
 import {
   columnText,
   ledgerWriters,

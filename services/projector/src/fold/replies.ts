@@ -1,6 +1,6 @@
 import { encode } from "@turnpike/contracts/codec";
 import { Reply, ReplyEnded } from "@turnpike/contracts/reply";
-import type { StoredCommit } from "@turnpike/log";
+import type { StoredCommit } from "@turnpike/event-store";
 import { type RowOf, replies, replyOutcomes } from "@turnpike/projections/store";
 import { deletion, type Write, write } from "../statements.ts";
 import type { Erasure } from "./erasures.ts";

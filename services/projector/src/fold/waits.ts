@@ -1,7 +1,7 @@
 import { ApprovalRequested } from "@turnpike/contracts/approval";
 import { encode } from "@turnpike/contracts/codec";
 import { Task } from "@turnpike/contracts/task";
-import type { StoredCommit } from "@turnpike/log";
+import type { StoredCommit } from "@turnpike/event-store";
 import { approvals, columnText, type RowOf, tasks } from "@turnpike/projections/store";
 import { type Write, write } from "../statements.ts";
 import { draftKey } from "./load.ts";

@@ -7,7 +7,7 @@ import { Hooks, isDenial } from "@turnpike/hooks";
 import { type CallContext, openInference } from "@turnpike/inference";
 import type { Consultation } from "@turnpike/plans/decide";
 import type { NamedPlan } from "@turnpike/routing";
-import type { ServiceContext } from "@turnpike/service";
+import type { ServiceContext } from "@turnpike/service-kit";
 import { callJudge, chat } from "./chat.ts";
 import { fitTo } from "./conversation.ts";
 import { custom } from "./custom.ts";

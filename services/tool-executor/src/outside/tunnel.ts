@@ -6,7 +6,7 @@ import { join } from "node:path";
 import { pipeline } from "node:stream/promises";
 import { connect as connectTls } from "node:tls";
 import type { GatewayAddress } from "@turnpike/contracts/task";
-import type { Bus } from "@turnpike/log";
+import type { Bus } from "@turnpike/event-store";
 import { FIND_GATEWAY } from "@turnpike/tasks";
 
 export interface Tunnel extends AsyncDisposable {

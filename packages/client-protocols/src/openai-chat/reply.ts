@@ -1,0 +1,129 @@
+import type { Usage } from "@turnpike/contracts/attempt";
+import type { Part, ToolCall } from "@turnpike/contracts/message";
+import type { Finish, StreamEvent } from "@turnpike/providers";
+import { sealSignature } from "@turnpike/providers/signatures";
+import { newId, nowSeconds } from "../events.ts";
+import { errorObject } from "../openai.ts";
+import type { Answer, Problem, StreamWriter } from "../protocol.ts";
+
+const PROSE_FIELDS = { text: "content", refusal: "refusal", reasoning: "reasoning_content" };
+
+export function whole(model: string, { parts, usage, finish }: Answer): object {
+  const prose = { text: "", refusal: "", reasoning: "" };
+  const calls: object[] = [];
+  for (const part of parts) {
+    const { kind } = part;
+    if (kind?.$case === "text" || kind?.$case === "refusal") prose[kind.$case] += kind.value;
+    else if (kind?.$case === "reasoning") prose.reasoning += kind.value.text;
+    else if (kind?.$case === "toolCall") calls.push({ ...writeCall(kind.value), ...callSignature(part) });
+  }
+  const details = parts.flatMap(reasoningDetails);
+  const message = {
+    role: "assistant",
+    content: prose.text || (calls.length > 0 || prose.refusal ? null : ""),
+    refusal: prose.refusal || null,
+    reasoning_content: prose.reasoning || undefined,
+    reasoning_details: details.length > 0 ? details : undefined,
+    tool_calls: calls.length > 0 ? calls : undefined,
+  };
+  const choices = [{ index: 0, message, logprobs: null, finish_reason: finishReason(finish, prose.refusal !== "") }];
+  const head = { id: newId("chatcmpl-"), object: "chat.completion", created: nowSeconds(), model };
+  return { ...head, choices, usage: writeUsage(usage) };
+}
+
+export class ChatStream implements StreamWriter {
+  /** Every chunk starts with this. */
+  readonly #head: string;
+  readonly #withUsage: boolean;
+  #open: Part["kind"];
+  #calls = 0;
+  #refused = false;
+  #usageChunk = "";
+
+  constructor(model: string, withUsage: boolean) {
+    const fields = `"object":"chat.completion.chunk","created":${nowSeconds()},"model":${JSON.stringify(model)}`;
+    this.#head = `data: {"id":"${newId("chatcmpl-")}",${fields}`;
+    this.#withUsage = withUsage;
+  }
+
+  begin(): string {
+    return this.#chunk('{"role":"assistant","content":""}');
+  }
+
+  write(event: StreamEvent): string {
+    switch (event.type) {
+      case "start":
+        this.#open = event.part.kind;
+        this.#refused ||= this.#open?.$case === "refusal";
+        if (this.#open?.$case !== "toolCall") return "";
+        this.#calls++;
+        return this.#callChunk(writeCall(this.#open.value));
+      case "delta":
+        return this.#delta(event.text);
+      case "stop": {
+        if (!event.part.signature) return "";
+        if (this.#open?.$case === "toolCall") return this.#callChunk(callSignature(event.part));
+        const reasoning_details = reasoningDetails(event.part);
+        return reasoning_details.length > 0 ? this.#chunk(JSON.stringify({ reasoning_details })) : "";
+      }
+      case "usage":
+        if (!this.#withUsage) return "";
+        this.#usageChunk = `${this.#head},"choices":[],"usage":${JSON.stringify(writeUsage(event.usage))}}\n\n`;
+        return "";
+      case "finish":
+        return `${this.#chunk("{}", `"${finishReason(event.finish, this.#refused)}"`)}${this.#usageChunk}data: [DONE]\n\n`;
+    }
+  }
+
+  fail(problem: Problem): string {
+    return `data: ${JSON.stringify({ error: errorObject(problem) })}\n\n`;
+  }
+
+  #delta(text: string): string {
+    const open = this.#open;
+    if (open?.$case === "toolCall") {
+      return this.#callChunk(open.value.custom ? { custom: { input: text } } : { function: { arguments: text } });
+    }
+    return this.#chunk(`{"${PROSE_FIELDS[open?.$case as keyof typeof PROSE_FIELDS]}":${JSON.stringify(text)}}`);
+  }
+
+  #callChunk(fields: object | undefined): string {
+    return this.#chunk(JSON.stringify({ tool_calls: [{ index: this.#calls - 1, ...fields }] }));
+  }
+
+  #chunk(delta: string, finish = "null"): string {
+    return `${this.#head},"choices":[{"index":0,"delta":${delta},"finish_reason":${finish}}]}\n\n`;
+  }
+}
+
+function writeCall({ id, name, arguments: written, custom }: ToolCall): object {
+  if (custom) return { id, type: "custom", custom: { name, input: written } };
+  return { id, type: "function", function: { name, arguments: written } };
+}
+
+/** Where Gemini's own endpoint puts it, which is where clients know to send it back from. */
+function callSignature({ signature }: Part): object | undefined {
+  return signature && { extra_content: { google: { thought_signature: sealSignature(signature) } } };
+}
+
+/** The protocol has no place for signed reasoning, so this is OpenRouter's. */
+function reasoningDetails({ kind, signature }: Part): object[] {
+  if (kind?.$case !== "reasoning" || !signature) return [];
+  return [{ type: "reasoning.text", text: kind.value.text, signature: sealSignature(signature) }];
+}
+
+/** A refusal in words is an ordinary stop here. */
+function finishReason(finish: Finish, inWords: boolean): string {
+  if (finish !== "refusal") return finish;
+  return inWords ? "stop" : "content_filter";
+}
+
+function writeUsage({ inputTokens, outputTokens, cacheReadTokens, cacheWriteTokens, reasoningTokens }: Usage): object {
+  return {
+    prompt_tokens: inputTokens,
+    completion_tokens: outputTokens,
+    total_tokens: inputTokens + outputTokens,
+    prompt_tokens_details: { cached_tokens: cacheReadTokens, cache_write_tokens: cacheWriteTokens },
+    completion_tokens_details: { reasoning_tokens: reasoningTokens },
+  };
+}

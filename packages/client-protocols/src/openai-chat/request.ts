@@ -1,0 +1,108 @@
+import { type Message, type Part, Role } from "@turnpike/contracts/message";
+import { textPart } from "@turnpike/contracts/parts";
+import { openSignature } from "@turnpike/providers/signatures";
+import type { Fields } from "../fields.ts";
+import { once } from "../once.ts";
+import { BOOKKEEPING, readFormat, readTool, readToolChoice } from "../openai.ts";
+import {
+  ANY_IMAGE,
+  base64Part,
+  callPart,
+  filePart,
+  readContent,
+  reasoningPart,
+  resultMessage,
+  roleOf,
+  urlPart,
+} from "../parts.ts";
+import type { Prompt } from "../protocol.ts";
+
+const nested = (typed: Fields, type: string) => typed.child(type);
+const messageOf = once(readMessage);
+const toolOf = once((tool) => readTool(tool, nested));
+
+/** Set to anything but zero or false, these change the answer in a way that no other protocol can ask for. */
+const UNTRANSLATABLE = [
+  "logprobs",
+  "logit_bias",
+  "frequency_penalty",
+  "presence_penalty",
+  "audio",
+  "web_search_options",
+  "functions",
+];
+
+export const understood = new Set([
+  ...["model", "stream", "messages", "tools", "tool_choice", "parallel_tool_calls", "response_format", "n"],
+  ...["max_tokens", "max_completion_tokens", "temperature", "top_p", "stop", "reasoning_effort"],
+  ...UNTRANSLATABLE,
+  ...BOOKKEEPING,
+]);
+
+export function read(body: Fields): Prompt {
+  for (const name of UNTRANSLATABLE) if (body.json[name]) body.untranslatable(`"${name}"`);
+  if ((body.count("n") ?? 1) > 1) body.untranslatable("more than one choice");
+  return {
+    messages: body.list("messages").flatMap(messageOf),
+    tools: body.list("tools").flatMap(toolOf),
+    toolChoice: readToolChoice(body, nested),
+    parallelToolCalls: body.flag("parallel_tool_calls"),
+    maxTokens: body.count("max_completion_tokens") ?? body.count("max_tokens"),
+    output: readFormat(body.optionalChild("response_format"), nested),
+    temperature: body.number("temperature"),
+    topP: body.number("top_p"),
+    stop: body.texts("stop"),
+    reasoning: body.optionalText("reasoning_effort"),
+  };
+}
+
+function readMessage(message: Fields): Message | [] {
+  const parts = readContent(message, "content", readBlock);
+  if (message.json.role === "tool") return resultMessage(message.text("tool_call_id"), parts);
+  if (message.json.role === "function") return message.untranslatable('the role "function"');
+  if (message.has("name")) message.gaps.ignored.add("messages.name");
+  const role = roleOf(message);
+  if (role !== Role.ASSISTANT) return { role, parts };
+  if (message.has("audio")) message.untranslatable("an answer in audio");
+  const refusal = message.optionalText("refusal");
+  if (refusal) parts.push({ kind: { $case: "refusal", value: refusal } });
+  return { role, parts: [...readReasoning(message), ...parts, ...message.list("tool_calls").map(readCall)] };
+}
+
+function readBlock(block: Fields): Part | [] {
+  const type = block.text("type");
+  switch (type) {
+    case "text":
+      return textPart(block.text("text"));
+    case "refusal":
+      return { kind: { $case: "refusal", value: block.text("refusal") } };
+    case "image_url":
+      return urlPart(block.child("image_url"), "url", ANY_IMAGE);
+    case "file":
+      return filePart(block.child("file"));
+    case "input_audio": {
+      const audio = block.child("input_audio");
+      return base64Part(`audio/${audio.text("format")}`, audio.text("data"));
+    }
+    default:
+      return block.untranslatable(`content of the type "${type}"`);
+  }
+}
+
+function readReasoning(message: Fields): Part[] {
+  const details = message.list("reasoning_details");
+  if (details.length > 0) {
+    return details.map((detail) => reasoningPart(detail.optionalText("text") ?? "", detail.optionalText("signature")));
+  }
+  const text = message.optionalText("reasoning_content");
+  return text ? [reasoningPart(text, undefined)] : [];
+}
+
+function readCall(call: Fields): Part {
+  const custom = call.json.type === "custom" || undefined;
+  const details = call.child(custom ? "custom" : "function");
+  const written = details.optionalText(custom ? "input" : "arguments") ?? "";
+  const sealed = call.optionalChild("extra_content")?.optionalChild("google")?.json.thought_signature;
+  const part = callPart({ id: call.text("id"), name: details.text("name"), arguments: written, custom });
+  return { ...part, signature: openSignature(sealed) };
+}

@@ -1,0 +1,75 @@
+import type { Usage } from "@turnpike/contracts/attempt";
+import type { Part } from "@turnpike/contracts/message";
+import type { Finish } from "@turnpike/providers";
+import { sealSignature } from "@turnpike/providers/signatures";
+import { sealCallSignature } from "../call-signatures.ts";
+import { newId, nowSeconds } from "../events.ts";
+import type { Answer } from "../protocol.ts";
+
+export interface Item {
+  readonly id: string;
+  readonly type: string;
+  readonly content?: readonly { readonly type: string }[];
+  readonly summary?: readonly object[];
+  readonly [field: string]: unknown;
+}
+
+export function whole(model: string, { parts, usage, finish }: Answer): object {
+  const output = parts.flatMap((part) => [writeItem(part, newItemId(part)), ...signatureItems(part)]);
+  return { ...newResponse(model), ...ending(output, usage, finish) };
+}
+
+export function newResponse(model: string): object {
+  return {
+    ...{ id: newId("resp_"), object: "response", created_at: nowSeconds(), model, status: "in_progress", output: [] },
+    ...{ error: null, incomplete_details: null, tools: [], tool_choice: "auto", parallel_tool_calls: true },
+  };
+}
+
+/** What a response gains when it ends. A refusal in words is a complete answer here. */
+export function ending(output: readonly Item[], usage: Usage, finish: Finish) {
+  const inWords = output.some(({ content }) => content?.[0]?.type === "refusal");
+  const reason = finish === "length" ? "max_output_tokens" : finish === "refusal" && !inWords && "content_filter";
+  return {
+    status: reason ? "incomplete" : "completed",
+    incomplete_details: reason ? { reason } : null,
+    output,
+    usage: {
+      input_tokens: usage.inputTokens,
+      input_tokens_details: { cached_tokens: usage.cacheReadTokens, cache_write_tokens: usage.cacheWriteTokens },
+      output_tokens: usage.outputTokens,
+      output_tokens_details: { reasoning_tokens: usage.reasoningTokens },
+      total_tokens: usage.inputTokens + usage.outputTokens,
+    },
+  };
+}
+
+/** OpenAI checks the prefix of an id that comes back to it. */
+export function newItemId({ kind }: Part): string {
+  if (kind?.$case === "toolCall") return newId(kind.value.custom ? "ctc_" : "fc_");
+  return newId(kind?.$case === "reasoning" ? "rs_" : "msg_");
+}
+
+export function writeItem({ kind, signature }: Part, id: string): Item {
+  if (kind?.$case === "toolCall") {
+    const { id: call_id, name, namespace, arguments: written, custom } = kind.value;
+    const fields = custom
+      ? { type: "custom_tool_call", input: written }
+      : { type: "function_call", arguments: written };
+    return { id, ...fields, status: "completed", call_id, name, namespace };
+  }
+  if (kind?.$case === "reasoning") {
+    const summary = [{ type: "summary_text", text: kind.value.text }];
+    return { id, type: "reasoning", summary, encrypted_content: signature && sealSignature(signature) };
+  }
+  const piece =
+    kind?.$case === "refusal"
+      ? { type: "refusal", refusal: kind.value }
+      : { type: "output_text", text: kind?.value, annotations: [] };
+  return { id, type: "message", status: "completed", role: "assistant", content: [piece] };
+}
+
+export function signatureItems(part: Part): Item[] {
+  const encrypted_content = sealCallSignature(part);
+  return encrypted_content ? [{ id: newId("rs_"), type: "reasoning", summary: [], encrypted_content }] : [];
+}

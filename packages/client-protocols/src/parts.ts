@@ -1,0 +1,79 @@
+import { type Media, type Message, type Part, Role, type ToolCall } from "@turnpike/contracts/message";
+import { textPart } from "@turnpike/contracts/parts";
+import { openSignature } from "@turnpike/providers/signatures";
+import type { Fields } from "./fields.ts";
+
+export const ANY_IMAGE = "image/*";
+export const PDF = "application/pdf";
+
+/** Content is a string or a list of blocks, in every protocol. */
+export function readContent(holder: Fields, name: string, readBlock: (block: Fields) => Part | []): Part[] {
+  const content = holder.json[name];
+  if (typeof content === "string") return [textPart(content)];
+  return holder.list(name).flatMap((block) => {
+    const part = readBlock(block);
+    const cache = cacheOf(block);
+    return cache && !Array.isArray(part) ? { ...part, cache } : part;
+  });
+}
+
+export function cacheOf(block: Fields): string | undefined {
+  const control = block.optionalChild("cache_control");
+  return control && (control.optionalText("ttl") ?? "5m");
+}
+
+export function mediaPart(mimeType: string, source: Media["source"], fileName = ""): Part {
+  return { kind: { $case: "media", value: { mimeType, fileName, source } } };
+}
+
+export function base64Part(mimeType: string, base64: string, fileName?: string): Part {
+  return mediaPart(mimeType, { $case: "data", value: Buffer.from(base64, "base64") }, fileName);
+}
+
+/** Reads a field that holds a data URL, or the address of a file of the `assumed` type. */
+export function urlPart(holder: Fields, name: string, assumed: string, fileName?: string): Part {
+  const url = holder.text(name);
+  if (!url.startsWith("data:")) return mediaPart(assumed, { $case: "url", value: url }, fileName);
+  const [head, mimeType] = /^data:([^;,]{1,200})[^,]{0,200};base64,/.exec(url) ?? [];
+  if (!head || !mimeType) return holder.refuse(name, 'of the form "data:TYPE;base64,DATA"');
+  return base64Part(mimeType.toLowerCase(), url.slice(head.length), fileName);
+}
+
+/** A file as both of OpenAI's protocols give it. */
+export function filePart(file: Fields): Part | [] {
+  const name = file.optionalText("filename");
+  const data = file.optionalText("file_data");
+  if (data) return data.startsWith("data:") ? urlPart(file, "file_data", PDF, name) : base64Part(PDF, data, name);
+  return file.has("file_url") ? urlPart(file, "file_url", PDF, name) : file.untranslatable("a file given by its id");
+}
+
+export function callPart(value: ToolCall): Part {
+  return { kind: { $case: "toolCall", value } };
+}
+
+export function reasoningPart(text: string, sealed: string | undefined): Part {
+  return { kind: { $case: "reasoning", value: { text } }, signature: openSignature(sealed) };
+}
+
+export function resultMessage(callId: string, parts: Part[]): Message {
+  return { role: Role.TOOL, parts: [{ kind: { $case: "toolResult", value: { callId, parts, isError: false } } }] };
+}
+
+/** Adds a message, and joins an answer's pieces. It copies an answer, so the list's own may be changed. */
+export function append(messages: Message[], message: Message): void {
+  const last = messages.at(-1);
+  if (message.role !== Role.ASSISTANT) messages.push(message);
+  else if (last?.role === Role.ASSISTANT) last.parts.push(...message.parts);
+  else messages.push({ role: message.role, parts: [...message.parts] });
+}
+
+const ROLES = new Map<string, Role>([
+  ["system", Role.SYSTEM],
+  ["developer", Role.SYSTEM],
+  ["user", Role.USER],
+  ["assistant", Role.ASSISTANT],
+]);
+
+export function roleOf(message: Fields): Role {
+  return ROLES.get(message.text("role")) ?? message.refuse("role", `one of ${[...ROLES.keys()].join(", ")}`);
+}

@@ -1,0 +1,46 @@
+import type { ProtocolName } from "@turnpike/config";
+import type { Usage } from "@turnpike/contracts/attempt";
+import type { Part } from "@turnpike/contracts/message";
+import type { Finish, ModelRequest, StreamEvent } from "@turnpike/providers";
+import type { Fields } from "./fields.ts";
+
+/** What a client asks of a model, in the neutral form. Each tool result is a message of its own. */
+export type Prompt = Omit<ModelRequest, "inputTokens">;
+
+export interface Answer {
+  readonly parts: readonly Part[];
+  readonly usage: Usage;
+  readonly finish: Finish;
+}
+
+/** An error as an HTTP client needs to know it. */
+export interface Problem {
+  readonly status: number;
+  readonly code: string;
+  readonly message: string;
+}
+
+/** Turns one answer into server-sent events. Each method returns the text to send. */
+export interface StreamWriter {
+  begin(): string;
+  write(event: StreamEvent): string;
+  /** Ends the stream, begun or not, so that no client takes it for complete. */
+  fail(problem: Problem): string;
+}
+
+/** The client side of a wire protocol. */
+export interface ClientProtocol {
+  readonly name: ProtocolName;
+  /** The field that holds the conversation. */
+  readonly history: string;
+  /** The top-level fields that `read` carries over, refuses, or knows to have no bearing on the answer. */
+  readonly understood: ReadonlySet<string>;
+  read(body: Fields): Prompt;
+  stream(model: string, body: Fields): StreamWriter;
+  whole(model: string, answer: Answer): object;
+  /** What a silent stream sends, to show that it is alive. */
+  readonly keepAlive: string;
+  error(problem: Problem): { status: number; body: object };
+  /** The words on which this protocol's clients compact their history. */
+  overflow(tokens: number, limit: number): string;
+}

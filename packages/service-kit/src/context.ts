@@ -1,0 +1,71 @@
+import { setFlagsFromString } from "node:v8";
+import type { Config, ServiceName } from "@turnpike/config";
+import { connectBus, type Tracer } from "@turnpike/event-store";
+import { Ledger } from "@turnpike/tenancy";
+import type { Logger } from "pino";
+import { collectDefaultMetrics, Registry } from "prom-client";
+import { Limits } from "./limits/limits.ts";
+import { createLogger } from "./logger.ts";
+import { countCommits } from "./metrics/commits.ts";
+import { measureNats } from "./metrics/nats.ts";
+import type { ServiceContext } from "./service.ts";
+import { V8_FLAGS } from "./v8-flags.ts";
+
+export interface ContextOptions {
+  readonly config: () => Config;
+  readonly configFile?: string | undefined;
+  readonly service?: ServiceName;
+  readonly natsUrl: string;
+  readonly databaseUrl?: string | undefined;
+  /** A pino level, or "silent". */
+  readonly logLevel: string;
+  /** Takes each JSON line of the log, in place of stderr. */
+  readonly onLog?: (line: string) => void;
+}
+
+/** The caller closes `bus` after its services have stopped. */
+export async function openContext({
+  config,
+  configFile,
+  service,
+  natsUrl,
+  databaseUrl,
+  logLevel,
+  onLog,
+}: ContextOptions): Promise<ServiceContext> {
+  for (const flag of V8_FLAGS) setFlagsFromString(flag);
+  const metrics = new Registry();
+  // The default samples the event loop every 10 ms, which an idle process would feel.
+  collectDefaultMetrics({ register: metrics, eventLoopMonitoringPrecision: 1000 });
+  const secrets = () => [...config().tools.mask, ...passwordsIn(natsUrl), ...passwordsIn(databaseUrl)];
+  const logger = createLogger({ level: logLevel, service, secrets, write: onLog });
+  const bus = await connectBus({ url: natsUrl, ...config().runtime, tracer: await openTracer(service, logger) });
+  countCommits(metrics, bus);
+  measureNats(metrics, bus);
+  const ledger = new Ledger(config, bus, (err) => logger.warn({ err }, "the ledger cannot be written for now"));
+  return {
+    config,
+    configFile,
+    service,
+    bus,
+    ledger,
+    limits: new Limits(config, bus, ledger),
+    databaseUrl: databaseUrl ?? "",
+    logger,
+    metrics,
+  };
+}
+
+async function openTracer(service: ServiceName | undefined, logger: Logger): Promise<Tracer | undefined> {
+  const { OTEL_EXPORTER_OTLP_ENDPOINT, OTEL_EXPORTER_OTLP_TRACES_ENDPOINT } = process.env;
+  if (!OTEL_EXPORTER_OTLP_ENDPOINT && !OTEL_EXPORTER_OTLP_TRACES_ENDPOINT) return undefined;
+  const { startTracing } = await import("./tracing.ts");
+  return startTracing(service ? `turnpike-${service}` : "turnpike", (err) =>
+    logger.warn({ err }, "spans were not sent"),
+  );
+}
+
+/** A short one, such as "postgres", is also a word that lines hold for other reasons. */
+function passwordsIn(urls = ""): string[] {
+  return urls.match(/(?<=:\/\/[^:@/]*:)[^@/]{9,}(?=@)/g) ?? [];
+}

@@ -1,0 +1,34 @@
+import { Erased, type ErasureJob, type SessionErased, ToolErasure } from "@turnpike/contracts/erasure";
+import type { Commit } from "@turnpike/contracts/event";
+import type { AuditEntry } from "@turnpike/contracts/key";
+import { audited, type Bus, type Procedure, withRoom } from "@turnpike/event-store";
+
+/** Only tool-executor can reach the workspaces. */
+export const ERASE_TOOL_DATA: Procedure<ToolErasure, Erased> = {
+  service: "tool-executor",
+  name: "erase",
+  request: ToolErasure,
+  response: Erased,
+};
+
+/** Stores an audit entry and then jobs for the compaction service, even on a full store. Returns the jobs' sequences. */
+export function queueErasures(
+  { nats, control, erasures }: Bus,
+  entry: Pick<AuditEntry, "tenant" | "actor" | "target">,
+  jobs: readonly (ErasureJob & { sessionId: string })[],
+): Promise<number[]> {
+  const append: typeof control.append = (...event) => withRoom(nats, () => control.append(...event));
+  return audited({ append }, { ...entry, action: "session erase" }, async () => {
+    const sequences: number[] = [];
+    for (const { sessionId, ...job } of jobs) {
+      sequences.push(await withRoom(nats, () => erasures.push({ tenant: entry.tenant, sessionId }, job)));
+    }
+    return sequences;
+  });
+}
+
+/** The event of a commit that is a tombstone. */
+export function tombstoneIn({ events }: Commit): SessionErased | undefined {
+  const kind = events[0]?.kind;
+  return kind?.$case === "sessionErased" ? kind.value : undefined;
+}

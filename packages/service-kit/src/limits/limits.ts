@@ -1,0 +1,37 @@
+import { type Config, limitsOf } from "@turnpike/config";
+import type { Bus } from "@turnpike/event-store";
+import type { Ledger } from "@turnpike/tenancy";
+import { Backlog } from "./backlog.ts";
+import { Rates } from "./rate.ts";
+
+/** What each tenant may ask for. For a tenant without a rate limit or a budget, none of it does I/O. */
+export class Limits {
+  readonly #config: () => Config;
+  readonly #backlog: Backlog;
+  readonly #ledger: Ledger;
+  readonly #rates: Rates;
+
+  constructor(config: () => Config, bus: Bus, ledger: Ledger) {
+    this.#config = config;
+    this.#backlog = new Backlog(bus.inbox);
+    this.#ledger = ledger;
+    this.#rates = new Rates(bus);
+  }
+
+  /** Lets in one request for new work, or throws `budget_spent` or `rate_limited`. Every way in calls it. */
+  async admit(tenant: string): Promise<void> {
+    const { budget, requestsPerMinute } = limitsOf(this.#config(), tenant);
+    if (budget) await this.#ledger.requireBudget(tenant);
+    if (requestsPerMinute) await this.#rates.take(tenant, requestsPerMinute);
+  }
+
+  /** Takes a place in the inbox for a message that has been let in, or throws `overloaded`. */
+  reserve(tenant: string): Promise<void> {
+    return this.#backlog.admit(tenant, this.#config().runtime.maxQueued);
+  }
+
+  /** Call with the inbox sequence of each message that is stored. */
+  stored(sequence: number): void {
+    this.#backlog.stored(sequence);
+  }
+}

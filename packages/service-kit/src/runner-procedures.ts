@@ -1,0 +1,18 @@
+import { Activity, ActivityRequest, ProviderHealth, ProviderHealthRequest } from "@turnpike/contracts/console_service";
+import type { Procedure } from "@turnpike/event-store";
+
+// What only a turn-runner knows, because it has the agents' tools and the providers' keys.
+
+export const ACTIVITY: Procedure<ActivityRequest, Activity> = {
+  service: "turn-runner",
+  name: "activity",
+  request: ActivityRequest,
+  response: Activity,
+};
+
+export const PROVIDER_HEALTH: Procedure<ProviderHealthRequest, ProviderHealth> = {
+  service: "turn-runner",
+  name: "provider-health",
+  request: ProviderHealthRequest,
+  response: ProviderHealth,
+};
