@@ -300,6 +300,9 @@ importers:
       '@turnpike/importers':
         specifier: workspace:*
         version: link:../importers
+      '@turnpike/nats':
+        specifier: workspace:*
+        version: link:../nats
       '@turnpike/plans':
         specifier: workspace:*
         version: link:../plans
@@ -321,6 +324,9 @@ importers:
       '@turnpike/tasks':
         specifier: workspace:*
         version: link:../tasks
+      '@turnpike/tenancy':
+        specifier: workspace:*
+        version: link:../tenancy
       zod:
         specifier: 4.6.7
         version: 4.6.7
@@ -333,6 +339,12 @@ importers:
       '@turnpike/event-store':
         specifier: workspace:*
         version: link:../event-store
+      '@turnpike/nats':
+        specifier: workspace:*
+        version: link:../nats
+      '@turnpike/tenancy':
+        specifier: workspace:*
+        version: link:../tenancy
 
   packages/chat:
     dependencies:
@@ -357,6 +369,9 @@ importers:
       '@turnpike/http':
         specifier: workspace:*
         version: link:../http
+      '@turnpike/nats':
+        specifier: workspace:*
+        version: link:../nats
       '@turnpike/routing':
         specifier: workspace:*
         version: link:../routing
@@ -366,6 +381,9 @@ importers:
       '@turnpike/session':
         specifier: workspace:*
         version: link:../session
+      '@turnpike/tenancy':
+        specifier: workspace:*
+        version: link:../tenancy
       prom-client:
         specifier: 15.1.3
         version: 15.1.3
@@ -452,6 +470,9 @@ importers:
       '@turnpike/local-decider':
         specifier: workspace:*
         version: link:../local-decider
+      '@turnpike/nats':
+        specifier: workspace:*
+        version: link:../nats
       '@turnpike/projections':
         specifier: workspace:*
         version: link:../projections
@@ -611,22 +632,22 @@ importers:
       '@nats-io/kv':
         specifier: 3.4.0
         version: 3.4.0
-      '@nats-io/obj':
-        specifier: 3.4.0
-        version: 3.4.0
       '@nats-io/transport-node':
         specifier: 3.4.0
         version: 3.4.0
-      '@turnpike/concurrency':
-        specifier: workspace:*
-        version: link:../concurrency
       '@turnpike/contracts':
         specifier: workspace:*
         version: link:../contracts
+      '@turnpike/nats':
+        specifier: workspace:*
+        version: link:../nats
       lru-cache:
         specifier: 11.6.9
         version: 11.6.9
     devDependencies:
+      '@nats-io/obj':
+        specifier: 3.4.0
+        version: 3.4.0
       '@turnpike/testkit':
         specifier: workspace:*
         version: link:../testkit
@@ -654,6 +675,9 @@ importers:
       '@turnpike/inference':
         specifier: workspace:*
         version: link:../inference
+      '@turnpike/nats':
+        specifier: workspace:*
+        version: link:../nats
       '@turnpike/plans':
         specifier: workspace:*
         version: link:../plans
@@ -691,9 +715,9 @@ importers:
       '@turnpike/contracts':
         specifier: workspace:*
         version: link:../contracts
-      '@turnpike/event-store':
+      '@turnpike/nats':
         specifier: workspace:*
-        version: link:../event-store
+        version: link:../nats
       '@turnpike/service-kit':
         specifier: workspace:*
         version: link:../service-kit
@@ -718,6 +742,9 @@ importers:
       '@turnpike/inference':
         specifier: workspace:*
         version: link:../inference
+      '@turnpike/nats':
+        specifier: workspace:*
+        version: link:../nats
       '@turnpike/routing':
         specifier: workspace:*
         version: link:../routing
@@ -763,12 +790,12 @@ importers:
       '@turnpike/contracts':
         specifier: workspace:*
         version: link:../contracts
-      '@turnpike/event-store':
-        specifier: workspace:*
-        version: link:../event-store
       '@turnpike/hooks':
         specifier: workspace:*
         version: link:../hooks
+      '@turnpike/nats':
+        specifier: workspace:*
+        version: link:../nats
       '@turnpike/providers':
         specifier: workspace:*
         version: link:../providers
@@ -795,6 +822,31 @@ importers:
         specifier: workspace:*
         version: link:../testkit
 
+  packages/nats:
+    dependencies:
+      '@nats-io/jetstream':
+        specifier: 3.4.0
+        version: 3.4.0
+      '@nats-io/kv':
+        specifier: 3.4.0
+        version: 3.4.0
+      '@nats-io/obj':
+        specifier: 3.4.0
+        version: 3.4.0
+      '@nats-io/transport-node':
+        specifier: 3.4.0
+        version: 3.4.0
+      '@turnpike/concurrency':
+        specifier: workspace:*
+        version: link:../concurrency
+      '@turnpike/contracts':
+        specifier: workspace:*
+        version: link:../contracts
+    devDependencies:
+      '@turnpike/testkit':
+        specifier: workspace:*
+        version: link:../testkit
+
   packages/plans:
     dependencies:
       '@turnpike/config':
@@ -809,6 +861,9 @@ importers:
       '@turnpike/local-decider':
         specifier: workspace:*
         version: link:../local-decider
+      '@turnpike/nats':
+        specifier: workspace:*
+        version: link:../nats
       '@turnpike/routing':
         specifier: workspace:*
         version: link:../routing
@@ -837,6 +892,9 @@ importers:
       '@turnpike/event-store':
         specifier: workspace:*
         version: link:../event-store
+      '@turnpike/nats':
+        specifier: workspace:*
+        version: link:../nats
       '@turnpike/providers':
         specifier: workspace:*
         version: link:../providers
@@ -867,9 +925,9 @@ importers:
       '@turnpike/contracts':
         specifier: workspace:*
         version: link:../contracts
-      '@turnpike/event-store':
+      '@turnpike/nats':
         specifier: workspace:*
-        version: link:../event-store
+        version: link:../nats
       eventsource-parser:
         specifier: 4.1.5
         version: 4.1.5
@@ -911,9 +969,6 @@ importers:
       '@opentelemetry/sdk-trace':
         specifier: 3.1.2
         version: 3.1.2(@opentelemetry/api@1.10.0)
-      '@turnpike/concurrency':
-        specifier: workspace:*
-        version: link:../concurrency
       '@turnpike/config':
         specifier: workspace:*
         version: link:../config
@@ -923,6 +978,9 @@ importers:
       '@turnpike/event-store':
         specifier: workspace:*
         version: link:../event-store
+      '@turnpike/nats':
+        specifier: workspace:*
+        version: link:../nats
       '@turnpike/tenancy':
         specifier: workspace:*
         version: link:../tenancy
@@ -953,6 +1011,9 @@ importers:
       '@turnpike/event-store':
         specifier: workspace:*
         version: link:../event-store
+      '@turnpike/nats':
+        specifier: workspace:*
+        version: link:../nats
       '@turnpike/service-kit':
         specifier: workspace:*
         version: link:../service-kit
@@ -974,6 +1035,9 @@ importers:
       '@turnpike/event-store':
         specifier: workspace:*
         version: link:../event-store
+      '@turnpike/nats':
+        specifier: workspace:*
+        version: link:../nats
     devDependencies:
       '@turnpike/testkit':
         specifier: workspace:*
@@ -1030,6 +1094,9 @@ importers:
       '@turnpike/event-store':
         specifier: workspace:*
         version: link:../event-store
+      '@turnpike/nats':
+        specifier: workspace:*
+        version: link:../nats
       '@turnpike/routing':
         specifier: workspace:*
         version: link:../routing
@@ -1084,6 +1151,9 @@ importers:
       '@turnpike/inference':
         specifier: workspace:*
         version: link:../../packages/inference
+      '@turnpike/nats':
+        specifier: workspace:*
+        version: link:../../packages/nats
       '@turnpike/plans':
         specifier: workspace:*
         version: link:../../packages/plans
@@ -1145,6 +1215,9 @@ importers:
       '@turnpike/http':
         specifier: workspace:*
         version: link:../../packages/http
+      '@turnpike/nats':
+        specifier: workspace:*
+        version: link:../../packages/nats
       '@turnpike/plans':
         specifier: workspace:*
         version: link:../../packages/plans
@@ -1157,6 +1230,9 @@ importers:
       '@turnpike/tasks':
         specifier: workspace:*
         version: link:../../packages/tasks
+      '@turnpike/tenancy':
+        specifier: workspace:*
+        version: link:../../packages/tenancy
       nice-grpc:
         specifier: 2.2.0
         version: 2.2.0
@@ -1184,6 +1260,9 @@ importers:
       '@turnpike/event-store':
         specifier: workspace:*
         version: link:../../packages/event-store
+      '@turnpike/nats':
+        specifier: workspace:*
+        version: link:../../packages/nats
       '@turnpike/projections':
         specifier: workspace:*
         version: link:../../packages/projections
@@ -1267,6 +1346,9 @@ importers:
       '@turnpike/hooks':
         specifier: workspace:*
         version: link:../../packages/hooks
+      '@turnpike/nats':
+        specifier: workspace:*
+        version: link:../../packages/nats
       '@turnpike/service-kit':
         specifier: workspace:*
         version: link:../../packages/service-kit
@@ -1276,6 +1358,9 @@ importers:
       '@turnpike/tasks':
         specifier: workspace:*
         version: link:../../packages/tasks
+      '@turnpike/tenancy':
+        specifier: workspace:*
+        version: link:../../packages/tenancy
       '@turnpike/tools':
         specifier: workspace:*
         version: link:../../packages/tools
@@ -1300,6 +1385,9 @@ importers:
       '@turnpike/inference':
         specifier: workspace:*
         version: link:../../packages/inference
+      '@turnpike/nats':
+        specifier: workspace:*
+        version: link:../../packages/nats
       '@turnpike/plans':
         specifier: workspace:*
         version: link:../../packages/plans
@@ -1358,6 +1446,9 @@ importers:
       '@turnpike/local-decider':
         specifier: workspace:*
         version: link:../packages/local-decider
+      '@turnpike/nats':
+        specifier: workspace:*
+        version: link:../packages/nats
       '@turnpike/projections':
         specifier: workspace:*
         version: link:../packages/projections
@@ -1367,6 +1458,9 @@ importers:
       '@turnpike/service-kit':
         specifier: workspace:*
         version: link:../packages/service-kit
+      '@turnpike/tenancy':
+        specifier: workspace:*
+        version: link:../packages/tenancy
       '@turnpike/testkit':
         specifier: workspace:*
         version: link:../packages/testkit

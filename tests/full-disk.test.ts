@@ -5,7 +5,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { Status } from "@turnpike/contracts/event";
 import { natsBinary } from "@turnpike/dev-servers";
-import { RESERVE_STREAM } from "@turnpike/event-store";
+import { RESERVE_STREAM } from "@turnpike/nats";
 import { freePort } from "@turnpike/testkit";
 import { afterAll, expect, test } from "vitest";
 import { codeOf } from "./src/code-of.ts";

@@ -1,7 +1,7 @@
 import { KeyServiceDefinition } from "@turnpike/contracts/key_service";
 import { PlanServiceDefinition } from "@turnpike/contracts/plan_service";
 import { SessionServiceDefinition } from "@turnpike/contracts/session_service";
-import { createKey } from "@turnpike/event-store";
+import { createKey } from "@turnpike/tenancy";
 import { afterAll, expect, test } from "vitest";
 import { codeOf } from "./src/code-of.ts";
 import { KEYS, outcomeOf, Stack } from "./src/stack.ts";

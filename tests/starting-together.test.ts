@@ -1,4 +1,5 @@
-import { connectBus, ensureStream, FORMAT } from "@turnpike/event-store";
+import { connectBus } from "@turnpike/event-store";
+import { ensureStream, FORMAT } from "@turnpike/nats";
 import { afterAll, expect, test } from "vitest";
 import { NatsCluster } from "./src/cluster/nats-cluster.ts";
 

@@ -3,8 +3,8 @@ import { join } from "node:path";
 import { pipeline } from "node:stream/promises";
 import { takeBackup } from "@turnpike/backup";
 import { Timer } from "@turnpike/contracts/work";
+import { Queue } from "@turnpike/nats";
 import { afterAll, expect, onTestFinished, test } from "vitest";
-import { Queue } from "../packages/event-store/src/queue.ts";
 import { outcomeOf, Stack } from "./src/stack.ts";
 import { obeyingScript } from "./src/tool-use.ts";
 

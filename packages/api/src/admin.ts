@@ -1,6 +1,7 @@
 import type { AdminServiceDefinition } from "@turnpike/contracts/admin_service";
-import { isFull } from "@turnpike/event-store";
-import { type Handlers, requireOperator } from "@turnpike/service-kit";
+import { isFull } from "@turnpike/nats";
+import type { Handlers } from "@turnpike/service-kit";
+import { requireOperator } from "@turnpike/tenancy";
 import { administer } from "./audit.ts";
 import type { ApiContext } from "./context.ts";
 

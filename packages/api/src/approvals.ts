@@ -1,6 +1,7 @@
 import type { ApprovalServiceDefinition } from "@turnpike/contracts/approval_service";
 import { converse, existingSession, outcomeOf } from "@turnpike/hosted-sessions";
-import { type Handlers, requireRole } from "@turnpike/service-kit";
+import type { Handlers } from "@turnpike/service-kit";
+import { requireRole } from "@turnpike/tenancy";
 import type { ApiContext } from "./context.ts";
 import { parseNumberedId } from "./numbered-id.ts";
 

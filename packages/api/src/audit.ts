@@ -1,5 +1,6 @@
-import { audited } from "@turnpike/event-store";
-import type { Caller, ServiceContext } from "@turnpike/service-kit";
+import type { ServiceContext } from "@turnpike/service-kit";
+import type { Caller } from "@turnpike/tenancy";
+import { audited } from "@turnpike/tenancy";
 
 /** Takes a caller's administrative action, on the record. Check the caller's role first. */
 export function administer<Result>(

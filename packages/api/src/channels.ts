@@ -2,9 +2,11 @@ import type { ChannelServiceDefinition } from "@turnpike/contracts/channel_servi
 import { TurnpikeError } from "@turnpike/contracts/error";
 import { textOf } from "@turnpike/contracts/parts";
 import type { Reply } from "@turnpike/contracts/reply";
-import type { Address, Bus } from "@turnpike/event-store";
+import type { Bus } from "@turnpike/event-store";
 import { converse, existingSession, outcomeOf } from "@turnpike/hosted-sessions";
-import { type Call, type Caller, type Handlers, requireRole } from "@turnpike/service-kit";
+import type { Address } from "@turnpike/nats";
+import type { Call, Handlers } from "@turnpike/service-kit";
+import { type Caller, requireRole } from "@turnpike/tenancy";
 import { administer } from "./audit.ts";
 import type { ApiContext } from "./context.ts";
 import { parseNumberedId } from "./numbered-id.ts";

@@ -1,9 +1,9 @@
 import type { Channels } from "@turnpike/chat";
-import type { KeyRing } from "@turnpike/event-store";
 import type { LazyGateway } from "@turnpike/gateway";
 import type { Plans } from "@turnpike/plans";
 import type { Projections } from "@turnpike/projections";
 import type { ServiceContext } from "@turnpike/service-kit";
+import type { KeyRing } from "@turnpike/tenancy";
 
 /** What the API's handlers share. */
 export interface ApiContext {

@@ -1,9 +1,9 @@
 import { Backoff } from "@turnpike/concurrency";
 import { Erased, type EraseRequest } from "@turnpike/contracts/erasure";
 import { TurnpikeError } from "@turnpike/contracts/error";
-import { type Address, addressKey, type Bus, LOG_STREAM } from "@turnpike/event-store";
-import { lastSequenceIn, nextIn } from "@turnpike/event-store/scope";
+import { type Bus, LOG_STREAM, lastSequenceIn, nextIn } from "@turnpike/event-store";
 import { unknownSession } from "@turnpike/hosted-sessions";
+import { type Address, addressKey } from "@turnpike/nats";
 import { type Call, queueErasures, tombstoneIn } from "@turnpike/service-kit";
 import { actorOf } from "./audit.ts";
 import type { ApiContext } from "./context.ts";

@@ -2,7 +2,8 @@ import { unknownName } from "@turnpike/config";
 import { TurnpikeError } from "@turnpike/contracts/error";
 import type { PlanInfo, PlanServiceDefinition } from "@turnpike/contracts/plan_service";
 import { PlanEditor } from "@turnpike/plans";
-import { type Call, type Caller, type Handlers, requireOperator } from "@turnpike/service-kit";
+import type { Call, Handlers } from "@turnpike/service-kit";
+import { type Caller, requireOperator } from "@turnpike/tenancy";
 import { administer } from "./audit.ts";
 import type { ApiContext } from "./context.ts";
 

@@ -16,8 +16,9 @@ import {
   watch,
 } from "@turnpike/hosted-sessions";
 import { checkTree } from "@turnpike/importers/tree";
-import { type Call, type Handlers, invalid, requireRole } from "@turnpike/service-kit";
+import { type Call, type Handlers, invalid } from "@turnpike/service-kit";
 import { branchOf } from "@turnpike/session";
+import { requireRole } from "@turnpike/tenancy";
 import type { ApiContext } from "./context.ts";
 import { erase } from "./erase.ts";
 

@@ -1,7 +1,8 @@
 import type { TaskServiceDefinition } from "@turnpike/contracts/task_service";
 import { existingSession } from "@turnpike/hosted-sessions";
-import { type Call, type Handlers, requireRole } from "@turnpike/service-kit";
+import type { Call, Handlers } from "@turnpike/service-kit";
 import { Tasks } from "@turnpike/tasks";
+import { requireRole } from "@turnpike/tenancy";
 import type { ApiContext } from "./context.ts";
 
 /** The longest delay that a timer takes. */

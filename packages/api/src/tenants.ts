@@ -1,5 +1,6 @@
 import type { TenantServiceDefinition } from "@turnpike/contracts/tenant";
-import { type Caller, type Handlers, requireOperator } from "@turnpike/service-kit";
+import type { Handlers } from "@turnpike/service-kit";
+import { type Caller, requireOperator } from "@turnpike/tenancy";
 import type { ApiContext } from "./context.ts";
 import { administeredTenant } from "./keys.ts";
 

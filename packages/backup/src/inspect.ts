@@ -1,7 +1,8 @@
 import type { BackupStart } from "@turnpike/contracts/backup";
 import { describeError, TurnpikeError } from "@turnpike/contracts/error";
 import { Commit } from "@turnpike/contracts/event";
-import { addressKey, addressOf, checkFormat, isTombstone } from "@turnpike/event-store";
+import { isTombstone } from "@turnpike/event-store";
+import { addressKey, addressOf, checkFormat } from "@turnpike/nats";
 import { BACKUP_FORMAT, readEntries } from "./file.ts";
 
 /** What a restore needs to know of one session before it writes any of it. */

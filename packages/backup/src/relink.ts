@@ -1,5 +1,5 @@
 import type { Commit } from "@turnpike/contracts/event";
-import { addressKey } from "@turnpike/event-store";
+import { addressKey } from "@turnpike/nats";
 
 /** A restored log has no gaps where sessions were erased, so its commits get new sequences and their links follow. */
 export class Relinker {

@@ -2,22 +2,18 @@ import type { BackupMessage } from "@turnpike/contracts/backup";
 import { encode } from "@turnpike/contracts/codec";
 import { TurnpikeError } from "@turnpike/contracts/error";
 import { Commit } from "@turnpike/contracts/event";
+import { type Bus, connectBus, LEDGER_ID, LOG_STREAM, tellSession } from "@turnpike/event-store";
 import {
   addressKey,
   addressOf,
-  audited,
   BulkWriter,
-  type Bus,
   type ConnectOptions,
-  connectBus,
   connectNats,
   ensureStream,
   isRestoring,
-  LEDGER_ID,
-  LOG_STREAM,
   markRestoring,
-  tellSession,
-} from "@turnpike/event-store";
+} from "@turnpike/nats";
+import { audited } from "@turnpike/tenancy";
 import { readEntries } from "./file.ts";
 import type { Contents } from "./inspect.ts";
 import { Relinker } from "./relink.ts";

@@ -1,4 +1,4 @@
-import { type Nats, RESERVE_STREAM } from "@turnpike/event-store";
+import { type Nats, RESERVE_STREAM } from "@turnpike/nats";
 
 /** Turnpike's streams, without the key-value buckets and the reserve, which hold nothing that lasts. */
 export async function ownStreams({ manager }: Nats) {

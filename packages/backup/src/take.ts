@@ -1,15 +1,6 @@
 import { Commit } from "@turnpike/contracts/event";
-import {
-  addressOf,
-  type Bus,
-  blobOf,
-  isDamage,
-  isTombstone,
-  LOG_STREAM,
-  type Stored,
-  scan,
-  walk,
-} from "@turnpike/event-store";
+import { type Bus, isTombstone, LOG_STREAM } from "@turnpike/event-store";
+import { addressOf, blobOf, isDamage, type Stored, scan, walk } from "@turnpike/nats";
 import { BACKUP_FORMAT, type Entry, packEntries } from "./file.ts";
 import { ownStreams } from "./streams.ts";
 

@@ -1,5 +1,5 @@
 import type { Commit } from "@turnpike/contracts/event";
-import { type Address, addressKey } from "@turnpike/event-store";
+import { type Address, addressKey } from "@turnpike/nats";
 
 /** Finds the sessions that were running or waiting, whose leases, jobs and timers no backup holds. */
 export class Unfinished {

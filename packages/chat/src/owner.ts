@@ -4,7 +4,8 @@ import type { Line, Receive } from "@turnpike/chat-adapters";
 import { Backoff } from "@turnpike/concurrency";
 import { AccountOwner } from "@turnpike/contracts/channel";
 import { describeError } from "@turnpike/contracts/error";
-import { type Bus, isConflict } from "@turnpike/event-store";
+import type { Bus } from "@turnpike/event-store";
+import { isConflict } from "@turnpike/nats";
 import type { ServiceContext } from "@turnpike/service-kit";
 import type { Account } from "./account.ts";
 

@@ -2,8 +2,9 @@ import { randomInt } from "node:crypto";
 import { Pairing } from "@turnpike/contracts/channel";
 import type { Sender } from "@turnpike/contracts/conversation";
 import { TurnpikeError } from "@turnpike/contracts/error";
-import { BASE_FORMAT, type Bus, compareAndSet, type Following, type Topic } from "@turnpike/event-store";
-import type { Caller } from "@turnpike/service-kit";
+import type { Bus, Following, Topic } from "@turnpike/event-store";
+import { BASE_FORMAT, compareAndSet } from "@turnpike/nats";
+import type { Caller } from "@turnpike/tenancy";
 import type { Account } from "./account.ts";
 
 const TOPIC: Topic<Pairing> = { name: "pairings", codec: Pairing };

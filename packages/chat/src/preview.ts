@@ -4,7 +4,7 @@ import type { Event } from "@turnpike/contracts/event";
 import { Role } from "@turnpike/contracts/message";
 import type { Place } from "@turnpike/contracts/reply";
 import type { Update } from "@turnpike/contracts/session_service";
-import { type Address, addressKey } from "@turnpike/event-store";
+import { type Address, addressKey } from "@turnpike/nats";
 import { type Account, isSameChat, sendKey } from "./account.ts";
 import type { Receipts } from "./receipts.ts";
 

@@ -1,6 +1,7 @@
 import { KeyedMutex } from "@turnpike/concurrency";
 import { Receipt } from "@turnpike/contracts/channel";
-import { type Address, addressKey, type Bus } from "@turnpike/event-store";
+import type { Bus } from "@turnpike/event-store";
+import { type Address, addressKey } from "@turnpike/nats";
 import { REPLY_LIFETIME_MS } from "@turnpike/session";
 
 /** A reply's receipt as it was read. Saving throws if anybody else has written it since. */

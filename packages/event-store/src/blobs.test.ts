@@ -1,8 +1,8 @@
 import { Objm } from "@nats-io/obj";
+import { purge, shred } from "@turnpike/nats";
 import { startTestNats } from "@turnpike/testkit";
 import { afterAll, expect, test } from "vitest";
 import { connectBus } from "./bus.ts";
-import { purge, shred } from "./shred.ts";
 
 const server = await startTestNats();
 const bus = await connectBus({ url: server.url, leaseMs: 2000, streamReplicas: 1 });

@@ -2,17 +2,21 @@ import { type KV, Kvm } from "@nats-io/kv";
 import { ErasureJob } from "@turnpike/contracts/erasure";
 import { Reply } from "@turnpike/contracts/reply";
 import { InboxItem, SummaryJob, ToolJob } from "@turnpike/contracts/work";
-import { Blobs } from "./blobs.ts";
-import { type ConnectOptions, connectNats } from "./connect.ts";
+import {
+  Blobs,
+  type ConnectOptions,
+  connectNats,
+  ensureReplicas,
+  type Nats,
+  onceSettled,
+  Procedures,
+  Queue,
+  Timers,
+} from "@turnpike/nats";
 import { Control } from "./control.ts";
 import { Live } from "./live.ts";
 import { Log } from "./log.ts";
-import { onceSettled } from "./outage.ts";
-import { Procedures } from "./procedures.ts";
-import { Queue } from "./queue.ts";
 import { Snapshots } from "./snapshots.ts";
-import { ensureReplicas, type Nats } from "./streams.ts";
-import { Timers } from "./timers.ts";
 
 /** Everything that Turnpike keeps in NATS or sends through it. */
 export interface Bus {

@@ -1,8 +1,6 @@
 import { type Codec, encode } from "@turnpike/contracts/codec";
-import type { VersionedStore } from "./compare-and-set.ts";
-import { checkFormat } from "./format.ts";
-import { onceSettled } from "./outage.ts";
-import { ensureStream, isConflict, type Nats } from "./streams.ts";
+import type { VersionedStore } from "@turnpike/nats";
+import { checkFormat, ensureStream, isConflict, type Nats, onceSettled } from "@turnpike/nats";
 
 const STREAM = "CONTROL";
 

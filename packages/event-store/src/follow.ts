@@ -1,8 +1,6 @@
+import { isDamage, onceSettled, StreamReader } from "@turnpike/nats";
 import type { Bus } from "./bus.ts";
 import { LOG_STREAM, type StoredCommit } from "./log.ts";
-import { onceSettled } from "./outage.ts";
-import { isDamage } from "./queue.ts";
-import { StreamReader } from "./stream-reader.ts";
 
 /** One batch is all that waits in memory for a slow reader. */
 const PULL = { batch: 64, waitMs: 5000 };

@@ -1,8 +1,8 @@
 import { encode } from "@turnpike/contracts/codec";
 import { Commit } from "@turnpike/contracts/event";
 import type { LedgerEntry } from "@turnpike/contracts/ledger";
-import { formatOf } from "./format.ts";
-import type { Nats } from "./streams.ts";
+import type { Nats } from "@turnpike/nats";
+import { formatOf } from "./commit-format.ts";
 
 /** Stands where a commit has its session's id. No session can have this id, so no request can read or erase it. */
 export const LEDGER_ID = "$ledger";

@@ -1,9 +1,9 @@
 import type { Msg, Subscription } from "@nats-io/transport-node";
 import { encode } from "@turnpike/contracts/codec";
 import { Nudge, TextDelta } from "@turnpike/contracts/work";
-import { type Address, addressKey } from "./address.ts";
+import type { Nats } from "@turnpike/nats";
+import { type Address, addressKey } from "@turnpike/nats";
 import type { Log, StoredCommit } from "./log.ts";
-import type { Nats } from "./streams.ts";
 
 export interface LiveListener {
   onDelta(delta: TextDelta): void;

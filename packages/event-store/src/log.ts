@@ -2,15 +2,20 @@ import { encode } from "@turnpike/contracts/codec";
 import type { SessionErased } from "@turnpike/contracts/erasure";
 import { TurnpikeError } from "@turnpike/contracts/error";
 import { Commit, type SessionInfo } from "@turnpike/contracts/event";
-import { type Address, addressKey, addressOf } from "./address.ts";
-import type { Blobs, Carrier } from "./blobs.ts";
-import { checkFormat, formatOf } from "./format.ts";
-import { isDamage } from "./queue.ts";
-import { scan } from "./scan.ts";
-import type { Removal } from "./shred.ts";
-import { ensureStream, isConflict, type Nats } from "./streams.ts";
+import type { Blobs, Carrier, Removal, Stored } from "@turnpike/nats";
+import {
+  type Address,
+  addressKey,
+  addressOf,
+  checkFormat,
+  ensureStream,
+  isConflict,
+  isDamage,
+  type Nats,
+  scan,
+} from "@turnpike/nats";
+import { formatOf } from "./commit-format.ts";
 import { upgradeCommit } from "./upgrade-commit.ts";
-import type { Stored } from "./wire.ts";
 
 export const LOG_STREAM = "LOG";
 

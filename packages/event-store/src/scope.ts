@@ -1,7 +1,6 @@
-import { addressKey } from "./address.ts";
+import type { Nats, Stored } from "@turnpike/nats";
+import { addressKey } from "@turnpike/nats";
 import { LOG_STREAM } from "./log.ts";
-import type { Nats } from "./streams.ts";
-import type { Stored } from "./wire.ts";
 
 /** One session, or all of a tenant's when it has no `sessionId`. */
 export interface Scope {

@@ -1,10 +1,9 @@
 import { type Codec, encode } from "@turnpike/contracts/codec";
 import type { Commit, Event, Position } from "@turnpike/contracts/event";
 import { Snapshot } from "@turnpike/contracts/state";
+import { type Address, addressKey, crypt, newKey } from "@turnpike/nats";
 import { LRUCache } from "lru-cache";
-import { type Address, addressKey } from "./address.ts";
 import type { Bus } from "./bus.ts";
-import { crypt, newKey } from "./cipher.ts";
 import type { StoredCommit } from "./log.ts";
 
 /** A session's state as of one of its commits. */

@@ -1,8 +1,6 @@
 import { DiscardPolicy } from "@nats-io/jetstream";
-import { type Address, addressKey } from "./address.ts";
-import type { Blobs } from "./blobs.ts";
-import type { Removal } from "./shred.ts";
-import { ensureStream, type Nats } from "./streams.ts";
+import type { Blobs, Removal } from "@turnpike/nats";
+import { type Address, addressKey, ensureStream, type Nats } from "@turnpike/nats";
 
 const STREAM = "SNAPSHOTS";
 

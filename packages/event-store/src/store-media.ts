@@ -1,6 +1,6 @@
 import type { Media, Part } from "@turnpike/contracts/message";
 import { holdsMedia } from "@turnpike/contracts/parts";
-import type { Address } from "./address.ts";
+import type { Address } from "@turnpike/nats";
 import type { Bus } from "./bus.ts";
 
 /** Events hold a reference to media, so that they stay small. Parts without any are returned as they are. */

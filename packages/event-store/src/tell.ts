@@ -1,7 +1,7 @@
 import type { InboxItem } from "@turnpike/contracts/work";
-import type { Address } from "./address.ts";
+import type { Address } from "@turnpike/nats";
+import { BASE_FORMAT } from "@turnpike/nats";
 import type { Bus } from "./bus.ts";
-import { BASE_FORMAT } from "./format.ts";
 
 /** Gives a session what it is waiting for, through its inbox. `id` is that of `Queue.push`. */
 export function tellSession({ inbox }: Bus, address: Address, input: InboxItem["input"], id?: string): Promise<number> {

@@ -1,10 +1,8 @@
 import { Timer } from "@turnpike/contracts/work";
+import { openLegacyTimers, Queue, TIMER_STREAM } from "@turnpike/nats";
 import { startTestNats } from "@turnpike/testkit";
 import { afterAll, expect, onTestFinished, test, vi } from "vitest";
 import { connectBus } from "./bus.ts";
-import { openLegacyTimers } from "./legacy-timers.ts";
-import { Queue } from "./queue.ts";
-import { TIMER_STREAM } from "./timer-store.ts";
 
 const nats = await startTestNats();
 const connect = (leaseMs = 60_000) => connectBus({ url: nats.url, streamReplicas: 1, leaseMs });

@@ -1,5 +1,5 @@
 import { TurnpikeError } from "@turnpike/contracts/error";
-import { isFull } from "@turnpike/event-store";
+import { isFull } from "@turnpike/nats";
 
 export interface BacklogLimits {
   /** How long a request waits for the log before it goes on without it. */

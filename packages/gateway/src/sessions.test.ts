@@ -1,5 +1,6 @@
 import { Commit, Purpose } from "@turnpike/contracts/event";
-import { connectBus, LOG_STREAM, purge } from "@turnpike/event-store";
+import { connectBus, LOG_STREAM } from "@turnpike/event-store";
+import { purge } from "@turnpike/nats";
 import { startTestNats } from "@turnpike/testkit";
 import { afterAll, afterEach, expect, onTestFinished, test, vi } from "vitest";
 import { Backlog } from "./backlog.ts";

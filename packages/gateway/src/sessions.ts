@@ -3,17 +3,8 @@ import { type RetryOptions, retry } from "@turnpike/concurrency";
 import type { Part } from "@turnpike/contracts/message";
 import type { Node } from "@turnpike/contracts/node";
 import { GatewaySession } from "@turnpike/contracts/state";
-import {
-  type Address,
-  addressKey,
-  type Bus,
-  isFull,
-  isOutage,
-  SessionStore,
-  type SessionType,
-  type StoredSession,
-  storeMedia,
-} from "@turnpike/event-store";
+import { type Bus, SessionStore, type SessionType, type StoredSession, storeMedia } from "@turnpike/event-store";
+import { type Address, addressKey, isFull, isOutage } from "@turnpike/nats";
 import { LRUCache } from "lru-cache";
 import type { Backlog } from "./backlog.ts";
 import { decide } from "./decide.ts";

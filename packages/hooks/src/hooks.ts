@@ -3,7 +3,7 @@ import type { Failure } from "@turnpike/contracts/attempt";
 import { describeCause } from "@turnpike/contracts/error";
 import type { CallOrigin } from "@turnpike/contracts/ledger";
 import type { Message, ToolCall, ToolResult } from "@turnpike/contracts/message";
-import type { Address } from "@turnpike/event-store";
+import type { Address } from "@turnpike/nats";
 import type { ServiceContext } from "@turnpike/service-kit";
 import { ask } from "./ask.ts";
 import * as subjects from "./subjects.ts";

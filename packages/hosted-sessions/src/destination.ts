@@ -4,7 +4,7 @@ import { Conversation } from "@turnpike/contracts/conversation";
 import { TurnpikeError } from "@turnpike/contracts/error";
 import type { SessionInfo } from "@turnpike/contracts/event";
 import { RouteRequest } from "@turnpike/contracts/route";
-import type { Address } from "@turnpike/event-store";
+import type { Address } from "@turnpike/nats";
 import { checkSessionName, route, sessionIdOf } from "@turnpike/routing";
 import type { ServiceContext } from "@turnpike/service-kit";
 import { invalid } from "@turnpike/service-kit";

@@ -1,7 +1,8 @@
 import { TurnpikeError } from "@turnpike/contracts/error";
 import type { Commit } from "@turnpike/contracts/event";
 import type { TextDelta } from "@turnpike/contracts/work";
-import type { Address, Bus, StoredCommit } from "@turnpike/event-store";
+import type { Bus, StoredCommit } from "@turnpike/event-store";
+import type { Address } from "@turnpike/nats";
 
 type News = TextDelta | (() => Promise<StoredCommit>);
 

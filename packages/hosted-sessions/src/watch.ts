@@ -1,6 +1,7 @@
 import { TurnpikeError } from "@turnpike/contracts/error";
 import type { Update, WatchRequest } from "@turnpike/contracts/session_service";
-import type { Address, Bus } from "@turnpike/event-store";
+import type { Bus } from "@turnpike/event-store";
+import type { Address } from "@turnpike/nats";
 import type { Call, ServiceContext } from "@turnpike/service-kit";
 import { formatCursor, parseCursor } from "./cursor.ts";
 import { unknownSession } from "./destination.ts";

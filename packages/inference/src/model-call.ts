@@ -1,5 +1,5 @@
 import type { CallOrigin } from "@turnpike/contracts/ledger";
-import type { Address } from "@turnpike/event-store";
+import type { Address } from "@turnpike/nats";
 import type { Call, ModelRequest } from "@turnpike/providers";
 
 /** The session that a call is made for, and who is charged for it. */

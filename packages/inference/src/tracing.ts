@@ -1,5 +1,5 @@
 import { modelName } from "@turnpike/contracts/candidates";
-import type { Attributes, Span, Tracer } from "@turnpike/event-store";
+import type { Attributes, Span, Tracer } from "@turnpike/nats";
 import type { Call, CallResult } from "@turnpike/providers";
 
 // Spans follow OpenTelemetry's GenAI conventions, without any of their opt-in content.

@@ -1,4 +1,4 @@
-import { compareAndSet } from "@turnpike/event-store";
+import { compareAndSet } from "@turnpike/nats";
 import type { ServiceContext } from "@turnpike/service-kit";
 import { runningConfigs } from "./configs.ts";
 import { draftOf, publishable } from "./draft.ts";

@@ -1,7 +1,8 @@
 import { unknownName } from "@turnpike/config";
 import { TurnpikeError } from "@turnpike/contracts/error";
 import { PlanEvent, type PlanVersion, type SavedDraft } from "@turnpike/contracts/plan";
-import { BASE_FORMAT, type Following, type Topic, type VersionedStore } from "@turnpike/event-store";
+import type { Following, Topic } from "@turnpike/event-store";
+import { BASE_FORMAT, type VersionedStore } from "@turnpike/nats";
 import type { NamedPlan } from "@turnpike/routing";
 import type { ServiceContext } from "@turnpike/service-kit";
 

@@ -1,7 +1,7 @@
 import { TurnpikeError } from "@turnpike/contracts/error";
 import { Node } from "@turnpike/contracts/node";
 import type { GetBranchRequest, GetTreeRequest, NodePage } from "@turnpike/contracts/session_view";
-import { type Address, addressKey } from "@turnpike/event-store";
+import { type Address, addressKey } from "@turnpike/nats";
 import { LRUCache } from "lru-cache";
 import { fitPage, pageToken, readPageToken } from "./pages.ts";
 import { findSession } from "./sessions.ts";

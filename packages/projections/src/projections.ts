@@ -27,7 +27,7 @@ import type {
 } from "@turnpike/contracts/session_view";
 import type { ListTasksRequest, ListTasksResponse } from "@turnpike/contracts/task_service";
 import type { GetUsageRequest, GetUsageResponse } from "@turnpike/contracts/tenant";
-import type { Address } from "@turnpike/event-store";
+import type { Address } from "@turnpike/nats";
 import type { ServiceContext } from "@turnpike/service-kit";
 import { listApprovals } from "./approvals.ts";
 import { readLag, readOverview } from "./console/overview.ts";

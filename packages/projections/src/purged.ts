@@ -1,5 +1,6 @@
 import { Backoff } from "@turnpike/concurrency";
-import type { Address, Bus } from "@turnpike/event-store";
+import type { Bus } from "@turnpike/event-store";
+import type { Address } from "@turnpike/nats";
 import type { Reader } from "./reader.ts";
 import { LIVE, readCursor, type Sql, sideSchemas } from "./store/index.ts";
 

@@ -1,7 +1,7 @@
 import { setTimeout as delay } from "node:timers/promises";
 import { describeError, TurnpikeError } from "@turnpike/contracts/error";
 import type { Bus } from "@turnpike/event-store";
-import { lastSequenceIn, nextIn, type Scope, scopeKey } from "@turnpike/event-store/scope";
+import { lastSequenceIn, nextIn, type Scope, scopeKey } from "@turnpike/event-store";
 import type { ServiceContext } from "@turnpike/service-kit";
 import {
   HURRY_SUBJECT,

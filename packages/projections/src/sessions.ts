@@ -1,6 +1,6 @@
 import { TurnpikeError } from "@turnpike/contracts/error";
 import { type ListSessionsRequest, type ListSessionsResponse, Session } from "@turnpike/contracts/session_view";
-import type { Address } from "@turnpike/event-store";
+import type { Address } from "@turnpike/nats";
 import { fitPage, pageLimit, pageToken, readPageToken } from "./pages.ts";
 import { columnText, type Sql } from "./store/index.ts";
 

@@ -1,7 +1,7 @@
 import type { KV, KvEntry } from "@nats-io/kv";
 import { KeyedMutex } from "@turnpike/concurrency";
 import { describeError } from "@turnpike/contracts/error";
-import { compareAndSet, type VersionedStore } from "@turnpike/event-store";
+import { compareAndSet, type VersionedStore } from "@turnpike/nats";
 
 const MAX_CONFLICTS = 20;
 

@@ -1,5 +1,5 @@
 import { TurnpikeError } from "@turnpike/contracts/error";
-import { isFull, isOutage } from "@turnpike/event-store";
+import { isFull, isOutage } from "@turnpike/nats";
 import type { ServiceContext } from "./service.ts";
 
 /** What a caller may be told of anything that was thrown. The details of a surprise stay in the service's log. */

@@ -1,10 +1,10 @@
 import { setFlagsFromString } from "node:v8";
 import type { Config, ServiceName } from "@turnpike/config";
-import { connectBus, type Tracer } from "@turnpike/event-store";
-import { Ledger } from "@turnpike/tenancy";
+import { connectBus } from "@turnpike/event-store";
+import type { Tracer } from "@turnpike/nats";
+import { Ledger, Limits } from "@turnpike/tenancy";
 import type { Logger } from "pino";
 import { collectDefaultMetrics, Registry } from "prom-client";
-import { Limits } from "./limits/limits.ts";
 import { createLogger } from "./logger.ts";
 import { countCommits } from "./metrics/commits.ts";
 import { measureNats } from "./metrics/nats.ts";

@@ -1,7 +1,9 @@
 import { Erased, type ErasureJob, type SessionErased, ToolErasure } from "@turnpike/contracts/erasure";
 import type { Commit } from "@turnpike/contracts/event";
 import type { AuditEntry } from "@turnpike/contracts/key";
-import { audited, type Bus, type Procedure, withRoom } from "@turnpike/event-store";
+import type { Bus } from "@turnpike/event-store";
+import { type Procedure, withRoom } from "@turnpike/nats";
+import { audited } from "@turnpike/tenancy";
 
 /** Only tool-executor can reach the workspaces. */
 export const ERASE_TOOL_DATA: Procedure<ToolErasure, Erased> = {

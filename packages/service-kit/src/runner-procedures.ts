@@ -1,5 +1,5 @@
 import { Activity, ActivityRequest, ProviderHealth, ProviderHealthRequest } from "@turnpike/contracts/console_service";
-import type { Procedure } from "@turnpike/event-store";
+import type { Procedure } from "@turnpike/nats";
 
 // What only a turn-runner knows, because it has the agents' tools and the providers' keys.
 

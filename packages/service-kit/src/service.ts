@@ -1,9 +1,8 @@
 import type { Config, ServiceName } from "@turnpike/config";
 import type { Bus } from "@turnpike/event-store";
-import type { Ledger } from "@turnpike/tenancy";
+import type { Ledger, Limits } from "@turnpike/tenancy";
 import type { Logger } from "pino";
 import type { Registry } from "prom-client";
-import type { Limits } from "./limits/limits.ts";
 
 /** What every service is started with. Under `up` they share one. */
 export interface ServiceContext {

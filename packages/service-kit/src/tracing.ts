@@ -20,7 +20,7 @@ import {
   TracerProvider,
 } from "@opentelemetry/sdk-trace";
 import { TurnpikeError } from "@turnpike/contracts/error";
-import type { Tracer } from "@turnpike/event-store";
+import type { Tracer } from "@turnpike/nats";
 
 const KINDS = {
   server: SpanKind.SERVER,

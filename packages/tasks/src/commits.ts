@@ -1,4 +1,5 @@
-import type { Address, Bus } from "@turnpike/event-store";
+import type { Bus } from "@turnpike/event-store";
+import type { Address } from "@turnpike/nats";
 
 const LOOK_AGAIN_MS = 2000;
 

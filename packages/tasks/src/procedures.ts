@@ -1,5 +1,5 @@
 import { GatewayAddress, GatewayAddressRequest } from "@turnpike/contracts/task";
-import type { Procedure } from "@turnpike/event-store";
+import type { Procedure } from "@turnpike/nats";
 
 /** Where an ingress that is alive now serves HTTP. */
 export const FIND_GATEWAY: Procedure<GatewayAddressRequest, GatewayAddress> = {

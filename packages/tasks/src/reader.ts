@@ -1,6 +1,7 @@
 import { addAbortListener } from "node:events";
 import { type Task, TaskState } from "@turnpike/contracts/task";
-import { type Address, addressKey, type Bus, isTombstone } from "@turnpike/event-store";
+import { type Bus, isTombstone } from "@turnpike/event-store";
+import { type Address, addressKey } from "@turnpike/nats";
 import { LRUCache } from "lru-cache";
 import { onCommits } from "./commits.ts";
 

@@ -1,7 +1,8 @@
 import { KeyedMutex, lazy } from "@turnpike/concurrency";
 import { TurnpikeError } from "@turnpike/contracts/error";
 import { type Slot, Slots, type Task, TaskState } from "@turnpike/contracts/task";
-import { type Bus, compareAndSet, keyValueEntry } from "@turnpike/event-store";
+import type { Bus } from "@turnpike/event-store";
+import { compareAndSet, keyValueEntry } from "@turnpike/nats";
 import type { TaskReader } from "./reader.ts";
 
 /** A slot whose turn is nowhere to be seen after this long was taken by a process that then died. */

@@ -1,6 +1,6 @@
 import { type Agent, type Config, matchesTool, unknownName } from "@turnpike/config";
 import { Catalog, CatalogRequest, QuickCall, QuickResult } from "@turnpike/contracts/catalog";
-import type { Procedure } from "@turnpike/event-store";
+import type { Procedure } from "@turnpike/nats";
 import { clock } from "./clock.ts";
 import { searchHistory } from "./history.ts";
 import { loadSkill } from "./knowledge/load-skill.ts";

@@ -2,7 +2,8 @@ import type { Agent, Config } from "@turnpike/config";
 import type { ToolDefinition, ToolResult } from "@turnpike/contracts/message";
 import { textPart } from "@turnpike/contracts/parts";
 import type { ToolJob } from "@turnpike/contracts/work";
-import type { Address, Bus } from "@turnpike/event-store";
+import type { Bus } from "@turnpike/event-store";
+import type { Address } from "@turnpike/nats";
 import { z } from "zod";
 
 /** All that a call can reach. The session comes from the job's subject, never from the model. */

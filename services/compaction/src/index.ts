@@ -1,7 +1,8 @@
 import { CallOrigin } from "@turnpike/contracts/ledger";
 import type { SummaryJob } from "@turnpike/contracts/work";
-import { type Delivery, tellSession } from "@turnpike/event-store";
+import { tellSession } from "@turnpike/event-store";
 import { openInference } from "@turnpike/inference";
+import type { Delivery } from "@turnpike/nats";
 import { openPlans } from "@turnpike/plans";
 import { DRAIN_MS, faultPoint, type Service, type ServiceContext } from "@turnpike/service-kit";
 import { startErasure } from "./erasure/index.ts";

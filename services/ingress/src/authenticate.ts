@@ -1,7 +1,7 @@
 import type { Config, Keys } from "@turnpike/config";
 import { TurnpikeError } from "@turnpike/contracts/error";
-import { digestOf, type KeyRing } from "@turnpike/event-store";
-import type { Caller } from "@turnpike/service-kit";
+import type { Caller } from "@turnpike/tenancy";
+import { digestOf, type KeyRing } from "@turnpike/tenancy";
 
 /** Takes the `authorization` and `x-api-key` headers. Some clients send a placeholder in one of them. */
 export type Authenticate = (

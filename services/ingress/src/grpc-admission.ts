@@ -1,8 +1,9 @@
 import { Metadata, ServerInterceptingCall, type ServerInterceptor } from "@grpc/grpc-js";
 import type { ErrorKind, TurnpikeError } from "@turnpike/contracts/error";
 import { MAX_BODY_BYTES } from "@turnpike/http";
-import type { Caller, MessageType, ServiceContext } from "@turnpike/service-kit";
+import type { MessageType, ServiceContext } from "@turnpike/service-kit";
 import { forCaller } from "@turnpike/service-kit";
+import type { Caller } from "@turnpike/tenancy";
 import { Status } from "nice-grpc";
 import { NO_TENANT, type Permit } from "./admission.ts";
 import type { Front } from "./front.ts";

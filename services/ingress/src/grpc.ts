@@ -1,7 +1,7 @@
 import { readFile } from "node:fs/promises";
 import type { TurnpikeError } from "@turnpike/contracts/error";
-import { type Span, within } from "@turnpike/event-store";
 import { MAX_BODY_BYTES } from "@turnpike/http";
+import { type Span, within } from "@turnpike/nats";
 import { cannotListen, DRAIN_MS, type Endpoint, forCaller, type ServiceContext } from "@turnpike/service-kit";
 import { type CallContext, type CompatServiceDefinition, createServer, ServerError, Status } from "nice-grpc";
 import { HealthDefinition, HealthServiceImpl, HealthState } from "nice-grpc-server-health";

@@ -1,6 +1,6 @@
 import type { ApiMethod, ApiService } from "@turnpike/api";
 import { TurnpikeError } from "@turnpike/contracts/error";
-import { InFlight } from "@turnpike/event-store";
+import { InFlight } from "@turnpike/nats";
 
 /** A stream that ends by itself, such as Chat, gets this long to do so. Most answers then need no resuming. */
 const FINISH_MS = 5000;

@@ -1,5 +1,6 @@
 import { isDeepStrictEqual } from "node:util";
-import type { Address, StoredCommit } from "@turnpike/event-store";
+import type { StoredCommit } from "@turnpike/event-store";
+import type { Address } from "@turnpike/nats";
 import { type Cursor, projectedUpTo, type Schema, type Sql } from "@turnpike/projections/store";
 import type { ServiceContext } from "@turnpike/service-kit";
 import { commitBatch } from "./commit.ts";

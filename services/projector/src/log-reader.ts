@@ -1,14 +1,7 @@
 import { describeError, TurnpikeError } from "@turnpike/contracts/error";
 import { Commit } from "@turnpike/contracts/event";
-import {
-  addressKey,
-  checkFormat,
-  LEDGER_ID,
-  LOG_STREAM,
-  type Stored,
-  type StoredCommit,
-  StreamReader,
-} from "@turnpike/event-store";
+import { LEDGER_ID, LOG_STREAM, type StoredCommit } from "@turnpike/event-store";
+import { addressKey, checkFormat, type Stored, StreamReader } from "@turnpike/nats";
 import type { ServiceContext } from "@turnpike/service-kit";
 
 const BATCH_BYTES = 4 * 1024 * 1024;

@@ -1,4 +1,4 @@
-import { purge } from "@turnpike/event-store";
+import { purge } from "@turnpike/nats";
 import { openProjections } from "@turnpike/projections";
 import { LIVE, NEXT, openDatabase, readCursor, resetSchema } from "@turnpike/projections/store";
 import { expect, test } from "vitest";

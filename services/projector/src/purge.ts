@@ -1,4 +1,4 @@
-import type { Address } from "@turnpike/event-store";
+import type { Address } from "@turnpike/nats";
 import { hasState, openDatabase, type Sql, type StoredCursor, withBriefLocks } from "@turnpike/projections/store";
 import { faultPoint } from "@turnpike/service-kit";
 import { moveCursor } from "./commit.ts";

@@ -1,7 +1,8 @@
 // No row belongs to two tenants, and the sums over a tenant's sessions add up in any order. So the commits of one
 // tenant or session can be projected before those of others that precede them, and the tables still end up the same.
-import { addressOf, type Bus, type StoredCommit } from "@turnpike/event-store";
-import { nextIn } from "@turnpike/event-store/scope";
+
+import { type Bus, nextIn, type StoredCommit } from "@turnpike/event-store";
+import { addressOf } from "@turnpike/nats";
 import { type Cursor, projectedUpTo } from "@turnpike/projections/store";
 
 /** A reader waits for the commits under a `scopeKey`, up to a sequence. */

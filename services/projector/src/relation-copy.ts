@@ -1,4 +1,4 @@
-import type { Address } from "@turnpike/event-store";
+import type { Address } from "@turnpike/nats";
 import { type Schema, type Sql, TABLES, type Transaction, withoutSamples } from "@turnpike/projections/store";
 
 /** A table or a partition whose files hold erased rows. */

@@ -1,4 +1,4 @@
-import type { Address } from "@turnpike/event-store";
+import type { Address } from "@turnpike/nats";
 import type { Columns, RowOf, Schema, Table } from "@turnpike/projections/store";
 
 type Rows = readonly Record<string, unknown>[];

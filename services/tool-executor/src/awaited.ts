@@ -1,6 +1,7 @@
 import { resultsOf } from "@turnpike/contracts/parts";
 import type { ToolJob } from "@turnpike/contracts/work";
-import type { Address, Bus } from "@turnpike/event-store";
+import type { Bus } from "@turnpike/event-store";
+import type { Address } from "@turnpike/nats";
 
 /**
  * Whether the log has the call's request and no result after it. A cancellation is sent only to executors that are

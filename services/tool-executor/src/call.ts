@@ -2,7 +2,7 @@ import { agentDefaults } from "@turnpike/config";
 import { describeError } from "@turnpike/contracts/error";
 import type { ToolResult } from "@turnpike/contracts/message";
 import type { ToolJob } from "@turnpike/contracts/work";
-import { type Address, addressKey, type Delivery } from "@turnpike/event-store";
+import { type Address, addressKey, type Delivery } from "@turnpike/nats";
 import { faultPoint, type ServiceContext } from "@turnpike/service-kit";
 import { toolJobId, UNKNOWN_OUTCOME } from "@turnpike/session";
 import {

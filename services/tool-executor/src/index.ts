@@ -1,6 +1,7 @@
 import { retry } from "@turnpike/concurrency";
 import type { ToolJob } from "@turnpike/contracts/work";
-import { type Delivery, InFlight, tellSession } from "@turnpike/event-store";
+import { tellSession } from "@turnpike/event-store";
+import { type Delivery, InFlight } from "@turnpike/nats";
 import { DRAIN_MS, ERASE_TOOL_DATA, faultPoint, type Service, type ServiceContext } from "@turnpike/service-kit";
 import { CATALOG, eraseToolData, QUICK_CALL } from "@turnpike/tools";
 import { Call, callKey, type Executor } from "./call.ts";

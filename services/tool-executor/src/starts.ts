@@ -2,7 +2,8 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { type Lazy, lazy } from "@turnpike/concurrency";
 import { MAX_TOOL_TIMEOUT_MS } from "@turnpike/config";
 import { type ToolJob, ToolStart } from "@turnpike/contracts/work";
-import { type Bus, compareAndSet, type Delivery, isConflict, keyValueEntry } from "@turnpike/event-store";
+import type { Bus } from "@turnpike/event-store";
+import { compareAndSet, type Delivery, isConflict, keyValueEntry } from "@turnpike/nats";
 
 /** No job runs past its deadline, so its record may go after that. */
 const KEEP_MS = MAX_TOOL_TIMEOUT_MS + 3600_000;

@@ -1,7 +1,7 @@
 import { type Agent, type McpServer, mask, matchesTool, unknownName } from "@turnpike/config";
 import type { Catalog } from "@turnpike/contracts/catalog";
 import { TurnpikeError } from "@turnpike/contracts/error";
-import type { Address } from "@turnpike/event-store";
+import type { Address } from "@turnpike/nats";
 import type { ServiceContext } from "@turnpike/service-kit";
 import { builtInToolsOf, readResult, serverOf, serversOf, type Tool, unknownTools } from "@turnpike/tools";
 import type { Server } from "@turnpike/tools/mcp";

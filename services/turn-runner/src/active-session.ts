@@ -2,7 +2,7 @@ import { Backoff } from "@turnpike/concurrency";
 import { TurnpikeError } from "@turnpike/contracts/error";
 import type { Lease } from "@turnpike/contracts/event";
 import type { InboxItem } from "@turnpike/contracts/work";
-import { type Address, type Delivery, type Item, type Span, within } from "@turnpike/event-store";
+import { type Address, type Delivery, type Item, type Span, within } from "@turnpike/nats";
 import { faultPoint } from "@turnpike/service-kit";
 import type { Input } from "@turnpike/session";
 import { agentOf, CommitBuilder } from "./commit-builder.ts";

@@ -1,7 +1,7 @@
 import { describeError } from "@turnpike/contracts/error";
 import type { Event, Lease } from "@turnpike/contracts/event";
 import type { SessionState } from "@turnpike/contracts/state";
-import type { Address } from "@turnpike/event-store";
+import type { Address } from "@turnpike/nats";
 import { type Change, decide, type Input } from "@turnpike/session";
 import { requestsOnlyIn } from "./pending-effects.ts";
 import { runLocalCalls } from "./quick-calls.ts";

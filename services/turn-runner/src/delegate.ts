@@ -5,7 +5,8 @@ import { parseArguments, textResult } from "@turnpike/contracts/parts";
 import type { SessionState } from "@turnpike/contracts/state";
 import { type Task, TaskState } from "@turnpike/contracts/task";
 import type { ToolJob } from "@turnpike/contracts/work";
-import { type Address, tellSession } from "@turnpike/event-store";
+import { tellSession } from "@turnpike/event-store";
+import type { Address } from "@turnpike/nats";
 import { describeTask, originOf, TASK_TOOLS, toolJobId, waitMsOf } from "@turnpike/session";
 import type { Runner } from "./runner.ts";
 

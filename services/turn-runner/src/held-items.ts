@@ -1,6 +1,6 @@
 import type { Lease } from "@turnpike/contracts/event";
 import type { InboxItem } from "@turnpike/contracts/work";
-import type { Address, Delivery, Item } from "@turnpike/event-store";
+import type { Address, Delivery, Item } from "@turnpike/nats";
 import type { Runner } from "./runner.ts";
 import type { Session } from "./session-store.ts";
 

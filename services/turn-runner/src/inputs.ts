@@ -1,6 +1,6 @@
 import { Inbound } from "@turnpike/contracts/inbound";
 import type { InboxItem } from "@turnpike/contracts/work";
-import { checkFormat, type Item, isDamage } from "@turnpike/event-store";
+import { checkFormat, type Item, isDamage } from "@turnpike/nats";
 import type { Input } from "@turnpike/session";
 
 /** An item that this many deliveries could not admit is probably what ends its runners. */

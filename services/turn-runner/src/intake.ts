@@ -1,6 +1,6 @@
 import { FairQueue } from "@turnpike/concurrency";
 import type { InboxItem } from "@turnpike/contracts/work";
-import { type Address, addressKey, type Delivery, InFlight } from "@turnpike/event-store";
+import { type Address, addressKey, type Delivery, InFlight } from "@turnpike/nats";
 import { DRAIN_MS, type Service, type ServiceContext } from "@turnpike/service-kit";
 import type { ActiveSession } from "./active-session.ts";
 

@@ -1,5 +1,5 @@
 import type { SessionState } from "@turnpike/contracts/state";
-import type { Address } from "@turnpike/event-store";
+import type { Address } from "@turnpike/nats";
 import { type Input, jobsOf } from "@turnpike/session";
 import { runJob } from "./run-job.ts";
 import type { Runner } from "./runner.ts";

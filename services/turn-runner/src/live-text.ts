@@ -1,4 +1,5 @@
-import type { Address, Bus } from "@turnpike/event-store";
+import type { Bus } from "@turnpike/event-store";
+import type { Address } from "@turnpike/nats";
 import { faultPoint } from "@turnpike/service-kit";
 
 /** Quicker than a reader can notice, and far fewer messages than one per token. */

@@ -1,5 +1,5 @@
 import type { SessionState } from "@turnpike/contracts/state";
-import type { Address } from "@turnpike/event-store";
+import type { Address } from "@turnpike/nats";
 import { deadlineOf, type Input, type Request, requestsOf, summaryJob } from "@turnpike/session";
 import { DeadlineTimer } from "./deadline-timer.ts";
 import { delegate } from "./delegate.ts";

@@ -1,5 +1,6 @@
 import type { ToolJob, ToolOutcome } from "@turnpike/contracts/work";
-import { type Address, tellSession } from "@turnpike/event-store";
+import { tellSession } from "@turnpike/event-store";
+import type { Address } from "@turnpike/nats";
 import type { Input, Request } from "@turnpike/session";
 import { isLocalTool, QUICK_CALL, QUICK_MS } from "@turnpike/tools";
 import type { Runner } from "./runner.ts";

@@ -1,6 +1,6 @@
 import { describeError, TurnpikeError } from "@turnpike/contracts/error";
 import type { SessionState } from "@turnpike/contracts/state";
-import type { Address } from "@turnpike/event-store";
+import type { Address } from "@turnpike/nats";
 import { faultPoint } from "@turnpike/service-kit";
 import {
   conversationForDecider,

@@ -1,5 +1,6 @@
 import { Timer } from "@turnpike/contracts/work";
-import { type Address, openLegacyTimers, type TimerKind, type Timers, tellSession } from "@turnpike/event-store";
+import { tellSession } from "@turnpike/event-store";
+import { type Address, openLegacyTimers, type TimerKind, type Timers } from "@turnpike/nats";
 import { DRAIN_MS, type Service } from "@turnpike/service-kit";
 import { deadlineOf } from "@turnpike/session";
 import type { Runner } from "./runner.ts";

@@ -1,7 +1,8 @@
 import { loadConfig, parseConfig, SERVICE_NAMES, type ServiceName } from "@turnpike/config";
 import { describeError } from "@turnpike/contracts/error";
 import { PlanServiceDefinition } from "@turnpike/contracts/plan_service";
-import { connectNats, LOG_STREAM } from "@turnpike/event-store";
+import { LOG_STREAM } from "@turnpike/event-store";
+import { connectNats } from "@turnpike/nats";
 import { openDatabase } from "@turnpike/projections/store";
 import { checkNatsSync, SYNCS } from "@turnpike/service-kit";
 import { type Command, Option } from "commander";

@@ -3,7 +3,7 @@ import type { NodesRequest, Outline } from "@turnpike/contracts/console_service"
 import { TurnpikeError } from "@turnpike/contracts/error";
 import type { Timeline } from "@turnpike/contracts/evidence_service";
 import type { NodePage } from "@turnpike/contracts/session_view";
-import type { Address } from "@turnpike/event-store";
+import type { Address } from "@turnpike/nats";
 import { readTimeline } from "../evidence/timeline.ts";
 import { type NodePlace, readNodesAt, readOutline } from "../nodes.ts";
 import { fitPage } from "../pages.ts";

@@ -3,7 +3,8 @@ import type { Decision } from "@turnpike/contracts/decision";
 import type { Commit, SessionInfo } from "@turnpike/contracts/event";
 import { CallOrigin, type Charge, LedgerBackfill } from "@turnpike/contracts/ledger";
 import { callerOf, purposeName } from "@turnpike/contracts/origin";
-import { addressKey, appendLedgerEntry, type Bus, Register } from "@turnpike/event-store";
+import { appendLedgerEntry, type Bus } from "@turnpike/event-store";
+import { addressKey, Register } from "@turnpike/nats";
 import { chargeOf } from "./charge.ts";
 
 const WRITER = "backfill";

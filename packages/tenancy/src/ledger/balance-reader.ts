@@ -1,6 +1,7 @@
 import { Commit } from "@turnpike/contracts/event";
 import { Balance } from "@turnpike/contracts/ledger";
-import { type Bus, checkFormat, LOG_STREAM, ledgerSubject, Register, type Stored, scan } from "@turnpike/event-store";
+import { type Bus, LOG_STREAM, ledgerSubject } from "@turnpike/event-store";
+import { checkFormat, Register, type Stored, scan } from "@turnpike/nats";
 import { evolveBalance } from "./balance.ts";
 
 /** Up to this many entries are read one by one, which is quicker than setting up a consumer. */

@@ -1,7 +1,7 @@
 import type { Budget } from "@turnpike/config";
 import { describeError, TurnpikeError } from "@turnpike/contracts/error";
 import type { Balance } from "@turnpike/contracts/ledger";
-import { isFull } from "@turnpike/event-store";
+import { isFull } from "@turnpike/nats";
 import { limitReached, periodOf, spentIn } from "./balance.ts";
 
 /** The error for a tenant that has spent its budget. Undefined if it has not. */

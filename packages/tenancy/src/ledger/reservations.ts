@@ -2,7 +2,7 @@ import { backoffDelayMs, retry } from "@turnpike/concurrency";
 import type { Budget } from "@turnpike/config";
 import { TurnpikeError } from "@turnpike/contracts/error";
 import type { Amount, Balance, Charge } from "@turnpike/contracts/ledger";
-import { isFull } from "@turnpike/event-store";
+import { isFull } from "@turnpike/nats";
 import { add, subtract, ZERO } from "./amount.ts";
 import { countAffordable, reservedIn, spentIn } from "./balance.ts";
 import type { BalanceReader } from "./balance-reader.ts";

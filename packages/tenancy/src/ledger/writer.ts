@@ -1,7 +1,8 @@
 import { randomBytes } from "node:crypto";
 import { retry } from "@turnpike/concurrency";
 import type { Amount, Charge } from "@turnpike/contracts/ledger";
-import { appendLedgerEntry, type Nats } from "@turnpike/event-store";
+import { appendLedgerEntry } from "@turnpike/event-store";
+import type { Nats } from "@turnpike/nats";
 import { add, subtract, ZERO } from "./amount.ts";
 import { HEARTBEAT_MS } from "./balance.ts";
 

@@ -3,7 +3,7 @@ import { AjvJsonSchemaValidator } from "@modelcontextprotocol/client/validators/
 import { backoffDelayMs, lazy } from "@turnpike/concurrency";
 import { type McpServer, matchesTool } from "@turnpike/config";
 import { describeError } from "@turnpike/contracts/error";
-import { type Address, addressKey } from "@turnpike/event-store";
+import { type Address, addressKey } from "@turnpike/nats";
 import { toolJobId, UNKNOWN_OUTCOME } from "@turnpike/session";
 import { type CallContext, invalidArguments, type Output, type Tool } from "../tool.ts";
 import { ConnectionLost } from "./connection.ts";

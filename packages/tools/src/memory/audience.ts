@@ -1,6 +1,6 @@
 import type { Config } from "@turnpike/config";
 import type { ToolJob } from "@turnpike/contracts/work";
-import type { Address } from "@turnpike/event-store";
+import type { Address } from "@turnpike/nats";
 import { linkedIdentity, linkedSessionIdOf, sessionIdOf } from "@turnpike/routing";
 
 /**

@@ -1,15 +1,15 @@
 import type { ToolErasure } from "@turnpike/contracts/erasure";
 import { type Memory, MemoryEvent } from "@turnpike/contracts/memory";
+import type { Bus } from "@turnpike/event-store";
 import {
   addressKey,
   BASE_FORMAT,
-  type Bus,
   checkFormat,
   compareAndSet,
   ensureStream,
   shred,
   type VersionedStore,
-} from "@turnpike/event-store";
+} from "@turnpike/nats";
 import { LRUCache } from "lru-cache";
 
 const STREAM = "MEMORY";

@@ -3,7 +3,8 @@ import { mask } from "@turnpike/config";
 import { describeError } from "@turnpike/contracts/error";
 import type { Part, ToolResult } from "@turnpike/contracts/message";
 import { isMedia, textOf, textPart, textResult, textsOf } from "@turnpike/contracts/parts";
-import { isFull, storeMedia } from "@turnpike/event-store";
+import { storeMedia } from "@turnpike/event-store";
+import { isFull } from "@turnpike/nats";
 import type { CallContext, Output } from "../tool.ts";
 
 /** What a page leaves free for the note that says how to go on. */

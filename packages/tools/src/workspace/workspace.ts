@@ -2,7 +2,7 @@ import { isUtf8 } from "node:buffer";
 import { constants } from "node:fs";
 import type { FileHandle } from "node:fs/promises";
 import { join, posix } from "node:path";
-import { addressKey } from "@turnpike/event-store";
+import { addressKey } from "@turnpike/nats";
 import type { CallContext } from "../tool.ts";
 import { Folder } from "./folder.ts";
 

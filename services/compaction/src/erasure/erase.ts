@@ -1,6 +1,6 @@
 import type { ErasedContents, ErasedSession, ErasureJob } from "@turnpike/contracts/erasure";
-import { type Address, addressKey, type Bus, purge, type StoredCommit, shred, withRoom } from "@turnpike/event-store";
-import { countIn, lastSequenceIn, nextIn } from "@turnpike/event-store/scope";
+import { type Bus, countIn, lastSequenceIn, nextIn, type StoredCommit } from "@turnpike/event-store";
+import { type Address, addressKey, purge, shred, withRoom } from "@turnpike/nats";
 import { ERASE_TOOL_DATA, faultPoint, type ServiceContext, tombstoneIn } from "@turnpike/service-kit";
 import { gatewaySessionOf, Tasks } from "@turnpike/tasks";
 import { readSession, type Session, Stopper } from "./stop.ts";

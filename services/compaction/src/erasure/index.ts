@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import type { ErasureJob } from "@turnpike/contracts/erasure";
-import { type Delivery, fillReserve } from "@turnpike/event-store";
+import { type Delivery, fillReserve } from "@turnpike/nats";
 import { DRAIN_MS, faultPoint, type Service, type ServiceContext } from "@turnpike/service-kit";
 import { eraseSession } from "./erase.ts";
 import { retentionPeriods, sweep, sweepIntervalMs } from "./retention.ts";

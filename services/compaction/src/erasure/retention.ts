@@ -2,8 +2,8 @@ import { hash } from "node:crypto";
 import { Backoff } from "@turnpike/concurrency";
 import { type Config, limitsOf } from "@turnpike/config";
 import { Sweep } from "@turnpike/contracts/erasure";
-import { type Address, addressKey, type Bus, isTombstone, Register, withRoom } from "@turnpike/event-store";
-import { scopeKey } from "@turnpike/event-store/scope";
+import { type Bus, isTombstone, scopeKey } from "@turnpike/event-store";
+import { type Address, addressKey, Register, withRoom } from "@turnpike/nats";
 import { faultPoint, queueErasures, type ServiceContext } from "@turnpike/service-kit";
 
 const DAY_MS = 86_400_000;

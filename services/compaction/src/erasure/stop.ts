@@ -3,7 +3,8 @@ import { Backoff } from "@turnpike/concurrency";
 import { TurnpikeError } from "@turnpike/contracts/error";
 import { Inbound } from "@turnpike/contracts/inbound";
 import type { SessionState } from "@turnpike/contracts/state";
-import { type Address, type Bus, isFull, type StoredCommit, tellSession } from "@turnpike/event-store";
+import { type Bus, type StoredCommit, tellSession } from "@turnpike/event-store";
+import { type Address, isFull } from "@turnpike/nats";
 import { evolve, initialState } from "@turnpike/session";
 
 /** After this long the job goes back to its queue, so that it does not keep other jobs waiting. */

@@ -12,7 +12,7 @@ import {
   readBody,
   sendJson,
 } from "@turnpike/http";
-import { requireRole } from "@turnpike/service-kit";
+import { requireRole } from "@turnpike/tenancy";
 
 const ONE_MODEL = "/v1/models/";
 

@@ -1,4 +1,5 @@
-import type { Address, StoredCommit } from "@turnpike/event-store";
+import type { StoredCommit } from "@turnpike/event-store";
+import type { Address } from "@turnpike/nats";
 import type { Schema, Sql } from "@turnpike/projections/store";
 import type { Write } from "../statements.ts";
 import { loadErasures } from "./erasures.ts";

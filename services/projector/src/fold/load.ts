@@ -1,6 +1,7 @@
 import { StageEvidence } from "@turnpike/contracts/evidence";
 import { Session } from "@turnpike/contracts/session_view";
-import type { Address, StoredCommit } from "@turnpike/event-store";
+import type { StoredCommit } from "@turnpike/event-store";
+import type { Address } from "@turnpike/nats";
 import type { Schema, Sql } from "@turnpike/projections/store";
 import { type Stage, stagesOf } from "./stage.ts";
 

@@ -2,7 +2,8 @@ import { Verdict } from "@turnpike/contracts/approval";
 import type { Event } from "@turnpike/contracts/event";
 import type { ToolCall } from "@turnpike/contracts/message";
 import type { OutsideNews } from "@turnpike/contracts/task";
-import { type Address, type Bus, tellSession } from "@turnpike/event-store";
+import { type Bus, tellSession } from "@turnpike/event-store";
+import type { Address } from "@turnpike/nats";
 import { onCommits } from "@turnpike/tasks";
 
 /** One outside turn's link to its task's session: it tells what the agent does, and hears verdicts and the end. */

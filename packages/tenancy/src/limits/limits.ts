@@ -1,6 +1,6 @@
 import { type Config, limitsOf } from "@turnpike/config";
 import type { Bus } from "@turnpike/event-store";
-import type { Ledger } from "@turnpike/tenancy";
+import type { Ledger } from "../ledger/ledger.ts";
 import { Backlog } from "./backlog.ts";
 import { Rates } from "./rate.ts";
 

@@ -2,9 +2,8 @@ import { hash, randomBytes } from "node:crypto";
 import { lazy } from "@turnpike/concurrency";
 import { TurnpikeError } from "@turnpike/contracts/error";
 import { type ApiKey, KeyEvent } from "@turnpike/contracts/key";
-import { compareAndSet } from "./compare-and-set.ts";
-import type { Control, Topic } from "./control.ts";
-import { BASE_FORMAT } from "./format.ts";
+import type { Control, Topic } from "@turnpike/event-store";
+import { BASE_FORMAT, compareAndSet } from "@turnpike/nats";
 
 const KEYS: Topic<KeyEvent> = { name: "keys", codec: KeyEvent };
 const PREFIX = "tpk_";

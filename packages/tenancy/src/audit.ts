@@ -1,7 +1,7 @@
 import { TurnpikeError } from "@turnpike/contracts/error";
 import { AuditEntry } from "@turnpike/contracts/key";
-import type { Control, Topic } from "./control.ts";
-import { BASE_FORMAT } from "./format.ts";
+import type { Control, Topic } from "@turnpike/event-store";
+import { BASE_FORMAT } from "@turnpike/nats";
 
 const AUDIT: Topic<AuditEntry> = { name: "audit", codec: AuditEntry };
 const MAX_TARGET_LENGTH = 200;

@@ -1,7 +1,8 @@
 import { takeToken } from "@turnpike/concurrency";
 import { TurnpikeError } from "@turnpike/contracts/error";
 import { RateBucket } from "@turnpike/contracts/tenant";
-import { type Bus, Register } from "@turnpike/event-store";
+import type { Bus } from "@turnpike/event-store";
+import { Register } from "@turnpike/nats";
 
 /** Limits the rate of each tenant's requests with one token bucket, which all replicas share. */
 export class Rates {

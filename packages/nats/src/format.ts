@@ -1,5 +1,4 @@
 import { TurnpikeError } from "@turnpike/contracts/error";
-import type { Commit } from "@turnpike/contracts/event";
 
 // Each stored record names the lowest format that may read it. So during an upgrade, an older replica goes on with all
 // that it understands, and leaves only the rest to the newer ones.
@@ -9,11 +8,6 @@ export const FORMAT = 2;
 
 /** The format of a record that every release can read. */
 export const BASE_FORMAT = 1;
-
-/** Format 2 brought the ledger, and gateway sessions that are folded from their events. Only those have an `id`. */
-export function formatOf({ ledger, id }: Pick<Commit, "ledger" | "id">): number {
-  return ledger || id !== undefined ? 2 : BASE_FORMAT;
-}
 
 /** Skipping the fields that it does not know could make an old replica act wrongly, so it refuses the record. */
 export function checkFormat(format: number, what: string): void {

@@ -1,10 +1,10 @@
 import { headers } from "@nats-io/transport-node";
 import { Commit } from "@turnpike/contracts/event";
 import { LedgerEntry } from "@turnpike/contracts/ledger";
+import { FORMAT } from "@turnpike/nats";
 import { startTestNats } from "@turnpike/testkit";
 import { afterAll, expect, test } from "vitest";
 import { connectBus } from "./bus.ts";
-import { FORMAT } from "./format.ts";
 import { appendLedgerEntry } from "./ledger.ts";
 
 const server = await startTestNats();

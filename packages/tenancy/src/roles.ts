@@ -1,0 +1,33 @@
+import type { Keys } from "@turnpike/config";
+import { TurnpikeError } from "@turnpike/contracts/error";
+import type { TaskScope } from "@turnpike/contracts/key";
+
+type Role = Keys[string]["role"];
+
+/** The holder of a valid key. */
+export interface Caller {
+  readonly key: string;
+  readonly tenant: string;
+  readonly role: Role;
+  /** Throws once the key has been revoked or has expired. A key of the config has none. */
+  readonly requireValid?: () => void;
+  /** An outside worker's key is good only for its task's model calls, on this plan. */
+  readonly task?: TaskScope | undefined;
+}
+
+const RANK: Record<Role, number> = { viewer: 0, user: 1, admin: 2 };
+
+/** Any valid key may read its tenant's data. Everything else starts with this. */
+export function requireRole(caller: Caller, role: Role): void {
+  if (RANK[caller.role] >= RANK[role]) return;
+  const message = `Key "${caller.key}" has the role ${caller.role}, and this needs ${role}.`;
+  throw new TurnpikeError("forbidden", "role_too_low", message);
+}
+
+/** For what all tenants share, such as plans. One tenant's admin must not change it for the others. */
+export function requireOperator(caller: Caller): void {
+  requireRole(caller, "admin");
+  if (caller.tenant === "default") return;
+  const message = `This affects every tenant, so it needs an admin key of the tenant "default".`;
+  throw new TurnpikeError("forbidden", "not_operator", message);
+}
