@@ -5,4 +5,8 @@ lint:
   ignore: [proto/grpc]
   # Methods that do the same kind of thing share their request or response.
   except: [RPC_REQUEST_RESPONSE_UNIQUE, RPC_REQUEST_STANDARD_NAME, RPC_RESPONSE_STANDARD_NAME]
-breaking: { use: [FILE] }
+breaking:
+  use: [FILE]
+  # This file also has messages that only pass between services and are never stored, so their names may change.
+  ignore_only:
+    MESSAGE_NO_DELETE: [proto/turnpike/v1/work.proto]

@@ -7,7 +7,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { freePort } from "../packages/testkit/src/free-port.ts";
 
 const PROGRAMS = ["etcd", "kube-apiserver", "kubectl", "helm"];
-const PATIENCE_MS = 180_000;
+const TIMEOUT_MS = 180_000;
 
 /** Runs kubectl or helm against the server, and no other. */
 export type Run = (program: string, args: readonly string[], input?: unknown) => string;
@@ -61,7 +61,7 @@ export async function startApiServer(running: DisposableStack): Promise<Run> {
     "service-cluster-ip-range": "10.96.0.0/24",
   });
 
-  const giveUpAt = Date.now() + PATIENCE_MS;
+  const giveUpAt = Date.now() + TIMEOUT_MS;
   while (spawnSync("kubectl", ["get", "--raw", "/readyz"], { env }).status !== 0) {
     if (Date.now() > giveUpAt) throw new Error(`The API server did not start:\n${readFileSync(join(cwd, "log"))}`);
     await sleep(1000);

@@ -3,7 +3,7 @@ import { afterAll, afterEach, beforeAll, expect, test, vi } from "vitest";
 import { channelsOf, chatAccounts, deafAccounts, routeOf } from "./src/chats.ts";
 import { Stack } from "./src/stack.ts";
 
-const PATIENTLY = { timeout: 100_000, interval: 200 };
+const LONG_TIMEOUT = { timeout: 100_000, interval: 200 };
 const accounts = chatAccounts().filter(({ account }) => account === "default");
 const platforms = accounts.map(({ chat }) => chat);
 const [telegram, , discord] = platforms;
@@ -18,7 +18,7 @@ function script({ lastUserText }) {
 async function ingress(env = {}) {
   const replica = await stack.serve("ingress", env);
   replicas.push(replica);
-  await vi.waitFor(async () => expect(await deafAccounts(stack)).toEqual([]), PATIENTLY);
+  await vi.waitFor(async () => expect(await deafAccounts(stack)).toEqual([]), LONG_TIMEOUT);
   return replica;
 }
 
@@ -83,7 +83,7 @@ test("1,000 messages are each answered once, in order and in their thread, throu
       const { sessionId } = await routeOf(stack, platform, "default", chat);
       await vi.waitFor(async () => {
         expect((await stack.events(sessionId, "replyEnded"))[repeated]).toMatchObject({ maybeRepeated: true });
-      }, PATIENTLY);
+      }, LONG_TIMEOUT);
       texts = texts.toSpliced(repeated, 1);
     }
     expect(texts).toEqual([0, 1, 2, 3].map((round) => `re ${index} ${round}`));
@@ -93,7 +93,7 @@ test("1,000 messages are each answered once, in order and in their thread, throu
   await vi.waitFor(async () => {
     const { replies } = await stack.client(ChannelServiceDefinition).listReplies({ limit: 1000 });
     expect(replies.filter(({ state }) => state === "delivered")).toHaveLength(1000);
-  }, PATIENTLY);
+  }, LONG_TIMEOUT);
   for (const platform of platforms) platform.fault = () => undefined;
 }, 180_000);
 

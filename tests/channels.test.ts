@@ -11,7 +11,7 @@ import { Stack } from "./src/stack.ts";
 
 vi.setConfig({ maxConcurrency: 25 });
 
-const PATIENTLY = { timeout: 50_000, interval: 100 };
+const LONG_TIMEOUT = { timeout: 50_000, interval: 100 };
 const STRANGER = 99;
 const LONG = `Intro 👩‍👩‍👧‍👦 <b> & more\n\n\`\`\`js\n${"if (a < b) go();\n".repeat(300)}\`\`\`\n\nThe end.`;
 const accounts = chatAccounts();
@@ -76,7 +76,7 @@ beforeAll(async () => {
     }),
   });
   for (const { chat } of accounts) chat.ingressUrls = [stack.url];
-  await vi.waitFor(async () => expect(await deafAccounts(stack)).toEqual([]), PATIENTLY);
+  await vi.waitFor(async () => expect(await deafAccounts(stack)).toEqual([]), LONG_TIMEOUT);
 });
 
 afterAll(async () => {
@@ -279,7 +279,7 @@ describe.concurrent.each(accounts)("$name", ({ name, account, chat: platform }) 
     const { sessionId } = await routeOf(stack, platform, account, ann.chat);
     await vi.waitFor(async () => {
       expect(await stack.events(sessionId, "replyEnded")).toMatchObject([{ failure: undefined, maybeRepeated: true }]);
-    }, PATIENTLY);
+    }, LONG_TIMEOUT);
     expect(ann.texts()).toHaveLength(platform.channel === "telegram" ? 2 : 1);
   });
 
@@ -291,10 +291,10 @@ describe.concurrent.each(accounts)("$name", ({ name, account, chat: platform }) 
     const { sessionId } = await routeOf(stack, platform, account, ann.chat);
     const channels = stack.client(ChannelServiceDefinition);
     const states = async () => (await channels.listReplies({ sessionId })).replies.map(({ state }) => state);
-    await vi.waitFor(async () => expect(await states()).toEqual(["failed"]), PATIENTLY);
+    await vi.waitFor(async () => expect(await states()).toEqual(["failed"]), LONG_TIMEOUT);
     await channels.resendReply({ id: `${sessionId}.1` });
     await channels.resendReply({ id: `${sessionId}.1` });
-    await vi.waitFor(async () => expect(await states()).toEqual(["delivered", "resent"]), PATIENTLY);
+    await vi.waitFor(async () => expect(await states()).toEqual(["delivered", "resent"]), LONG_TIMEOUT);
     expect(ann.texts()).toEqual(["echo lost"]);
     await expect(channels.resendReply({ id: `${sessionId}.2` })).rejects.toThrow("has not failed");
   });
@@ -391,7 +391,7 @@ test("an account whose platform is down shows as deaf, and then catches up on wh
   const health = async () => (await fetch(`${stack.url}/channels/healthz`)).status;
   expect(await health()).toBe(200);
   for (const platform of connected) Object.assign(platform, { down: true }).disconnect();
-  await expect.poll(() => deafAccounts(stack), PATIENTLY).toHaveLength(3);
+  await expect.poll(() => deafAccounts(stack), LONG_TIMEOUT).toHaveLength(3);
   expect(await health()).toBe(503);
   expect(await (await fetch(`${stack.url}/metrics`)).text()).toContain('deaf{channel="slack",account="default"} 1');
 
@@ -399,5 +399,5 @@ test("an account whose platform is down shows as deaf, and then catches up on wh
   const people = connected.map((platform) => person(platform, 30));
   for (const one of people) one.say("missed");
   await Promise.all(people.map((one) => one.hears("echo missed")));
-  await expect.poll(health, PATIENTLY).toBe(200);
+  await expect.poll(health, LONG_TIMEOUT).toBe(200);
 });

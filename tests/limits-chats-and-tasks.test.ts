@@ -8,7 +8,7 @@ import { afterAll, beforeEach, expect, test } from "vitest";
 import { codeOf } from "./src/code-of.ts";
 import { KEYS, outcomeOf, Stack } from "./src/stack.ts";
 
-const PATIENTLY = { timeout: 30_000 };
+const LONG_TIMEOUT = { timeout: 30_000 };
 /** Every model call costs a dollar. */
 const USAGE = { output: 1 };
 const price = { input: 0, output: 1_000_000 };
@@ -87,10 +87,10 @@ test("a chat is told of a spent budget, both for a message that was waiting and 
   const [chat, other] = [slack.group(1), slack.group(2)];
   slack.ingressUrls = [urls[0]];
   slack.say({ user: slack.user(1), chat, text: "first" });
-  await expect.poll(() => stack.fake.requests.length, PATIENTLY).toBe(1);
+  await expect.poll(() => stack.fake.requests.length, LONG_TIMEOUT).toBe(1);
   slack.say({ user: slack.user(2), chat, text: "second" });
   const [{ id }] = (await stack.client(SessionServiceDefinition, "spent").list({})).sessions;
-  await expect.poll(() => stack.events(id, "messageAdmitted", "spent"), PATIENTLY).toHaveLength(2);
+  await expect.poll(() => stack.events(id, "messageAdmitted", "spent"), LONG_TIMEOUT).toHaveLength(2);
   gate.resolve({ text: "done" });
   await heard(slack, chat, "has spent its budget");
   expect(slack.sentTo(chat)[0].text).toBe("done");
@@ -143,8 +143,8 @@ test("summaries spend the budget, and a long history is not summarised past it",
   const { sessionId } = await sessions.import({ agent: "brief", session: "long", tree: { nodes, leafId: "m99" } });
   await say("summarising", "go", { sessionId });
   const lastEnding = async () => (await stack.events(sessionId, "summaryEnded", "summarising")).at(-1)?.failure?.code;
-  await expect.poll(lastEnding, PATIENTLY).toBe("budget_spent");
-  await expect.poll(() => spentBy("summarising"), PATIENTLY).toBe(stack.fake.requests.length);
+  await expect.poll(lastEnding, LONG_TIMEOUT).toBe("budget_spent");
+  await expect.poll(() => spentBy("summarising"), LONG_TIMEOUT).toBe(stack.fake.requests.length);
   // The history needs ten calls.
   expect(stack.fake.requests).toHaveLength(3);
 });

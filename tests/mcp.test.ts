@@ -22,7 +22,7 @@ async function startHttpServer() {
 const everything = fileURLToPath(import.meta.resolve("@modelcontextprotocol/server-everything/dist/index.js"));
 const world = await startWorld();
 let http = await startHttpServer();
-const patient = { connectTimeoutMs: 50_000 };
+const longTimeout = { connectTimeoutMs: 50_000 };
 const agent = (allow, tools = {}) => ({ model: "fake/large", tools: { allow, ...tools } });
 const stack = await Stack.start({
   idle: true,
@@ -30,10 +30,10 @@ const stack = await Stack.start({
   config: (fake) => ({
     providers: { fake: fake.entry(), blind: { ...fake.entry(), models: { large: { images: false } } } },
     mcpServers: {
-      stdio: { command: process.execPath, args: [everything], env: { COLOUR: "green", CRM: "${CRM}" }, ...patient },
-      http: { url: `http://127.0.0.1:${port}/mcp`, ...patient },
-      world: { ...world.entry, ...patient },
-      own: { ...world.entry, per: "session", ...patient },
+      stdio: { command: process.execPath, args: [everything], env: { COLOUR: "green", CRM: "${CRM}" }, ...longTimeout },
+      http: { url: `http://127.0.0.1:${port}/mcp`, ...longTimeout },
+      world: { ...world.entry, ...longTimeout },
+      own: { ...world.entry, per: "session", ...longTimeout },
       missing: { command: "/nonexistent/server" },
       mute: { command: process.execPath, args: ["-e", "process.stdin.resume()"], connectTimeoutMs: 200 },
     },

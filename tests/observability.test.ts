@@ -52,7 +52,7 @@ const start = async (name) => [
 ];
 const replicas = Object.fromEntries(await Promise.all(SERVICES.map(start)));
 const metricsOf = async (name) => (await fetch(`${replicas[name].url}/metrics`)).text();
-const patiently = { timeout: 30_000 };
+const longTimeout = { timeout: 30_000 };
 
 /** For each span of a trace, the way to it from the caller's. */
 function lineages(traceId) {
@@ -86,7 +86,7 @@ test("one trace follows a turn from its caller through four services, without it
     "turn-runner: process INBOX",
   ];
   await expect
-    .poll(() => lineages(traceId), patiently)
+    .poll(() => lineages(traceId), longTimeout)
     .toEqual(
       expect.arrayContaining([
         [...toRunner, "turn-runner: router/decide", "router: router/decide"],
@@ -138,7 +138,7 @@ test("a gRPC caller's trace follows a tool through its queue, and back", async (
     ...["turn-runner: process INBOX", "turn-runner: send TOOLS", "tool-executor: process TOOLS"],
   ];
   await expect
-    .poll(() => lineages(traceId), patiently)
+    .poll(() => lineages(traceId), longTimeout)
     .toEqual(
       expect.arrayContaining([
         [...toExecutor, "tool-executor: execute_tool search_history"],

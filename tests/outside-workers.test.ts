@@ -27,7 +27,7 @@ await stack.configure({
 let up = await stack.up();
 afterAll(() => stack.stop());
 
-const patiently = { timeout: 30_000 };
+const longTimeout = { timeout: 30_000 };
 const tasks = () => stack.client(TaskServiceDefinition);
 const submit = (text, worker = "coder") => tasks().submit({ worker, text });
 const run = async (text, worker) => tasks().wait(await submit(text, worker));
@@ -46,7 +46,7 @@ beforeEach(() => {
 async function stuckTask() {
   stack.fake.script = ({ last }) => (last.text === "hi" ? "hello" : { text: "", hold: new Promise(() => {}) });
   const task = await submit("key");
-  await expect.poll(() => stack.fake.requests, patiently).toHaveLength(1);
+  await expect.poll(() => stack.fake.requests, longTimeout).toHaveLength(1);
   return { task, key: stack.fake.requests[0].last.text };
 }
 
@@ -67,7 +67,7 @@ test("its cost rolls up to the parent, and erasing the parent erases its calls",
   const evidence = stack.client(EvidenceServiceDefinition);
   const { inputTokens } = stack.fake.requests.find(({ model }) => model === "small");
   const spent = async () => (await evidence.getTimeline({ sessionId })).delegation.tasks;
-  await expect.poll(spent, patiently).toMatchObject([{ evidenceSessionId: `${id}-calls`, spend: { inputTokens } }]);
+  await expect.poll(spent, longTimeout).toMatchObject([{ evidenceSessionId: `${id}-calls`, spend: { inputTokens } }]);
   expect((await stack.cli(["session", "erase", sessionId])).code).toBe(0);
   await expect(evidence.getTimeline({ sessionId: `${id}-calls` })).rejects.toMatchObject({ code: "unknown_session" });
   expect((await tasks().list({ parentId: sessionId })).tasks).toEqual([]);
@@ -79,12 +79,12 @@ test("its key reaches only its plan, and only until the task is cancelled", asyn
   expect([await statusWith(key), stack.fake.requests[1].model]).toEqual([200, "small"]);
   expect((await tasks().cancel(task)).state).toBe(TaskState.CANCELLED);
   await stack.fake.requests[0].left;
-  await expect.poll(() => statusWith(key), patiently).toBe(401);
+  await expect.poll(() => statusWith(key), longTimeout).toBe(401);
 });
 
 test("its key is masked in the result, and ends with the turn", async () => {
   expect((await run("key")).result).toBe("small: [secret]");
-  await expect.poll(() => statusWith(stack.fake.requests[0].last.text), patiently).toBe(401);
+  await expect.poll(() => statusWith(stack.fake.requests[0].last.text), longTimeout).toBe(401);
 });
 
 test.each([
@@ -93,7 +93,7 @@ test.each([
 ])("its permission request is an approval (approved: %s)", async (approved, result) => {
   const task = await submit("run make");
   const call = { name: "execute", arguments: '{"title":"Run it","input":{"command":"make"}}' };
-  await expect.poll(() => stack.events(task.id, "approvalRequested"), patiently).toMatchObject([{ call }]);
+  await expect.poll(() => stack.events(task.id, "approvalRequested"), longTimeout).toMatchObject([{ call }]);
   await stack.client(ApprovalServiceDefinition).answer({ id: `${task.id}.1`, approved });
   expect((await tasks().wait(task)).result).toBe(result);
 });
@@ -119,6 +119,6 @@ test("after a kill it does not run again, its key is revoked, and the task can b
   const ended = await tasks().wait(task);
   expect(ended.failure.message).toMatch(/outcome is unknown/);
   expect(stack.fake.requests).toHaveLength(1);
-  await expect.poll(() => statusWith(key), patiently).toBe(401);
+  await expect.poll(() => statusWith(key), longTimeout).toBe(401);
   expect((await resume(ended, "recall")).result).toBe("key;recall;");
 });

@@ -7,7 +7,7 @@ import { afterAll, expect, onTestFinished, test } from "vitest";
 import { KEYS, Stack } from "./src/stack.ts";
 
 const MB = 2 ** 20;
-const PATIENTLY = { timeout: 30_000 };
+const LONG_TIMEOUT = { timeout: 30_000 };
 const OVERLOADED = { status: 429, code: "overloaded", retryAfter: "1" };
 const stack = await Stack.start({
   config: {
@@ -90,7 +90,7 @@ test("a burst of gateway requests is shed by admission control, and spares other
   const calls = holdCalls();
   const answers = [];
   const burst = Array.from({ length: 20 }, () => ask(KEYS.admin).then((answer) => answers.push(answer)));
-  await expect.poll(() => [calls.count(), answers.length], PATIENTLY).toEqual([4, 16]);
+  await expect.poll(() => [calls.count(), answers.length], LONG_TIMEOUT).toEqual([4, 16]);
   expect(answers).toEqual(Array(16).fill(OVERLOADED));
   expect(await grpc(KEYS.admin, "SessionService/Chat", 10).answer).toEqual({
     status: 8,
@@ -99,7 +99,7 @@ test("a burst of gateway requests is shed by admission control, and spares other
   });
 
   const quiet = ask(KEYS.other);
-  await expect.poll(calls.count, PATIENTLY).toBe(5);
+  await expect.poll(calls.count, LONG_TIMEOUT).toBe(5);
   expect((await stack.sessions.stop({ sessionId })).text).toBe("Nothing is running.");
   expect((await fetch(`${stack.url}/readyz`)).status).toBe(200);
   calls.open();
@@ -110,12 +110,12 @@ test("a burst of gateway requests is shed by admission control, and spares other
 test("gRPC streams whose callers leave give their slots back", async () => {
   const calls = holdCalls();
   const chats = Array.from({ length: 4 }, () => call(KEYS.admin, "SessionService/Chat", { agent: "main", text: "hi" }));
-  await expect.poll(calls.count, PATIENTLY).toBe(4);
+  await expect.poll(calls.count, LONG_TIMEOUT).toBe(4);
   expect(await ask(KEYS.admin)).toEqual(OVERLOADED);
   for (const { sent } of chats) sent.close(8);
   const statuses = () => Promise.all(Array.from({ length: 4 }, async () => (await ask(KEYS.admin)).status));
   stack.fake.script = () => "done";
-  await expect.poll(statuses, PATIENTLY).toEqual(Array(4).fill(200));
+  await expect.poll(statuses, LONG_TIMEOUT).toEqual(Array(4).fill(200));
 });
 
 test.each([
@@ -137,7 +137,7 @@ test.each([
     expect([(await ask(KEYS.admin)).status, (await ask(KEYS.other, padding)).status]).toEqual([200, 200]);
 
     for (const { sent } of rivals) sent.destroy();
-    await expect.poll(async () => (await ask(KEYS.admin, padding)).status, PATIENTLY).toBe(200);
+    await expect.poll(async () => (await ask(KEYS.admin, padding)).status, LONG_TIMEOUT).toBe(200);
   },
 );
 

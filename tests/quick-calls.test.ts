@@ -50,7 +50,7 @@ test("tool-executor refuses a direct call of an MCP tool that is not in the log"
   while (await isQueued("look", "warm"));
   const call = { id: "call", name: "world__look", arguments: '{"id":"unlogged"}' };
   const job = ToolJob.create({ agent: "main", epoch: 1, call, deadlineMs: Date.now() + 60_000 });
-  const { result } = await bus.procedures.call(QUICK_CALL, { tenant: "default", sessionId: "unlogged", job });
+  const { result } = await bus.rpc.call(QUICK_CALL, { tenant: "default", sessionId: "unlogged", job });
   expect(result).toBeUndefined();
   expect(world.calls).not.toContain("unlogged");
 });

@@ -18,18 +18,18 @@ const [projectors, ...ingresses] = await Promise.all([
   stack.serve("router"),
   stack.serve("turn-runner"),
 ]);
-const doors = ingresses.slice(0, 2).map(({ url }) => stack.client(SessionServiceDefinition, KEYS.admin.secret, url));
+const clients = ingresses.slice(0, 2).map(({ url }) => stack.client(SessionServiceDefinition, KEYS.admin.secret, url));
 const said = [];
 
 async function say() {
-  const { sessionId, text } = await outcomeOf(doors[said.length % 2].chat({ agent: "main", text: "hi" }));
+  const { sessionId, text } = await outcomeOf(clients[said.length % 2].chat({ agent: "main", text: "hi" }));
   expect(text).toBe("echo: hi");
   said.push(sessionId);
 }
 
 /** Whether both ingresses serve reads. Whatever they serve must be whole. */
 async function isServing() {
-  const lists = await Promise.allSettled(doors.map((door) => door.list({ limit: 1000 })));
+  const lists = await Promise.allSettled(clients.map((client) => client.list({ limit: 1000 })));
   for (const { value, reason } of lists) {
     if (reason) expect(reason).toMatchObject({ kind: "unavailable" });
     else expect(value.sessions.map(({ id }) => id).sort()).toEqual(said.toSorted());
@@ -66,6 +66,6 @@ test("an older release's tables are never read, and are replaced once while turn
   const live = async () =>
     (await sql`select layout, to_regclass(${`${LIVE}.retired`})::text as retired from ${sql(LIVE)}.cursor`)[0];
   await expect.poll(live, { timeout: 50_000 }).toEqual({ layout: LAYOUT, retired: null });
-  for (const sessionId of said) expect((await doors[0].getTree({ sessionId })).nodes).toHaveLength(2);
+  for (const sessionId of said) expect((await clients[0].getTree({ sessionId })).nodes).toHaveLength(2);
   expect(await builds(await starting)).toBe(1);
 });

@@ -20,7 +20,7 @@ const stack = await Stack.start({
 afterAll(() => stack.stop());
 
 const tasks = stack.client(TaskServiceDefinition);
-const patiently = { timeout: 30_000 };
+const longTimeout = { timeout: 30_000 };
 const idIn = (text) => /task-[\da-f]{32}/.exec(text)[0];
 const call = (name, args) => JSON.stringify({ name, arguments: args });
 const workerRequests = () => stack.fake.requests.filter(({ model }) => model === "small");
@@ -47,7 +47,7 @@ test("the parent goes on, and the result starts a turn in the session that asked
   expect(answer).toMatch(/is running/);
   expect((await stack.say("still there?", { sessionId })).text).toBe("heard: still there?");
   gate.resolve();
-  await expect.poll(() => stack.events(sessionId, "turnFinished"), patiently).toHaveLength(3);
+  await expect.poll(() => stack.events(sessionId, "turnFinished"), longTimeout).toHaveLength(3);
   expect(stack.fake.requests.at(-1).last.text).toMatch(new RegExp(`^Task ${id} .* succeeded[^]*did slow job$`));
   // It has its own context and plan, and cannot delegate further.
   expect(workerRequests().map(({ messages, tools }) => [messages.map(({ text }) => text), tools])).toEqual([
@@ -56,15 +56,15 @@ test("the parent goes on, and the result starts a turn in the session that asked
 
   const next = await stack.say(call("task_continue", { task: id, turn: 1, text: "more" }), { sessionId });
   expect(next.text).toMatch(/turn 2\) is running/);
-  await expect.poll(() => stack.events(sessionId, "turnFinished"), patiently).toHaveLength(5);
+  await expect.poll(() => stack.events(sessionId, "turnFinished"), longTimeout).toHaveLength(5);
 });
 
 test("a result starts no turn on a branch that did not ask for it", async () => {
   const { sessionId, id } = await delegated("slow job");
   await stack.sessions.edit({ sessionId, nodeId: "n1", text: "never mind" });
-  await expect.poll(() => stack.events(sessionId, "turnFinished"), patiently).toHaveLength(2);
+  await expect.poll(() => stack.events(sessionId, "turnFinished"), longTimeout).toHaveLength(2);
   gate.resolve();
-  await expect.poll(() => stack.events(sessionId, "messageEnded"), patiently).toHaveLength(3);
+  await expect.poll(() => stack.events(sessionId, "messageEnded"), longTimeout).toHaveLength(3);
   expect(await stack.events(sessionId, "turnStarted")).toHaveLength(2);
   expect((await tasks.get({ id })).result).toBe("did slow job");
 });
@@ -72,7 +72,7 @@ test("a result starts no turn on a branch that did not ask for it", async () => 
 test("a call that waits for a task gets the result, and no extra turn follows", async () => {
   const { sessionId, id } = await delegated("slow job");
   const waiting = stack.say(call("task_check", { task: id, wait_seconds: 600 }), { sessionId });
-  await expect.poll(() => stack.events(sessionId, "toolsRequested"), patiently).toHaveLength(2);
+  await expect.poll(() => stack.events(sessionId, "toolsRequested"), longTimeout).toHaveLength(2);
   gate.resolve();
   expect((await waiting).text).toMatch(/did slow job$/);
   expect((await stack.say(call("task_check", { task: id }), { sessionId })).text).toMatch(/did slow job$/);
@@ -82,7 +82,7 @@ test("a call that waits for a task gets the result, and no extra turn follows", 
 test("a task's cost rolls up to its parent's timeline", async () => {
   const { sessionId } = await stack.say("hello");
   const { id } = await tasks.wait(await tasks.submit({ worker: "helper", text: "count", parentId: sessionId }));
-  await expect.poll(() => stack.events(sessionId, "turnFinished"), patiently).toHaveLength(2);
+  await expect.poll(() => stack.events(sessionId, "turnFinished"), longTimeout).toHaveLength(2);
   const { session, delegation } = await stack.client(EvidenceServiceDefinition).getTimeline({ sessionId });
   const { inputTokens } = workerRequests()[0];
   expect(delegation.tasks).toMatchObject([{ task: { id, state: TaskState.SUCCEEDED }, spend: { inputTokens } }]);
@@ -100,7 +100,7 @@ test("a session cancels its own task, and cannot see another's", async () => {
   await expect(stack.client(TaskServiceDefinition, KEYS.other.secret).get({ id })).rejects.toMatchObject({
     code: "unknown_task",
   });
-  await expect.poll(workerRequests, patiently).toHaveLength(1);
+  await expect.poll(workerRequests, longTimeout).toHaveLength(1);
   expect((await stack.say(call("task_cancel", { task: id }), { sessionId })).text).toMatch(/was cancelled/);
   await workerRequests()[0].left;
 });

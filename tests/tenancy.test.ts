@@ -5,7 +5,7 @@ import { afterAll, describe, expect, test, vi } from "vitest";
 import { apiRules } from "./src/api-rules.ts";
 import { Stack } from "./src/stack.ts";
 
-const PATIENTLY = { timeout: 30_000 };
+const LONG_TIMEOUT = { timeout: 30_000 };
 const PROTOS = join(import.meta.dirname, "../proto/turnpike/v1");
 const ROLES = ["viewer", "user", "admin"];
 /** All that the tenant "acme" names or writes has one of these words in it. */
@@ -63,12 +63,12 @@ for (const user of [1, 2].map((number) => telegram.user(number))) {
 }
 const [{ code: pairingCode }] = await vi.waitUntil(
   async () => (await ask("acme-admin", "ChannelService/ListPairings")).pairings,
-  PATIENTLY,
+  LONG_TIMEOUT,
 );
-await vi.waitUntil(async () => (await ask("acme-admin", "ChannelService/ListReplies")).replies, PATIENTLY);
+await vi.waitUntil(async () => (await ask("acme-admin", "ChannelService/ListReplies")).replies, LONG_TIMEOUT);
 await say("acme-user", "last word");
 await ask("acme-user", "SessionService/Send", { sessionId, text: "time" });
-await vi.waitUntil(async () => (await ask("acme-user", "ApprovalService/List")).approvals, PATIENTLY);
+await vi.waitUntil(async () => (await ask("acme-user", "ApprovalService/List")).approvals, LONG_TIMEOUT);
 
 const figuresOf = (key) =>
   Promise.all([

@@ -15,17 +15,17 @@ const bus = await stack.bus();
 const legacyTimers = await Queue.open(bus.nats, bus.blobs, "TIMERS", Timer);
 let up = await stack.up();
 
-const patiently = { timeout: 30_000 };
+const longTimeout = { timeout: 30_000 };
 const commitsOf = (sessionId) => bus.log.since({ tenant: "default", sessionId }, 0);
-const timersLeft = (count) => expect.poll(() => bus.timers.count(), patiently).toBe(count);
-const inboxDrained = () => expect.poll(async () => (await bus.inbox.depth()).total, patiently).toBe(0);
+const timersLeft = (count) => expect.poll(() => bus.timers.count(), longTimeout).toBe(count);
+const inboxDrained = () => expect.poll(async () => (await bus.inbox.depth()).total, longTimeout).toBe(0);
 
 /** Starts a turn that waits for its caller's tool. */
 async function startWaiting(timeoutMs) {
   const tools = [{ name: "lookup", timeoutMs }];
   const accepted = await stack.sessions.send({ agent: "main", text: '[["lookup"]]', tools });
   const { sessionId } = accepted;
-  await expect.poll(() => stack.events(sessionId, "callerAsked"), patiently).toHaveLength(1);
+  await expect.poll(() => stack.events(sessionId, "callerAsked"), longTimeout).toHaveLength(1);
   const [{ epoch, call, deadlineMs }] = await stack.events(sessionId, "callerAsked");
   await inboxDrained();
   return {
@@ -68,7 +68,7 @@ test("a timer of an earlier release wakes a session that still waits, and no oth
   await bus.timers.cancelAll({ tenant: "default", id: turn.sessionId });
   await legacyTimers.push({ tenant: "default", sessionId: turn.sessionId }, { dueMs: turn.deadlineMs });
   expect((await turn.outcome()).text).toMatch(/did not answer in time/);
-  await expect.poll(async () => (await legacyTimers.depth()).total, patiently).toBe(0);
+  await expect.poll(async () => (await legacyTimers.depth()).total, longTimeout).toBe(0);
   await inboxDrained();
   expect(await commitsOf(finished)).toHaveLength(2);
 });
@@ -89,7 +89,7 @@ test("after a restore, a waiting session meets its deadline whether or not the b
   expect(restored.code, restored.stderr).toBe(0);
   await target.up();
   for (const { sessionId } of [withTimer, withoutTimer]) {
-    await expect.poll(() => target.events(sessionId, "turnFinished"), patiently).toHaveLength(1);
+    await expect.poll(() => target.events(sessionId, "turnFinished"), longTimeout).toHaveLength(1);
   }
-  await expect.poll(async () => (await target.bus()).timers.count(), patiently).toBe(0);
+  await expect.poll(async () => (await target.bus()).timers.count(), longTimeout).toBe(0);
 });

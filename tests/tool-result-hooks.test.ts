@@ -10,7 +10,7 @@ const SECRET = "hunter2";
 const LONG = `${"a".repeat(1200)}${SECRET}${"z".repeat(1200)}`;
 const REDACTED = LONG.replace(SECRET, "#######");
 const PNG = Buffer.from("89504e470d0a1a0a", "hex");
-const patiently = { timeout: 30_000 };
+const longTimeout = { timeout: 30_000 };
 
 const redact = ({ result }) => ({ action: "modify", text: result.text.replaceAll(SECRET, "#######") });
 let answer = redact;
@@ -61,7 +61,7 @@ async function blobsOf(sessionId) {
 async function submit(result) {
   const accepted = await stack.sessions.send({ agent: "main", text: '[["lookup"]]', tools: [{ name: "lookup" }] });
   const { sessionId } = accepted;
-  await expect.poll(() => stack.events(sessionId, "callerAsked"), patiently).toHaveLength(1);
+  await expect.poll(() => stack.events(sessionId, "callerAsked"), longTimeout).toHaveLength(1);
   const [{ epoch, call }] = await stack.events(sessionId, "callerAsked");
   await stack.sessions.submitToolResult({ sessionId, epoch, callId: call.id, ...result });
   return outcomeOf(stack.sessions.watch(accepted));
@@ -115,10 +115,10 @@ test.each(["as a message", "to a call that waits"])("a task's answer passes the 
   const task = /task-[\da-f]{32}/.exec(text)[0];
   if (how === "to a call that waits") {
     await stack.sessions.send({ sessionId, text: JSON.stringify([["task_check", { task, wait_seconds: 600 }]]) });
-    await expect.poll(() => stack.events(sessionId, "toolsRequested"), patiently).toHaveLength(2);
+    await expect.poll(() => stack.events(sessionId, "toolsRequested"), longTimeout).toHaveLength(2);
   }
   workerMayAnswer.resolve();
-  await expect.poll(() => stack.events(sessionId, "turnFinished"), patiently).toHaveLength(2);
+  await expect.poll(() => stack.events(sessionId, "turnFinished"), longTimeout).toHaveLength(2);
   expect(stack.fake.requests.at(-1).last.text).toMatch(/succeeded[\s\S]*it is #######$/);
 
   expect((await use(stack, [["task_check", { task }]], { sessionId })).text).toMatch(/it is #######$/);

@@ -39,7 +39,7 @@ await stack.up();
 afterAll(() => stack.stop());
 
 const tasks = stack.client(TaskServiceDefinition);
-const patiently = { timeout: 50_000 };
+const longTimeout = { timeout: 50_000 };
 const command = "echo marker-7 > made.txt && cat made.txt";
 const heard = ({ messages }, words) => messages.some(({ role, text }) => role === "user" && text.includes(words));
 const resultIn = ({ messages }) => messages.find(({ role }) => role === "tool")?.text;
@@ -63,7 +63,7 @@ describe.each([
     const task = await tasks.submit({ worker, text: "write the file" });
     const asked = async () =>
       (await tasks.get(task)).failure?.message ?? (await stack.events(task.id, "approvalRequested"))[0]?.call.arguments;
-    await expect.poll(asked, patiently).toBeDefined();
+    await expect.poll(asked, longTimeout).toBeDefined();
     expect(await asked()).toContain("made.txt");
     return task;
   }

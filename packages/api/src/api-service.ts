@@ -1,10 +1,10 @@
-import type { ApiDefinition, Call, Handlers } from "@turnpike/service-kit";
+import type { ApiCall, ApiDefinition, Handlers } from "@turnpike/service-kit";
 
 export type ApiMethod = ApiDefinition["methods"][string] & {
   /** Its name in the generated definition. */
   readonly key: string;
   /** Returns an async iterable if the response is a stream, and else a promise. */
-  handle(request: unknown, call: Call): unknown;
+  handle(request: unknown, call: ApiCall): unknown;
 };
 
 export interface ApiService {

@@ -5,7 +5,7 @@ import type { Reply } from "@turnpike/contracts/reply";
 import type { Bus } from "@turnpike/event-store";
 import { converse, existingSession, outcomeOf } from "@turnpike/hosted-sessions";
 import type { Address } from "@turnpike/nats";
-import type { Call, Handlers } from "@turnpike/service-kit";
+import type { ApiCall, Handlers } from "@turnpike/service-kit";
 import { type Caller, requireRole } from "@turnpike/tenancy";
 import { administer } from "./audit.ts";
 import type { ApiContext } from "./context.ts";
@@ -24,7 +24,7 @@ export function channelHandlers({
 
   const deciding =
     (action: string, status: "approved" | "revoked") =>
-    async ({ code }: { code: string }, { caller }: Call) => {
+    async ({ code }: { code: string }, { caller }: ApiCall) => {
       const pairings = pairingsFor(caller);
       return administer(context, caller, { action, target: code }, () => pairings.decide(caller, code, status));
     };

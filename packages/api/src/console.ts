@@ -5,13 +5,13 @@ import { TurnpikeError } from "@turnpike/contracts/error";
 import { formatCursor } from "@turnpike/hosted-sessions";
 import { addressKey } from "@turnpike/nats";
 import type { Handlers } from "@turnpike/service-kit";
-import { ACTIVITY, PROVIDER_HEALTH } from "@turnpike/service-kit/runner-procedures";
+import { ACTIVITY, PROVIDER_HEALTH } from "@turnpike/service-kit/runner-rpc";
 import type { ApiContext } from "./context.ts";
 import { planFacts } from "./evidence.ts";
 import { seesConfig } from "./plans.ts";
 
 /** A person is looking at the page, so a service that is down is soon reported. */
-const BRIEFLY = { patienceMs: 3000 };
+const BRIEFLY = { timeoutMs: 3000 };
 
 export function consoleHandlers(api: ApiContext): Handlers<typeof ConsoleServiceDefinition> {
   const { context, plans, projections } = api;
@@ -55,7 +55,7 @@ export function consoleHandlers(api: ApiContext): Handlers<typeof ConsoleService
         throw new TurnpikeError("forbidden", "not_operator", message);
       }
       const [providers, queues, lag] = await Promise.all([
-        bus.procedures.call(PROVIDER_HEALTH, { models: modelsInUse() }, BRIEFLY).catch(ifUnavailable),
+        bus.rpc.call(PROVIDER_HEALTH, { models: modelsInUse() }, BRIEFLY).catch(ifUnavailable),
         Promise.all([
           ...[bus.inbox, bus.tools, bus.compactions, bus.erasures, bus.outbox].map(depthOf),
           bus.timers.count().then((items) => ({ name: "TIMERS", items })),
@@ -79,7 +79,7 @@ export function consoleHandlers(api: ApiContext): Handlers<typeof ConsoleService
       const address = { tenant: caller.tenant, sessionId };
       // It refuses what is no session's id, before anything is sent.
       addressKey(address);
-      return bus.procedures.call(ACTIVITY, address, { signal });
+      return bus.rpc.call(ACTIVITY, address, { signal });
     },
   };
 }

@@ -4,7 +4,7 @@ import { TurnpikeError } from "@turnpike/contracts/error";
 import { type Bus, LOG_STREAM, lastSequenceIn, nextIn } from "@turnpike/event-store";
 import { unknownSession } from "@turnpike/hosted-sessions";
 import { type Address, addressKey } from "@turnpike/nats";
-import { type Call, queueErasures, tombstoneIn } from "@turnpike/service-kit";
+import { type ApiCall, queueErasures, tombstoneIn } from "@turnpike/service-kit";
 import { actorOf } from "./audit.ts";
 import type { ApiContext } from "./context.ts";
 import { administeredTenant } from "./keys.ts";
@@ -18,7 +18,7 @@ const POLLING = { initialDelayMs: 20, maxDelayMs: 250 };
 export async function erase(
   { context: { bus }, projections }: ApiContext,
   request: EraseRequest,
-  { caller, signal }: Call,
+  { caller, signal }: ApiCall,
 ): Promise<Erased> {
   const { sessionId } = request;
   const address = { tenant: administeredTenant(caller, request.tenant), sessionId };

@@ -2,7 +2,7 @@ import { unknownName } from "@turnpike/config";
 import { TurnpikeError } from "@turnpike/contracts/error";
 import type { PlanInfo, PlanServiceDefinition } from "@turnpike/contracts/plan_service";
 import { PlanEditor } from "@turnpike/plans";
-import type { Call, Handlers } from "@turnpike/service-kit";
+import type { ApiCall, Handlers } from "@turnpike/service-kit";
 import { type Caller, requireOperator } from "@turnpike/tenancy";
 import { administer } from "./audit.ts";
 import type { ApiContext } from "./context.ts";
@@ -17,7 +17,7 @@ export function planHandlers({
       action: string,
       change: (request: Request, author: string) => Promise<Response>,
     ) =>
-    async (request: Request, { caller }: Call) => {
+    async (request: Request, { caller }: ApiCall) => {
       requireOperator(caller);
       return administer(context, caller, { action, target: request.name }, () => change(request, caller.key));
     };

@@ -16,7 +16,7 @@ import {
   watch,
 } from "@turnpike/hosted-sessions";
 import { checkTree } from "@turnpike/importers/tree";
-import { type Call, type Handlers, invalid } from "@turnpike/service-kit";
+import { type ApiCall, type Handlers, invalid } from "@turnpike/service-kit";
 import { branchOf } from "@turnpike/session";
 import { requireRole } from "@turnpike/tenancy";
 import type { ApiContext } from "./context.ts";
@@ -28,7 +28,7 @@ export function sessionHandlers(ingress: ApiContext): Handlers<typeof SessionSer
   const { context, projections, gateway } = ingress;
 
   /** Every change to a session starts here. */
-  async function writable(request: { sessionId: string } | SendRequest, { caller }: Call): Promise<Destination> {
+  async function writable(request: { sessionId: string } | SendRequest, { caller }: ApiCall): Promise<Destination> {
     requireRole(caller, "user");
     if (!("text" in request && "agent" in request) || request.sessionId) {
       return existingSession(context, caller.tenant, request.sessionId);
@@ -36,18 +36,18 @@ export function sessionHandlers(ingress: ApiContext): Handlers<typeof SessionSer
     return namedSession(context, caller.tenant, request.agent, request.session, request.idempotencyKey);
   }
 
-  function said(request: SendRequest, { caller }: Call): Action {
+  function said(request: SendRequest, { caller }: ApiCall): Action {
     return sayAction(partsOf(request), request.mode, request.literal, declaredTools(request.tools, caller.key));
   }
 
-  async function pathTo(request: { sessionId: string; nodeId: string }, call: Call) {
+  async function pathTo(request: { sessionId: string; nodeId: string }, call: ApiCall) {
     const to = await writable(request, call);
     if (!request.nodeId) throw invalid("Give the node's id.");
     const path = await projections.path(to.address, request.nodeId);
     return { to, path, role: path.at(-1)?.message?.role };
   }
 
-  const perform = (to: Destination, action: Action, call: Call) => outcomeOf(converse(context, call, to, action));
+  const perform = (to: Destination, action: Action, call: ApiCall) => outcomeOf(converse(context, call, to, action));
 
   return {
     async *chat(request, call) {

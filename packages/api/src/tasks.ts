@@ -1,6 +1,6 @@
 import type { TaskServiceDefinition } from "@turnpike/contracts/task_service";
 import { existingSession } from "@turnpike/hosted-sessions";
-import type { Call, Handlers } from "@turnpike/service-kit";
+import type { ApiCall, Handlers } from "@turnpike/service-kit";
 import { Tasks } from "@turnpike/tasks";
 import { requireRole } from "@turnpike/tenancy";
 import type { ApiContext } from "./context.ts";
@@ -10,7 +10,7 @@ const LONGEST_WAIT_MS = 2 ** 31 - 1;
 
 export function taskHandlers({ context, projections }: ApiContext): Handlers<typeof TaskServiceDefinition> {
   const tasks = new Tasks(context);
-  const senderOf = ({ caller }: Call) => ({ id: caller.key, name: "", roleIds: [] });
+  const senderOf = ({ caller }: ApiCall) => ({ id: caller.key, name: "", roleIds: [] });
 
   return {
     async submit(request, call) {

@@ -4,7 +4,7 @@ import { createGunzip, createGzip } from "node:zlib";
 import { BackupRecord } from "@turnpike/contracts/backup";
 import { encode } from "@turnpike/contracts/codec";
 
-export type Entry = NonNullable<BackupRecord["kind"]>;
+export type BackupEntry = NonNullable<BackupRecord["kind"]>;
 
 /** The newest layout of a backup file that this release reads and writes. */
 export const BACKUP_FORMAT = 1;
@@ -15,7 +15,7 @@ const MAX_RECORD_BYTES = 512 * 1024 * 1024;
 const CHUNK_BYTES = 256 * 1024;
 
 /** The bytes of a backup file. A failure of the source is thrown by the iteration. */
-export function packEntries(entries: AsyncIterable<Entry>): AsyncIterable<Uint8Array> {
+export function packEntries(entries: AsyncIterable<BackupEntry>): AsyncIterable<Uint8Array> {
   // Each write to zlib goes through the thread pool, so small records share one.
   async function* framed() {
     let pending: Uint8Array[] = [];
@@ -37,7 +37,7 @@ export function packEntries(entries: AsyncIterable<Entry>): AsyncIterable<Uint8A
 }
 
 /** Gzip checks its sum last, so nothing is to be trusted until the iteration has ended. */
-export async function* readEntries(file: string): AsyncGenerator<Entry> {
+export async function* readEntries(file: string): AsyncGenerator<BackupEntry> {
   let pending: Buffer[] = [];
   let [bytes, needed] = [0, LENGTH_BYTES];
   for await (const chunk of pipeline(createReadStream(file), createGunzip({ chunkSize: CHUNK_BYTES }), () => {})) {

@@ -2,7 +2,7 @@ import type { BackupMessage } from "@turnpike/contracts/backup";
 import { encode } from "@turnpike/contracts/codec";
 import { TurnpikeError } from "@turnpike/contracts/error";
 import { Commit } from "@turnpike/contracts/event";
-import { type Bus, connectBus, LEDGER_ID, LOG_STREAM, tellSession } from "@turnpike/event-store";
+import { type Bus, connectBus, LEDGER_ID, LOG_STREAM, sendToInbox } from "@turnpike/event-store";
 import {
   addressKey,
   addressOf,
@@ -18,7 +18,7 @@ import { readEntries } from "./file.ts";
 import type { Contents } from "./inspect.ts";
 import { Relinker } from "./relink.ts";
 import { ownStreams } from "./streams.ts";
-import { Unfinished } from "./unfinished.ts";
+import { UnfinishedSessions } from "./unfinished-sessions.ts";
 
 interface RestoreOptions extends ConnectOptions {
   /** Deletes what NATS holds. Without it, only an empty one is written to. */
@@ -47,7 +47,7 @@ export async function restoreBackup(contents: Contents, options: RestoreOptions)
     };
     await audited(bus.control, action, async () => {
       for (const address of unfinished) {
-        await tellSession(bus, address, { $case: "wake", value: { dueMs: 0 } });
+        await sendToInbox(bus, address, { $case: "wake", value: { dueMs: 0 } });
       }
     });
     await markRestoring(bus.nats, LOG_STREAM, false);
@@ -86,7 +86,7 @@ async function clear(options: RestoreOptions): Promise<void> {
 async function write(bus: Bus, { file, start, sessions, records }: Contents, onProgress: RestoreOptions["onProgress"]) {
   const { nats, blobs, inbox, log } = bus;
   const relinker = new Relinker();
-  const unfinished = new Unfinished();
+  const unfinished = new UnfinishedSessions();
   const writers = new Map<string, BulkWriter>();
   let [plainStream, commits] = ["", 0];
 

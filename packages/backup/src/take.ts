@@ -1,7 +1,7 @@
 import { Commit } from "@turnpike/contracts/event";
 import { type Bus, isTombstone, LOG_STREAM } from "@turnpike/event-store";
-import { addressOf, blobOf, isDamage, type Stored, scan, walk } from "@turnpike/nats";
-import { BACKUP_FORMAT, type Entry, packEntries } from "./file.ts";
+import { addressOf, blobOf, isCorruptItem, type StoredMessage, scan, walk } from "@turnpike/nats";
+import { BACKUP_FORMAT, type BackupEntry, packEntries } from "./file.ts";
 import { ownStreams } from "./streams.ts";
 
 /** The first two have records of their own, and snapshots are a cache. */
@@ -16,7 +16,7 @@ export function takeBackup(bus: Bus, onProgress: (done: number, total: number) =
  * The order makes it consistent without a lock. A message is in the inbox until it is in the log, so the inbox is read
  * before the log is cut. Whatever a commit refers to was stored before it, so blobs and plans are read after.
  */
-async function* entriesOf(bus: Bus, onProgress: (done: number, total: number) => void): AsyncGenerator<Entry> {
+async function* entriesOf(bus: Bus, onProgress: (done: number, total: number) => void): AsyncGenerator<BackupEntry> {
   const { nats, log, inbox, blobs } = bus;
   const start = { format: BACKUP_FORMAT, timeMs: Date.now(), inboxGeneration: inbox.generation };
   const { streamReplicas } = nats;
@@ -24,7 +24,7 @@ async function* entriesOf(bus: Bus, onProgress: (done: number, total: number) =>
 
   /** The blobs that hold a message's body. Its record has that already. */
   const bodies = new Set<string | undefined>(["snapshot"]);
-  async function* whole($case: "item" | "commit", messages: AsyncIterable<Stored>) {
+  async function* whole($case: "item" | "commit", messages: AsyncIterable<StoredMessage>) {
     for await (const message of messages) {
       const { subject, sequence } = message;
       bodies.add(blobOf(message));
@@ -58,7 +58,7 @@ async function* entriesOf(bus: Bus, onProgress: (done: number, total: number) =>
 }
 
 /** CONTROL, memory, budgets and the like. Nothing refers to their sequences. */
-async function* plainStreams({ nats }: Bus): AsyncGenerator<Entry> {
+async function* plainStreams({ nats }: Bus): AsyncGenerator<BackupEntry> {
   for (const { config, state } of await ownStreams(nats)) {
     const { name, subjects } = config;
     if (config.retention !== "limits" || NOT_COPIED.includes(name)) continue;
@@ -72,6 +72,6 @@ async function* plainStreams({ nats }: Bus): AsyncGenerator<Entry> {
 
 /** A blob goes when its item is acked or its session is erased. */
 function ifGone(error: unknown): undefined {
-  if (!isDamage(error)) throw error;
+  if (!isCorruptItem(error)) throw error;
   return undefined;
 }

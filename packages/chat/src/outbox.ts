@@ -5,8 +5,8 @@ import type { Failure } from "@turnpike/contracts/attempt";
 import { Conversation } from "@turnpike/contracts/conversation";
 import type { Media } from "@turnpike/contracts/message";
 import { Place, type Reply } from "@turnpike/contracts/reply";
-import { tellSession } from "@turnpike/event-store";
-import { type Address, addressKey, type Delivery, isDamage } from "@turnpike/nats";
+import { sendToInbox } from "@turnpike/event-store";
+import { type Address, addressKey, type Delivery, isCorruptItem } from "@turnpike/nats";
 import { DRAIN_MS, faultPoint, type Service, type ServiceContext } from "@turnpike/service-kit";
 import { REPLY_EXPIRED, REPLY_LIFETIME_MS } from "@turnpike/session";
 import { type Account, type Accounts, accountKey, isSameChat, sendKey } from "./account.ts";
@@ -40,7 +40,7 @@ export async function startOutbox(context: ServiceContext, accounts: Accounts, r
     if (failure) logger.warn({ ...address, reply: reply.number, ...failure }, "a reply could not be delivered");
     const { messageIds, maybeRepeated } = receipt.value;
     const value = { number: reply.number, failure, messageIds, maybeRepeated };
-    await tellSession(bus, address, { $case: "replyEnded", value });
+    await sendToInbox(bus, address, { $case: "replyEnded", value });
   }
 
   async function attempt(reply: Reply, delivery: Delivery<Reply>, receipt: HeldReceipt): Promise<Progress> {
@@ -53,7 +53,7 @@ export async function startOutbox(context: ServiceContext, accounts: Accounts, r
       return scheduleRetry(receipt, { code: "unknown_account", message: `${accountKey(conversation)} is not set up.` });
     }
     const contents = await contentsOf(reply, account, address).catch((error: unknown) => {
-      if (!isDamage(error)) throw error;
+      if (!isCorruptItem(error)) throw error;
       return error;
     });
     if (contents instanceof Error) return { failure: { code: contents.code, message: contents.message } };

@@ -2,7 +2,7 @@ import { randomInt } from "node:crypto";
 import { Pairing } from "@turnpike/contracts/channel";
 import type { Sender } from "@turnpike/contracts/conversation";
 import { TurnpikeError } from "@turnpike/contracts/error";
-import type { Bus, Following, Topic } from "@turnpike/event-store";
+import type { Bus, ControlSubscription, Topic } from "@turnpike/event-store";
 import { BASE_FORMAT, compareAndSet } from "@turnpike/nats";
 import type { Caller } from "@turnpike/tenancy";
 import type { Account } from "./account.ts";
@@ -20,7 +20,7 @@ type Person = Pick<Pairing, "tenant" | "channel" | "accountId" | "sender">;
 export class Pairings {
   readonly #control: Bus["control"];
   readonly #latest = new Map<string, Pairing>();
-  readonly #following: Promise<Following>;
+  readonly #following: Promise<ControlSubscription>;
 
   constructor({ control }: Bus, onError: (error: unknown) => void) {
     this.#control = control;

@@ -4,7 +4,7 @@ import type { EventServiceDefinition, SessionEvents } from "@turnpike/contracts/
 import { Role } from "@turnpike/contracts/message";
 import type { SessionServiceDefinition, Update, WatchRequest } from "@turnpike/contracts/session_service";
 import type { Client } from "./core.ts";
-import type { Tries } from "./retry.ts";
+import type { RetryCounter } from "./retry.ts";
 
 type Sessions = Client<typeof SessionServiceDefinition>;
 
@@ -53,7 +53,7 @@ class Place {
 export async function* resumeUpdates(
   sessions: Sessions,
   start: { chat: Parameters<Sessions["chat"]>[0] } | { watch: Partial<WatchRequest> },
-  tries: Tries,
+  tries: RetryCounter,
   signal: AbortSignal | undefined,
 ): AsyncGenerator<Update> {
   const place = new Place("watch" in start ? start.watch : undefined);
@@ -78,7 +78,7 @@ export async function* resumeUpdates(
 export async function* resumeEvents(
   events: Client<typeof EventServiceDefinition>,
   after: string | undefined,
-  tries: Tries,
+  tries: RetryCounter,
   signal: AbortSignal | undefined,
 ): AsyncGenerator<SessionEvents> {
   for (let cursor = after; ; ) {

@@ -12,7 +12,7 @@ const TURNED_AWAY = new Set(["rate_limited", "overloaded"]);
 const NEEDS_OPERATOR = new Set(["storage_full", "newer_format", "no_database"]);
 
 /** Decides whether one call is tried again. The count of failures starts anew whenever its stream makes progress. */
-export class Tries {
+export class RetryCounter {
   readonly #maxRetries: number;
   readonly #signal: AbortSignal | undefined;
   readonly #backoff = new Backoff({ maxDelayMs: 5000 });
@@ -50,7 +50,7 @@ export function retrying<D extends Definition>(definition: D, client: Client<D>,
     const repeatable = takesKey || /^(Get|List|Wait)/.test(name);
     async function retried(given: object, signal?: AbortSignal) {
       const request = takesKey ? withKey(given) : given;
-      for (const tries = new Tries(maxRetries, signal); ; ) {
+      for (const tries = new RetryCounter(maxRetries, signal); ; ) {
         try {
           return await call(request, signal);
         } catch (error) {

@@ -11,7 +11,7 @@ import { TaskServiceDefinition } from "@turnpike/contracts/task_service";
 import { TenantServiceDefinition } from "@turnpike/contracts/tenant";
 import { type Client, type Connection, createClient, type Definition } from "./index.ts";
 import { resumeEvents, resumeUpdates } from "./resume.ts";
-import { retrying, Tries, withKey } from "./retry.ts";
+import { RetryCounter, retrying, withKey } from "./retry.ts";
 
 export { QueueMode } from "@turnpike/contracts/inbound";
 export { Role } from "@turnpike/contracts/message";
@@ -51,11 +51,12 @@ export class Turnpike {
     const [sessions, events] = [open(SessionServiceDefinition), open(EventServiceDefinition)];
     this.sessions = {
       ...sessions,
-      chat: (chat, signal) => resumeUpdates(sessions, { chat: withKey(chat) }, new Tries(maxRetries, signal), signal),
-      watch: (watch, signal) => resumeUpdates(sessions, { watch }, new Tries(maxRetries, signal), signal),
+      chat: (chat, signal) =>
+        resumeUpdates(sessions, { chat: withKey(chat) }, new RetryCounter(maxRetries, signal), signal),
+      watch: (watch, signal) => resumeUpdates(sessions, { watch }, new RetryCounter(maxRetries, signal), signal),
     };
     this.events = {
-      follow: ({ cursor }, signal) => resumeEvents(events, cursor, new Tries(maxRetries, signal), signal),
+      follow: ({ cursor }, signal) => resumeEvents(events, cursor, new RetryCounter(maxRetries, signal), signal),
     };
     this.approvals = open(ApprovalServiceDefinition);
     this.tasks = open(TaskServiceDefinition);

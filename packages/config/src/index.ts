@@ -13,6 +13,6 @@ export * from "./sections/mcp-servers.ts";
 export * from "./sections/plans.ts";
 export * from "./sections/providers.ts";
 export * from "./sections/tools.ts";
-export type { AcpAgent, Worker } from "./sections/workers.ts";
+export type { AcpAgent, WorkerConfig } from "./sections/workers.ts";
 export { name as safeName } from "./shapes.ts";
 export { unknownName } from "./unknown-name.ts";

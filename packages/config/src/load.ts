@@ -7,7 +7,7 @@ import { reads, type ServiceName, standIn } from "./readers.ts";
 import { refuseRepeatedKey } from "./repeated-key.ts";
 import { type Config, crossCheck, schema } from "./schema.ts";
 import { secretsIn } from "./secrets.ts";
-import { describeProblem, type Problem } from "./shapes.ts";
+import { type ConfigProblem, describeProblem } from "./shapes.ts";
 
 export type Environment = Readonly<Record<string, string | undefined>>;
 
@@ -37,11 +37,11 @@ export function parseConfig(
   source = "The config",
   service?: ServiceName,
 ): Config {
-  const refuse = (problems: readonly Problem[]) => {
+  const refuse = (problems: readonly ConfigProblem[]) => {
     const lines = problems.map((problem) => `  ${describeProblem(problem)}`);
     return new TurnpikeError("invalid", "bad_config", `${source} is not valid:\n${lines.join("\n")}`);
   };
-  const unset: Problem[] = [];
+  const unset: ConfigProblem[] = [];
   const values: string[] = [];
   const filled = fillVariables(written, [], (variable, path) => {
     const value = env[variable] ?? "";

@@ -11,7 +11,7 @@ import { providers } from "./sections/providers.ts";
 import { runtime } from "./sections/runtime.ts";
 import { tools } from "./sections/tools.ts";
 import { checkWorkers, workers } from "./sections/workers.ts";
-import { type Problem, section } from "./shapes.ts";
+import { type ConfigProblem, section } from "./shapes.ts";
 
 export const schema = section({
   keys,
@@ -36,7 +36,7 @@ export type Config = z.output<typeof schema>;
 /** A config as it is written, before defaults. */
 export type ConfigInput = z.input<typeof schema>;
 
-export function crossCheck(config: Config): Problem[] {
+export function crossCheck(config: Config): ConfigProblem[] {
   return [
     checkKeys,
     checkPlans,

@@ -30,12 +30,12 @@ export const count = z.int().positive();
 export const httpUrl = z.url({ protocol: /^https?$/, error: "expected an http or https address" });
 
 /** A fault that only shows when sections are read together, such as a name that refers to nothing. */
-export interface Problem {
+export interface ConfigProblem {
   readonly path: readonly PropertyKey[];
   readonly message: string;
 }
 
-export function describeProblem({ path, message }: Problem): string {
+export function describeProblem({ path, message }: ConfigProblem): string {
   return `${z.core.toDotPath(path) || "(top level)"}: ${message}`;
 }
 /** Each item whose value an earlier one has too, with the first that has it. */

@@ -4,7 +4,7 @@ import { dirname } from "node:path";
 import { DatabaseSync } from "node:sqlite";
 import { setTimeout } from "node:timers/promises";
 
-export interface Lock extends Disposable {
+export interface FileLock extends Disposable {
   release(): void;
 }
 
@@ -17,7 +17,7 @@ const held = new Set<DatabaseSync>();
  * Takes a lock that the kernel releases however its holder ends, so none is ever stale.
  * Node has no flock(2), but SQLite holds such a lock for the length of a transaction.
  */
-export function tryLock(file: string): Lock | undefined {
+export function tryLock(file: string): FileLock | undefined {
   mkdirSync(dirname(file), { recursive: true });
   const database = new DatabaseSync(file);
   try {
@@ -35,7 +35,7 @@ export function tryLock(file: string): Lock | undefined {
   return { release, [Symbol.dispose]: release };
 }
 
-export async function waitForLock(file: string): Promise<Lock> {
+export async function waitForLock(file: string): Promise<FileLock> {
   for (;;) {
     const lock = tryLock(file);
     if (lock) return lock;

@@ -1,11 +1,11 @@
 import { mkdirSync } from "node:fs";
 import { join } from "node:path";
 import { describeError, TurnpikeError } from "@turnpike/contracts/error";
-import { type Lock, tryLock } from "./file-lock.ts";
+import { type FileLock, tryLock } from "./file-lock.ts";
 
 /** Creates the folder, private to this user, and holds it until `release` or the end of the process. */
-export function lockDataDir(dir: string): Lock {
-  let lock: Lock | undefined;
+export function lockDataDir(dir: string): FileLock {
+  let lock: FileLock | undefined;
   try {
     mkdirSync(dir, { recursive: true, mode: 0o700 });
     lock = tryLock(join(dir, "lock"));

@@ -9,7 +9,7 @@ import {
   writeFileSync,
 } from "node:fs";
 import { join } from "node:path";
-import { type Account, accountFor, handOver, reach } from "./account.ts";
+import { accountFor, handOver, type OsAccount, pathViaDescriptor } from "./account.ts";
 import { findPostgres, type Postgres } from "./programs/postgres.ts";
 import { run } from "./run.ts";
 import { type LocalServer, type ServerFolder, type ServerOptions, startServer } from "./server.ts";
@@ -40,7 +40,7 @@ export function startPostgres(options: ServerOptions): Promise<LocalServer> {
     // No server of this folder is alive, but Postgres would refuse to start if another process had taken over its pid.
     rmSync(join(data, "postmaster.pid"), { force: true });
 
-    const { fd, path } = reach(data, account);
+    const { fd, path } = pathViaDescriptor(data, account);
     const settings = Object.entries({ cluster_name: folder.name, ...SETTINGS });
     return {
       command: join(postgres.bin, "postgres"),
@@ -54,14 +54,14 @@ export function startPostgres(options: ServerOptions): Promise<LocalServer> {
 }
 
 /** Builds the cluster aside and renames it, so that a start killed half way leaves no half cluster. */
-async function createCluster(postgres: Postgres, { dir, password }: ServerFolder, account?: Account): Promise<void> {
+async function createCluster(postgres: Postgres, { dir, password }: ServerFolder, account?: OsAccount): Promise<void> {
   for (const entry of readdirSync(dir).filter((name) => name.startsWith("initdb-"))) {
     rmSync(join(dir, entry), { recursive: true, force: true, maxRetries: 10 });
   }
   const scratch = mkdtempSync(join(dir, "initdb-"));
   writeFileSync(join(scratch, "password"), password, { mode: 0o600 });
   await handOver(scratch, account);
-  const { fd, path } = reach(scratch, account);
+  const { fd, path } = pathViaDescriptor(scratch, account);
   try {
     const login = ["--username=turnpike", `--pwfile=${path}/password`, "--auth=scram-sha-256"];
     await run(join(postgres.bin, "initdb"), [`--pgdata=${path}/data`, ...login, "--encoding=UTF8", "--locale=C"], {

@@ -64,7 +64,7 @@ test("the blobs of an earlier release are found, also those that it writes durin
   expect((await blobs.inventory(at("old"))).count).toBe(3);
   await erase(at("old"));
   expect((await blobs.names()).has("default.old")).toBe(false);
-  expect(await nats.wire.read("OBJ_BLOBS", { last_by_subj: `$O.BLOBS.C.${nuid}` })).toBeUndefined();
+  expect(await nats.batching.read("OBJ_BLOBS", { last_by_subj: `$O.BLOBS.C.${nuid}` })).toBeUndefined();
   expect(await blobs.get(at("neighbour"), "kept")).toHaveLength(200_000);
 });
 

@@ -61,7 +61,7 @@ test("a worker holds no more than it has room for, and hands its items on when i
   for (const epoch of [1, 2, 3]) await bus.tools.push(at("work"), ToolJob.create({ epoch }));
   const [first, second] = [[], []];
   const onError = (error) => expect.fail(error);
-  const small = await bus.tools.work({ room: 2, onDelivery: (item) => first.push(item), onError });
+  const small = await bus.tools.work({ capacity: 2, onDelivery: (item) => first.push(item), onError });
   await expect.poll(() => first.length, { timeout: 30_000 }).toBe(2);
   await small.stop(0);
   expect(first).toHaveLength(2);
@@ -71,13 +71,11 @@ test("a worker holds no more than it has room for, and hands its items on when i
 });
 
 test("a procedure waits for a replica to come up, and says which service is missing when none does", async () => {
-  const procedure = { service: "clockmaker", name: "double", request: Timer, response: Timer };
-  await expect(bus.procedures.call(procedure, { dueMs: 1 }, { patienceMs: 50 })).rejects.toThrow(
-    /No clockmaker answered/,
-  );
-  expect(await bus.procedures.tryOnce(procedure, { dueMs: 1 }, 30_000)).toBeUndefined();
-  const answer = bus.procedures.call(procedure, { dueMs: 21 }, { patienceMs: 30_000 });
-  const stop = other.procedures.serve(procedure, ({ dueMs }) => ({ dueMs: 2 * dueMs }));
+  const method = { service: "clockmaker", name: "double", request: Timer, response: Timer };
+  await expect(bus.rpc.call(method, { dueMs: 1 }, { timeoutMs: 50 })).rejects.toThrow(/No clockmaker answered/);
+  expect(await bus.rpc.tryOnce(method, { dueMs: 1 }, 30_000)).toBeUndefined();
+  const answer = bus.rpc.call(method, { dueMs: 21 }, { timeoutMs: 30_000 });
+  const stop = other.rpc.serve(method, ({ dueMs }) => ({ dueMs: 2 * dueMs }));
   expect(await answer).toEqual({ dueMs: 42 });
   await stop();
 });

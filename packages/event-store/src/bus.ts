@@ -8,9 +8,9 @@ import {
   connectNats,
   ensureReplicas,
   type Nats,
-  onceSettled,
-  Procedures,
   Queue,
+  Rpc,
+  retryDuringOutage,
   Timers,
 } from "@turnpike/nats";
 import { Control } from "./control.ts";
@@ -32,21 +32,21 @@ export interface Bus {
   readonly snapshots: Snapshots;
   readonly blobs: Blobs;
   readonly live: Live;
-  readonly procedures: Procedures;
+  readonly rpc: Rpc;
   /** A bucket whose entries expire. It is created on first use. */
   keyValue(bucket: string, ttlMs: number): Promise<KV>;
   close(): Promise<void>;
 }
 
-const FLUSH_PATIENCE_MS = 1000;
+const FLUSH_TIMEOUT_MS = 1000;
 
 /** Connects, and creates the streams that are missing. */
 export async function connectBus(options: ConnectOptions): Promise<Bus> {
   const nats = await connectNats(options);
   const { connection } = nats;
   try {
-    const blobs = await onceSettled(() => Blobs.open(nats));
-    const [log, inbox, tools, compactions, erasures, timers, outbox, control, snapshots] = await onceSettled(() =>
+    const blobs = await retryDuringOutage(() => Blobs.open(nats));
+    const [log, inbox, tools, compactions, erasures, timers, outbox, control, snapshots] = await retryDuringOutage(() =>
       Promise.all([
         Log.open(nats, blobs),
         Queue.open(nats, blobs, "INBOX", InboxItem),
@@ -62,17 +62,17 @@ export async function connectBus(options: ConnectOptions): Promise<Bus> {
     return {
       ...{ nats, log, inbox, tools, compactions, erasures, timers, outbox, control, snapshots, blobs },
       live: new Live(nats, log),
-      procedures: new Procedures(nats),
+      rpc: new Rpc(nats),
       keyValue: (bucket, ttl) =>
-        onceSettled(async () => {
+        retryDuringOutage(async () => {
           const store = await new Kvm(nats.client).create(bucket, { ttl, replicas: nats.streamReplicas });
           await ensureReplicas(nats, `KV_${bucket}`);
           return store;
         }),
       async close() {
         // The last acks should reach the server, but one that is gone must not hold up an exit.
-        nats.wire.flush();
-        const timer = setTimeout(() => connection.close(), FLUSH_PATIENCE_MS);
+        nats.batching.flush();
+        const timer = setTimeout(() => connection.close(), FLUSH_TIMEOUT_MS);
         await Promise.race([Promise.allSettled([connection.flush()]), connection.closed()]);
         clearTimeout(timer);
         await Promise.all([connection.close(), nats.tracer?.close()]);

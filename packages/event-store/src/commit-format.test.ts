@@ -28,6 +28,6 @@ test("a large body that a newer release has packed is refused before it is read,
   const fields = headers();
   fields.set("Turnpike-Blob", "packed-in-a-new-way");
   fields.set("Turnpike-Format", String(FORMAT + 1));
-  const sequence = await bus.nats.wire.store("tp.log.t.newer", undefined, { headers: fields });
+  const sequence = await bus.nats.batching.store("tp.log.t.newer", undefined, { headers: fields });
   await expect(bus.log.at(sequence)).rejects.toMatchObject({ code: "newer_format" });
 });

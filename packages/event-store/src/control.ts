@@ -1,6 +1,6 @@
 import { type Codec, encode } from "@turnpike/contracts/codec";
 import type { VersionedStore } from "@turnpike/nats";
-import { checkFormat, ensureStream, isConflict, type Nats, onceSettled } from "@turnpike/nats";
+import { checkFormat, ensureStream, isConflict, type Nats, retryDuringOutage } from "@turnpike/nats";
 
 const STREAM = "CONTROL";
 
@@ -10,7 +10,7 @@ export interface Topic<Event extends { format: number }> {
   readonly codec: Codec<Event>;
 }
 
-export interface Following {
+export interface ControlSubscription {
   /** Resolves once the listener has had every event that is stored now. */
   catchUp(): Promise<void>;
   stop(): Promise<void>;
@@ -72,12 +72,12 @@ export class Control {
     listener: (event: Event, sequence: number) => void,
     onError: (error: unknown) => void,
     key?: string,
-  ): Promise<Following> {
+  ): Promise<ControlSubscription> {
     const { client, manager } = this.#nats;
     const subjects = subjectOf(topic, key);
     let seen = 0;
     let progress = Promise.withResolvers<void>();
-    const consumer = await onceSettled(() => client.consumers.get(STREAM, { filter_subjects: [subjects] }));
+    const consumer = await retryDuringOutage(() => client.consumers.get(STREAM, { filter_subjects: [subjects] }));
     const messages = await consumer.consume({
       // Short pulls, so that the client soon notices a consumer that a server restart has lost.
       expires: 15_000,
@@ -97,7 +97,7 @@ export class Control {
       const newest = await manager.streams.getMessage(STREAM, { last_by_subj: subjects });
       while (seen < (newest?.seq ?? 0)) await progress.promise;
     };
-    await onceSettled(catchUp);
+    await retryDuringOutage(catchUp);
     return { catchUp, stop: async () => void (await messages.close()) };
   }
 }

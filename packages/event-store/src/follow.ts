@@ -1,4 +1,4 @@
-import { isDamage, onceSettled, StreamReader } from "@turnpike/nats";
+import { isCorruptItem, retryDuringOutage, StreamReader } from "@turnpike/nats";
 import type { Bus } from "./bus.ts";
 import { LOG_STREAM, type StoredCommit } from "./log.ts";
 
@@ -14,14 +14,14 @@ export async function* followTenant(
 ): AsyncGenerator<StoredCommit> {
   const reader = new StreamReader(nats, LOG_STREAM, after, `tp.log.${tenant}.*`);
   while (!signal.aborted) {
-    const messages = await onceSettled(() => reader.next(PULL, signal), signal).catch((error: unknown) => {
+    const messages = await retryDuringOutage(() => reader.next(PULL, signal), signal).catch((error: unknown) => {
       if (!signal.aborted) throw error;
       return [];
     });
     for (const message of messages) {
       const commit = await log.decode(message.subject, message).catch((error: unknown) => {
         // Its session has been erased since it was fetched.
-        if (!isDamage(error)) throw error;
+        if (!isCorruptItem(error)) throw error;
       });
       if (commit && !commit.ledger) yield { sequence: message.sequence, commit };
     }

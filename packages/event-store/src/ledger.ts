@@ -13,7 +13,7 @@ export function ledgerSubject(tenant: string): string {
 }
 
 /** The write is not conditional, so replicas never get in each other's way. Readers skip a repeated entry. */
-export function appendLedgerEntry({ wire }: Nats, tenant: string, ledger: LedgerEntry): Promise<number> {
+export function appendLedgerEntry({ batching }: Nats, tenant: string, ledger: LedgerEntry): Promise<number> {
   const commit = {
     tenant,
     sessionId: LEDGER_ID,
@@ -23,5 +23,5 @@ export function appendLedgerEntry({ wire }: Nats, tenant: string, ledger: Ledger
     events: [],
     ledger,
   };
-  return wire.store(ledgerSubject(tenant), encode(Commit, { ...commit, format: formatOf(commit) }), {});
+  return batching.store(ledgerSubject(tenant), encode(Commit, { ...commit, format: formatOf(commit) }), {});
 }

@@ -1,6 +1,6 @@
 import type { Msg, Subscription } from "@nats-io/transport-node";
 import { encode } from "@turnpike/contracts/codec";
-import { Nudge, TextDelta } from "@turnpike/contracts/work";
+import { Notification, TextDelta } from "@turnpike/contracts/work";
 import type { Nats } from "@turnpike/nats";
 import { type Address, addressKey } from "@turnpike/nats";
 import type { Log, StoredCommit } from "./log.ts";
@@ -29,7 +29,7 @@ export class Live {
 
   /** Listens to a session's text and commits, in the order of their arrival. Returns the way to stop. */
   listen(address: Address, listener: LiveListener): () => void {
-    const { connection, wire } = this.#nats;
+    const { connection, batching } = this.#nats;
     const subject = `tp.live.${addressKey(address)}`;
     const callback = (error: Error | null, message: Msg) => {
       if (error) return;
@@ -41,31 +41,31 @@ export class Live {
     // The client keeps its subscriptions in a Map, so they must let go as the entries of an InFlight do.
     let listening: LiveListener | undefined = listener;
     let subscription: Subscription | undefined;
-    wire.soon(() => {
+    batching.soon(() => {
       subscription = connection.subscribe(subject, { callback });
     });
     return () => {
       listening = undefined;
-      wire.soon(() => subscription?.unsubscribe());
+      batching.soon(() => subscription?.unsubscribe());
     };
   }
 
-  nudge(audience: Audience, nudge: Nudge): void {
-    this.#publish(`tp.nudge.${audience}`, encode(Nudge, nudge));
+  notify(audience: Audience, notification: Notification): void {
+    this.#publish(`tp.nudge.${audience}`, encode(Notification, notification));
   }
 
-  onNudge(audience: Audience, listener: (nudge: Nudge) => void): () => void {
+  onNotification(audience: Audience, listener: (notification: Notification) => void): () => void {
     const subscription = this.#nats.connection.subscribe(`tp.nudge.${audience}`, {
       callback: (error, message) => {
-        if (!error) listener(Nudge.decode(message.data));
+        if (!error) listener(Notification.decode(message.data));
       },
     });
     return () => subscription.unsubscribe();
   }
 
   #publish(subject: string, body: Uint8Array): void {
-    const { connection, wire } = this.#nats;
+    const { connection, batching } = this.#nats;
     // News that is too large to send is news that was dropped.
-    if (body.length < (connection.info?.max_payload ?? 0)) wire.soon(() => connection.publish(subject, body));
+    if (body.length < (connection.info?.max_payload ?? 0)) batching.soon(() => connection.publish(subject, body));
   }
 }

@@ -2,7 +2,7 @@ import { encode } from "@turnpike/contracts/codec";
 import type { SessionErased } from "@turnpike/contracts/erasure";
 import { TurnpikeError } from "@turnpike/contracts/error";
 import { Commit, type SessionInfo } from "@turnpike/contracts/event";
-import type { Blobs, Carrier, Removal, Stored } from "@turnpike/nats";
+import type { BlobMessage, Blobs, Removal, StoredMessage } from "@turnpike/nats";
 import {
   type Address,
   addressKey,
@@ -10,7 +10,7 @@ import {
   checkFormat,
   ensureStream,
   isConflict,
-  isDamage,
+  isCorruptItem,
   type Nats,
   scan,
 } from "@turnpike/nats";
@@ -82,7 +82,7 @@ export class Log {
   /** The session's newest commit. It is read from the leader, because a replica's may be stale. */
   async head(address: Address): Promise<StoredCommit | undefined> {
     const query = { last_by_subj: `tp.log.${addressKey(address)}` };
-    const message = await this.#nats.wire.read(LOG_STREAM, query);
+    const message = await this.#nats.batching.read(LOG_STREAM, query);
     return message ? this.#decodeStored(message) : undefined;
   }
 
@@ -106,7 +106,7 @@ export class Log {
   /** The session's first commit after a sequence. */
   async next(address: Address, after: number): Promise<StoredCommit | undefined> {
     const query = { seq: after + 1, next_by_subj: `tp.log.${addressKey(address)}` };
-    const message = await this.#nats.wire.read(LOG_STREAM, query);
+    const message = await this.#nats.batching.read(LOG_STREAM, query);
     return message ? this.#decodeStored(message) : undefined;
   }
 
@@ -134,12 +134,12 @@ export class Log {
   }
 
   async at(sequence: number): Promise<StoredCommit> {
-    const { manager, wire } = this.#nats;
+    const { manager, batching } = this.#nats;
     // A direct get is cheaper, but may reach a replica that does not have the message yet.
     const direct = await manager.direct.getMessage(LOG_STREAM, { seq: sequence });
     const message = direct
       ? { subject: direct.subject, sequence, data: direct.data, headers: direct.header }
-      : await wire.read(LOG_STREAM, { seq: sequence });
+      : await batching.read(LOG_STREAM, { seq: sequence });
     if (message) return this.#decodeStored(message);
     // A leader that has been cut off answers for some seconds more, without the newest messages.
     const text = `Commit ${sequence} is not in the log that NATS serves now. Try again, and check its cluster if this lasts.`;
@@ -151,7 +151,7 @@ export class Log {
     for await (const message of scan(this.#nats, LOG_STREAM, after, await this.lastSequence())) {
       const stored = await this.#decodeStored(message).catch((error: unknown) => {
         // Its session is being erased.
-        if (!isDamage(error)) throw error;
+        if (!isCorruptItem(error)) throw error;
       });
       if (stored) yield stored;
     }
@@ -159,7 +159,10 @@ export class Log {
 
   /** Whether the session has a commit below a sequence, linked or not. */
   async hasBefore(address: Address, sequence: number): Promise<boolean> {
-    const oldest = await this.#nats.wire.read(LOG_STREAM, { seq: 1, next_by_subj: `tp.log.${addressKey(address)}` });
+    const oldest = await this.#nats.batching.read(LOG_STREAM, {
+      seq: 1,
+      next_by_subj: `tp.log.${addressKey(address)}`,
+    });
     return oldest !== undefined && oldest.sequence < sequence;
   }
 
@@ -174,13 +177,13 @@ export class Log {
   }
 
   /** Reads a LOG message, however it was fetched. */
-  async decode(subject: string, message: Carrier): Promise<Commit> {
+  async decode(subject: string, message: BlobMessage): Promise<Commit> {
     const commit = Commit.decode(await this.#blobs.body(addressOf(subject), message));
     checkFormat(commit.format, `A commit of session ${commit.sessionId}`);
     return upgradeCommit(commit);
   }
 
-  async #decodeStored(message: Stored): Promise<StoredCommit> {
+  async #decodeStored(message: StoredMessage): Promise<StoredCommit> {
     return { sequence: message.sequence, commit: await this.decode(message.subject, message) };
   }
 }

@@ -1,4 +1,4 @@
-import type { Nats, Stored } from "@turnpike/nats";
+import type { Nats, StoredMessage } from "@turnpike/nats";
 import { addressKey } from "@turnpike/nats";
 import { LOG_STREAM } from "./log.ts";
 
@@ -19,13 +19,13 @@ export function scopeKey({ tenant, sessionId }: Scope): string | undefined {
 }
 
 /** The sequence of the newest commit under a `scopeKey`, or zero. For a tenant, its cost grows with its sessions. */
-export async function lastSequenceIn({ wire }: Nats, key: string): Promise<number> {
-  return (await wire.read(LOG_STREAM, { last_by_subj: `tp.log.${key}` }))?.sequence ?? 0;
+export async function lastSequenceIn({ batching }: Nats, key: string): Promise<number> {
+  return (await batching.read(LOG_STREAM, { last_by_subj: `tp.log.${key}` }))?.sequence ?? 0;
 }
 
 /** The first message under a `scopeKey` that comes after a sequence. `Log.decode` gives its commit. */
-export function nextIn({ wire }: Nats, key: string, after: number): Promise<Stored | undefined> {
-  return wire.read(LOG_STREAM, { seq: after + 1, next_by_subj: `tp.log.${key}` });
+export function nextIn({ batching }: Nats, key: string, after: number): Promise<StoredMessage | undefined> {
+  return batching.read(LOG_STREAM, { seq: after + 1, next_by_subj: `tp.log.${key}` });
 }
 
 /** How many commits are stored under a `scopeKey`. */

@@ -30,7 +30,7 @@ export class Snapshots {
 
   async load(address: Address): Promise<Uint8Array | undefined> {
     const query = { last_by_subj: `tp.snapshot.${addressKey(address)}` };
-    const message = await this.#nats.wire.read(STREAM, query);
+    const message = await this.#nats.batching.read(STREAM, query);
     return message && this.#blobs.body(address, message);
   }
 }

@@ -12,7 +12,7 @@ afterAll(async () => {
   await nats.stop();
 });
 
-const patiently = { timeout: 40_000 };
+const longTimeout = { timeout: 40_000 };
 const key = (id) => ({ tenant: "t", id });
 const inAYear = () => Date.now() + 365 * 86_400_000;
 /** The payloads here are plain numbers, which a Timer message carries. */
@@ -31,7 +31,7 @@ async function schedule(replica, kind, then = async () => {}, fired = []) {
   return fired;
 }
 
-const allRemoved = () => expect.poll(() => bus.timers.count(), patiently).toBe(0);
+const allRemoved = () => expect.poll(() => bus.timers.count(), longTimeout).toBe(0);
 
 test("a timer fires with its payload, not before it is due, and is then gone", async () => {
   const kind = kindOf("plain");
@@ -56,7 +56,7 @@ test("only the last setting of a key fires, and neither a cancelled timer nor on
   const fired = await schedule(other, kind);
   await bus.timers.set(kind, key("advanced"), inAYear(), payload(5));
   await bus.timers.set(kind, key("advanced"), 1, payload(6));
-  await expect.poll(() => fired, patiently).toEqual(["advanced:6"]);
+  await expect.poll(() => fired, longTimeout).toEqual(["advanced:6"]);
   await bus.timers.cancelAll(key("postponed"));
   await allRemoved();
 });
@@ -108,7 +108,7 @@ test("a timer whose replica dies while firing it fires on another replica", asyn
   const [kind, dying, end] = [kindOf("orphaned"), await connect(200), Promise.withResolvers()];
   const started = await schedule(dying, kind, () => end.promise);
   await bus.timers.set(kind, key("a"), 1, payload(1));
-  await expect.poll(() => started, patiently).toContain("a:1");
+  await expect.poll(() => started, longTimeout).toContain("a:1");
   await dying.close();
   end.resolve();
   const fired = await schedule(other, kind);
@@ -122,9 +122,9 @@ test("timers go on firing after NATS restarts", async () => {
   await bus.timers.set(kind, key("waiting"), inAYear(), payload(1));
   await nats.halt();
   await nats.resume();
-  await vi.waitFor(() => Promise.all([bus, other].map(({ timers }) => timers.count())), patiently);
+  await vi.waitFor(() => Promise.all([bus, other].map(({ timers }) => timers.count())), longTimeout);
   await bus.timers.set(kind, key("later"), 1, payload(2));
-  await expect.poll(() => fired, patiently).toContain("later:2");
+  await expect.poll(() => fired, longTimeout).toContain("later:2");
   expect(await bus.timers.cancel(kind, key("waiting"))).toBe(true);
   await allRemoved();
 });
@@ -132,13 +132,13 @@ test("timers go on firing after NATS restarts", async () => {
 test("waiting timers leave NATS no deliveries to track, and cause no reads", async () => {
   const kind = kindOf("many");
   const fired = await schedule(other, kind);
-  const reads = vi.spyOn(other.nats.wire, "read");
+  const reads = vi.spyOn(other.nats.batching, "read");
   for (let batch = 0; batch < 10; batch++) {
     const ids = Array.from({ length: 100 }, (_, at) => `id${batch}-${at}`);
     await Promise.all(ids.map((id) => bus.timers.set(kind, key(id), inAYear(), payload(1))));
   }
   await bus.timers.set(kind, key("due"), 1, payload(2));
-  await expect.poll(() => bus.timers.count(), patiently).toBe(1000);
+  await expect.poll(() => bus.timers.count(), longTimeout).toBe(1000);
   expect(fired).toEqual(["due:2"]);
   // One read to claim the timer that was due, and one to remove it.
   expect(reads).toHaveBeenCalledTimes(2);

@@ -31,7 +31,7 @@ export async function openGateway(service: ServiceContext, plans: Plans): Promis
   const onError = (err: unknown) => logger.error({ err }, "Cannot read or write a gateway session's evidence.");
   const backlog = new Backlog(onError);
   const sessions = new GatewaySessions(bus, backlog, onError);
-  const stopListening = bus.live.onNudge("gateways", (erased) => sessions.forget(erased));
+  const stopListening = bus.live.onNotification("gateways", (erased) => sessions.forget(erased));
   const context = { ...service, plans, inference, sessions, backlog };
   return {
     serve: (exchange) => serve(context, exchange),

@@ -70,7 +70,7 @@ async function answer(context: GatewayContext, exchange: ModelExchange, delivery
     signal,
     listener: delivery,
     // The client retries by itself, and retries here would multiply its own.
-    patienceMs: 0,
+    maxRetryWaitMs: 0,
   });
 
   const call = {

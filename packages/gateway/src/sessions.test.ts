@@ -43,7 +43,7 @@ test("a new session, and one that this replica wrote last, need no read, and no 
   await send(sessions, address, [user("work")], calling);
   await send(sessions, address, [user("work"), calling.message, toolResult("a")], answer("done"));
   expect(reads()).toBe(0);
-  const { data } = await bus.nats.wire.read(LOG_STREAM, { last_by_subj: `tp.log.t.${address.sessionId}` });
+  const { data } = await bus.nats.batching.read(LOG_STREAM, { last_by_subj: `tp.log.t.${address.sessionId}` });
   expect(JSON.stringify(Commit.decode(data))).not.toMatch(/gateway|decision/);
 });
 

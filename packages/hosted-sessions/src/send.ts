@@ -5,7 +5,7 @@ import { type Inbound, QueueMode } from "@turnpike/contracts/inbound";
 import type { Part } from "@turnpike/contracts/message";
 import { isMedia, textOf } from "@turnpike/contracts/parts";
 import type { Accepted, Update } from "@turnpike/contracts/session_service";
-import type { Call, ServiceContext } from "@turnpike/service-kit";
+import type { ApiCall, ServiceContext } from "@turnpike/service-kit";
 import { invalid } from "@turnpike/service-kit";
 import { formatCursor } from "./cursor.ts";
 import type { Destination } from "./destination.ts";
@@ -42,7 +42,7 @@ export function checkMedia(parts: readonly Part[]): void {
 /** Stores a message, and says where a watch for its answer starts. */
 export async function send(
   context: ServiceContext,
-  call: Call,
+  call: ApiCall,
   to: Destination,
   action: Action,
   key = "",
@@ -58,7 +58,7 @@ export async function send(
 /** Stores a message and follows it to its outcome. Leaving early does not stop the turn. */
 export async function* converse(
   context: ServiceContext,
-  call: Call,
+  call: ApiCall,
   to: Destination,
   action: Action,
   key = "",
@@ -73,7 +73,7 @@ export async function* converse(
   yield* narrate(feed, new Narrator(to.address.sessionId, message), bus.log.generation, 0);
 }
 
-function inbound({ caller }: Call, action: Action, key: string): Inbound {
+function inbound({ caller }: ApiCall, action: Action, key: string): Inbound {
   if (key.length > MAX_KEY_LENGTH) throw invalid(`An idempotency key has at most ${MAX_KEY_LENGTH} characters.`);
   let fingerprint = 0;
   for (const { kind } of key && "parts" in action.value ? action.value.parts : []) {

@@ -41,7 +41,7 @@ export async function store(
     faultPoint("ingress.after-store");
     limits.stored(sequence);
     // A runner that is at capacity pulls nothing from the inbox, so it has to be told of a stop.
-    if (isStop(message)) bus.live.nudge("runners", { ...address, cancelled: [] });
+    if (isStop(message)) bus.live.notify("runners", { ...address, cancelled: [] });
     return sequence;
   }
 

@@ -2,7 +2,7 @@ import { TurnpikeError } from "@turnpike/contracts/error";
 import type { Update, WatchRequest } from "@turnpike/contracts/session_service";
 import type { Bus } from "@turnpike/event-store";
 import type { Address } from "@turnpike/nats";
-import type { Call, ServiceContext } from "@turnpike/service-kit";
+import type { ApiCall, ServiceContext } from "@turnpike/service-kit";
 import { formatCursor, parseCursor } from "./cursor.ts";
 import { unknownSession } from "./destination.ts";
 import { Feed } from "./feed.ts";
@@ -10,7 +10,7 @@ import { Narrator } from "./narrator.ts";
 
 export async function* watch(
   { bus }: ServiceContext,
-  { caller, signal }: Call,
+  { caller, signal }: ApiCall,
   { sessionId, messageId, cursor }: WatchRequest,
 ): AsyncGenerator<Update> {
   const address = { tenant: caller.tenant, sessionId };

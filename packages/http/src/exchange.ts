@@ -1,7 +1,7 @@
 import { once } from "node:events";
 import type { IncomingMessage, ServerResponse } from "node:http";
 import { describeError, type ErrorKind, TurnpikeError } from "@turnpike/contracts/error";
-import type { Call } from "@turnpike/service-kit";
+import type { ApiCall } from "@turnpike/service-kit";
 import { invalid } from "@turnpike/service-kit";
 import { checkShape } from "./json-shape.ts";
 
@@ -17,7 +17,7 @@ export interface Visit {
 }
 
 /** A request whose API key is valid, with its caller. */
-export interface Exchange extends Visit, Call {}
+export interface Exchange extends Visit, ApiCall {}
 
 export type Route = (exchange: Exchange) => Promise<void>;
 

@@ -12,7 +12,7 @@ const body = fc
 
 function open() {
   const listeners = [];
-  const bodies = new ModelBodies({ bus: { live: { onNudge: (_, listener) => listeners.push(listener) } } });
+  const bodies = new ModelBodies({ bus: { live: { onNotification: (_, listener) => listeners.push(listener) } } });
   return { parse: (text, tenant = "a") => bodies.parse(tenant, Buffer.from(text)), erase: () => listeners[0]() };
 }
 

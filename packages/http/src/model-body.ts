@@ -72,7 +72,7 @@ export class ModelBodies {
     const recent = new LRUCache<number, Element>({ maxSize: KEPT_BYTES, ttl: KEPT_MS, updateAgeOnGet: true });
     setInterval(() => recent.purgeStale(), KEPT_MS / 5).unref();
     // A session has been erased, and nothing says which elements were its own.
-    this.#context.bus.live.onNudge("gateways", () => recent.clear());
+    this.#context.bus.live.onNotification("gateways", () => recent.clear());
     return recent;
   }
 }

@@ -49,14 +49,15 @@ export async function indexedNames({ manager }: Nats, address: Address): Promise
 }
 
 /** Adds the blobs of earlier releases that are not in the index yet. Returns false if the store has no room for that. */
-export async function completeIndex({ manager, wire }: Nats): Promise<boolean> {
+export async function completeIndex({ manager, batching }: Nats): Promise<boolean> {
   const head = (await manager.streams.info(BLOB_STREAM)).state.last_seq;
-  const stored = await wire.read(BLOB_STREAM, { last_by_subj: POSITION });
+  const stored = await batching.read(BLOB_STREAM, { last_by_subj: POSITION });
   let saved = Number(Buffer.from(stored?.data ?? []).toString());
-  const next = (after: number, subjects: string) => wire.read(BLOB_STREAM, { seq: after + 1, next_by_subj: subjects });
+  const next = (after: number, subjects: string) =>
+    batching.read(BLOB_STREAM, { seq: after + 1, next_by_subj: subjects });
   async function save(position: number): Promise<void> {
     // Without room the position stays, and the next call only has further to look.
-    await wire.store(POSITION, Buffer.from(String(position)), { headers: replacing() }).catch(unless(isFull));
+    await batching.store(POSITION, Buffer.from(String(position)), { headers: rollupHeaders() }).catch(unless(isFull));
     saved = position;
   }
 
@@ -74,7 +75,7 @@ export async function completeIndex({ manager, wire }: Nats): Promise<boolean> {
       const [key = "", ...name] = record.name.split("/");
       const marker = CHUNKS + indexedId(key, name.join("/"), "marker");
       try {
-        await wire.store(marker, undefined, { expect: { lastSubjectSequence: 0 } }).catch(unless(isConflict));
+        await batching.store(marker, undefined, { expect: { lastSubjectSequence: 0 } }).catch(unless(isConflict));
       } catch (error) {
         if (isFull(error)) return false;
         throw error;
@@ -88,7 +89,7 @@ export async function completeIndex({ manager, wire }: Nats): Promise<boolean> {
 }
 
 /** The headers of a message that takes the place of the earlier ones on its subject. */
-export function replacing(): MsgHdrs {
+export function rollupHeaders(): MsgHdrs {
   const fields = headers();
   fields.set("Nats-Rollup", "sub");
   return fields;

@@ -4,6 +4,7 @@ import { headers, type MsgHdrs } from "@nats-io/transport-node";
 import { KeyedMutex } from "@turnpike/concurrency";
 import { TurnpikeError } from "@turnpike/contracts/error";
 import { type Address, addressKey } from "./address.ts";
+import type { StoreOptions } from "./batching-client.ts";
 import {
   type BlobRecord,
   CHUNKS,
@@ -14,7 +15,7 @@ import {
   isIndexed,
   NAMES,
   parseRecord,
-  replacing,
+  rollupHeaders,
   BLOB_STREAM as STREAM,
 } from "./blob-index.ts";
 import { crypt, newKey } from "./cipher.ts";
@@ -22,7 +23,6 @@ import { BASE_FORMAT, checkFormat } from "./format.ts";
 import { walk } from "./scan.ts";
 import { purge, type Removal } from "./shred.ts";
 import { ensureReplicas, type Nats } from "./streams.ts";
-import type { StoreOptions } from "./wire.ts";
 
 /** Half of the smallest `max_payload` that servers ship with. */
 const INLINE_LIMIT_BYTES = 512 * 1024;
@@ -34,7 +34,7 @@ const [BLOB_HEADER, KEY_HEADER] = ["Turnpike-Blob", "Turnpike-Key"];
 const FORMAT_HEADER = "Turnpike-Format";
 
 /** A NATS message whose body may be in the object store. */
-export interface Carrier {
+export interface BlobMessage {
   readonly data: Uint8Array;
   readonly headers?: MsgHdrs | undefined;
 }
@@ -59,7 +59,7 @@ export class Blobs {
    * It writes what the object store's client would, but that client cannot be given the id that the index needs.
    */
   async put(address: Address, bytes: Uint8Array, name: string = randomUUID()): Promise<string> {
-    const { wire } = this.#nats;
+    const { batching } = this.#nats;
     const key = addressKey(address);
     const replaced = await this.#record(address, name);
     const nuid = indexedId(key, name, randomUUID());
@@ -69,14 +69,18 @@ export class Blobs {
     );
     try {
       for (let at = 0; at < chunks.length; at += CHUNKS_IN_FLIGHT) {
-        await Promise.all(chunks.slice(at, at + CHUNKS_IN_FLIGHT).map((chunk) => wire.store(CHUNKS + nuid, chunk, {})));
+        await Promise.all(
+          chunks.slice(at, at + CHUNKS_IN_FLIGHT).map((chunk) => batching.store(CHUNKS + nuid, chunk, {})),
+        );
       }
       const record = {
         ...{ bucket: BUCKET, name: `${key}/${name}`, nuid, size: bytes.length, chunks: chunks.length },
         ...{ mtime: new Date().toISOString(), digest: `SHA-256=${paddedBase64Url(hash("sha256", bytes, "buffer"))}` },
         options: { max_chunk_size: CHUNK_BYTES },
       };
-      await wire.store(nameSubject(address, name), Buffer.from(JSON.stringify(record)), { headers: replacing() });
+      await batching.store(nameSubject(address, name), Buffer.from(JSON.stringify(record)), {
+        headers: rollupHeaders(),
+      });
     } catch (error) {
       // If this fails too, the chunks stay until their session is erased.
       await Promise.allSettled([purge(this.#nats, STREAM, CHUNKS + nuid)]);
@@ -148,20 +152,20 @@ export class Blobs {
     options: StoreOptions,
     blobName?: string,
   ): Promise<number> {
-    const { wire } = this.#nats;
-    if (body.length <= INLINE_LIMIT_BYTES) return wire.store(subject, body, options);
+    const { batching } = this.#nats;
+    if (body.length <= INLINE_LIMIT_BYTES) return batching.store(subject, body, options);
     const key = blobName ? undefined : newKey();
     return this.put(address, key ? crypt(key, body) : body, blobName).then((name) => {
       const reference = options.headers ?? headers();
       if (key) reference.set(KEY_HEADER, key.toString("hex"));
       reference.set(BLOB_HEADER, name);
       reference.set(FORMAT_HEADER, String(BASE_FORMAT));
-      return wire.store(subject, undefined, { ...options, headers: reference });
+      return batching.store(subject, undefined, { ...options, headers: reference });
     });
   }
 
   /** The body that `publish` was given. */
-  body(address: Address, message: Carrier): Uint8Array | Promise<Uint8Array> {
+  body(address: Address, message: BlobMessage): Uint8Array | Promise<Uint8Array> {
     const name = blobOf(message);
     if (!name) return message.data;
     checkFormat(Number(message.headers?.get(FORMAT_HEADER) || BASE_FORMAT), "A large message");
@@ -170,7 +174,7 @@ export class Blobs {
   }
 
   /** Deletes the message's blob, if it has one. */
-  async discard(address: Address, message: Carrier): Promise<void> {
+  async discard(address: Address, message: BlobMessage): Promise<void> {
     const name = blobOf(message);
     const record = name && (await this.#record(address, name));
     if (!record) return;
@@ -179,7 +183,7 @@ export class Blobs {
   }
 
   async #record(address: Address, name: string): Promise<(BlobRecord & { sequence: number }) | undefined> {
-    const message = await this.#nats.wire.read(STREAM, { last_by_subj: nameSubject(address, name) });
+    const message = await this.#nats.batching.read(STREAM, { last_by_subj: nameSubject(address, name) });
     return message && { ...parseRecord(message), sequence: message.sequence };
   }
 
@@ -199,6 +203,6 @@ function paddedBase64Url(bytes: Buffer): string {
 }
 
 /** The name of the blob that holds the message's body, if one does. */
-export function blobOf(message: Carrier): string | undefined {
+export function blobOf(message: BlobMessage): string | undefined {
   return message.data.length === 0 ? message.headers?.get(BLOB_HEADER) : undefined;
 }

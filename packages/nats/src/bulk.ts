@@ -1,12 +1,12 @@
 import { headers } from "@nats-io/transport-node";
+import type { StoredMessage } from "./batching-client.ts";
 import type { Nats } from "./streams.ts";
-import type { Stored } from "./wire.ts";
 
-type Message = Pick<Stored, "subject" | "data">;
+type Message = Pick<StoredMessage, "subject" | "data">;
 
 /** A server takes at most 1,000 messages in a batch. */
 const [BATCH_MESSAGES, BATCH_BYTES] = [1000, 4 * 1024 * 1024];
-const BATCH_PATIENCE_MS = 60_000;
+const BATCH_TIMEOUT_MS = 60_000;
 /** Few enough for a slow disk to sync before their requests time out. */
 const SINGLES_AT_ONCE = 64;
 
@@ -63,7 +63,7 @@ export class BulkWriter {
     if (this.#isAtomic && (await this.#storeTogether(batch))) return;
     while (batch.length > 0) {
       const singles = batch.splice(0, SINGLES_AT_ONCE);
-      await Promise.all(singles.map(({ subject, data }) => this.#nats.wire.store(subject, data, {})));
+      await Promise.all(singles.map(({ subject, data }) => this.#nats.batching.store(subject, data, {})));
     }
   }
 
@@ -77,7 +77,7 @@ export class BulkWriter {
       if (at + 1 < batch.length) connection.publish(subject, data, { headers: fields });
       else {
         fields.append("Nats-Batch-Commit", "1");
-        const reply = await connection.request(subject, data, { headers: fields, timeout: BATCH_PATIENCE_MS });
+        const reply = await connection.request(subject, data, { headers: fields, timeout: BATCH_TIMEOUT_MS });
         return !reply.json<{ error?: unknown }>().error;
       }
     }

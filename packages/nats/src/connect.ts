@@ -2,9 +2,9 @@ import { readFileSync } from "node:fs";
 import { jetstream, jetstreamManager } from "@nats-io/jetstream";
 import { type ConnectionOptions, connect, credsAuthenticator } from "@nats-io/transport-node";
 import { describeError, TurnpikeError } from "@turnpike/contracts/error";
+import { BatchingClient } from "./batching-client.ts";
 import type { Nats } from "./streams.ts";
 import type { Tracer } from "./tracer.ts";
-import { Wire } from "./wire.ts";
 
 /** Older clusters accept two writes with the same expected sequence. */
 const OLDEST_SERVER = "2.10.27";
@@ -48,8 +48,8 @@ export async function connectNats({ url, streamReplicas, leaseMs, tracer }: Conn
     );
   }
   const manager = await jetstreamManager(connection, { checkAPI: false });
-  const [wire, client] = [new Wire(connection), jetstream(connection)];
-  return { connection, wire, client, manager, streamReplicas, leaseMs, tracer };
+  const [batching, client] = [new BatchingClient(connection), jetstream(connection)];
+  return { connection, batching, client, manager, streamReplicas, leaseMs, tracer };
 }
 
 /** The query names files, as a Postgres URL's does. They are read at each connect, so they can be renewed. */

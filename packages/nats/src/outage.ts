@@ -19,7 +19,7 @@ export function isOutage(error: unknown): boolean {
  * Repeats a step, such as one of start-up, while a cluster settles. It may be electing a leader, and a stream that another replica
  * has just created is "not found" until its own election is over.
  */
-export function onceSettled<Result>(step: () => Promise<Result>, signal?: AbortSignal): Promise<Result> {
+export function retryDuringOutage<Result>(step: () => Promise<Result>, signal?: AbortSignal): Promise<Result> {
   return retry(step, { timeoutMs: SET_UP_TIMEOUT_MS, shouldRetry: isSettling, signal });
 }
 

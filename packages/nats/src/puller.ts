@@ -53,7 +53,7 @@ export class Puller {
 
   /** Resolves when the pull is over. The messages go to the listener as they arrive. */
   pull({ batch, maxBytes, waitMs, endsEarly }: PullRequest): Promise<PullFailure | undefined> {
-    const { connection, wire } = this.#nats;
+    const { connection, batching } = this.#nats;
     const reply = `${this.#inbox}.${this.#pulls++}`;
     return new Promise((resolve) => {
       const end = (failure?: PullFailure) => {
@@ -66,7 +66,7 @@ export class Puller {
       // All pulls end on the clock's second, so that an idle server and its clients wake once for them.
       const expiresMs = waitMs && waitMs + SHORTEST_WAIT_MS - ((Date.now() + SHORTEST_WAIT_MS) % SECOND_MS);
       const body = JSON.stringify({ batch, max_bytes: maxBytes, expires: nanos(expiresMs), no_wait: endsEarly });
-      wire.soon(() => connection.publish(this.#subject, body, { reply }));
+      batching.soon(() => connection.publish(this.#subject, body, { reply }));
     });
   }
 

@@ -4,19 +4,19 @@ import { backoffDelayMs } from "@turnpike/concurrency";
 import { type Codec, encode } from "@turnpike/contracts/codec";
 import { describeError, TurnpikeError } from "@turnpike/contracts/error";
 import { type Address, addressKey, addressOf } from "./address.ts";
-import type { Blobs, Carrier } from "./blobs.ts";
-import { onceSettled } from "./outage.ts";
+import type { BlobMessage, Blobs } from "./blobs.ts";
+import { retryDuringOutage } from "./outage.ts";
 import { shred } from "./shred.ts";
 import { ensureStream, hasCode, type Nats } from "./streams.ts";
-import { carrying, type Span, traced, within } from "./tracer.ts";
-import { type Delivery, type Item, Worker, type WorkOptions } from "./worker.ts";
+import { type Span, traced, traceHeaders, within } from "./tracer.ts";
+import { type Delivery, type QueueItem, Worker, type WorkOptions } from "./worker.ts";
 
 const CONSUMER_DIFFERS = 10148;
 /** For an item whose task has failed. */
 const REDELIVERY = { initialDelayMs: 1000, maxDelayMs: 5000 };
 
 /** The items that are not yet acked, whoever holds them. */
-export interface Depth {
+export interface QueueDepth {
   readonly byTenant: ReadonlyMap<string, number>;
   readonly total: number;
   /** Of the newest item that was ever stored. */
@@ -51,7 +51,7 @@ export class Queue<Value> {
   push(address: Address, value: Value, id?: string): Promise<number> {
     const key = addressKey(address);
     const span = this.startSpan("send", address);
-    const options = { msgID: id === undefined ? undefined : `${key}.${id}`, headers: carrying(span) };
+    const options = { msgID: id === undefined ? undefined : `${key}.${id}`, headers: traceHeaders(span) };
     return traced(span, () => this.blobs.publish(this.#prefix + key, address, encode(this.#codec, value), options));
   }
 
@@ -72,15 +72,15 @@ export class Queue<Value> {
   }
 
   /** The session's oldest item after a sequence, whoever holds it. It is read from the leader. */
-  async peek(address: Address, after: number): Promise<Item<Value> | undefined> {
+  async peek(address: Address, after: number): Promise<QueueItem<Value> | undefined> {
     const query = { seq: after + 1, next_by_subj: this.#prefix + addressKey(address) };
-    const message = await this.nats.wire.read(this.name, query);
+    const message = await this.nats.batching.read(this.name, query);
     return message && { sequence: message.sequence, read: () => this.read(address, message) };
   }
 
   /** The sequence of the session's newest item, or zero. */
   async newest(address: Address): Promise<number> {
-    const message = await this.nats.wire.read(this.name, { last_by_subj: this.#prefix + addressKey(address) });
+    const message = await this.nats.batching.read(this.name, { last_by_subj: this.#prefix + addressKey(address) });
     return message?.sequence ?? 0;
   }
 
@@ -90,7 +90,7 @@ export class Queue<Value> {
   }
 
   /** Its cost grows with the number of sessions that have an item. */
-  async depth(): Promise<Depth> {
+  async depth(): Promise<QueueDepth> {
     const { state } = await this.nats.manager.streams.info(this.name, { subjects_filter: ">" });
     const byTenant = new Map<string, number>();
     for (const [subject, items] of Object.entries(state.subjects ?? {})) {
@@ -101,7 +101,7 @@ export class Queue<Value> {
   }
 
   /** Throws `damaged_item` or `missing_blob` if reading again would not help. */
-  async read(address: Address, message: Carrier): Promise<Value> {
+  async read(address: Address, message: BlobMessage): Promise<Value> {
     const body = await this.blobs.body(address, message);
     try {
       return this.#codec.decode(body);
@@ -116,7 +116,7 @@ export class Queue<Value> {
    * A damaged item is dropped: the session that waits for its result has a deadline.
    */
   process(
-    room: number,
+    capacity: number,
     task: (value: Value, delivery: Delivery<Value>) => Promise<void>,
     onError: (error: unknown) => void,
   ): Promise<Worker<Value>> {
@@ -127,11 +127,11 @@ export class Queue<Value> {
         delivery.ack();
       } catch (error) {
         onError(error);
-        if (isDamage(error)) delivery.ack();
+        if (isCorruptItem(error)) delivery.ack();
         else delivery.release(backoffDelayMs(delivery.count - 1, REDELIVERY));
       }
     };
-    return this.work({ room, onDelivery, onError });
+    return this.work({ capacity, onDelivery, onError });
   }
 
   /** Takes items, sharing them with the other replicas. */
@@ -146,18 +146,18 @@ export class Queue<Value> {
       // An item past a delivery limit would stay and block its session, so workers judge that themselves.
       max_deliver: -1,
     };
-    await onceSettled(() =>
+    await retryDuringOutage(() =>
       manager.consumers.add(this.name, config).catch((error: unknown) => {
         if (!hasCode(error, CONSUMER_DIFFERS)) throw error;
         return manager.consumers.update(this.name, config.durable_name, config);
       }),
     );
-    const { state } = await onceSettled(() => manager.streams.info(this.name));
+    const { state } = await retryDuringOutage(() => manager.streams.info(this.name));
     return new Worker(this, config.durable_name, state, options);
   }
 }
 
 /** Whether an error of `read` is permanent. */
-export function isDamage(error: unknown): error is TurnpikeError {
+export function isCorruptItem(error: unknown): error is TurnpikeError {
   return error instanceof TurnpikeError && (error.code === "damaged_item" || error.code === "missing_blob");
 }

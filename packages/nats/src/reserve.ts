@@ -11,7 +11,7 @@ const [PIECES, PIECE_BYTES] = [64, 32 * 1024];
 export async function fillReserve(nats: Nats): Promise<void> {
   const missing = PIECES - (await piecesLeft(nats));
   try {
-    for (let laid = 0; laid < missing; laid++) await nats.wire.store(SUBJECT, new Uint8Array(PIECE_BYTES), {});
+    for (let laid = 0; laid < missing; laid++) await nats.batching.store(SUBJECT, new Uint8Array(PIECE_BYTES), {});
   } catch (error) {
     if (!isFull(error)) throw error;
   }
@@ -21,7 +21,7 @@ export async function fillReserve(nats: Nats): Promise<void> {
  * Makes a small write even when the store is full. The reserve gives up no more than that takes, and is filled again
  * at once, so that new messages do not get its room.
  */
-export async function withRoom<Result>(nats: Nats, write: () => Promise<Result>): Promise<Result> {
+export async function withReservedSpace<Result>(nats: Nats, write: () => Promise<Result>): Promise<Result> {
   for (let spent = 0; ; spent++) {
     try {
       const result = await write();

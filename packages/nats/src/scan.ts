@@ -1,7 +1,7 @@
-import { onceSettled } from "./outage.ts";
+import type { StoredMessage } from "./batching-client.ts";
+import { retryDuringOutage } from "./outage.ts";
 import { StreamReader } from "./stream-reader.ts";
 import type { Nats } from "./streams.ts";
-import type { Stored } from "./wire.ts";
 
 const PULL = { batch: 128, waitMs: 1000 };
 
@@ -12,11 +12,11 @@ export async function* scan(
   after: number,
   upTo: number,
   subjects?: string,
-): AsyncGenerator<Stored> {
+): AsyncGenerator<StoredMessage> {
   const reader = new StreamReader(nats, stream, after, subjects);
   const hasMore = async () => ((await reader.nextSequence()) ?? Infinity) <= upTo;
   for (let isDone = after >= upTo || !(await hasMore()); !isDone; ) {
-    const messages = await onceSettled(() => reader.next(PULL));
+    const messages = await retryDuringOutage(() => reader.next(PULL));
     for (const message of messages) {
       if (message.sequence <= upTo) yield message;
       if (message.sequence >= upTo) return;
@@ -26,9 +26,14 @@ export async function* scan(
 }
 
 /** The messages of some subjects, oldest first, one request each. Unlike a scan, it can read a work queue. */
-export async function* walk(nats: Nats, stream: string, subjects: string, upTo = Infinity): AsyncGenerator<Stored> {
+export async function* walk(
+  nats: Nats,
+  stream: string,
+  subjects: string,
+  upTo = Infinity,
+): AsyncGenerator<StoredMessage> {
   for (let after = 0; ; ) {
-    const message = await nats.wire.read(stream, { seq: after + 1, next_by_subj: subjects });
+    const message = await nats.batching.read(stream, { seq: after + 1, next_by_subj: subjects });
     if (!message || message.sequence > upTo) return;
     yield message;
     after = message.sequence;

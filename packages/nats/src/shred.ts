@@ -1,6 +1,6 @@
+import type { StoredMessage } from "./batching-client.ts";
 import { walk } from "./scan.ts";
 import { hasCode, type Nats } from "./streams.ts";
-import type { Stored } from "./wire.ts";
 
 const NOT_DELETED = [10043, 10057];
 
@@ -20,14 +20,14 @@ export async function shred(
   nats: Nats,
   stream: string,
   subjects: string,
-  { upTo = Infinity, only = () => true }: { upTo?: number; only?: (message: Stored) => boolean } = {},
+  { upTo = Infinity, only = () => true }: { upTo?: number; only?: (message: StoredMessage) => boolean } = {},
 ): Promise<number> {
   let count = 0;
   for await (const message of walk(nats, stream, subjects, upTo)) {
     if (!only(message)) continue;
     await nats.manager.streams.deleteMessage(stream, message.sequence, true).catch(async (error: unknown) => {
       // It may have been acked meanwhile, or shredded by another replica.
-      if (!hasCode(error, ...NOT_DELETED) || (await nats.wire.read(stream, { seq: message.sequence }))) throw error;
+      if (!hasCode(error, ...NOT_DELETED) || (await nats.batching.read(stream, { seq: message.sequence }))) throw error;
     });
     count++;
   }

@@ -23,7 +23,7 @@ const untilPulling = (name) =>
 async function streamOf(count) {
   const name = crypto.randomUUID();
   await ensureStream(nats, { name, subjects: [`${name}.*`] });
-  const add = (subject = "a") => nats.wire.store(`${name}.${subject}`, Buffer.alloc(1000), {});
+  const add = (subject = "a") => nats.batching.store(`${name}.${subject}`, Buffer.alloc(1000), {});
   await Promise.all(Array.from({ length: count }, () => add()));
   return { name, add };
 }

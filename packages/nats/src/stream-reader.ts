@@ -1,9 +1,9 @@
 import { addAbortListener } from "node:events";
 import { AckPolicy, DeliverPolicy, JetStreamError } from "@nats-io/jetstream";
 import { nanos } from "@nats-io/transport-node";
+import type { StoredMessage } from "./batching-client.ts";
 import { deliveryOf, Puller, type PullRequest } from "./puller.ts";
 import type { Nats } from "./streams.ts";
-import type { Stored } from "./wire.ts";
 
 /** The server removes a consumer that has not been used for this long, so a reader needs no closing. */
 const CONSUMER_IDLE_MS = 60_000;
@@ -42,9 +42,9 @@ export class StreamReader {
    * The next messages, or none if none comes within `waitMs` or the signal aborts. It does not wait to fill the batch.
    * After an error it can be called again.
    */
-  async next(request: Omit<PullRequest, "endsEarly">, signal?: AbortSignal): Promise<Stored[]> {
+  async next(request: Omit<PullRequest, "endsEarly">, signal?: AbortSignal): Promise<StoredMessage[]> {
     const consumer = await this.#liveConsumer();
-    const messages: Stored[] = [];
+    const messages: StoredMessage[] = [];
     let hasGap = false;
     const puller = new Puller(this.#nats, this.#stream, consumer.name, (message) => {
       const { sequence, consumerSequence } = deliveryOf(message);
@@ -69,7 +69,7 @@ export class StreamReader {
    */
   async nextSequence(): Promise<number | undefined> {
     const query = { seq: this.#sequence + 1, next_by_subj: this.#subjects ?? ">" };
-    return (await this.#nats.wire.read(this.#stream, query))?.sequence;
+    return (await this.#nats.batching.read(this.#stream, query))?.sequence;
   }
 
   async #liveConsumer(): Promise<Consumer> {

@@ -9,14 +9,14 @@ import {
 } from "@nats-io/jetstream";
 import type { NatsConnection } from "@nats-io/transport-node";
 import { TurnpikeError } from "@turnpike/contracts/error";
+import type { BatchingClient } from "./batching-client.ts";
 import { FORMAT } from "./format.ts";
 import type { Tracer } from "./tracer.ts";
-import type { Wire } from "./wire.ts";
 
 /** One connection, and the settings that its streams are created with. */
 export interface Nats {
   readonly connection: NatsConnection;
-  readonly wire: Wire;
+  readonly batching: BatchingClient;
   readonly client: JetStreamClient;
   readonly manager: JetStreamManager;
   readonly streamReplicas: number;

@@ -1,5 +1,5 @@
 import { StoredTimer } from "@turnpike/contracts/work";
-import { onceSettled } from "./outage.ts";
+import { retryDuringOutage } from "./outage.ts";
 import { isConflict } from "./streams.ts";
 import { REMOVED_PREFIX, TIMER_STREAM, type TimerStore } from "./timer-store.ts";
 
@@ -51,7 +51,7 @@ export class TimerScheduler {
 
   async #subscribe(subjects: string): Promise<void> {
     const { client, connection } = this.#store.nats;
-    const consumer = await onceSettled(() => client.consumers.get(TIMER_STREAM, { filter_subjects: [subjects] }));
+    const consumer = await retryDuringOutage(() => client.consumers.get(TIMER_STREAM, { filter_subjects: [subjects] }));
     const messages = await consumer.consume({
       // The heartbeats let the client notice a consumer that a server restart has lost.
       expires: 15_000,

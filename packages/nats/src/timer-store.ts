@@ -29,14 +29,14 @@ export class TimerStore {
 
   /** Reads from the stream's leader. */
   async read(subject: string): Promise<Versioned<StoredTimer> | undefined> {
-    const message = await this.nats.wire.read(TIMER_STREAM, { last_by_subj: subject });
+    const message = await this.nats.batching.read(TIMER_STREAM, { last_by_subj: subject });
     return message && { value: StoredTimer.decode(message.data), revision: message.sequence };
   }
 
   /** With a revision, this throws a conflict unless the stored timer still has that revision. */
   write(subject: string, timer: StoredTimer, revision?: number): Promise<number> {
     const options = revision === undefined ? {} : { expect: { lastSubjectSequence: revision } };
-    return this.nats.wire.store(subject, encode(StoredTimer, timer), options);
+    return this.nats.batching.store(subject, encode(StoredTimer, timer), options);
   }
 
   /** Removes the subject's timer if `matches` accepts it, and says whether it did. Without a timer, it only reads. */

@@ -41,7 +41,7 @@ export function traced<Result>(span: Span | undefined, work: () => Promise<Resul
 }
 
 /** The headers that continue a span's trace in whoever gets the message. */
-export function carrying(span: Span | undefined): MsgHdrs | undefined {
+export function traceHeaders(span: Span | undefined): MsgHdrs | undefined {
   if (!span) return undefined;
   const fields = headers();
   fields.set("traceparent", span.traceparent);

@@ -2,20 +2,20 @@ import type { StreamState } from "@nats-io/jetstream";
 import { type Msg, nanos } from "@nats-io/transport-node";
 import { Backoff } from "@turnpike/concurrency";
 import { type Address, addressOf } from "./address.ts";
-import type { Blobs, Carrier } from "./blobs.ts";
+import type { BlobMessage, Blobs } from "./blobs.ts";
 import { InFlight } from "./in-flight.ts";
 import { deliveryOf, Puller } from "./puller.ts";
 import type { Nats } from "./streams.ts";
 import { parentOf, type Span } from "./tracer.ts";
 
 /** An item in a queue. Reading is a separate step, so that a worker can still ack an item that is damaged. */
-export interface Item<Value> {
+export interface QueueItem<Value> {
   readonly sequence: number;
   read(): Promise<Value>;
 }
 
 /** An item that this replica holds. Heartbeats keep its lease until `ack`, `release` or `abandon` is called. */
-export interface Delivery<Value> extends Item<Value> {
+export interface Delivery<Value> extends QueueItem<Value> {
   readonly address: Address;
   /** 1 the first time that the item is handed out. */
   readonly count: number;
@@ -33,7 +33,7 @@ export interface Delivery<Value> extends Item<Value> {
 
 export interface WorkOptions<Value> {
   /** The most items to hold at once. */
-  readonly room: number;
+  readonly capacity: number;
   onDelivery(delivery: Delivery<Value>): void;
   /** The worker carries on by itself. */
   onError(error: unknown): void;
@@ -44,7 +44,7 @@ interface Source<Value> {
   readonly name: string;
   readonly nats: Nats;
   readonly blobs: Blobs;
-  read(address: Address, message: Carrier): Promise<Value>;
+  read(address: Address, message: BlobMessage): Promise<Value>;
   startSpan(operation: "process", address: Address, parent?: string): Span | undefined;
 }
 
@@ -66,14 +66,14 @@ export class Worker<Value> {
   #lingering: { send(): void; timer: NodeJS.Timeout } | undefined;
   #onEnd: (() => void) | undefined;
   readonly #stopping = new AbortController();
-  #room: number;
+  #capacity: number;
   #newest: number;
   #unbrokenFrom: number;
 
   constructor(queue: Source<Value>, consumer: string, stream: StreamState, options: WorkOptions<Value>) {
     this.#queue = queue;
     this.#options = options;
-    this.#room = options.room;
+    this.#capacity = options.capacity;
     this.#newest = stream.last_seq;
     this.#unbrokenFrom = stream.messages === 0 ? 0 : stream.last_seq + 1;
     this.#puller = new Puller(queue.nats, queue.name, consumer, (message) => options.onDelivery(this.#hold(message)));
@@ -81,8 +81,8 @@ export class Worker<Value> {
   }
 
   /** Changes the most items to hold, from the next pull. */
-  resize(room: number): void {
-    this.#room = room;
+  resize(capacity: number): void {
+    this.#capacity = capacity;
     this.#onEnd?.();
   }
 
@@ -110,14 +110,14 @@ export class Worker<Value> {
     const { signal } = this.#stopping;
     const backoff = new Backoff();
     while (!signal.aborted && !this.#queue.nats.connection.isClosed()) {
-      const room = this.#room - this.#held.size;
-      if (room <= 0) {
+      const capacity = this.#capacity - this.#held.size;
+      if (capacity <= 0) {
         await new Promise<void>((resolve) => {
           this.#onEnd = resolve;
         });
         continue;
       }
-      const failure = await this.#puller.pull({ batch: room, waitMs: PULL_WAIT_MS });
+      const failure = await this.#puller.pull({ batch: capacity, waitMs: PULL_WAIT_MS });
       if (failure?.kind === "refused") {
         this.#options.onError(new Error(`NATS refused a pull of ${this.#queue.name}: ${failure.reason}`));
         await backoff.wait(signal);
@@ -172,15 +172,15 @@ export class Worker<Value> {
   #stopLingering(): void {
     if (!this.#lingering) return;
     clearTimeout(this.#lingering.timer);
-    this.#queue.nats.wire.soon(this.#lingering.send);
+    this.#queue.nats.batching.soon(this.#lingering.send);
     this.#lingering = undefined;
   }
 
-  #end(id: number, tellServer?: () => void): void {
+  #end(id: number, notifyServer?: () => void): void {
     const held = this.#held.delete(id);
     if (!held) return;
     held.span?.end();
-    if (tellServer) this.#queue.nats.wire.soon(tellServer);
+    if (notifyServer) this.#queue.nats.batching.soon(notifyServer);
     this.#onEnd?.();
   }
 

@@ -2,5 +2,5 @@ export { PlanEditor } from "./editor.ts";
 export { adoptConfigPlans, publishFirstVersion } from "./first-versions.ts";
 export { credentialsFor } from "./needs.ts";
 export { openPlans, type Plans } from "./plans.ts";
-export { DECIDE } from "./procedures.ts";
+export { DECIDE } from "./rpc.ts";
 export { PlanStore } from "./store.ts";

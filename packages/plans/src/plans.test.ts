@@ -317,7 +317,7 @@ test("a request of any size reaches the router, with both ends of the message", 
   const deciders = { far: { protocol: "custom", url: "http://127.0.0.1:9000/decide" } };
   const { plans, context } = await started({ ...auto, decider: "far" }, { deciders });
   const received = [];
-  onTestFinished(context.bus.procedures.serve(DECIDE, (request) => received.push(request) && Decision.create()));
+  onTestFinished(context.bus.rpc.serve(DECIDE, (request) => received.push(request) && Decision.create()));
   const text = (value) => ({ kind: { $case: "text", value } });
   const turn = {
     user: [text("问".repeat(1000))],

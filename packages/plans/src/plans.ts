@@ -6,7 +6,7 @@ import { distinct, fixedDecision, type NamedPlan } from "@turnpike/routing";
 import type { ServiceContext } from "@turnpike/service-kit";
 import { bound } from "./bound.ts";
 import { fallbackReporter } from "./fallback-reporter.ts";
-import { DECIDE } from "./procedures.ts";
+import { DECIDE } from "./rpc.ts";
 import { PlanStore } from "./store.ts";
 
 /** What a decider is shown of a session. */
@@ -89,7 +89,7 @@ export async function openPlans(context: ServiceContext): Promise<Plans> {
   }
 
   function askRouter(request: DecisionRequest, signal: AbortSignal, timeoutMs: number): Promise<Decision> {
-    return context.bus.procedures.call(DECIDE, bound(request), { signal, patienceMs: timeoutMs });
+    return context.bus.rpc.call(DECIDE, bound(request), { signal, timeoutMs: timeoutMs });
   }
 
   const plans: Plans = {

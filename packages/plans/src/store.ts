@@ -1,7 +1,7 @@
 import { unknownName } from "@turnpike/config";
 import { TurnpikeError } from "@turnpike/contracts/error";
 import { PlanEvent, type PlanVersion, type SavedDraft } from "@turnpike/contracts/plan";
-import type { Following, Topic } from "@turnpike/event-store";
+import type { ControlSubscription, Topic } from "@turnpike/event-store";
 import { BASE_FORMAT, type VersionedStore } from "@turnpike/nats";
 import type { NamedPlan } from "@turnpike/routing";
 import type { ServiceContext } from "@turnpike/service-kit";
@@ -51,9 +51,13 @@ function evolve(before: PlanHistory, { kind }: PlanEvent, sequence: number): Pla
 export class PlanStore {
   readonly #context: ServiceContext;
   readonly #histories: ReadonlyMap<string, PlanHistory>;
-  readonly #following: Following;
+  readonly #following: ControlSubscription;
 
-  private constructor(context: ServiceContext, histories: ReadonlyMap<string, PlanHistory>, following: Following) {
+  private constructor(
+    context: ServiceContext,
+    histories: ReadonlyMap<string, PlanHistory>,
+    following: ControlSubscription,
+  ) {
     this.#context = context;
     this.#histories = histories;
     this.#following = following;

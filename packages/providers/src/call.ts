@@ -49,7 +49,7 @@ export interface Call {
    * How long the call may spend waiting to retry when no candidate is left; 10 s by default.
    * Pass 0 for a client that retries by itself.
    */
-  readonly patienceMs?: number;
+  readonly maxRetryWaitMs?: number;
 }
 
 /** A client's own request, which a candidate of the same protocol receives in place of a translation. */

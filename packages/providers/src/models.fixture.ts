@@ -52,7 +52,7 @@ export function modelsFor(providers: ConfigInput["providers"], options?: Partial
       }),
       request: { messages: [user("hi")], tools: [], inputTokens: 10, ...request },
       signal: new AbortController().signal,
-      patienceMs: 0,
+      maxRetryWaitMs: 0,
       ...call,
     });
   return {

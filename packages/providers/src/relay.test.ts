@@ -37,7 +37,7 @@ describe.each(protocolNames)("over %s", (protocol) => {
 
   test.each([{ cut: true }, { error: {} }])("no other model continues an answer that ends in %j", async (end) => {
     const { ask, b, heard, onText } = await pair(() => ({ text: "The answer is", ...end }));
-    const result = await ask("a/small b/small", {}, { onText, patienceMs: 10_000 });
+    const result = await ask("a/small b/small", {}, { onText, maxRetryWaitMs: 10_000 });
     expect(result).toMatchObject({ failure: { code: "interrupted" }, attempts: [{ usage: { estimated: true } }] });
     expect([heard, b.requests]).toStrictEqual([["The answer is"], []]);
   });
@@ -150,7 +150,7 @@ test("exhaustion lists every attempt with its address and cause, and never a key
 test("only the last candidate is retried, and only twice", async () => {
   const error = { status: 503, headers: { "retry-after-ms": "1" } };
   const fake = await fakeProvider({ script: () => ({ error }) });
-  const result = await modelsFor({ p: fake.entry() }).ask("p/small p/large", {}, { patienceMs: undefined });
+  const result = await modelsFor({ p: fake.entry() }).ask("p/small p/large", {}, { maxRetryWaitMs: undefined });
   expect(outcomes(result)).toStrictEqual(["p/small overloaded", ...Array(3).fill("p/large overloaded")]);
   expect(result.failure.message).toMatch(/^No model answered\. p\/small: [^;]*; p\/large: [^;]*, 3 times$/);
 });
@@ -162,7 +162,7 @@ test.each([
   [{ status: 429, headers: { "retry-after": "30" } }, ["p/small rate_limit"]],
 ])("a sole candidate that fails once with %j", async (error, expected) => {
   const fake = await fakeProvider({ script: () => (fake.requests.length === 1 ? { error } : "ok") });
-  const result = await modelsFor({ p: fake.entry() }).ask("p/small", {}, { patienceMs: undefined });
+  const result = await modelsFor({ p: fake.entry() }).ask("p/small", {}, { maxRetryWaitMs: undefined });
   expect(outcomes(result)).toStrictEqual(expected);
 });
 
@@ -179,7 +179,7 @@ test("a stop before the call, before the headers, or during a wait ends it", asy
 
   fake.script = () => ({ error: { status: 429, headers: { "retry-after": "59" } } });
   await ask("p/small");
-  const waiting = await ask("p/small", {}, { signal: AbortSignal.timeout(10), patienceMs: 100_000 });
+  const waiting = await ask("p/small", {}, { signal: AbortSignal.timeout(10), maxRetryWaitMs: 100_000 });
   expect([waiting.failure.code, fake.requests.length]).toStrictEqual(["aborted", 2]);
 });
 

@@ -42,12 +42,12 @@ export class Relay {
   readonly #errors: { option: Option; error: AttemptError }[] = [];
   readonly #held: { option: Option; hold: Hold; skip: Attempt }[] = [];
   #tooLarge = false;
-  #patienceMs: number;
+  #retryWaitLeftMs: number;
 
   constructor(call: Call, context: RelayContext) {
     this.#call = call;
     this.#context = context;
-    this.#patienceMs = call.patienceMs ?? 10_000;
+    this.#retryWaitLeftMs = call.maxRetryWaitMs ?? 10_000;
   }
 
   async run(): Promise<CallResult> {
@@ -123,8 +123,8 @@ export class Relay {
 
   /** False if the wait is longer than the patience that is left, or the call was stopped. */
   async #wait(ms: number): Promise<boolean> {
-    if (ms > this.#patienceMs) return false;
-    this.#patienceMs -= ms;
+    if (ms > this.#retryWaitLeftMs) return false;
+    this.#retryWaitLeftMs -= ms;
     return sleep(ms, true, { signal: this.#call.signal }).catch(() => false);
   }
 

@@ -1,6 +1,6 @@
 import type { Caller } from "@turnpike/tenancy";
 
-export interface Call {
+export interface ApiCall {
   readonly caller: Caller;
   /** Aborts when the caller leaves. */
   readonly signal: AbortSignal;
@@ -28,7 +28,7 @@ type ValueOf<Type> = Type extends MessageType<infer Value> ? Value : never;
 export type Handlers<Definition extends ApiDefinition> = {
   [Name in keyof Definition["methods"]]: (
     request: ValueOf<Definition["methods"][Name]["requestType"]>,
-    call: Call,
+    call: ApiCall,
   ) => Definition["methods"][Name]["responseStream"] extends true
     ? AsyncIterable<ValueOf<Definition["methods"][Name]["responseType"]>>
     : Promise<ValueOf<Definition["methods"][Name]["responseType"]>>;

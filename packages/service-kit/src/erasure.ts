@@ -2,11 +2,11 @@ import { Erased, type ErasureJob, type SessionErased, ToolErasure } from "@turnp
 import type { Commit } from "@turnpike/contracts/event";
 import type { AuditEntry } from "@turnpike/contracts/key";
 import type { Bus } from "@turnpike/event-store";
-import { type Procedure, withRoom } from "@turnpike/nats";
+import { type RpcMethod, withReservedSpace } from "@turnpike/nats";
 import { audited } from "@turnpike/tenancy";
 
 /** Only tool-executor can reach the workspaces. */
-export const ERASE_TOOL_DATA: Procedure<ToolErasure, Erased> = {
+export const ERASE_TOOL_DATA: RpcMethod<ToolErasure, Erased> = {
   service: "tool-executor",
   name: "erase",
   request: ToolErasure,
@@ -19,11 +19,11 @@ export function queueErasures(
   entry: Pick<AuditEntry, "tenant" | "actor" | "target">,
   jobs: readonly (ErasureJob & { sessionId: string })[],
 ): Promise<number[]> {
-  const append: typeof control.append = (...event) => withRoom(nats, () => control.append(...event));
+  const append: typeof control.append = (...event) => withReservedSpace(nats, () => control.append(...event));
   return audited({ append }, { ...entry, action: "session erase" }, async () => {
     const sequences: number[] = [];
     for (const { sessionId, ...job } of jobs) {
-      sequences.push(await withRoom(nats, () => erasures.push({ tenant: entry.tenant, sessionId }, job)));
+      sequences.push(await withReservedSpace(nats, () => erasures.push({ tenant: entry.tenant, sessionId }, job)));
     }
     return sequences;
   });

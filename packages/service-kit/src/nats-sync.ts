@@ -2,7 +2,7 @@ import { describeCause } from "@turnpike/contracts/error";
 import { Gauge } from "prom-client";
 import type { ServiceContext } from "./service.ts";
 
-const PATIENCE_MS = 2000;
+const TIMEOUT_MS = 2000;
 
 export interface SyncReport {
   /** Undefined when that could not be learned. */
@@ -39,7 +39,7 @@ async function checkServer(address: string): Promise<SyncReport> {
   const url = URL.parse("/varz", address.includes("://") ? address : `http://${address}`);
   try {
     if (!url) throw new Error("NATS_MONITOR_URL must look like http://host:8222");
-    const response = await fetch(url, { signal: AbortSignal.timeout(PATIENCE_MS) });
+    const response = await fetch(url, { signal: AbortSignal.timeout(TIMEOUT_MS) });
     if (!response.ok) throw new Error(`HTTP ${response.status} from ${url.host}`);
     const settings = ((await response.json()) as Varz).jetstream?.config;
     if (!settings) throw new Error(`${url.host} reports no JetStream`);

@@ -3,12 +3,12 @@ import type { IncomingMessage, Server, ServerResponse } from "node:http";
 import { describeError, TurnpikeError } from "@turnpike/contracts/error";
 import type { ServiceContext } from "./service.ts";
 
-export interface Endpoint {
+export interface ListenAddress {
   readonly host: string;
   readonly port: number;
 }
 
-const PING_PATIENCE_MS = 1000;
+const PING_TIMEOUT_MS = 1000;
 
 /** Answers /healthz, /readyz and /metrics, and 404 for any other path. Postgres is not needed to be ready. */
 export async function answerProbe(
@@ -26,7 +26,7 @@ export async function answerProbe(
       return connection.isClosed() ? send(503, "the NATS connection is closed\n") : send(200, "ok\n");
     case "/readyz": {
       if (unready) return send(503, "starting or draining\n");
-      const late = once(AbortSignal.timeout(PING_PATIENCE_MS), "abort").then(() => false);
+      const late = once(AbortSignal.timeout(PING_TIMEOUT_MS), "abort").then(() => false);
       const answered = connection.rtt().then(
         () => true,
         () => false,
@@ -41,7 +41,7 @@ export async function answerProbe(
 }
 
 /** Returns the port, which the system chooses when it is zero. */
-export async function listen(server: Server, endpoint: Endpoint): Promise<number> {
+export async function listen(server: Server, endpoint: ListenAddress): Promise<number> {
   await once(server.listen({ ...endpoint, backlog: 8192 }), "listening").catch((cause: unknown) => {
     throw cannotListen(endpoint, "--http-port", cause);
   });
@@ -49,7 +49,7 @@ export async function listen(server: Server, endpoint: Endpoint): Promise<number
   return typeof address === "object" && address ? address.port : endpoint.port;
 }
 
-export function cannotListen({ host, port }: Endpoint, flag: string, cause: unknown): TurnpikeError {
+export function cannotListen({ host, port }: ListenAddress, flag: string, cause: unknown): TurnpikeError {
   const message = `Cannot listen on ${host}:${port} (${describeError(cause)}). Choose another port with ${flag}.`;
   return new TurnpikeError("unavailable", "cannot_listen", message, { cause });
 }

@@ -1,6 +1,6 @@
 import { hash, randomUUID } from "node:crypto";
 import { crc32 } from "node:zlib";
-import { unknownName, type Worker } from "@turnpike/config";
+import { unknownName, type WorkerConfig } from "@turnpike/config";
 import { Conversation, type Sender } from "@turnpike/contracts/conversation";
 import { TurnpikeError } from "@turnpike/contracts/error";
 import type { SessionInfo } from "@turnpike/contracts/event";
@@ -98,7 +98,7 @@ export class Tasks {
   async cancel(tenant: string, { id, turn, state }: Task): Promise<void> {
     if (state !== TaskState.RUNNING) return;
     await this.#send(tenant, id, `cancel-${turn}`, { $case: "stop", value: { graceful: false } });
-    this.#context.bus.live.nudge("runners", { tenant, sessionId: id, cancelled: [] });
+    this.#context.bus.live.notify("runners", { tenant, sessionId: id, cancelled: [] });
   }
 
   /** The ids of a session's tasks: those that have reported in its commits, and those that are running. */
@@ -157,7 +157,7 @@ export class Tasks {
     return { agent: agent ?? worker, outside: !agent };
   }
 
-  #worker(name: string): Worker {
+  #worker(name: string): WorkerConfig {
     const { workers } = this.#context.config();
     const worker = workers[name];
     if (worker) return worker;

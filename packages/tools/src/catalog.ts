@@ -1,6 +1,6 @@
 import { type Agent, type Config, matchesTool, unknownName } from "@turnpike/config";
 import { Catalog, CatalogRequest, QuickCall, QuickResult } from "@turnpike/contracts/catalog";
-import type { Procedure } from "@turnpike/nats";
+import type { RpcMethod } from "@turnpike/nats";
 import { clock } from "./clock.ts";
 import { searchHistory } from "./history.ts";
 import { loadSkill } from "./knowledge/load-skill.ts";
@@ -20,7 +20,7 @@ const BUILT_IN = [
 const ALL_BUILT_IN = [...BUILT_IN, loadSkill, readResult];
 
 /** Asks for what an agent has besides its built-in tools. */
-export const CATALOG: Procedure<CatalogRequest, Catalog> = {
+export const CATALOG: RpcMethod<CatalogRequest, Catalog> = {
   service: "tool-executor",
   name: "catalog",
   request: CatalogRequest,
@@ -30,7 +30,7 @@ export const CATALOG: Procedure<CatalogRequest, Catalog> = {
 /** A call that ends within this time is quick. A direct call gets twice as long, and its caller waits three times. */
 export const QUICK_MS = 100;
 
-export const QUICK_CALL: Procedure<QuickCall, QuickResult> = {
+export const QUICK_CALL: RpcMethod<QuickCall, QuickResult> = {
   service: "tool-executor",
   name: "quick-call",
   request: QuickCall,

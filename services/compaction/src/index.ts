@@ -1,6 +1,6 @@
 import { CallOrigin } from "@turnpike/contracts/ledger";
 import type { SummaryJob } from "@turnpike/contracts/work";
-import { tellSession } from "@turnpike/event-store";
+import { sendToInbox } from "@turnpike/event-store";
 import { openInference } from "@turnpike/inference";
 import type { Delivery } from "@turnpike/nats";
 import { openPlans } from "@turnpike/plans";
@@ -38,7 +38,7 @@ async function startSummaries(context: ServiceContext): Promise<Service> {
     if (stopped.signal.aborted) return;
     faultPoint("compaction.after-model");
     const input = { $case: "summaryOutcome", value: { epoch, ...outcome } } as const;
-    await tellSession(bus, address, input);
+    await sendToInbox(bus, address, input);
     faultPoint("compaction.before-ack");
   }
 

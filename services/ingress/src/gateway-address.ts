@@ -11,7 +11,7 @@ export function serveGatewayAddress(
   port: number,
   tls: Certificate | undefined,
 ): () => Promise<void> {
-  return bus.procedures.serve(FIND_GATEWAY, () => {
+  return bus.rpc.serve(FIND_GATEWAY, () => {
     const certificate = tls ? new X509Certificate(tls.current().cert).toString() : "";
     return { host: host === "0.0.0.0" || host === "::" ? ownAddress(host === "::") : host, port, certificate };
   });

@@ -2,7 +2,7 @@ import { readFile } from "node:fs/promises";
 import type { TurnpikeError } from "@turnpike/contracts/error";
 import { MAX_BODY_BYTES } from "@turnpike/http";
 import { type Span, within } from "@turnpike/nats";
-import { cannotListen, DRAIN_MS, type Endpoint, forCaller, type ServiceContext } from "@turnpike/service-kit";
+import { cannotListen, DRAIN_MS, forCaller, type ListenAddress, type ServiceContext } from "@turnpike/service-kit";
 import { type CallContext, type CompatServiceDefinition, createServer, ServerError, Status } from "nice-grpc";
 import { HealthDefinition, HealthServiceImpl, HealthState } from "nice-grpc-server-health";
 import { ServerReflection, ServerReflectionService } from "nice-grpc-server-reflection";
@@ -11,7 +11,7 @@ import { GrpcAdmission, statusOf } from "./grpc-admission.ts";
 import { undecoded } from "./grpc-message.ts";
 import { grpcCredentials } from "./tls.ts";
 
-export async function startGrpc(context: ServiceContext, endpoint: Endpoint, front: Front): Promise<Server> {
+export async function startGrpc(context: ServiceContext, endpoint: ListenAddress, front: Front): Promise<Server> {
   const { services, certificate, streams, count } = front;
   const { tracer } = context.bus.nats;
   const admission = new GrpcAdmission(context, front);

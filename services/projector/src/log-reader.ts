@@ -1,7 +1,7 @@
 import { describeError, TurnpikeError } from "@turnpike/contracts/error";
 import { Commit } from "@turnpike/contracts/event";
 import { LEDGER_ID, LOG_STREAM, type StoredCommit } from "@turnpike/event-store";
-import { addressKey, checkFormat, type Stored, StreamReader } from "@turnpike/nats";
+import { addressKey, checkFormat, type StoredMessage, StreamReader } from "@turnpike/nats";
 import type { ServiceContext } from "@turnpike/service-kit";
 
 const BATCH_BYTES = 4 * 1024 * 1024;
@@ -20,7 +20,7 @@ export class LogReader {
   readonly #stream: StreamReader;
   #sequence: number;
   /** Pulled, and left for the next batch because large commits filled this one. */
-  #pulled: Stored[] = [];
+  #pulled: StoredMessage[] = [];
 
   constructor(context: ServiceContext, after: number) {
     this.#context = context;
@@ -51,7 +51,7 @@ export class LogReader {
   }
 
   /** A commit that can never be read is skipped. One that a later try or a newer release can read throws. */
-  async #read(message: Stored): Promise<{ commit: Commit; bytes: number } | undefined> {
+  async #read(message: StoredMessage): Promise<{ commit: Commit; bytes: number } | undefined> {
     const { sequence } = message;
     const [, , tenant = "", sessionId = ""] = message.subject.split(".");
     const address = { tenant, sessionId };

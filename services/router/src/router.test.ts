@@ -42,7 +42,7 @@ beforeEach(async () => {
 });
 
 /** A decider has all the time that a busy machine needs, unless a test is about its timeout. */
-const patient = (entry) => ({ timeoutMs: 50_000, ...entry });
+const withLongTimeout = (entry) => ({ timeoutMs: 50_000, ...entry });
 
 async function router(plan, decider, name = `plan${serial++}`) {
   let config: Config;
@@ -133,7 +133,7 @@ describe("local", () => {
 
 describe.each(["system-one", "openai-decisions"])("%s", (protocol) => {
   test("one call answers all three questions", async () => {
-    const { decide, after } = await router(auto, patient(judge.entry(protocol)));
+    const { decide, after } = await router(auto, withLongTimeout(judge.entry(protocol)));
     judge.script = () => ({ pSimple: 0.95, score: 0.35, relevance: 0.9 });
     expect(await decide(EASY, after())).toMatchObject({
       ...{ reason: "low_competence", decider: "judge", fallbackCause: "", pSimple: 0.95 },
@@ -143,7 +143,7 @@ describe.each(["system-one", "openai-decisions"])("%s", (protocol) => {
   });
 
   test("it chooses a category, and one that the plan lacks voids the reply", async () => {
-    const { decide } = await router(desk, patient(judge.entry(protocol)));
+    const { decide } = await router(desk, withLongTimeout(judge.entry(protocol)));
     judge.script = () => ({ category: "review", pSimple: 0.1 });
     expect(await decide(EASY)).toMatchObject({ category: "review", candidates: [{ model: "r2" }] });
     judge.script = () => ({ category: "cooking" });
@@ -151,7 +151,7 @@ describe.each(["system-one", "openai-decisions"])("%s", (protocol) => {
   });
 
   test("case 10: a stage that does not fit is cut, and protects nothing", async () => {
-    const { decide, after } = await router(auto, patient({ ...judge.entry(protocol), maxRequestBytes: 9000 }));
+    const { decide, after } = await router(auto, withLongTimeout({ ...judge.entry(protocol), maxRequestBytes: 9000 }));
     judge.script = () => ({ score: 0 });
     const history = after();
     history.lastStageTurns[0].steps.unshift(...Array(200).fill({ parts: [text('很"长\n'.repeat(9))] }));
@@ -180,7 +180,7 @@ describe("OpenAI Decisions", () => {
     ["a repeated name voids the reply", [simple, simple], { decider: "local" }],
     ["an unknown name voids the reply", [simple, { ...simple, name: "q9" }], { decider: "local" }],
   ])("%s", async (_, answers, expected) => {
-    const { decide, after } = await router(auto, patient(judge.entry("openai-decisions")));
+    const { decide, after } = await router(auto, withLongTimeout(judge.entry("openai-decisions")));
     judge.script = () => ({ raw: { answers } });
     expect(await decide(EASY, after())).toMatchObject(expected);
   });
@@ -204,7 +204,7 @@ describe("a decider that fails", () => {
     ["invalid_output: the reply repeats a key", { raw: '{"answers": {"q0": ["a\\":"], "q0" : 2}}' }],
     ["invalid_output: the reply is larger than 64 KiB", { raw: { answers: {}, padding: "x".repeat(70_000) } }],
   ])("%s is recorded", async (fallbackCause, reply) => {
-    const { decide, context } = await router(auto, patient(judge.entry("system-one")));
+    const { decide, context } = await router(auto, withLongTimeout(judge.entry("system-one")));
     judge.script = () => reply;
     expect(await decide(EASY)).toMatchObject({ reason: "simple_task", decider: "local", fallbackCause });
     expect(judge.calls).toHaveLength(1);
@@ -212,12 +212,15 @@ describe("a decider that fails", () => {
   });
 
   test("nothing listens", async () => {
-    const { decide } = await router(auto, patient({ protocol: "custom", url: `http://127.0.0.1:${await freePort()}` }));
+    const { decide } = await router(
+      auto,
+      withLongTimeout({ protocol: "custom", url: `http://127.0.0.1:${await freePort()}` }),
+    );
     expect((await decide(EASY)).fallbackCause).toBe("unavailable: ECONNREFUSED");
   });
 
   test("case 21: work that local cannot place goes to the default category's primary group", async () => {
-    const { decide } = await router(desk, patient(judge.entry("system-one")));
+    const { decide } = await router(desk, withLongTimeout(judge.entry("system-one")));
     judge.script = () => ({ status: 500 });
     expect(await decide("Hello!")).toMatchObject({
       category: "writing",
@@ -228,7 +231,7 @@ describe("a decider that fails", () => {
   });
 
   test("case 22: a caller that leaves gets no decision", async () => {
-    const { decide } = await router(auto, patient(judge.entry("system-one")));
+    const { decide } = await router(auto, withLongTimeout(judge.entry("system-one")));
     const [caller, held] = [new AbortController(), Promise.withResolvers()];
     judge.script = () => held.promise;
     const decision = decide(EASY, {}, caller.signal);
@@ -239,14 +242,14 @@ describe("a decider that fails", () => {
   });
 
   test.each([40_000, 4_000_000])("case 23: input of %i characters is not sent, nor a part of it", async (size) => {
-    const { decide } = await router(auto, patient(judge.entry("system-one")));
+    const { decide } = await router(auto, withLongTimeout(judge.entry("system-one")));
     expect((await decide("a ".repeat(size / 2))).fallbackCause).toMatch(/^input_too_large/);
     expect(judge.calls).toEqual([]);
   });
 });
 
 test("case 47: secrets rotate at once, the rest waits for a publish, and a key never goes to another host", async () => {
-  const entry = patient(judge.entry("system-one"));
+  const entry = withLongTimeout(judge.entry("system-one"));
   const { decide, configure } = await router(auto, { ...entry, apiKey: "old" });
   configure({ ...entry, url: `${entry.url}/v2?tenant=7`, model: "judge-2", headers: { "X-Team": "a" } });
   expect((await decide(EASY)).decider).toBe("judge");
@@ -283,7 +286,7 @@ describe("a custom extension", () => {
     ["case 27: so does a category", { group: "primary", category: "smart_saving" }, { decider: "local" }],
     ["so does an empty reason", { group: "primary", reason: "" }, { decider: "local" }],
   ])("%s", async (_, raw, expected) => {
-    const { decide, after } = await router(auto, patient(judge.entry("custom")));
+    const { decide, after } = await router(auto, withLongTimeout(judge.entry("custom")));
     judge.script = () => ({ raw });
     expect(await decide(EASY, after())).toMatchObject(expected);
     expect(judge.calls[0].body.preceding_stage).toEqual({
@@ -295,7 +298,7 @@ describe("a custom extension", () => {
   });
 
   test("it must name a category, and its score does not cross them", async () => {
-    const { decide, after } = await router(desk, patient(judge.entry("custom")));
+    const { decide, after } = await router(desk, withLongTimeout(judge.entry("custom")));
     const given = (raw) => {
       judge.script = () => ({ raw });
       return decide(EASY, after("Done.", "writing"));
@@ -310,7 +313,7 @@ describe("a custom extension", () => {
 });
 
 describe("a chat model as judge", () => {
-  const chat = patient({ protocol: "chat", model: "fake/small" });
+  const chat = withLongTimeout({ protocol: "chat", model: "fake/small" });
 
   test("its answer is read through thinking, a fence and loose sums, and its cost is kept", async () => {
     const { decide, after } = await router(auto, chat);

@@ -11,7 +11,7 @@ export async function startRouter(context: ServiceContext): Promise<Service> {
     throw error;
   });
   const decisions = new Decisions(context, store);
-  const stopServing = bus.procedures.serve(DECIDE, async (request) => {
+  const stopServing = bus.rpc.serve(DECIDE, async (request) => {
     const decision = await decisions.decide(request);
     faultPoint("router.before-reply");
     return decision;

@@ -1,6 +1,6 @@
 import { retry } from "@turnpike/concurrency";
 import type { ToolJob } from "@turnpike/contracts/work";
-import { tellSession } from "@turnpike/event-store";
+import { sendToInbox } from "@turnpike/event-store";
 import { type Delivery, InFlight } from "@turnpike/nats";
 import { DRAIN_MS, ERASE_TOOL_DATA, faultPoint, type Service, type ServiceContext } from "@turnpike/service-kit";
 import { CATALOG, eraseToolData, QUICK_CALL } from "@turnpike/tools";
@@ -44,7 +44,7 @@ export async function startToolExecutor(context: ServiceContext): Promise<Servic
     if (!result) return false;
     const input = { $case: "toolOutcome", value: { epoch, result } } as const;
     // The call may not run again, so its result is offered for as long as the turn waits for it.
-    await retry(() => tellSession(bus, address, input), {
+    await retry(() => sendToInbox(bus, address, input), {
       timeoutMs: deadlineMs - Date.now(),
       shouldRetry: () => !bus.nats.connection.isClosed(),
     });
@@ -53,13 +53,13 @@ export async function startToolExecutor(context: ServiceContext): Promise<Servic
   }
 
   await toolbox.open();
-  const stopListening = bus.live.onNudge("executors", (nudge) => {
-    for (const job of nudge.cancelled) running.get(callKey(nudge, job))?.call.cancel();
+  const stopListening = bus.live.onNotification("executors", (notification) => {
+    for (const job of notification.cancelled) running.get(callKey(notification, job))?.call.cancel();
   });
-  const procedures = [
-    bus.procedures.serve(CATALOG, ({ agent }) => toolbox.catalog(agent)),
-    bus.procedures.serve(ERASE_TOOL_DATA, (session) => eraseToolData(bus, context.config(), session)),
-    bus.procedures.serve(QUICK_CALL, (call) => runQuickCall(executor, call)),
+  const rpc = [
+    bus.rpc.serve(CATALOG, ({ agent }) => toolbox.catalog(agent)),
+    bus.rpc.serve(ERASE_TOOL_DATA, (session) => eraseToolData(bus, context.config(), session)),
+    bus.rpc.serve(QUICK_CALL, (call) => runQuickCall(executor, call)),
   ];
   const worker = await bus.tools.process(CALLS_AT_ONCE, take, onError);
   return {
@@ -68,7 +68,7 @@ export async function startToolExecutor(context: ServiceContext): Promise<Servic
       stopListening();
       // What is left has gone to other replicas.
       for (const [, { call }] of running) call.cancel();
-      await Promise.all([...procedures.map((stopServing) => stopServing()), toolbox.close()]);
+      await Promise.all([...rpc.map((stopServing) => stopServing()), toolbox.close()]);
     },
   };
 }

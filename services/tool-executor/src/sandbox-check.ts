@@ -8,13 +8,13 @@ import { confined, SANDBOX_PATH } from "./outside/sandbox.ts";
 
 /** Stands in for a workspace, since every sandbox has it anyway. */
 const FOLDER = "/usr";
-const PATIENCE_MS = 10_000;
+const TIMEOUT_MS = 10_000;
 
 /** Tries each sandbox that the config uses. Otherwise only a model would hear that one cannot run. */
 export async function sandboxProblems({ agents, workers }: Config): Promise<string[]> {
   const trials: Promise<string[]>[] = [];
   if (Object.values(agents).some(({ tools }) => matchesTool(tools.allow, "exec"))) {
-    trials.push(problemOf("The tool exec", startInSandbox(FOLDER, "true", PATIENCE_MS).child));
+    trials.push(problemOf("The tool exec", startInSandbox(FOLDER, "true", TIMEOUT_MS).child));
   }
   for (const [id, { acp }] of Object.entries(workers)) {
     if (!acp?.sandbox.enabled) continue;

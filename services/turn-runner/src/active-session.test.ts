@@ -22,7 +22,7 @@ afterAll(async () => {
   await nats.stop();
 });
 
-const patiently = { timeout: 30_000 };
+const longTimeout = { timeout: 30_000 };
 const config = parseConfig({});
 const candidates = Decision.create({ candidates: [{ provider: "acme", model: "m" }] }).candidates;
 const policy = {
@@ -72,7 +72,7 @@ function newSession() {
         modelCalls.push({ answer, signal });
       });
     const runner = {
-      ...{ id, callModel, bus: { ...bus, procedures: { tryOnce } }, config: () => config, policyOf: () => policy },
+      ...{ id, callModel, bus: { ...bus, rpc: { tryOnce } }, config: () => config, policyOf: () => policy },
       store: new SessionStore(bus, expect.fail),
       catalogs: { awaited: () => catalog?.() },
       hooks: { has: () => false, afterTool: async (_, __, result) => result },
@@ -89,7 +89,7 @@ function newSession() {
         return delivery;
       },
       async modelCall(index) {
-        await expect.poll(() => modelCalls.length, patiently).toBeGreaterThan(index);
+        await expect.poll(() => modelCalls.length, longTimeout).toBeGreaterThan(index);
         return modelCalls[index];
       },
     };

@@ -2,7 +2,7 @@ import { Backoff } from "@turnpike/concurrency";
 import { TurnpikeError } from "@turnpike/contracts/error";
 import type { Lease } from "@turnpike/contracts/event";
 import type { InboxItem } from "@turnpike/contracts/work";
-import { type Address, type Delivery, type Item, type Span, within } from "@turnpike/nats";
+import { type Address, type Delivery, type QueueItem, type Span, within } from "@turnpike/nats";
 import { faultPoint } from "@turnpike/service-kit";
 import type { Input } from "@turnpike/session";
 import { agentOf, CommitBuilder } from "./commit-builder.ts";
@@ -21,7 +21,7 @@ const NEWER_FORMAT_DELAY_MS = 5000;
 interface Batch extends LeaseStatus {
   readonly inputs: readonly Input[];
   /** The newest of the inbox items that the inputs come from. */
-  readonly newestItem: Item<InboxItem> | undefined;
+  readonly newestItem: QueueItem<InboxItem> | undefined;
   /** The jobs whose outcomes the commit deals with. */
   readonly jobIds: readonly string[];
 }
@@ -46,7 +46,7 @@ export class ActiveSession {
   /** Another replica may have committed since `#session` was read. */
   #mayBeBehind = false;
   /** The inbox may hold items of this session that have not been delivered here. */
-  #nudged = false;
+  #notified = false;
   #passWanted = false;
   #running = false;
   #halted = false;
@@ -70,8 +70,8 @@ export class ActiveSession {
   }
 
   /** Another replica has changed the session, or a stop is waiting in its inbox. */
-  nudge(): void {
-    this.#nudged = true;
+  notify(): void {
+    this.#notified = true;
     this.#requestPass({ reload: true });
   }
 
@@ -107,19 +107,19 @@ export class ActiveSession {
 
   /** Loads the session, decides on all that is waiting, appends one commit, and acts on the new state. */
   async #pass(): Promise<void> {
-    const nudged = this.#nudged;
-    this.#nudged = false;
+    const notified = this.#notified;
+    this.#notified = false;
     this.#arrivals = new Set();
 
     const session = await this.#load();
-    const batch = await this.#collect(session, nudged);
+    const batch = await this.#collect(session, notified);
     const commit = await this.#decide(session, batch.inputs, batch.lease);
     if (this.#halted) return;
     const next = commit ? await this.#append(session, commit, batch) : session;
     if (this.#halted) return;
     if (!next) {
       // Another replica committed first, so everything is decided again on top of its commit.
-      this.#nudged ||= nudged;
+      this.#notified ||= notified;
       this.#requestPass({ reload: true });
       return;
     }
@@ -136,10 +136,10 @@ export class ActiveSession {
   }
 
   /** Step 2. The order is: a takeover, the outcomes of jobs, inbox items, and the calls that a restore has lost. */
-  async #collect(session: Session, nudged: boolean): Promise<Batch> {
+  async #collect(session: Session, notified: boolean): Promise<Batch> {
     const status = this.#items.leaseStatus(session);
     const restored = isRestored(session, this.#runner.bus);
-    const items = status.lease ? await this.#items.pending(session, nudged || restored) : [];
+    const items = status.lease ? await this.#items.pending(session, notified || restored) : [];
     const outcomes = this.#jobs.outcomes();
 
     const inputs: Input[] = status.takesOver ? [{ type: "TakeOver" }] : [];
@@ -189,7 +189,7 @@ export class ActiveSession {
       faultPoint("turn-runner.after-commit");
       this.#effects.afterCommit(session.state, state, commit.inputs);
       const isLeasedElsewhere = session.state.lease && !batch.holdsLease;
-      if (isLeasedElsewhere) bus.live.nudge("runners", { ...this.#address, cancelled: [] });
+      if (isLeasedElsewhere) bus.live.notify("runners", { ...this.#address, cancelled: [] });
     }
     this.#jobs.forget(batch.jobIds);
     return next;

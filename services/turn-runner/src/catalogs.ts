@@ -6,7 +6,7 @@ import { CATALOG, needsCatalog } from "@turnpike/tools";
 
 const REFRESH_MS = 10_000;
 /** How long a turn waits for a tool-executor that is not there, when nothing is known of its agent yet. */
-const PATIENCE_MS = 30_000;
+const TIMEOUT_MS = 30_000;
 /** Long enough for the turns that waited to hear of a failure. Later ones ask again. */
 const FAILURE_MS = 1000;
 
@@ -63,7 +63,7 @@ export class Catalogs {
     const { signal } = this.#closed;
     const before = this.#known.get(agent);
     try {
-      const answer = await bus.procedures.call(CATALOG, { agent }, { signal, patienceMs: PATIENCE_MS });
+      const answer = await bus.rpc.call(CATALOG, { agent }, { signal, timeoutMs: TIMEOUT_MS });
       const catalog = withKnownTools(answer, before);
       if (JSON.stringify(catalog) !== JSON.stringify(before)) this.#known.set(agent, catalog);
     } catch (error) {

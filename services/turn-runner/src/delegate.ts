@@ -5,7 +5,7 @@ import { parseArguments, textResult } from "@turnpike/contracts/parts";
 import type { SessionState } from "@turnpike/contracts/state";
 import { type Task, TaskState } from "@turnpike/contracts/task";
 import type { ToolJob } from "@turnpike/contracts/work";
-import { tellSession } from "@turnpike/event-store";
+import { sendToInbox } from "@turnpike/event-store";
 import type { Address } from "@turnpike/nats";
 import { describeTask, originOf, TASK_TOOLS, toolJobId, waitMsOf } from "@turnpike/session";
 import type { Runner } from "./runner.ts";
@@ -23,7 +23,7 @@ export async function delegate(runner: Runner, address: Address, job: ToolJob, s
   );
   if (!result) return;
   const input = { $case: "toolOutcome", value: { epoch: job.epoch, result } } as const;
-  await tellSession(runner.bus, address, input);
+  await sendToInbox(runner.bus, address, input);
 }
 
 async function perform(

@@ -1,6 +1,6 @@
 import type { Lease } from "@turnpike/contracts/event";
 import type { InboxItem } from "@turnpike/contracts/work";
-import type { Address, Delivery, Item } from "@turnpike/nats";
+import type { Address, Delivery, QueueItem } from "@turnpike/nats";
 import type { Runner } from "./runner.ts";
 import type { Session } from "./session-store.ts";
 
@@ -48,11 +48,11 @@ export class HeldItems {
    * The items to admit, oldest first: those held here, and any older ones that went to other replicas.
    * With `all`, newer ones that were not delivered here are included too.
    */
-  async pending(session: Session, all: boolean): Promise<Item<InboxItem>[]> {
+  async pending(session: Session, all: boolean): Promise<QueueItem<InboxItem>[]> {
     const held = this.#unadmitted(session);
     const newest = held.at(-1);
     if (!all && (!newest || this.followsDirectly(session, newest))) return held;
-    const items: Item<InboxItem>[] = [];
+    const items: QueueItem<InboxItem>[] = [];
     let after = this.#admitted(session);
     while (all || after < (newest?.sequence ?? 0)) {
       const item = await this.#runner.bus.inbox.peek(this.#address, after);

@@ -1,19 +1,19 @@
 import { Inbound } from "@turnpike/contracts/inbound";
 import type { InboxItem } from "@turnpike/contracts/work";
-import { checkFormat, type Item, isDamage } from "@turnpike/nats";
+import { checkFormat, isCorruptItem, type QueueItem } from "@turnpike/nats";
 import type { Input } from "@turnpike/session";
 
 /** An item that this many deliveries could not admit is probably what ends its runners. */
 const MOST_DELIVERIES = 20;
 
 /** What an inbox item asks of its session. One that can never be processed becomes a recorded failure. */
-export async function inputOf(item: Item<InboxItem> & { readonly count?: number }): Promise<Input> {
+export async function inputOf(item: QueueItem<InboxItem> & { readonly count?: number }): Promise<Input> {
   const unnamed = () => Inbound.create({ id: `inbox-${item.sequence}` });
   let content: InboxItem;
   try {
     content = await item.read();
   } catch (error) {
-    if (!isDamage(error)) throw error;
+    if (!isCorruptItem(error)) throw error;
     return { type: "GiveUp", message: unnamed(), failure: { code: error.code, message: error.message } };
   }
   const { format, session, input } = content;

@@ -65,8 +65,10 @@ export async function startIntake(
     return setTimeout(() => checkLoad().catch(onError), CHECK_EVERY_MS - (Date.now() % CHECK_EVERY_MS));
   }
 
-  const stopListening = bus.live.onNudge("runners", (nudge) => sessions.get(addressKey(nudge))?.nudge());
-  const worker = await bus.inbox.work({ room: slots, onDelivery: take, onError });
+  const stopListening = bus.live.onNotification("runners", (notification) =>
+    sessions.get(addressKey(notification))?.notify(),
+  );
+  const worker = await bus.inbox.work({ capacity: slots, onDelivery: take, onError });
   return {
     async stop() {
       const stopped = worker.stop(DRAIN_MS);

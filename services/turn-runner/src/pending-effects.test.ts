@@ -7,7 +7,7 @@ beforeEach(() => vi.useFakeTimers());
 afterEach(() => vi.useRealTimers());
 
 function setUp() {
-  const bus = { tools: { push: vi.fn() }, timers: { set: vi.fn(async () => false) }, live: { nudge: vi.fn() } };
+  const bus = { tools: { push: vi.fn() }, timers: { set: vi.fn(async () => false) }, live: { notify: vi.fn() } };
   const runner = { bus, hooks: { has: (_, __, tool) => tool === "hooked" }, policyOf: () => ({ tools: [] }) };
   const effects = new PendingEffects(runner, { tenant: "t", sessionId: "s" }, () => {});
   return { bus, effects, sent: () => bus.tools.push.mock.calls.map(([, job]) => job.call.id) };
@@ -62,7 +62,7 @@ test("a call that ends without its result is cancelled at tool-executor", () => 
   const { bus, effects } = setUp();
   const answer = { type: "RecordToolOutcome", outcome: { epoch: 1, result: textResult("answered", "ok", false) } };
   effects.afterCommit(running("answered", "stopped", "open"), running("open"), [answer]);
-  expect(bus.live.nudge.mock.calls.map(([, { cancelled }]) => cancelled.map(({ call }) => call.id))).toEqual([
+  expect(bus.live.notify.mock.calls.map(([, { cancelled }]) => cancelled.map(({ call }) => call.id))).toEqual([
     ["stopped"],
   ]);
 });

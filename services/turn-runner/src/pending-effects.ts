@@ -49,7 +49,7 @@ export class PendingEffects {
     const cancelled = requestsOnlyIn(before, after).flatMap((request) =>
       request.type === "RunTool" && !answered.includes(request.job.call?.id) ? [request.job] : [],
     );
-    if (cancelled.length > 0) this.#runner.bus.live.nudge("executors", { ...this.#address, cancelled });
+    if (cancelled.length > 0) this.#runner.bus.live.notify("executors", { ...this.#address, cancelled });
   }
 
   /** Sends the pending effects that the state still needs. Returns false if the items must not be acked yet. */

@@ -1,5 +1,5 @@
 import type { ToolJob, ToolOutcome } from "@turnpike/contracts/work";
-import { tellSession } from "@turnpike/event-store";
+import { sendToInbox } from "@turnpike/event-store";
 import type { Address } from "@turnpike/nats";
 import type { Input, Request } from "@turnpike/session";
 import { isLocalTool, QUICK_CALL, QUICK_MS } from "@turnpike/tools";
@@ -35,13 +35,13 @@ export async function sendToolCall(context: Context, address: Address, job: Tool
   const name = job.call?.name;
   const isReadOnly = policyOf(job.agent).tools.some((tool) => tool.readOnly && tool.definition.name === name);
   const outcome = isReadOnly && !isLocalTool(name) ? await askDirectly(context, address, job) : undefined;
-  if (outcome) await tellSession(bus, address, { $case: "toolOutcome", value: outcome });
+  if (outcome) await sendToInbox(bus, address, { $case: "toolOutcome", value: outcome });
   else await bus.tools.push(address, withStorePermission(hooks, job), id);
 }
 
 /** Returns undefined if the tool has not been quick lately, or does not answer in time. */
 async function askDirectly({ bus, hooks }: Context, address: Address, job: ToolJob): Promise<ToolOutcome | undefined> {
   const request = { ...address, job: withStorePermission(hooks, job) };
-  const result = (await bus.procedures.tryOnce(QUICK_CALL, request, 3 * QUICK_MS))?.result;
+  const result = (await bus.rpc.tryOnce(QUICK_CALL, request, 3 * QUICK_MS))?.result;
   return result && { epoch: job.epoch, result };
 }

@@ -1,18 +1,18 @@
 import { parseCandidate } from "@turnpike/contracts/candidates";
 import { TurnpikeError } from "@turnpike/contracts/error";
-import { ACTIVITY, PROVIDER_HEALTH } from "@turnpike/service-kit/runner-procedures";
+import { ACTIVITY, PROVIDER_HEALTH } from "@turnpike/service-kit/runner-rpc";
 import { reportActivity } from "@turnpike/session";
 import type { Runner } from "./runner.ts";
 
 /** Answers questions that change nothing. Returns the way to stop. */
 export function serveReports({ bus, store, inference, policyOf }: Runner): () => Promise<unknown> {
   const stops = [
-    bus.procedures.serve(ACTIVITY, async (address) => {
+    bus.rpc.serve(ACTIVITY, async (address) => {
       const { state } = await store.load(address, store.cached(address));
       if (state.info?.agent) return reportActivity(state, policyOf(state.info.agent));
       throw new TurnpikeError("not_found", "unknown_session", `There is no hosted session ${address.sessionId}.`);
     }),
-    bus.procedures.serve(PROVIDER_HEALTH, (request) => ({
+    bus.rpc.serve(PROVIDER_HEALTH, (request) => ({
       models: request.models.map((model) => ({ model, ...inference.health(parseCandidate(model)) })),
     })),
   ];

@@ -1,5 +1,5 @@
 import { Timer } from "@turnpike/contracts/work";
-import { tellSession } from "@turnpike/event-store";
+import { sendToInbox } from "@turnpike/event-store";
 import { type Address, openLegacyTimers, type TimerKind, type Timers } from "@turnpike/nats";
 import { DRAIN_MS, type Service } from "@turnpike/service-kit";
 import { deadlineOf } from "@turnpike/session";
@@ -26,7 +26,7 @@ export async function startTimers(
   async function wakeIfDue(address: Address, timer: Timer): Promise<void> {
     const { state } = await store.load(address, store.cached(address));
     if ((deadlineOf(state) ?? Infinity) > timer.dueMs) return;
-    await tellSession(bus, address, { $case: "wake", value: timer });
+    await sendToInbox(bus, address, { $case: "wake", value: timer });
   }
 
   async function processLegacyTimers() {

@@ -23,7 +23,7 @@ export interface Conversation {
 
 const SESSIONS = 32;
 const CHUNK_PAUSE_MS = 45;
-const CALLER_PATIENCE_MS = 120_000;
+const CALLER_TIMEOUT_MS = 120_000;
 
 export const usesTools = (text: string) => text.endsWith("b");
 
@@ -156,7 +156,7 @@ export class BusyCluster {
     request: (client: Client<D>) => Promise<Result>,
     first = 0,
   ): Promise<Result> {
-    const giveUpAt = Date.now() + CALLER_PATIENCE_MS;
+    const giveUpAt = Date.now() + CALLER_TIMEOUT_MS;
     for (let index = first; ; index++) {
       try {
         return await request(this.stack.client(definition, key.secret, this.replicas("ingress")[index % 2]?.url));

@@ -20,7 +20,7 @@ interface Finding {
   readonly text: string;
 }
 
-const PATIENCE_MS = 5000;
+const TIMEOUT_MS = 5000;
 
 export function command(): Command {
   return resultCommand("doctor", "check a config, the servers in NATS_URL and DATABASE_URL, and a running Turnpike")
@@ -99,7 +99,7 @@ async function* checkPostgres(url: string): Findings {
 
 async function* checkRunning(): Findings {
   const url = connection().url.replace(/\/+$/, "");
-  const signal = AbortSignal.timeout(PATIENCE_MS);
+  const signal = AbortSignal.timeout(TIMEOUT_MS);
   await api(PlanServiceDefinition).list({}, signal);
   yield ["ok", `${url} answers, and takes the key.`];
   const ready = await fetch(`${url}/readyz`, { signal });

@@ -1,8 +1,8 @@
 import { z } from "zod";
-import { count, named, type Problem, section } from "../shapes.ts";
+import { type ConfigProblem, count, named, section } from "../shapes.ts";
 import { unknownName } from "../unknown-name.ts";
 import { approval } from "./approval.ts";
-import type { Plans } from "./plans.ts";
+import type { PlansConfig } from "./plans.ts";
 import { modelProblem, type Providers } from "./providers.ts";
 import { agentTools } from "./tools.ts";
 
@@ -64,7 +64,11 @@ export const agentDefaults = agent.parse({ plan: "none" });
 export type Agent = z.output<typeof agent>;
 export type Agents = z.output<typeof agents>;
 
-export function* checkAgents(config: { agents: Agents; plans: Plans; providers: Providers }): Iterable<Problem> {
+export function* checkAgents(config: {
+  agents: Agents;
+  plans: PlansConfig;
+  providers: Providers;
+}): Iterable<ConfigProblem> {
   const planProblem = (plan: string) => {
     if (plan.includes("/")) return modelProblem(config, plan);
     return config.plans[plan] ? undefined : unknownName("plan", plan, Object.keys(config.plans));

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { name, named, type Problem, repeats, section } from "../shapes.ts";
+import { type ConfigProblem, name, named, repeats, section } from "../shapes.ts";
 import { unknownName } from "../unknown-name.ts";
 import type { Agents } from "./agents.ts";
 
@@ -41,7 +41,7 @@ export function* checkBindings(config: {
   bindings: z.output<typeof bindings>;
   identities: z.output<typeof identities>;
   agents: Agents;
-}): Iterable<Problem> {
+}): Iterable<ConfigProblem> {
   for (const [index, { agentId }] of config.bindings.entries()) {
     if (config.agents[agentId]) continue;
     yield { path: ["bindings", index, "agentId"], message: unknownName("agent", agentId, Object.keys(config.agents)) };

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { httpUrl, name, named, type Problem, repeats, section } from "../shapes.ts";
+import { type ConfigProblem, httpUrl, name, named, repeats, section } from "../shapes.ts";
 import { platformId } from "./bindings.ts";
 import { modelProblem, type Providers } from "./providers.ts";
 
@@ -73,21 +73,21 @@ export const channels = section({
 /** Turns recordings into text, through a provider's `/audio/transcriptions`. */
 export const transcription = section({ model: z.string(), language: z.string().min(2).optional() }).optional();
 
-export type Channels = z.output<typeof channels>;
-export type Platform = keyof Channels;
-export type ChatAccount<Name extends Platform = Platform> = Channels[Name][string];
+export type ChannelsConfig = z.output<typeof channels>;
+export type Platform = keyof ChannelsConfig;
+export type ChatAccount<Name extends Platform = Platform> = ChannelsConfig[Name][string];
 
 /** The names of the accounts of each platform that has any. */
-export function accountsOf(channels: Channels): Record<string, string[]> {
+export function accountsOf(channels: ChannelsConfig): Record<string, string[]> {
   const names = Object.entries(channels).map(([channel, accounts]) => [channel, Object.keys(accounts)] as const);
   return Object.fromEntries(names.filter(([, ids]) => ids.length > 0));
 }
 
 export function* checkChannels(config: {
-  channels: Channels;
+  channels: ChannelsConfig;
   transcription?: z.output<typeof transcription>;
   providers: Providers;
-}): Iterable<Problem> {
+}): Iterable<ConfigProblem> {
   const pathOf = (channel: string, id: string) => ["channels", channel, ...(id === "default" ? [] : ["accounts", id])];
   for (const [channel, accounts] of Object.entries(config.channels)) {
     for (const [[id], [owner]] of repeats(Object.entries<ChatAccount>(accounts), ([, { token }]) => token)) {

@@ -1,9 +1,9 @@
 import { z } from "zod";
-import { count, httpUrl, named, type Problem, section } from "../shapes.ts";
+import { type ConfigProblem, count, httpUrl, named, section } from "../shapes.ts";
 import { unknownName } from "../unknown-name.ts";
 import type { Agents } from "./agents.ts";
 import { toolPatterns } from "./tools.ts";
-import type { Worker } from "./workers.ts";
+import type { WorkerConfig } from "./workers.ts";
 
 const hook = section({
   url: httpUrl,
@@ -24,9 +24,9 @@ export type Hook = z.output<typeof hook>;
 /** A guard whose agent is misspelt would guard nothing. */
 export function* checkHooks(config: {
   agents: Agents;
-  workers: Record<string, Worker>;
+  workers: Record<string, WorkerConfig>;
   hooks: Record<string, Hook>;
-}): Iterable<Problem> {
+}): Iterable<ConfigProblem> {
   const known = [
     ...Object.keys(config.agents),
     ...Object.keys(config.workers).filter((name) => config.workers[name]?.acp),

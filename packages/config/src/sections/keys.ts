@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { name, named, type Problem, repeats, section } from "../shapes.ts";
+import { type ConfigProblem, name, named, repeats, section } from "../shapes.ts";
 
 export const keyRole = z.enum(["admin", "user", "viewer"]).default("user");
 
@@ -13,7 +13,7 @@ export const keys = named(
 
 export type Keys = z.output<typeof keys>;
 
-export function* checkKeys(config: { keys: Keys }): Iterable<Problem> {
+export function* checkKeys(config: { keys: Keys }): Iterable<ConfigProblem> {
   for (const [[key], [owner]] of repeats(Object.entries(config.keys), ([, { secret }]) => secret)) {
     yield { path: ["keys", key, "secret"], message: `is also the secret of "${owner}"` };
   }

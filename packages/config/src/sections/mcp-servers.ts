@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { count, httpUrl, named, type Problem, section } from "../shapes.ts";
+import { type ConfigProblem, count, httpUrl, named, section } from "../shapes.ts";
 import { toolPatterns } from "./tools.ts";
 
 /** People write ports and switches without quotes. */
@@ -26,7 +26,7 @@ export const mcpServers = named(mcpServer);
 
 export type McpServer = z.output<typeof mcpServer>;
 
-export function* checkMcpServers(config: { mcpServers: Record<string, McpServer> }): Iterable<Problem> {
+export function* checkMcpServers(config: { mcpServers: Record<string, McpServer> }): Iterable<ConfigProblem> {
   for (const name of Object.keys(config.mcpServers)) {
     if (!/__|_$/.test(name)) continue;
     const message = 'its tools are named "<server>__<tool>", so its name cannot hold "__" or end in "_"';

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { count, describeProblem, httpUrl, name, named, type Problem, section } from "../shapes.ts";
+import { type ConfigProblem, count, describeProblem, httpUrl, name, named, section } from "../shapes.ts";
 import { unknownName } from "../unknown-name.ts";
 import { modelProblem, type Providers } from "./providers.ts";
 
@@ -102,16 +102,16 @@ export const plans = named(plan);
 
 export type Deciders = z.output<typeof deciders>;
 export type PlanSettings = z.output<typeof plan>;
-export type Plans = z.output<typeof plans>;
+export type PlansConfig = z.output<typeof plans>;
 type Group = z.output<typeof group>;
 
 /** What a plan refers to. */
-interface Surroundings {
+interface PlanReferences {
   readonly providers: Providers;
   readonly deciders: Deciders;
 }
 
-export function* checkPlans(config: Surroundings & { plans: Plans }): Iterable<Problem> {
+export function* checkPlans(config: PlanReferences & { plans: PlansConfig }): Iterable<ConfigProblem> {
   for (const [name, decider] of Object.entries(config.deciders)) {
     if (name === "local") yield { path: ["deciders", name], message: "is the built-in decider; choose another name" };
     const message = decider.protocol === "chat" && modelProblem(config, decider.model);
@@ -123,7 +123,7 @@ export function* checkPlans(config: Surroundings & { plans: Plans }): Iterable<P
 }
 
 /** Judges a plan from outside the config file as if it stood there. Each problem is one line. */
-export function parsePlan(config: Surroundings, written: unknown): { settings?: PlanSettings; problems: string[] } {
+export function parsePlan(config: PlanReferences, written: unknown): { settings?: PlanSettings; problems: string[] } {
   const parsed = plan.safeParse(written);
   const problems = parsed.success ? [...checkPlan(config, parsed.data)] : parsed.error.issues;
   const lines = problems.map(describeProblem);
@@ -135,7 +135,7 @@ export function planNameProblem(text: string): string | undefined {
   return name.safeParse(text).error?.issues[0]?.message;
 }
 
-function* checkPlan(config: Surroundings, settings: PlanSettings): Iterable<Problem> {
+function* checkPlan(config: PlanReferences, settings: PlanSettings): Iterable<ConfigProblem> {
   yield* checkGroups(config, settings, []);
   if ("decider" in settings && settings.decider !== "local" && !config.deciders[settings.decider]) {
     const known = ["local", ...Object.keys(config.deciders)];
@@ -152,10 +152,10 @@ function* checkPlan(config: Surroundings, settings: PlanSettings): Iterable<Prob
 const GROUP_KEYS = ["candidates", "free", "regular", "primary"] as const;
 
 function* checkGroups(
-  config: Surroundings,
+  config: PlanReferences,
   groups: { mode?: string } & { [Key in (typeof GROUP_KEYS)[number]]?: Group },
   path: readonly string[],
-): Iterable<Problem> {
+): Iterable<ConfigProblem> {
   for (const key of GROUP_KEYS) {
     for (const [index, { model, reasoning }] of (groups[key] ?? []).entries()) {
       const first = groups[key]?.findIndex((other) => other.model === model && other.reasoning === reasoning);

@@ -1,10 +1,10 @@
 import { z } from "zod";
-import { count, named, type Problem, section } from "../shapes.ts";
+import { type ConfigProblem, count, named, section } from "../shapes.ts";
 import { unknownName } from "../unknown-name.ts";
 import type { Agents } from "./agents.ts";
 import { approval } from "./approval.ts";
 import { textByName } from "./mcp-servers.ts";
-import type { Plans } from "./plans.ts";
+import type { PlansConfig } from "./plans.ts";
 
 const HOUR_MS = 3_600_000;
 
@@ -41,14 +41,14 @@ const worker = section({
 
 export const workers = named(worker);
 
-export type Worker = z.output<typeof worker>;
+export type WorkerConfig = z.output<typeof worker>;
 export type AcpAgent = z.output<typeof acp>;
 
 export function* checkWorkers(config: {
   agents: Agents;
-  plans: Plans;
-  workers: Record<string, Worker>;
-}): Iterable<Problem> {
+  plans: PlansConfig;
+  workers: Record<string, WorkerConfig>;
+}): Iterable<ConfigProblem> {
   for (const [name, { agent, acp }] of Object.entries(config.workers)) {
     if (agent && !config.agents[agent]) {
       yield { path: ["workers", name, "agent"], message: unknownName("agent", agent, Object.keys(config.agents)) };

@@ -2,7 +2,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { type Bus, LOG_STREAM } from "@turnpike/event-store";
 import { Gauge, type Registry } from "prom-client";
 
-const PATIENCE_MS = 1000;
+const TIMEOUT_MS = 1000;
 
 /** Figures that are read from NATS at each scrape. Every replica reports the same, so take their `max`. */
 export function measureNats(registry: Registry, bus: Bus): void {
@@ -14,7 +14,7 @@ export function measureNats(registry: Registry, bus: Bus): void {
     new Gauge({
       ...{ name, help, labelNames, registers: [registry] },
       async collect() {
-        await Promise.race([read(this).catch(() => {}), sleep(PATIENCE_MS, undefined, { ref: false })]);
+        await Promise.race([read(this).catch(() => {}), sleep(TIMEOUT_MS, undefined, { ref: false })]);
       },
     });
   }

@@ -4,7 +4,7 @@ import type { Commit, SessionInfo } from "@turnpike/contracts/event";
 import { CallOrigin, type Charge, LedgerBackfill } from "@turnpike/contracts/ledger";
 import { callerOf, purposeName } from "@turnpike/contracts/origin";
 import { appendLedgerEntry, type Bus } from "@turnpike/event-store";
-import { addressKey, Register } from "@turnpike/nats";
+import { addressKey, SharedValue } from "@turnpike/nats";
 import { chargeOf } from "./charge.ts";
 
 const WRITER = "backfill";
@@ -23,7 +23,7 @@ interface SessionFacts {
  * its first entry. It does so once for each installation, and is safe to repeat after a crash or on several replicas.
  */
 export async function backfillLedger({ nats, log }: Bus, signal: AbortSignal): Promise<void> {
-  const progress = new Register(nats, "backfill", "ledger", LedgerBackfill);
+  const progress = new SharedValue(nats, "backfill", "ledger", LedgerBackfill);
   if ((await progress.read()).done) return;
   const sessions = new Map<string, SessionFacts>();
   const byTenant = new Map<string, Charge[]>();

@@ -1,7 +1,7 @@
 import { Commit } from "@turnpike/contracts/event";
 import { Balance } from "@turnpike/contracts/ledger";
 import { type Bus, LOG_STREAM, ledgerSubject } from "@turnpike/event-store";
-import { checkFormat, Register, type Stored, scan } from "@turnpike/nats";
+import { checkFormat, SharedValue, type StoredMessage, scan } from "@turnpike/nats";
 import { evolveBalance } from "./balance.ts";
 
 /** Up to this many entries are read one by one, which is quicker than setting up a consumer. */
@@ -14,7 +14,7 @@ export class BalanceReader {
   balance: Balance;
   readonly #bus: Bus;
   readonly #subject: string;
-  readonly #snapshot: Register<Balance>;
+  readonly #snapshot: SharedValue<Balance>;
   readonly #onError: (error: unknown) => void;
   #entriesSinceSnapshot = 0;
   #reading: Promise<unknown> = Promise.resolve();
@@ -24,7 +24,7 @@ export class BalanceReader {
     this.balance = Balance.create({ generation: bus.log.generation });
     this.#bus = bus;
     this.#subject = ledgerSubject(tenant);
-    this.#snapshot = new Register(bus.nats, "balance", tenant, Balance);
+    this.#snapshot = new SharedValue(bus.nats, "balance", tenant, Balance);
     this.#onError = onError;
   }
 
@@ -41,11 +41,14 @@ export class BalanceReader {
 
   async #read(): Promise<Balance> {
     const { nats } = this.#bus;
-    const newest = await nats.wire.read(LOG_STREAM, { last_by_subj: this.#subject });
+    const newest = await nats.batching.read(LOG_STREAM, { last_by_subj: this.#subject });
     const isBehind = () => this.balance.sequence < (newest?.sequence ?? 0);
     if (isBehind() && this.balance.sequence === 0) await this.#loadSnapshot();
     for (let reads = 0; isBehind() && reads < SINGLE_READS; reads++) {
-      const next = await nats.wire.read(LOG_STREAM, { seq: this.balance.sequence + 1, next_by_subj: this.#subject });
+      const next = await nats.batching.read(LOG_STREAM, {
+        seq: this.balance.sequence + 1,
+        next_by_subj: this.#subject,
+      });
       if (next) this.#apply(next);
     }
     if (newest && isBehind()) {
@@ -57,7 +60,7 @@ export class BalanceReader {
     return this.balance;
   }
 
-  #apply({ sequence, data }: Stored): void {
+  #apply({ sequence, data }: StoredMessage): void {
     const { format, ledger, timeMs } = Commit.decode(data);
     checkFormat(format, "An entry of the ledger");
     this.balance = ledger ? evolveBalance(this.balance, ledger, sequence, timeMs) : { ...this.balance, sequence };

@@ -40,7 +40,7 @@ test("the calls of an earlier release are copied once, however many replicas do 
 test("a call waits for what another replica has reserved, and starts when that turns out to cost less", async () => {
   const first = await open(replica(), "shared", 100);
   const hasStarted = vi.fn();
-  const reads = vi.spyOn(bus.nats.wire, "read");
+  const reads = vi.spyOn(bus.nats.batching, "read");
   onTestFinished(() => reads.mockRestore());
   const second = open(replica(), "shared", 100).then(hasStarted);
   await expect.poll(() => reads.mock.calls.length, { timeout: 30_000 }).toBeGreaterThan(8);
@@ -65,8 +65,8 @@ test("a waiting call can be stopped, and a dead replica's reservation runs out",
 
 test("an entry whose acknowledgement was lost is counted once", async () => {
   const ledger = replica(parseConfig({}));
-  const store = bus.nats.wire.store.bind(bus.nats.wire);
-  const lossy = vi.spyOn(bus.nats.wire, "store").mockImplementationOnce(async (...write) => {
+  const store = bus.nats.batching.store.bind(bus.nats.batching);
+  const lossy = vi.spyOn(bus.nats.batching, "store").mockImplementationOnce(async (...write) => {
     await store(...write);
     throw new Error("timeout");
   });
@@ -93,7 +93,7 @@ test("a new replica starts from a snapshot, and does not read the whole ledger",
   for (let call = 0; call < 300; call++) await (await open(ledger, "long", 0)).close(using(1));
   await ledger.flush();
   expect(await spentBy("long")).toBe(300);
-  const reads = vi.spyOn(bus.nats.wire, "read");
+  const reads = vi.spyOn(bus.nats.batching, "read");
   onTestFinished(() => reads.mockRestore());
   await vi.waitFor(async () => {
     reads.mockClear();

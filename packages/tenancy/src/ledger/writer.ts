@@ -77,7 +77,7 @@ export class LedgerWriter {
     const wasStarted = !batch.started.delete(started);
     if (wasStarted || ended.usage) batch.ended.push({ ...ended, wasStarted });
     batch.reservedChange = subtract(batch.reservedChange, reserved);
-    this.#hurry(batch);
+    this.#flushSoon(batch);
     return batch.sent.promise;
   }
 
@@ -85,7 +85,7 @@ export class LedgerWriter {
   flush(): Promise<{ error: unknown } | undefined> {
     const batch = this.#queue.at(-1) ?? this.#inFlight;
     if (!batch) return Promise.resolve(undefined);
-    this.#hurry(batch);
+    this.#flushSoon(batch);
     return this.failure ? Promise.resolve(this.failure) : batch.stored.promise;
   }
 
@@ -97,7 +97,7 @@ export class LedgerWriter {
     return batch;
   }
 
-  #hurry(batch: Batch): void {
+  #flushSoon(batch: Batch): void {
     batch.isUrgent = true;
     if (this.failure) batch.sent.resolve();
     if (!this.#inFlight) void this.#drain();
@@ -115,7 +115,7 @@ export class LedgerWriter {
   /** Tells the other replicas that the calls behind this writer's reservations are still running. */
   #sendHeartbeat(): void {
     this.#heartbeat = undefined;
-    if (this.#reserved.tokens > 0) this.#hurry(this.#openBatch());
+    if (this.#reserved.tokens > 0) this.#flushSoon(this.#openBatch());
   }
 
   async #store(batch: Batch): Promise<void> {

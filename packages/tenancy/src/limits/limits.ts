@@ -1,21 +1,21 @@
 import { type Config, limitsOf } from "@turnpike/config";
 import type { Bus } from "@turnpike/event-store";
 import type { Ledger } from "../ledger/ledger.ts";
-import { Backlog } from "./backlog.ts";
-import { Rates } from "./rate.ts";
+import { InboxLimiter } from "./inbox-limiter.ts";
+import { TenantRateLimiter } from "./rate.ts";
 
 /** What each tenant may ask for. For a tenant without a rate limit or a budget, none of it does I/O. */
 export class Limits {
   readonly #config: () => Config;
-  readonly #backlog: Backlog;
+  readonly #backlog: InboxLimiter;
   readonly #ledger: Ledger;
-  readonly #rates: Rates;
+  readonly #rates: TenantRateLimiter;
 
   constructor(config: () => Config, bus: Bus, ledger: Ledger) {
     this.#config = config;
-    this.#backlog = new Backlog(bus.inbox);
+    this.#backlog = new InboxLimiter(bus.inbox);
     this.#ledger = ledger;
-    this.#rates = new Rates(bus);
+    this.#rates = new TenantRateLimiter(bus);
   }
 
   /** Lets in one request for new work, or throws `budget_spent` or `rate_limited`. Every way in calls it. */

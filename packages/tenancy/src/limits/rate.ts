@@ -2,19 +2,19 @@ import { takeToken } from "@turnpike/concurrency";
 import { TurnpikeError } from "@turnpike/contracts/error";
 import { RateBucket } from "@turnpike/contracts/tenant";
 import type { Bus } from "@turnpike/event-store";
-import { Register } from "@turnpike/nats";
+import { SharedValue } from "@turnpike/nats";
 
 /** Limits the rate of each tenant's requests with one token bucket, which all replicas share. */
-export class Rates {
+export class TenantRateLimiter {
   readonly #bus: Bus;
-  readonly #buckets = new Map<string, Register<RateBucket>>();
+  readonly #buckets = new Map<string, SharedValue<RateBucket>>();
 
   constructor(bus: Bus) {
     this.#bus = bus;
   }
 
   async take(tenant: string, perMinute: number): Promise<void> {
-    const bucket = this.#buckets.get(tenant) ?? new Register(this.#bus.nats, "rate", tenant, RateBucket);
+    const bucket = this.#buckets.get(tenant) ?? new SharedValue(this.#bus.nats, "rate", tenant, RateBucket);
     this.#buckets.set(tenant, bucket);
     const nowMs = Date.now();
     const waitMs = ({ fullMs }: RateBucket) => takeToken(fullMs, perMinute, nowMs).waitMs;

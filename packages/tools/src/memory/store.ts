@@ -70,7 +70,7 @@ export class MemoryStore {
       read: () => this.#load().then(({ memories, head }) => ({ value: memories, revision: head })),
       write: (kind, lastSubjectSequence) => {
         const event = MemoryEvent.encode({ format: BASE_FORMAT, kind }).finish();
-        return this.#bus.nats.wire.store(this.#subject, event, { expect: { lastSubjectSequence } });
+        return this.#bus.nats.batching.store(this.#subject, event, { expect: { lastSubjectSequence } });
       },
     };
     await compareAndSet(store, decide);

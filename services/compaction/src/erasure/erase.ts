@@ -1,6 +1,6 @@
 import type { ErasedContents, ErasedSession, ErasureJob } from "@turnpike/contracts/erasure";
 import { type Bus, countIn, lastSequenceIn, nextIn, type StoredCommit } from "@turnpike/event-store";
-import { type Address, addressKey, purge, shred, withRoom } from "@turnpike/nats";
+import { type Address, addressKey, purge, shred, withReservedSpace } from "@turnpike/nats";
 import { ERASE_TOOL_DATA, faultPoint, type ServiceContext, tombstoneIn } from "@turnpike/service-kit";
 import { gatewaySessionOf, Tasks } from "@turnpike/tasks";
 import { readSession, type Session, Stopper } from "./stop.ts";
@@ -42,7 +42,7 @@ export async function eraseSession(
     const { lastEpoch, lastApproval, chat } = session.state;
     const value = { lastEpoch, lastApproval, lastReply: chat?.lastReply ?? 0, shredded: job.shred, contents };
     faultPoint("erasure.before-tombstone");
-    const sequence = await withRoom(bus.nats, () => bus.log.appendTombstone(head, value));
+    const sequence = await withReservedSpace(bus.nats, () => bus.log.appendTombstone(head, value));
     // The next round finds this tombstone, or else the commit that was appended in its place.
     if (sequence) faultPoint("erasure.after-tombstone");
     else signal.throwIfAborted();
@@ -84,7 +84,7 @@ async function prepare(
     dependents.push({ sessionId, head, isTask: false });
   }
   const { memories = 0 } = session.commits.at(-1)?.commit.inbox
-    ? await bus.procedures.call(ERASE_TOOL_DATA, { ...address, sharesMemories: sharesMemories(session) })
+    ? await bus.rpc.call(ERASE_TOOL_DATA, { ...address, sharesMemories: sharesMemories(session) })
     : {};
   const [commits, blobs, newestItems] = await Promise.all([
     countIn(bus.nats, addressKey(address)),
@@ -108,7 +108,7 @@ async function removeContents(
   const removal = shredded || mustShred ? shred : purge;
   const isUnfinished = await bus.log.hasBefore(address, sequence);
   if (isUnfinished) {
-    bus.live.nudge("gateways", { ...address, cancelled: [] });
+    bus.live.notify("gateways", { ...address, cancelled: [] });
     await Promise.all(queuesOf(bus).map((queue) => queue.shred(address, contents?.lastItems[queue.name] ?? 0)));
   }
   // A backup that was taken during the erasure restores the tasks, but not the commits below this tombstone.

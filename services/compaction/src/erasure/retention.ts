@@ -3,7 +3,7 @@ import { Backoff } from "@turnpike/concurrency";
 import { type Config, limitsOf } from "@turnpike/config";
 import { Sweep } from "@turnpike/contracts/erasure";
 import { type Bus, isTombstone, scopeKey } from "@turnpike/event-store";
-import { type Address, addressKey, Register, withRoom } from "@turnpike/nats";
+import { type Address, addressKey, SharedValue, withReservedSpace } from "@turnpike/nats";
 import { faultPoint, queueErasures, type ServiceContext } from "@turnpike/service-kit";
 
 const DAY_MS = 86_400_000;
@@ -43,8 +43,8 @@ export async function sweep(
   // Other settings get a position of their own, since this one has passed commits that they may apply to.
   const settings = Object.entries(config.tenants).map(([tenant, own]) => `${tenant}=${own.retentionDays}`);
   const key = hash("sha256", JSON.stringify([days, config.limits.retentionDays, settings])).slice(0, 16);
-  const position = new Register(nats, "sweep", key, Sweep);
-  const move = (change: (sweep: Sweep) => Sweep) => withRoom(nats, () => position.change(change));
+  const position = new SharedValue(nats, "sweep", key, Sweep);
+  const move = (change: (sweep: Sweep) => Sweep) => withReservedSpace(nats, () => position.change(change));
   const startedMs = Date.now();
   const isClaimed = ({ claimedUntilMs }: Sweep) => claimedUntilMs > startedMs;
   const found = await move((one) => (isClaimed(one) ? one : { ...one, claimedUntilMs: startedMs + claimMs }));

@@ -3,7 +3,7 @@ import { Backoff } from "@turnpike/concurrency";
 import { TurnpikeError } from "@turnpike/contracts/error";
 import { Inbound } from "@turnpike/contracts/inbound";
 import type { SessionState } from "@turnpike/contracts/state";
-import { type Bus, type StoredCommit, tellSession } from "@turnpike/event-store";
+import { type Bus, type StoredCommit, sendToInbox } from "@turnpike/event-store";
 import { type Address, isFull } from "@turnpike/nats";
 import { evolve, initialState } from "@turnpike/session";
 
@@ -47,12 +47,12 @@ export class Stopper {
       const action = { $case: "stop", value: { graceful: false } } as const;
       const value = Inbound.create({ id: STOP_ID_PREFIX + randomUUID(), action });
       // On a full store the runner could not record the stop, which would then keep the inbox from ever emptying.
-      await tellSession(bus, address, { $case: "message", value }).catch((error: unknown) => {
+      await sendToInbox(bus, address, { $case: "message", value }).catch((error: unknown) => {
         if (!isFull(error)) throw error;
       });
     }
     // A runner that is at its capacity pulls nothing, so it has to be told of a stop.
-    bus.live.nudge("runners", { ...address, cancelled: [] });
+    bus.live.notify("runners", { ...address, cancelled: [] });
     const isEmpty = await this.#waitUntilEmpty(bus.inbox, address);
     if (isEmpty && performance.now() < this.#giveUpAt) return;
     const message = `Session ${address.sessionId} has not stopped, so it cannot be erased yet. Check that a turn-runner is running, that the store has room, and that nothing keeps writing to the session.`;

@@ -5,7 +5,7 @@ import { isForConsole, serveConsole } from "@turnpike/console-server";
 import { TurnpikeError } from "@turnpike/contracts/error";
 import { errorBody, HTTP_STATUS, header, type Route, sendError, sendJson } from "@turnpike/http";
 import { traced } from "@turnpike/nats";
-import { answerProbe, DRAIN_MS, type Endpoint, forCaller, listen } from "@turnpike/service-kit";
+import { answerProbe, DRAIN_MS, forCaller, type ListenAddress, listen } from "@turnpike/service-kit";
 import { NO_TENANT } from "../admission.ts";
 import type { Front, Server } from "../front.ts";
 import { jsonApiRoutes } from "./json-api.ts";
@@ -16,7 +16,7 @@ const KEEP_ALIVE_MS = 75_000;
 
 export async function startHttp(
   api: ApiContext,
-  endpoint: Endpoint,
+  endpoint: ListenAddress,
   { services, authenticate, certificate, admission, count }: Front,
 ): Promise<Server> {
   const { context } = api;

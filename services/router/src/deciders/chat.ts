@@ -74,7 +74,7 @@ export async function callJudge(
       return { ...request, messages: [say(Role.SYSTEM, INSTRUCTIONS), say(Role.USER, body)], inputTokens };
     },
     signal,
-    patienceMs: 0,
+    maxRetryWaitMs: 0,
   });
   attempts.push(...result.attempts);
   if (!result.ok) {

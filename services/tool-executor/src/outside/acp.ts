@@ -13,7 +13,7 @@ import type { Program } from "./program.ts";
 
 /** Claude Code's and Codex's modes that ask before acting. Both start in one that does not. */
 const ASKING_MODES = ["default", "read-only"];
-const CANCEL_PATIENCE_MS = 1000;
+const CANCEL_TIMEOUT_MS = 1000;
 const LONGEST_ANSWER = 1_000_000;
 
 export interface Prompt {
@@ -99,6 +99,6 @@ async function openSession(agent: ClientContext, cwd: string, prompt: Prompt): P
 /** Rejects when the agent has had its time to act on a cancellation. */
 async function ignored(signal: AbortSignal): Promise<never> {
   if (!signal.aborted) await once(signal, "abort");
-  await sleep(CANCEL_PATIENCE_MS, undefined, { ref: false });
+  await sleep(CANCEL_TIMEOUT_MS, undefined, { ref: false });
   throw signal.reason;
 }

@@ -9,7 +9,7 @@ import { confined, GATEWAY_PORT, SANDBOX_PATH } from "./sandbox.ts";
 import type { Tunnel } from "./tunnel.ts";
 
 /** An agent saves its session as it leaves, and a later turn needs that. */
-const EXIT_PATIENCE_MS = 2000;
+const EXIT_TIMEOUT_MS = 2000;
 const KEPT_STDERR = 1000;
 
 /** How the usual agents find a model. The gateway serves the worker's plan, whichever model they name. */
@@ -63,7 +63,7 @@ export async function startProgram(agent: AcpAgent, workspace: string, tunnel: T
     lastWords: () => stderr.trim() + (/^bwrap: /.test(stderr) ? `\nThe sandbox did not start. ${SANDBOX_NEEDS}` : ""),
     async [Symbol.asyncDispose]() {
       child.stdin.end();
-      await Promise.race([closed, sleep(EXIT_PATIENCE_MS, undefined, { ref: false })]);
+      await Promise.race([closed, sleep(EXIT_TIMEOUT_MS, undefined, { ref: false })]);
       try {
         process.kill(-(child.pid as number), "SIGKILL");
       } catch {

@@ -2,7 +2,7 @@ import { Verdict } from "@turnpike/contracts/approval";
 import type { Event } from "@turnpike/contracts/event";
 import type { ToolCall } from "@turnpike/contracts/message";
 import type { OutsideNews } from "@turnpike/contracts/task";
-import { type Bus, tellSession } from "@turnpike/event-store";
+import { type Bus, sendToInbox } from "@turnpike/event-store";
 import type { Address } from "@turnpike/nats";
 import { onCommits } from "@turnpike/tasks";
 
@@ -32,7 +32,7 @@ export class TaskLog implements Disposable {
 
   async tell(kind: OutsideNews["kind"]): Promise<void> {
     const input = { $case: "outsideNews", value: { turn: this.#turn, kind } } as const;
-    await tellSession(this.#bus, this.#address, input, `news-${this.#turn}-${this.#told++}`);
+    await sendToInbox(this.#bus, this.#address, input, `news-${this.#turn}-${this.#told++}`);
   }
 
   /** The call's id must be new. */

@@ -23,7 +23,7 @@ test("an ingress that serves TLS is reached only if it has the certificate that 
       port: ingress.address().port,
       certificate: new X509Certificate(pem).toString(),
     };
-    await using tunnel = await openTunnel({ procedures: { call: async () => address } }, "port");
+    await using tunnel = await openTunnel({ rpc: { call: async () => address } }, "port");
     return await (await fetch(`http://127.0.0.1:${tunnel.entrance}`)).text();
   };
   expect(await through(own)).toBe("reached");

@@ -24,7 +24,7 @@ export async function openTunnel(bus: Bus, as: "socket" | "port"): Promise<Tunne
     open.add(client);
     client.on("close", () => open.delete(client)).on("error", () => {});
     try {
-      await pipeline(client, dial(await bus.procedures.call(FIND_GATEWAY, {})), client);
+      await pipeline(client, dial(await bus.rpc.call(FIND_GATEWAY, {})), client);
     } catch {
       // The agent sees a dropped connection, and tries again as it would with any provider.
       client.destroy();

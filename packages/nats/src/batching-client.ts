@@ -20,14 +20,14 @@ export interface StoreOptions {
 }
 
 /** A message as a stream holds it. */
-export interface Stored {
+export interface StoredMessage {
   readonly subject: string;
   readonly sequence: number;
   readonly data: Uint8Array;
   readonly headers: MsgHdrs | undefined;
 }
 
-interface Waiting {
+interface PendingRequest {
   onReply(reply: Msg): void;
   onTimeout?(): void;
   /** The number of the sweep that came before the request. */
@@ -43,10 +43,10 @@ const SWEEPS_TO_WAIT = 3;
  * timer and an error for each, which together cost more than the rest of the NATS work. This sends all that one turn
  * of the event loop has to say in one write, and keeps time for all requests at once.
  */
-export class Wire {
+export class BatchingClient {
   readonly #connection: NatsConnection;
   readonly #inbox = createInbox();
-  readonly #waiting = new InFlight<string, Waiting>();
+  readonly #waiting = new InFlight<string, PendingRequest>();
   #outgoing: (() => void)[] = [];
   #replies = 0;
   #sweeps = 0;
@@ -99,7 +99,7 @@ export class Wire {
   }
 
   /** Reads a message from the stream's leader. */
-  async read(stream: string, query: object): Promise<Stored | undefined> {
+  async read(stream: string, query: object): Promise<StoredMessage | undefined> {
     type Answer = { message: { subject: string; seq: number; data?: string; hdrs?: string } };
     const { message, error } = await this.#ask<Answer>(`$JS.API.STREAM.MSG.GET.${stream}`, JSON.stringify(query));
     if (error?.err_code === JetStreamApiCodes.NoMessageFound) return undefined;

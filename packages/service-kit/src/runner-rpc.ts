@@ -1,16 +1,16 @@
 import { Activity, ActivityRequest, ProviderHealth, ProviderHealthRequest } from "@turnpike/contracts/console_service";
-import type { Procedure } from "@turnpike/nats";
+import type { RpcMethod } from "@turnpike/nats";
 
 // What only a turn-runner knows, because it has the agents' tools and the providers' keys.
 
-export const ACTIVITY: Procedure<ActivityRequest, Activity> = {
+export const ACTIVITY: RpcMethod<ActivityRequest, Activity> = {
   service: "turn-runner",
   name: "activity",
   request: ActivityRequest,
   response: Activity,
 };
 
-export const PROVIDER_HEALTH: Procedure<ProviderHealthRequest, ProviderHealth> = {
+export const PROVIDER_HEALTH: RpcMethod<ProviderHealthRequest, ProviderHealth> = {
   service: "turn-runner",
   name: "provider-health",
   request: ProviderHealthRequest,

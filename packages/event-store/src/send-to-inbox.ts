@@ -4,6 +4,6 @@ import { BASE_FORMAT } from "@turnpike/nats";
 import type { Bus } from "./bus.ts";
 
 /** Gives a session what it is waiting for, through its inbox. `id` is that of `Queue.push`. */
-export function tellSession({ inbox }: Bus, address: Address, input: InboxItem["input"], id?: string): Promise<number> {
+export function sendToInbox({ inbox }: Bus, address: Address, input: InboxItem["input"], id?: string): Promise<number> {
   return inbox.push(address, { format: BASE_FORMAT, session: undefined, input }, id);
 }

@@ -1,8 +1,8 @@
 import { Decision, DecisionRequest } from "@turnpike/contracts/decision";
-import type { Procedure } from "@turnpike/nats";
+import type { RpcMethod } from "@turnpike/nats";
 
 /** Asks the router for a decision. Call it through `Plans.decide`, which cuts the request to the size of a message. */
-export const DECIDE: Procedure<DecisionRequest, Decision> = {
+export const DECIDE: RpcMethod<DecisionRequest, Decision> = {
   service: "router",
   name: "decide",
   request: DecisionRequest,

@@ -1,8 +1,8 @@
 import { GatewayAddress, GatewayAddressRequest } from "@turnpike/contracts/task";
-import type { Procedure } from "@turnpike/nats";
+import type { RpcMethod } from "@turnpike/nats";
 
 /** Where an ingress that is alive now serves HTTP. */
-export const FIND_GATEWAY: Procedure<GatewayAddressRequest, GatewayAddress> = {
+export const FIND_GATEWAY: RpcMethod<GatewayAddressRequest, GatewayAddress> = {
   service: "ingress",
   name: "find-gateway",
   request: GatewayAddressRequest,

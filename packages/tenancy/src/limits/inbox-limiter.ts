@@ -14,7 +14,7 @@ const RETRY_AFTER_MS = 1000;
  * show how many other replicas have added, though not for which tenants. The inbox is measured again only when a tenant
  * would be past its share if all of those were its own.
  */
-export class Backlog {
+export class InboxLimiter {
   readonly #inbox: Bus["inbox"];
   /** The last measurement, plus what this replica has admitted since. */
   #queued = new FairShare();

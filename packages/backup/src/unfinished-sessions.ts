@@ -2,7 +2,7 @@ import type { Commit } from "@turnpike/contracts/event";
 import { type Address, addressKey } from "@turnpike/nats";
 
 /** Finds the sessions that were running or waiting, whose leases, jobs and timers no backup holds. */
-export class Unfinished {
+export class UnfinishedSessions {
   readonly #sessions = new Map<string, { address: Address; open: Set<string> }>();
 
   /** For a session that may have owed something, whatever its events say. */

@@ -16,7 +16,7 @@ interface Change<Value> extends PromiseWithResolvers<Value> {
  * A small value that all replicas share, changed by conditional writes. The changes that come during one write share
  * the next, so the cost of a busy register does not grow with its rate.
  */
-export class Register<Value> {
+export class SharedValue<Value> {
   readonly #nats: Nats;
   readonly #subject: string;
   readonly #codec: Codec<Value>;
@@ -88,14 +88,14 @@ export class Register<Value> {
       await ensureStream(this.#nats, { name: STREAM, ...config });
       this.#streamExists = true;
     }
-    const stored = await this.#nats.wire.read(STREAM, { last_by_subj: this.#subject });
+    const stored = await this.#nats.batching.read(STREAM, { last_by_subj: this.#subject });
     this.#known = { value: this.#codec.decode(stored?.data ?? new Uint8Array()), revision: stored?.sequence ?? 0 };
     return this.#known;
   }
 
   async #write(value: Value, revision: number): Promise<number> {
     const options = { expect: { lastSubjectSequence: revision } };
-    const sequence = await this.#nats.wire.store(this.#subject, encode(this.#codec, value), options);
+    const sequence = await this.#nats.batching.store(this.#subject, encode(this.#codec, value), options);
     this.#known = { value, revision: sequence };
     return sequence;
   }

@@ -2,14 +2,14 @@ import type { Msg } from "@nats-io/transport-node";
 import { backoffDelayMs } from "@turnpike/concurrency";
 import { type Codec, encode } from "@turnpike/contracts/codec";
 import { describeError, type ErrorKind, TurnpikeError } from "@turnpike/contracts/error";
-import { ProcedureReply } from "@turnpike/contracts/work";
+import { RpcReply } from "@turnpike/contracts/work";
+import { isUnanswered } from "./batching-client.ts";
 import { InFlight } from "./in-flight.ts";
 import type { Nats } from "./streams.ts";
-import { carrying, parentOf, traced } from "./tracer.ts";
-import { isUnanswered } from "./wire.ts";
+import { parentOf, traced, traceHeaders } from "./tracer.ts";
 
 /** A question that any replica of a service can answer. It may be asked twice, so it must be safe to repeat. */
-export interface Procedure<Request, Response> {
+export interface RpcMethod<Request, Response> {
   readonly service: string;
   readonly name: string;
   readonly request: Codec<Request>;
@@ -19,20 +19,20 @@ export interface Procedure<Request, Response> {
 export interface CallOptions {
   readonly signal?: AbortSignal;
   /** How long to keep asking while no replica answers. */
-  readonly patienceMs?: number;
+  readonly timeoutMs?: number;
 }
 
 /** For asking again while no replica of the service is running. */
 const BACKOFF = { maxDelayMs: 500 };
 /** For a reply's frame, or a request's trace header. */
 const ENVELOPE_BYTES = 128;
-const STILL_WORKING = encode(ProcedureReply, { outcome: undefined });
+const STILL_WORKING = encode(RpcReply, { outcome: undefined });
 
 /**
  * Requests between services. A replica that is slow to answer says that it is still at work, so the caller can tell
  * it from a dead one and ask another within a lease.
  */
-export class Procedures {
+export class Rpc {
   readonly #nats: Nats;
 
   constructor(nats: Nats) {
@@ -40,15 +40,15 @@ export class Procedures {
   }
 
   async call<Request, Response>(
-    procedure: Procedure<Request, Response>,
+    method: RpcMethod<Request, Response>,
     request: Request,
-    { signal, patienceMs = 10_000 }: CallOptions = {},
+    { signal, timeoutMs = 10_000 }: CallOptions = {},
   ): Promise<Response> {
     signal?.throwIfAborted();
-    const { connection, wire, leaseMs } = this.#nats;
-    const body = this.#fitting(procedure, encode(procedure.request, request));
-    const span = this.#startSpan(procedure, "client");
-    const giveUpAt = performance.now() + patienceMs;
+    const { connection, batching, leaseMs } = this.#nats;
+    const body = this.#fitting(method, encode(method.request, request));
+    const span = this.#startSpan(method, "client");
+    const giveUpAt = performance.now() + timeoutMs;
     const { promise, resolve, reject } = Promise.withResolvers<Uint8Array>();
     let timer: NodeJS.Timeout | undefined;
     let retries = 0;
@@ -58,15 +58,15 @@ export class Procedures {
     };
     const ask = () => {
       if (performance.now() > giveUpAt || connection.isClosed() || connection.isDraining()) {
-        const message = `No ${procedure.service} answered within ${patienceMs / 1000} s. Check that it is running.`;
+        const message = `No ${method.service} answered within ${timeoutMs / 1000} s. Check that it is running.`;
         return reject(new TurnpikeError("unavailable", "service_unavailable", message));
       }
-      wire.soon(() => connection.publish(subjectOf(procedure), body, { reply, headers: carrying(span) }));
+      batching.soon(() => connection.publish(subjectOf(method), body, { reply, headers: traceHeaders(span) }));
       askAfter(leaseMs);
     };
-    const reply = wire.listen((message) => {
+    const reply = batching.listen((message) => {
       if (isUnanswered(message)) return askAfter(backoffDelayMs(retries++, BACKOFF));
-      const { outcome } = ProcedureReply.decode(message.data);
+      const { outcome } = RpcReply.decode(message.data);
       if (!outcome) return askAfter(leaseMs);
       if (outcome.$case === "response") return resolve(outcome.value);
       const { kind, failure } = outcome.value;
@@ -76,62 +76,62 @@ export class Procedures {
     signal?.addEventListener("abort", abort);
     try {
       ask();
-      return procedure.response.decode(await traced(span, () => promise));
+      return method.response.decode(await traced(span, () => promise));
     } finally {
       clearTimeout(timer);
-      wire.forget(reply);
+      batching.forget(reply);
       signal?.removeEventListener("abort", abort);
     }
   }
 
   /** For a caller that has another way. Gives undefined unless a replica answers in time, and without an error. */
   tryOnce<Request, Response>(
-    procedure: Procedure<Request, Response>,
+    method: RpcMethod<Request, Response>,
     request: Request,
     withinMs: number,
   ): Promise<Response | undefined> {
-    const { connection, wire } = this.#nats;
-    const body = encode(procedure.request, request);
+    const { connection, batching } = this.#nats;
+    const body = encode(method.request, request);
     if (body.length > this.#limit) return Promise.resolve(undefined);
-    const span = this.#startSpan(procedure, "client");
+    const span = this.#startSpan(method, "client");
     return new Promise((resolve) => {
       const end = (message?: Msg) => {
         span?.end();
         clearTimeout(timer);
-        wire.forget(reply);
-        const outcome = message && ProcedureReply.decode(message.data).outcome;
-        resolve(outcome?.$case === "response" ? procedure.response.decode(outcome.value) : undefined);
+        batching.forget(reply);
+        const outcome = message && RpcReply.decode(message.data).outcome;
+        resolve(outcome?.$case === "response" ? method.response.decode(outcome.value) : undefined);
       };
       const timer = setTimeout(end, withinMs);
-      const reply = wire.listen(end);
-      wire.soon(() => connection.publish(subjectOf(procedure), body, { reply, headers: carrying(span) }));
+      const reply = batching.listen(end);
+      batching.soon(() => connection.publish(subjectOf(method), body, { reply, headers: traceHeaders(span) }));
     });
   }
 
   /** Answers a procedure, sharing its calls with the other replicas. Returns the way to stop after those in hand. */
   serve<Request, Response>(
-    procedure: Procedure<Request, Response>,
+    method: RpcMethod<Request, Response>,
     handler: (request: Request) => Response | Promise<Response>,
   ): () => Promise<void> {
-    const { connection, wire, leaseMs } = this.#nats;
+    const { connection, batching, leaseMs } = this.#nats;
     const answering = new InFlight<number, Promise<unknown>>();
     let calls = 0;
     const answer = async (message: Msg) => {
-      const heartbeats = setInterval(() => wire.soon(() => message.respond(STILL_WORKING)), leaseMs / 4);
-      let outcome: ProcedureReply["outcome"];
+      const heartbeats = setInterval(() => batching.soon(() => message.respond(STILL_WORKING)), leaseMs / 4);
+      let outcome: RpcReply["outcome"];
       try {
-        const span = this.#startSpan(procedure, "server", parentOf(message));
-        const response = await traced(span, async () => handler(procedure.request.decode(message.data)));
-        outcome = { $case: "response", value: this.#fitting(procedure, encode(procedure.response, response)) };
+        const span = this.#startSpan(method, "server", parentOf(message));
+        const response = await traced(span, async () => handler(method.request.decode(message.data)));
+        outcome = { $case: "response", value: this.#fitting(method, encode(method.response, response)) };
       } catch (error) {
         const { kind, code } = error instanceof TurnpikeError ? error : { kind: "internal", code: "internal" };
         outcome = { $case: "error", value: { kind, failure: { code, message: describeError(error) } } };
       }
       clearInterval(heartbeats);
-      wire.soon(() => message.respond(encode(ProcedureReply, { outcome })));
+      batching.soon(() => message.respond(encode(RpcReply, { outcome })));
     };
-    const subscription = connection.subscribe(subjectOf(procedure), {
-      queue: procedure.service,
+    const subscription = connection.subscribe(subjectOf(method), {
+      queue: method.service,
       callback: (error, message) => {
         if (error) return;
         const id = calls++;
@@ -167,6 +167,6 @@ export class Procedures {
   }
 }
 
-function subjectOf({ service, name }: Pick<Procedure<unknown, unknown>, "service" | "name">): string {
+function subjectOf({ service, name }: Pick<RpcMethod<unknown, unknown>, "service" | "name">): string {
   return `tp.call.${service}.${name}`;
 }
