@@ -1,4 +1,4 @@
-import { type Answer, readNewestUserMessage, type StreamWriter } from "@turnpike/client-protocols";
+import { type ClientAnswer, readNewestUserMessage, type StreamWriter } from "@turnpike/client-protocols";
 import { Usage } from "@turnpike/contracts/attempt";
 import { TurnpikeError } from "@turnpike/contracts/error";
 import { Status } from "@turnpike/contracts/event";
@@ -60,6 +60,6 @@ async function streamAnswer(stream: EventStream, writer: StreamWriter, updates: 
   }
 }
 
-function answerOf({ text, usage = Usage.create(), truncated }: Outcome): Answer {
+function answerOf({ text, usage = Usage.create(), truncated }: Outcome): ClientAnswer {
   return { parts: [textPart(text)], usage, finish: truncated ? "length" : "stop" };
 }

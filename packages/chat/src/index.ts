@@ -3,7 +3,7 @@ import { openAdapter } from "@turnpike/chat-adapters";
 import type { ChatAccount, Platform } from "@turnpike/config";
 import type { AccountHealth } from "@turnpike/contracts/channel_service";
 import { TurnpikeError } from "@turnpike/contracts/error";
-import type { Visit } from "@turnpike/http";
+import type { AdmittedRequest } from "@turnpike/http";
 import type { Service, ServiceContext } from "@turnpike/service-kit";
 import { Gauge } from "prom-client";
 import { type Account, accountKey } from "./account.ts";
@@ -20,7 +20,7 @@ export interface Channels extends Service {
   /** The health of one tenant's accounts, or of all accounts. */
   health(tenant?: string): Promise<AccountHealth[]>;
   /** Answers a request under `/channels/`. These carry no API key. */
-  serve(path: string, visit: Visit): Promise<void>;
+  serve(path: string, visit: AdmittedRequest): Promise<void>;
 }
 
 /** Starts the configured accounts. A platform that cannot be reached shows in health, and stops nothing. */

@@ -1,13 +1,13 @@
 import type { Receive } from "@turnpike/chat-adapters";
 import { TurnpikeError } from "@turnpike/contracts/error";
-import { readBody, type Visit } from "@turnpike/http";
+import { type AdmittedRequest, readBody } from "@turnpike/http";
 import type { Account } from "./account.ts";
 
 /** The caller is unknown until the body has been read. Files come by reference, so real ones are a few KB. */
 const MAX_BYTES = 1024 * 1024;
 
 /** Answers a platform's call, once its message is stored. */
-export async function answerWebhook({ adapter }: Account, receive: Receive, visit: Visit): Promise<void> {
+export async function answerWebhook({ adapter }: Account, receive: Receive, visit: AdmittedRequest): Promise<void> {
   const { request, response } = visit;
   if (!adapter.webhook) throw new TurnpikeError("not_found", "unknown_path", "This account has no webhook.");
   const body = await readBody(visit, MAX_BYTES);

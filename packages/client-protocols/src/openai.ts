@@ -1,6 +1,6 @@
 import type { ToolDefinition } from "@turnpike/contracts/message";
 import type { Fields } from "./fields.ts";
-import type { ClientProtocol, Problem, Prompt } from "./protocol.ts";
+import type { ClientPrompt, ClientProtocol, HttpProblem } from "./protocol.ts";
 
 // What Chat Completions and Responses have in common. Chat nests an object's details under the name of its type.
 
@@ -32,7 +32,7 @@ export function readTool(tool: Fields, detailsOf: DetailsOf): ToolDefinition | [
   return { ...named, parameters: "", customFormat: JSON.stringify({ type: grammar ? "grammar" : "text", ...written }) };
 }
 
-export function readToolChoice(body: Fields, detailsOf: DetailsOf): Prompt["toolChoice"] {
+export function readToolChoice(body: Fields, detailsOf: DetailsOf): ClientPrompt["toolChoice"] {
   const given = body.json.tool_choice ?? undefined;
   if (given === undefined || given === "auto" || given === "none" || given === "required") return given;
   const choice = body.child("tool_choice");
@@ -42,7 +42,7 @@ export function readToolChoice(body: Fields, detailsOf: DetailsOf): Prompt["tool
   return { name: details.text("name"), namespace: details.optionalText("namespace") };
 }
 
-export function readFormat(format: Fields | undefined, detailsOf: DetailsOf): Prompt["output"] {
+export function readFormat(format: Fields | undefined, detailsOf: DetailsOf): ClientPrompt["output"] {
   const type = format?.text("type");
   if (!format || type === "text") return undefined;
   if (type === "json_object") return {};
@@ -59,7 +59,7 @@ const ERROR_TYPES: Record<number, string> = {
   429: "rate_limit_error",
 };
 
-export function errorObject({ status, code, message }: Problem): object {
+export function errorObject({ status, code, message }: HttpProblem): object {
   const type = ERROR_TYPES[status] ?? (status < 500 ? "invalid_request_error" : "server_error");
   return { message, type, param: null, code };
 }

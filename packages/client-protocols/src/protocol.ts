@@ -5,16 +5,16 @@ import type { Finish, ModelRequest, StreamEvent } from "@turnpike/providers";
 import type { Fields } from "./fields.ts";
 
 /** What a client asks of a model, in the neutral form. Each tool result is a message of its own. */
-export type Prompt = Omit<ModelRequest, "inputTokens">;
+export type ClientPrompt = Omit<ModelRequest, "inputTokens">;
 
-export interface Answer {
+export interface ClientAnswer {
   readonly parts: readonly Part[];
   readonly usage: Usage;
   readonly finish: Finish;
 }
 
 /** An error as an HTTP client needs to know it. */
-export interface Problem {
+export interface HttpProblem {
   readonly status: number;
   readonly code: string;
   readonly message: string;
@@ -25,7 +25,7 @@ export interface StreamWriter {
   begin(): string;
   write(event: StreamEvent): string;
   /** Ends the stream, begun or not, so that no client takes it for complete. */
-  fail(problem: Problem): string;
+  fail(problem: HttpProblem): string;
 }
 
 /** The client side of a wire protocol. */
@@ -35,12 +35,12 @@ export interface ClientProtocol {
   readonly history: string;
   /** The top-level fields that `read` carries over, refuses, or knows to have no bearing on the answer. */
   readonly understood: ReadonlySet<string>;
-  read(body: Fields): Prompt;
+  read(body: Fields): ClientPrompt;
   stream(model: string, body: Fields): StreamWriter;
-  whole(model: string, answer: Answer): object;
+  whole(model: string, answer: ClientAnswer): object;
   /** What a silent stream sends, to show that it is alive. */
   readonly keepAlive: string;
-  error(problem: Problem): { status: number; body: object };
+  error(problem: HttpProblem): { status: number; body: object };
   /** The words on which this protocol's clients compact their history. */
   overflow(tokens: number, limit: number): string;
 }

@@ -1,10 +1,10 @@
 import { TurnpikeError } from "@turnpike/contracts/error";
 import { type Part, Role } from "@turnpike/contracts/message";
 import { Fields } from "./fields.ts";
-import type { ClientProtocol, Prompt } from "./protocol.ts";
+import type { ClientPrompt, ClientProtocol } from "./protocol.ts";
 
 /** Reads a whole request. Afterwards `body.gaps` has what the neutral form could not carry. */
-export function readPrompt(protocol: ClientProtocol, body: Fields): Prompt {
+export function readPrompt(protocol: ClientProtocol, body: Fields): ClientPrompt {
   const prompt = protocol.read(body);
   if (prompt.messages.length === 0 && !body.gaps.untranslatable) body.refuse(protocol.history, "at least one message");
   for (const name in body.json) if (!protocol.understood.has(name) && body.has(name)) body.gaps.ignored.add(name);

@@ -1,10 +1,10 @@
 import { afterEach, beforeEach, expect, test, vi } from "vitest";
-import { Backlog } from "./backlog.ts";
+import { WriteBacklog } from "./backlog.ts";
 
 beforeEach(() => vi.useFakeTimers());
 afterEach(() => vi.useRealTimers());
 
-const open = (onError = () => {}) => new Backlog(onError, { waitMs: 5000, maxBytes: 100 });
+const open = (onError = () => {}) => new WriteBacklog(onError, { waitMs: 5000, maxBytes: 100 });
 const never = () => new Promise(() => {});
 async function hasResolved(promise) {
   const resolved = vi.fn();

@@ -15,7 +15,7 @@ const RETRY_AFTER_MS = 5000;
  * Decides how long requests wait for the log. While it is slow, unreachable or full, they are answered without waiting
  * and their writes form a backlog in memory. Once that reaches its limit, new requests are refused.
  */
-export class Backlog {
+export class WriteBacklog {
   readonly #onError: (error: unknown) => void;
   readonly #limits: BacklogLimits;
   readonly #running = new Set<Promise<unknown>>();

@@ -1,5 +1,5 @@
 import type { IncomingHttpHeaders } from "node:http";
-import type { Prompt } from "@turnpike/client-protocols";
+import type { ClientPrompt } from "@turnpike/client-protocols";
 import { Purpose } from "@turnpike/contracts/event";
 import { Role } from "@turnpike/contracts/message";
 import { parseObject, textOf } from "@turnpike/contracts/parts";
@@ -19,7 +19,7 @@ const MAX_ID_LENGTH = 128;
 const OTHER_SESSION_HEADERS = ["x-opencode-session-id", "x-deepseek-harness-session-id", "session-id"];
 const COMPACTION_PROMPT = /Your task is to create a detailed summary of (the|this) /;
 
-export function hintsOf({ request: { headers }, body }: ModelExchange, prompt: Prompt): Hints {
+export function hintsOf({ request: { headers }, body }: ModelExchange, prompt: ClientPrompt): Hints {
   if (headers["x-claude-code-session-id"]) return ofClaudeCode(headers, body.json.metadata, prompt);
   if (isCodex(headers)) return ofCodex(headers, prompt);
   const name = OTHER_SESSION_HEADERS.find((name) => headers[name]);
@@ -30,7 +30,7 @@ export function isCodex(headers: IncomingHttpHeaders): boolean {
   return headers["x-codex-turn-metadata"] !== undefined;
 }
 
-function ofClaudeCode(headers: IncomingHttpHeaders, metadata: unknown, prompt: Prompt): Hints {
+function ofClaudeCode(headers: IncomingHttpHeaders, metadata: unknown, prompt: ClientPrompt): Hints {
   const session = idIn(headers["x-claude-code-session-id"]);
   const inBody = objectIn((metadata as { user_id?: unknown } | undefined)?.user_id).session_id ?? session;
   const kind = headers["x-claude-code-request-class"];
@@ -45,7 +45,7 @@ function ofClaudeCode(headers: IncomingHttpHeaders, metadata: unknown, prompt: P
   };
 }
 
-function ofCodex(headers: IncomingHttpHeaders, prompt: Prompt): Hints {
+function ofCodex(headers: IncomingHttpHeaders, prompt: ClientPrompt): Hints {
   const { request_kind: kind = "turn" } = objectIn(headers["x-codex-turn-metadata"]);
   const thread = idIn(headers["thread-id"]);
   const session = idIn(headers["session-id"]) ?? thread;
@@ -54,7 +54,7 @@ function ofCodex(headers: IncomingHttpHeaders, prompt: Prompt): Hints {
 }
 
 /** A coding agent's request for a title, or its probe of the quota. */
-function isSideCall({ tools, output, maxTokens }: Prompt): boolean {
+function isSideCall({ tools, output, maxTokens }: ClientPrompt): boolean {
   const { properties } = (output?.schema ?? {}) as { properties?: object };
   return tools.length === 0 && (maxTokens === 1 || Object.keys(properties ?? {}).join() === "title");
 }

@@ -1,7 +1,7 @@
 import type { Inference } from "@turnpike/inference";
 import type { Plans } from "@turnpike/plans";
 import type { ServiceContext } from "@turnpike/service-kit";
-import type { Backlog } from "./backlog.ts";
+import type { WriteBacklog } from "./backlog.ts";
 import type { GatewaySessions } from "./sessions.ts";
 
 /** What the gateway's requests share. */
@@ -9,5 +9,5 @@ export interface GatewayContext extends ServiceContext {
   readonly plans: Plans;
   readonly inference: Inference;
   readonly sessions: GatewaySessions;
-  readonly backlog: Backlog;
+  readonly backlog: WriteBacklog;
 }

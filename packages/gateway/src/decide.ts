@@ -4,19 +4,19 @@ import type { Node } from "@turnpike/contracts/node";
 import type { GatewaySession } from "@turnpike/contracts/state";
 import { isOpen, statusAfterStep } from "@turnpike/session/stage";
 import { evolve, findStage, REMEMBERED_REQUESTS } from "./evolve.ts";
-import type { Input, RecordStep } from "./input.ts";
-import type { Route } from "./route.ts";
+import type { GatewayInput, RecordStep } from "./input.ts";
+import type { StepRoute } from "./route.ts";
 
 const CHECKPOINT_EVERY_CALLS = 64;
 
 /** Events, and the state that `evolve` makes of them. */
-export interface Change {
+export interface GatewayChange {
   readonly events: Event[];
   readonly state: GatewaySession;
 }
 
 /** Collects events with the state that they lead to, so that each rule sees the effect of the one before. */
-class Recorder implements Change {
+class Recorder implements GatewayChange {
   readonly events: Event[] = [];
   state: GatewaySession;
 
@@ -35,7 +35,7 @@ class Recorder implements Change {
  * The events for inputs that share one commit. Nodes, turns and stages get their numbers here, when a request has
  * ended, so requests never wait for each other and two replicas never give out the same number.
  */
-export function decide(state: GatewaySession, inputs: readonly Input[]): Change {
+export function decide(state: GatewaySession, inputs: readonly GatewayInput[]): GatewayChange {
   const recorder = new Recorder(state);
   for (const input of inputs) {
     if (input.type === "RecordFeedback") {
@@ -88,7 +88,7 @@ function recordStep(recorder: Recorder, { route, decision, nodes, answer, attemp
 }
 
 /** Adds the tools' results to the previous request's stage, and ends it or opens it again. */
-function updatePreviousStage(recorder: Recorder, { stage, epoch }: RequestEnded, route: Route): void {
+function updatePreviousStage(recorder: Recorder, { stage, epoch }: RequestEnded, route: StepRoute): void {
   const { previousStage, toolUse, stage: next } = route;
   if (!previousStage) return;
   // Other requests may have changed the stage while this one ran, or have pushed it out of the state.

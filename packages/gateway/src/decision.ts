@@ -2,10 +2,10 @@ import type { Decision } from "@turnpike/contracts/decision";
 import { type Message, Role } from "@turnpike/contracts/message";
 import { Node } from "@turnpike/contracts/node";
 import { Turn } from "@turnpike/contracts/state";
-import type { CallContext } from "@turnpike/inference";
+import type { ModelCallContext } from "@turnpike/inference";
 import type { Plans } from "@turnpike/plans";
 import { conversationForDecider, initialState } from "@turnpike/session";
-import type { Route, StepRequest } from "./route.ts";
+import type { StepRequest, StepRoute } from "./route.ts";
 
 const EMPTY_NODE = Node.create();
 const EMPTY_TURN = Turn.create();
@@ -13,9 +13,9 @@ const EMPTY_TURN = Turn.create();
 /** The decision that a request runs under: that of the stage that it continues, or a new one from its plan. */
 export function decisionFor(
   plans: Plans,
-  { address, origin }: CallContext,
+  { address, origin }: ModelCallContext,
   { plan, history }: StepRequest,
-  { stage: next, relation }: Route,
+  { stage: next, relation }: StepRoute,
   signal: AbortSignal,
 ): Decision | Promise<Decision> | undefined {
   if (!next.isNew) return next.current.decision;

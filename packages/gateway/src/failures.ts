@@ -3,7 +3,7 @@ import { HttpError } from "@turnpike/http";
 import type { CallResult, ModelInfo } from "@turnpike/providers";
 import { inputBudget } from "@turnpike/session";
 
-interface Reaction {
+interface ErrorMapping {
   readonly status: number;
   readonly code?: string;
   /** "later" names a time to try again, and "never" tells the SDKs not to. */
@@ -11,7 +11,7 @@ interface Reaction {
 }
 
 /** A provider's 401 or 404 is a 502 here, or the caller would blame its own key or model name. */
-const REACTIONS: Record<string, Reaction> = {
+const REACTIONS: Record<string, ErrorMapping> = {
   overflow: { status: 400, code: "context_length_exceeded" },
   ineligible: { status: 400, code: "no_eligible_candidate" },
   bad_request: { status: 400 },

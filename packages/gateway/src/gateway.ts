@@ -8,7 +8,7 @@ import type { Address } from "@turnpike/nats";
 import type { Plans } from "@turnpike/plans";
 import { invalid, type ServiceContext } from "@turnpike/service-kit";
 import { rateStage } from "@turnpike/session/stage";
-import { Backlog } from "./backlog.ts";
+import { WriteBacklog } from "./backlog.ts";
 import { getModel, listModels } from "./model-list.ts";
 import { serve } from "./serve.ts";
 import { GatewaySessions } from "./sessions.ts";
@@ -29,7 +29,7 @@ export async function openGateway(service: ServiceContext, plans: Plans): Promis
   const { bus, logger } = service;
   const inference = await openInference(service);
   const onError = (err: unknown) => logger.error({ err }, "Cannot read or write a gateway session's evidence.");
-  const backlog = new Backlog(onError);
+  const backlog = new WriteBacklog(onError);
   const sessions = new GatewaySessions(bus, backlog, onError);
   const stopListening = bus.live.onNotification("gateways", (erased) => sessions.forget(erased));
   const context = { ...service, plans, inference, sessions, backlog };

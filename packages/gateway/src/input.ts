@@ -10,15 +10,16 @@ import { callsOf } from "@turnpike/contracts/parts";
 import { anchorOf, type ModelResult } from "@turnpike/session";
 import type { StepOutcome } from "@turnpike/session/stage";
 import { digestOf, type History } from "./history.ts";
-import type { Route, StepRequest } from "./route.ts";
+import type { StepRequest, StepRoute } from "./route.ts";
 
 /** Something to record in a gateway session. An input may wait for the log, so it holds only what will be stored. */
-export type Input = RecordStep | RecordSideCall | { readonly type: "RecordFeedback"; readonly feedback: Feedback };
+export type GatewayInput =
+  RecordStep | RecordSideCall | { readonly type: "RecordFeedback"; readonly feedback: Feedback };
 
 export interface RecordStep {
   readonly type: "RecordStep";
   readonly session: SessionInfo;
-  readonly route: Route;
+  readonly route: StepRoute;
   readonly decision: Decision | undefined;
   /** The request's new messages, and then its answer. They get their ids, parents and turn when they are recorded. */
   readonly nodes: readonly Node[];
@@ -53,7 +54,7 @@ const EMPTY_NODE = Node.create();
 
 export function stepInput(
   { history, promptId }: StepRequest,
-  route: Route,
+  route: StepRoute,
   decision: Decision | undefined,
   call: FinishedCall,
 ): RecordStep {
@@ -87,7 +88,7 @@ export function sideCallInput(purpose: Purpose, call: FinishedCall): RecordSideC
 }
 
 /** The caller's older history is either in the tree already, or never ran through Turnpike. */
-function newMessages({ messages, tail }: History, { relation }: Route): readonly Message[] {
+function newMessages({ messages, tail }: History, { relation }: StepRoute): readonly Message[] {
   if (relation.kind === "retry") return [];
   if (relation.from) return tail;
   // A history may end with the start of an answer, for the model to finish.

@@ -4,7 +4,7 @@ import type { GatewaySession } from "@turnpike/contracts/state";
 import { digestOf, type History } from "./history.ts";
 
 /** How a request relates to the earlier requests of its session. */
-export type Relation =
+export type RequestRelation =
   /** It repeats a request that got no complete answer. */
   | { readonly kind: "retry"; readonly from: RequestEnded }
   /** It adds to an earlier request and that request's answer. */
@@ -13,7 +13,7 @@ export type Relation =
   | { readonly kind: "rebuilt"; readonly from: RequestEnded }
   | { readonly kind: "unrelated"; readonly from?: undefined };
 
-export function recognise({ requests }: GatewaySession, history: History): Relation {
+export function recognise({ requests }: GatewaySession, history: History): RequestRelation {
   const failed = requests.findLast((request) => !request.answer && request.history === history.digestOfRequest());
   const isStillFailed = failed && requests.findLast(({ stage }) => stage === failed.stage) === failed;
   if (isStillFailed) return { kind: "retry", from: failed };

@@ -5,7 +5,7 @@ import type { GatewaySession } from "@turnpike/contracts/state";
 import { addToolUse, statusBeforeStep, toolUseOf } from "@turnpike/session/stage";
 import { findStage } from "./evolve.ts";
 import type { History } from "./history.ts";
-import { hasNewInput, isUserText, type Relation, recognise } from "./recognise.ts";
+import { hasNewInput, isUserText, type RequestRelation, recognise } from "./recognise.ts";
 
 /** A request that is part of a session's conversation, unlike a call for a title or a summary. */
 export interface StepRequest {
@@ -19,8 +19,8 @@ export interface StepRequest {
 }
 
 /** Where a request belongs in its session, as of the time that it starts. */
-export interface Route {
-  readonly relation: Relation;
+export interface StepRoute {
+  readonly relation: RequestRelation;
   /** The request before this one: the one that it follows, or else the newest of a named session. */
   readonly previous?: RequestEnded | undefined;
   /** That request's stage, without `toolUse`. */
@@ -35,7 +35,7 @@ export interface Route {
 }
 
 /** Finds the request that this one follows, and whether its stage can go on. */
-export function routeStep(state: GatewaySession, { plan, history, promptId, isNamed }: StepRequest): Route {
+export function routeStep(state: GatewaySession, { plan, history, promptId, isNamed }: StepRequest): StepRoute {
   const relation = recognise(state, history);
   const { kind, from } = relation;
   const isSamePrompt = promptId !== "" && promptId === from?.promptId;

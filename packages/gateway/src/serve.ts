@@ -4,15 +4,15 @@ import { Purpose } from "@turnpike/contracts/event";
 import { purposeName } from "@turnpike/contracts/origin";
 import type { GatewaySession } from "@turnpike/contracts/state";
 import type { ModelExchange } from "@turnpike/http";
-import type { Original } from "@turnpike/providers";
+import type { OriginalRequest } from "@turnpike/providers";
 import type { NamedPlan } from "@turnpike/routing";
 import { forCaller } from "@turnpike/service-kit";
-import { relayOrder } from "@turnpike/session";
+import { failoverOrder } from "@turnpike/session";
+import { AnswerWriter } from "./answer-writer.ts";
 import { hintsOf } from "./clients.ts";
 import type { GatewayContext } from "./context.ts";
 import { conversationOf } from "./conversation.ts";
 import { decisionFor } from "./decision.ts";
-import { Delivery } from "./delivery.ts";
 import { findStage } from "./evolve.ts";
 import { errorOfCall } from "./failures.ts";
 import { History } from "./history.ts";
@@ -23,7 +23,7 @@ import { routeStep } from "./route.ts";
 import { sizeOf } from "./size.ts";
 
 export async function serve(context: GatewayContext, exchange: ModelExchange): Promise<void> {
-  using delivery = new Delivery(exchange, context.backlog);
+  using delivery = new AnswerWriter(exchange, context.backlog);
   try {
     await answer(context, exchange, delivery);
   } catch (error) {
@@ -32,7 +32,7 @@ export async function serve(context: GatewayContext, exchange: ModelExchange): P
 }
 
 /** One gateway request: recognise it, choose its candidates, pass the answer on, and record what was new. */
-async function answer(context: GatewayContext, exchange: ModelExchange, delivery: Delivery): Promise<void> {
+async function answer(context: GatewayContext, exchange: ModelExchange, delivery: AnswerWriter): Promise<void> {
   const { inference, plans, sessions } = context;
   const { response, caller, signal, protocol, body } = exchange;
   const startedMs = Date.now();
@@ -57,7 +57,7 @@ async function answer(context: GatewayContext, exchange: ModelExchange, delivery
   const decision = route && (await decisionFor(plans, { address, origin: asked }, step, route, signal));
   const origin = decision ? { ...asked, version: decision.version, category: decision.category } : asked;
   const candidates = route
-    ? relayOrder(route.stage.isNew ? { decision, answeredBy: [] } : route.stage.current)
+    ? failoverOrder(route.stage.isNew ? { decision, answeredBy: [] } : route.stage.current)
     : sideCandidates(context, state, plan, hints.purpose);
   const described = candidates.map((candidate) => inference.describe(candidate));
   const size = sizeOf(prompt, described, route?.relation);
@@ -87,7 +87,7 @@ async function answer(context: GatewayContext, exchange: ModelExchange, delivery
   delivery.finish(result);
 }
 
-function originalOf({ request: { headers }, protocol, body, sources }: ModelExchange): Original {
+function originalOf({ request: { headers }, protocol, body, sources }: ModelExchange): OriginalRequest {
   return { protocol: protocol.name, body: body.json, sources, headers, untranslatable: body.gaps.untranslatable };
 }
 
@@ -100,5 +100,5 @@ function sideCandidates(
 ): readonly Candidate[] {
   const stage = purpose === Purpose.SUMMARY ? findStage(state, state.requests.at(-1)?.stage ?? 0) : undefined;
   const isCurrent = stage?.decision?.plan === plan.name && stage.decision.version === plan.version;
-  return isCurrent ? relayOrder(stage) : plans.candidates(plan.name);
+  return isCurrent ? failoverOrder(stage) : plans.candidates(plan.name);
 }

@@ -3,7 +3,7 @@ import { connectBus, LOG_STREAM } from "@turnpike/event-store";
 import { purge } from "@turnpike/nats";
 import { startTestNats } from "@turnpike/testkit";
 import { afterAll, afterEach, expect, onTestFinished, test, vi } from "vitest";
-import { Backlog } from "./backlog.ts";
+import { WriteBacklog } from "./backlog.ts";
 import { findStage, initialState } from "./evolve.ts";
 import { History } from "./history.ts";
 import { GatewaySessions } from "./sessions.ts";
@@ -19,7 +19,7 @@ afterEach(() => vi.restoreAllMocks());
 
 /** Its requests would wait for the log for an hour, so a test that makes one wait in vain does not end. */
 function replica(maxBytes = Infinity) {
-  const backlog = new Backlog(() => {}, { waitMs: 3_600_000, maxBytes });
+  const backlog = new WriteBacklog(() => {}, { waitMs: 3_600_000, maxBytes });
   return Object.assign(new GatewaySessions(bus, backlog, () => {}), { backlog });
 }
 const newAddress = () => ({ tenant: "t", sessionId: crypto.randomUUID() });

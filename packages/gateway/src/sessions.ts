@@ -6,11 +6,11 @@ import { GatewaySession } from "@turnpike/contracts/state";
 import { type Bus, SessionStore, type SessionType, type StoredSession, storeMedia } from "@turnpike/event-store";
 import { type Address, addressKey, isFull, isOutage } from "@turnpike/nats";
 import { LRUCache } from "lru-cache";
-import type { Backlog } from "./backlog.ts";
+import type { WriteBacklog } from "./backlog.ts";
 import { decide } from "./decide.ts";
 import { evolve, initialState, REMEMBERED_REQUESTS } from "./evolve.ts";
 import type { History } from "./history.ts";
-import type { Input, RecordStep } from "./input.ts";
+import type { GatewayInput, RecordStep } from "./input.ts";
 import { hasNewInput, recognise } from "./recognise.ts";
 
 const CACHED_SESSIONS = 2000;
@@ -33,7 +33,7 @@ const GATEWAY_SESSION: SessionType<GatewaySession> = {
 
 /** The inputs that will share a session's next commit. */
 interface Batch {
-  readonly inputs: Input[];
+  readonly inputs: GatewayInput[];
   readonly written: Promise<void>;
   hasStarted: boolean;
 }
@@ -41,14 +41,14 @@ interface Batch {
 /** Reads and writes gateway sessions. A replica that wrote a session last, or that starts one, reads nothing. */
 export class GatewaySessions {
   readonly #bus: Bus;
-  readonly #backlog: Backlog;
+  readonly #backlog: WriteBacklog;
   readonly #store: SessionStore<GatewaySession>;
   readonly #newestBatches = new Map<string, Batch>();
   readonly #loads = new Map<string, Promise<unknown>>();
   /** For each session, the last history that the log did not know either, as happens with a prompt's examples. */
   readonly #unknownHistories = new LRUCache<string, string>({ max: CACHED_SESSIONS });
 
-  constructor(bus: Bus, backlog: Backlog, onError: (error: unknown) => void) {
+  constructor(bus: Bus, backlog: WriteBacklog, onError: (error: unknown) => void) {
     this.#bus = bus;
     this.#backlog = backlog;
     this.#store = new SessionStore(bus, GATEWAY_SESSION, onError);
@@ -101,13 +101,13 @@ export class GatewaySessions {
   }
 
   /** Records a call that has ended. It resolves once that is stored, or once the backlog has taken it over. */
-  record(address: Address, input: Input): Promise<void> {
+  record(address: Address, input: GatewayInput): Promise<void> {
     const written = input.type === "RecordStep" ? this.#writeStep(address, input) : this.#write(address, input);
     return this.#backlog.waitForWrite(written, bytesOf(input));
   }
 
   /** Records an input whose caller must know whether it was stored. */
-  recordOrThrow(address: Address, input: Input): Promise<void> {
+  recordOrThrow(address: Address, input: GatewayInput): Promise<void> {
     return this.#commit(address, [input], { timeoutMs: FOREGROUND_TIMEOUT_MS, shouldRetry: isOutage });
   }
 
@@ -124,7 +124,7 @@ export class GatewaySessions {
   }
 
   /** A session has one commit under way at a time. The inputs that arrive meanwhile share the next. */
-  async #write(address: Address, input: Input): Promise<void> {
+  async #write(address: Address, input: GatewayInput): Promise<void> {
     const key = addressKey(address);
     const newest = this.#newestBatches.get(key);
     if (newest && !newest.hasStarted) {
@@ -151,7 +151,7 @@ export class GatewaySessions {
   }
 
   /** Decides on the cached state and appends. After a conflict it reads the log and decides again. */
-  #commit(address: Address, inputs: readonly Input[], options: RetryOptions): Promise<void> {
+  #commit(address: Address, inputs: readonly GatewayInput[], options: RetryOptions): Promise<void> {
     const id = randomUUID();
     /** The head after which an append got no answer. If it was stored, it is the session's next commit. */
     let inDoubtAfter: number | undefined;
@@ -194,7 +194,7 @@ export class GatewaySessions {
 }
 
 /** About how much memory an input holds. */
-function bytesOf(input: Input): number {
+function bytesOf(input: GatewayInput): number {
   if (input.type !== "RecordStep") return INPUT_BYTES;
   return [...input.nodes, input.answer].reduce((sum, node) => sum + bytesOfParts(node?.message?.parts), INPUT_BYTES);
 }

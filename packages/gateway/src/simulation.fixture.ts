@@ -8,7 +8,7 @@ import type { ModelResult } from "@turnpike/session";
 import { decide } from "./decide.ts";
 import { evolve, initialState } from "./evolve.ts";
 import { History } from "./history.ts";
-import { type FinishedCall, type Input, type RecordStep, stepInput } from "./input.ts";
+import { type FinishedCall, type GatewayInput, type RecordStep, stepInput } from "./input.ts";
 import { routeStep, type StepRequest } from "./route.ts";
 
 const MODEL = Candidate.create({ provider: "acme", model: "m" });
@@ -59,7 +59,7 @@ export class GatewaySimulation {
   readonly log: Event[] = [];
   state = initialState;
 
-  apply(...inputs: Input[]): Event[] {
+  apply(...inputs: GatewayInput[]): Event[] {
     const { events } = decide(this.state, inputs);
     this.log.push(...events);
     this.state = events.reduce(evolve, this.state);

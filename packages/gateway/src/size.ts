@@ -1,16 +1,16 @@
-import type { Prompt } from "@turnpike/client-protocols";
+import type { ClientPrompt } from "@turnpike/client-protocols";
 import type { ModelInfo } from "@turnpike/providers";
 import { estimateTokens, type TokenEstimate } from "@turnpike/session";
 import { countTokens } from "@turnpike/tokens";
-import type { Relation } from "./recognise.ts";
+import type { RequestRelation } from "./recognise.ts";
 
 /** A prompt's tokens by the tokenizer. */
-export function countPrompt(prompt: Prompt): number {
+export function countPrompt(prompt: ClientPrompt): number {
   return estimateTokens(prompt, { countTokens, needsCount: () => true }).total;
 }
 
 /** A prompt's size, exact enough to show which of the models it fits. */
-export function sizeOf(prompt: Prompt, models: readonly ModelInfo[], relation?: Relation): TokenEstimate {
+export function sizeOf(prompt: ClientPrompt, models: readonly ModelInfo[], relation?: RequestRelation): TokenEstimate {
   const limits = models
     .filter(({ assumed }) => !assumed)
     .map(({ contextWindow, maxTokens, outputLimit }) => {

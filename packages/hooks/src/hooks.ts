@@ -10,7 +10,7 @@ import * as subjects from "./subjects.ts";
 
 type Point = Hook["on"][number];
 
-export interface Origin extends Address {
+export interface HookOrigin extends Address {
   /** Empty for a gateway request. */
   readonly agent: string;
   /** Why a model is called. */
@@ -24,7 +24,7 @@ interface ModelCall {
   readonly origin: CallOrigin;
 }
 
-function originOf({ address: { tenant, sessionId }, origin: { agent, purpose } }: ModelCall): Origin {
+function originOf({ address: { tenant, sessionId }, origin: { agent, purpose } }: ModelCall): HookOrigin {
   return { tenant, sessionId, agent, purpose };
 }
 
@@ -62,7 +62,7 @@ export class Hooks {
 
   /** Both points come before the person is asked, so what the person approves is final. */
   async beforeTool(
-    origin: Origin,
+    origin: HookOrigin,
     call: ToolCall,
     needsApproval: boolean,
     signal: AbortSignal,
@@ -72,7 +72,7 @@ export class Hooks {
     return this.#run("approval", origin, call.name, subjects.call, checked, signal);
   }
 
-  afterTool(origin: Origin, call: ToolCall, result: ToolResult): Promise<ToolResult | Denial> {
+  afterTool(origin: HookOrigin, call: ToolCall, result: ToolResult): Promise<ToolResult | Denial> {
     return this.#run("afterTool", origin, call.name, subjects.resultOf(call), result);
   }
 
@@ -87,7 +87,7 @@ export class Hooks {
 
   async #run<Value>(
     point: Point,
-    origin: Origin,
+    origin: HookOrigin,
     tool: string | undefined,
     subject: subjects.Subject<Value>,
     first: Value,

@@ -1,1 +1,1 @@
-export { Hooks, isDenial, type Origin } from "./hooks.ts";
+export { type HookOrigin, Hooks, isDenial } from "./hooks.ts";

@@ -9,7 +9,7 @@ import { checkShape } from "./json-shape.ts";
 export const MAX_BODY_BYTES = 64 * 1024 * 1024;
 
 /** An HTTP request that has been let in, and its response. */
-export interface Visit {
+export interface AdmittedRequest {
   readonly request: IncomingMessage;
   readonly response: ServerResponse;
   /** From admission control. It reserves memory for a body of this total size, or throws `overloaded`. */
@@ -17,9 +17,9 @@ export interface Visit {
 }
 
 /** A request whose API key is valid, with its caller. */
-export interface Exchange extends Visit, ApiCall {}
+export interface AuthenticatedRequest extends AdmittedRequest, ApiCall {}
 
-export type Route = (exchange: Exchange) => Promise<void>;
+export type RouteHandler = (exchange: AuthenticatedRequest) => Promise<void>;
 
 export const HTTP_STATUS: Record<ErrorKind, number> = {
   invalid: 400,
@@ -36,7 +36,7 @@ export const HTTP_STATUS: Record<ErrorKind, number> = {
 const utf8 = new TextDecoder();
 
 /** Refuses a body that is too large or exceeds the replica's capacity. A declared length is checked before reading. */
-export function readBody({ request, permit }: Visit, maxBytes: number): Promise<Buffer> {
+export function readBody({ request, permit }: AdmittedRequest, maxBytes: number): Promise<Buffer> {
   const makeRoom = (bytes: number) => {
     if (bytes <= maxBytes) return permit.reserve(bytes);
     throw new TurnpikeError("too_large", "body_too_large", `A body has at most ${maxBytes >> 20} MB.`);
@@ -65,7 +65,7 @@ export function readBody({ request, permit }: Visit, maxBytes: number): Promise<
   });
 }
 
-export async function readJson(visit: Visit): Promise<unknown> {
+export async function readJson(visit: AdmittedRequest): Promise<unknown> {
   return parseJson(await readBody(visit, MAX_BODY_BYTES));
 }
 
@@ -100,6 +100,6 @@ export function errorBody({ kind, code, message }: TurnpikeError): object {
 }
 
 /** Waits while the client is slow to read. */
-export async function write({ response, signal }: Exchange, text: string): Promise<void> {
+export async function write({ response, signal }: AuthenticatedRequest, text: string): Promise<void> {
   if (!response.write(text)) await once(response, "drain", { signal });
 }

@@ -2,17 +2,17 @@
 
 export { EventStream } from "./event-stream.ts";
 export {
-  type Exchange,
+  type AdmittedRequest,
+  type AuthenticatedRequest,
   errorBody,
   HTTP_STATUS,
   header,
   MAX_BODY_BYTES,
-  type Route,
+  type RouteHandler,
   readBody,
   readJson,
   sendJson,
   sendJsonText,
-  type Visit,
   write,
 } from "./exchange.ts";
 export { ModelBodies } from "./model-body.ts";

@@ -8,7 +8,7 @@ const [QUOTE, BACKSLASH] = [0x22, 0x5c];
 const [OPEN_ARRAY, CLOSE_ARRAY, OPEN_OBJECT, CLOSE_OBJECT] = [0x5b, 0x5d, 0x7b, 0x7d];
 
 /** Where an object lies in one of the body's own lists, and how many objects and arrays it is made of. */
-export interface Span {
+export interface JsonSpan {
   readonly start: number;
   readonly end: number;
   readonly containers: number;
@@ -18,8 +18,8 @@ export interface Span {
  * Refuses JSON that would overflow the stack of whatever walks it, or fill the heap, before it is parsed.
  * Returns the first spans that it passed, as many as are wanted.
  */
-export function checkShape(json: Buffer, wanted = 0): Span[] {
-  const spans: Span[] = [];
+export function checkShape(json: Buffer, wanted = 0): JsonSpan[] {
+  const spans: JsonSpan[] = [];
   let [depth, containers] = [0, 0];
   let [start, containersBefore] = [0, 0];
   let inList = false;

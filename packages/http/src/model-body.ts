@@ -1,7 +1,7 @@
 import type { ServiceContext } from "@turnpike/service-kit";
 import { LRUCache } from "lru-cache";
 import { parseJson } from "./exchange.ts";
-import { checkShape, type Span } from "./json-shape.ts";
+import { checkShape, type JsonSpan } from "./json-shape.ts";
 
 export interface ModelBody {
   readonly json: unknown;
@@ -55,7 +55,7 @@ export class ModelBodies {
     }
   }
 
-  #elementAt(tenant: string, body: Buffer, { start, end, containers }: Span): Element {
+  #elementAt(tenant: string, body: Buffer, { start, end, containers }: JsonSpan): Element {
     this.#recent ??= this.#open();
     const key = keyOf(tenant, body, start, end);
     const known = this.#recent.get(key);
@@ -87,7 +87,7 @@ function keyOf(tenant: string, body: Buffer, start: number, end: number): number
 }
 
 /** The body with a stand-in for each span. It is JSON if the body is, and only then, given that the spans are. */
-function outlineOf(bytes: Buffer, spans: readonly Span[]): Buffer {
+function outlineOf(bytes: Buffer, spans: readonly JsonSpan[]): Buffer {
   let outline = "";
   let from = 0;
   for (const [place, { start, end }] of spans.entries()) {

@@ -1,9 +1,9 @@
 import type { ClientProtocol, Fields } from "@turnpike/client-protocols";
-import type { Exchange } from "./exchange.ts";
+import type { AuthenticatedRequest } from "./exchange.ts";
 import type { ModelBody } from "./model-body.ts";
 
 /** A request in one of the three model protocols. */
-export interface ModelExchange extends Exchange {
+export interface ModelExchange extends AuthenticatedRequest {
   readonly protocol: ClientProtocol;
   readonly body: Fields;
   readonly sources: ModelBody["sources"];

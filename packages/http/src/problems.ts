@@ -1,5 +1,5 @@
 import type { ServerResponse } from "node:http";
-import type { ClientProtocol, Problem } from "@turnpike/client-protocols";
+import type { ClientProtocol, HttpProblem } from "@turnpike/client-protocols";
 import { type ErrorKind, TurnpikeError } from "@turnpike/contracts/error";
 import { HTTP_STATUS, sendJson } from "./exchange.ts";
 
@@ -8,14 +8,14 @@ export class HttpError extends TurnpikeError {
   readonly status: number;
   readonly headers: Readonly<Record<string, string>>;
 
-  constructor(kind: ErrorKind, { status, code, message }: Problem, headers: Record<string, string> = {}) {
+  constructor(kind: ErrorKind, { status, code, message }: HttpProblem, headers: Record<string, string> = {}) {
     super(kind, code, message);
     this.status = status;
     this.headers = headers;
   }
 }
 
-export function problemOf(error: TurnpikeError): Problem {
+export function problemOf(error: TurnpikeError): HttpProblem {
   const { kind, code, message } = error;
   return { status: error instanceof HttpError ? error.status : HTTP_STATUS[kind], code, message };
 }

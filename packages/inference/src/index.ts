@@ -1,3 +1,3 @@
 export { type Inference, openInference } from "./inference.ts";
-export type { CallContext, ModelCall } from "./model-call.ts";
+export type { ModelCall, ModelCallContext } from "./model-call.ts";
 export { transcribe } from "./transcribe.ts";

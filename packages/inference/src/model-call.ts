@@ -1,14 +1,14 @@
 import type { CallOrigin } from "@turnpike/contracts/ledger";
 import type { Address } from "@turnpike/nats";
-import type { Call, ModelRequest } from "@turnpike/providers";
+import type { ModelRequest, ProviderCall } from "@turnpike/providers";
 
 /** The session that a call is made for, and who is charged for it. */
-export interface CallContext {
+export interface ModelCallContext {
   readonly address: Address;
   readonly origin: CallOrigin;
 }
 
-export interface ModelCall extends CallContext, Omit<Call, "meter"> {
+export interface ModelCall extends ModelCallContext, Omit<ProviderCall, "meter"> {
   /**
    * Turns the messages that the hooks have passed into what the model is sent. A caller that rewrites a conversation,
    * as a summary does, uses this so that the hooks see the same messages as they do in a step.

@@ -1,10 +1,10 @@
 import { modelName } from "@turnpike/contracts/candidates";
 import type { Attributes, Span, Tracer } from "@turnpike/nats";
-import type { Call, CallResult } from "@turnpike/providers";
+import type { CallResult, ProviderCall } from "@turnpike/providers";
 
 // Spans follow OpenTelemetry's GenAI conventions, without any of their opt-in content.
 
-export function startSpan(tracer: Tracer, { candidates: [first], request }: Call): Span {
+export function startSpan(tracer: Tracer, { candidates: [first], request }: ProviderCall): Span {
   const operation = request.transcription ? "transcribe" : "chat";
   return tracer.start(`${operation} ${first?.model}`, "client", {
     "gen_ai.operation.name": operation,

@@ -5,7 +5,7 @@ import { type Part, Role } from "@turnpike/contracts/message";
 import { textOf, textPart } from "@turnpike/contracts/parts";
 import type { ServiceContext } from "@turnpike/service-kit";
 import { type Inference, openInference } from "./inference.ts";
-import type { CallContext } from "./model-call.ts";
+import type { ModelCallContext } from "./model-call.ts";
 
 const TIMEOUT_MS = 60_000;
 /** For a provider that reports no tokens: about ten for each second of compressed speech. */
@@ -14,7 +14,11 @@ const BYTES_PER_TOKEN = 400;
 const inferences = new WeakMap<ServiceContext["bus"], () => Promise<Inference>>();
 
 /** Replaces a recording with its words, if transcription is set up. Any other part is returned as it is. */
-export async function transcribe(context: ServiceContext, { address, origin }: CallContext, part: Part): Promise<Part> {
+export async function transcribe(
+  context: ServiceContext,
+  { address, origin }: ModelCallContext,
+  part: Part,
+): Promise<Part> {
   const { transcription } = context.config();
   const media = part.kind?.$case === "media" ? part.kind.value : undefined;
   if (!transcription || !media?.mimeType.startsWith("audio/") || media.source?.$case !== "data") return part;

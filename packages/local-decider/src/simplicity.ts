@@ -12,7 +12,7 @@ const UNKNOWN = 0.3;
 const SHORT = 8;
 const MAX_TURNS_BACK = 8;
 /** Characters of history after which a decision stops reading. */
-const HISTORY_BUDGET = 300;
+const MAX_HISTORY_CHARS = 300;
 
 /** P(simple) of the work that the newest message asks for or continues. */
 export function simplicity(request: DecisionRequest, message: Reading, model?: DeciderModel): number {
@@ -53,14 +53,14 @@ export function dependence(message: Reading): "none" | "small talk" | "partial" 
 function earlierWork(request: DecisionRequest, model?: DeciderModel): number | undefined {
   const turns = [...request.earlierTurns.slice(-MAX_TURNS_BACK), ...request.lastStageTurns.slice(-MAX_TURNS_BACK)];
   const found: number[] = [];
-  let budget = HISTORY_BUDGET;
+  let charsLeft = MAX_HISTORY_CHARS;
   for (const turn of turns.reverse()) {
     const message = read(excerptOfParts(turn.user));
     const leans = dependence(message);
     if (leans === "none" || leans === "partial") found.push(estimate(message, model));
     if (leans === "none") return Math.min(...found);
-    budget -= message.text.length;
-    if (budget <= 0) break;
+    charsLeft -= message.text.length;
+    if (charsLeft <= 0) break;
   }
   const recorded = request.lastStage?.decision?.pSimple;
   if (recorded !== undefined) found.push(recorded);

@@ -9,9 +9,9 @@ const KEPT_CHARACTERS = MAX_DECIDER_REQUEST_BYTES / 2;
 
 /** A request that fits a NATS message of 1 MB: at most 768 KB of input, or 512 KB of input and history together. */
 export function bound(request: DecisionRequest): DecisionRequest {
-  const room = 2 * MAX_DECIDER_REQUEST_BYTES - weighParts(request.latestUser);
-  const fitted = fitHistory(request, room, weighTurn);
-  return room < 0 ? { ...fitted, latestUser: shorten(request.latestUser) } : fitted;
+  const maxSize = 2 * MAX_DECIDER_REQUEST_BYTES - weighParts(request.latestUser);
+  const fitted = fitHistory(request, maxSize, weighTurn);
+  return maxSize < 0 ? { ...fitted, latestUser: shorten(request.latestUser) } : fitted;
 }
 
 /** People put their question before or after what they paste, so both ends stay. */

@@ -6,7 +6,7 @@ import { askLocal, guessCategory, parseDeciderModel } from "@turnpike/local-deci
 import { type Answers, applyRule, type NamedPlan } from "@turnpike/routing";
 
 /** The result of asking an external decider: either its answers, or the reason why there are none. */
-export interface Consultation {
+export interface DeciderResult {
   readonly answers?: Answers;
   readonly fallbackCause: string;
   readonly judgeAttempts: Attempt[];
@@ -25,7 +25,7 @@ export function decisionFromDecider(
   named: NamedPlan,
   request: DecisionRequest,
   nowMs: number,
-  { answers, fallbackCause, judgeAttempts }: Consultation = { fallbackCause: "", judgeAttempts: [] },
+  { answers, fallbackCause, judgeAttempts }: DeciderResult = { fallbackCause: "", judgeAttempts: [] },
 ): Decision {
   let used = answers ?? answerLocally(named.plan, request);
   if (fallbackCause && used.category === undefined) used = { ...used, verdict: UNKNOWN_CATEGORY };

@@ -19,7 +19,7 @@ import { missingModels } from "./needs.ts";
 import type { PlanHistory, PlanStore } from "./store.ts";
 
 /** A plan at one moment. A change is stored only if the plan is still like this. It holds secrets, so it stays here. */
-interface Seen {
+interface PlanSnapshot {
   readonly name: string;
   readonly revision: string;
   readonly active: PlanVersion | undefined;
@@ -128,7 +128,7 @@ export class PlanEditor {
     return this.#see(seen.name, seen.configs).then(infoOf);
   }
 
-  async #activate(seen: Seen, content: PlanVersion): Promise<Publication> {
+  async #activate(seen: PlanSnapshot, content: PlanVersion): Promise<Publication> {
     const changes = changesBetween(seen.active?.plan, content.plan);
     if (changes.length === 0) return { version: infoOf(seen).active, changes };
     const version = { ...content, number: seen.history.versions.length + 1, timeMs: Date.now() };
@@ -136,7 +136,7 @@ export class PlanEditor {
     return { version: withoutWeights(version), changes };
   }
 
-  async #append({ name, history }: Seen, kind: PlanEvent["kind"]): Promise<void> {
+  async #append({ name, history }: PlanSnapshot, kind: PlanEvent["kind"]): Promise<void> {
     if (!(await this.#store.append(name, history.sequence, kind))) throw changedSince(name);
   }
 
@@ -149,7 +149,7 @@ export class PlanEditor {
     return configs;
   }
 
-  async #open({ name, revision }: ChangePlanRequest): Promise<Seen> {
+  async #open({ name, revision }: ChangePlanRequest): Promise<PlanSnapshot> {
     const configs = await this.#refresh();
     const seen = await this.#see(name, configs);
     if (seen.draft || seen.history.versions.length > 0) return checkRevision(seen, revision);
@@ -157,7 +157,7 @@ export class PlanEditor {
     throw new TurnpikeError("not_found", "unknown_plan", message);
   }
 
-  async #see(name: string, configs: Configs): Promise<Seen> {
+  async #see(name: string, configs: Configs): Promise<PlanSnapshot> {
     const history = this.#store.history(name);
     const draft = await draftOf(name, configs, history);
     // The config file changes without an event, so the draft's content is part of the revision.
@@ -166,7 +166,7 @@ export class PlanEditor {
   }
 }
 
-function infoOf({ name, revision, active, draft }: Seen): PlanInfo {
+function infoOf({ name, revision, active, draft }: PlanSnapshot): PlanInfo {
   return { name, revision, active: active && withoutWeights(active), draft: draft && Draft.fromPartial(draft) };
 }
 
@@ -187,7 +187,7 @@ function isDeeper(value: unknown, levels: number): boolean {
   return levels === 0 || Object.values(value).some((item) => isDeeper(item, levels - 1));
 }
 
-function checkRevision(seen: Seen, revision: string): Seen {
+function checkRevision(seen: PlanSnapshot, revision: string): PlanSnapshot {
   if (revision && revision !== seen.revision) throw changedSince(seen.name);
   return seen;
 }

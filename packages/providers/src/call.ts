@@ -35,7 +35,7 @@ export interface Meter {
   start(candidate: Candidate, worstCase: () => Pick<Attempt, "usage" | "costUsd">): Promise<(attempt: Attempt) => void>;
 }
 
-export interface Call {
+export interface ProviderCall {
   /** In the order to try them. */
   readonly candidates: readonly Candidate[];
   readonly request: ModelRequest;
@@ -43,7 +43,7 @@ export interface Call {
   /** The answer's text, once per network read. After the first call, no other candidate is tried. */
   readonly onText?: (text: string) => void;
   readonly listener?: Listener;
-  readonly original?: Original;
+  readonly original?: OriginalRequest;
   readonly meter?: Meter;
   /**
    * How long the call may spend waiting to retry when no candidate is left; 10 s by default.
@@ -53,7 +53,7 @@ export interface Call {
 }
 
 /** A client's own request, which a candidate of the same protocol receives in place of a translation. */
-export interface Original {
+export interface OriginalRequest {
   readonly protocol: ProtocolName;
   readonly body: Readonly<Record<string, unknown>>;
   /** What objects in `body` were parsed from. Those that need no change are then not serialised again. */
@@ -69,7 +69,7 @@ export interface Listener {
   /** It hears only of a complete answer, all at once. So one that breaks off still goes to the next candidate. */
   readonly waitsForEnd?: boolean;
   /** Called once, before anything else. After it, no other candidate is tried. */
-  onStart(start: { candidate: Candidate; passedThrough: boolean; flow: Flow }): void;
+  onStart(start: { candidate: Candidate; passedThrough: boolean; flow: FlowControl }): void;
   /**
    * Called once per network read. If the request was passed through, `raw` is the provider's own text: whole
    * server-sent events, or the JSON of an unstreamed reply. A provider's error is never in it.
@@ -78,7 +78,7 @@ export interface Listener {
 }
 
 /** Back-pressure on the provider's connection. No timeout runs while it is paused. */
-export interface Flow {
+export interface FlowControl {
   pause(): void;
   resume(): void;
 }

@@ -1,5 +1,5 @@
 import type { Media, Part, ToolResult } from "@turnpike/contracts/message";
-import { Inexpressible } from "./protocol.ts";
+import { UnsupportedContent } from "./protocol.ts";
 
 /** The words of some parts, without reasoning, calls or media. A blank line separates them. */
 export function paragraphsOf(parts: readonly Part[]): string {
@@ -22,12 +22,13 @@ type Attachment =
 
 /** Sorts media into the kinds that protocols know. Inline bytes get a data URL, and a text file becomes text. */
 export function attachment({ mimeType, fileName: name, source }: Media): Attachment {
-  if (!source || source.$case === "blob") throw new Inexpressible("a file whose content was not loaded");
+  if (!source || source.$case === "blob") throw new UnsupportedContent("a file whose content was not loaded");
   if (source.$case === "data" && /^text\/|^application\/(json|xml|yaml)/.test(mimeType)) {
     return { kind: "text", text: `${name || "Attached file"}:\n${new TextDecoder().decode(source.value)}` };
   }
   const kind = mimeType === "application/pdf" ? "pdf" : mimeType.split("/")[0];
-  if (kind !== "image" && kind !== "pdf" && kind !== "audio") throw new Inexpressible(`a file of type ${mimeType}`);
+  if (kind !== "image" && kind !== "pdf" && kind !== "audio")
+    throw new UnsupportedContent(`a file of type ${mimeType}`);
   if (source.$case === "url") return { kind, name, mimeType, url: source.value };
   const base64 = Buffer.from(source.value.buffer, source.value.byteOffset, source.value.length).toString("base64");
   return { kind, name, mimeType, base64, url: `data:${mimeType};base64,${base64}` };

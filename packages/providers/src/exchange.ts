@@ -1,11 +1,11 @@
 import type { IncomingHttpHeaders } from "node:http";
 import type { Candidate } from "@turnpike/contracts/attempt";
 import type { Dispatcher } from "undici";
-import { Answer } from "./answer.ts";
-import type { Call, Flow } from "./call.ts";
+import { AnswerBuilder } from "./answer-builder.ts";
+import type { FlowControl, ProviderCall } from "./call.ts";
 import { AttemptError, type ErrorClass } from "./errors.ts";
 import type { Prepared } from "./prepare.ts";
-import { Reply } from "./reply.ts";
+import { ResponseDecoder } from "./response-decoder.ts";
 
 export type Transport = Pick<Dispatcher, "dispatch">;
 
@@ -16,8 +16,8 @@ const ownFaults = new Map<string | undefined, ErrorClass>([
 ]);
 
 /** One HTTP request to a provider: it delivers the answer as it arrives, and watches the clock and the signal. */
-export class Exchange implements Dispatcher.DispatchHandler, Flow {
-  readonly answer: Answer;
+export class ProviderExchange implements Dispatcher.DispatchHandler, FlowControl {
+  readonly answer: AnswerBuilder;
   /** Some of the answer has reached the caller, so no other model may continue it. */
   delivered = false;
   /** The provider may have done work that it bills. */
@@ -25,23 +25,23 @@ export class Exchange implements Dispatcher.DispatchHandler, Flow {
   firstTokenMs = 0;
   readonly startedAt = performance.now();
 
-  readonly #call: Call;
+  readonly #call: ProviderCall;
   readonly #candidate: Candidate;
   readonly #prepared: Prepared;
   readonly #outcome = Promise.withResolvers<AttemptError | undefined>();
   readonly #onAbort = () => this.#fail(new AttemptError("aborted", "the call was stopped"));
   #controller: Dispatcher.DispatchController | undefined;
-  #reply: Reply | undefined;
+  #reply: ResponseDecoder | undefined;
   #timer: NodeJS.Timeout | undefined;
   #progress = 0;
   #progressAt = this.startedAt;
   #settled = false;
 
-  constructor(call: Call, candidate: Candidate, prepared: Prepared) {
+  constructor(call: ProviderCall, candidate: Candidate, prepared: Prepared) {
     this.#call = call;
     this.#candidate = candidate;
     this.#prepared = prepared;
-    this.answer = new Answer(call.request, prepared.target.endpoint.id, call.listener !== undefined);
+    this.answer = new AnswerBuilder(call.request, prepared.target.endpoint.id, call.listener !== undefined);
   }
 
   /** Resolves with the error, if any. It rejects only with what one of the caller's own callbacks threw. */
@@ -71,9 +71,9 @@ export class Exchange implements Dispatcher.DispatchHandler, Flow {
   }
 
   onResponseStart(_: unknown, status: number, headers: IncomingHttpHeaders): void {
-    const { read, handBack } = this.#prepared;
+    const { read, rewriteResponse } = this.#prepared;
     this.billable = status <= 200;
-    this.#reply = new Reply({ status, headers }, this.answer, read(this.answer), handBack);
+    this.#reply = new ResponseDecoder({ status, headers }, this.answer, read(this.answer), rewriteResponse);
   }
 
   onResponseData(_: unknown, chunk: Buffer): void {
@@ -106,7 +106,7 @@ export class Exchange implements Dispatcher.DispatchHandler, Flow {
     else if (this.answer.finish) this.#settle(undefined);
   }
 
-  #deliver(reply: Reply): void {
+  #deliver(reply: ResponseDecoder): void {
     const { answer } = this;
     const { onText, listener } = this.#call;
     if (answer.progress !== this.#progress) {
@@ -120,7 +120,7 @@ export class Exchange implements Dispatcher.DispatchHandler, Flow {
     const { raw } = reply;
     answer.text = reply.raw = "";
     if (listener && events && (events.length > 0 || raw)) {
-      const passedThrough = this.#prepared.handBack !== undefined;
+      const passedThrough = this.#prepared.rewriteResponse !== undefined;
       if (!this.delivered) listener.onStart({ candidate: this.#candidate, passedThrough, flow: this });
       this.delivered = true;
       answer.events = [];

@@ -16,7 +16,7 @@ interface Cooldown {
 }
 
 /** Why a target should not be called now. */
-export interface Hold {
+export interface Unavailability {
   readonly reason: string;
   readonly cause: string;
   /** When it may be called if there is nothing else to try. */
@@ -54,7 +54,7 @@ export class Health {
   }
 
   /** Takes a turn at the target, or says why not. A last resort is held only by a firm cooldown or its rate limit. */
-  admit(target: Target, isLastResort: boolean): Hold | undefined | Promise<Hold | undefined> {
+  admit(target: Target, isLastResort: boolean): Unavailability | undefined | Promise<Unavailability | undefined> {
     const cooldown = this.#cooldowns.get(target.key);
     if (cooldown) {
       const now = this.#now();
@@ -103,7 +103,7 @@ export class Health {
     await Promise.all([this.#cooldowns.close(), this.#buckets.close()]);
   }
 
-  async #takeFromBucket(key: string, limit: number): Promise<Hold | undefined> {
+  async #takeFromBucket(key: string, limit: number): Promise<Unavailability | undefined> {
     let waitMs = 0;
     await this.#buckets.update(key, (fullAt = 0) => {
       const drawn = takeToken(fullAt, limit, this.#now());

@@ -1,4 +1,4 @@
-export { splitPart } from "./answer.ts";
+export { splitPart } from "./answer-builder.ts";
 export type * from "./call.ts";
 export type { ModelInfo } from "./catalog/describe.ts";
 export { resolveEndpoint } from "./endpoint.ts";

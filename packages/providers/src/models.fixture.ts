@@ -4,7 +4,7 @@ import { modelName, parseCandidate } from "@turnpike/contracts/candidates";
 import { type Message, type Part, Role, type ToolDefinition } from "@turnpike/contracts/message";
 import { type FakeProviderOptions, startFakeProvider } from "@turnpike/testkit/fake-provider";
 import { onTestFinished } from "vitest";
-import type { Call, CallResult, Flow, ModelRequest, StreamEvent } from "./call.ts";
+import type { CallResult, FlowControl, ModelRequest, ProviderCall, StreamEvent } from "./call.ts";
 import { createModels } from "./models.ts";
 
 export const protocolNames: ProtocolName[] = ["openai-chat", "openai-responses", "anthropic"];
@@ -44,7 +44,7 @@ export function modelsFor(providers: ConfigInput["providers"], options?: Partial
   const config = parseConfig({ providers });
   const models = createModels({ config: () => config, env: {}, ...options });
   onTestFinished(() => models.close());
-  const ask = (names: string, request?: Partial<ModelRequest>, call?: Partial<Call>) =>
+  const ask = (names: string, request?: Partial<ModelRequest>, call?: Partial<ProviderCall>) =>
     models.call({
       candidates: names.split(" ").map((name) => {
         const [model = "", reasoning = ""] = name.split("@");
@@ -69,10 +69,10 @@ export const outcomes = ({ attempts }: CallResult) =>
 /** A listener that keeps what it hears. */
 export function recorder() {
   return {
-    starts: [] as { passedThrough: boolean; flow: Flow }[],
+    starts: [] as { passedThrough: boolean; flow: FlowControl }[],
     events: [] as StreamEvent[],
     raw: "",
-    onStart(start: { passedThrough: boolean; flow: Flow }) {
+    onStart(start: { passedThrough: boolean; flow: FlowControl }) {
       this.starts.push(start);
     },
     onRead(events: readonly StreamEvent[], raw: string) {

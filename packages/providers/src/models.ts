@@ -3,14 +3,14 @@ import type { Config, Environment, Providers } from "@turnpike/config";
 import type { Candidate } from "@turnpike/contracts/attempt";
 import { modelName } from "@turnpike/contracts/candidates";
 import { Agent } from "undici";
-import type { Call, CallResult } from "./call.ts";
+import type { CallResult, ProviderCall } from "./call.ts";
 import type { ModelInfo } from "./catalog/describe.ts";
 import type { Endpoint } from "./endpoint.ts";
 import type { Transport } from "./exchange.ts";
+import { Failover } from "./failover.ts";
 import { Health } from "./health.ts";
-import { Relay } from "./relay.ts";
 import { scripted } from "./scripted.ts";
-import { resolveTarget, type Target, type Unusable } from "./target.ts";
+import { resolveTarget, type Target, type UnusableTarget } from "./target.ts";
 
 export interface Models {
   /** A model's limits, price and abilities. Cached. */
@@ -18,7 +18,7 @@ export interface Models {
   /** What is known against a model, without calling it. */
   health(candidate: Candidate): { problem: string; cooldownUntilMs: number };
   /** Tries the candidates in order until one answers. A model's failure is a result, never a rejection. */
-  call(call: Call): Promise<CallResult>;
+  call(call: ProviderCall): Promise<CallResult>;
   /** Ends the calls in flight, as aborted. */
   close(): Promise<void>;
 }
@@ -36,9 +36,9 @@ export function createModels({ config, shared, env = process.env, now = Date.now
   const health = new Health(shared, now);
   /** Keep-alive pools, by connect timeout. */
   const agents = new Map<number, Agent>();
-  let resolved: { providers?: Providers; targets: Map<string, Target | Unusable> } = { targets: new Map() };
+  let resolved: { providers?: Providers; targets: Map<string, Target | UnusableTarget> } = { targets: new Map() };
 
-  function resolve(candidate: Candidate): Target | Unusable {
+  function resolve(candidate: Candidate): Target | UnusableTarget {
     const { providers } = config();
     if (providers !== resolved.providers) resolved = { providers, targets: new Map() };
     const name = modelName(candidate);
@@ -66,7 +66,7 @@ export function createModels({ config, shared, env = process.env, now = Date.now
       const { cause = "", until = 0 } = health.lastFailure(target) ?? {};
       return { problem: cause, cooldownUntilMs: until };
     },
-    call: (call) => new Relay(call, context).run(),
+    call: (call) => new Failover(call, context).run(),
     async close() {
       await Promise.all([health.close(), ...agents.values().map((agent) => agent.destroy())]);
     },

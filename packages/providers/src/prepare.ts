@@ -5,36 +5,36 @@ import type { Media } from "@turnpike/contracts/message";
 import { holdsMedia } from "@turnpike/contracts/parts";
 import type { Dispatcher } from "undici";
 import { anthropic } from "./anthropic/index.ts";
-import type { Call, ModelRequest, Original } from "./call.ts";
+import type { ModelRequest, OriginalRequest, ProviderCall } from "./call.ts";
 import { costOf } from "./catalog/cost.ts";
 import { nearestEffort } from "./catalog/describe.ts";
 import type { Endpoint } from "./endpoint.ts";
 import { openAiChat } from "./openai-chat/index.ts";
 import { openAiResponses } from "./openai-responses/index.ts";
-import { Inexpressible, type Json, type Protocol } from "./protocol.ts";
-import { knownOf, serialise } from "./serialise.ts";
+import { type Json, type ProviderProtocol, UnsupportedContent } from "./protocol.ts";
+import { jsonLookupOf, serialise } from "./serialise.ts";
 import { sealSignature } from "./signatures.ts";
 import type { Target } from "./target.ts";
 import { readTranscription, transcriptionRequest } from "./transcription.ts";
 
-export const protocols: Record<ProtocolName, Protocol> = {
+export const protocols: Record<ProtocolName, ProviderProtocol> = {
   "openai-chat": openAiChat,
   "openai-responses": openAiResponses,
   anthropic,
 };
 
 /** Gives the text that the client gets for an event or a reply, or undefined for none. It may change `parsed`. */
-export type HandBack = (parsed: Json, text: string) => string | undefined;
+export type ResponseRewriter = (parsed: Json, text: string) => string | undefined;
 
 /** A request that one candidate can serve, ready to send. */
 export interface Prepared {
   readonly target: Target;
-  readonly read: Protocol["read"];
+  readonly read: ProviderProtocol["read"];
   readonly http: Dispatcher.DispatchOptions;
   /** The longest answer that the request allows, in tokens. */
   readonly maxOutputTokens: number;
   /** Present when the request is passed through. */
-  readonly handBack: HandBack | undefined;
+  readonly rewriteResponse: ResponseRewriter | undefined;
 }
 
 export interface Ineligible {
@@ -43,7 +43,7 @@ export interface Ineligible {
   readonly overflow?: true;
 }
 
-export function prepare(call: Call, candidate: Candidate, target: Target): Prepared | Ineligible {
+export function prepare(call: ProviderCall, candidate: Candidate, target: Target): Prepared | Ineligible {
   const { request } = call;
   const { endpoint, info, model } = target;
   if (call.meter?.requiresPrice && !info.price) {
@@ -52,7 +52,7 @@ export function prepare(call: Call, candidate: Candidate, target: Target): Prepa
   }
   if (request.transcription) {
     const http = transcriptionRequest(request, target);
-    return { target, read: readTranscription, http, maxOutputTokens: request.inputTokens, handBack: undefined };
+    return { target, read: readTranscription, http, maxOutputTokens: request.inputTokens, rewriteResponse: undefined };
   }
   const original = call.original?.protocol === endpoint.protocol ? call.original : undefined;
   const beyond = (original ? undefined : call.original?.untranslatable) ?? beyondModel(request, candidate, target);
@@ -60,8 +60,8 @@ export function prepare(call: Call, candidate: Candidate, target: Target): Prepa
 
   const wanted = Math.min(request.maxTokens ?? info.maxTokens, info.outputLimit);
   const needed = Math.min(wanted, info.maxTokens);
-  const room = info.assumed ? Infinity : Math.floor(info.contextWindow - request.inputTokens);
-  if (room < needed) {
+  const tokensLeft = info.assumed ? Infinity : Math.floor(info.contextWindow - request.inputTokens);
+  if (tokensLeft < needed) {
     const size = `about ${request.inputTokens} tokens, and ${needed} for the answer,`;
     const setting = `providers.${candidate.provider}.models["${model}"].contextWindow`;
     return { reason: `${size} exceed its window of ${info.contextWindow} (${setting})`, overflow: true };
@@ -70,15 +70,15 @@ export function prepare(call: Call, candidate: Candidate, target: Target): Prepa
   const protocol = protocols[endpoint.protocol];
   const effort = candidate.reasoning || (original ? "" : request.reasoning);
   const reasoning = effort ? nearestEffort(effort, info.efforts) : "";
-  const settings = { target, maxTokens: Math.min(wanted, room), reasoning };
+  const settings = { target, maxTokens: Math.min(wanted, tokensLeft), reasoning };
   const sources = original?.sources;
   let body: string | Buffer;
   try {
     body = original
       ? serialise(protocol.passThrough.request(original.body, settings), sources && ((value) => sources.get(value)))
-      : serialise(protocol.write(request, settings), knownOf(request));
+      : serialise(protocol.write(request, settings), jsonLookupOf(request));
   } catch (error) {
-    if (error instanceof Inexpressible) return { reason: `it cannot take ${error.message}` };
+    if (error instanceof UnsupportedContent) return { reason: `it cannot take ${error.message}` };
     // Schemas and original bodies are a client's own, so they may have any shape.
     return { reason: `the request is malformed (${describeError(error)})` };
   }
@@ -88,9 +88,9 @@ export function prepare(call: Call, candidate: Candidate, target: Target): Prepa
   const http = { origin, path, method: "POST", headers: sent, body };
   // A client's own request is not given a limit if it has none.
   const isUnlimited = original && !request.maxTokens && Number.isFinite(info.outputLimit);
-  const maxOutputTokens = isUnlimited ? Math.min(info.outputLimit, room) : settings.maxTokens;
-  const toClient = original && handBack(original, protocol, endpoint.id);
-  return { target, read: protocol.read, http, maxOutputTokens, handBack: toClient };
+  const maxOutputTokens = isUnlimited ? Math.min(info.outputLimit, tokensLeft) : settings.maxTokens;
+  const toClient = original && rewriteResponse(original, protocol, endpoint.id);
+  return { target, read: protocol.read, http, maxOutputTokens, rewriteResponse: toClient };
 }
 
 /** The most that a request can use. The estimate of its input may be low, but no text has more tokens than bytes. */
@@ -124,16 +124,23 @@ function beyondModel(request: ModelRequest, candidate: Candidate, { info }: Targ
   return undefined;
 }
 
-function forwardedHeaders({ headers }: Original, { passThrough }: Protocol): Original["headers"] | undefined {
+function forwardedHeaders(
+  { headers }: OriginalRequest,
+  { passThrough }: ProviderProtocol,
+): OriginalRequest["headers"] | undefined {
   const names = passThrough.headers.filter((name) => headers[name]);
   return names.length > 0 ? Object.fromEntries(names.map((name) => [name, headers[name]])) : undefined;
 }
 
-function handBack({ body }: Original, { passThrough }: Protocol, issuer: string): HandBack {
-  const mend = passThrough.mender?.();
+function rewriteResponse(
+  { body }: OriginalRequest,
+  { passThrough }: ProviderProtocol,
+  issuer: string,
+): ResponseRewriter {
+  const normalise = passThrough.createNormaliser?.();
   return (parsed, text) => {
     if (passThrough.isExtra?.(parsed, body)) return undefined;
-    let isChanged = mend?.(parsed);
+    let isChanged = normalise?.(parsed);
     for (const [holder, field] of passThrough.signatures(parsed)) {
       const value = holder?.[field];
       if (!holder || typeof value !== "string" || value === "") continue;

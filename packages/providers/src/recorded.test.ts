@@ -2,11 +2,11 @@ import { globSync } from "node:fs";
 import { sharedData } from "@turnpike/testkit";
 import * as fc from "fast-check";
 import { describe, expect, test } from "vitest";
-import { Answer } from "./answer.ts";
+import { AnswerBuilder } from "./answer-builder.ts";
 import { AttemptError } from "./errors.ts";
 import { fakeProvider, modelsFor, recorded, recorder } from "./models.fixture.ts";
 import { protocols } from "./prepare.ts";
-import { Reply } from "./reply.ts";
+import { ResponseDecoder } from "./response-decoder.ts";
 
 const folder = sharedData("provider-streams");
 const weather = 'weather {"location": "San Francisco"}';
@@ -96,8 +96,8 @@ const shapeOf = (events) => events.map(({ type }) => `${type} `).join("");
 
 /** Reads chunks as an exchange does, without the network. */
 function read(protocol, chunks, headers = {}) {
-  const answer = new Answer({ messages: [], tools: [], inputTokens: 10 }, "issuer", true);
-  const reply = new Reply({ status: 200, headers }, answer, protocols[protocol].read(answer));
+  const answer = new AnswerBuilder({ messages: [], tools: [], inputTokens: 10 }, "issuer", true);
+  const reply = new ResponseDecoder({ status: 200, headers }, answer, protocols[protocol].read(answer));
   let error: AttemptError | undefined;
   for (const chunk of [...chunks, undefined]) if (!error && !answer.finish) error = reply.read(chunk);
   return { error, finish: answer.finish, parts: answer.parts, events: answer.events };

@@ -2,7 +2,7 @@ import { Role } from "@turnpike/contracts/message";
 import { textPart } from "@turnpike/contracts/parts";
 import * as fc from "fast-check";
 import { expect, test } from "vitest";
-import { knownOf, serialise } from "./serialise.ts";
+import { jsonLookupOf, serialise } from "./serialise.ts";
 
 const long = fc.string({ unit: fc.constantFrom('"', "\\", "\n", "é", "中", "😀", "\ud800", "a"), minLength: 256 });
 const requestOf = (parts, tools = []) => ({ messages: [{ role: Role.USER, parts }], tools, inputTokens: 10_000 });
@@ -12,8 +12,8 @@ test("a body reads as JSON.stringify's does, the first time and when its texts a
     const request = requestOf(texts.map(textPart));
     const messages = texts.map((content) => ({ content, gone: undefined }));
     const body = { gone: undefined, other, messages, again: [...texts, undefined, stranger] };
-    expect(String(serialise(body, knownOf(request)))).toBe(JSON.stringify(body));
-    expect(String(serialise(body, knownOf(request)))).toBe(JSON.stringify(body));
+    expect(String(serialise(body, jsonLookupOf(request)))).toBe(JSON.stringify(body));
+    expect(String(serialise(body, jsonLookupOf(request)))).toBe(JSON.stringify(body));
   });
   await fc.assert(property, { seed: 5, numRuns: 100 });
 });
@@ -21,8 +21,8 @@ test("a body reads as JSON.stringify's does, the first time and when its texts a
 test("a text is encoded once, and again if its part has changed", () => {
   const [first, second] = ["a".repeat(300), "b".repeat(300)];
   const part = textPart(first);
-  const json = knownOf(requestOf([part]))(first);
-  expect(knownOf(requestOf([part]))(first)).toBe(json);
+  const json = jsonLookupOf(requestOf([part]))(first);
+  expect(jsonLookupOf(requestOf([part]))(first)).toBe(json);
   part.kind.value = second;
-  expect(String(knownOf(requestOf([part]))(second))).toBe(`"${second}"`);
+  expect(String(jsonLookupOf(requestOf([part]))(second))).toBe(`"${second}"`);
 });

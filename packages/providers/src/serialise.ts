@@ -4,7 +4,7 @@ import type { Json } from "./protocol.ts";
 import { asFunction } from "./tools.ts";
 
 /** Gives the JSON of a value, if it is at hand. */
-export type Known = (value: string | object) => Buffer | undefined;
+export type JsonLookup = (value: string | object) => Buffer | undefined;
 
 /** Below these, serialising is quicker than looking up. */
 const LONG_REQUEST_TOKENS = 4000;
@@ -23,7 +23,7 @@ export function withField<Holder, Field extends keyof Holder>(
 }
 
 /** As `JSON.stringify`, but what is known is copied. Nearly all of a long request was in the one before it. */
-export function serialise(body: Json, known: Known | undefined): string | Buffer {
+export function serialise(body: Json, known: JsonLookup | undefined): string | Buffer {
   if (!known) return JSON.stringify(body);
   const pieces: (string | Buffer)[] = [];
   let text = "";
@@ -67,7 +67,7 @@ function joined(pieces: readonly (string | Buffer)[]): Buffer {
 }
 
 /** Knows the long texts and the schemas of a request. Each is encoded once, however many requests repeat it. */
-export function knownOf({ messages, tools, inputTokens }: ModelRequest): Known | undefined {
+export function jsonLookupOf({ messages, tools, inputTokens }: ModelRequest): JsonLookup | undefined {
   if (inputTokens < LONG_REQUEST_TOKENS) return undefined;
   const holders = new Map<string | object, object>();
   const note = (parts: readonly Part[]): void => {

@@ -1,5 +1,5 @@
 import type { Part, Signature } from "@turnpike/contracts/message";
-import type { Settings } from "./protocol.ts";
+import type { CandidateSettings } from "./protocol.ts";
 
 /** A signature as text for a client that sends it back verbatim. It names its issuer, so no state need be kept. */
 export function sealSignature({ issuer, value }: Signature): string {
@@ -15,7 +15,10 @@ export function openSignature(sealed: unknown): Signature | undefined {
 }
 
 /** A part's signature, if this is the endpoint that issued it. */
-export function ownSignature({ signature }: Pick<Part, "signature">, { target }: Settings): string | undefined {
+export function ownSignature(
+  { signature }: Pick<Part, "signature">,
+  { target }: CandidateSettings,
+): string | undefined {
   return signature?.issuer === target.endpoint.id ? signature.value : undefined;
 }
 
@@ -23,7 +26,7 @@ export function ownSignature({ signature }: Pick<Part, "signature">, { target }:
  * What to send for a signature in a client's own request, or undefined if another endpoint issued it.
  * One without a seal never came through Turnpike, and is the client's own business.
  */
-export function returnedSignature(sealed: string | undefined, settings: Settings): string | undefined {
+export function returnedSignature(sealed: string | undefined, settings: CandidateSettings): string | undefined {
   const signature = openSignature(sealed);
   return signature ? ownSignature({ signature }, settings) : sealed;
 }

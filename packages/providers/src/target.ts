@@ -15,7 +15,7 @@ export interface Target {
 }
 
 /** A candidate whose provider cannot be called at all. */
-export interface Unusable {
+export interface UnusableTarget {
   readonly problem: string;
   readonly info: ModelInfo;
 }
@@ -25,7 +25,7 @@ export function resolveTarget(
   providers: Providers,
   env: Environment,
   keyIndex = 0,
-): Target | Unusable {
+): Target | UnusableTarget {
   const { provider, model } = candidate;
   const endpoint = resolveEndpoint(provider, providers, env, keyIndex);
   const override = providers[provider]?.models?.[model] ?? {};

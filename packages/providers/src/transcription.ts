@@ -1,10 +1,10 @@
 import type { Media } from "@turnpike/contracts/message";
 import { mediaOf } from "@turnpike/contracts/parts";
 import { FormData } from "undici";
-import type { Answer } from "./answer.ts";
+import type { AnswerBuilder } from "./answer-builder.ts";
 import type { ModelRequest } from "./call.ts";
 import { AttemptError } from "./errors.ts";
-import { bearer, type Json, type Reader } from "./protocol.ts";
+import { bearer, type Json, type ReplyReader } from "./protocol.ts";
 import type { Target } from "./target.ts";
 
 /** The request that turns a recording into text, in the form of OpenAI's `/audio/transcriptions`. */
@@ -21,7 +21,7 @@ export function transcriptionRequest({ messages, transcription }: ModelRequest, 
   return { origin, path, method: "POST", headers: { ...bearer(endpoint.apiKey), ...endpoint.headers }, body };
 }
 
-export function readTranscription(answer: Answer): Reader {
+export function readTranscription(answer: AnswerBuilder): ReplyReader {
   return {
     whole({ text, usage }) {
       if (typeof text !== "string") throw new AttemptError("bad_response", "its answer has no text");

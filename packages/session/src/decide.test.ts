@@ -8,7 +8,7 @@ import { deadlineOf, summaryJob } from "./effects.ts";
 import { importTree } from "./evolve-tree.ts";
 import { sideCall } from "./messages/side-question.ts";
 import { DECISION, MODEL, Simulation } from "./simulation.fixture.ts";
-import { relayOrder } from "./stage.ts";
+import { failoverOrder } from "./stage.ts";
 
 const names = (events) => events.map(({ kind }) => kind.$case).join(" ");
 const endings = (events) =>
@@ -150,7 +150,7 @@ describe("a stage", () => {
       ["b", "primary"],
       ["c", "primary"],
     ].map(([model, group]) => ({ ...MODEL, model, group }));
-    expect(relayOrder({ decision: { candidates: [a, b, c] }, answeredBy: [c] })).toEqual([c, b]);
+    expect(failoverOrder({ decision: { candidates: [a, b, c] }, answeredBy: [c] })).toEqual([c, b]);
   });
 });
 

@@ -17,7 +17,7 @@ import { admit, recordAdmission } from "./messages/admit.ts";
 import { answerSideQuestion } from "./messages/side-question.ts";
 import type { Circumstances } from "./policy.ts";
 import { Recorder } from "./recorder.ts";
-import { relayOrder } from "./stage.ts";
+import { failoverOrder } from "./stage.ts";
 import { awaitOutside, recordOutsideNews, recordOutsideOutcome } from "./tasks/outside.ts";
 import { runningTask } from "./tasks/worker.ts";
 import { endApproval } from "./turn/approvals.ts";
@@ -151,7 +151,7 @@ function takeOver(recorder: Recorder): void {
   if (!lease) return;
   recorder.record("leaseTaken", lease);
   const lost = Attempt.create({
-    candidate: stage && relayOrder(stage)[0],
+    candidate: stage && failoverOrder(stage)[0],
     outcome: "lost",
     detail: "its runner stopped",
   });

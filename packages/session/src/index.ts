@@ -19,7 +19,7 @@ export { parseCommand } from "./messages/commands.ts";
 export { sideCall } from "./messages/side-question.ts";
 export { originOf } from "./origin.ts";
 export type { Policy, Tool } from "./policy.ts";
-export { planOf, relayOrder } from "./stage.ts";
+export { failoverOrder, planOf } from "./stage.ts";
 export { describeTask, waitMsOf } from "./tasks/parent.ts";
 export { TASK_TOOLS, taskTools } from "./tasks/tools.ts";
 export { type ModelResult, stepCall } from "./turn/call-model.ts";

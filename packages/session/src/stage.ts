@@ -21,7 +21,7 @@ export function planOf(state: SessionState, policy: Policy): { plan: string; ver
  * The order in which a stage's next step tries its candidates. The model that answered last goes first, which keeps
  * the provider's cache warm, and a stage that has run over into primary stays there.
  */
-export function relayOrder({ decision, answeredBy }: Pick<Stage, "decision" | "answeredBy">): readonly Candidate[] {
+export function failoverOrder({ decision, answeredBy }: Pick<Stage, "decision" | "answeredBy">): readonly Candidate[] {
   const candidates = decision?.candidates ?? [];
   const last = answeredBy.at(-1);
   if (!last) return candidates;

@@ -2,7 +2,7 @@ import { EventEmitter, once } from "node:events";
 import { createServer, type IncomingMessage, type ServerResponse } from "node:http";
 import { text } from "node:stream/consumers";
 import { anthropic } from "./fake-provider/anthropic.ts";
-import { check, type Dialect, Refusal } from "./fake-provider/dialect.ts";
+import { check, type ProtocolDialect, Refusal } from "./fake-provider/dialect.ts";
 import { openAiChat } from "./fake-provider/openai-chat.ts";
 import { openAiResponses } from "./fake-provider/openai-responses.ts";
 import { checkPairing } from "./fake-provider/pairing.ts";
@@ -47,7 +47,7 @@ export interface FakeProvider {
   close(): Promise<void>;
 }
 
-const dialects = new Map<string, Dialect>([
+const dialects = new Map<string, ProtocolDialect>([
   ["/v1/chat/completions", openAiChat],
   ["/v1/responses", openAiResponses],
   ["/v1/messages", anthropic],
@@ -71,7 +71,7 @@ export async function startFakeProvider(options: FakeProviderOptions = {}): Prom
   const models: NonNullable<FakeProviderOptions["models"]> = options.models ?? defaultModels;
   const arrivals = new EventEmitter().setMaxListeners(0);
 
-  function admit(request: FakeRequest, dialect: Dialect, json: string): void {
+  function admit(request: FakeRequest, dialect: ProtocolDialect, json: string): void {
     const key = dialect.keyOf(request.headers);
     check(key === fake.apiKey, `Incorrect API key provided: ${key}`, 401, "invalid_api_key");
     request.body = JSON.parse(json);

@@ -2,7 +2,7 @@ import type { Attempt } from "@turnpike/contracts/attempt";
 import { type Message, Role } from "@turnpike/contracts/message";
 import { textOf, textPart } from "@turnpike/contracts/parts";
 import type { SummaryJob, SummaryOutcome } from "@turnpike/contracts/work";
-import type { CallContext, Inference, ModelCall } from "@turnpike/inference";
+import type { Inference, ModelCall, ModelCallContext } from "@turnpike/inference";
 import type { ModelRequest } from "@turnpike/providers";
 import { byteLength, inputBudget, measureMessage, type Ruler, shorten } from "@turnpike/session";
 import { countTokens } from "@turnpike/tokens";
@@ -23,7 +23,7 @@ const WORTH_COUNTING = 5;
 /** Folds the job's nodes into the previous summary, in as many calls as the window needs. */
 export async function summarise(
   { request, previousSummary, nodes }: SummaryJob,
-  call: CallContext & Pick<ModelCall, "candidates" | "signal">,
+  call: ModelCallContext & Pick<ModelCall, "candidates" | "signal">,
   inference: Pick<Inference, "call" | "describe">,
 ): Promise<Omit<SummaryOutcome, "epoch">> {
   const attempts: Attempt[] = [];

@@ -6,9 +6,9 @@ import { forCaller } from "@turnpike/service-kit";
 import type { Caller } from "@turnpike/tenancy";
 import { Status } from "nice-grpc";
 import { NO_TENANT, type Permit } from "./admission.ts";
-import type { Front } from "./front.ts";
 import { decodeRequest } from "./grpc-message.ts";
 import { currentHttp2Stream } from "./http2-streams.ts";
+import type { ServerContext } from "./server-context.ts";
 
 const STATUS: Record<ErrorKind, Status> = {
   invalid: Status.INVALID_ARGUMENT,
@@ -40,15 +40,15 @@ interface Admitted {
 /** Authenticates a call and applies admission control, before the call's message is read. */
 export class GrpcAdmission {
   readonly #context: ServiceContext;
-  readonly #front: Front;
+  readonly #serverContext: ServerContext;
   /** Of the methods that need a key, by route. */
   readonly #requestTypes = new Map<string, MessageType<unknown>>();
   readonly #claims = new WeakMap<object, () => Admitted>();
 
-  constructor(context: ServiceContext, front: Front) {
+  constructor(context: ServiceContext, serverContext: ServerContext) {
     this.#context = context;
-    this.#front = front;
-    for (const { definition, methods } of front.services) {
+    this.#serverContext = serverContext;
+    for (const { definition, methods } of serverContext.services) {
       for (const { name, requestType } of methods)
         this.#requestTypes.set(`${definition.fullName}/${name}`, requestType);
     }
@@ -62,7 +62,7 @@ export class GrpcAdmission {
   }
 
   readonly intercept: ServerInterceptor = ({ path }, call) => {
-    const { authenticate, admission, count } = this.#front;
+    const { authenticate, admission, count } = this.#serverContext;
     const claims = this.#claims;
     const route = path.slice(1);
     const requestType = this.#requestTypes.get(route);

@@ -6,15 +6,19 @@ import { cannotListen, DRAIN_MS, forCaller, type ListenAddress, type ServiceCont
 import { type CallContext, type CompatServiceDefinition, createServer, ServerError, Status } from "nice-grpc";
 import { HealthDefinition, HealthServiceImpl, HealthState } from "nice-grpc-server-health";
 import { ServerReflection, ServerReflectionService } from "nice-grpc-server-reflection";
-import type { Front, Server } from "./front.ts";
 import { GrpcAdmission, statusOf } from "./grpc-admission.ts";
 import { undecoded } from "./grpc-message.ts";
+import type { IngressServer, ServerContext } from "./server-context.ts";
 import { grpcCredentials } from "./tls.ts";
 
-export async function startGrpc(context: ServiceContext, endpoint: ListenAddress, front: Front): Promise<Server> {
-  const { services, certificate, streams, count } = front;
+export async function startGrpc(
+  context: ServiceContext,
+  endpoint: ListenAddress,
+  serverContext: ServerContext,
+): Promise<IngressServer> {
+  const { services, certificate, streams, count } = serverContext;
   const { tracer } = context.bus.nats;
-  const admission = new GrpcAdmission(context, front);
+  const admission = new GrpcAdmission(context, serverContext);
   const server = createServer({
     "grpc.max_receive_message_length": MAX_BODY_BYTES,
     interceptors: [admission.intercept],

@@ -9,11 +9,11 @@ import type { Service, ServiceContext } from "@turnpike/service-kit";
 import { KeyRing } from "@turnpike/tenancy";
 import { AdmissionControl } from "./admission.ts";
 import { authenticator } from "./authenticate.ts";
-import { requestCounter } from "./front.ts";
 import { serveGatewayAddress } from "./gateway-address.ts";
 import { startGrpc } from "./grpc.ts";
 import { startHttp } from "./http/server.ts";
 import { OpenStreams } from "./open-streams.ts";
+import { requestCounter } from "./server-context.ts";
 import { openCertificate, type TlsFiles } from "./tls.ts";
 
 export interface Listening {
@@ -40,7 +40,7 @@ export async function startIngress(context: ServiceContext, listening: Listening
   const channels = hasChannels ? await (await import("@turnpike/chat")).startChannels(context) : undefined;
   const api = { context, channels, keys, plans, gateway, projections: openProjections(context) };
   const streams = new OpenStreams();
-  const front = {
+  const serverContext = {
     services: apiServices(api).map((service) => streams.include(service)),
     authenticate: authenticator(context.config, keys),
     admission: new AdmissionControl(context.config),
@@ -48,8 +48,8 @@ export async function startIngress(context: ServiceContext, listening: Listening
     certificate,
     streams,
   };
-  const grpc = await startGrpc(context, { host, port: listening.grpcPort }, front);
-  const http = await startHttp(api, { host, port: listening.httpPort }, front);
+  const grpc = await startGrpc(context, { host, port: listening.grpcPort }, serverContext);
+  const http = await startHttp(api, { host, port: listening.httpPort }, serverContext);
   const withdraw = serveGatewayAddress(context.bus, host, http.port, certificate);
   return {
     host,

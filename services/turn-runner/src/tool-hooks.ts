@@ -3,7 +3,7 @@ import type { ToolCall, ToolResult } from "@turnpike/contracts/message";
 import { textOf, textResult } from "@turnpike/contracts/parts";
 import { type Task, TaskState } from "@turnpike/contracts/task";
 import type { ToolJob } from "@turnpike/contracts/work";
-import { type Hooks, isDenial, type Origin } from "@turnpike/hooks";
+import { type HookOrigin, type Hooks, isDenial } from "@turnpike/hooks";
 import { TASK_TOOLS } from "@turnpike/session";
 
 /** What the `afterTool` hooks have left of a value. If `abort` is set, they also want the turn to end. */
@@ -20,7 +20,7 @@ export function withStorePermission(hooks: Hooks, job: ToolJob): ToolJob {
 /** A result that a hook denies is replaced by the reason, and loses its media. */
 export async function checkResult(
   hooks: Hooks,
-  origin: Origin,
+  origin: HookOrigin,
   call: ToolCall,
   result: ToolResult,
 ): Promise<Checked<ToolResult>> {
@@ -36,7 +36,12 @@ export async function checkResult(
  * A task's report gives the parent's model the same answer that `task_check` would. So the hooks see the answer, or
  * the cause of the failure, as the result of such a call.
  */
-export async function checkReport(hooks: Hooks, origin: Origin, reportId: string, task: Task): Promise<Checked<Task>> {
+export async function checkReport(
+  hooks: Hooks,
+  origin: HookOrigin,
+  reportId: string,
+  task: Task,
+): Promise<Checked<Task>> {
   if (task.state === TaskState.CANCELLED) return { value: task };
   const failure = task.state === TaskState.FAILED ? task.failure : undefined;
   const call = { id: reportId, name: TASK_TOOLS.check, arguments: JSON.stringify({ task: task.id }) };

@@ -1,7 +1,7 @@
 import { agentDefaults } from "@turnpike/config";
 import type { OpenCall, SessionState } from "@turnpike/contracts/state";
 import type { ToolOutcome } from "@turnpike/contracts/work";
-import type { Origin } from "@turnpike/hooks";
+import type { HookOrigin } from "@turnpike/hooks";
 import { callAwaiting, type Input, TASK_TOOLS } from "@turnpike/session";
 import { storeResult } from "@turnpike/tools";
 import type { Runner } from "./runner.ts";
@@ -15,7 +15,7 @@ type Context = Pick<Runner, "bus" | "config" | "hooks">;
  */
 export async function prepareResult(
   context: Context,
-  origin: Origin,
+  origin: HookOrigin,
   state: SessionState,
   input: Input,
 ): Promise<Input> {
@@ -25,7 +25,7 @@ export async function prepareResult(
 
 async function prepareInput(
   context: Context,
-  origin: Origin,
+  origin: HookOrigin,
   state: SessionState,
   input: Input,
 ): Promise<Checked<Input>> {
@@ -49,7 +49,7 @@ async function prepareInput(
 
 async function prepareOutcome(
   { bus, config, hooks }: Context,
-  origin: Origin,
+  origin: HookOrigin,
   state: SessionState,
   outcome: ToolOutcome,
 ): Promise<Checked<ToolOutcome>> {

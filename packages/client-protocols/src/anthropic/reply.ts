@@ -5,7 +5,7 @@ import { sealSignature } from "@turnpike/providers/signatures";
 import { argumentsObject } from "@turnpike/providers/tools";
 import { sealCallSignature } from "../call-signatures.ts";
 import { namedEvent, newId } from "../events.ts";
-import type { Answer, Problem, StreamWriter } from "../protocol.ts";
+import type { ClientAnswer, HttpProblem, StreamWriter } from "../protocol.ts";
 
 const STOP_REASONS: Record<Finish, string> = {
   stop: "end_turn",
@@ -27,12 +27,12 @@ const ERROR_TYPES: Record<number, string> = {
 
 const NO_USAGE = Usage.create();
 
-export function whole(model: string, { parts, usage, finish }: Answer): object {
+export function whole(model: string, { parts, usage, finish }: ClientAnswer): object {
   const content = parts.flatMap((part) => [writeBlock(part), ...signatureBlocks(part)]);
   return writeMessage(model, content, STOP_REASONS[finish], usage);
 }
 
-export function error({ status: given, code, message }: Problem): { status: number; body: object } {
+export function error({ status: given, code, message }: HttpProblem): { status: number; body: object } {
   const status = code === "overloaded" ? 529 : given;
   const type = ERROR_TYPES[status] ?? (status < 500 ? "invalid_request_error" : "api_error");
   return { status, body: { type: "error", error: { type, message, code } } };
@@ -78,7 +78,7 @@ export class MessagesStream implements StreamWriter {
     }
   }
 
-  fail(problem: Problem): string {
+  fail(problem: HttpProblem): string {
     return namedEvent("error", error(problem).body);
   }
 

@@ -2,7 +2,7 @@ import type { ToolDefinition } from "@turnpike/contracts/message";
 import type { Fields } from "../fields.ts";
 import { once } from "../once.ts";
 import { cacheOf } from "../parts.ts";
-import type { Prompt } from "../protocol.ts";
+import type { ClientPrompt } from "../protocol.ts";
 import { readMessages } from "./messages.ts";
 
 const UNTRANSLATABLE = ["top_k", "mcp_servers", "container"];
@@ -13,7 +13,7 @@ export const understood = new Set([
   ...UNTRANSLATABLE,
 ]);
 
-export function read(body: Fields): Prompt {
+export function read(body: Fields): ClientPrompt {
   for (const name of UNTRANSLATABLE) if (body.json[name]) body.untranslatable(`"${name}"`);
   const referenced = new Set<string>();
   const messages = readMessages(body, referenced);
@@ -49,7 +49,7 @@ const definitionOf = once<ToolDefinition>((tool) => ({
   cache: cacheOf(tool),
 }));
 
-function readChoice(choice: Fields): Prompt["toolChoice"] {
+function readChoice(choice: Fields): ClientPrompt["toolChoice"] {
   const type = choice.text("type");
   if (type === "auto" || type === "none") return type;
   if (type === "any") return "required";

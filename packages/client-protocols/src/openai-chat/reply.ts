@@ -4,11 +4,11 @@ import type { Finish, StreamEvent } from "@turnpike/providers";
 import { sealSignature } from "@turnpike/providers/signatures";
 import { newId, nowSeconds } from "../events.ts";
 import { errorObject } from "../openai.ts";
-import type { Answer, Problem, StreamWriter } from "../protocol.ts";
+import type { ClientAnswer, HttpProblem, StreamWriter } from "../protocol.ts";
 
 const PROSE_FIELDS = { text: "content", refusal: "refusal", reasoning: "reasoning_content" };
 
-export function whole(model: string, { parts, usage, finish }: Answer): object {
+export function whole(model: string, { parts, usage, finish }: ClientAnswer): object {
   const prose = { text: "", refusal: "", reasoning: "" };
   const calls: object[] = [];
   for (const part of parts) {
@@ -75,7 +75,7 @@ export class ChatStream implements StreamWriter {
     }
   }
 
-  fail(problem: Problem): string {
+  fail(problem: HttpProblem): string {
     return `data: ${JSON.stringify({ error: errorObject(problem) })}\n\n`;
   }
 

@@ -15,7 +15,7 @@ import {
   roleOf,
   urlPart,
 } from "../parts.ts";
-import type { Prompt } from "../protocol.ts";
+import type { ClientPrompt } from "../protocol.ts";
 
 const nested = (typed: Fields, type: string) => typed.child(type);
 const messageOf = once(readMessage);
@@ -39,7 +39,7 @@ export const understood = new Set([
   ...BOOKKEEPING,
 ]);
 
-export function read(body: Fields): Prompt {
+export function read(body: Fields): ClientPrompt {
   for (const name of UNTRANSLATABLE) if (body.json[name]) body.untranslatable(`"${name}"`);
   if ((body.count("n") ?? 1) > 1) body.untranslatable("more than one choice");
   return {

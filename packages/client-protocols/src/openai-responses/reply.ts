@@ -4,9 +4,9 @@ import type { Finish } from "@turnpike/providers";
 import { sealSignature } from "@turnpike/providers/signatures";
 import { sealCallSignature } from "../call-signatures.ts";
 import { newId, nowSeconds } from "../events.ts";
-import type { Answer } from "../protocol.ts";
+import type { ClientAnswer } from "../protocol.ts";
 
-export interface Item {
+export interface OutputItem {
   readonly id: string;
   readonly type: string;
   readonly content?: readonly { readonly type: string }[];
@@ -14,7 +14,7 @@ export interface Item {
   readonly [field: string]: unknown;
 }
 
-export function whole(model: string, { parts, usage, finish }: Answer): object {
+export function whole(model: string, { parts, usage, finish }: ClientAnswer): object {
   const output = parts.flatMap((part) => [writeItem(part, newItemId(part)), ...signatureItems(part)]);
   return { ...newResponse(model), ...ending(output, usage, finish) };
 }
@@ -27,7 +27,7 @@ export function newResponse(model: string): object {
 }
 
 /** What a response gains when it ends. A refusal in words is a complete answer here. */
-export function ending(output: readonly Item[], usage: Usage, finish: Finish) {
+export function ending(output: readonly OutputItem[], usage: Usage, finish: Finish) {
   const inWords = output.some(({ content }) => content?.[0]?.type === "refusal");
   const reason = finish === "length" ? "max_output_tokens" : finish === "refusal" && !inWords && "content_filter";
   return {
@@ -50,7 +50,7 @@ export function newItemId({ kind }: Part): string {
   return newId(kind?.$case === "reasoning" ? "rs_" : "msg_");
 }
 
-export function writeItem({ kind, signature }: Part, id: string): Item {
+export function writeItem({ kind, signature }: Part, id: string): OutputItem {
   if (kind?.$case === "toolCall") {
     const { id: call_id, name, namespace, arguments: written, custom } = kind.value;
     const fields = custom
@@ -69,7 +69,7 @@ export function writeItem({ kind, signature }: Part, id: string): Item {
   return { id, type: "message", status: "completed", role: "assistant", content: [piece] };
 }
 
-export function signatureItems(part: Part): Item[] {
+export function signatureItems(part: Part): OutputItem[] {
   const encrypted_content = sealCallSignature(part);
   return encrypted_content ? [{ id: newId("rs_"), type: "reasoning", summary: [], encrypted_content }] : [];
 }

@@ -15,7 +15,7 @@ import {
   roleOf,
   urlPart,
 } from "../parts.ts";
-import type { Prompt } from "../protocol.ts";
+import type { ClientPrompt } from "../protocol.ts";
 
 const flat = (typed: Fields) => typed;
 const messageOf = once(readItem);
@@ -31,7 +31,7 @@ export const understood = new Set([
   ...BOOKKEEPING,
 ]);
 
-export function read(body: Fields): Prompt {
+export function read(body: Fields): ClientPrompt {
   for (const name of UNTRANSLATABLE) if (body.json[name]) body.untranslatable(`"${name}"`);
   const { input } = body.json;
   const items = typeof input === "string" ? [] : body.list("input");

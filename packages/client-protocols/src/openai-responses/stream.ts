@@ -3,8 +3,8 @@ import type { Part } from "@turnpike/contracts/message";
 import type { StreamEvent } from "@turnpike/providers";
 import { namedEvent } from "../events.ts";
 import { errorObject } from "../openai.ts";
-import type { Problem, StreamWriter } from "../protocol.ts";
-import { ending, type Item, newItemId, newResponse, signatureItems, writeItem } from "./reply.ts";
+import type { HttpProblem, StreamWriter } from "../protocol.ts";
+import { ending, newItemId, newResponse, type OutputItem, signatureItems, writeItem } from "./reply.ts";
 
 /** How one kind of item streams. */
 interface Shape {
@@ -35,11 +35,11 @@ function shapeOf({ kind }: Part): Shape {
   return kind?.$case === "reasoning" || kind?.$case === "refusal" ? SHAPES[kind.$case] : SHAPES.text;
 }
 
-const pieceOf = ({ content, summary }: Item) => (content ?? summary)?.[0];
+const pieceOf = ({ content, summary }: OutputItem) => (content ?? summary)?.[0];
 
 export class ResponsesStream implements StreamWriter {
   readonly #response: object;
-  readonly #output: Item[] = [];
+  readonly #output: OutputItem[] = [];
   #sequence = 0;
   #usage = Usage.create();
   #shape: Shape = SHAPES.text;
@@ -74,7 +74,7 @@ export class ResponsesStream implements StreamWriter {
   }
 
   /** The SDKs throw on the first event, and Codex reads only the second. */
-  fail(problem: Problem): string {
+  fail(problem: HttpProblem): string {
     const { code, message } = problem;
     const response = { ...this.#response, status: "failed", output: this.#output, error: { code, message } };
     const error = { code, message, param: null, error: errorObject(problem) };
@@ -92,7 +92,7 @@ export class ResponsesStream implements StreamWriter {
   #stop(part: Part): string {
     const { text, field } = this.#shape;
     const item = writeItem(part, this.#place.item_id);
-    const written = ((pieceOf(item) ?? item) as Item)[field];
+    const written = ((pieceOf(item) ?? item) as OutputItem)[field];
     let events = this.#event(`response.${text}.done`, { ...this.#place, name: item.name, [field]: written });
     events += this.#pieceEvent("done", item) + this.#itemEvent("done", item);
     for (const hidden of signatureItems(part))
@@ -100,13 +100,13 @@ export class ResponsesStream implements StreamWriter {
     return events;
   }
 
-  #itemEvent(step: "added" | "done", item: Item): string {
+  #itemEvent(step: "added" | "done", item: OutputItem): string {
     const event = this.#event(`response.output_item.${step}`, { output_index: this.#output.length, item });
     if (step === "done") this.#output.push(item);
     return event;
   }
 
-  #pieceEvent(step: "added" | "done", item: Item): string {
+  #pieceEvent(step: "added" | "done", item: OutputItem): string {
     const { piece } = this.#shape;
     return piece ? this.#event(`response.${piece}.${step}`, { ...this.#place, part: pieceOf(item) }) : "";
   }

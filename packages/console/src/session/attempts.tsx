@@ -10,7 +10,7 @@ import { Badge } from "../ui/marks.tsx";
 interface Line {
   readonly attempt: Attempt;
   /** An earlier candidate of the same call gave no answer. */
-  readonly isRelay: boolean;
+  readonly isFailover: boolean;
   calls: number;
   durationMs: number;
 }
@@ -32,7 +32,7 @@ export function Attempts({ calls }: { calls: readonly ModelCall[] }) {
       } else {
         lines.push({
           attempt,
-          isRelay: model !== describeCandidate(attempts[0]?.candidate),
+          isFailover: model !== describeCandidate(attempts[0]?.candidate),
           calls: 1,
           durationMs: attempt.durationMs,
         });
@@ -42,12 +42,12 @@ export function Attempts({ calls }: { calls: readonly ModelCall[] }) {
   if (lines.length === 0) return null;
   return (
     <ol className="attempts" aria-label="Models that ran">
-      {lines.map(({ attempt: { candidate, outcome, detail }, isRelay, calls, durationMs }, index) => (
+      {lines.map(({ attempt: { candidate, outcome, detail }, isFailover, calls, durationMs }, index) => (
         <li key={index}>
           <div className="row">
             {outcome === "ok" ? <Check className="good" /> : <X className="bad" />}
             <code className="clip">{describeCandidate(candidate)}</code>
-            {isRelay && <Badge tone="warn">Relay</Badge>}
+            {isFailover && <Badge tone="warn">Relay</Badge>}
             <span className="grow" />
             <span className="muted nowrap">
               {calls > 1 && `${counted(calls, "step")}, `}

@@ -3,7 +3,7 @@ import type { Example } from "./examples.ts";
 import { dot, type SparseVector } from "./features.ts";
 import { ridge } from "./ridge.ts";
 
-export interface Row extends Example {
+export interface TrainingRow extends Example {
   readonly vector: SparseVector;
   /** The untrained default's P(simple). */
   readonly untrained: number;
@@ -28,7 +28,7 @@ const STRONG_PENALTY = 5;
  * that record would send it everything. Where it never ran, the untrained default's opinion stands in, lightly enough
  * for real outcomes on similar prompts to overrule it.
  */
-export function label<T extends Row>(rows: readonly T[]): (T & Labels)[] {
+export function label<T extends TrainingRow>(rows: readonly T[]): (T & Labels)[] {
   const estimateStrong = rows.some(({ strongOk }) => strongOk === undefined) ? strongEstimator(rows) : () => 1;
   return rows.map((row) => {
     const strong = row.strongOk === undefined ? estimateStrong(row.vector) : Number(row.strongOk);
@@ -38,7 +38,7 @@ export function label<T extends Row>(rows: readonly T[]): (T & Labels)[] {
   });
 }
 
-function strongEstimator(rows: readonly Row[]): (vector: SparseVector) => number {
+function strongEstimator(rows: readonly TrainingRow[]): (vector: SparseVector) => number {
   const known = rows.flatMap(({ vector, strongOk }) =>
     strongOk === undefined ? [] : [{ vector, target: Number(strongOk), weight: 1 }],
   );

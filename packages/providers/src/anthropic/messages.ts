@@ -2,13 +2,13 @@ import { type Media, type Message, type Part, Role } from "@turnpike/contracts/m
 import { cacheControl } from "../cache-markers.ts";
 import type { CallIds } from "../call-ids.ts";
 import { attachment } from "../content.ts";
-import { Inexpressible, type Settings } from "../protocol.ts";
+import { type CandidateSettings, UnsupportedContent } from "../protocol.ts";
 import { ownSignature } from "../signatures.ts";
 import { argumentsObject, flatName } from "../tools.ts";
 import { type Block, callIds, redacted, type WireMessage } from "./blocks.ts";
 
 /** Tool results and later system messages are the user's, and neighbours of one role are joined. */
-export function writeMessages(neutral: readonly Message[], settings: Settings) {
+export function writeMessages(neutral: readonly Message[], settings: CandidateSettings) {
   const system: Block[] = [];
   const messages: WireMessage[] = [];
   const ids = callIds();
@@ -25,7 +25,7 @@ export function writeMessages(neutral: readonly Message[], settings: Settings) {
   return { system, messages };
 }
 
-function writeBlocks(parts: readonly Part[], ids: CallIds, settings: Settings): Block[] {
+function writeBlocks(parts: readonly Part[], ids: CallIds, settings: CandidateSettings): Block[] {
   const blocks: Block[] = [];
   for (const part of parts) {
     const block = writeBlock(part, ids, settings);
@@ -36,7 +36,7 @@ function writeBlocks(parts: readonly Part[], ids: CallIds, settings: Settings): 
   return blocks;
 }
 
-function writeBlock(part: Part, ids: CallIds, settings: Settings): Block | undefined {
+function writeBlock(part: Part, ids: CallIds, settings: CandidateSettings): Block | undefined {
   const { kind } = part;
   switch (kind?.$case) {
     case "text":
@@ -70,7 +70,7 @@ function writeMedia(media: Media): Block {
   if (file.kind === "text") return { type: "text", text: file.text };
   const { base64: data, mimeType, url } = file;
   const isKnown = data ? /^image\/(jpeg|png|gif|webp)$|pdf$/.test(mimeType) : file.kind !== "audio";
-  if (!isKnown) throw new Inexpressible(`a file of type ${mimeType}`);
+  if (!isKnown) throw new UnsupportedContent(`a file of type ${mimeType}`);
   const source = data ? { type: "base64", media_type: mimeType, data } : { type: "url", url };
   return file.kind === "image"
     ? { type: "image", source }

@@ -1,5 +1,5 @@
 import type { CallIds } from "../call-ids.ts";
-import type { Json, PassThrough, Settings } from "../protocol.ts";
+import type { CandidateSettings, Json, PassThrough } from "../protocol.ts";
 import { withField } from "../serialise.ts";
 import { returnedSignature } from "../signatures.ts";
 import { type Block, callIds, redacted, type WireMessage } from "./blocks.ts";
@@ -45,7 +45,7 @@ export const passThrough: PassThrough = {
   },
 };
 
-function adapt(message: WireMessage, ids: CallIds, settings: Settings): WireMessage | [] {
+function adapt(message: WireMessage, ids: CallIds, settings: CandidateSettings): WireMessage | [] {
   const { role, content } = message;
   if (role === "system" && settings.target.info.systemFirst) return content.length > 0 ? { role: "user", content } : [];
   if (!Array.isArray(content)) return message;
@@ -54,7 +54,7 @@ function adapt(message: WireMessage, ids: CallIds, settings: Settings): WireMess
   return kept.length > 0 ? { ...message, content: kept } : [];
 }
 
-function adaptBlock(block: Block, ids: CallIds, settings: Settings): Block | [] {
+function adaptBlock(block: Block, ids: CallIds, settings: CandidateSettings): Block | [] {
   if (block.type === "tool_use") return withField(block, "id", ids.ofCall(block.id ?? ""));
   if (block.type === "tool_result") return withField(block, "tool_use_id", ids.ofResult(block.tool_use_id ?? ""));
   if (block.type !== "thinking" && block.type !== "redacted_thinking") return block;

@@ -1,6 +1,6 @@
-import type { Answer, StopReason } from "../answer.ts";
+import type { AnswerBuilder, StopReason } from "../answer-builder.ts";
 import { providerError } from "../errors.ts";
-import type { Json, Reader } from "../protocol.ts";
+import type { Json, ReplyReader } from "../protocol.ts";
 import { type Block, redacted } from "./blocks.ts";
 
 interface WireUsage {
@@ -32,13 +32,13 @@ const reasons = new Map<string, StopReason>([
 ]);
 
 /** Blocks of the provider's own tools have no neutral form. They reach only a client that is passed through. */
-export class AnthropicReader implements Reader {
-  readonly #answer: Answer;
+export class AnthropicReader implements ReplyReader {
+  readonly #answer: AnswerBuilder;
   readonly #usage: WireUsage = {};
   #block: Block | undefined;
   #stop: Stop = {};
 
-  constructor(answer: Answer) {
+  constructor(answer: AnswerBuilder) {
     this.#answer = answer;
   }
 

@@ -1,12 +1,12 @@
 import type { ToolDefinition } from "@turnpike/contracts/message";
 import { cacheControl, withCacheMarkers } from "../cache-markers.ts";
 import type { ModelRequest } from "../call.ts";
-import { Inexpressible, type Json, type Settings } from "../protocol.ts";
+import { type CandidateSettings, type Json, UnsupportedContent } from "../protocol.ts";
 import { asFunction, flatName } from "../tools.ts";
 import { writeMessages } from "./messages.ts";
 import { feasible, thinkingFor } from "./thinking.ts";
 
-export function writeRequest(request: ModelRequest, settings: Settings): Json {
+export function writeRequest(request: ModelRequest, settings: CandidateSettings): Json {
   const { tools, toolChoice, output, temperature = 1 } = request;
   const { target, maxTokens, reasoning } = settings;
   const { system, messages } = writeMessages(withCacheMarkers(request).messages, settings);
@@ -14,10 +14,10 @@ export function writeRequest(request: ModelRequest, settings: Settings): Json {
   const thinking = feasible(wanted, messages, maxTokens);
   const thinks = thinking !== undefined && thinking.type !== "disabled";
   const isForced = toolChoice === "required" || typeof toolChoice === "object";
-  if (temperature > 1) throw new Inexpressible("a temperature above 1");
-  if (thinks && temperature !== 1) throw new Inexpressible("a temperature together with reasoning");
-  if (thinks && isForced) throw new Inexpressible("a forced tool call together with reasoning");
-  if (output && !output.schema) throw new Inexpressible("JSON output without a schema");
+  if (temperature > 1) throw new UnsupportedContent("a temperature above 1");
+  if (thinks && temperature !== 1) throw new UnsupportedContent("a temperature together with reasoning");
+  if (thinks && isForced) throw new UnsupportedContent("a forced tool call together with reasoning");
+  if (output && !output.schema) throw new UnsupportedContent("JSON output without a schema");
   const format = output && { type: "json_schema", schema: output.schema };
   return {
     model: target.model,

@@ -1,6 +1,6 @@
 import type { Environment, Providers } from "@turnpike/config";
 import { wellKnown } from "../well-known.ts";
-import { type Entry, efforts, type Price } from "./entry.ts";
+import { type CatalogEntry, efforts, type Price } from "./entry.ts";
 import snapshot from "./snapshot.json" with { type: "json" };
 
 type Override = NonNullable<Providers[string]["models"]>[string];
@@ -24,10 +24,10 @@ export interface ModelInfo {
   readonly requestsPerMinute: number | undefined;
 }
 
-const catalog: Readonly<Record<string, Entry>> = snapshot.models;
+const catalog: Readonly<Record<string, CatalogEntry>> = snapshot.models;
 const makers = ["anthropic", "openai", "google", "deepseek", "mistral", "xai", "moonshotai"];
 
-const scripted: Record<string, Partial<Entry>> = {
+const scripted: Record<string, Partial<CatalogEntry>> = {
   small: { window: 32_000, output: 4096, price: { input: 0.1, output: 0.4 } },
   large: { window: 200_000, output: 8192, price: { input: 3, output: 15 } },
 };
@@ -36,7 +36,7 @@ const DEFAULT_MAX_TOKENS = 8192;
 /** Some models can fill their whole window with an answer. Reserving that much would leave no room for history. */
 const MAX_RESERVE = 32_000;
 
-function lookUp(vendor: string | undefined, model: string): Partial<Entry> {
+function lookUp(vendor: string | undefined, model: string): Partial<CatalogEntry> {
   if (vendor === "scripted") return scripted[model] ?? {};
   const find = (maker: string | undefined) =>
     catalog[`${maker}/${model}`] ?? catalog[`${maker}/${model.replace(/-\d{4}-?\d\d-?\d\d$/, "")}`];
@@ -46,7 +46,7 @@ function lookUp(vendor: string | undefined, model: string): Partial<Entry> {
 }
 
 /** Ollama drops, without an error, whatever exceeds the server's own window, so that is never left to a guess. */
-function ollama({ maxTokens }: Override, env: Environment): Partial<Entry> {
+function ollama({ maxTokens }: Override, env: Environment): Partial<CatalogEntry> {
   return { window: Number(env.OLLAMA_CONTEXT_LENGTH) || (maxTokens ? undefined : 4096), efforts: "" };
 }
 

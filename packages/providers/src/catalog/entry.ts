@@ -9,7 +9,7 @@ export interface Price {
 }
 
 /** What the catalog knows of one model. */
-export interface Entry {
+export interface CatalogEntry {
   readonly window: number;
   readonly output: number;
   readonly price?: Price | undefined;

@@ -5,7 +5,7 @@ import { mkdtempDisposableSync, readFileSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { wellKnown } from "../well-known.ts";
-import { type Entry, efforts, type Price } from "./entry.ts";
+import { type CatalogEntry, efforts, type Price } from "./entry.ts";
 
 type Cost = Record<"input" | "output" | "cacheRead" | "cacheWrite", number>;
 
@@ -27,7 +27,7 @@ function priceOf({ input, output, cacheRead, cacheWrite }: Cost): Price {
   return { input, output, cacheRead: cacheRead || undefined, cacheWrite: cacheWrite || undefined };
 }
 
-function entryOf({ cost, compat, thinkingLevelMap: levels = {}, ...model }: Model): Entry {
+function entryOf({ cost, compat, thinkingLevelMap: levels = {}, ...model }: Model): CatalogEntry {
   const tiers = cost.tiers?.map((tier) => ({ above: tier.inputTokensAbove, ...priceOf(tier) }));
   const isPriced = cost.input > 0 || model.id.endsWith(":free");
   // In the source, null refuses a level. The two highest exist only where they are named.

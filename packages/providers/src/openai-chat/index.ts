@@ -1,9 +1,9 @@
-import { bearer, type Protocol } from "../protocol.ts";
+import { bearer, type ProviderProtocol } from "../protocol.ts";
 import { passThrough } from "./pass-through.ts";
 import { ChatReader } from "./reader.ts";
 import { writeRequest } from "./request.ts";
 
-export const openAiChat: Protocol = {
+export const openAiChat: ProviderProtocol = {
   path: "/chat/completions",
   headers: bearer,
   write: writeRequest,

@@ -3,12 +3,12 @@ import { isMedia } from "@turnpike/contracts/parts";
 import { cacheControl } from "../cache-markers.ts";
 import type { CallIds } from "../call-ids.ts";
 import { attachment, paragraphsOf, resultText } from "../content.ts";
-import { Inexpressible, type Json, type Settings } from "../protocol.ts";
+import { type CandidateSettings, type Json, UnsupportedContent } from "../protocol.ts";
 import { ownSignature } from "../signatures.ts";
 import { argumentsText, flatName } from "../tools.ts";
 import { callIds, isOllama, needsReasoningContent, takesCacheMarkers, thoughtSignature } from "./quirks.ts";
 
-export function writeMessages(messages: readonly Message[], settings: Settings): Json[] {
+export function writeMessages(messages: readonly Message[], settings: CandidateSettings): Json[] {
   const written: Json[] = [];
   const ids = callIds(settings);
   // A tool message holds only text, so media from results follows the last of them, as the user's.
@@ -37,7 +37,7 @@ export function writeMessages(messages: readonly Message[], settings: Settings):
   return written;
 }
 
-function writeContent(parts: readonly Part[], settings: Settings): string | Json[] {
+function writeContent(parts: readonly Part[], settings: CandidateSettings): string | Json[] {
   const marks = takesCacheMarkers(settings);
   if (!parts.some((part) => isMedia(part) || (marks && part.cache))) return paragraphsOf(parts);
   return parts.flatMap<Json>(({ kind, cache }) => {
@@ -47,18 +47,19 @@ function writeContent(parts: readonly Part[], settings: Settings): string | Json
   });
 }
 
-function writeMedia(media: Media, settings: Settings): Json {
+function writeMedia(media: Media, settings: CandidateSettings): Json {
   const file = attachment(media);
   if (file.kind === "text") return { type: "text", text: file.text };
-  if (!file.base64 && (isOllama(settings) || file.kind !== "image")) throw new Inexpressible(`${file.kind} by URL`);
+  if (!file.base64 && (isOllama(settings) || file.kind !== "image"))
+    throw new UnsupportedContent(`${file.kind} by URL`);
   if (file.kind === "image") return { type: "image_url", image_url: { url: file.url } };
   if (file.kind === "pdf")
     return { type: "file", file: { filename: file.name || "document.pdf", file_data: file.url } };
-  if (!/wav|mp3|mpeg/.test(file.mimeType)) throw new Inexpressible(`a file of type ${file.mimeType}`);
+  if (!/wav|mp3|mpeg/.test(file.mimeType)) throw new UnsupportedContent(`a file of type ${file.mimeType}`);
   return { type: "input_audio", input_audio: { data: file.base64, format: /wav/.test(file.mimeType) ? "wav" : "mp3" } };
 }
 
-function writeAssistant(parts: readonly Part[], ids: CallIds, settings: Settings): Json | undefined {
+function writeAssistant(parts: readonly Part[], ids: CallIds, settings: CandidateSettings): Json | undefined {
   const content = paragraphsOf(parts);
   const message: Json = { role: "assistant", content };
   const calls: Json[] = [];
@@ -78,7 +79,7 @@ function writeAssistant(parts: readonly Part[], ids: CallIds, settings: Settings
       // The signature is the name of the field that the reasoning came in, or OpenRouter's list of details.
       if (signature === "reasoning_content") message.reasoning_content = thought;
       else if (signature) message.reasoning_details = JSON.parse(signature);
-    } else if (kind?.$case === "media") throw new Inexpressible("media from the assistant");
+    } else if (kind?.$case === "media") throw new UnsupportedContent("media from the assistant");
   }
   if (calls.length === 0) return content ? message : undefined;
   if (needsReasoningContent(settings)) message.reasoning_content = thought;

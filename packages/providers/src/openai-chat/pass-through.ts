@@ -1,8 +1,8 @@
 import type { CallIds } from "../call-ids.ts";
-import type { Json, PassThrough, Settings } from "../protocol.ts";
+import type { CandidateSettings, Json, PassThrough } from "../protocol.ts";
 import { withField } from "../serialise.ts";
 import { returnedSignature } from "../signatures.ts";
-import { mender } from "./mend.ts";
+import { createNormaliser } from "./normalise.ts";
 import { callIds, mustAskForUsage, needsReasoningContent, reasoningFields, thoughtSignature } from "./quirks.ts";
 
 type Detail = { signature?: string; data?: string };
@@ -37,7 +37,7 @@ export const passThrough: PassThrough = {
     return sent;
   },
 
-  mender,
+  createNormaliser,
 
   signatures({ choices }: Chunk) {
     const places: ReturnType<PassThrough["signatures"]> = [];
@@ -54,7 +54,7 @@ export const passThrough: PassThrough = {
     Boolean(usage) && !choices?.length && !stream_options?.include_usage,
 };
 
-function adapt(message: WireMessage, ids: CallIds, settings: Settings): object {
+function adapt(message: WireMessage, ids: CallIds, settings: CandidateSettings): object {
   const { tool_call_id, tool_calls, reasoning_details } = message;
   if (typeof tool_call_id === "string") return withField(message, "tool_call_id", ids.ofResult(tool_call_id));
   if (!tool_calls && !reasoning_details) return message;

@@ -1,30 +1,30 @@
 import { CallIds } from "../call-ids.ts";
-import type { Json, Settings } from "../protocol.ts";
+import type { CandidateSettings, Json } from "../protocol.ts";
 
-const vendorOf = ({ target }: Settings) => target.endpoint.vendor ?? "";
+const vendorOf = ({ target }: CandidateSettings) => target.endpoint.vendor ?? "";
 
-export const callIds = (settings: Settings) =>
+export const callIds = (settings: CandidateSettings) =>
   new CallIds(vendorOf(settings) === "mistral" ? /^[a-zA-Z0-9]{9}$/ : /^.{1,40}$/);
 
 /** Mistral refuses fields that it does not know, and reports usage unasked. */
-export const mustAskForUsage = (settings: Settings) => vendorOf(settings) !== "mistral";
+export const mustAskForUsage = (settings: CandidateSettings) => vendorOf(settings) !== "mistral";
 
 /** These refuse a call without its reasoning, even one that another model made. */
-export const needsReasoningContent = (settings: Settings) => /^(deepseek|moonshot)$/.test(vendorOf(settings));
+export const needsReasoningContent = (settings: CandidateSettings) => /^(deepseek|moonshot)$/.test(vendorOf(settings));
 
 /** OpenRouter hands cache markers on to the providers that need them. */
-export const takesCacheMarkers = (settings: Settings) => vendorOf(settings) === "openrouter";
+export const takesCacheMarkers = (settings: CandidateSettings) => vendorOf(settings) === "openrouter";
 
 /** Ollama ignores `tool_choice`, and fetches no images. */
-export const isOllama = (settings: Settings) => vendorOf(settings) === "ollama";
+export const isOllama = (settings: CandidateSettings) => vendorOf(settings) === "ollama";
 
 /** Gemini 3 refuses a replayed call without a signature, and has a stand-in for calls that another model made. */
-export function thoughtSignature(own: string | undefined, settings: Settings): Json | undefined {
+export function thoughtSignature(own: string | undefined, settings: CandidateSettings): Json | undefined {
   const signature = own ?? (/^(gemini|google)$/.test(vendorOf(settings)) && "skip_thought_signature_validator");
   return signature ? { google: { thought_signature: signature } } : undefined;
 }
 
-export function reasoningFields(settings: Settings): Json | undefined {
+export function reasoningFields(settings: CandidateSettings): Json | undefined {
   const effort = settings.reasoning;
   if (!effort) return undefined;
   if (vendorOf(settings) === "openrouter") return { reasoning: { effort }, reasoning_effort: undefined };

@@ -1,6 +1,6 @@
-import type { Answer, StopReason } from "../answer.ts";
+import type { AnswerBuilder, StopReason } from "../answer-builder.ts";
 import { AttemptError, providerError } from "../errors.ts";
-import type { Json, Reader } from "../protocol.ts";
+import type { Json, ReplyReader } from "../protocol.ts";
 
 interface CallDelta {
   index?: number;
@@ -48,8 +48,8 @@ const reasons = new Map<string, StopReason>([
  * Calls may be interleaved and nothing marks the end of one, while neutral blocks never overlap.
  * So the first call streams as it arrives, and whatever follows it is held until the end.
  */
-export class ChatReader implements Reader {
-  readonly #answer: Answer;
+export class ChatReader implements ReplyReader {
+  readonly #answer: AnswerBuilder;
   readonly #calls: PendingCall[] = [];
   readonly #details: Detail[] = [];
   #streaming: PendingCall | undefined;
@@ -57,7 +57,7 @@ export class ChatReader implements Reader {
   #reasoningField: string | undefined;
   #reason: string | undefined;
 
-  constructor(answer: Answer) {
+  constructor(answer: AnswerBuilder) {
     this.#answer = answer;
   }
 

@@ -1,15 +1,15 @@
 import type { ToolDefinition } from "@turnpike/contracts/message";
 import { withCacheMarkers } from "../cache-markers.ts";
 import type { ModelRequest } from "../call.ts";
-import { Inexpressible, type Json, type Settings } from "../protocol.ts";
+import { type CandidateSettings, type Json, UnsupportedContent } from "../protocol.ts";
 import { asFunction, flatName } from "../tools.ts";
 import { writeMessages } from "./messages.ts";
 import { isOllama, mustAskForUsage, reasoningFields, takesCacheMarkers } from "./quirks.ts";
 
-export function writeRequest(request: ModelRequest, settings: Settings): Json {
+export function writeRequest(request: ModelRequest, settings: CandidateSettings): Json {
   const { endpoint, model } = settings.target;
   const { output, toolChoice, stop } = request;
-  if (stop && stop.length > 4) throw new Inexpressible("more than four stop sequences");
+  if (stop && stop.length > 4) throw new UnsupportedContent("more than four stop sequences");
   const needsMarkers = takesCacheMarkers(settings) && model.includes("anthropic/");
   const body: Json = {
     model,
@@ -24,7 +24,7 @@ export function writeRequest(request: ModelRequest, settings: Settings): Json {
     ...reasoningFields(settings),
   };
   if (request.tools.length === 0 || (isOllama(settings) && toolChoice === "none")) return body;
-  if (isOllama(settings) && toolChoice && toolChoice !== "auto") throw new Inexpressible("a forced tool call");
+  if (isOllama(settings) && toolChoice && toolChoice !== "auto") throw new UnsupportedContent("a forced tool call");
   body.tools = request.tools.map(writeTool);
   body.tool_choice =
     typeof toolChoice === "object" ? { type: "function", function: { name: flatName(toolChoice) } } : toolChoice;

@@ -1,9 +1,9 @@
-import { bearer, type Protocol } from "../protocol.ts";
+import { bearer, type ProviderProtocol } from "../protocol.ts";
 import { passThrough } from "./pass-through.ts";
 import { ResponsesReader } from "./reader.ts";
 import { writeRequest } from "./request.ts";
 
-export const openAiResponses: Protocol = {
+export const openAiResponses: ProviderProtocol = {
   path: "/responses",
   headers: bearer,
   write: writeRequest,

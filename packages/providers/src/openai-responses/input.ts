@@ -2,12 +2,12 @@ import { type Message, type Part, Role, type ToolResult } from "@turnpike/contra
 import { isMedia } from "@turnpike/contracts/parts";
 import type { CallIds } from "../call-ids.ts";
 import { attachment, paragraphsOf, resultText } from "../content.ts";
-import { Inexpressible, type Json, type Settings } from "../protocol.ts";
+import { type CandidateSettings, type Json, UnsupportedContent } from "../protocol.ts";
 import { ownSignature } from "../signatures.ts";
 import { argumentsText, flatName } from "../tools.ts";
 import { callIds } from "./items.ts";
 
-export function writeInput(messages: readonly Message[], settings: Settings): Json[] {
+export function writeInput(messages: readonly Message[], settings: CandidateSettings): Json[] {
   const ids = callIds();
   return messages.flatMap<Json>(({ role, parts }) => {
     if (role !== Role.ASSISTANT && role !== Role.TOOL) {
@@ -20,7 +20,7 @@ export function writeInput(messages: readonly Message[], settings: Settings): Js
   });
 }
 
-function writeItem(part: Part, ids: CallIds, settings: Settings): Json | Json[] {
+function writeItem(part: Part, ids: CallIds, settings: CandidateSettings): Json | Json[] {
   const { kind } = part;
   const signature = ownSignature(part, settings);
   switch (kind?.$case) {
@@ -43,7 +43,7 @@ function writeItem(part: Part, ids: CallIds, settings: Settings): Json | Json[] 
         output: writeOutput(kind.value),
       };
     case "media":
-      throw new Inexpressible("media from the assistant");
+      throw new UnsupportedContent("media from the assistant");
     case undefined:
       return [];
   }
@@ -62,7 +62,7 @@ function writePiece({ kind }: Part): Json | Json[] {
   const file = attachment(kind.value);
   if (file.kind === "text") return { type: "input_text", text: file.text };
   if (file.kind === "image") return { type: "input_image", image_url: file.url, detail: "auto" };
-  if (file.kind === "audio") throw new Inexpressible(`a file of type ${file.mimeType}`);
+  if (file.kind === "audio") throw new UnsupportedContent(`a file of type ${file.mimeType}`);
   if (!file.base64) return { type: "input_file", file_url: file.url };
   return { type: "input_file", filename: file.name || "document.pdf", file_data: file.url };
 }

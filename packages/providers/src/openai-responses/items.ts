@@ -3,7 +3,7 @@ import { CallIds } from "../call-ids.ts";
 type Piece = { type?: string; text?: string; refusal?: string };
 
 /** An input or output item, with the fields that Turnpike reads. */
-export type Item = {
+export type ResponsesItem = {
   type?: string;
   content?: Piece[];
   summary?: Piece[];

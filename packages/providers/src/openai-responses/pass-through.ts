@@ -1,12 +1,12 @@
 import type { CallIds } from "../call-ids.ts";
-import { Inexpressible, type Json, type PassThrough, type Settings } from "../protocol.ts";
+import { type CandidateSettings, type Json, type PassThrough, UnsupportedContent } from "../protocol.ts";
 import { withField } from "../serialise.ts";
 import { returnedSignature } from "../signatures.ts";
-import { callIds, type Item, outputLimit } from "./items.ts";
-import { mender } from "./mend.ts";
+import { callIds, outputLimit, type ResponsesItem } from "./items.ts";
+import { createNormaliser } from "./normalise.ts";
 
 interface Body {
-  input?: string | Item[];
+  input?: string | ResponsesItem[];
   reasoning?: object;
 }
 
@@ -23,15 +23,23 @@ export const passThrough: PassThrough = {
     return sent;
   },
 
-  mender,
+  createNormaliser,
 
-  signatures({ item, output, response }: { item?: Item; output?: Item[]; response?: { output?: Item[] } }) {
+  signatures({
+    item,
+    output,
+    response,
+  }: {
+    item?: ResponsesItem;
+    output?: ResponsesItem[];
+    response?: { output?: ResponsesItem[] };
+  }) {
     const items = item ? [item] : (output ?? response?.output ?? []);
     return items.map((holder) => [holder, "encrypted_content"]);
   },
 };
 
-function adapt(item: Item, ids: CallIds, settings: Settings): Item | [] {
+function adapt(item: ResponsesItem, ids: CallIds, settings: CandidateSettings): ResponsesItem | [] {
   const { type, call_id, encrypted_content: sealed } = item;
   if (call_id)
     return withField(item, "call_id", type?.endsWith("_output") ? ids.ofResult(call_id) : ids.ofCall(call_id));
@@ -39,6 +47,6 @@ function adapt(item: Item, ids: CallIds, settings: Settings): Item | [] {
   const encrypted_content = returnedSignature(sealed, settings);
   if (encrypted_content) return { ...item, encrypted_content };
   // Reasoning can be done without. Anything else that is encrypted, such as a compacted history, cannot.
-  if (type !== "reasoning") throw new Inexpressible(`another endpoint's encrypted ${type}`);
+  if (type !== "reasoning") throw new UnsupportedContent(`another endpoint's encrypted ${type}`);
   return [];
 }

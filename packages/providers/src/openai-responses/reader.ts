@@ -1,13 +1,13 @@
-import type { Answer } from "../answer.ts";
+import type { AnswerBuilder } from "../answer-builder.ts";
 import { AttemptError, providerError } from "../errors.ts";
-import type { Json, Reader } from "../protocol.ts";
-import type { Item } from "./items.ts";
+import type { Json, ReplyReader } from "../protocol.ts";
+import type { ResponsesItem } from "./items.ts";
 
 interface Response {
   status?: string;
   error?: unknown;
   incomplete_details?: { reason?: string };
-  output?: Item[];
+  output?: ResponsesItem[];
   usage?: {
     input_tokens?: number;
     output_tokens?: number;
@@ -21,11 +21,11 @@ interface Event {
   output_index?: number;
   summary_index?: number;
   delta?: string;
-  item?: Item;
+  item?: ResponsesItem;
   response?: Response;
 }
 
-type OpenItem = { index: number | undefined; streams: boolean; done?: Item };
+type OpenItem = { index: number | undefined; streams: boolean; done?: ResponsesItem };
 
 const deltaKinds = new Map<string | undefined, "text" | "refusal" | "reasoning" | "arguments">([
   ["response.output_text.delta", "text"],
@@ -36,20 +36,20 @@ const deltaKinds = new Map<string | undefined, "text" | "refusal" | "reasoning" 
   ["response.custom_tool_call_input.delta", "arguments"],
 ]);
 
-const isCall = ({ type }: Item) => type === "function_call" || type === "custom_tool_call";
+const isCall = ({ type }: ResponsesItem) => type === "function_call" || type === "custom_tool_call";
 
 /**
  * Items are known by their place, since some servers change an item's id from event to event.
  * One item streams at a time. Any that overlaps it is written whole, after it.
  */
-export class ResponsesReader implements Reader {
-  readonly #answer: Answer;
+export class ResponsesReader implements ReplyReader {
+  readonly #answer: AnswerBuilder;
   /** Items that have begun and are not yet written out, with their final form once it is known. */
   readonly #open: OpenItem[] = [];
   #inCall = false;
   #sawItems = false;
 
-  constructor(answer: Answer) {
+  constructor(answer: AnswerBuilder) {
     this.#answer = answer;
   }
 
@@ -86,15 +86,15 @@ export class ResponsesReader implements Reader {
     return entry;
   }
 
-  #startCall({ type, call_id: id, name, namespace }: Item): void {
+  #startCall({ type, call_id: id, name, namespace }: ResponsesItem): void {
     if (!this.#inCall) this.#answer.startCall({ id, name, namespace, custom: type === "custom_tool_call" });
     this.#inCall = true;
   }
 
   /** An item's final form has the last word, whatever its deltas said. */
-  #complete(item: Item = {}): void {
+  #complete(item: ResponsesItem = {}): void {
     const answer = this.#answer;
-    const join = (pieces: Item["content"], field: "text" | "refusal", gap = "") =>
+    const join = (pieces: ResponsesItem["content"], field: "text" | "refusal", gap = "") =>
       pieces?.flatMap((piece) => piece[field] ?? []).join(gap);
     if (isCall(item)) {
       this.#startCall(item);

@@ -1,14 +1,14 @@
 import type { ToolDefinition } from "@turnpike/contracts/message";
 import type { ModelRequest } from "../call.ts";
-import { Inexpressible, type Json, type Settings } from "../protocol.ts";
+import { type CandidateSettings, type Json, UnsupportedContent } from "../protocol.ts";
 import { asFunction, flatName } from "../tools.ts";
 import { writeInput } from "./input.ts";
 import { outputLimit } from "./items.ts";
 
-export function writeRequest(request: ModelRequest, settings: Settings): Json {
+export function writeRequest(request: ModelRequest, settings: CandidateSettings): Json {
   const { tools, toolChoice, output } = request;
   const { target, reasoning: effort } = settings;
-  if (request.stop?.length) throw new Inexpressible("stop sequences");
+  if (request.stop?.length) throw new UnsupportedContent("stop sequences");
   const body: Json = {
     model: target.model,
     input: writeInput(request.messages, settings),

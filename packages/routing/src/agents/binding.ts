@@ -3,7 +3,7 @@ import type { Peer } from "@turnpike/contracts/route";
 import { DEFAULT_ACCOUNT } from "./session-id.ts";
 
 /** Every field that is given must agree with the message. */
-export interface Match {
+export interface BindingMatch {
   readonly channel: string;
   /** Left out, it means the default account only. */
   readonly accountId?: string;
@@ -16,11 +16,11 @@ export interface Match {
 
 export interface Binding {
   readonly agentId: string;
-  readonly match: Match;
+  readonly match: BindingMatch;
 }
 
 /** Where a message comes from, as bindings see it. */
-export interface Origin extends Conversation {
+export interface MessageOrigin extends Conversation {
   /** The platform's id of the person in a direct chat, which need not be the chat's id. Otherwise empty. */
   readonly personId: string;
   readonly roleIds: readonly string[];
@@ -50,7 +50,7 @@ export function isFiner(tier: Tier, than: Tier): boolean {
 }
 
 /** A binding's tier when it matches the chat itself rather than its parent. */
-export function tierOf({ peer, roles, guildId, teamId, accountId }: Match): Tier {
+export function tierOf({ peer, roles, guildId, teamId, accountId }: BindingMatch): Tier {
   if (peer) return peer.id === ANY ? "any_peer" : "peer";
   if (roles) return "guild_role";
   if (guildId) return "guild";
@@ -64,7 +64,7 @@ export function sameKind(one: string, other: string): boolean {
 }
 
 /** The tier at which a binding of the message's channel matches, or the first thing it needs and does not get. */
-export function judge(match: Match, origin: Origin): { tier: Tier } | { needs: string } {
+export function judge(match: BindingMatch, origin: MessageOrigin): { tier: Tier } | { needs: string } {
   const { accountId = DEFAULT_ACCOUNT, peer, guildId, roles, teamId } = match;
   if (accountId !== ANY && accountId !== (origin.accountId || DEFAULT_ACCOUNT)) {
     return { needs: match.accountId ? `the account ${accountId}` : 'the default account, or accountId: "*"' };

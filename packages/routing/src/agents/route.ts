@@ -1,11 +1,11 @@
 import { Conversation } from "@turnpike/contracts/conversation";
 import { TurnpikeError } from "@turnpike/contracts/error";
 import type { Route, RouteRequest } from "@turnpike/contracts/route";
-import { type Binding, isFiner, judge, type Origin, TIERS, type Tier } from "./binding.ts";
+import { type Binding, isFiner, judge, type MessageOrigin, TIERS, type Tier } from "./binding.ts";
 import { linkedSessionIdOf, sessionIdOf } from "./session-id.ts";
 
 /** The chats that an agent asks for. */
-export interface Reach {
+export interface AgentChats {
   readonly default: boolean;
   readonly channels: readonly string[];
   readonly scope: "dm" | "group" | "all";
@@ -13,7 +13,7 @@ export interface Reach {
 
 /** The part of the config that routing reads. */
 export interface RoutingTable {
-  readonly agents: Readonly<Record<string, Reach>>;
+  readonly agents: Readonly<Record<string, AgentChats>>;
   readonly bindings: readonly Binding[];
   readonly identities: Readonly<Record<string, readonly string[]>>;
 }
@@ -50,14 +50,14 @@ export function explainRoute(table: RoutingTable, request: RouteRequest): Route 
   }
 }
 
-function originOf({ conversation = Conversation.create(), sender, parentPeer }: RouteRequest): Origin {
+function originOf({ conversation = Conversation.create(), sender, parentPeer }: RouteRequest): MessageOrigin {
   // An API sender is a key, which many people may share.
   const isPerson = conversation.peerKind === "direct" && conversation.channel !== "api";
   const personId = isPerson ? sender?.id || conversation.peerId : "";
   return { ...conversation, personId, roleIds: sender?.roleIds ?? [], parentPeer };
 }
 
-function finestBinding({ bindings }: RoutingTable, origin: Origin) {
+function finestBinding({ bindings }: RoutingTable, origin: MessageOrigin) {
   let finest: { index: number; agent: string; tier: Tier } | undefined;
   for (const [index, { agentId, match }] of bindings.entries()) {
     if (match.channel !== origin.channel) continue;
@@ -69,7 +69,7 @@ function finestBinding({ bindings }: RoutingTable, origin: Origin) {
   return finest;
 }
 
-function byBinding(table: RoutingTable, origin: Origin): Choice | undefined {
+function byBinding(table: RoutingTable, origin: MessageOrigin): Choice | undefined {
   const finest = finestBinding(table, origin);
   if (!finest) return undefined;
   const { index, agent, tier } = finest;
@@ -77,8 +77,8 @@ function byBinding(table: RoutingTable, origin: Origin): Choice | undefined {
 }
 
 /** Naming the platform counts for more than naming the chat type. Among equals the first agent wins. */
-function byReach({ agents }: RoutingTable, origin: Origin): Choice | undefined {
-  let best: { agent: string; reach: Reach; rank: number } | undefined;
+function byReach({ agents }: RoutingTable, origin: MessageOrigin): Choice | undefined {
+  let best: { agent: string; reach: AgentChats; rank: number } | undefined;
   for (const [agent, reach] of Object.entries(agents)) {
     const rank = (reach.channels.length > 0 ? 2 : 0) + (reach.scope === "all" ? 0 : 1);
     if (rank > (best?.rank ?? 0) && covers(reach, origin)) best = { agent, reach, rank };
@@ -91,15 +91,15 @@ function byReach({ agents }: RoutingTable, origin: Origin): Choice | undefined {
 
 export const CHATS = { dm: "direct chats", group: "group chats", all: "all chats" } as const;
 
-function scopeOf({ peerKind }: Origin): "dm" | "group" {
+function scopeOf({ peerKind }: MessageOrigin): "dm" | "group" {
   return peerKind === "direct" ? "dm" : "group";
 }
 
-function covers({ channels, scope }: Reach, origin: Origin): boolean {
+function covers({ channels, scope }: AgentChats, origin: MessageOrigin): boolean {
   return (channels.length === 0 || channels.includes(origin.channel)) && ["all", scopeOf(origin)].includes(scope);
 }
 
-function byDefault({ agents }: RoutingTable, origin: Origin): Choice {
+function byDefault({ agents }: RoutingTable, origin: MessageOrigin): Choice {
   const entries = Object.entries(agents);
   const [flagged] = entries.find(([, reach]) => reach.default) ?? [];
   if (flagged)
@@ -120,7 +120,7 @@ function byDefault({ agents }: RoutingTable, origin: Origin): Choice {
 }
 
 /** A thread has its own session even in a direct chat, and a group is never linked. */
-function identityOf({ identities }: RoutingTable, { channel, personId, threadId }: Origin): string {
+function identityOf({ identities }: RoutingTable, { channel, personId, threadId }: MessageOrigin): string {
   return personId && !threadId ? linkedIdentity(identities, channel, personId) : "";
 }
 

@@ -1,15 +1,15 @@
-import { ANY, type Match, sameKind, tierOf } from "./binding.ts";
-import { CHATS, type Reach, type RoutingTable } from "./route.ts";
+import { ANY, type BindingMatch, sameKind, tierOf } from "./binding.ts";
+import { type AgentChats, CHATS, type RoutingTable } from "./route.ts";
 import { DEFAULT_ACCOUNT } from "./session-id.ts";
 
 /** The accounts of each chat platform that is set up. */
-export type Accounts = Readonly<Record<string, readonly string[]>>;
+export type AccountsByPlatform = Readonly<Record<string, readonly string[]>>;
 
 /**
  * One line for each binding, and each of an agent's `channels`, that can never match. With `accounts`, that includes
  * those of a channel or an account that is not set up.
  */
-export function unreachableRoutes(table: RoutingTable, accounts?: Accounts): string[] {
+export function unreachableRoutes(table: RoutingTable, accounts?: AccountsByPlatform): string[] {
   const ofBindings = table.bindings.flatMap(({ match }, index) => {
     const winner = table.bindings.findIndex((other, at) => at < index && shadows(other.match, match));
     const message =
@@ -29,7 +29,7 @@ export function unreachableRoutes(table: RoutingTable, accounts?: Accounts): str
   return [...ofBindings, ...ofAgents];
 }
 
-function impossibility({ channel, accountId, peer, guildId, roles, teamId }: Match): string | undefined {
+function impossibility({ channel, accountId, peer, guildId, roles, teamId }: BindingMatch): string | undefined {
   if (channel === ANY) return 'a binding names one channel, and "*" is none';
   if ([guildId, teamId, ...(roles ?? [])].includes(ANY))
     return '"*" stands for any value only in accountId and peer.id';
@@ -42,8 +42,8 @@ function impossibility({ channel, accountId, peer, guildId, roles, teamId }: Mat
 }
 
 /** Whether an earlier binding wins every message that a later one matches. */
-function shadows(earlier: Match, later: Match): boolean {
-  const account = ({ accountId = DEFAULT_ACCOUNT }: Match) => accountId;
+function shadows(earlier: BindingMatch, later: BindingMatch): boolean {
+  const account = ({ accountId = DEFAULT_ACCOUNT }: BindingMatch) => accountId;
   const { peer, roles } = earlier;
   return (
     earlier.channel === later.channel &&
@@ -56,7 +56,10 @@ function shadows(earlier: Match, later: Match): boolean {
   );
 }
 
-function absence({ channel, accountId = DEFAULT_ACCOUNT }: Match, accounts: Accounts): string | undefined {
+function absence(
+  { channel, accountId = DEFAULT_ACCOUNT }: BindingMatch,
+  accounts: AccountsByPlatform,
+): string | undefined {
   if (channel === "api") return undefined;
   const known = Object.hasOwn(accounts, channel) ? accounts[channel] : undefined;
   if (!known) return `the channel ${channel} is not set up`;
@@ -64,7 +67,7 @@ function absence({ channel, accountId = DEFAULT_ACCOUNT }: Match, accounts: Acco
   return `${channel} has no account "${accountId}"; set accountId to ${known.map((id) => `"${id}"`).join(", ")} or "*"`;
 }
 
-function rivalry(earlier: readonly [string, Reach][], channel: string, { scope }: Reach): string | undefined {
+function rivalry(earlier: readonly [string, AgentChats][], channel: string, { scope }: AgentChats): string | undefined {
   const [rival] = earlier.find(([, other]) => other.scope === scope && other.channels.includes(channel)) ?? [];
   return rival && `agent "${rival}" comes first and also takes ${CHATS[scope]} on ${channel}`;
 }

@@ -1,41 +1,41 @@
 import type { DecisionRequest, TurnDigest } from "@turnpike/contracts/decision";
 
 /**
- * Leaves out the oldest history until what remains weighs at most `room`, and marks what was cut. The last stage
+ * Leaves out the oldest history until what remains weighs at most `maxSize`, and marks what was cut. The last stage
  * comes before earlier turns. If even its newest turn is too heavy, that turn keeps its newest steps.
  */
 export function fitHistory(
   request: DecisionRequest,
-  room: number,
+  maxSize: number,
   weigh: (turn: TurnDigest) => number,
 ): DecisionRequest {
-  const stage = newestThatFit(request.lastStageTurns, room, weigh);
+  const stage = newestThatFit(request.lastStageTurns, maxSize, weigh);
   const isCut = stage.kept.length < request.lastStageTurns.length;
-  const earlier = isCut ? [] : newestThatFit(request.earlierTurns, stage.roomLeft, weigh).kept;
+  const earlier = isCut ? [] : newestThatFit(request.earlierTurns, stage.sizeLeft, weigh).kept;
   const newest = request.lastStageTurns.at(-1);
   return {
     ...request,
-    lastStageTurns: newest && stage.kept.length === 0 ? tailOf(newest, room, weigh) : stage.kept,
+    lastStageTurns: newest && stage.kept.length === 0 ? tailOf(newest, maxSize, weigh) : stage.kept,
     lastStagePartial: request.lastStagePartial || isCut,
     earlierTurns: earlier,
     historyPartial: request.historyPartial || isCut || earlier.length < request.earlierTurns.length,
   };
 }
 
-function tailOf(turn: TurnDigest, room: number, weigh: (turn: TurnDigest) => number): TurnDigest[] {
-  const stepRoom = room - weigh({ ...turn, steps: [] });
-  const steps = newestThatFit(turn.steps, stepRoom, (step) => weigh({ user: [], steps: [step], status: "" })).kept;
+function tailOf(turn: TurnDigest, maxSize: number, weigh: (turn: TurnDigest) => number): TurnDigest[] {
+  const stepMaxSize = maxSize - weigh({ ...turn, steps: [] });
+  const steps = newestThatFit(turn.steps, stepMaxSize, (step) => weigh({ user: [], steps: [step], status: "" })).kept;
   return steps.length > 0 ? [{ ...turn, steps }] : [];
 }
 
-function newestThatFit<Item>(items: readonly Item[], room: number, weigh: (item: Item) => number) {
+function newestThatFit<Item>(items: readonly Item[], maxSize: number, weigh: (item: Item) => number) {
   const kept: Item[] = [];
-  let roomLeft = room;
+  let sizeLeft = maxSize;
   for (const item of items.toReversed()) {
     const weight = weigh(item);
-    if (weight > roomLeft) break;
-    roomLeft -= weight;
+    if (weight > sizeLeft) break;
+    sizeLeft -= weight;
     kept.push(item);
   }
-  return { kept: kept.reverse(), roomLeft };
+  return { kept: kept.reverse(), sizeLeft };
 }

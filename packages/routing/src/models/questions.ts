@@ -14,7 +14,7 @@ export interface Question {
 }
 
 /** One answer as a decider sent it, so nothing in it can be relied on. */
-export interface Reply {
+export interface RawAnswer {
   readonly score?: unknown;
   readonly choice?: unknown;
   readonly probabilities?: Readonly<Record<string, unknown>>;
@@ -24,7 +24,7 @@ export interface Reply {
 export interface Questionnaire {
   readonly questions: readonly Question[];
   /** Undefined when the plan has categories and the replies choose none. */
-  read(replyTo: (question: Question) => Reply | undefined): Answers | undefined;
+  read(replyTo: (question: Question) => RawAnswer | undefined): Answers | undefined;
 }
 
 const SUM_TOLERANCE = 1e-6;
@@ -84,12 +84,12 @@ function rubricOf({ rubric }: Category): Rubric {
   return rubric ?? Rubric.create();
 }
 
-function choiceIn({ options }: Question, reply: Reply | undefined): string | undefined {
+function choiceIn({ options }: Question, reply: RawAnswer | undefined): string | undefined {
   return options.find(([name]) => name === reply?.choice)?.[0];
 }
 
 /** Valid only with exactly the question's options, adding up to one. */
-function probabilitiesIn({ options }: Question, reply: Reply | undefined): Map<string, number> | undefined {
+function probabilitiesIn({ options }: Question, reply: RawAnswer | undefined): Map<string, number> | undefined {
   const given = reply?.probabilities ?? {};
   const valid = options.flatMap(([name]) => (isBetween(given[name], 1) ? [[name, given[name]] as const] : []));
   const sum = valid.reduce((total, [, probability]) => total + probability, 0);

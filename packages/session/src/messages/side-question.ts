@@ -8,7 +8,7 @@ import { loadOf, safeCut } from "../context/budget.ts";
 import { messagesOf } from "../context/prompt.ts";
 import type { Policy } from "../policy.ts";
 import type { Recorder } from "../recorder.ts";
-import { planOf, relayOrder } from "../stage.ts";
+import { failoverOrder, planOf } from "../stage.ts";
 import { budgetsOf, type ModelCall, type ModelResult, tooLarge } from "../turn/call-model.ts";
 
 const MOST_AT_ONCE = 8;
@@ -24,7 +24,7 @@ export function askSideQuestion(recorder: Recorder, { id: messageId, sender }: I
 /** The call that answers a side question. It cannot wait for a summary, so it leaves out the turns that do not fit. */
 export function sideCall(state: SessionState, policy: Policy, { text }: SideQuestionAsked): ModelCall | Failure {
   const { plan } = planOf(state, policy);
-  const candidates = state.stage?.decision?.plan === plan ? relayOrder(state.stage) : policy.candidates(plan);
+  const candidates = state.stage?.decision?.plan === plan ? failoverOrder(state.stage) : policy.candidates(plan);
   const { budget, smallest } = budgetsOf(candidates, policy);
   const lastWords = `A side question. Answer it briefly from what you know; you have no tools for it.\n\n${text}`;
   let view = state;

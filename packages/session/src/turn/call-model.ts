@@ -10,7 +10,7 @@ import { assemble, messagesOf } from "../context/prompt.ts";
 import { makeRoom } from "../context/summaries.ts";
 import type { Policy } from "../policy.ts";
 import type { Recorder } from "../recorder.ts";
-import { relayOrder } from "../stage.ts";
+import { failoverOrder } from "../stage.ts";
 import { completeTurn, failTurn } from "./finalize.ts";
 import { addResult } from "./results.ts";
 
@@ -43,7 +43,7 @@ export function budgetsOf(candidates: readonly Candidate[], policy: Policy): { b
 /** Phase 2: starts the model call once its request fits. */
 export function startStep(recorder: Recorder, turn: Turn, stage: Stage): void {
   const { state, policy } = recorder;
-  const { budget, smallest } = budgetsOf(relayOrder(stage), policy);
+  const { budget, smallest } = budgetsOf(failoverOrder(stage), policy);
   const load = loadOf(state, policy, budget, { smallest, lastWords: CLOSING_WORDS[turn.closing] });
   const { likely, bytes } = load.weights;
 
@@ -79,7 +79,7 @@ export function stepCall(state: SessionState, policy: Policy, step: StepStarted)
   const lastWords = CLOSING_WORDS[step.closing];
   const prompt = assemble(state, policy, { resultLimit: step.resultLimit, from: state.hidden, lastWords });
   return {
-    candidates: state.stage ? relayOrder(state.stage) : [],
+    candidates: state.stage ? failoverOrder(state.stage) : [],
     request: { messages: messagesOf(prompt), tools: prompt.tools, inputTokens: step.promptTokens },
   };
 }

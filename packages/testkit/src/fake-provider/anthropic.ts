@@ -1,4 +1,12 @@
-import { type Content, check, type Dialect, type Failure, halves, readContent, signatureOf } from "./dialect.ts";
+import {
+  type Content,
+  check,
+  type Failure,
+  halves,
+  type ProtocolDialect,
+  readContent,
+  signatureOf,
+} from "./dialect.ts";
 import type { FakeMessage, FakeRequest } from "./types.ts";
 
 interface Block {
@@ -82,7 +90,7 @@ function checkThinking({ thinking, max_tokens = 0, temperature = 1, tool_choice,
   check(!opening || opening.endsWith("thinking"), "A final assistant turn must start with a thinking block");
 }
 
-export const anthropic: Dialect = {
+export const anthropic: ProtocolDialect = {
   protocol: "anthropic",
   idPattern: /^[\w-]+$/,
   keyOf: (headers) => headers["x-api-key"],

@@ -1,7 +1,7 @@
 import type { IncomingHttpHeaders } from "node:http";
 import type { FakeError, FakeMessage, FakeProtocol, FakeRequest, FakeToolCall, FakeUsage } from "./types.ts";
 
-export type Call = FakeToolCall & { namespace?: string; custom?: boolean };
+export type WireToolCall = FakeToolCall & { namespace?: string; custom?: boolean };
 export type Failure = Required<Pick<FakeError, "status" | "message">> & FakeError;
 
 /** Writes one reply as events, and keeps what it needs to give the same reply unstreamed. */
@@ -9,16 +9,16 @@ export interface Writer {
   reasoning(text: string): void;
   text(chunk: string): void;
   refusal(text: string): void;
-  call(call: Call): void;
+  call(call: WireToolCall): void;
   fail(error: Failure): void;
   /** Returns the unstreamed body. */
   finish(cutByLimit: boolean, usage: FakeUsage | undefined): object;
 }
 
-export type Send = (data: object | string, event?: string) => void;
+export type SendEvent = (data: object | string, event?: string) => void;
 
 /** What differs between the protocols. */
-export interface Dialect {
+export interface ProtocolDialect {
   protocol: FakeProtocol;
   idPattern: RegExp;
   keyOf(headers: IncomingHttpHeaders): unknown;
@@ -26,7 +26,7 @@ export interface Dialect {
   parse(request: FakeRequest): { messages: FakeMessage[]; tools: string[]; maxTokens?: number };
   overflow(tokens: number, limit: number): string;
   errorBody(error: Failure): object;
-  writer(request: FakeRequest, send: Send): Writer;
+  writer(request: FakeRequest, send: SendEvent): Writer;
 }
 
 export class Refusal extends Error {

@@ -1,4 +1,4 @@
-import { type Content, check, type Dialect, halves, openAi, readContent } from "./dialect.ts";
+import { type Content, check, halves, openAi, type ProtocolDialect, readContent } from "./dialect.ts";
 import type { FakeMessage } from "./types.ts";
 
 interface WireMessage {
@@ -29,7 +29,7 @@ function readMessage({ role, content, tool_calls: calls, tool_call_id: toolCallI
   };
 }
 
-export const openAiChat: Dialect = {
+export const openAiChat: ProtocolDialect = {
   ...openAi,
   protocol: "openai-chat",
   idPattern: /^.{1,40}$/,

@@ -1,4 +1,4 @@
-import { type Content, check, type Dialect, halves, openAi, readContent, signatureOf } from "./dialect.ts";
+import { type Content, check, halves, openAi, type ProtocolDialect, readContent, signatureOf } from "./dialect.ts";
 import type { FakeMessage, FakeRequest } from "./types.ts";
 
 type Tool = { type: string; name?: string; tools?: Tool[] };
@@ -58,7 +58,7 @@ function readItems(items: Item[], request: FakeRequest): FakeMessage[] {
   return messages;
 }
 
-export const openAiResponses: Dialect = {
+export const openAiResponses: ProtocolDialect = {
   ...openAi,
   protocol: "openai-responses",
   idPattern: /^.{1,64}$/,

@@ -1,7 +1,7 @@
 import { randomBytes } from "node:crypto";
 import type { ServerResponse } from "node:http";
 import { setImmediate } from "node:timers/promises";
-import type { Dialect, Send } from "./dialect.ts";
+import type { ProtocolDialect, SendEvent } from "./dialect.ts";
 import type { FakeReply, FakeRequest } from "./types.ts";
 
 const json = { "content-type": "application/json" };
@@ -9,7 +9,7 @@ const eventStream = { "content-type": "text/event-stream" };
 
 export async function respond(
   response: ServerResponse,
-  dialect: Dialect,
+  dialect: ProtocolDialect,
   request: FakeRequest,
   reply: FakeReply,
   countTokens: (text: string) => number,
@@ -27,7 +27,7 @@ export async function respond(
     return;
   }
 
-  const send: Send = (data, event) => {
+  const send: SendEvent = (data, event) => {
     const payload = typeof data === "string" ? data : JSON.stringify(data);
     if (streamed) response.write(`${event ? `event: ${event}\n` : ""}data: ${payload}\n\n`);
   };

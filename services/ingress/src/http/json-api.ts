@@ -1,21 +1,21 @@
 import type { ApiMethod, ApiService } from "@turnpike/api";
 import { describeError } from "@turnpike/contracts/error";
-import type { Route } from "@turnpike/http";
-import { type Exchange, errorBody, readJson, sendJson, write } from "@turnpike/http";
+import type { RouteHandler } from "@turnpike/http";
+import { type AuthenticatedRequest, errorBody, readJson, sendJson, write } from "@turnpike/http";
 import type { ServiceContext } from "@turnpike/service-kit";
 import { forCaller, invalid } from "@turnpike/service-kit";
 
 /** Each gRPC method as `POST /api/<service>/<method>`, in protobuf's JSON form. A stream is one message a line. */
-export function jsonApiRoutes(context: ServiceContext, services: readonly ApiService[]): [string, Route][] {
+export function jsonApiRoutes(context: ServiceContext, services: readonly ApiService[]): [string, RouteHandler][] {
   return services.flatMap(({ definition, methods }) =>
-    methods.map((method): [string, Route] => [
+    methods.map((method): [string, RouteHandler] => [
       `POST /api/${definition.fullName}/${method.name}`,
       (exchange) => serve(context, method, exchange),
     ]),
   );
 }
 
-async function serve(context: ServiceContext, method: ApiMethod, exchange: Exchange): Promise<void> {
+async function serve(context: ServiceContext, method: ApiMethod, exchange: AuthenticatedRequest): Promise<void> {
   const { response } = exchange;
   const result = method.handle(requestOf(method, await readJson(exchange)), exchange);
   if (!method.responseStream) return sendJson(response, 200, method.responseType.toJSON(await result));

@@ -2,10 +2,10 @@ import { unescape as percentDecode } from "node:querystring";
 import type { ApiContext } from "@turnpike/api";
 import { askHostedAgent } from "@turnpike/api";
 import { anthropic, type ClientProtocol, Fields, openAiChat, openAiResponses } from "@turnpike/client-protocols";
-import type { Route } from "@turnpike/http";
+import type { RouteHandler } from "@turnpike/http";
 import {
   AGENT_PREFIX,
-  type Exchange,
+  type AuthenticatedRequest,
   MAX_BODY_BYTES,
   ModelBodies,
   type ModelExchange,
@@ -29,18 +29,18 @@ export function protocolAt(path: string, anthropicVersion: unknown): ClientProto
 }
 
 /** The model's name chooses between a hosted agent and the gateway. */
-export function modelApiRoutes(api: ApiContext): [string, Route][] {
+export function modelApiRoutes(api: ApiContext): [string, RouteHandler][] {
   const bodies = new ModelBodies(api.context);
-  const ask = (protocol: ClientProtocol) => async (exchange: Exchange) => {
+  const ask = (protocol: ClientProtocol) => async (exchange: AuthenticatedRequest) => {
     const asked = await read(bodies, protocol, exchange);
     if (asked.model.startsWith(AGENT_PREFIX)) return askHostedAgent(api.context, asked);
     return (await api.gateway.open()).serve(asked);
   };
-  const countTokens: Route = async (exchange) => {
+  const countTokens: RouteHandler = async (exchange) => {
     const asked = await read(bodies, anthropic, exchange);
     sendJson(exchange.response, 200, { input_tokens: (await api.gateway.open()).countTokens(asked) });
   };
-  const getModel: Route = async ({ request, response }) => {
+  const getModel: RouteHandler = async ({ request, response }) => {
     // The slash of "agent/main" may come escaped or not.
     const [id = ""] = request.url?.slice(ONE_MODEL.length).split("?", 1) ?? [];
     sendJson(response, 200, await (await api.gateway.open()).getModel(percentDecode(id)));
@@ -55,7 +55,11 @@ export function modelApiRoutes(api: ApiContext): [string, Route][] {
   ];
 }
 
-async function read(bodies: ModelBodies, protocol: ClientProtocol, exchange: Exchange): Promise<ModelExchange> {
+async function read(
+  bodies: ModelBodies,
+  protocol: ClientProtocol,
+  exchange: AuthenticatedRequest,
+): Promise<ModelExchange> {
   const { request, response, permit, caller, signal } = exchange;
   requireRole(caller, "user");
   const { json, sources } = bodies.parse(caller.tenant, await readBody(exchange, MAX_BODY_BYTES));

@@ -3,11 +3,11 @@ import { createServer as createSecureServer } from "node:https";
 import type { ApiContext } from "@turnpike/api";
 import { isForConsole, serveConsole } from "@turnpike/console-server";
 import { TurnpikeError } from "@turnpike/contracts/error";
-import { errorBody, HTTP_STATUS, header, type Route, sendError, sendJson } from "@turnpike/http";
+import { errorBody, HTTP_STATUS, header, type RouteHandler, sendError, sendJson } from "@turnpike/http";
 import { traced } from "@turnpike/nats";
 import { answerProbe, DRAIN_MS, forCaller, type ListenAddress, listen } from "@turnpike/service-kit";
 import { NO_TENANT } from "../admission.ts";
-import type { Front, Server } from "../front.ts";
+import type { IngressServer, ServerContext } from "../server-context.ts";
 import { jsonApiRoutes } from "./json-api.ts";
 import { modelApiRoutes, protocolAt, routeOf } from "./model-api.ts";
 
@@ -17,10 +17,10 @@ const KEEP_ALIVE_MS = 75_000;
 export async function startHttp(
   api: ApiContext,
   endpoint: ListenAddress,
-  { services, authenticate, certificate, admission, count }: Front,
-): Promise<Server> {
+  { services, authenticate, certificate, admission, count }: ServerContext,
+): Promise<IngressServer> {
   const { context } = api;
-  const routes = new Map<string, Route>([...modelApiRoutes(api), ...jsonApiRoutes(context, services)]);
+  const routes = new Map<string, RouteHandler>([...modelApiRoutes(api), ...jsonApiRoutes(context, services)]);
   let draining = false;
 
   async function serve(request: IncomingMessage, response: ServerResponse): Promise<void> {
@@ -92,7 +92,7 @@ export async function startHttp(
   };
 }
 
-function serverFor(certificate: Front["certificate"], listener: RequestListener) {
+function serverFor(certificate: ServerContext["certificate"], listener: RequestListener) {
   if (!certificate) return createServer({ keepAliveTimeout: KEEP_ALIVE_MS }, listener);
   const server = createSecureServer({ keepAliveTimeout: KEEP_ALIVE_MS, ...certificate.current() }, listener);
   certificate.on("change", (renewed) => server.setSecureContext(renewed));

@@ -3,8 +3,8 @@ import { candidateOf } from "@turnpike/contracts/candidates";
 import { type Message, Role } from "@turnpike/contracts/message";
 import { textOf, textPart } from "@turnpike/contracts/parts";
 import type { Decider } from "@turnpike/contracts/plan";
-import type { CallContext, Inference } from "@turnpike/inference";
-import type { Question, Reply } from "@turnpike/routing";
+import type { Inference, ModelCallContext } from "@turnpike/inference";
+import type { Question, RawAnswer } from "@turnpike/routing";
 import { z } from "zod";
 import { DeciderFailure } from "./failure.ts";
 import { askingQuestions, parseReply, refuse } from "./protocol.ts";
@@ -39,7 +39,7 @@ export const chat = askingQuestions({
 });
 
 /** An option that the model leaves out has no weight. */
-function replyFrom({ options }: Question, given: Record<string, number>): Reply | undefined {
+function replyFrom({ options }: Question, given: Record<string, number>): RawAnswer | undefined {
   const own = new Map(Object.entries(given));
   const sum = options.reduce((total, [name]) => total + (own.get(name) ?? 0), 0);
   if (Math.abs(sum - 1) > SUM_TOLERANCE) return undefined;
@@ -58,7 +58,7 @@ function replyFrom({ options }: Question, given: Record<string, number>): Reply 
 export async function callJudge(
   inference: Inference,
   { model, reasoning }: Decider,
-  { address, origin, messages, signal }: CallContext & { messages: readonly Message[]; signal: AbortSignal },
+  { address, origin, messages, signal }: ModelCallContext & { messages: readonly Message[]; signal: AbortSignal },
   bodyOf: (messages: readonly Message[]) => string,
   attempts: Attempt[],
 ): Promise<string> {

@@ -34,9 +34,10 @@ export function fitTo(
 ): DecisionRequest {
   // One empty turn stays, so that the questions about the stage are counted.
   const stub = request.lastStageTurns.slice(0, 1).map(({ status }) => ({ user: [], steps: [], status }));
-  const room = maxBytes - bytesOf(bodyOf({ ...request, earlierTurns: [], lastStageTurns: stub }));
-  if (room < 0) throw new DeciderFailure("input_too_large", `the message and the questions exceed ${maxBytes} bytes`);
-  return fitHistory(request, room, (turn) => bytesOf(turnOf(turn)) + ",".length);
+  const maxSize = maxBytes - bytesOf(bodyOf({ ...request, earlierTurns: [], lastStageTurns: stub }));
+  if (maxSize < 0)
+    throw new DeciderFailure("input_too_large", `the message and the questions exceed ${maxBytes} bytes`);
+  return fitHistory(request, maxSize, (turn) => bytesOf(turnOf(turn)) + ",".length);
 }
 
 function bytesOf(value: unknown): number {

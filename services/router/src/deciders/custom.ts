@@ -2,7 +2,7 @@ import type { Plan } from "@turnpike/contracts/plan";
 import { hasTwoGroups, stageToScore } from "@turnpike/routing";
 import { z } from "zod";
 import { stateOf } from "./conversation.ts";
-import { type Protocol, parseReply, refuse } from "./protocol.ts";
+import { type DeciderProtocol, parseReply, refuse } from "./protocol.ts";
 
 /** The protocol's name for a difficulty plan, and for its only category. */
 const DIFFICULTY = "smart_saving";
@@ -21,7 +21,7 @@ const response = z.strictObject({
 });
 
 /** A team's own service. It is asked no questions: it picks the group, and its score is only recorded. */
-export const custom: Protocol = (named, _decider, request) => {
+export const custom: DeciderProtocol = (named, _decider, request) => {
   const { plan } = named;
   const stage = stageToScore(named, request);
   const { latest_user, prior_context, assessment_stage, history_partial } = stateOf(request);

@@ -4,8 +4,8 @@ import { CallOrigin } from "@turnpike/contracts/ledger";
 import type { Message } from "@turnpike/contracts/message";
 import type { Decider } from "@turnpike/contracts/plan";
 import { Hooks, isDenial } from "@turnpike/hooks";
-import { type CallContext, openInference } from "@turnpike/inference";
-import type { Consultation } from "@turnpike/plans/decide";
+import { type ModelCallContext, openInference } from "@turnpike/inference";
+import type { DeciderResult } from "@turnpike/plans/decide";
 import type { NamedPlan } from "@turnpike/routing";
 import type { ServiceContext } from "@turnpike/service-kit";
 import { callJudge, chat } from "./chat.ts";
@@ -15,10 +15,10 @@ import { DeciderFailure } from "./failure.ts";
 import { messagesOf, withMessages } from "./hook-messages.ts";
 import { openAiDecisions } from "./openai-decisions.ts";
 import { openConnections, post } from "./post.ts";
-import { type Protocol, parseJson } from "./protocol.ts";
+import { type DeciderProtocol, parseJson } from "./protocol.ts";
 import { systemOne } from "./system-one.ts";
 
-const PROTOCOLS: Record<string, Protocol> = {
+const PROTOCOLS: Record<string, DeciderProtocol> = {
   "system-one": systemOne,
   "openai-decisions": openAiDecisions,
   custom,
@@ -27,12 +27,12 @@ const PROTOCOLS: Record<string, Protocol> = {
 
 /** Every decider but `local`. */
 export interface OutsideDeciders {
-  ask(named: NamedPlan, decider: Decider, request: DecisionRequest): Promise<Consultation>;
+  ask(named: NamedPlan, decider: Decider, request: DecisionRequest): Promise<DeciderResult>;
   close(): Promise<void>;
 }
 
 /** One consultation while it runs. */
-interface Question extends CallContext {
+interface Question extends ModelCallContext {
   /** What the decider would be shown, for the hooks. */
   readonly messages: readonly Message[];
   readonly signal: AbortSignal;
@@ -48,7 +48,7 @@ export async function openOutsideDeciders(context: ServiceContext): Promise<Outs
   async function consult(named: NamedPlan, decider: Decider, request: DecisionRequest, call: Question) {
     const protocol = PROTOCOLS[decider.protocol];
     if (!protocol) throw new DeciderFailure("not_configured", `this release has no protocol "${decider.protocol}"`);
-    let exchange: ReturnType<Protocol> | undefined;
+    let exchange: ReturnType<DeciderProtocol> | undefined;
     const bodyOf = (passed: readonly Message[]) => {
       const shown = withMessages(request, passed);
       const fitted = fitTo(decider.maxRequestBytes, shown, (some) => protocol(named, decider, some).body);

@@ -1,6 +1,6 @@
 import type { DecisionRequest } from "@turnpike/contracts/decision";
 import type { Decider } from "@turnpike/contracts/plan";
-import { type Answers, type NamedPlan, type Question, questionnaireFor, type Reply } from "@turnpike/routing";
+import { type Answers, type NamedPlan, type Question, questionnaireFor, type RawAnswer } from "@turnpike/routing";
 import type { z } from "zod";
 import { stateOf } from "./conversation.ts";
 import { DeciderFailure } from "./failure.ts";
@@ -12,15 +12,15 @@ interface Exchange {
   read(reply: unknown): Answers;
 }
 
-export type Protocol = (named: NamedPlan, decider: Decider, request: DecisionRequest) => Exchange;
+export type DeciderProtocol = (named: NamedPlan, decider: Decider, request: DecisionRequest) => Exchange;
 
 /** How a protocol that takes Turnpike's questions writes them, and finds each one's answer. */
 interface Dialect {
   write(model: string, state: ReturnType<typeof stateOf>, questions: readonly Question[]): object;
-  read(reply: unknown, questions: readonly Question[]): (question: Question) => Reply | undefined;
+  read(reply: unknown, questions: readonly Question[]): (question: Question) => RawAnswer | undefined;
 }
 
-export function askingQuestions(dialect: Dialect): Protocol {
+export function askingQuestions(dialect: Dialect): DeciderProtocol {
   return (named, { model }, request) => {
     const { questions, read } = questionnaireFor(named, request);
     return {

@@ -2,24 +2,24 @@ import type { IncomingHttpHeaders } from "node:http";
 import { StringDecoder } from "node:string_decoder";
 import { describeError } from "@turnpike/contracts/error";
 import { createParser, type EventSourceMessage, type EventSourceParser } from "eventsource-parser";
-import type { Answer } from "./answer.ts";
+import type { AnswerBuilder } from "./answer-builder.ts";
 import { AttemptError, providerError } from "./errors.ts";
-import type { HandBack } from "./prepare.ts";
-import type { Reader } from "./protocol.ts";
+import type { ResponseRewriter } from "./prepare.ts";
+import type { ReplyReader } from "./protocol.ts";
 
 const MAX_REPLY_BYTES = 256 * 2 ** 20;
 const MAX_ERROR_BYTES = 2 ** 20;
 
-/** Turns the bytes of one HTTP response into an `Answer`. */
-export class Reply {
+/** Turns the bytes of one HTTP response into an `AnswerBuilder`. */
+export class ResponseDecoder {
   /** The provider's own text not yet handed to the caller. It is kept only when the request was passed through. */
   raw = "";
 
   readonly #status: number;
   readonly #headers: IncomingHttpHeaders;
-  readonly #answer: Answer;
-  readonly #reader: Reader;
-  readonly #handBack: HandBack | undefined;
+  readonly #answer: AnswerBuilder;
+  readonly #reader: ReplyReader;
+  readonly #rewriteResponse: ResponseRewriter | undefined;
   readonly #decoder = new StringDecoder();
   readonly #parser: EventSourceParser | undefined;
   #body = "";
@@ -27,15 +27,15 @@ export class Reply {
 
   constructor(
     { status, headers }: { status: number; headers: IncomingHttpHeaders },
-    answer: Answer,
-    reader: Reader,
-    handBack?: HandBack,
+    answer: AnswerBuilder,
+    reader: ReplyReader,
+    rewriteResponse?: ResponseRewriter,
   ) {
     this.#status = status;
     this.#headers = headers;
     this.#answer = answer;
     this.#reader = reader;
-    this.#handBack = handBack;
+    this.#rewriteResponse = rewriteResponse;
     const isStream = status === 200 && reader.event && !/\/(json|html)/.test(String(headers["content-type"]));
     this.#parser = isStream ? createParser({ onEvent: (event) => this.#onEvent(event) }) : undefined;
   }
@@ -73,7 +73,7 @@ export class Reply {
       const parsed = JSON.parse(this.#body);
       this.#reader.whole(parsed);
       if (!this.#answer.finish) throw cutShort("the reply holds no finished answer");
-      this.raw = this.#handBack?.(parsed, this.#body) ?? "";
+      this.raw = this.#rewriteResponse?.(parsed, this.#body) ?? "";
     }
   }
 
@@ -84,12 +84,12 @@ export class Reply {
     if (data !== "[DONE]") {
       const parsed = JSON.parse(data);
       this.#reader.event?.(parsed);
-      text = this.#handBack?.(parsed, data);
+      text = this.#rewriteResponse?.(parsed, data);
     } else {
       this.#reader.end?.();
       if (!this.#answer.finish) throw cutShort("the stream said [DONE] without a finish reason");
     }
-    if (!this.#handBack || !text) return;
+    if (!this.#rewriteResponse || !text) return;
     if (event) this.raw += `event: ${event}\n`;
     this.raw += `data: ${text.includes("\n") ? text.replaceAll("\n", "\ndata: ") : text}\n\n`;
   }

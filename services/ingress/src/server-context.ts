@@ -7,7 +7,7 @@ import type { OpenStreams } from "./open-streams.ts";
 import type { Certificate } from "./tls.ts";
 
 /** What the HTTP server and the gRPC server share. */
-export interface Front {
+export interface ServerContext {
   readonly services: readonly ApiService[];
   readonly authenticate: Authenticate;
   readonly admission: AdmissionControl;
@@ -17,14 +17,14 @@ export interface Front {
   count(route: string, code: string, startedAt: number): void;
 }
 
-export interface Server {
+export interface IngressServer {
   readonly port: number;
   /** Goes on serving, but tells load balancers and clients to go elsewhere. */
   retire(): void;
   stop(): Promise<void>;
 }
 
-export function requestCounter({ metrics }: ServiceContext): Front["count"] {
+export function requestCounter({ metrics }: ServiceContext): ServerContext["count"] {
   const duration = new Histogram({
     name: "turnpike_request_seconds",
     help: "HTTP and gRPC requests, until the end of their answer.",

@@ -4,7 +4,7 @@ type Named = { id?: string };
 type Event = { output_index?: number; item_id?: string; item?: Named; response?: Named & { output?: Named[] } };
 
 /** Some servers give a response and its items new ids in every event, which the SDKs refuse. The first ones stay. */
-export function mender(): (event: Json) => boolean {
+export function createNormaliser(): (event: Json) => boolean {
   const firstIds = new Map<number | "response", string>();
   return (event: Event) => {
     let isChanged = false;

@@ -4,7 +4,7 @@ import { modelName } from "@turnpike/contracts/candidates";
 import type { TurnpikeError } from "@turnpike/contracts/error";
 import type { ModelExchange } from "@turnpike/http";
 import { EventStream, HttpError, problemOf, sendJson, sendJsonText } from "@turnpike/http";
-import type { CallResult, Flow, Listener, StreamEvent } from "@turnpike/providers";
+import type { CallResult, FlowControl, Listener, StreamEvent } from "@turnpike/providers";
 import { isCodex } from "./clients.ts";
 
 const isJson = (raw: string) => /^\s*\{/.test(raw);
@@ -14,14 +14,14 @@ const isJson = (raw: string) => /^\s*\{/.test(raw);
  * The last event waits for `finish`, so that the evidence is stored before the client can continue. On a busy replica
  * all that arrived with that event waits too, which saves a write.
  */
-export class Delivery implements Listener, Disposable {
+export class AnswerWriter implements Listener, Disposable {
   readonly waitsForEnd: boolean;
   readonly #exchange: ModelExchange;
   readonly #stream: EventStream | undefined;
   readonly #load: { readonly isBusy: boolean };
   #model = "";
   #passedThrough = false;
-  #flow: Flow | undefined;
+  #flow: FlowControl | undefined;
   #writer: StreamWriter | undefined;
   #held = "";
 
@@ -36,7 +36,15 @@ export class Delivery implements Listener, Disposable {
     this.#stream?.[Symbol.dispose]();
   }
 
-  onStart({ candidate, passedThrough, flow }: { candidate: Candidate; passedThrough: boolean; flow: Flow }): void {
+  onStart({
+    candidate,
+    passedThrough,
+    flow,
+  }: {
+    candidate: Candidate;
+    passedThrough: boolean;
+    flow: FlowControl;
+  }): void {
     const { response, body } = this.#exchange;
     this.#model = candidate.model;
     this.#passedThrough = passedThrough;

@@ -8,11 +8,11 @@ interface Delta {
 }
 
 type Chunk = { choices?: { index?: number; delta?: Delta; message?: Delta }[] };
-type Known = { index: number | undefined; id: string | undefined };
+type KnownToolCall = { index: number | undefined; id: string | undefined };
 
 /** Some servers name no role, count calls from 1 or not at all, or send content as a list. The SDKs read none of it. */
-export function mender(): (event: Json) => boolean {
-  const callsByChoice = new Map<number | undefined, Known[]>();
+export function createNormaliser(): (event: Json) => boolean {
+  const callsByChoice = new Map<number | undefined, KnownToolCall[]>();
   return ({ choices }: Chunk) => {
     let isChanged = false;
     for (const { index, delta, message = delta } of choices ?? []) {
@@ -36,7 +36,7 @@ export function mender(): (event: Json) => boolean {
   };
 }
 
-function renumber(calls: NonNullable<Delta["tool_calls"]>, known: Known[]): boolean {
+function renumber(calls: NonNullable<Delta["tool_calls"]>, known: KnownToolCall[]): boolean {
   let isChanged = false;
   for (const call of calls) {
     const { index, id } = call;

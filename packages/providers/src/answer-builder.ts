@@ -35,7 +35,7 @@ export function splitPart({ kind }: Part): { empty: Part; text: string } {
 const tokens = (count: unknown) => (Number.isInteger(count) ? Math.min(Math.max(Number(count), 0), 2 ** 32 - 1) : 0);
 
 /** What a protocol's reader writes to. It builds the message and the neutral events, and keeps both well formed. */
-export class Answer {
+export class AnswerBuilder {
   readonly parts: Part[] = [];
   /** Set once the provider has said that the answer is complete. */
   finish: Finish | undefined;

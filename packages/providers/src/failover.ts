@@ -4,24 +4,24 @@ import type { Attempt, Candidate } from "@turnpike/contracts/attempt";
 import { modelName, sameModel } from "@turnpike/contracts/candidates";
 import { TurnpikeError } from "@turnpike/contracts/error";
 import { Role } from "@turnpike/contracts/message";
-import type { Call, CallResult } from "./call.ts";
+import type { CallResult, ProviderCall } from "./call.ts";
 import { costOf } from "./catalog/cost.ts";
 import { detailOf, withKeyName } from "./details.ts";
 import type { Endpoint } from "./endpoint.ts";
 import { AttemptError, type ErrorClass, isKeyFault } from "./errors.ts";
-import { Exchange, type Transport } from "./exchange.ts";
-import type { Health, Hold } from "./health.ts";
+import { ProviderExchange, type Transport } from "./exchange.ts";
+import type { Health, Unavailability } from "./health.ts";
 import { type Prepared, prepare, worstCaseOf } from "./prepare.ts";
-import type { Target, Unusable } from "./target.ts";
+import type { Target, UnusableTarget } from "./target.ts";
 
-export interface RelayContext {
+export interface FailoverContext {
   readonly health: Health;
   now(): number;
-  resolve(candidate: Candidate): Target | Unusable;
+  resolve(candidate: Candidate): Target | UnusableTarget;
   transport(endpoint: Endpoint): Transport;
 }
 
-interface Option {
+interface PreparedCandidate {
   readonly candidate: Candidate;
   readonly prepared: Prepared;
 }
@@ -35,16 +35,16 @@ const BACKOFF = { initialDelayMs: 400 };
 const STOPPED = new AttemptError("aborted", "the call was stopped");
 
 /** One call's way through its candidates. */
-export class Relay {
-  readonly #call: Call;
-  readonly #context: RelayContext;
+export class Failover {
+  readonly #call: ProviderCall;
+  readonly #context: FailoverContext;
   readonly #attempts: Attempt[] = [];
-  readonly #errors: { option: Option; error: AttemptError }[] = [];
-  readonly #held: { option: Option; hold: Hold; skip: Attempt }[] = [];
+  readonly #errors: { option: PreparedCandidate; error: AttemptError }[] = [];
+  readonly #held: { option: PreparedCandidate; hold: Unavailability; skip: Attempt }[] = [];
   #tooLarge = false;
   #retryWaitLeftMs: number;
 
-  constructor(call: Call, context: RelayContext) {
+  constructor(call: ProviderCall, context: FailoverContext) {
     this.#call = call;
     this.#context = context;
     this.#retryWaitLeftMs = call.maxRetryWaitMs ?? 10_000;
@@ -112,7 +112,7 @@ export class Relay {
     return undefined;
   }
 
-  async #waitForTurn({ prepared }: Option): Promise<boolean> {
+  async #waitForTurn({ prepared }: PreparedCandidate): Promise<boolean> {
     while (!this.#call.signal.aborted) {
       const hold = await this.#context.health.admit(prepared.target, true);
       if (!hold) return true;
@@ -129,7 +129,7 @@ export class Relay {
   }
 
   /** Returns the call's result, or undefined if another attempt may follow. */
-  async #attempt(option: Option): Promise<CallResult | undefined> {
+  async #attempt(option: PreparedCandidate): Promise<CallResult | undefined> {
     if (this.#call.signal.aborted) return undefined;
     const { candidate, prepared } = option;
     const { target } = prepared;
@@ -145,7 +145,7 @@ export class Relay {
       return { ok: false, failure: { code, message }, retryAfterMs, attempts: this.#attempts };
     }
     const sentAt = now();
-    const exchange = new Exchange(this.#call, candidate, prepared);
+    const exchange = new ProviderExchange(this.#call, candidate, prepared);
     let error: AttemptError | undefined = STOPPED;
     try {
       error = await exchange.run(transport(target.endpoint));
@@ -176,7 +176,8 @@ export class Relay {
   #lastError() {
     const last = this.#errors.at(-1);
     if (!last || transient.has(last.error.class) || !isKeyFault(last.error.class)) return last;
-    const isOtherKey = (option: Option) => option !== last.option && option.candidate === last.option.candidate;
+    const isOtherKey = (option: PreparedCandidate) =>
+      option !== last.option && option.candidate === last.option.candidate;
     return this.#errors.findLast(({ option, error }) => isOtherKey(option) && transient.has(error.class)) ?? last;
   }
 
@@ -209,7 +210,11 @@ export class Relay {
   }
 }
 
-function attemptOf({ candidate, prepared: { target } }: Option, exchange: Exchange, error?: AttemptError): Attempt {
+function attemptOf(
+  { candidate, prepared: { target } }: PreparedCandidate,
+  exchange: ProviderExchange,
+  error?: AttemptError,
+): Attempt {
   const { usage, progress, hourWrites } = exchange.answer;
   const isBilled = !error || progress > 0 || (exchange.billable && /aborted|timeout/.test(error.class));
   return {
