@@ -7,7 +7,7 @@ export class UnfinishedSessions {
 
   /** For a session that may have owed something, whatever its events say. */
   add({ tenant, sessionId }: Address): void {
-    this.#openOf({ tenant, sessionId }).add("owed");
+    this.#openOf({ tenant, sessionId }).add("pending");
   }
 
   read({ tenant, sessionId, events }: Commit): void {

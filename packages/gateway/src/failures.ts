@@ -1,7 +1,7 @@
 import type { ClientProtocol } from "@turnpike/client-protocols";
 import { HttpError } from "@turnpike/http";
 import type { CallResult, ModelInfo } from "@turnpike/providers";
-import { inputBudget } from "@turnpike/session";
+import { inputTokenLimit } from "@turnpike/session";
 
 interface ErrorMapping {
   readonly status: number;
@@ -44,7 +44,7 @@ export function errorOfCall(
   let { message } = failure;
   if (failure.code === "overflow") {
     // If a provider refused what seemed to fit, all that is known is that the limit is lower.
-    const limit = Math.min(tokens - 1, Math.max(...models.map(inputBudget)));
+    const limit = Math.min(tokens - 1, Math.max(...models.map(inputTokenLimit)));
     message = `${protocol.overflow(tokens, limit)} ${message}`;
   }
   return new HttpError(status < 500 ? "invalid" : "unavailable", { status, code, message }, headers);

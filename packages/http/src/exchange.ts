@@ -37,20 +37,20 @@ const utf8 = new TextDecoder();
 
 /** Refuses a body that is too large or exceeds the replica's capacity. A declared length is checked before reading. */
 export function readBody({ request, permit }: AdmittedRequest, maxBytes: number): Promise<Buffer> {
-  const makeRoom = (bytes: number) => {
+  const reserveCapacity = (bytes: number) => {
     if (bytes <= maxBytes) return permit.reserve(bytes);
     throw new TurnpikeError("too_large", "body_too_large", `A body has at most ${maxBytes >> 20} MB.`);
   };
   return new Promise((resolve, reject) => {
     // The caller has left already, and no event would say so again.
     if (request.destroyed) return reject(request.errored);
-    makeRoom(Number(request.headers["content-length"] ?? 0));
+    reserveCapacity(Number(request.headers["content-length"] ?? 0));
     const chunks: Buffer[] = [];
     let bytes = 0;
     const keep = (chunk: Buffer) => {
       bytes += chunk.length;
       try {
-        makeRoom(bytes);
+        reserveCapacity(bytes);
         chunks.push(chunk);
       } catch (error) {
         // The rest is read and dropped, since most clients hear no answer until they have sent it all.

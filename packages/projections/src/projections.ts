@@ -40,7 +40,7 @@ import { readReport } from "./evidence/report.ts";
 import { readTimeline } from "./evidence/timeline.ts";
 import { readBranch, readPath, readTree } from "./nodes.ts";
 import { purged } from "./purged.ts";
-import { Reader } from "./reader.ts";
+import { ProjectionReader } from "./reader.ts";
 import { rebuild } from "./rebuild.ts";
 import { listReplies } from "./replies.ts";
 import { listSessions } from "./sessions.ts";
@@ -82,7 +82,7 @@ export interface Projections {
 
 /** Connects at the first read. */
 export function openProjections(context: ServiceContext): Projections {
-  const reader = new Reader(context);
+  const reader = new ProjectionReader(context);
   return {
     list: (tenant, request) => reader.read({ tenant }, (sql) => listSessions(sql, tenant, request)),
     tree: (tenant, request) =>

@@ -1,13 +1,13 @@
 import { Backoff } from "@turnpike/concurrency";
 import type { Bus } from "@turnpike/event-store";
 import type { Address } from "@turnpike/nats";
-import type { Reader } from "./reader.ts";
+import type { ProjectionReader } from "./reader.ts";
 import { LIVE, readCursor, type Sql, sideSchemas } from "./store/index.ts";
 
 const TIMEOUT_MS = 10_000;
 
 /** Waits for an erased session's rows to be deleted, and then for a while for their bytes to leave Postgres's files. */
-export async function purged(reader: Reader, log: Bus["log"], erased: Address): Promise<boolean> {
+export async function purged(reader: ProjectionReader, log: Bus["log"], erased: Address): Promise<boolean> {
   const giveUpAt = performance.now() + TIMEOUT_MS;
   const backoff = new Backoff({ initialDelayMs: 20, maxDelayMs: 200 });
   // While there is a second schema, one of the two may not have reached the tombstone.
@@ -15,7 +15,7 @@ export async function purged(reader: Reader, log: Bus["log"], erased: Address): 
     (await sideSchemas(sql)).length === 0 && (await readCursor(sql, LIVE, log.generation))?.leftovers === "none";
   while (!(await reader.read(erased, isClean))) {
     if (performance.now() > giveUpAt) return false;
-    await Promise.all([reader.hurry(), backoff.wait()]);
+    await Promise.all([reader.requestCatchUp(), backoff.wait()]);
   }
   return true;
 }

@@ -4,7 +4,7 @@ import type { Bus } from "@turnpike/event-store";
 import { lastSequenceIn, nextIn, type Scope, scopeKey } from "@turnpike/event-store";
 import type { ServiceContext } from "@turnpike/service-kit";
 import {
-  HURRY_SUBJECT,
+  CATCH_UP_SUBJECT,
   hasState,
   isMissingTable,
   LIVE,
@@ -19,7 +19,7 @@ const TIMEOUT_MS = 5000;
 const ASK_AGAIN_MS = 200;
 
 /** Runs queries on tables that hold the commits which a tenant or a session had stored before the call. */
-export class Reader {
+export class ProjectionReader {
   readonly #bus: Bus;
   readonly #databaseUrl: string;
   #sql: Sql | undefined;
@@ -42,7 +42,7 @@ export class Reader {
       key && !isSession && reached >= 0 && ((await nextIn(nats, key, reached))?.sequence ?? Infinity) > target;
     return this.withoutWaiting(async (sql) => {
       let hadNoTables = false;
-      for (const giveUpAt = performance.now() + TIMEOUT_MS; ; await this.hurry(key && `${key} ${target}`)) {
+      for (const giveUpAt = performance.now() + TIMEOUT_MS; ; await this.requestCatchUp(key && `${key} ${target}`)) {
         const reached = await this.#reached(sql, key);
         // After an upgrade, the projector adds older model calls to the ledger before it creates the tables.
         if (hadNoTables) target = await findTarget();
@@ -67,9 +67,9 @@ export class Reader {
   }
 
   /** Resolves after the projector's next batch, or after a short while if there is none. */
-  async hurry(wanted?: string): Promise<void> {
+  async requestCatchUp(wanted?: string): Promise<void> {
     const { connection } = this.#bus.nats;
-    await connection.request(HURRY_SUBJECT, wanted, { timeout: ASK_AGAIN_MS }).catch(() => delay(ASK_AGAIN_MS / 4));
+    await connection.request(CATCH_UP_SUBJECT, wanted, { timeout: ASK_AGAIN_MS }).catch(() => delay(ASK_AGAIN_MS / 4));
   }
 
   async close(): Promise<void> {

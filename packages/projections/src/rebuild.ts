@@ -2,7 +2,7 @@ import { Backoff } from "@turnpike/concurrency";
 import type { RebuildProgress } from "@turnpike/contracts/admin_service";
 import { TurnpikeError } from "@turnpike/contracts/error";
 import type { Bus } from "@turnpike/event-store";
-import type { Reader } from "./reader.ts";
+import type { ProjectionReader } from "./reader.ts";
 import { LIVE, NEXT, readCursor, readRebuild, resetSchema, STAGING } from "./store/index.ts";
 
 const STALL_MS = 20_000;
@@ -11,7 +11,11 @@ const STALL_MS = 20_000;
  * An empty second schema is the request: whichever projector is active fills it and swaps it in. A rebuild that is
  * already under way is followed, not started again.
  */
-export async function* rebuild(reader: Reader, log: Bus["log"], signal: AbortSignal): AsyncGenerator<RebuildProgress> {
+export async function* rebuild(
+  reader: ProjectionReader,
+  log: Bus["log"],
+  signal: AbortSignal,
+): AsyncGenerator<RebuildProgress> {
   const { generation } = log;
   const backoff = new Backoff({ maxDelayMs: 200 });
   let build: string | undefined;
@@ -32,7 +36,7 @@ export async function* rebuild(reader: Reader, log: Bus["log"], signal: AbortSig
       reached = { sequence: next.sequence, atMs: performance.now() };
       yield { sequence: next.sequence, head: await log.lastSequence(), done: false };
     }
-    await Promise.all([reader.hurry(), backoff.wait(signal)]);
+    await Promise.all([reader.requestCatchUp(), backoff.wait(signal)]);
     signal.throwIfAborted();
   }
   const message = `The rebuild has not moved for ${STALL_MS / 1000} s. Check that a projector is running.`;

@@ -20,7 +20,7 @@ const replyOf = (events) => {
 /** What the model is shown, a string a message. */
 const shown = ({ request }) =>
   request.messages.map(({ role, parts }) => textOf(role === Role.TOOL ? resultsOf(parts)[0].parts : parts));
-const running = (session) => session.owed.flatMap(({ job }) => job?.call.id ?? []);
+const running = (session) => session.pending.flatMap(({ job }) => job?.call.id ?? []);
 
 function afterTurns(count, setting, length = 0) {
   const session = new Simulation(setting);
@@ -104,7 +104,7 @@ describe("a turn", () => {
 
 describe("a stage", () => {
   const decided = (session, decision = DECISION) =>
-    session.apply({ type: "RecordDecision", id: session.owed[0].id, outcome: decision });
+    session.apply({ type: "RecordDecision", id: session.pending[0].id, outcome: decision });
 
   test("keeps its decision through the tool loop, and shows the decider no tool text", () => {
     const session = new Simulation({ routed: true, agent: { prompt: "SECRET" } });
@@ -133,7 +133,7 @@ describe("a stage", () => {
       session.toolResult("c0", "no", true);
     }
     expect(session.state.stage).toMatchObject({ status: "stuck", repeatedToolCalls: 1 });
-    expect(session.owed).toMatchObject([{ type: "Decide" }]);
+    expect(session.pending).toMatchObject([{ type: "Decide" }]);
   });
 
   test("counts a request that only its bytes would rule out for the small candidate", () => {
@@ -239,7 +239,7 @@ describe("commands", () => {
     session.answer("", ["write"]);
     const { context } = session.state;
     session.say("/btw why?");
-    const [{ question }] = session.owed;
+    const [{ question }] = session.pending;
     const call = sideCall(session.state, session.policy, question);
     expect([call.request.tools, shown(call)]).toEqual([
       [],

@@ -9,13 +9,13 @@ import type { SessionState } from "@turnpike/contracts/state";
 import type { OutsideNews } from "@turnpike/contracts/task";
 import type { SummaryOutcome, ToolOutcome } from "@turnpike/contracts/work";
 import { noteAsker } from "./chat/askers.ts";
-import { endReply, tellChat, tendOutbox } from "./chat/replies.ts";
+import { advanceOutbox, endReply, notifyChat } from "./chat/replies.ts";
 import { endSummary, recordSummary } from "./context/summaries.ts";
 import { jobsOf } from "./effects.ts";
 import { recordAttempts } from "./evidence.ts";
 import { admit, recordAdmission } from "./messages/admit.ts";
 import { answerSideQuestion } from "./messages/side-question.ts";
-import type { Circumstances } from "./policy.ts";
+import type { DecisionContext } from "./policy.ts";
 import { Recorder } from "./recorder.ts";
 import { failoverOrder } from "./stage.ts";
 import { awaitOutside, recordOutsideNews, recordOutsideOutcome } from "./tasks/outside.ts";
@@ -56,21 +56,21 @@ export interface Change {
 const MOST_TAKEOVERS = 5;
 
 /** What an input leads to: its own events, then those of every phase that can run until the session must wait. */
-export function decide(state: SessionState, input: Input, circumstances: Circumstances): Change {
-  const early = input.type === "Wake" && input.dueMs > circumstances.nowMs;
-  const recorder = new Recorder(state, early ? { ...circumstances, nowMs: input.dueMs } : circumstances, tellChat);
+export function decide(state: SessionState, input: Input, context: DecisionContext): Change {
+  const early = input.type === "Wake" && input.dueMs > context.nowMs;
+  const recorder = new Recorder(state, early ? { ...context, nowMs: input.dueMs } : context, notifyChat);
   react(recorder, input);
   // Evidence of a call that was stopped may come from a replica that can no longer start any work.
-  if (!circumstances.lease) return recorder;
+  if (!context.lease) return recorder;
   let seen: number;
   do {
     seen = recorder.events.length;
     advance(recorder);
   } while (recorder.events.length > seen);
-  if (recorder.state.chat) tendOutbox(recorder);
+  if (recorder.state.chat) advanceOutbox(recorder);
 
   const needsLease = jobsOf(recorder.state).length > 0;
-  if (needsLease && !recorder.state.lease) recorder.record("leaseTaken", circumstances.lease);
+  if (needsLease && !recorder.state.lease) recorder.record("leaseTaken", context.lease);
   if (!needsLease && recorder.state.lease) recorder.record("leaseReleased", {});
   return recorder;
 }
@@ -120,13 +120,13 @@ function react(recorder: Recorder, input: Input): void {
 
 /** Makes one move, or none if the session has to wait. */
 function advance(recorder: Recorder): void {
-  const { state, circumstances } = recorder;
+  const { state, context } = recorder;
   const { turn, summarising } = state;
-  const expired = state.approvals.find(({ deadlineMs }) => deadlineMs <= circumstances.nowMs);
-  if ((runningTask(state)?.deadlineMs ?? Infinity) <= circumstances.nowMs) {
+  const expired = state.approvals.find(({ deadlineMs }) => deadlineMs <= context.nowMs);
+  if ((runningTask(state)?.deadlineMs ?? Infinity) <= context.nowMs) {
     failTurn(recorder, { code: "task_timeout", message: "The task ran out of time. What it had done stays done." });
   } else if (expired) endApproval(recorder, expired, Verdict.EXPIRED);
-  else if (summarising && summarising.deadlineMs <= circumstances.nowMs) {
+  else if (summarising && summarising.deadlineMs <= context.nowMs) {
     endSummary(recorder, { code: "summary_timeout", message: "The summary was not written in time." });
   } else if (!turn) startWaitingTurn(recorder);
   else if (state.task?.outside) awaitOutside(recorder, turn);
@@ -147,7 +147,7 @@ function recordModelResult(recorder: Recorder, epoch: number, result: ModelResul
 /** The calls in flight are written off, and made again under new epochs. */
 function takeOver(recorder: Recorder): void {
   const { turn, stage, sideQuestions, takeovers } = recorder.state;
-  const { lease } = recorder.circumstances;
+  const { lease } = recorder.context;
   if (!lease) return;
   recorder.record("leaseTaken", lease);
   const lost = Attempt.create({

@@ -1,13 +1,13 @@
 export { REPLY_EXPIRED, REPLY_LIFETIME_MS } from "./chat/replies.ts";
 export { branchOf } from "./context/branch.ts";
-export { inputBudget } from "./context/budget.ts";
 export { shorten } from "./context/shorten.ts";
+export { inputTokenLimit } from "./context/token-limit.ts";
 export {
   anchorOf,
   byteLength,
   estimateTokens,
   measureMessage,
-  type Ruler,
+  type TokenCounter,
   type TokenEstimate,
 } from "./context/tokens.ts";
 export { type Change, decide, type Input } from "./decide.ts";
@@ -18,7 +18,7 @@ export { reportActivity } from "./messages/activity.ts";
 export { parseCommand } from "./messages/commands.ts";
 export { sideCall } from "./messages/side-question.ts";
 export { originOf } from "./origin.ts";
-export type { Policy, Tool } from "./policy.ts";
+export type { Policy, ToolPolicy } from "./policy.ts";
 export { failoverOrder, planOf } from "./stage.ts";
 export { describeTask, waitMsOf } from "./tasks/parent.ts";
 export { TASK_TOOLS, taskTools } from "./tasks/tools.ts";

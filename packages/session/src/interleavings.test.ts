@@ -132,7 +132,7 @@ function inputOf(session, history, { kind, pick, how, size }) {
     case "command":
       return say(oneOf(COMMANDS, pick), 0);
     case "work":
-      return session.owed.length > 0 && outcomeOf(session, oneOf(session.owed, pick), how, size);
+      return session.pending.length > 0 && outcomeOf(session, oneOf(session.pending, pick), how, size);
     case "answer": {
       const value = { number: session.state.lastApproval - (how === 0 ? 1 : 0), approved: how > 5, comment: "" };
       return session.inbound({ $case: "approval", value }, { ...KEY, keyRole: how === 19 ? "user" : "admin" });
@@ -198,8 +198,8 @@ function expectOrderlyReplies({ log, state }) {
   }
 }
 
-function expectValid(call, budget) {
-  expect(tokensOf(call)).toBeLessThanOrEqual(budget);
+function expectValid(call, tokenLimit) {
+  expect(tokensOf(call)).toBeLessThanOrEqual(tokenLimit);
   let open = [];
   for (const [index, { role, parts }] of call.request.messages.entries()) {
     if (role === Role.SYSTEM) expect(index).toBe(0);
@@ -222,7 +222,7 @@ test("in any interleaving, every request fits and is paired, and every message h
     fc.array(move, { minLength: 30, maxLength: 150, size: "max" }),
     (setting, moves) => {
       const session = new Simulation(setting);
-      const budget = setting.contextWindow - OUTPUT_RESERVE;
+      const tokenLimit = setting.contextWindow - OUTPUT_RESERVE;
       const history = [];
       const started = new Set();
       const apply = (input) => {
@@ -230,9 +230,9 @@ test("in any interleaving, every request fits and is paired, and every message h
         const { state, policy } = session;
         for (const job of jobsOf(state).filter(({ id }) => !started.has(id))) {
           started.add(job.id);
-          if (job.type === "CallModel") expectValid(stepCall(state, policy, job.step), budget);
+          if (job.type === "CallModel") expectValid(stepCall(state, policy, job.step), tokenLimit);
           const side = job.type === "AnswerSideQuestion" && sideCall(state, policy, job.question);
-          if (side && !side.code) expectValid(side, budget);
+          if (side && !side.code) expectValid(side, tokenLimit);
         }
         // Work in this process always has a lease, and waiting for another service always has a deadline.
         expect(state.lease !== undefined).toBe(jobsOf(state).length > 0);
@@ -251,10 +251,12 @@ test("in any interleaving, every request fits and is paired, and every message h
         history.push(input);
         apply(input);
       }
-      for (let left = 2000; session.owed.length > 0 || session.state.turn; left--) {
+      for (let left = 2000; session.pending.length > 0 || session.state.turn; left--) {
         expect(left).toBeGreaterThan(0);
         apply(
-          session.owed[0] ? outcomeOf(session, session.owed[0], 19, 10) : inputOf(session, history, { kind: "wait" }),
+          session.pending[0]
+            ? outcomeOf(session, session.pending[0], 19, 10)
+            : inputOf(session, history, { kind: "wait" }),
         );
       }
       expect(session.state.approvals).toEqual([]);

@@ -27,7 +27,7 @@ export interface AgentSettings {
   };
 }
 
-export interface Tool {
+export interface ToolPolicy {
   readonly definition: ToolDefinition;
   /** Read-only calls run side by side. */
   readonly readOnly: boolean;
@@ -44,9 +44,9 @@ export interface ModelLimits {
 /** What a session needs to know of its agent and of the installation. No part of it does I/O. */
 export interface Policy {
   readonly agent: AgentSettings;
-  readonly tools: readonly Tool[];
+  readonly tools: readonly ToolPolicy[];
   /** Reads on in a long result. A turn with tools of its caller has it, whatever the agent has. */
-  readonly readResult?: Tool;
+  readonly readResult?: ToolPolicy;
   needsApproval(tool: string): boolean;
   /** Whether any hook comes before the tool's calls. */
   hasHooks(tool: string): boolean;
@@ -72,7 +72,7 @@ export interface Policy {
 }
 
 /** Everything outside the session that a decision depends on. */
-export interface Circumstances {
+export interface DecisionContext {
   readonly policy: Policy;
   readonly nowMs: number;
   /** The sequence of the session's newest commit. */

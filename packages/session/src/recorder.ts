@@ -4,7 +4,7 @@ import type { Part, Role } from "@turnpike/contracts/message";
 import type { Node } from "@turnpike/contracts/node";
 import type { SessionState } from "@turnpike/contracts/state";
 import { evolve } from "./evolve.ts";
-import type { Circumstances, Policy } from "./policy.ts";
+import type { DecisionContext, Policy } from "./policy.ts";
 
 type Kind = NonNullable<Event["kind"]>;
 type Payload<Name extends Kind["$case"]> = Extract<Kind, { $case: Name }>["value"];
@@ -15,16 +15,16 @@ type ChatListener = (recorder: Recorder, before: SessionState, event: Event) => 
 /** The events of one `decide`, with the state that they lead to, so that each rule sees the effect of the last. */
 export class Recorder {
   readonly events: Event[] = [];
-  readonly circumstances: Circumstances;
+  readonly context: DecisionContext;
   readonly policy: Policy;
   state: SessionState;
-  readonly #tellChat: ChatListener;
+  readonly #notifyChat: ChatListener;
 
-  constructor(state: SessionState, circumstances: Circumstances, tellChat: ChatListener) {
-    this.#tellChat = tellChat;
+  constructor(state: SessionState, context: DecisionContext, notifyChat: ChatListener) {
+    this.#notifyChat = notifyChat;
     this.state = state;
-    this.circumstances = circumstances;
-    this.policy = circumstances.policy;
+    this.context = context;
+    this.policy = context.policy;
   }
 
   record<Name extends Kind["$case"]>(name: Name, value: Payload<Name>): void {
@@ -32,7 +32,7 @@ export class Recorder {
     this.events.push(event);
     const before = this.state;
     this.state = evolve(before, event);
-    if (before.chat) this.#tellChat(this, before, event);
+    if (before.chat) this.#notifyChat(this, before, event);
   }
 
   /** Adds a child of the active leaf, and returns its id. */
@@ -43,7 +43,7 @@ export class Recorder {
       id,
       parentId: leafId,
       turn: lastTurn,
-      timeMs: this.circumstances.nowMs,
+      timeMs: this.context.nowMs,
       message: { role, parts },
       messageId: "",
       sender: undefined,

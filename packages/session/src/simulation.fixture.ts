@@ -11,9 +11,9 @@ import { decide, type Input } from "./decide.ts";
 import { jobsOf, requestsOf } from "./effects.ts";
 import { evolve, initialState } from "./evolve.ts";
 import type { AgentSettings, Policy } from "./policy.ts";
-import { type ModelCall, type ModelResult, stepCall } from "./turn/call-model.ts";
+import { type ModelResult, type PlannedModelCall, stepCall } from "./turn/call-model.ts";
 
-export interface Setting {
+export interface SimulationOptions {
   readonly agent?: Partial<AgentSettings>;
   readonly compaction?: Partial<AgentSettings["compaction"]>;
   readonly contextWindow?: number;
@@ -34,7 +34,7 @@ const tool = (name: string, readOnly: boolean) => {
 };
 
 /** What the simulated provider would count. */
-export function tokensOf({ request }: ModelCall): number {
+export function tokensOf({ request }: PlannedModelCall): number {
   return request.messages.reduce(
     (sum, message) => sum + measureMessage(message, countTokens),
     10 * request.tools.length,
@@ -58,7 +58,7 @@ export class Simulation {
     channel = "api",
     ask = [],
     hooks = false,
-  }: Setting = {}) {
+  }: SimulationOptions = {}) {
     const limit = { maxMessages: 100, maxTokens: 32_000 };
     this.#session = SessionInfo.create({ agent: "a", conversation: { channel, peerKind: "direct" } });
     this.policy = {
@@ -88,8 +88,8 @@ export class Simulation {
   }
 
   apply(input: Input): Event[] {
-    const circumstances = { policy: this.policy, nowMs: this.nowMs, head: this.log.length, lease: Lease.create() };
-    const { events } = decide(this.state, input, circumstances);
+    const context = { policy: this.policy, nowMs: this.nowMs, head: this.log.length, lease: Lease.create() };
+    const { events } = decide(this.state, input, context);
     this.log.push(...events);
     this.state = events.reduce(evolve, this.state);
     return events;
@@ -106,14 +106,14 @@ export class Simulation {
   }
 
   /** The request of the step in flight. */
-  get call(): ModelCall {
+  get call(): PlannedModelCall {
     const step = this.state.turn?.step;
     if (!step) throw new Error("No model call is in flight.");
     return stepCall(this.state, this.policy, step);
   }
 
   /** The model's answer: text, and calls of the named tools. */
-  result(call: ModelCall, text: string, tools: readonly string[] = []): ModelResult {
+  result(call: PlannedModelCall, text: string, tools: readonly string[] = []): ModelResult {
     const calls = tools.map((name, index): Part => {
       return { kind: { $case: "toolCall", value: { id: `c${index}`, name, arguments: "{}" } } };
     });
@@ -156,7 +156,7 @@ export class Simulation {
     return this.log.flatMap(({ kind }) => (kind?.$case === "nodeAdded" ? [kind.value] : []));
   }
 
-  get owed() {
+  get pending() {
     return [...jobsOf(this.state), ...requestsOf(this.state)];
   }
 }

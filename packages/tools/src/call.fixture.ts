@@ -5,7 +5,7 @@ import { agentDefaults, parseConfig } from "@turnpike/config";
 import { describeError } from "@turnpike/contracts/error";
 import { textOf } from "@turnpike/contracts/parts";
 import { onTestFinished } from "vitest";
-import type { CallContext, Tool } from "./tool.ts";
+import type { Tool, ToolContext } from "./tool.ts";
 
 export function scratchFolder(): string {
   const folder = mkdtempSync(join(tmpdir(), "turnpike-tools-"));
@@ -14,7 +14,7 @@ export function scratchFolder(): string {
 }
 
 /** A session with a workspace of its own, for the tools that need no bus. */
-export function newSession(overrides: Partial<CallContext> = {}) {
+export function newSession(overrides: Partial<ToolContext> = {}) {
   const root = scratchFolder();
   const context = {
     address: { tenant: "t", sessionId: "s" },
@@ -23,7 +23,7 @@ export function newSession(overrides: Partial<CallContext> = {}) {
     signal: new AbortController().signal,
     onTimeout() {},
     ...overrides,
-  } as CallContext;
+  } as ToolContext;
   /** The result's text, after "Error: " if it is one. */
   async function call(tool: Tool, input: object): Promise<string> {
     try {

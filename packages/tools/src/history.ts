@@ -5,7 +5,7 @@ import { resultsOf, textOf } from "@turnpike/contracts/parts";
 import { z } from "zod";
 import { excerpt } from "./excerpt.ts";
 import { idOfWhole, readOn, readWhole } from "./results/store.ts";
-import { type CallContext, defineTool } from "./tool.ts";
+import { defineTool, type ToolContext } from "./tool.ts";
 
 const MAX_MATCHES = 10;
 const MATCH_CHARS = 600;
@@ -48,7 +48,7 @@ export const searchHistory = defineTool({
 });
 
 /** The whole of a result that was too long to show. An imported session has only what was shown. */
-async function wholeOf(shown: string, context: CallContext): Promise<{ id: string; text: string } | undefined> {
+async function wholeOf(shown: string, context: ToolContext): Promise<{ id: string; text: string } | undefined> {
   const id = idOfWhole(shown);
   try {
     return id ? { id, text: await readWhole(id, context) } : undefined;
@@ -59,7 +59,7 @@ async function wholeOf(shown: string, context: CallContext): Promise<{ id: strin
 }
 
 /** From the leaf to the root, so that what an edit or a reset has put aside stays there. */
-async function* activeBranch({ bus, address, signal }: CallContext): AsyncGenerator<Node> {
+async function* activeBranch({ bus, address, signal }: ToolContext): AsyncGenerator<Node> {
   let wanted: string | undefined;
   for await (const { commit } of bus.log.backwards(address)) {
     signal.throwIfAborted();

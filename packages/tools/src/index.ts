@@ -12,4 +12,4 @@ export {
 export { eraseToolData } from "./erase.ts";
 export { readResult } from "./results/read-result.ts";
 export { storeResult, toResult } from "./results/store.ts";
-export { type CallContext, invalidArguments, type Output, type Tool, textOutput } from "./tool.ts";
+export { invalidArguments, type Output, type Tool, type ToolContext, textOutput } from "./tool.ts";

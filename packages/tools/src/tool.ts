@@ -7,7 +7,7 @@ import type { Address } from "@turnpike/nats";
 import { z } from "zod";
 
 /** All that a call can reach. The session comes from the job's subject, never from the model. */
-export interface CallContext {
+export interface ToolContext {
   readonly address: Address;
   readonly job: ToolJob;
   readonly agent: Agent;
@@ -30,7 +30,7 @@ export interface Tool {
   /** It may run again after a crash. */
   readonly repeatable: boolean;
   /** Checks the arguments and returns the call, ready to start. Nothing takes effect before then. */
-  prepare(input: object, context: CallContext): () => Promise<Output>;
+  prepare(input: object, context: ToolContext): () => Promise<Output>;
 }
 
 interface BuiltIn<Shape extends z.ZodRawShape> extends Partial<Pick<Tool, "readOnly" | "local" | "repeatable">> {
@@ -38,7 +38,7 @@ interface BuiltIn<Shape extends z.ZodRawShape> extends Partial<Pick<Tool, "readO
   readonly description: string;
   readonly parameters: Shape;
   /** The message of whatever it throws is shown to the model. */
-  run(input: z.output<z.ZodObject<Shape>>, context: CallContext): Promise<string | Output>;
+  run(input: z.output<z.ZodObject<Shape>>, context: ToolContext): Promise<string | Output>;
 }
 
 /** The tool's `name` is there for whoever needs no more, because reading its `definition` builds a JSON schema. */

@@ -4,9 +4,9 @@ import { textOf, textPart } from "@turnpike/contracts/parts";
 import type { SummaryJob, SummaryOutcome } from "@turnpike/contracts/work";
 import type { Inference, ModelCall, ModelCallContext } from "@turnpike/inference";
 import type { ModelRequest } from "@turnpike/providers";
-import { byteLength, inputBudget, measureMessage, type Ruler, shorten } from "@turnpike/session";
+import { byteLength, inputTokenLimit, measureMessage, shorten, type TokenCounter } from "@turnpike/session";
 import { countTokens } from "@turnpike/tokens";
-import { messageOf, transcribe } from "./transcript.ts";
+import { messageOf, writeTranscript } from "./transcript.ts";
 
 const INSTRUCTIONS =
   "You summarise a conversation for the assistant who continues it and will see nothing else of it. " +
@@ -31,20 +31,20 @@ export async function summarise(
   const [first] = call.candidates;
   if (!first || nodes.length === 0) return failed("nothing_to_summarise", "The summary has no model or no messages.");
   const { maxTokens = 0, focus = "" } = request ?? {};
-  let budget = FILL * inputBudget(inference.describe(first));
+  let tokenLimit = FILL * inputTokenLimit(inference.describe(first));
   let history = nodes.map(messageOf);
-  let entries = history.map(transcribe);
+  let entries = history.map(writeTranscript);
   let summary = previousSummary;
 
   for (let overflows = 0; entries.length > 0; ) {
-    let next = nextRequest(summary, entries, focus, budget);
+    let next = nextRequest(summary, entries, focus, tokenLimit);
     // The hooks see each message whole and with its own role, as they do in a step, and not the transcript.
     const shown = [say(Role.SYSTEM, summary), ...history.slice(0, next.taken), say(Role.USER, focus)];
     const render = (passed: ModelRequest): ModelRequest => {
       if (passed.messages !== shown) {
         const [earlier, last] = [passed.messages[0], passed.messages.at(-1)];
-        const changed = passed.messages.slice(1, -1).map(transcribe);
-        next = nextRequest(summary && textOf(earlier?.parts), changed, focus && textOf(last?.parts), budget);
+        const changed = passed.messages.slice(1, -1).map(writeTranscript);
+        next = nextRequest(summary && textOf(earlier?.parts), changed, focus && textOf(last?.parts), tokenLimit);
       }
       return { ...passed, messages: next.messages, inputTokens: next.tokens };
     };
@@ -59,24 +59,24 @@ export async function summarise(
       if (summary === "" || result.finish === "refusal") return failed("no_summary", "The model wrote no summary.");
       [history, entries] = [history.slice(next.taken), entries.slice(next.taken)];
     } else if (result.failure.code === "overflow" && overflows++ < MOST_OVERFLOWS)
-      budget = sizeOf(next.messages, countTokens) / 2;
+      tokenLimit = sizeOf(next.messages, countTokens) / 2;
     else return failed(result.failure.code, result.failure.message);
   }
   return { attempts, text: summary, failure: undefined };
 }
 
 /** As many entries as fit, and at least part of one. */
-function nextRequest(summary: string, entries: readonly string[], focus: string, budget: number) {
+function nextRequest(summary: string, entries: readonly string[], focus: string, tokenLimit: number) {
   const whole = compose(summary, entries, focus);
   const bytes = sizeOf(whole, byteLength);
   // One long text is sampled. Counting each entry would hold the event loop for most of a second on Chinese.
-  const size = bytes > budget && bytes <= WORTH_COUNTING * budget ? sizeOf(whole, countTokens) : bytes;
-  if (size <= budget) return { messages: whole, tokens: size, taken: entries.length };
+  const size = bytes > tokenLimit && bytes <= WORTH_COUNTING * tokenLimit ? sizeOf(whole, countTokens) : bytes;
+  if (size <= tokenLimit) return { messages: whole, tokens: size, taken: entries.length };
 
   let tokens = sizeOf(compose(summary, [], focus), countTokens);
   const chosen: string[] = [];
   for (let entry of entries) {
-    const fits = () => tokens + countTokens(entry) + 1 <= budget;
+    const fits = () => tokens + countTokens(entry) + 1 <= tokenLimit;
     if (chosen.length > 0 && !fits()) break;
     while (!fits() && entry.length > 200) entry = shorten(entry, Math.floor(entry.length * 0.7));
     tokens += countTokens(entry) + 1;
@@ -98,6 +98,6 @@ function say(role: Role, text: string): Message {
   return { role, parts: [textPart(text)] };
 }
 
-function sizeOf(messages: readonly Message[], ruler: Ruler): number {
-  return messages.reduce((size, message) => size + measureMessage(message, ruler), 0);
+function sizeOf(messages: readonly Message[], counter: TokenCounter): number {
+  return messages.reduce((size, message) => size + measureMessage(message, counter), 0);
 }

@@ -13,7 +13,7 @@ export function messageOf({ message, sender }: Node): Message {
 }
 
 /** A message as a summariser reads it. Plain text suits every model, whatever tools and media the message holds. */
-export function transcribe({ role, parts }: Message): string {
+export function writeTranscript({ role, parts }: Message): string {
   const speaker = { [Role.USER]: "User", [Role.ASSISTANT]: "Assistant" }[role as number] ?? "Tool";
   return `${speaker}: ${describe(parts)}`;
 }

@@ -1,11 +1,11 @@
-import type { Cursor, Schema, Sql, Transaction } from "@turnpike/projections/store";
+import type { ProjectionCursor, Schema, Sql, Transaction } from "@turnpike/projections/store";
 import { faultPoint } from "@turnpike/service-kit";
 import { statementsOf, type Write } from "./statements.ts";
 
 /** What one transaction does: it stores the rows, and moves the cursor. */
 interface Change {
-  readonly from: Cursor;
-  readonly to: Cursor;
+  readonly from: ProjectionCursor;
+  readonly to: ProjectionCursor;
   readonly writes: readonly Write[];
   /** The size of the commits that the rows come from. */
   readonly bytes: number;
@@ -28,7 +28,13 @@ export async function commitBatch(sql: Sql, schema: Schema, { from, to, writes, 
  * Locks the cursor and moves it, or throws if it is no longer `from`. The rows are a function of the log and the
  * cursor alone, so this is all the fencing that a projector needs when it wakes from a pause.
  */
-export async function moveCursor(sql: Transaction, schema: Schema, from: Cursor, to: Cursor, bytes = 0): Promise<void> {
+export async function moveCursor(
+  sql: Transaction,
+  schema: Schema,
+  from: ProjectionCursor,
+  to: ProjectionCursor,
+  bytes = 0,
+): Promise<void> {
   // Postgres ends the transaction of a paused projector, which would otherwise block its successor.
   const timeoutMs = 2000 + Math.ceil(bytes / 2000);
   const moved = await sql`

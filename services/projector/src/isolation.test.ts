@@ -2,9 +2,9 @@ import { globSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { LAYOUT, LIVE, openDatabase, readCursor, STAGING, sideSchemas } from "@turnpike/projections/store";
 import { expect, test } from "vitest";
+import { BatchThrottle } from "./batch-throttle.ts";
 import { Leader } from "./lead.ts";
 import { openLock } from "./lock.ts";
-import { Pace } from "./pace.ts";
 import { event, startRig } from "./rig.fixture.ts";
 
 const rig = await startRig();
@@ -27,11 +27,11 @@ async function inOnePass(read) {
   await using sql = openDatabase(databaseUrl, { max: 1 });
   await using lock = openLock(databaseUrl);
   await using leader = new Leader(context, sql, lock);
-  using pace = new Pace(nats.connection, new AbortController().signal);
+  using throttle = new BatchThrottle(nats.connection, new AbortController().signal);
   await nats.connection.flush();
   const reading = read();
-  await pace.rest(50_000);
-  await pace.serve((wanted) => leader.pass(wanted));
+  await throttle.rest(50_000);
+  await throttle.serve((wanted) => leader.pass(wanted));
   const schema = (await sideSchemas(sql)).includes(STAGING) ? STAGING : LIVE;
   expect((await readCursor(sql, schema, log.generation)).sequence).toBeLessThan((await log.lastSequence()) - 5);
   return reading;

@@ -11,11 +11,11 @@ import {
   swapSchemas,
 } from "@turnpike/projections/store";
 import type { ServiceContext } from "@turnpike/service-kit";
-import { Filler } from "./filler.ts";
-import { dropAbandonedSchemas, type Lock } from "./lock.ts";
-import { Pace } from "./pace.ts";
+import { BatchThrottle } from "./batch-throttle.ts";
+import { dropAbandonedSchemas, type ProjectorLock } from "./lock.ts";
+import { ProjectionBuilder } from "./projection-builder.ts";
 import { Purge } from "./purge.ts";
-import type { Wanted } from "./read-ahead.ts";
+import type { CatchUpTarget } from "./read-ahead.ts";
 
 const BUSY_REST_MS = 500;
 const IDLE_REST_MS = 2000;
@@ -24,28 +24,28 @@ const IDLE_REST_MS = 2000;
 export async function lead(
   context: ServiceContext,
   sql: Sql,
-  lock: Lock,
+  lock: ProjectorLock,
   signal: AbortSignal,
   onCursor: (sequence: number) => void,
 ): Promise<void> {
   if (signal.aborted) return;
-  using pace = new Pace(context.bus.nats.connection, signal);
+  using throttle = new BatchThrottle(context.bus.nats.connection, signal);
   await using leader = new Leader(context, sql, lock, onCursor);
   await dropAbandonedSchemas(sql);
-  while (!signal.aborted) await pace.rest(await pace.serve((wanted) => leader.pass(wanted)));
+  while (!signal.aborted) await throttle.rest(await throttle.serve((wanted) => leader.pass(wanted)));
 }
 
 /** Keeps the schema that this release reads current, and builds and swaps in the one that is to replace the live one. */
 export class Leader implements AsyncDisposable {
   readonly #context: ServiceContext;
   readonly #sql: Sql;
-  readonly #lock: Lock;
+  readonly #lock: ProjectorLock;
   readonly #onCursor: (sequence: number) => void;
   readonly #purge: Purge;
-  #served: Filler | undefined;
-  #rebuilt: Filler | undefined;
+  #served: ProjectionBuilder | undefined;
+  #rebuilt: ProjectionBuilder | undefined;
 
-  constructor(context: ServiceContext, sql: Sql, lock: Lock, onCursor: (sequence: number) => void = () => {}) {
+  constructor(context: ServiceContext, sql: Sql, lock: ProjectorLock, onCursor: (sequence: number) => void = () => {}) {
     this.#context = context;
     this.#sql = sql;
     this.#lock = lock;
@@ -54,7 +54,7 @@ export class Leader implements AsyncDisposable {
   }
 
   /** Projects a batch of the log, one of what readers wait for, and one for a rebuild. Returns how long to rest. */
-  async pass(wanted: readonly Wanted[]): Promise<number> {
+  async pass(wanted: readonly CatchUpTarget[]): Promise<number> {
     const { log } = this.#context.bus;
     const sides = await sideSchemas(this.#sql);
     let schema: Schema = sides.includes(STAGING) ? STAGING : LIVE;
@@ -69,7 +69,8 @@ export class Leader implements AsyncDisposable {
     }
     if (schema === LIVE) await this.#lock.claimLiveSchema();
 
-    if (!this.#served?.isAt(schema, cursor)) this.#served = new Filler(this.#context, this.#sql, schema, cursor);
+    if (!this.#served?.isAt(schema, cursor))
+      this.#served = new ProjectionBuilder(this.#context, this.#sql, schema, cursor);
     const served = this.#served;
     const moved = await served.step(head);
     this.#onCursor(served.cursor.sequence);
@@ -79,7 +80,8 @@ export class Leader implements AsyncDisposable {
     if (schema === STAGING) {
       if (served.cursor.sequence >= head && (await this.#swapIn(served))) return 0;
     } else if (rebuild) {
-      if (!this.#rebuilt?.isAt(NEXT, rebuild)) this.#rebuilt = new Filler(this.#context, this.#sql, NEXT, rebuild);
+      if (!this.#rebuilt?.isAt(NEXT, rebuild))
+        this.#rebuilt = new ProjectionBuilder(this.#context, this.#sql, NEXT, rebuild);
       // A reader may already have seen the live cursor, so the swap must not take it back.
       const target = Math.max(head, served.cursor.sequence);
       const advanced = await this.#rebuilt.step(target);
@@ -95,7 +97,7 @@ export class Leader implements AsyncDisposable {
     await this.#purge.cancel();
   }
 
-  async #swapIn({ schema, cursor }: Filler): Promise<boolean> {
+  async #swapIn({ schema, cursor }: ProjectionBuilder): Promise<boolean> {
     // A purge reads the tables that the swap would have to lock.
     if (this.#purge.isRunning || !(await this.#lock.claimLiveSchema())) return false;
     if (!(await swapSchemas(this.#sql, schema, cursor))) return false;

@@ -6,7 +6,7 @@ const SILENCE_MS = 2000;
 /** Every release uses this name. The lock of a layout has the name of its staging schema after it. */
 const LOCK_NAME = "turnpike projector";
 
-export interface Lock extends AsyncDisposable {
+export interface ProjectorLock extends AsyncDisposable {
   /** Makes this the active projector among those with this release's table layout, unless another one is. */
   take(): Promise<boolean>;
   /**
@@ -19,7 +19,7 @@ export interface Lock extends AsyncDisposable {
 }
 
 /** The advisory locks of the active projector, on a connection of their own. */
-export function openLock(databaseUrl: string): Lock {
+export function openLock(databaseUrl: string): ProjectorLock {
   const lost = new AbortController();
   const sql = openDatabase(databaseUrl, {
     max: 1,

@@ -7,8 +7,8 @@ import * as fc from "fast-check";
 import { expect, test } from "vitest";
 import { commitBatch } from "./commit.ts";
 import { allRows, dropDatabase, execute } from "./database.fixture.ts";
-import { Filler } from "./filler.ts";
 import { foldBatch } from "./fold/batch.ts";
+import { ProjectionBuilder } from "./projection-builder.ts";
 import { event, startRig } from "./rig.fixture.ts";
 
 const rig = await startRig();
@@ -112,11 +112,11 @@ test("any log gives the same rows whichever tenants and sessions are projected a
   for (const seed of [1, 2, 3]) {
     const url = await rig.postgres.createDatabase();
     await using sql = openDatabase(url, { max: 1, connection: { synchronous_commit: "off" } });
-    const filler = new Filler(context, sql, LIVE, await resetSchema(sql, LIVE, log.generation));
-    for (const some of await fc.sample(wanted, { seed, numRuns: 5 })) await filler.stepAhead(some);
-    expect(filler.cursor.ahead).not.toEqual({});
-    while (await filler.step(head));
-    expect([await allRows(url), filler.cursor.ahead]).toStrictEqual([expected, {}]);
+    const builder = new ProjectionBuilder(context, sql, LIVE, await resetSchema(sql, LIVE, log.generation));
+    for (const some of await fc.sample(wanted, { seed, numRuns: 5 })) await builder.stepAhead(some);
+    expect(builder.cursor.ahead).not.toEqual({});
+    while (await builder.step(head));
+    expect([await allRows(url), builder.cursor.ahead]).toStrictEqual([expected, {}]);
   }
 });
 
@@ -162,7 +162,7 @@ test("a rebuild repairs the rows while reads go on", async () => {
 test("a projector whose cursor has moved on writes nothing", async () => {
   await using sql = openDatabase(databaseUrl);
   await rig.caughtUp();
-  const stale = new Filler(context, sql, LIVE, await readCursor(sql, LIVE, log.generation));
+  const stale = new ProjectionBuilder(context, sql, LIVE, await readCursor(sql, LIVE, log.generation));
   const head = await append("late", [event("modelCalled", { attempts: [{ outcome: "lost" }] })]);
   const expected = await rows();
   await expect(stale.step(head)).rejects.toThrow("moved by another projector");

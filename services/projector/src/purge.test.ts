@@ -3,7 +3,7 @@ import { openProjections } from "@turnpike/projections";
 import { LIVE, NEXT, openDatabase, readCursor, resetSchema } from "@turnpike/projections/store";
 import { expect, test } from "vitest";
 import { allRows, execute } from "./database.fixture.ts";
-import { Filler } from "./filler.ts";
+import { ProjectionBuilder } from "./projection-builder.ts";
 import { startProjector } from "./projector.ts";
 import { Purge } from "./purge.ts";
 import { event, startRig } from "./rig.fixture.ts";
@@ -96,12 +96,12 @@ test("what is written and erased while the tables are being copied is not lost, 
   await rig.caughtUp();
   await rig.paused(async () => {
     await using sql = openDatabase(databaseUrl, { max: 1 });
-    const filler = new Filler(context, sql, LIVE, await readCursor(sql, LIVE, log.generation));
-    const project = async () => filler.step(await log.lastSequence());
+    const builder = new ProjectionBuilder(context, sql, LIVE, await readCursor(sql, LIVE, log.generation));
+    const project = async () => builder.step(await log.lastSequence());
     const copying = new Purge(sql, databaseUrl);
     await (await bury("first"))();
     await project();
-    await copying.start(filler, "rows");
+    await copying.start(builder, "rows");
     const copies = async () => (await sql`select from pg_tables where tablename like '%_copy'`).length;
     await expect.poll(copies, { timeout: 50_000 }).toBe(2);
 
@@ -109,7 +109,7 @@ test("what is written and erased while the tables are being copied is not lost, 
     await write("first", "successor-text");
     await project();
     const expected = await allRows(databaseUrl);
-    await expect.poll(() => copying.finish(filler).then(() => copying.isRunning), { timeout: 50_000 }).toBe(false);
+    await expect.poll(() => copying.finish(builder).then(() => copying.isRunning), { timeout: 50_000 }).toBe(false);
     expect(await allRows(databaseUrl)).toStrictEqual(expected);
     expect(await filesHolding(databaseUrl, "second-text")).toBeGreaterThan(0);
   });

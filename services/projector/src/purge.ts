@@ -2,8 +2,8 @@ import type { Address } from "@turnpike/nats";
 import { hasState, openDatabase, type Sql, type StoredCursor, withBriefLocks } from "@turnpike/projections/store";
 import { faultPoint } from "@turnpike/service-kit";
 import { moveCursor } from "./commit.ts";
-import type { Filler } from "./filler.ts";
 import { dropAbandonedSchemas } from "./lock.ts";
+import type { ProjectionBuilder } from "./projection-builder.ts";
 import { copyRelation, type Relation, relationsToPurge, replaceWithCopy } from "./relation-copy.ts";
 
 /** Large tables are copied a tenth of the time at most, and the erasures that come meanwhile share the next copy. */
@@ -14,7 +14,7 @@ const NO_PRIVILEGE = "42501";
 
 /** The copying of some tables and partitions, on a connection of its own. */
 interface Round {
-  readonly filler: Filler;
+  readonly builder: ProjectionBuilder;
   readonly connection: Sql;
   readonly startedAt: number;
   /** Those that have not been replaced yet. */
@@ -45,9 +45,9 @@ export class Purge {
   }
 
   /** Begins whatever the cursor says is left to do, unless a round is under way or has just ended. */
-  async start(filler: Filler, leftovers: StoredCursor["leftovers"]): Promise<void> {
+  async start(builder: ProjectionBuilder, leftovers: StoredCursor["leftovers"]): Promise<void> {
     const sql = this.#sql;
-    const { schema, cursor } = filler;
+    const { schema, cursor } = builder;
     if (this.#round || leftovers === "none") return;
     if (leftovers === "wal") {
       if (cursor.sequence > 0) await dropOldWal(sql);
@@ -60,8 +60,8 @@ export class Purge {
     if (relations.length === 0) return;
     const connection = openDatabase(this.#databaseUrl, { max: 1 });
     const changed = new Map<string, Address>();
-    const round: Round = { filler, connection, startedAt: performance.now(), relations: new Set(relations), changed };
-    filler.changedSessions = changed;
+    const round: Round = { builder, connection, startedAt: performance.now(), relations: new Set(relations), changed };
+    builder.changedSessions = changed;
     this.#round = round;
     const copyAll = async () => {
       for (const relation of relations) await copyRelation(connection, schema, relation);
@@ -72,13 +72,13 @@ export class Purge {
   }
 
   /** Swaps the copies in once they are made. If a long query is in the way, the next call tries again. */
-  async finish(filler: Filler): Promise<void> {
+  async finish(builder: ProjectionBuilder): Promise<void> {
     const round = this.#round;
     // Another filler may have changed rows that this round does not know of.
-    if (round && round.filler !== filler) return this.cancel();
+    if (round && round.builder !== builder) return this.cancel();
     if (!round?.outcome) return;
     if (round.outcome.status === "rejected") throw round.outcome.reason;
-    const { schema, cursor } = filler;
+    const { schema, cursor } = builder;
     for (const relation of round.relations) {
       const replaced = await withBriefLocks(this.#sql, async (transaction) => {
         await moveCursor(transaction, schema, cursor, cursor);
@@ -99,7 +99,7 @@ export class Purge {
     const round = this.#round;
     if (!round) return;
     this.#round = undefined;
-    round.filler.changedSessions = undefined;
+    round.builder.changedSessions = undefined;
     await round.connection.end({ timeout: 0 });
   }
 }

@@ -3,10 +3,10 @@
 
 import { type Bus, nextIn, type StoredCommit } from "@turnpike/event-store";
 import { addressOf } from "@turnpike/nats";
-import { type Cursor, projectedUpTo } from "@turnpike/projections/store";
+import { type ProjectionCursor, projectedUpTo } from "@turnpike/projections/store";
 
 /** A reader waits for the commits under a `scopeKey`, up to a sequence. */
-export interface Wanted {
+export interface CatchUpTarget {
   readonly key: string;
   readonly sequence: number;
 }
@@ -18,15 +18,19 @@ const MAX_BYTES_EACH = 1024 * 1024;
 /** Every read loads the cursor's list. Once it is this long, a whole tenant is projected in place of one session. */
 const MAX_LISTED_SESSIONS = 1000;
 
-interface Ahead {
+interface ReadAheadResult {
   readonly commits: readonly StoredCommit[];
   readonly bytes: number;
   /** How far each scope has been read. */
-  readonly reached: Cursor["ahead"];
+  readonly reached: ProjectionCursor["ahead"];
 }
 
 /** Reads the commits that readers wait for and the tables lack. Undefined if there are none. */
-export async function readAhead(bus: Bus, cursor: Cursor, wanted: readonly Wanted[]): Promise<Ahead | undefined> {
+export async function readAhead(
+  bus: Bus,
+  cursor: ProjectionCursor,
+  wanted: readonly CatchUpTarget[],
+): Promise<ReadAheadResult | undefined> {
   const scopes = chooseScopes(cursor, wanted);
   const parts = await Promise.all(scopes.map((scope) => readScope(bus, cursor, scope)));
   const advanced = parts.filter(({ key, reached }) => reached > projectedUpTo(cursor, key));
@@ -41,7 +45,7 @@ export async function readAhead(bus: Bus, cursor: Cursor, wanted: readonly Wante
 }
 
 /** Tenants take turns, so that the many readers of one cannot crowd out the reader of another. */
-function chooseScopes(cursor: Cursor, wanted: readonly Wanted[]): Wanted[] {
+function chooseScopes(cursor: ProjectionCursor, wanted: readonly CatchUpTarget[]): CatchUpTarget[] {
   const tenantKeyOf = (key: string) => `${key.slice(0, key.indexOf("."))}.*`;
   const isListFull = Object.keys(cursor.ahead).length >= MAX_LISTED_SESSIONS;
   const targets = new Map<string, number>();
@@ -56,7 +60,7 @@ function chooseScopes(cursor: Cursor, wanted: readonly Wanted[]): Wanted[] {
     .slice(0, MAX_SCOPES);
 }
 
-async function readScope({ log, nats }: Bus, cursor: Cursor, { key, sequence: target }: Wanted) {
+async function readScope({ log, nats }: Bus, cursor: ProjectionCursor, { key, sequence: target }: CatchUpTarget) {
   const commits: StoredCommit[] = [];
   let reached = projectedUpTo(cursor, key);
   let bytes = 0;

@@ -2,7 +2,7 @@ import assert from "node:assert";
 import { parseConfig } from "@turnpike/config";
 import { Commit, type Event } from "@turnpike/contracts/event";
 import { openProjections } from "@turnpike/projections";
-import { HURRY_SUBJECT, LIVE, openDatabase, readCursor, STAGING, sideSchemas } from "@turnpike/projections/store";
+import { CATCH_UP_SUBJECT, LIVE, openDatabase, readCursor, STAGING, sideSchemas } from "@turnpike/projections/store";
 import { openContext, type ServiceContext } from "@turnpike/service-kit";
 import { backfillLedger } from "@turnpike/tenancy";
 import { startTestNats, startTestPostgres } from "@turnpike/testkit";
@@ -43,7 +43,7 @@ export async function startRig() {
       await using sql = openDatabase(databaseUrl, { max: 1 });
       await vi.waitUntil(
         async () => {
-          nats.connection.publish(HURRY_SUBJECT);
+          nats.connection.publish(CATCH_UP_SUBJECT);
           if ((await sideSchemas(sql)).includes(STAGING)) return false;
           return ((await readCursor(sql, LIVE, log.generation))?.sequence ?? -1) >= head;
         },

@@ -6,17 +6,17 @@ import { type Address, addressKey, type Delivery } from "@turnpike/nats";
 import { faultPoint, type ServiceContext } from "@turnpike/service-kit";
 import { toolJobId, UNKNOWN_OUTCOME } from "@turnpike/session";
 import {
-  type CallContext,
   invalidArguments,
   type Output,
   storeResult,
   type Tool,
+  type ToolContext,
   textOutput,
   toResult,
 } from "@turnpike/tools";
 import { isAwaited } from "./awaited.ts";
-import type { Speeds } from "./speeds.ts";
-import type { Permit, Starts } from "./starts.ts";
+import type { FastToolTracker } from "./fast-tool-tracker.ts";
+import type { StartPermit, StartPermits } from "./start-permits.ts";
 import type { Toolbox } from "./toolbox.ts";
 
 /** A call ends this long before its deadline, so that the session hears what happened and not just silence. */
@@ -26,8 +26,8 @@ const TOO_LATE = "The tool did not run, because its time was up before it could 
 /** What the calls on one replica share. */
 export interface Executor extends ServiceContext {
   readonly toolbox: Toolbox;
-  readonly starts: Starts;
-  readonly speeds: Speeds;
+  readonly permits: StartPermits;
+  readonly fastTools: FastToolTracker;
 }
 
 /** The deadline tells a call from one of an erased session that had the same id. */
@@ -36,11 +36,11 @@ export function callKey(address: Address, job: ToolJob): string {
 }
 
 /** One try of one call. Whatever goes wrong with the tool becomes a result that the model can read. */
-export class Call {
+export class ToolCallAttempt {
   readonly #executor: Executor;
   /** A quick call has none. */
   readonly #delivery: Delivery<ToolJob> | undefined;
-  readonly #context: CallContext;
+  readonly #context: ToolContext;
   readonly #ended = new AbortController();
   /** Rejects when the call is cancelled or out of time, since a tool may ignore its signal. */
   readonly #cutShort = Promise.withResolvers<never>();
@@ -78,7 +78,7 @@ export class Call {
   }
 
   async #output(): Promise<Output | undefined> {
-    const { bus, toolbox, starts } = this.#executor;
+    const { bus, toolbox, permits } = this.#executor;
     const { address, agent, job } = this.#context;
     const finding = toolbox.find(agent, job.call?.name ?? "", address);
     const found = await Promise.race([finding, this.#cutShort.promise]).catch(failed);
@@ -89,7 +89,7 @@ export class Call {
     if (!this.#delivery) return tool?.readOnly ? this.#run(tool, undefined) : undefined;
 
     // A tool that cannot be found now may have been found, and started, by an earlier delivery.
-    const permit = tool?.repeatable ? undefined : await starts.record(callKey(address, job), this.#delivery);
+    const permit = tool?.repeatable ? undefined : await permits.record(callKey(address, job), this.#delivery);
     if (permit === "duplicate") return undefined;
     if (permit === "superseded") return this.#giveWay();
     if (permit === "interrupted") {
@@ -98,7 +98,7 @@ export class Call {
     return "prepare" in found ? this.#run(found, permit) : found;
   }
 
-  async #run(tool: Tool, permit: Permit | undefined): Promise<Output | undefined> {
+  async #run(tool: Tool, permit: StartPermit | undefined): Promise<Output | undefined> {
     let start: () => Promise<Output>;
     try {
       start = tool.prepare(argumentsOf(this.#context.job), this.#context);
@@ -115,7 +115,7 @@ export class Call {
     const output = await Promise.race([start(), this.#cutShort.promise]).catch((error: unknown) =>
       this.#ended.signal.aborted ? this.#timedOut(tool) : failed(error),
     );
-    if (tool.readOnly) this.#executor.speeds.record(tool.definition.name, performance.now() - startedAt);
+    if (tool.readOnly) this.#executor.fastTools.record(tool.definition.name, performance.now() - startedAt);
     else faultPoint("tool-executor.after-run");
     return output;
   }

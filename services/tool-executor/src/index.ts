@@ -4,14 +4,14 @@ import { sendToInbox } from "@turnpike/event-store";
 import { type Delivery, InFlight } from "@turnpike/nats";
 import { DRAIN_MS, ERASE_TOOL_DATA, faultPoint, type Service, type ServiceContext } from "@turnpike/service-kit";
 import { CATALOG, eraseToolData, QUICK_CALL } from "@turnpike/tools";
-import { Call, callKey, type Executor } from "./call.ts";
+import { callKey, type Executor, ToolCallAttempt } from "./call.ts";
+import { FastToolTracker } from "./fast-tool-tracker.ts";
 import { runQuickCall } from "./quick-call.ts";
 import { tracedResult } from "./span.ts";
-import { Speeds } from "./speeds.ts";
-import { Starts } from "./starts.ts";
+import { StartPermits } from "./start-permits.ts";
 import { Toolbox } from "./toolbox.ts";
 
-type Work = Pick<Call, "result" | "cancel">;
+type Work = Pick<ToolCallAttempt, "result" | "cancel">;
 
 const CALLS_AT_ONCE = 1000;
 
@@ -19,7 +19,7 @@ const CALLS_AT_ONCE = 1000;
 export async function startToolExecutor(context: ServiceContext): Promise<Service> {
   const { bus, logger } = context;
   const toolbox = new Toolbox(context);
-  const executor: Executor = { ...context, toolbox, starts: new Starts(bus), speeds: new Speeds() };
+  const executor: Executor = { ...context, toolbox, permits: new StartPermits(bus), fastTools: new FastToolTracker() };
   const running = new InFlight<string, { call: Work; answered: Promise<boolean> }>();
   const onError = (err: unknown) => logger.warn({ err }, "a tool job will be retried");
 
@@ -32,7 +32,7 @@ export async function startToolExecutor(context: ServiceContext): Promise<Servic
     if (job.deadlineMs <= Date.now()) return;
     const call = outside
       ? new outside.OutsideTurn(executor, job, delivery)
-      : new Call(executor, job, delivery.address, delivery);
+      : new ToolCallAttempt(executor, job, delivery.address, delivery);
     const answering = answer(call, job, delivery).finally(() => void running.delete(key));
     running.set(key, { call, answered: answering.catch(() => false) });
     await answering;

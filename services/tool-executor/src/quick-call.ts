@@ -1,16 +1,16 @@
 import type { QuickCall, QuickResult } from "@turnpike/contracts/catalog";
 import { faultPoint } from "@turnpike/service-kit";
 import { QUICK_MS } from "@turnpike/tools";
-import { Call, type Executor } from "./call.ts";
+import { type Executor, ToolCallAttempt } from "./call.ts";
 import { tracedResult } from "./span.ts";
 
 /** Runs a call that turn-runner asks for directly, if its tool has been quick. With no result, it comes through TOOLS. */
 export async function runQuickCall(executor: Executor, { tenant, sessionId, job }: QuickCall): Promise<QuickResult> {
   const tool = job?.call?.name ?? "";
-  if (!job || !executor.speeds.isQuick(tool)) return { result: undefined };
-  const call = new Call(executor, job, { tenant, sessionId });
+  if (!job || !executor.fastTools.isQuick(tool)) return { result: undefined };
+  const call = new ToolCallAttempt(executor, job, { tenant, sessionId });
   using _overdue = setTimeout(() => {
-    executor.speeds.record(tool, Infinity);
+    executor.fastTools.record(tool, Infinity);
     call.cancel();
   }, 2 * QUICK_MS);
   const result = await tracedResult(executor.bus, job, call);

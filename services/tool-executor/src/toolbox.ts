@@ -4,7 +4,7 @@ import { TurnpikeError } from "@turnpike/contracts/error";
 import type { Address } from "@turnpike/nats";
 import type { ServiceContext } from "@turnpike/service-kit";
 import { builtInToolsOf, readResult, serverOf, serversOf, type Tool, unknownTools } from "@turnpike/tools";
-import type { Server } from "@turnpike/tools/mcp";
+import type { McpToolServer } from "@turnpike/tools/mcp";
 import { sandboxProblems } from "./sandbox-check.ts";
 
 const REPORT_AGAIN_MS = 10 * 60_000;
@@ -12,7 +12,7 @@ const REPORT_AGAIN_MS = 10 * 60_000;
 /** What each agent has on this replica: its tools, and what its files add to its prompt. */
 export class Toolbox {
   readonly #context: ServiceContext;
-  readonly #servers = new Map<string, { settings: string; server: Promise<Server> }>();
+  readonly #servers = new Map<string, { settings: string; server: Promise<McpToolServer> }>();
   readonly #reported = new Set<string>();
 
   constructor(context: ServiceContext) {
@@ -86,14 +86,16 @@ export class Toolbox {
   }
 
   /** A server whose settings have changed is started anew. */
-  #server(name: string, settings: McpServer): Promise<Server> {
+  #server(name: string, settings: McpServer): Promise<McpToolServer> {
     const known = this.#servers.get(name);
     const written = JSON.stringify(settings);
     if (known?.settings === written) return known.server;
     void known?.server.then((old) => old.close());
     // Most installations have one tenant, whose connection can then list the tools too.
     const tenant = Object.values(this.#context.config().keys)[0]?.tenant ?? "default";
-    const server = import("@turnpike/tools/mcp").then(({ Server }) => new Server(name, settings, tenant, this.#report));
+    const server = import("@turnpike/tools/mcp").then(
+      ({ McpToolServer }) => new McpToolServer(name, settings, tenant, this.#report),
+    );
     this.#servers.set(name, { settings: written, server });
     return server;
   }

@@ -10,7 +10,7 @@ import { FORMAT } from "@turnpike/nats";
 import { startTestNats } from "@turnpike/testkit";
 import { afterAll, expect, onTestFinished, test, vi } from "vitest";
 import { ActiveSession } from "./active-session.ts";
-import { SessionStore } from "./session-store.ts";
+import { HostedSessionStore } from "./session-store.ts";
 
 // The log and the queues are real. Each test plays the model, tool-executor and the inbox's deliveries.
 vi.mock("./run-job.ts", () => ({ runJob: (runner, _, __, job, signal) => runner.callModel(job, signal) }));
@@ -73,7 +73,7 @@ function newSession() {
       });
     const runner = {
       ...{ id, callModel, bus: { ...bus, rpc: { tryOnce } }, config: () => config, policyOf: () => policy },
-      store: new SessionStore(bus, expect.fail),
+      store: new HostedSessionStore(bus, expect.fail),
       catalogs: { awaited: () => catalog?.() },
       hooks: { has: () => false, afterTool: async (_, __, result) => result },
       logger: { warn: vi.fn(), error: ({ err }) => expect.soft(err).toBeUndefined() },
@@ -131,7 +131,7 @@ test("an append whose reply is lost is found in the log, and not made again", as
   const replica = newReplica(1);
   const { store } = replica.runner;
   vi.spyOn(store, "append").mockImplementationOnce(async (...args) => {
-    await SessionStore.prototype.append.apply(store, args);
+    await HostedSessionStore.prototype.append.apply(store, args);
     throw new Error("timed out");
   });
   replica.deliver(await send(SAY));

@@ -12,7 +12,7 @@ import { Jobs } from "./jobs.ts";
 import { PendingEffects } from "./pending-effects.ts";
 import { isRestored, lostToolCalls } from "./restored.ts";
 import type { Runner } from "./runner.ts";
-import type { Session } from "./session-store.ts";
+import type { HostedSession } from "./session-store.ts";
 
 /** How long the items of a session that only a newer release can read wait before they are delivered again. */
 const NEWER_FORMAT_DELAY_MS = 5000;
@@ -40,7 +40,7 @@ export class ActiveSession {
   readonly #backoff = new Backoff();
   /** The deliveries that have come since the pass began. The pass has not dealt with them, so it must not ack them. */
   #arrivals = new Set<Delivery<InboxItem>>();
-  #session: Session | undefined;
+  #session: HostedSession | undefined;
   /** The work continues the trace of the newest delivery. */
   #span: Span | undefined;
   /** Another replica may have committed since `#session` was read. */
@@ -128,7 +128,7 @@ export class ActiveSession {
   }
 
   /** Step 1. A session that is behind without knowing it does no harm, because its append conflicts. */
-  async #load(): Promise<Session> {
+  async #load(): Promise<HostedSession> {
     const reload = this.#mayBeBehind;
     this.#mayBeBehind = false;
     if (reload || !this.#session) this.#session = await this.#runner.store.load(this.#address, this.#session);
@@ -136,7 +136,7 @@ export class ActiveSession {
   }
 
   /** Step 2. The order is: a takeover, the outcomes of jobs, inbox items, and the calls that a restore has lost. */
-  async #collect(session: Session, notified: boolean): Promise<Batch> {
+  async #collect(session: HostedSession, notified: boolean): Promise<Batch> {
     const status = this.#items.leaseStatus(session);
     const restored = isRestored(session, this.#runner.bus);
     const items = status.lease ? await this.#items.pending(session, notified || restored) : [];
@@ -156,7 +156,7 @@ export class ActiveSession {
   }
 
   /** Step 3. Returns undefined if the commit has to wait for the agent's catalog, whose arrival starts a new pass. */
-  async #decide(session: Session, inputs: readonly Input[], lease: Lease | undefined) {
+  async #decide(session: HostedSession, inputs: readonly Input[], lease: Lease | undefined) {
     const commit = new CommitBuilder(this.#runner, this.#address, session);
     const catalog = inputs.length > 0 ? this.#runner.catalogs.awaited(agentOf(session.state, inputs)) : undefined;
     if (!catalog) {
@@ -173,11 +173,11 @@ export class ActiveSession {
   }
 
   /** Step 4. Returns the session after the commit, or undefined if another commit came first. */
-  async #append(session: Session, commit: CommitBuilder, batch: Batch): Promise<Session | undefined> {
+  async #append(session: HostedSession, commit: CommitBuilder, batch: Batch): Promise<HostedSession | undefined> {
     const { bus, store } = this.#runner;
     const { events, state, timeMs } = commit;
     const { newestItem } = batch;
-    let next: Session | undefined = session;
+    let next: HostedSession | undefined = session;
     // An item that leads to no event is still committed, so that every replica knows that it may be acked.
     if (events.length > 0 || newestItem) {
       if (state.lease === batch.lease) this.#items.claim();
@@ -196,7 +196,7 @@ export class ActiveSession {
   }
 
   /** Step 5. Starts and aborts jobs, sends the pending effects, and only then acks. */
-  async #act(session: Session): Promise<void> {
+  async #act(session: HostedSession): Promise<void> {
     // A restored session that has not committed yet still lists calls that may already have run. Do not send them.
     if (isRestored(session, this.#runner.bus)) return;
     this.#jobs.match(session.state, this.#items.leaseStatus(session).holdsLease);

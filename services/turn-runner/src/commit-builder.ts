@@ -6,7 +6,7 @@ import { type Change, decide, type Input } from "@turnpike/session";
 import { requestsOnlyIn } from "./pending-effects.ts";
 import { runLocalCalls } from "./quick-calls.ts";
 import type { Runner } from "./runner.ts";
-import type { Session } from "./session-store.ts";
+import type { HostedSession } from "./session-store.ts";
 import { prepareResult } from "./tool-results.ts";
 
 /** Runs inputs through `decide`, one after another, and collects their events for one commit. It appends nothing. */
@@ -19,9 +19,9 @@ export class CommitBuilder {
   state: SessionState;
   readonly #runner: Runner;
   readonly #address: Address;
-  readonly #session: Session;
+  readonly #session: HostedSession;
 
-  constructor(runner: Runner, address: Address, session: Session) {
+  constructor(runner: Runner, address: Address, session: HostedSession) {
     this.#runner = runner;
     this.#address = address;
     this.#session = session;

@@ -2,7 +2,7 @@ import type { Lease } from "@turnpike/contracts/event";
 import type { InboxItem } from "@turnpike/contracts/work";
 import type { Address, Delivery, QueueItem } from "@turnpike/nats";
 import type { Runner } from "./runner.ts";
-import type { Session } from "./session-store.ts";
+import type { HostedSession } from "./session-store.ts";
 
 const UNSEEN_DELAY_MS = 1000;
 
@@ -39,7 +39,7 @@ export class HeldItems {
   }
 
   /** Whether this replica was handed every inbox item since the session's last commit, so that none needs a peek. */
-  followsDirectly(session: Session, { sequence, unbrokenFrom }: Delivery<InboxItem>): boolean {
+  followsDirectly(session: HostedSession, { sequence, unbrokenFrom }: Delivery<InboxItem>): boolean {
     const admitted = this.#admitted(session);
     return sequence > admitted && unbrokenFrom <= admitted + 1;
   }
@@ -48,7 +48,7 @@ export class HeldItems {
    * The items to admit, oldest first: those held here, and any older ones that went to other replicas.
    * With `all`, newer ones that were not delivered here are included too.
    */
-  async pending(session: Session, all: boolean): Promise<QueueItem<InboxItem>[]> {
+  async pending(session: HostedSession, all: boolean): Promise<QueueItem<InboxItem>[]> {
     const held = this.#unadmitted(session);
     const newest = held.at(-1);
     if (!all && (!newest || this.followsDirectly(session, newest))) return held;
@@ -69,7 +69,7 @@ export class HeldItems {
     return items;
   }
 
-  leaseStatus(session: Session): LeaseStatus {
+  leaseStatus(session: HostedSession): LeaseStatus {
     const { lease } = session.state;
     const leased = this.#leased(session);
     const holdsLease = leased !== undefined && lease?.holder === this.#runner.id && this.#hasClaimed;
@@ -91,7 +91,7 @@ export class HeldItems {
   }
 
   /** Acks the admitted items, except the lease and those that arrived after `session` was read. */
-  ackAdmitted(session: Session, except: ReadonlySet<Delivery<InboxItem>>): void {
+  ackAdmitted(session: HostedSession, except: ReadonlySet<Delivery<InboxItem>>): void {
     const leased = this.#leased(session);
     const { holdsLease, takesOver } = this.leaseStatus(session);
     for (const item of this.#items.values()) {
@@ -110,18 +110,18 @@ export class HeldItems {
   }
 
   /** The sequence of the newest inbox item that the session has committed. */
-  #admitted({ inbox }: Session): number {
+  #admitted({ inbox }: HostedSession): number {
     return inbox?.generation === this.#runner.bus.inbox.generation ? inbox.sequence : 0;
   }
 
-  #unadmitted(session: Session): Delivery<InboxItem>[] {
+  #unadmitted(session: HostedSession): Delivery<InboxItem>[] {
     const admitted = this.#admitted(session);
     return [...this.#items.values()]
       .filter(({ sequence }) => sequence > admitted)
       .sort((a, b) => a.sequence - b.sequence);
   }
 
-  #leased({ state: { lease } }: Session): Delivery<InboxItem> | undefined {
+  #leased({ state: { lease } }: HostedSession): Delivery<InboxItem> | undefined {
     return lease?.item?.generation === this.#runner.bus.inbox.generation
       ? this.#items.get(lease.item.sequence)
       : undefined;

@@ -10,7 +10,7 @@ import { startIntake } from "./intake.ts";
 import { policies } from "./policies.ts";
 import { serveReports } from "./reports.ts";
 import type { Runner } from "./runner.ts";
-import { SessionStore } from "./session-store.ts";
+import { HostedSessionStore } from "./session-store.ts";
 import { startTimers } from "./timers.ts";
 
 /** Takes inbox items, and runs their sessions until they have to wait. */
@@ -22,7 +22,7 @@ export async function startTurnRunner(context: ServiceContext): Promise<Service>
   const hooks = new Hooks(context);
   const runner: Runner = {
     id: randomInt(1, 2 ** 32),
-    store: new SessionStore(bus, onError),
+    store: new HostedSessionStore(bus, onError),
     policyOf: policies(config, inference, plans, catalogs, hooks),
     tasks: new Tasks(context),
     hooks,

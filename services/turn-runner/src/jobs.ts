@@ -24,9 +24,9 @@ export class Jobs {
 
   /** Runs exactly the jobs that the state owes, and none without the lease. */
   match(state: SessionState, holdsLease: boolean): void {
-    const owed = holdsLease ? jobsOf(state) : [];
-    for (const [id, controller] of this.#running) if (!owed.some((job) => job.id === id)) controller.abort();
-    for (const job of owed) {
+    const pending = holdsLease ? jobsOf(state) : [];
+    for (const [id, controller] of this.#running) if (!pending.some((job) => job.id === id)) controller.abort();
+    for (const job of pending) {
       if (this.#running.has(job.id) || this.#ended.has(job.id)) continue;
       const controller = new AbortController();
       this.#running.set(job.id, controller);

@@ -4,7 +4,7 @@ import type { Catalog } from "@turnpike/contracts/catalog";
 import type { Hooks } from "@turnpike/hooks";
 import type { Inference } from "@turnpike/inference";
 import type { Plans } from "@turnpike/plans";
-import { type Policy, type Tool, taskTools } from "@turnpike/session";
+import { type Policy, type ToolPolicy, taskTools } from "@turnpike/session";
 import { countTokens } from "@turnpike/tokens";
 import { builtInToolsOf, readResult } from "@turnpike/tools";
 import type { Catalogs } from "./catalogs.ts";
@@ -21,7 +21,7 @@ export function policies(
 
   function build(id: string, agent: Agent, catalog?: Catalog): Policy {
     const { timeoutMs } = agent.tools;
-    const tools: Partial<Tool>[] = [...builtInToolsOf(agent, config()), ...(catalog?.tools ?? [])];
+    const tools: Partial<ToolPolicy>[] = [...builtInToolsOf(agent, config()), ...(catalog?.tools ?? [])];
     const workers = agent.workers.map((name) => ({ name, description: config().workers[name]?.description ?? "" }));
     const needsApproval = (tool: string) => matchesTool(agent.tools.ask, tool);
     return {

@@ -2,10 +2,10 @@ import { textResult } from "@turnpike/contracts/parts";
 import type { SessionState } from "@turnpike/contracts/state";
 import type { Bus } from "@turnpike/event-store";
 import { type Input, requestsOf, UNKNOWN_OUTCOME } from "@turnpike/session";
-import type { Session } from "./session-store.ts";
+import type { HostedSession } from "./session-store.ts";
 
 /** The session has not moved since a restore replaced the queues, so all that it had asked for is lost. */
-export function isRestored({ inbox }: Session, bus: Bus): boolean {
+export function isRestored({ inbox }: HostedSession, bus: Bus): boolean {
   return inbox !== undefined && inbox.generation !== bus.inbox.generation;
 }
 

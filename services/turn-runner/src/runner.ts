@@ -6,7 +6,7 @@ import type { ServiceContext } from "@turnpike/service-kit";
 import type { Policy } from "@turnpike/session";
 import type { Tasks } from "@turnpike/tasks";
 import type { Catalogs } from "./catalogs.ts";
-import type { SessionStore } from "./session-store.ts";
+import type { HostedSessionStore } from "./session-store.ts";
 
 /** What the sessions on one replica share. */
 export interface Runner {
@@ -15,7 +15,7 @@ export interface Runner {
   readonly bus: Bus;
   readonly config: ServiceContext["config"];
   readonly logger: ServiceContext["logger"];
-  readonly store: SessionStore;
+  readonly store: HostedSessionStore;
   readonly inference: Inference;
   readonly plans: Plans;
   readonly tasks: Tasks;

@@ -2,7 +2,7 @@ import { SessionState } from "@turnpike/contracts/state";
 import { type Bus, SessionStore as GenericStore, type SessionType, type StoredSession } from "@turnpike/event-store";
 import { byteLength, evolve, initialState, measureMessage } from "@turnpike/session";
 
-export type Session = StoredSession<SessionState>;
+export type HostedSession = StoredSession<SessionState>;
 
 const HOSTED_SESSION: SessionType<SessionState> = {
   initialState,
@@ -13,14 +13,14 @@ const HOSTED_SESSION: SessionType<SessionState> = {
 };
 
 /** The store of hosted sessions. */
-export class SessionStore extends GenericStore<SessionState> {
+export class HostedSessionStore extends GenericStore<SessionState> {
   constructor(bus: Pick<Bus, "log" | "snapshots">, onError: (error: unknown) => void) {
     super(bus, HOSTED_SESSION, onError);
   }
 }
 
 /** An estimate. The size of the last request is used for the context where it is known, which saves measuring it. */
-function bytesInMemory({ state: { recent, context, anchor, turn, hidden } }: Session): number {
+function bytesInMemory({ state: { recent, context, anchor, turn, hidden } }: HostedSession): number {
   const measure = () => context.reduce((bytes, { message }) => bytes + measureMessage(message, byteLength), 0);
   return 2000 + 150 * recent.length + 500 * context.length + (anchor && !turn && !hidden ? anchor.bytes : measure());
 }

@@ -1,7 +1,7 @@
 import type { Overview, ProjectionLag } from "@turnpike/contracts/console_service";
 import type { Figures } from "@turnpike/contracts/report";
 import type { Bus } from "@turnpike/event-store";
-import { DIVISIONS, divide, figuresOf, type Line, priced, sumOf } from "../evidence/figures.ts";
+import { DIVISIONS, divide, figuresOf, type PricedTally, priced, sumOf } from "../evidence/figures.ts";
 import type { PlanFacts } from "../evidence/plan-facts.ts";
 import { Pricing } from "../evidence/pricing.ts";
 import { dayOf } from "../evidence/scope.ts";
@@ -24,7 +24,7 @@ export async function readOverview(
   });
   const lines = plans.flatMap((plan) => plan.lines);
   const allStages = sumOf(lines, "stages");
-  const by = (labelsOf: (line: Line) => Partial<Figures>) =>
+  const by = (labelsOf: (line: PricedTally) => Partial<Figures>) =>
     divide(lines, labelsOf).map(([labels, shared]) => figuresOf(shared, allStages, labels));
   return {
     total: figuresOf(lines, allStages),

@@ -4,12 +4,12 @@ import { textOf } from "@turnpike/contracts/parts";
 import { type NodePlace, readNodesAt } from "../nodes.ts";
 import { fitPage, pageToken, readPageToken } from "../pages.ts";
 import { columnText, type Sql } from "../store/index.ts";
-import { categoryAt, type Place, type PlanFacts } from "./plan-facts.ts";
+import { categoryAt, type PlanFacts, type PlanPosition } from "./plan-facts.ts";
 
 const PAGE_STAGES = 1000;
 const MAX_PROMPT_CHARS = 100_000;
 
-interface Row extends Place {
+interface Row extends PlanPosition {
   readonly session_id: string;
   readonly stage: number;
   readonly sequence: number;

@@ -1,16 +1,16 @@
 import { Figures } from "@turnpike/contracts/report";
-import { DAY_MS, type Fields, NANO, type RowOf, reportTallies } from "../store/index.ts";
+import { DAY_MS, NANO, type RowFields, type RowOf, reportTallies } from "../store/index.ts";
 import { categoryAt, firstModel, type PlanFacts } from "./plan-facts.ts";
 import { known, type Pricing } from "./pricing.ts";
 
-type Sums = Fields<typeof reportTallies.values> & { cost: number; all_primary_cost: number };
+type Sums = RowFields<typeof reportTallies.values> & { cost: number; all_primary_cost: number };
 
 /** A tally, with its tokens at today's prices. */
-export type Line = RowOf<typeof reportTallies> & Sums;
+export type PricedTally = RowOf<typeof reportTallies> & Sums;
 
 const SUMMED = [...Object.keys(reportTallies.values), "cost", "all_primary_cost"] as (keyof Sums)[];
 
-export function priced(tally: RowOf<typeof reportTallies>, facts: PlanFacts, pricing: Pricing): Line {
+export function priced(tally: RowOf<typeof reportTallies>, facts: PlanFacts, pricing: Pricing): PricedTally {
   const cost = pricing.costOf(tally, tally.model);
   // All-primary asks no judge, and makes no cheap attempt first.
   if (tally.overhead) return { ...tally, cost, all_primary_cost: 0 };
@@ -20,11 +20,11 @@ export function priced(tally: RowOf<typeof reportTallies>, facts: PlanFacts, pri
   return { ...tally, cost, all_primary_cost: pricing.costOf(tally, primary) };
 }
 
-export function sumOf(lines: readonly Line[], name: keyof Sums): number {
+export function sumOf(lines: readonly PricedTally[], name: keyof Sums): number {
   return lines.reduce((sum, line) => sum + line[name], 0);
 }
 
-export function figuresOf(lines: readonly Line[], allStages: number, labels: Partial<Figures> = {}): Figures {
+export function figuresOf(lines: readonly PricedTally[], allStages: number, labels: Partial<Figures> = {}): Figures {
   const sums = Object.fromEntries(SUMMED.map((name) => [name, sumOf(lines, name)])) as Sums;
   const { stages, answered, scored } = sums;
   const knownCostUsd = sums.cost_nano_usd / NANO;
@@ -67,15 +67,15 @@ export const DIVISIONS = {
   models: ({ category, ran_group, model, reasoning }) => ({ category, group: ran_group, model, reasoning }),
   versions: ({ version }) => ({ version }),
   days: ({ day }) => ({ dayMs: day * DAY_MS }),
-} satisfies Record<string, (line: Line) => Partial<Figures>>;
+} satisfies Record<string, (line: PricedTally) => Partial<Figures>>;
 
 const inOrder = new Intl.Collator("en", { numeric: true }).compare;
 
 /** The lines that share each set of labels, in the labels' order. */
 export function divide<Labels extends object>(
-  lines: readonly Line[],
-  labelsOf: (line: Line) => Labels,
-): [Labels, Line[]][] {
+  lines: readonly PricedTally[],
+  labelsOf: (line: PricedTally) => Labels,
+): [Labels, PricedTally[]][] {
   return [...Map.groupBy(lines, (line) => JSON.stringify(labelsOf(line)))]
     .sort(([one], [other]) => inOrder(one, other))
     .map(([labels, shared]) => [JSON.parse(labels), shared]);

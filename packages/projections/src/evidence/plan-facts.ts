@@ -14,12 +14,12 @@ export interface PlanFacts {
 }
 
 /** Where in a plan some stages were decided. */
-export interface Place {
+export interface PlanPosition {
   readonly version: number;
   readonly category: string;
 }
 
-export function categoryAt({ versions }: PlanFacts, { version, category }: Place): Category | undefined {
+export function categoryAt({ versions }: PlanFacts, { version, category }: PlanPosition): Category | undefined {
   return versions[version - 1]?.plan?.categories.find(({ id }) => columnText(id) === category);
 }
 

@@ -3,12 +3,12 @@ import { TurnpikeError } from "@turnpike/contracts/error";
 import type { ReplayRequest } from "@turnpike/contracts/evidence_service";
 import type { ReasonCount, ReplayResult, Split } from "@turnpike/contracts/report";
 import type { Sql, Tokens } from "../store/index.ts";
-import { categoryAt, firstModel, type Place, type PlanFacts } from "./plan-facts.ts";
+import { categoryAt, firstModel, type PlanFacts, type PlanPosition } from "./plan-facts.ts";
 import { known, Pricing } from "./pricing.ts";
 import { scopeOf } from "./scope.ts";
 
 /** The stages that share their recorded group and their group under the new threshold. */
-interface Slice extends Place, Tokens {
+interface Slice extends PlanPosition, Tokens {
   readonly selected_group: string;
   readonly protected: number;
   readonly simple: boolean;

@@ -1,7 +1,7 @@
 import type { ReportRequest } from "@turnpike/contracts/evidence_service";
 import type { Figures, Percentiles, Report, Suggestion } from "@turnpike/contracts/report";
 import { columnText, type RowOf, reportTallies, type Sql } from "../store/index.ts";
-import { DIVISIONS, divide, figuresOf, type Line, priced, sumOf } from "./figures.ts";
+import { DIVISIONS, divide, figuresOf, type PricedTally, priced, sumOf } from "./figures.ts";
 import { firstModel, type PlanFacts } from "./plan-facts.ts";
 import { Pricing } from "./pricing.ts";
 import { scopeOf } from "./scope.ts";
@@ -28,7 +28,7 @@ export async function readReport(sql: Sql, tenant: string, request: ReportReques
   const pricing = new Pricing(facts);
   const lines = tallies.map((tally) => priced({ ...tally, version: Number(tally.version) }, facts, pricing));
   const allStages = sumOf(lines, "stages");
-  const by = (labelsOf: (line: Line) => Partial<Figures>) =>
+  const by = (labelsOf: (line: PricedTally) => Partial<Figures>) =>
     divide(lines, labelsOf).map(([labels, shared]) => figuresOf(shared, allStages, labels));
   const reasons = divide(
     lines.filter(({ stages }) => stages > 0),
@@ -69,7 +69,7 @@ async function readSuggestions(
   tenant: string,
   request: ReportRequest,
   { versions, activeVersion: version }: PlanFacts,
-  lines: readonly Line[],
+  lines: readonly PricedTally[],
 ): Promise<Suggestion[]> {
   const plan = versions[version - 1]?.plan;
   // Without a decider, or with one that picks the group itself, no threshold applies.

@@ -7,10 +7,10 @@ import { TABLES } from "./tables.ts";
  * A waiting reader asks here, with the text `<scope key> <sequence>` if it needs the commits of one tenant or session.
  * The active projector answers after its next batch.
  */
-export const HURRY_SUBJECT = "tp.projector.hurry";
+export const CATCH_UP_SUBJECT = "tp.projector.hurry";
 
 /** How far a schema has been filled. */
-export interface Cursor {
+export interface ProjectionCursor {
   /** Tells one filling of a schema from the next. */
   readonly build: string;
   /** The tables hold every commit up to this one. */
@@ -19,7 +19,7 @@ export interface Cursor {
   readonly ahead: Readonly<Record<string, number>>;
 }
 
-export interface StoredCursor extends Cursor {
+export interface StoredCursor extends ProjectionCursor {
   /** Where erased text may still be: in the tables that `erased_from` lists, or only in the write-ahead log. */
   readonly leftovers: "rows" | "wal" | "none";
 }
@@ -27,7 +27,7 @@ export interface StoredCursor extends Cursor {
 const LOCK_TIMED_OUT = "55P03";
 
 /** The sequence up to which the tables hold every commit under a `scopeKey`. */
-export function projectedUpTo({ sequence, ahead }: Cursor, key: string): number {
+export function projectedUpTo({ sequence, ahead }: ProjectionCursor, key: string): number {
   return Math.max(sequence, ahead[key] ?? 0, ahead[`${key.slice(0, key.indexOf("."))}.*`] ?? 0);
 }
 
@@ -73,13 +73,13 @@ export async function sideSchemas(sql: Sql): Promise<Schema[]> {
 }
 
 /** The cursor of a rebuild that has been asked for. */
-export async function readRebuild(sql: Sql, generation: number): Promise<Cursor | undefined> {
+export async function readRebuild(sql: Sql, generation: number): Promise<ProjectionCursor | undefined> {
   // Looking first keeps an error out of Postgres's log each time that there is none.
   return (await sideSchemas(sql)).includes(NEXT) ? readCursor(sql, NEXT, generation) : undefined;
 }
 
 /** Puts a filled schema in the place of the live one. False if it has been replaced, or a long query is in the way. */
-export function swapSchemas(sql: Sql, schema: Schema, { build }: Cursor): Promise<boolean> {
+export function swapSchemas(sql: Sql, schema: Schema, { build }: ProjectionCursor): Promise<boolean> {
   return withBriefLocks(sql, async (transaction) => {
     const found = await transaction`select from ${sql(schema)}.cursor where build = ${build} for update`;
     if (found.length === 0) return false;

@@ -21,8 +21,8 @@ export interface Table<Key extends Columns = Columns, Values extends Columns = C
   readonly partitioned?: boolean;
 }
 
-export type Fields<Of extends Columns> = { -readonly [Name in keyof Of]: ColumnValues[Of[Name]] };
-export type RowOf<Of extends Table> = Fields<Of["key"]> & Fields<Of["values"]>;
+export type RowFields<Of extends Columns> = { -readonly [Name in keyof Of]: ColumnValues[Of[Name]] };
+export type RowOf<Of extends Table> = RowFields<Of["key"]> & RowFields<Of["values"]>;
 
 const MAX_TEXT_BYTES = 200;
 const MARK = "\uFFFD";

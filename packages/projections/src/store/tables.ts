@@ -1,4 +1,4 @@
-import type { Fields, Table } from "./table.ts";
+import type { RowFields, Table } from "./table.ts";
 
 const session = { tenant: "text", session_id: "text" } as const;
 /** A commit's sequence, and a count within the commit. */
@@ -80,7 +80,7 @@ const tokens = {
   cache_write_tokens: "float8",
 } as const;
 
-export type Tokens = Fields<typeof tokens>;
+export type Tokens = RowFields<typeof tokens>;
 
 /**
  * A row sums either stages, or the ledger's tokens and cost, and then it has no `selected_group` or `reason`.

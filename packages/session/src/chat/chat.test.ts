@@ -85,14 +85,14 @@ test("a worker's result reaches the chat that wrote last", () => {
 
 test("only the oldest reply is owed, and one whose outcome never comes stops holding up the rest", () => {
   const { session, write } = group();
-  const owed = () => requestsOf(session.state).map(({ id }) => id);
+  const pending = () => requestsOf(session.state).map(({ id }) => id);
   write("ann", "/status");
   write("ann", "/status");
-  expect(owed()).toEqual(["reply-1"]);
+  expect(pending()).toEqual(["reply-1"]);
   const outcome = { type: "RecordReply", outcome: ReplyEnded.create({ number: 1 }) };
   session.apply(outcome);
-  expect([session.apply(outcome), owed()]).toEqual([[], ["reply-2"]]);
+  expect([session.apply(outcome), pending()]).toEqual([[], ["reply-2"]]);
   session.nowMs += 2 * REPLY_LIFETIME_MS;
   write("ann", "/status");
-  expect(owed()).toEqual(["reply-3"]);
+  expect(pending()).toEqual(["reply-3"]);
 });

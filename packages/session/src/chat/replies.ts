@@ -15,10 +15,10 @@ export const REPLY_EXPIRED = { code: "expired", message: "The reply could not be
 const EXPIRY_GRACE_MS = 600_000;
 
 /** Queues what the chat should be told of an event. `before` is the state that the event met. */
-export function tellChat(recorder: Recorder, before: SessionState, { kind }: Event): void {
+export function notifyChat(recorder: Recorder, before: SessionState, { kind }: Event): void {
   switch (kind?.$case) {
     case "nodeAdded":
-      for (const place of before.turn ? placesOfTurn(before) : []) tellNode(recorder, place, kind.value);
+      for (const place of before.turn ? placesOfTurn(before) : []) notifyChatOfNode(recorder, place, kind.value);
       break;
     case "approvalRequested":
       queueReply(recorder, { place: placesOfTurn(before)[0], text: question(kind.value), approval: kind.value.number });
@@ -40,7 +40,7 @@ export function tellChat(recorder: Recorder, before: SessionState, { kind }: Eve
 /** Does nothing for a reply that has no place. */
 export function queueReply(recorder: Recorder, reply: Partial<Reply>): void {
   const number = (recorder.state.chat?.lastReply ?? 0) + 1;
-  const timeMs = recorder.circumstances.nowMs;
+  const timeMs = recorder.context.nowMs;
   if (reply.place) recorder.record("replyQueued", Reply.create({ ...reply, number, timeMs }));
 }
 
@@ -50,9 +50,9 @@ export function endReply(recorder: Recorder, ended: ReplyEnded): void {
 }
 
 /** The last move of a `decide`: drops a reply that holds up the others, and says when a draft may be shown. */
-export function tendOutbox(recorder: Recorder): void {
+export function advanceOutbox(recorder: Recorder): void {
   for (const { number, timeMs } of recorder.state.chat?.replies ?? []) {
-    if (timeMs + REPLY_LIFETIME_MS + EXPIRY_GRACE_MS > recorder.circumstances.nowMs) break;
+    if (timeMs + REPLY_LIFETIME_MS + EXPIRY_GRACE_MS > recorder.context.nowMs) break;
     endReply(recorder, { number, failure: REPLY_EXPIRED, messageIds: [], maybeRepeated: false });
   }
   const { state, events } = recorder;
@@ -69,7 +69,7 @@ function placesOfTurn({ chat, turn }: SessionState): (Place | undefined)[] {
   return [...new Map(askers.map(({ place }) => [chatOf(place), place])).values()];
 }
 
-function tellNode(recorder: Recorder, place: Place | undefined, { id, message }: Node): void {
+function notifyChatOfNode(recorder: Recorder, place: Place | undefined, { id, message }: Node): void {
   if (message?.role === Role.ASSISTANT && textOf(message.parts).trim()) queueReply(recorder, { place, nodeId: id });
   for (const { kind } of resultsOf(message?.parts).flatMap(({ parts }) => parts)) {
     if (kind?.$case === "media" && kind.value.forUser) queueReply(recorder, { place, file: kind.value });

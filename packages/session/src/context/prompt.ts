@@ -8,7 +8,7 @@ import { unansweredCalls } from "./boundaries.ts";
 import { shortenResults } from "./shorten.ts";
 
 /** A model request, in the pieces that the budget tells apart. */
-export interface Prompt {
+export interface AssembledPrompt {
   readonly tools: readonly ToolDefinition[];
   /** The agent's prompt and the summary. Absent when there is neither. */
   readonly system: Message | undefined;
@@ -28,7 +28,11 @@ export interface PromptOptions {
 }
 
 /** Assembles every request of a session. */
-export function assemble(state: SessionState, policy: Policy, { resultLimit, from, lastWords }: PromptOptions): Prompt {
+export function assemble(
+  state: SessionState,
+  policy: Policy,
+  { resultLimit, from, lastWords }: PromptOptions,
+): AssembledPrompt {
   const nodes = state.context.slice(from);
   const inGroup = isGroup(state);
   const history = nodes.map((node) => {
@@ -56,7 +60,7 @@ export function assemble(state: SessionState, policy: Policy, { resultLimit, fro
   };
 }
 
-export function messagesOf({ system, history, ending }: Prompt): Message[] {
+export function messagesOf({ system, history, ending }: AssembledPrompt): Message[] {
   return inCallOrder(system ? [system, ...history, ...ending] : [...history, ...ending]);
 }
 

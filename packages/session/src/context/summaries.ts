@@ -11,7 +11,7 @@ import type { Policy } from "../policy.ts";
 import type { Recorder } from "../recorder.ts";
 import { planOf } from "../stage.ts";
 import { isTurnBoundary, nextTurnStart } from "./boundaries.ts";
-import { inputBudget, isPlainlyUnder, type Load, loadOf, safeCut } from "./budget.ts";
+import { type ContextLoad, inputTokenLimit, isPlainlyUnder, loadOf, safeCut } from "./token-limit.ts";
 import { byteLength, measureMessage } from "./tokens.ts";
 
 /** A long history is summarised in several jobs, so that each can meet its deadline. */
@@ -19,42 +19,48 @@ const JOB_BYTES = 400_000;
 /** More than this, as after a long import, would take minutes. The turn answers from recent history meanwhile. */
 const WAIT_BYTES = 4 * JOB_BYTES;
 /** After this many failures in a row, turns stop waiting for summaries until one succeeds. */
-const PATIENCE = 2;
+const MAX_SUMMARY_FAILURES = 2;
 /** Turns are left out in large batches, so that the provider's prompt cache keeps hitting between them. */
 const SHARE_AFTER_TRIM = 0.5;
 
 /** The budget between turns: that of the model which is likely to answer next. */
-export function idleBudget(state: SessionState, policy: Policy): number | undefined {
+export function idleTokenLimit(state: SessionState, policy: Policy): number | undefined {
   const { plan } = planOf(state, policy);
   const [likely] = (state.stage?.decision?.plan === plan && state.stage.decision.candidates) || policy.candidates(plan);
-  return likely && inputBudget(policy.limits(likely));
+  return likely && inputTokenLimit(policy.limits(likely));
 }
 
 /** After a turn: starts a summary once the history reaches the threshold. No turn waits for it. */
 export function summariseInBackground(recorder: Recorder): void {
   const { state, policy } = recorder;
   const { enabled, threshold } = policy.agent.compaction;
-  if (!enabled || state.summarising || state.summaryFailures >= PATIENCE || policy.fault) return;
-  const budget = idleBudget(state, policy);
-  if (budget === undefined || (state.hidden === 0 && isPlainlyUnder(threshold, state, policy, budget))) return;
-  const load = loadOf(state, policy, budget);
-  if (load.pressure >= threshold || state.hidden > 0) requestSummary(recorder, load, budget);
+  if (!enabled || state.summarising || state.summaryFailures >= MAX_SUMMARY_FAILURES || policy.fault) return;
+  const tokenLimit = idleTokenLimit(state, policy);
+  if (tokenLimit === undefined || (state.hidden === 0 && isPlainlyUnder(threshold, state, policy, tokenLimit))) return;
+  const load = loadOf(state, policy, tokenLimit);
+  if (load.pressure >= threshold || state.hidden > 0) requestSummary(recorder, load, tokenLimit);
 }
 
 /** Before a call whose history does not fit: waits for a summary, or else leaves the oldest turns out. */
-export function makeRoom(recorder: Recorder, load: Load, budget: number): void {
+export function summariseOrTrim(recorder: Recorder, load: ContextLoad, tokenLimit: number): void {
   const { state, policy } = recorder;
   const { enabled } = policy.agent.compaction;
-  if (enabled && !state.summarising) requestSummary(recorder, load, budget);
-  const isHopeful = enabled && state.summaryFailures < PATIENCE && !state.turn?.summaryFailed;
+  if (enabled && !state.summarising) requestSummary(recorder, load, tokenLimit);
+  const isHopeful = enabled && state.summaryFailures < MAX_SUMMARY_FAILURES && !state.turn?.summaryFailed;
   const backlog = state.hidden + load.earlier.messages;
   if (isHopeful && upTo(WAIT_BYTES, state.context, backlog) === backlog) return;
   recorder.record("historyTrimmed", { nodes: safeCut(load, Infinity, SHARE_AFTER_TRIM), retained: enabled });
 }
 
 /** Returns false if everything is recent enough to keep. */
-export function requestSummary(recorder: Recorder, load: Load, budget: number, messageId = "", focus = ""): boolean {
-  const { state, policy, circumstances } = recorder;
+export function requestSummary(
+  recorder: Recorder,
+  load: ContextLoad,
+  tokenLimit: number,
+  messageId = "",
+  focus = "",
+): boolean {
+  const { state, policy, context } = recorder;
   const { preserveRecent, threshold, summaryMaxTokens, timeoutMs } = policy.agent.compaction;
   const covered = upTo(JOB_BYTES, state.context, state.hidden + safeCut(load, preserveRecent, threshold));
   const last = state.context[covered - 1];
@@ -63,8 +69,8 @@ export function requestSummary(recorder: Recorder, load: Load, budget: number, m
     epoch: state.lastEpoch + 1,
     leafId: state.leafId,
     lastCoveredId: last.id,
-    maxTokens: Math.min(summaryMaxTokens, Math.ceil(budget / 4)),
-    deadlineMs: circumstances.nowMs + timeoutMs,
+    maxTokens: Math.min(summaryMaxTokens, Math.ceil(tokenLimit / 4)),
+    deadlineMs: context.nowMs + timeoutMs,
     messageId,
     focus,
   });
@@ -105,8 +111,8 @@ export function recordSummary(recorder: Recorder, { epoch, attempts, text, failu
 function continueCommand(recorder: Recorder, { messageId, focus }: SummaryRequested, covered: readonly Node[]): void {
   const { state, policy } = recorder;
   const bytes = covered.reduce((sum, { message }) => sum + measureMessage(message, byteLength), 0);
-  const budget = bytes > JOB_BYTES && idleBudget(state, policy);
-  if (budget && requestSummary(recorder, loadOf(state, policy, budget), budget, messageId, focus)) return;
+  const tokenLimit = bytes > JOB_BYTES && idleTokenLimit(state, policy);
+  if (tokenLimit && requestSummary(recorder, loadOf(state, policy, tokenLimit), tokenLimit, messageId, focus)) return;
   const kept = state.context.length;
   recorder.reply(messageId, `Summarised the earlier messages${kept > 0 ? `, and kept the newest ${kept}` : ""}.`);
 }

@@ -3,10 +3,10 @@ import type { Message, Part, ToolDefinition } from "@turnpike/contracts/message"
 import type { Anchor } from "@turnpike/contracts/state";
 
 /** Measures text, in tokens or in something that bounds them. */
-export type Ruler = (text: string) => number;
+export type TokenCounter = (text: string) => number;
 
 /** No tokenizer makes more tokens than a text has bytes. */
-export const byteLength: Ruler = (text) => Buffer.byteLength(text);
+export const byteLength: TokenCounter = (text) => Buffer.byteLength(text);
 
 /** The role markers and separators around a message, a call or a tool. */
 const FRAME_TOKENS = 4;
@@ -26,26 +26,26 @@ export function anchorOf(bytes: number, usage: Usage | undefined): Anchor | unde
   return believable ? { bytes, tokens: usage.inputTokens } : undefined;
 }
 
-export function measureMessage(message: Message | undefined, ruler: Ruler): number {
-  return message ? FRAME_TOKENS + measureParts(message.parts, ruler) : 0;
+export function measureMessage(message: Message | undefined, counter: TokenCounter): number {
+  return message ? FRAME_TOKENS + measureParts(message.parts, counter) : 0;
 }
 
-function measureParts(parts: readonly Part[], ruler: Ruler): number {
+function measureParts(parts: readonly Part[], counter: TokenCounter): number {
   let size = 0;
   for (const { kind } of parts) {
     switch (kind?.$case) {
       case "text":
       case "refusal":
-        size += ruler(kind.value);
+        size += counter(kind.value);
         break;
       case "reasoning":
-        size += ruler(kind.value.text);
+        size += counter(kind.value.text);
         break;
       case "toolCall":
-        size += FRAME_TOKENS + ruler(kind.value.id) + ruler(kind.value.name) + ruler(kind.value.arguments);
+        size += FRAME_TOKENS + counter(kind.value.id) + counter(kind.value.name) + counter(kind.value.arguments);
         break;
       case "toolResult":
-        size += ruler(kind.value.callId) + measureParts(kind.value.parts, ruler);
+        size += counter(kind.value.callId) + measureParts(kind.value.parts, counter);
         break;
       default:
         size += MEDIA_TOKENS;
@@ -54,10 +54,10 @@ function measureParts(parts: readonly Part[], ruler: Ruler): number {
   return size;
 }
 
-function measureTools(tools: readonly ToolDefinition[], ruler: Ruler): number {
+function measureTools(tools: readonly ToolDefinition[], counter: TokenCounter): number {
   let size = 0;
   for (const tool of tools)
-    size += 4 * FRAME_TOKENS + ruler(tool.name) + ruler(tool.description) + ruler(tool.parameters);
+    size += 4 * FRAME_TOKENS + counter(tool.name) + counter(tool.description) + counter(tool.parameters);
   return size;
 }
 
@@ -84,7 +84,7 @@ export interface TokenEstimate {
 
 export interface EstimateOptions {
   /** The tokenizer. It is slow and loads on first use, so it is called only when the bound from bytes will not do. */
-  readonly countTokens: Ruler;
+  readonly countTokens: TokenCounter;
   /** The sizes that the request will be compared with. The bound will do if it shows on which side of each it is. */
   readonly limits?: readonly number[];
   /** Asks for the tokenizer in further cases. */
@@ -115,7 +115,7 @@ interface ModelRequest {
  * of what was added as a bound on its tokens. Only if that leaves the caller's question open are those tokens counted.
  *
  * ```ts
- * const { total, likely } = estimateTokens({ messages }, { countTokens, limits: [inputBudget(model)] });
+ * const { total, likely } = estimateTokens({ messages }, { countTokens, limits: [inputTokenLimit(model)] });
  * ```
  */
 export function estimateTokens({ messages, tools = [] }: ModelRequest, options: EstimateOptions): TokenEstimate {
@@ -188,9 +188,13 @@ function tokensOfAnswer(message: Message | undefined, usage: Usage | undefined):
 }
 
 /** Joins all the texts, so that the tokenizer is called once however many there are. */
-function countAsOneText(messages: readonly Message[], tools: readonly ToolDefinition[], countTokens: Ruler): number {
+function countAsOneText(
+  messages: readonly Message[],
+  tools: readonly ToolDefinition[],
+  countTokens: TokenCounter,
+): number {
   const texts: string[] = [];
-  const collect: Ruler = (text) => {
+  const collect: TokenCounter = (text) => {
     texts.push(text);
     return 0;
   };

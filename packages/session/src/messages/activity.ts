@@ -1,8 +1,8 @@
 import { modelName } from "@turnpike/contracts/candidates";
 import type { Activity, ContextLoad } from "@turnpike/contracts/console_service";
 import type { SessionState } from "@turnpike/contracts/state";
-import { exactLoad } from "../context/budget.ts";
-import { idleBudget } from "../context/summaries.ts";
+import { idleTokenLimit } from "../context/summaries.ts";
+import { exactLoad } from "../context/token-limit.ts";
 import { byteLength } from "../context/tokens.ts";
 import type { Policy } from "../policy.ts";
 import type { Recorder } from "../recorder.ts";
@@ -16,17 +16,17 @@ export function reportActivity(state: SessionState, policy: Policy): Activity {
 }
 
 function contextLoad(state: SessionState, policy: Policy): ContextLoad | undefined {
-  const budgetTokens = idleBudget(state, policy);
+  const budgetTokens = idleTokenLimit(state, policy);
   if (budgetTokens === undefined) return undefined;
-  const { weights, earlier, room } = exactLoad(state, policy, budgetTokens);
+  const { weights, earlier, historyLimit } = exactLoad(state, policy, budgetTokens);
   const { enabled, threshold } = policy.agent.compaction;
   return {
     tokens: Math.round(weights.total),
     budgetTokens,
     historyTokens: Math.round(earlier.tokens),
-    maxHistoryTokens: Math.floor(room.maxTokens),
+    maxHistoryTokens: Math.floor(historyLimit.maxTokens),
     historyMessages: earlier.messages,
-    maxHistoryMessages: room.maxMessages,
+    maxHistoryMessages: historyLimit.maxMessages,
     summaryAt: enabled ? threshold : undefined,
   };
 }

@@ -88,7 +88,7 @@ export function admit(recorder: Recorder, message: Inbound): void {
 }
 
 export function recordAdmission(recorder: Recorder, { id, fingerprint }: Inbound, waiting?: Waiting): void {
-  recorder.record("messageAdmitted", { messageId: id, fingerprint, after: recorder.circumstances.head, waiting });
+  recorder.record("messageAdmitted", { messageId: id, fingerprint, after: recorder.context.head, waiting });
 }
 
 function say(recorder: Recorder, message: Inbound, { parts, mode, tools }: Say): void {

@@ -1,6 +1,6 @@
 import { type Inbound, QueueMode, type Say } from "@turnpike/contracts/inbound";
-import { loadOf } from "../context/budget.ts";
-import { idleBudget, requestSummary } from "../context/summaries.ts";
+import { idleTokenLimit, requestSummary } from "../context/summaries.ts";
+import { loadOf } from "../context/token-limit.ts";
 import type { Recorder } from "../recorder.ts";
 import { answerByCommand } from "../turn/approvals.ts";
 import { describeContext, describeStatus } from "./activity.ts";
@@ -78,9 +78,9 @@ export function parseCommand({ parts, literal }: Say): ((recorder: Recorder, mes
 
 function compact(recorder: Recorder, messageId: string, focus: string): void {
   const { state, policy } = recorder;
-  const budget = idleBudget(state, policy);
+  const tokenLimit = idleTokenLimit(state, policy);
   if (state.summarising) recorder.reply(messageId, "A summary is already being written.");
-  else if (!budget || !requestSummary(recorder, loadOf(state, policy, budget), budget, messageId, focus)) {
+  else if (!tokenLimit || !requestSummary(recorder, loadOf(state, policy, tokenLimit), tokenLimit, messageId, focus)) {
     const { preserveRecent } = policy.agent.compaction;
     recorder.reply(messageId, `Nothing to summarise: the newest ${preserveRecent} messages are always kept.`);
   }

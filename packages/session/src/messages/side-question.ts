@@ -4,12 +4,12 @@ import type { Inbound } from "@turnpike/contracts/inbound";
 import { textOf } from "@turnpike/contracts/parts";
 import type { SessionState } from "@turnpike/contracts/state";
 import { nextTurnStart } from "../context/boundaries.ts";
-import { loadOf, safeCut } from "../context/budget.ts";
 import { messagesOf } from "../context/prompt.ts";
+import { loadOf, safeCut } from "../context/token-limit.ts";
 import type { Policy } from "../policy.ts";
 import type { Recorder } from "../recorder.ts";
 import { failoverOrder, planOf } from "../stage.ts";
-import { budgetsOf, type ModelCall, type ModelResult, tooLarge } from "../turn/call-model.ts";
+import { type ModelResult, type PlannedModelCall, tokenLimitsOf, tooLarge } from "../turn/call-model.ts";
 
 const MOST_AT_ONCE = 8;
 
@@ -22,17 +22,18 @@ export function askSideQuestion(recorder: Recorder, { id: messageId, sender }: I
 }
 
 /** The call that answers a side question. It cannot wait for a summary, so it leaves out the turns that do not fit. */
-export function sideCall(state: SessionState, policy: Policy, { text }: SideQuestionAsked): ModelCall | Failure {
+export function sideCall(state: SessionState, policy: Policy, { text }: SideQuestionAsked): PlannedModelCall | Failure {
   const { plan } = planOf(state, policy);
   const candidates = state.stage?.decision?.plan === plan ? failoverOrder(state.stage) : policy.candidates(plan);
-  const { budget, smallest } = budgetsOf(candidates, policy);
+  const { tokenLimit, smallest } = tokenLimitsOf(candidates, policy);
   const lastWords = `A side question. Answer it briefly from what you know; you have no tools for it.\n\n${text}`;
   let view = state;
   for (;;) {
-    const load = loadOf(view, policy, budget, { smallest, lastWords });
+    const load = loadOf(view, policy, tokenLimit, { smallest, lastWords });
     const { prompt, weights } = load;
-    if (load.fixedTokens > budget) return tooLarge(`This question needs more than the ${budget} tokens on offer`);
-    if (weights.total <= budget) {
+    if (load.fixedTokens > tokenLimit)
+      return tooLarge(`This question needs more than the ${tokenLimit} tokens on offer`);
+    if (weights.total <= tokenLimit) {
       return {
         candidates,
         request: { messages: messagesOf(prompt), tools: [], inputTokens: weights.likely },

@@ -97,12 +97,12 @@ test("what an outside agent sends after its turn was cancelled does not touch th
   news(1, "permission", { id: "x" });
   const stopped = session.apply(session.inbound({ $case: "stop", value: { graceful: true } }));
   expect(only(stopped, "approvalEnded")).toMatchObject([{ verdict: Verdict.WITHDRAWN }]);
-  expect(session.owed).toMatchObject([{ type: "Report", task: { state: TaskState.CANCELLED } }]);
+  expect(session.pending).toMatchObject([{ type: "Report", task: { state: TaskState.CANCELLED } }]);
 
   assign(2);
   expect(news(1, "permission", { id: "y" })).toEqual([]);
   expect(
     session.apply({ type: "RecordToolOutcome", outcome: { epoch: 1, result: textResult("", "late", false) } }),
   ).toEqual([]);
-  expect(session.owed).toMatchObject([{ job: { epoch: 2, outside: { text: "do 2", sessionId: "theirs" } } }]);
+  expect(session.pending).toMatchObject([{ job: { epoch: 2, outside: { text: "do 2", sessionId: "theirs" } } }]);
 });

@@ -1,4 +1,4 @@
-import type { Tool } from "../policy.ts";
+import type { ToolPolicy } from "../policy.ts";
 
 export const TASK_TOOLS = {
   submit: "task_submit",
@@ -16,7 +16,7 @@ export function isTaskTool(name: string | undefined): boolean {
 }
 
 /** The tools of an agent that may delegate to these workers. */
-export function taskTools(workers: readonly { readonly name: string; readonly description: string }[]): Tool[] {
+export function taskTools(workers: readonly { readonly name: string; readonly description: string }[]): ToolPolicy[] {
   if (workers.length === 0) return [];
   const list = workers.map(({ name, description }) => (description ? `${name} (${description})` : name)).join(", ");
   const worker = { type: "string", enum: workers.map(({ name }) => name) };
@@ -35,7 +35,7 @@ export function taskTools(workers: readonly { readonly name: string; readonly de
   ];
 }
 
-function tool(name: string, description: string, required: object, optional: object = {}): Tool {
+function tool(name: string, description: string, required: object, optional: object = {}): ToolPolicy {
   const schema = { type: "object", properties: { ...required, ...optional }, required: Object.keys(required) };
   const definition = { name, description, parameters: JSON.stringify(schema) };
   return { definition, readOnly: name === TASK_TOOLS.check, timeoutMs: TIMEOUT_MS };

@@ -12,7 +12,7 @@ const answer = (approved, number = 1) => ({ $case: "approval", value: { number, 
 const only = (events, name) => events.flatMap(({ kind }) => (kind.$case === name ? [kind.value] : []));
 const results = (session) =>
   session.nodes.flatMap(({ message }) => resultsOf(message.parts)).map((it) => textOf(it.parts));
-const running = (session) => session.owed.map(({ type, job }) => job?.call.name ?? type);
+const running = (session) => session.pending.map(({ type, job }) => job?.call.name ?? type);
 
 /** A turn whose model has called `write`, which needs approval, and then `read`. */
 function waiting({ by = [], channel = "slack", from = person("stranger") } = {}) {
@@ -24,9 +24,9 @@ function waiting({ by = [], channel = "slack", from = person("stranger") } = {})
 
 test("a call on the ask list holds no lease while it waits, and runs once it is approved", () => {
   const session = waiting();
-  expect([session.owed, session.state.lease, deadlineOf(session.state)]).toEqual([[], undefined, 501]);
+  expect([session.pending, session.state.lease, deadlineOf(session.state)]).toEqual([[], undefined, 501]);
   session.apply(session.inbound(answer(true), key("ops", "admin")));
-  expect(session.owed.map(({ job }) => job.call)).toEqual([only(session.log, "approvalRequested")[0].call]);
+  expect(session.pending.map(({ job }) => job.call)).toEqual([only(session.log, "approvalRequested")[0].call]);
 });
 
 test.each([
@@ -83,5 +83,5 @@ test("an answer to a call that steering has replaced does not approve its succes
   );
   expect(replies).toMatchObject([{ code: "approval_ended" }, { message: "Send /approve 2 for write." }]);
   expect(only(session.log, "approvalEnded").map(({ verdict }) => verdict)).toEqual([Verdict.WITHDRAWN]);
-  expect(session.owed).toEqual([]);
+  expect(session.pending).toEqual([]);
 });

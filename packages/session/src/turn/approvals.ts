@@ -6,11 +6,11 @@ import type { Recorder } from "../recorder.ts";
 import { endCall } from "./results.ts";
 
 export function requestApproval(recorder: Recorder, call: ToolCall | undefined): void {
-  const { state, policy, circumstances } = recorder;
+  const { state, policy, context } = recorder;
   recorder.record("approvalRequested", {
     number: state.lastApproval + 1,
     call,
-    deadlineMs: circumstances.nowMs + policy.agent.approval.timeoutMs,
+    deadlineMs: context.nowMs + policy.agent.approval.timeoutMs,
     requester: state.context.find(({ turn, sender }) => sender && turn === state.turn?.number)?.sender,
   });
 }
@@ -19,7 +19,7 @@ export function answerApproval(recorder: Recorder, message: Inbound, answer: App
   const { number, approved, comment } = answer;
   const asked = recorder.state.approvals.find((approval) => approval.number === number);
   // Its timer may be late, but an answer after the deadline is still too late.
-  if (!asked || asked.deadlineMs <= recorder.circumstances.nowMs) {
+  if (!asked || asked.deadlineMs <= recorder.context.nowMs) {
     if (number > 0 && number <= recorder.state.lastApproval) {
       const text = `Approval ${number} no longer waits: it was answered or withdrawn, or it expired.`;
       recorder.refuse(message.id, "approval_ended", text);

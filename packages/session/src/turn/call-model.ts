@@ -5,9 +5,9 @@ import type { StepStarted } from "@turnpike/contracts/event";
 import { type Message, type Part, Role, type ToolDefinition } from "@turnpike/contracts/message";
 import { callsOf, textOf, textPart, textResult } from "@turnpike/contracts/parts";
 import type { SessionState, Turn } from "@turnpike/contracts/state";
-import { inputBudget, loadOf } from "../context/budget.ts";
 import { assemble, messagesOf } from "../context/prompt.ts";
-import { makeRoom } from "../context/summaries.ts";
+import { summariseOrTrim } from "../context/summaries.ts";
+import { inputTokenLimit, loadOf } from "../context/token-limit.ts";
 import type { Policy } from "../policy.ts";
 import type { Recorder } from "../recorder.ts";
 import { failoverOrder } from "../stage.ts";
@@ -15,7 +15,7 @@ import { completeTurn, failTurn } from "./finalize.ts";
 import { addResult } from "./results.ts";
 
 /** A call to make, as the models package takes it. */
-export interface ModelCall {
+export interface PlannedModelCall {
   readonly candidates: readonly Candidate[];
   readonly request: { messages: Message[]; tools: readonly ToolDefinition[]; inputTokens: number };
 }
@@ -35,22 +35,25 @@ const NO_ANSWER = "(The model gave no answer.)";
 const CUT_CALL = "Not run: your output limit cut this call short. Do the work in smaller pieces.";
 
 /** A request is cut to the largest window. A smaller candidate is skipped when the request does not fit it. */
-export function budgetsOf(candidates: readonly Candidate[], policy: Policy): { budget: number; smallest: number } {
-  const budgets = candidates.map((candidate) => inputBudget(policy.limits(candidate)));
-  return { budget: Math.max(0, ...budgets), smallest: Math.min(...budgets) };
+export function tokenLimitsOf(
+  candidates: readonly Candidate[],
+  policy: Policy,
+): { tokenLimit: number; smallest: number } {
+  const tokenLimits = candidates.map((candidate) => inputTokenLimit(policy.limits(candidate)));
+  return { tokenLimit: Math.max(0, ...tokenLimits), smallest: Math.min(...tokenLimits) };
 }
 
 /** Phase 2: starts the model call once its request fits. */
 export function startStep(recorder: Recorder, turn: Turn, stage: Stage): void {
   const { state, policy } = recorder;
-  const { budget, smallest } = budgetsOf(failoverOrder(stage), policy);
-  const load = loadOf(state, policy, budget, { smallest, lastWords: CLOSING_WORDS[turn.closing] });
+  const { tokenLimit, smallest } = tokenLimitsOf(failoverOrder(stage), policy);
+  const load = loadOf(state, policy, tokenLimit, { smallest, lastWords: CLOSING_WORDS[turn.closing] });
   const { likely, bytes } = load.weights;
 
-  if (load.fixedTokens > budget) {
+  if (load.fixedTokens > tokenLimit) {
     const need = `This turn needs about ${Math.ceil(load.fixedTokens)} tokens without any earlier turn`;
-    failTurn(recorder, tooLarge(`${need}, but the model accepts ${budget}`));
-  } else if (load.pressure > 1) makeRoom(recorder, load, budget);
+    failTurn(recorder, tooLarge(`${need}, but the model accepts ${tokenLimit}`));
+  } else if (load.pressure > 1) summariseOrTrim(recorder, load, tokenLimit);
   else if (turn.overflows >= MOST_OVERFLOWS || (turn.overflows > 0 && bytes >= turn.refusedBytes)) {
     failTurn(
       recorder,
@@ -75,7 +78,7 @@ export function tooLarge(cause: string): Failure {
 }
 
 /** The call that a running step owes. */
-export function stepCall(state: SessionState, policy: Policy, step: StepStarted): ModelCall {
+export function stepCall(state: SessionState, policy: Policy, step: StepStarted): PlannedModelCall {
   const lastWords = CLOSING_WORDS[step.closing];
   const prompt = assemble(state, policy, { resultLimit: step.resultLimit, from: state.hidden, lastWords });
   return {

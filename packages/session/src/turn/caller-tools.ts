@@ -2,13 +2,13 @@ import type { CallerResult, CallerTools } from "@turnpike/contracts/caller_tool"
 import type { Inbound } from "@turnpike/contracts/inbound";
 import { parseArguments } from "@turnpike/contracts/parts";
 import type { OpenCall, Turn } from "@turnpike/contracts/state";
-import type { Policy, Tool } from "../policy.ts";
+import type { Policy, ToolPolicy } from "../policy.ts";
 import type { Recorder } from "../recorder.ts";
 import { addResult, callAwaiting, endCall } from "./results.ts";
 
 /** The tools that a turn's messages have declared. Of two with one name, the later stands. */
-export function callerToolsOf(turn: Turn | undefined): Tool[] {
-  const tools = new Map<string, Tool>();
+export function callerToolsOf(turn: Turn | undefined): ToolPolicy[] {
+  const tools = new Map<string, ToolPolicy>();
   for (const { key, tools: declared } of turn?.callerTools ?? []) {
     for (const { name, description, parameters, readOnly, timeoutMs } of declared) {
       tools.set(name, { definition: { name, description, parameters }, readOnly, timeoutMs, caller: key });

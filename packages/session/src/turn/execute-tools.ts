@@ -1,5 +1,5 @@
 import type { OpenCall, Turn } from "@turnpike/contracts/state";
-import type { Tool } from "../policy.ts";
+import type { ToolPolicy } from "../policy.ts";
 import type { Recorder } from "../recorder.ts";
 import { answerFromQueue, waitMsOf } from "../tasks/parent.ts";
 import { requestApproval, withdrawApprovals } from "./approvals.ts";
@@ -15,7 +15,7 @@ export function executeTools(recorder: Recorder, turn: Turn, skipBecause: string
   const tools = toolsOf(recorder.state, recorder.policy);
   const toolOf = ({ call }: OpenCall) => tools.find(({ definition }) => definition.name === call?.name);
   const running = turn.calls.filter(isRunning);
-  const late = running.find(({ deadlineMs }) => deadlineMs <= recorder.circumstances.nowMs);
+  const late = running.find(({ deadlineMs }) => deadlineMs <= recorder.context.nowMs);
   const next = turn.calls.find((open) => !isRunning(open));
   const tool = next && toolOf(next);
   const watching = running.find((open) => waitMsOf(open) > 0 && (skipBecause || open === late));
@@ -31,9 +31,9 @@ export function executeTools(recorder: Recorder, turn: Turn, skipBecause: string
 }
 
 /** Takes a call whose time has come one move further: to its hooks, to its approval, and then to whoever runs it. */
-function start(recorder: Recorder, turn: Turn, open: OpenCall, tool: Tool): void {
-  const { policy, circumstances } = recorder;
-  const deadlineMs = circumstances.nowMs + (waitMsOf(open) || tool.timeoutMs);
+function start(recorder: Recorder, turn: Turn, open: OpenCall, tool: ToolPolicy): void {
+  const { policy, context } = recorder;
+  const deadlineMs = context.nowMs + (waitMsOf(open) || tool.timeoutMs);
   const [callId, name] = [open.call?.id ?? "", tool.definition.name];
   if (open.hooks === "asked" || (open.approval && !open.approved)) return;
   if (!open.hooks && !open.approved && policy.hasHooks(name)) recorder.record("hooksAsked", { callId });

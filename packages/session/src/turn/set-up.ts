@@ -40,7 +40,7 @@ export function setUp(recorder: Recorder, turn: Turn): void {
   } else if (!stage) {
     const { plan, version } = planOf(state, policy);
     const conversation = () => conversationForDecider(state, false);
-    const decision = policy.decideNow(plan, version, state.stage, recorder.circumstances.nowMs, conversation);
+    const decision = policy.decideNow(plan, version, state.stage, recorder.context.nowMs, conversation);
     if (decision) startStage(recorder, turn, decision);
   } else startStep(recorder, turn, stage);
 }

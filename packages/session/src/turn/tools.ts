@@ -1,5 +1,5 @@
 import type { SessionState } from "@turnpike/contracts/state";
-import type { Policy, Tool } from "../policy.ts";
+import type { Policy, ToolPolicy } from "../policy.ts";
 import { isTaskTool } from "../tasks/tools.ts";
 import { callerToolsOf } from "./caller-tools.ts";
 
@@ -7,7 +7,7 @@ import { callerToolsOf } from "./caller-tools.ts";
 const MOST_TOOLS = 128;
 
 /** The tools of the running turn: the agent's own, then those of its caller. A worker cannot delegate. */
-export function toolsOf({ turn, task }: SessionState, { tools, readResult }: Policy): readonly Tool[] {
+export function toolsOf({ turn, task }: SessionState, { tools, readResult }: Policy): readonly ToolPolicy[] {
   if (task) return tools.filter(({ definition }) => !isTaskTool(definition.name));
   if (!turn?.callerTools.length) return tools;
   const all = joined(tools, callerToolsOf(turn));
@@ -15,7 +15,7 @@ export function toolsOf({ turn, task }: SessionState, { tools, readResult }: Pol
 }
 
 /** Of two with one name, the first stands. */
-function joined(tools: readonly Tool[], more: readonly Tool[]): Tool[] {
-  const isFree = (other: Tool) => !tools.some(({ definition }) => definition.name === other.definition.name);
+function joined(tools: readonly ToolPolicy[], more: readonly ToolPolicy[]): ToolPolicy[] {
+  const isFree = (other: ToolPolicy) => !tools.some(({ definition }) => definition.name === other.definition.name);
   return [...tools, ...more.filter(isFree)];
 }

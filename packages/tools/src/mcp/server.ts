@@ -5,7 +5,7 @@ import { type McpServer, matchesTool } from "@turnpike/config";
 import { describeError } from "@turnpike/contracts/error";
 import { type Address, addressKey } from "@turnpike/nats";
 import { toolJobId, UNKNOWN_OUTCOME } from "@turnpike/session";
-import { type CallContext, invalidArguments, type Output, type Tool } from "../tool.ts";
+import { invalidArguments, type Output, type Tool, type ToolContext } from "../tool.ts";
 import { ConnectionLost } from "./connection.ts";
 import { outputOf } from "./content.ts";
 import { Pool } from "./pool.ts";
@@ -14,7 +14,7 @@ import { Pool } from "./pool.ts";
 const RELIST_BACKOFF = { initialDelayMs: 1000, maxDelayMs: 60_000 };
 
 /** One configured MCP server, as tools. */
-export class Server {
+export class McpToolServer {
   readonly #name: string;
   readonly #settings: McpServer;
   readonly #pool: Pool;
@@ -100,7 +100,7 @@ export class Server {
   }
 
   /** After a lost connection, a call is sent once more if that cannot repeat an effect. */
-  async #call(name: string, input: object, repeatable: boolean, context: CallContext): Promise<Output> {
+  async #call(name: string, input: object, repeatable: boolean, context: ToolContext): Promise<Output> {
     const { address, job, signal } = context;
     const _meta = {
       "turnpike/tenant": address.tenant,

@@ -2,7 +2,7 @@ import { hash } from "node:crypto";
 import { mask } from "@turnpike/config";
 import type { Memory } from "@turnpike/contracts/memory";
 import { z } from "zod";
-import { type CallContext, defineTool } from "../tool.ts";
+import { defineTool, type ToolContext } from "../tool.ts";
 import { audienceOf } from "./audience.ts";
 import { MemoryStore } from "./store.ts";
 
@@ -61,7 +61,7 @@ export const forgetMemory = defineTool({
   },
 });
 
-function storeOf({ bus, address, job, config }: CallContext): MemoryStore {
+function storeOf({ bus, address, job, config }: ToolContext): MemoryStore {
   return new MemoryStore(bus, address.tenant, audienceOf(address, job, config.identities));
 }
 

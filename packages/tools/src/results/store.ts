@@ -5,7 +5,7 @@ import type { Part, ToolResult } from "@turnpike/contracts/message";
 import { isMedia, textOf, textPart, textResult, textsOf } from "@turnpike/contracts/parts";
 import { storeMedia } from "@turnpike/event-store";
 import { isFull } from "@turnpike/nats";
-import type { CallContext, Output } from "../tool.ts";
+import type { Output, ToolContext } from "../tool.ts";
 
 /** What a page leaves free for the note that says how to go on. */
 export const NOTE_CHARS = 200;
@@ -14,10 +14,10 @@ const resultBlob = (id: string) => `result-${id}`;
 
 const utf8 = new TextDecoder("utf-8", { ignoreBOM: true });
 
-type Storage = Pick<CallContext, "agent" | "bus" | "address">;
+type Storage = Pick<ToolContext, "agent" | "bus" | "address">;
 
 /** Joins an output's text, and masks the secrets in it. */
-export function toResult({ parts, isError }: Output, { config, job }: CallContext): ToolResult {
+export function toResult({ parts, isError }: Output, { config, job }: ToolContext): ToolResult {
   // Providers refuse a result with nothing in it.
   const text = mask(textsOf(parts).join("\n"), config.tools.mask).toWellFormed() || "(no text)";
   return { callId: job.call?.id ?? "", parts: [textPart(text), ...parts.filter(isMedia)], isError };
@@ -48,9 +48,9 @@ export async function storeResult(result: ToolResult, storage: Storage): Promise
 async function firstPage(text: string, { agent, bus, address }: Storage): Promise<Part> {
   const id = randomBytes(6).toString("hex");
   await bus.blobs.put(address, Buffer.from(text), resultBlob(id));
-  const room = agent.tools.maxResultChars - NOTE_CHARS;
-  const tail = Math.floor(room / 4);
-  const head = pageEnd(text, room - tail);
+  const maxChars = agent.tools.maxResultChars - NOTE_CHARS;
+  const tail = Math.floor(maxChars / 4);
+  const head = pageEnd(text, maxChars - tail);
   const note = `[${text.length - head - tail} of ${text.length} characters are left out. ${readOn(id, head)}]`;
   return textPart(`${text.slice(0, head)}\n${note}\n${text.slice(-tail).toWellFormed()}`);
 }
@@ -62,7 +62,7 @@ export function idOfWhole(text: string): string | undefined {
   )?.[1];
 }
 
-export async function readWhole(id: string, { bus, address }: CallContext): Promise<string> {
+export async function readWhole(id: string, { bus, address }: ToolContext): Promise<string> {
   return utf8.decode(await bus.blobs.get(address, resultBlob(id)));
 }
 

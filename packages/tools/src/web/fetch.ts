@@ -39,11 +39,11 @@ export async function fetchText(url: string, { privateHosts, signal, resolve }: 
 /** The limit counts bytes after decompression. */
 async function* bodyOf({ body }: Response, charset: string): AsyncGenerator<string> {
   const decoder = new TextDecoder(charset);
-  let room = MAX_BODY_BYTES;
+  let bytesLeft = MAX_BODY_BYTES;
   for await (const chunk of body ?? []) {
-    yield decoder.decode(chunk.subarray(0, room), { stream: true });
-    room -= chunk.length;
-    if (room < 0) return yield `\n[Only the first ${MAX_BODY_BYTES} bytes were read.]`;
+    yield decoder.decode(chunk.subarray(0, bytesLeft), { stream: true });
+    bytesLeft -= chunk.length;
+    if (bytesLeft < 0) return yield `\n[Only the first ${MAX_BODY_BYTES} bytes were read.]`;
   }
   yield decoder.decode();
 }

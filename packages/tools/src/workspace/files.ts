@@ -25,13 +25,14 @@ export const readFile = defineTool({
     await using file = await openFile(context, path, O_RDONLY);
     const text = await readText(file);
     if (text === "") return "The file is empty.";
-    const room = context.agent.tools.maxResultChars - NOTE_CHARS;
+    const maxChars = context.agent.tools.maxResultChars - NOTE_CHARS;
     let [line, start] = [1, 0];
     const lineEnd = (from: number) => text.indexOf("\n", from) + 1 || text.length;
     for (; line < offset && start < text.length; line++) start = lineEnd(start);
     if (start === text.length) throw new Error(`The file ends at line ${line - 1}.`);
     let end = lineEnd(start);
-    for (line++; line - offset < limit && end < text.length && lineEnd(end) - start <= room; line++) end = lineEnd(end);
+    for (line++; line - offset < limit && end < text.length && lineEnd(end) - start <= maxChars; line++)
+      end = lineEnd(end);
     return text.slice(start, end) + (end < text.length ? `[The file goes on at offset ${line}.]` : "");
   },
 });

@@ -3,7 +3,7 @@ import { constants } from "node:fs";
 import type { FileHandle } from "node:fs/promises";
 import { join, posix } from "node:path";
 import { addressKey } from "@turnpike/nats";
-import type { CallContext } from "../tool.ts";
+import type { ToolContext } from "../tool.ts";
 import { Folder } from "./folder.ts";
 
 /** Where a command sees the workspace. The file tools take such paths too. */
@@ -11,7 +11,7 @@ export const MOUNT = "/workspace";
 export const MAX_FILE_BYTES = 20 * 2 ** 20;
 
 /** The session's own folder on the host. */
-export function workspaceOf({ config, address }: Pick<CallContext, "config" | "address">): string {
+export function workspaceOf({ config, address }: Pick<ToolContext, "config" | "address">): string {
   const { workspaces } = config.tools;
   if (!workspaces) throw new Error('There is no workspace, because the operator has not set "tools.workspaces".');
   return join(workspaces, ...addressKey(address).split("."));
@@ -25,7 +25,7 @@ export function namesOf(path: string): string[] {
   throw new Error(`${JSON.stringify(path)} is outside the workspace. Give a path relative to it.`);
 }
 
-export async function openFolder(context: CallContext, names: readonly string[], create = false): Promise<Folder> {
+export async function openFolder(context: ToolContext, names: readonly string[], create = false): Promise<Folder> {
   let folder = await Folder.root(workspaceOf(context));
   for (const name of names) {
     await using parent = folder;
@@ -35,7 +35,7 @@ export async function openFolder(context: CallContext, names: readonly string[],
 }
 
 /** With `O_CREAT`, the folders on the way are made too. */
-export async function openFile(context: CallContext, path: string, flags: number): Promise<FileHandle> {
+export async function openFile(context: ToolContext, path: string, flags: number): Promise<FileHandle> {
   const names = namesOf(path);
   await using folder = await openFolder(context, names.slice(0, -1), (flags & constants.O_CREAT) !== 0);
   return await folder.file(names.at(-1) ?? ".", flags);

@@ -3,7 +3,7 @@ import { type Bus, countIn, lastSequenceIn, nextIn, type StoredCommit } from "@t
 import { type Address, addressKey, purge, shred, withReservedSpace } from "@turnpike/nats";
 import { ERASE_TOOL_DATA, faultPoint, type ServiceContext, tombstoneIn } from "@turnpike/service-kit";
 import { gatewaySessionOf, Tasks } from "@turnpike/tasks";
-import { readSession, type Session, Stopper } from "./stop.ts";
+import { readSession, SessionStopper, type SessionWithCommits } from "./stop.ts";
 
 /**
  * Removes a session and its tasks, and leaves a tombstone. The tombstone stays, so that an append from a replica which
@@ -17,7 +17,7 @@ export async function eraseSession(
   signal: AbortSignal,
 ): Promise<void> {
   const { bus } = context;
-  const stopper = new Stopper(bus, signal);
+  const stopper = new SessionStopper(bus, signal);
   const finish = (tombstone: StoredCommit) => removeContents(context, tombstone, job.shred, signal);
   for (;;) {
     const done = await tombstoneFor(bus, address, job);
@@ -69,8 +69,8 @@ async function tombstoneFor({ log, nats }: Bus, address: Address, job: ErasureJo
 async function prepare(
   context: ServiceContext,
   address: Address,
-  session: Session,
-  stopper: Stopper,
+  session: SessionWithCommits,
+  stopper: SessionStopper,
 ): Promise<ErasedContents> {
   const { bus } = context;
   const dependents: ErasedSession[] = [];
@@ -128,7 +128,7 @@ function queuesOf({ tools, compactions, outbox }: Bus) {
   return [tools, compactions, outbox];
 }
 
-function sharesMemories({ commits, state }: Session): boolean {
+function sharesMemories({ commits, state }: SessionWithCommits): boolean {
   const saves = ({ commit }: StoredCommit) =>
     commit.events
       .flatMap(({ kind }) => (kind?.$case === "nodeAdded" ? (kind.value.message?.parts ?? []) : []))

@@ -13,7 +13,7 @@ const BATCH_COMMITS = 500;
 const MAX_WAITING_JOBS = 100;
 
 /** A commit that is older than the retention period. */
-interface Aged extends Address {
+interface ExpiredCommit extends Address {
   readonly sequence: number;
 }
 
@@ -50,7 +50,7 @@ export async function sweep(
   const found = await move((one) => (isClaimed(one) ? one : { ...one, claimedUntilMs: startedMs + claimMs }));
   if (isClaimed(found)) return;
 
-  async function finish(batch: readonly Aged[]): Promise<void> {
+  async function finish(batch: readonly ExpiredCommit[]): Promise<void> {
     // A message of the log that has no session's address belongs to no session.
     const due = batch.filter((aged) => limitsOf(config, aged.tenant).retentionDays === days && scopeKey(aged));
     for (const [tenant, expired] of Map.groupBy(await expiredOf(bus, due), (aged) => aged.tenant)) {
@@ -66,11 +66,11 @@ export async function sweep(
       await queueErasures(bus, { tenant, actor: "retention", target: `${jobs.length} idle` }, jobs);
       faultPoint("retention.after-push");
     }
-    const { sequence } = batch.at(-1) as Aged;
+    const { sequence } = batch.at(-1) as ExpiredCommit;
     await move(() => ({ generation: log.generation, sequence, claimedUntilMs: Date.now() + claimMs }));
   }
 
-  const batch: Aged[] = [];
+  const batch: ExpiredCommit[] = [];
   for await (const { sequence, commit } of log.scan(found.generation === log.generation ? found.sequence : 0)) {
     if (signal.aborted) return;
     if (commit.timeMs > startedMs - days * DAY_MS) break;
@@ -81,9 +81,9 @@ export async function sweep(
 }
 
 /** The expired sessions, each with its newest commit. Commits below a tombstone show an erasure that did not finish. */
-async function expiredOf({ log }: Bus, commits: readonly Aged[]): Promise<Aged[]> {
+async function expiredOf({ log }: Bus, commits: readonly ExpiredCommit[]): Promise<ExpiredCommit[]> {
   const newest = new Map(commits.map((aged) => [addressKey(aged), aged]));
-  const expired: Aged[] = [];
+  const expired: ExpiredCommit[] = [];
   for (const { sequence, ...address } of newest.values()) {
     const head = await log.head(address);
     if (!head) continue;

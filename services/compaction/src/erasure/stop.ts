@@ -12,7 +12,7 @@ const TIMEOUT_MS = 15_000;
 const POLLING = { initialDelayMs: 20, maxDelayMs: 200 };
 const STOP_ID_PREFIX = "erase-";
 
-export interface Session {
+export interface SessionWithCommits {
   /** Back to its tombstone, if it has one. */
   readonly commits: readonly StoredCommit[];
   readonly state: SessionState;
@@ -20,7 +20,7 @@ export interface Session {
 }
 
 /** An inbox item is acked only when all its effects are stored, so with an empty inbox the log shows what is running. */
-export async function readSession(bus: Bus, address: Address): Promise<Session> {
+export async function readSession(bus: Bus, address: Address): Promise<SessionWithCommits> {
   const hasInput = (await bus.inbox.peek(address, 0)) !== undefined;
   const commits = await bus.log.since(address, 0);
   // Only a hosted session has an inbox. A gateway session has no turn that could be stopped.
@@ -30,7 +30,7 @@ export async function readSession(bus: Bus, address: Address): Promise<Session> 
 }
 
 /** Stops the sessions of one erasure, so that each of their messages has its outcome first. */
-export class Stopper {
+export class SessionStopper {
   readonly #bus: Bus;
   readonly #signal: AbortSignal;
   readonly #giveUpAt = performance.now() + TIMEOUT_MS;
@@ -59,7 +59,7 @@ export class Stopper {
     throw new TurnpikeError("unavailable", "session_busy", message);
   }
 
-  async stopUntilIdle(address: Address): Promise<Session> {
+  async stopUntilIdle(address: Address): Promise<SessionWithCommits> {
     for (; ; await this.stop(address)) {
       const session = await readSession(this.#bus, address);
       if (!session.isIdle) continue;
@@ -69,7 +69,7 @@ export class Stopper {
   }
 
   /** An outside agent writes to its workspace and to the gateway until tool-executor has ended it. */
-  async outsideAgentEnded(address: Address, { state }: Session): Promise<void> {
+  async outsideAgentEnded(address: Address, { state }: SessionWithCommits): Promise<void> {
     if (state.task?.outside) await this.#waitUntilEmpty(this.#bus.tools, address);
   }
 

@@ -5,7 +5,7 @@ import type { Write } from "../statements.ts";
 import { loadErasures } from "./erasures.ts";
 import { fold } from "./fold.ts";
 import { foldLedger, loadWriters } from "./ledger.ts";
-import { loadDrafts } from "./load.ts";
+import { loadChangedRows } from "./load.ts";
 
 /** Reads the rows that the commits build on, and returns what to write and the sessions that this changes. */
 export async function foldBatch(
@@ -15,12 +15,12 @@ export async function foldBatch(
 ): Promise<{ writes: Write[]; sessions: Address[] }> {
   const ofSessions = commits.filter(({ commit }) => !commit.ledger);
   const { erasures, kept } = await loadErasures(sql, schema, ofSessions);
-  const [drafts, writers] = await Promise.all([
-    loadDrafts(sql, schema, kept, erasures),
+  const [rowsBySession, writers] = await Promise.all([
+    loadChangedRows(sql, schema, kept, erasures),
     loadWriters(sql, schema, commits),
   ]);
   return {
-    writes: [...fold(drafts, kept, erasures), ...foldLedger(writers, commits)],
-    sessions: [...drafts.values(), ...erasures],
+    writes: [...fold(rowsBySession, kept, erasures), ...foldLedger(writers, commits)],
+    sessions: [...rowsBySession.values(), ...erasures],
   };
 }

@@ -3,7 +3,7 @@ import { StageEvidence } from "@turnpike/contracts/evidence";
 import { isTombstone, type StoredCommit } from "@turnpike/event-store";
 import type { Schema, Sql } from "@turnpike/projections/store";
 import type { ErasedSession } from "../statements.ts";
-import { draftKey } from "./load.ts";
+import { sessionKey } from "./load.ts";
 import type { Stage } from "./stage.ts";
 
 /** A session whose rows go before the batch's are written. */
@@ -19,7 +19,7 @@ export async function loadErasures(
   commits: readonly StoredCommit[],
 ): Promise<{ erasures: Erasure[]; kept: readonly StoredCommit[] }> {
   const tombstones = new Map(
-    commits.filter(({ commit }) => isTombstone(commit)).map((one) => [draftKey(one.commit), one]),
+    commits.filter(({ commit }) => isTombstone(commit)).map((one) => [sessionKey(one.commit), one]),
   );
   if (tombstones.size === 0) return { erasures: [], kept: commits };
   const erasures = tombstones.values().map(async ({ commit: { tenant, sessionId, events } }) => {
@@ -28,7 +28,7 @@ export async function loadErasures(
     const stages = rows.map(({ body }) => StageEvidence.decode(body) as Stage);
     return { tenant, sessionId, stages, shredded: events.some(isShredding) };
   });
-  const kept = commits.filter(({ sequence, commit }) => sequence > (tombstones.get(draftKey(commit))?.sequence ?? 0));
+  const kept = commits.filter(({ sequence, commit }) => sequence > (tombstones.get(sessionKey(commit))?.sequence ?? 0));
   return { erasures: await Promise.all(erasures), kept };
 }
 

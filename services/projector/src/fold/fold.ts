@@ -6,7 +6,7 @@ import type { StoredCommit } from "@turnpike/event-store";
 import { approvals, calls, columnText, nodes, type RowOf, sessions, stages, tasks } from "@turnpike/projections/store";
 import { deletion, type Write, write } from "../statements.ts";
 import type { Erasure } from "./erasures.ts";
-import { type Draft, draftKey } from "./load.ts";
+import { type ChangedRows, sessionKey } from "./load.ts";
 import { replyWrites } from "./replies.ts";
 import { evolveSession, nodesOf } from "./session.ts";
 import { evolveStage, newStage, stagesOf } from "./stage.ts";
@@ -15,22 +15,22 @@ import { foldWaits } from "./waits.ts";
 
 /** The rows that the commits add or change. Wherever the log is cut into batches, the tables end up the same. */
 export function fold(
-  drafts: ReadonlyMap<string, Draft>,
+  rowsBySession: ReadonlyMap<string, ChangedRows>,
   commits: readonly StoredCommit[],
   erasures: readonly Erasure[] = [],
 ): Write[] {
   const tallies = new Tallies();
   for (const { tenant, stages } of erasures) for (const stage of stages) tallies.count(-1, tenant, stage);
-  for (const draft of drafts.values()) {
-    for (const stored of draft.stages.values()) if (stored) tallies.count(-1, draft.tenant, stored.stage);
+  for (const changedRows of rowsBySession.values()) {
+    for (const stored of changedRows.stages.values()) if (stored) tallies.count(-1, changedRows.tenant, stored.stage);
   }
 
   const added: Added = { nodes: [], calls: [] };
-  for (const stored of commits) apply(drafts.get(draftKey(stored.commit)) as Draft, stored, added);
+  for (const stored of commits) apply(rowsBySession.get(sessionKey(stored.commit)) as ChangedRows, stored, added);
 
   const sessionRows: RowOf<typeof sessions>[] = [];
   const stageRows: RowOf<typeof stages>[] = [];
-  for (const { tenant, sessionId: session_id, session, sequence, stages } of drafts.values()) {
+  for (const { tenant, sessionId: session_id, session, sequence, stages } of rowsBySession.values()) {
     // No commit of the batch has changed it.
     if (!session || sequence === 0) continue;
     const [agent, name] = [columnText(session.agent), columnText(session.name)];
@@ -61,20 +61,20 @@ interface Added {
   readonly calls: RowOf<typeof calls>[];
 }
 
-function apply(draft: Draft, { sequence, commit }: StoredCommit, added: Added): void {
+function apply(changedRows: ChangedRows, { sequence, commit }: StoredCommit, added: Added): void {
   const { tenant, sessionId: session_id, timeMs } = commit;
   // A spent timer or a late result is admitted in a commit without events. It neither revives a session nor updates it.
   if (commit.events.length === 0) return;
-  draft.sequence = sequence;
-  draft.session ??= Session.create({ id: session_id, createdMs: timeMs });
-  const { session } = draft;
+  changedRows.sequence = sequence;
+  changedRows.session ??= Session.create({ id: session_id, createdMs: timeMs });
+  const { session } = changedRows;
   session.updatedMs = timeMs;
   let position = 0;
   for (const { kind } of commit.events) {
     if (!kind) continue;
     for (const number of stagesOf(kind)) {
-      const changed = draft.stages.get(number) ?? { stage: newStage(number), sequence };
-      draft.stages.set(number, changed);
+      const changed = changedRows.stages.get(number) ?? { stage: newStage(number), sequence };
+      changedRows.stages.set(number, changed);
       evolveStage(changed.stage, kind, { timeMs, userNodeId: session.userNodeId });
     }
     evolveSession(session, kind);

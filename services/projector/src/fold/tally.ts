@@ -1,4 +1,4 @@
-import type { Fields, Table } from "@turnpike/projections/store";
+import type { RowFields, Table } from "@turnpike/projections/store";
 import type { Write } from "../statements.ts";
 
 /** What a batch adds to one table of sums. */
@@ -15,7 +15,7 @@ export class Tally<Of extends Table> {
   }
 
   /** The key's sums, to add to. */
-  at(key: Fields<Of["key"]>): Fields<Of["values"]> {
+  at(key: RowFields<Of["key"]>): RowFields<Of["values"]> {
     // No column's text holds a NUL.
     const id = Object.values(key).join("\0");
     let row = this.#rows.get(id);
@@ -23,7 +23,7 @@ export class Tally<Of extends Table> {
       row = Object.assign({}, key, this.#zero);
       this.#rows.set(id, row);
     }
-    return row as Fields<Of["values"]>;
+    return row as RowFields<Of["values"]>;
   }
 
   toWrite(): Write {

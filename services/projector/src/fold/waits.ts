@@ -4,7 +4,7 @@ import { Task } from "@turnpike/contracts/task";
 import type { StoredCommit } from "@turnpike/event-store";
 import { approvals, columnText, type RowOf, tasks } from "@turnpike/projections/store";
 import { type Write, write } from "../statements.ts";
-import { draftKey } from "./load.ts";
+import { sessionKey } from "./load.ts";
 
 const ENDED = new Uint8Array();
 
@@ -18,11 +18,11 @@ export function foldWaits(commits: readonly StoredCommit[]): Write[] {
       if (kind?.$case === "approvalRequested" || kind?.$case === "approvalEnded") {
         const { number } = kind.value;
         const body = kind.$case === "approvalRequested" ? encode(ApprovalRequested, kind.value) : ENDED;
-        approvalRows.set(`${draftKey(commit)}.${number}`, { tenant, session_id, number, sequence, body });
+        approvalRows.set(`${sessionKey(commit)}.${number}`, { tenant, session_id, number, sequence, body });
       } else if (kind?.$case === "taskStarted" || kind?.$case === "taskEnded") {
         const [worker, parent_id] = [columnText(kind.value.worker), columnText(kind.value.parentId)];
         const body = encode(Task, { ...kind.value, result: "" });
-        taskRows.set(draftKey(commit), { tenant, session_id, worker, parent_id, sequence, body });
+        taskRows.set(sessionKey(commit), { tenant, session_id, worker, parent_id, sequence, body });
       }
     }
   }

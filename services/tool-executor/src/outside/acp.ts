@@ -16,7 +16,7 @@ const ASKING_MODES = ["default", "read-only"];
 const CANCEL_TIMEOUT_MS = 1000;
 const LONGEST_ANSWER = 1_000_000;
 
-export interface Prompt {
+export interface AcpPrompt {
   readonly text: string;
   /** The agent's own session to go on with. Empty for a new one. */
   readonly sessionId: string;
@@ -27,7 +27,7 @@ export interface Prompt {
 }
 
 /** One turn with an ACP agent. Resolves with what it says after its last tool call. */
-export function converse({ stream, cwd }: Program, prompt: Prompt): Promise<string> {
+export function runAcpTurn({ stream, cwd }: Program, prompt: AcpPrompt): Promise<string> {
   const { signal } = prompt;
   const calls = new Map<string, ToolCallUpdate>();
   let answer = "";
@@ -72,7 +72,7 @@ export function converse({ stream, cwd }: Program, prompt: Prompt): Promise<stri
     .connectWith(stream, (agent) => Promise.race([run(agent), ignored(signal)]));
 }
 
-async function openSession(agent: ClientContext, cwd: string, prompt: Prompt): Promise<string> {
+async function openSession(agent: ClientContext, cwd: string, prompt: AcpPrompt): Promise<string> {
   const { protocolVersion, agentCapabilities } = await agent.request("initialize", {
     protocolVersion: PROTOCOL_VERSION,
     clientCapabilities: {},

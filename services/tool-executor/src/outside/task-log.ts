@@ -30,7 +30,7 @@ export class TaskLog implements Disposable {
     this.#look();
   }
 
-  async tell(kind: OutsideNews["kind"]): Promise<void> {
+  async report(kind: OutsideNews["kind"]): Promise<void> {
     const input = { $case: "outsideNews", value: { turn: this.#turn, kind } } as const;
     await sendToInbox(this.#bus, this.#address, input, `news-${this.#turn}-${this.#told++}`);
   }
@@ -39,7 +39,7 @@ export class TaskLog implements Disposable {
   async isApproved(call: ToolCall): Promise<boolean> {
     const { promise, resolve } = Promise.withResolvers<boolean>();
     this.#asked.set(call.id, resolve);
-    await this.tell({ $case: "permission", value: call });
+    await this.report({ $case: "permission", value: call });
     return promise;
   }
 

@@ -13,8 +13,8 @@ import { Tasks } from "@turnpike/tasks";
 import { createKey, revokeKey } from "@turnpike/tenancy";
 import { Folder, workspaceOf } from "@turnpike/tools/workspace";
 import { callKey, type Executor } from "../call.ts";
-import type { Permit } from "../starts.ts";
-import { converse } from "./acp.ts";
+import type { StartPermit } from "../start-permits.ts";
+import { runAcpTurn } from "./acp.ts";
 import { type Program, startProgram } from "./program.ts";
 import { TaskLog } from "./task-log.ts";
 import { openTunnel } from "./tunnel.ts";
@@ -46,11 +46,11 @@ export class OutsideTurn {
 
   /** Gives undefined when this delivery has nothing to tell the session. */
   async result(): Promise<ToolResult | undefined> {
-    const { bus, starts } = this.#executor;
+    const { bus, permits } = this.#executor;
     const { address } = this.#delivery;
     const head = await bus.log.head(address);
     const task = await new Tasks(this.#executor).get(address.tenant, address.sessionId);
-    const permit = await starts.record(callKey(address, this.#job), this.#delivery);
+    const permit = await permits.record(callKey(address, this.#job), this.#delivery);
     if (permit === "superseded") this.#delivery.abandon();
     if (permit === "superseded" || permit === "duplicate") return undefined;
     try {
@@ -68,7 +68,7 @@ export class OutsideTurn {
     }
   }
 
-  async #run(permit: Permit, log: TaskLog): Promise<string> {
+  async #run(permit: StartPermit, log: TaskLog): Promise<string> {
     const { bus } = this.#executor;
     const config = this.#executor.config();
     const { address } = this.#delivery;
@@ -100,9 +100,9 @@ export class OutsideTurn {
     signal.throwIfAborted();
     await using program = await startProgram(acp, workspace, tunnel, this.#secret);
     this.#program = program;
-    return await converse(program, {
+    return await runAcpTurn(program, {
       ...{ text, sessionId, signal, mode: acp.mode },
-      onSession: (value) => log.tell({ $case: "sessionId", value }),
+      onSession: (value) => log.report({ $case: "sessionId", value }),
       isAllowed: (name, details) => this.#isAllowed(log, name, details),
     });
   }

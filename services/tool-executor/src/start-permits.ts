@@ -9,14 +9,14 @@ import { compareAndSet, type Delivery, isConflict, keyValueEntry } from "@turnpi
 const KEEP_MS = MAX_TOOL_TIMEOUT_MS + 3600_000;
 
 /** The right to start a call, which lapses unless it is renewed. */
-export interface Permit {
+export interface StartPermit {
   /** Start the call in the same tick as this is true. */
   isValid(): boolean;
   /** False if another executor has taken the call over. */
   renew(): Promise<boolean>;
 }
 
-export type Refusal =
+export type StartRefusal =
   /** An earlier delivery may have started the call. If it has not, it no longer will. */
   | "interrupted"
   /** The job was queued twice, and the other item answers for it. */
@@ -31,7 +31,7 @@ export type Refusal =
  * writes too, and waits that long before it reports the call as interrupted. So a holder that was paused has to renew
  * its permit before it starts the call, and the renewal fails.
  */
-export class Starts {
+export class StartPermits {
   readonly #bucket: Lazy<Awaited<ReturnType<Bus["keyValue"]>>>;
   readonly #validMs: number;
 
@@ -40,7 +40,7 @@ export class Starts {
     this.#validMs = bus.nats.leaseMs / 2;
   }
 
-  async record(key: string, { sequence, count }: Delivery<ToolJob>): Promise<Permit | Refusal> {
+  async record(key: string, { sequence, count }: Delivery<ToolJob>): Promise<StartPermit | StartRefusal> {
     const entry = keyValueEntry(await this.#bucket(), key, ToolStart);
     const mine = { item: sequence, delivery: count };
     let sentAt = 0;
@@ -57,7 +57,7 @@ export class Starts {
   }
 
   /** A permit counts from the moment when its write was sent, since the reply may have been slow. */
-  #permit(revision: number, sentAt: number, rewrite: (revision: number) => Promise<number | undefined>): Permit {
+  #permit(revision: number, sentAt: number, rewrite: (revision: number) => Promise<number | undefined>): StartPermit {
     let last = { revision, sentAt };
     return {
       isValid: () => performance.now() - last.sentAt < this.#validMs,

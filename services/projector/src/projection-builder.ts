@@ -1,25 +1,25 @@
 import { isDeepStrictEqual } from "node:util";
 import type { StoredCommit } from "@turnpike/event-store";
 import type { Address } from "@turnpike/nats";
-import { type Cursor, projectedUpTo, type Schema, type Sql } from "@turnpike/projections/store";
+import { type ProjectionCursor, projectedUpTo, type Schema, type Sql } from "@turnpike/projections/store";
 import type { ServiceContext } from "@turnpike/service-kit";
 import { commitBatch } from "./commit.ts";
 import { foldBatch } from "./fold/batch.ts";
-import { draftKey } from "./fold/load.ts";
+import { sessionKey } from "./fold/load.ts";
 import { LogReader } from "./log-reader.ts";
-import { readAhead, type Wanted } from "./read-ahead.ts";
+import { type CatchUpTarget, readAhead } from "./read-ahead.ts";
 
 /** Fills one schema from the log. After an error it must not be used again. */
-export class Filler {
-  cursor: Cursor;
+export class ProjectionBuilder {
+  cursor: ProjectionCursor;
   readonly schema: Schema;
-  /** While this is set, every session whose rows change is added to it, by `draftKey`. */
+  /** While this is set, every session whose rows change is added to it, by `sessionKey`. */
   changedSessions: Map<string, Address> | undefined;
   readonly #context: ServiceContext;
   readonly #sql: Sql;
   readonly #log: LogReader;
 
-  constructor(context: ServiceContext, sql: Sql, schema: Schema, cursor: Cursor) {
+  constructor(context: ServiceContext, sql: Sql, schema: Schema, cursor: ProjectionCursor) {
     this.cursor = cursor;
     this.schema = schema;
     this.#context = context;
@@ -27,7 +27,7 @@ export class Filler {
     this.#log = new LogReader(context, cursor.sequence);
   }
 
-  isAt(schema: Schema, { build, sequence, ahead }: Cursor): boolean {
+  isAt(schema: Schema, { build, sequence, ahead }: ProjectionCursor): boolean {
     const own = this.cursor;
     return (
       schema === this.schema && own.build === build && own.sequence === sequence && isDeepStrictEqual(own.ahead, ahead)
@@ -45,20 +45,20 @@ export class Filler {
   }
 
   /** Projects one batch of the commits that readers wait for, ahead of the rest of the log. */
-  async stepAhead(wanted: readonly Wanted[]): Promise<void> {
+  async stepAhead(wanted: readonly CatchUpTarget[]): Promise<void> {
     const read = await readAhead(this.#context.bus, this.cursor, wanted);
     if (!read) return;
     await this.#project(read.commits, read.bytes, { ...this.cursor, ahead: { ...this.cursor.ahead, ...read.reached } });
   }
 
-  async #project(commits: readonly StoredCommit[], bytes: number, to: Cursor): Promise<void> {
+  async #project(commits: readonly StoredCommit[], bytes: number, to: ProjectionCursor): Promise<void> {
     const { cursor: from, schema } = this;
-    const isNew = ({ sequence, commit }: StoredCommit) => sequence > projectedUpTo(from, draftKey(commit));
+    const isNew = ({ sequence, commit }: StoredCommit) => sequence > projectedUpTo(from, sessionKey(commit));
     const fresh = Object.keys(from.ahead).length > 0 ? commits.filter(isNew) : commits;
     const { writes, sessions } = await foldBatch(this.#sql, schema, fresh);
     if (this.changedSessions) {
       for (const { tenant, sessionId } of sessions) {
-        this.changedSessions.set(draftKey({ tenant, sessionId }), { tenant, sessionId });
+        this.changedSessions.set(sessionKey({ tenant, sessionId }), { tenant, sessionId });
       }
     }
     await commitBatch(this.#sql, schema, { from, to, bytes, writes });

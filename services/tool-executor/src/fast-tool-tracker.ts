@@ -4,7 +4,7 @@ import { QUICK_MS } from "@turnpike/tools";
 const IN_A_ROW = 16;
 
 /** Which read-only tools have lately answered quickly on this replica. */
-export class Speeds {
+export class FastToolTracker {
   readonly #quickInARow = new Map<string, number>();
 
   record(tool: string, durationMs: number): void {

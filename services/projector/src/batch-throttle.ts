@@ -1,9 +1,9 @@
 import type { Msg, NatsConnection, Subscription } from "@nats-io/transport-node";
-import { HURRY_SUBJECT } from "@turnpike/projections/store";
-import type { Wanted } from "./read-ahead.ts";
+import { CATCH_UP_SUBJECT } from "@turnpike/projections/store";
+import type { CatchUpTarget } from "./read-ahead.ts";
 
 /** Lets commits accumulate between batches, unless a reader is waiting for them. */
-export class Pace implements Disposable {
+export class BatchThrottle implements Disposable {
   readonly #subscription: Subscription;
   readonly #signal: AbortSignal;
   #waiting: Msg[] = [];
@@ -12,7 +12,7 @@ export class Pace implements Disposable {
   constructor(connection: NatsConnection, signal: AbortSignal) {
     this.#signal = signal;
     signal.addEventListener("abort", () => this.#wake());
-    this.#subscription = connection.subscribe(HURRY_SUBJECT, {
+    this.#subscription = connection.subscribe(CATCH_UP_SUBJECT, {
       callback: (error, request) => {
         if (error) return;
         this.#waiting.push(request);
@@ -22,7 +22,7 @@ export class Pace implements Disposable {
   }
 
   /** Does the work, then answers the readers that had asked before it began. The work is told what they wait for. */
-  async serve<Result>(work: (wanted: Wanted[]) => Promise<Result>): Promise<Result> {
+  async serve<Result>(work: (wanted: CatchUpTarget[]) => Promise<Result>): Promise<Result> {
     const served = this.#waiting.splice(0);
     const result = await work(served.flatMap(wantedBy));
     for (const request of served) request.respond();
@@ -43,7 +43,7 @@ export class Pace implements Disposable {
   }
 }
 
-function wantedBy(request: Msg): Wanted[] {
+function wantedBy(request: Msg): CatchUpTarget[] {
   const [, key, sequence] = /^([\w-]+\.(?:[\w-]+|\*)) (\d+)$/.exec(request.string()) ?? [];
   return key ? [{ key, sequence: Number(sequence) }] : [];
 }
