@@ -2,7 +2,7 @@
 import { deepStrictEqual } from "node:assert";
 import { setTimeout as sleep } from "node:timers/promises";
 import type { FakePlatform } from "@turnpike/testkit/fake-chat";
-import { channelsOf, chatAccounts, deafAccounts } from "@turnpike/tests/chats";
+import { channelsOf, chatAccounts, disconnectedAccounts } from "@turnpike/tests/chats";
 import { Stack } from "@turnpike/tests/stack";
 import { inspectMachine } from "./src/machine.ts";
 import { cpuMsByName } from "./src/processes.ts";
@@ -48,7 +48,7 @@ async function measure(platform: FakePlatform, chats: number, characters: number
 }
 
 try {
-  while ((await deafAccounts(stack)).length > 0) await sleep(100);
+  while ((await disconnectedAccounts(stack)).length > 0) await sleep(100);
   console.log(`${machine.cpu}, ${machine.cores} cores, load ${machine.loadBefore}.\n`);
   console.log("| Platform | Chats | Characters | Pieces | Sends | Median ms | Last ms | CPU-ms a piece |");
   console.log("| --- | --- | --- | --- | --- | --- | --- | --- |");

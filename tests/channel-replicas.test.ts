@@ -1,6 +1,6 @@
 import { ChannelServiceDefinition } from "@turnpike/contracts/channel_service";
 import { afterAll, afterEach, beforeAll, expect, test, vi } from "vitest";
-import { channelsOf, chatAccounts, deafAccounts, routeOf } from "./src/chats.ts";
+import { channelsOf, chatAccounts, disconnectedAccounts, routeOf } from "./src/chats.ts";
 import { Stack } from "./src/stack.ts";
 
 const LONG_TIMEOUT = { timeout: 100_000, interval: 200 };
@@ -18,7 +18,7 @@ function script({ lastUserText }) {
 async function ingress(env = {}) {
   const replica = await stack.serve("ingress", env);
   replicas.push(replica);
-  await vi.waitFor(async () => expect(await deafAccounts(stack)).toEqual([]), LONG_TIMEOUT);
+  await vi.waitFor(async () => expect(await disconnectedAccounts(stack)).toEqual([]), LONG_TIMEOUT);
   return replica;
 }
 

@@ -6,7 +6,7 @@ import { buffer } from "node:stream/consumers";
 import { ChannelServiceDefinition } from "@turnpike/contracts/channel_service";
 import { FakeSlack } from "@turnpike/testkit/fake-chat";
 import { afterAll, beforeAll, describe, expect, test, vi } from "vitest";
-import { channelsOf, chatAccounts, deafAccounts, routeOf } from "./src/chats.ts";
+import { channelsOf, chatAccounts, disconnectedAccounts, routeOf } from "./src/chats.ts";
 import { Stack } from "./src/stack.ts";
 
 vi.setConfig({ maxConcurrency: 25 });
@@ -76,7 +76,7 @@ beforeAll(async () => {
     }),
   });
   for (const { chat } of accounts) chat.ingressUrls = [stack.url];
-  await vi.waitFor(async () => expect(await deafAccounts(stack)).toEqual([]), LONG_TIMEOUT);
+  await vi.waitFor(async () => expect(await disconnectedAccounts(stack)).toEqual([]), LONG_TIMEOUT);
 });
 
 afterAll(async () => {
@@ -391,7 +391,7 @@ test("an account whose platform is down shows as deaf, and then catches up on wh
   const health = async () => (await fetch(`${stack.url}/channels/healthz`)).status;
   expect(await health()).toBe(200);
   for (const platform of connected) Object.assign(platform, { down: true }).disconnect();
-  await expect.poll(() => deafAccounts(stack), LONG_TIMEOUT).toHaveLength(3);
+  await expect.poll(() => disconnectedAccounts(stack), LONG_TIMEOUT).toHaveLength(3);
   expect(await health()).toBe(503);
   expect(await (await fetch(`${stack.url}/metrics`)).text()).toContain('deaf{channel="slack",account="default"} 1');
 

@@ -28,7 +28,7 @@ export function channelsOf(
 }
 
 /** The accounts that hear nothing. */
-export async function deafAccounts(stack: Stack, url = stack.url): Promise<string[]> {
+export async function disconnectedAccounts(stack: Stack, url = stack.url): Promise<string[]> {
   const { accounts } = await stack.client(ChannelServiceDefinition, undefined, url).listAccounts({});
   return accounts.filter(({ deafness }) => deafness).map(({ channel, accountId }) => `${channel}/${accountId}`);
 }

@@ -10,27 +10,27 @@ export interface Adapter {
   /** The least time between two calls of the account, in any chats. */
   readonly accountGapMs: number;
   /** The same for the edits of drafts. */
-  readonly draftGapMs: number;
+  readonly previewGapMs: number;
   /** How long a typing sign lasts. */
   readonly typingMs: number;
   /** The least time between two calls in one chat. */
   chatGapMs(conversation: Conversation): number;
 
   /** Runs on one replica at a time, until the signal aborts. It rejects when the connection is lost. */
-  listen(line: Line, signal: AbortSignal): Promise<void>;
+  listen(line: ListenerContext, signal: AbortSignal): Promise<void>;
   /** Present when the platform calls Turnpike, on any replica. Resolves with the body of the acknowledgement. */
   readonly webhook: ((call: WebhookCall, receive: Receive) => Promise<string>) | undefined;
 
   /** Resolves with the new message's id. */
-  post(place: Place, piece: Piece, send: Send): Promise<string>;
-  upload(place: Place, file: File, send: Send): Promise<string>;
+  post(place: Place, piece: Piece, send: SendOptions): Promise<string>;
+  upload(place: Place, file: File, send: SendOptions): Promise<string>;
   edit(conversation: Conversation, messageId: string, text: string): Promise<void>;
   remove(conversation: Conversation, messageId: string): Promise<void>;
   showTyping(place: Place): Promise<void>;
   /** For a platform whose messages do not say what their sender is called. It never rejects. */
   nameOf?(userId: string): Promise<string | undefined>;
   /** What an error of any of the calls above means. */
-  explain(error: unknown): Setback;
+  explain(error: unknown): SendError;
 }
 
 /** No call of a platform is waited for longer than this, unless it is a poll or moves a file. */
@@ -41,13 +41,13 @@ export const FILE_TIMEOUT_MS = 60_000;
 export type Receive = (incoming: Incoming) => Promise<void>;
 
 /** What a listening adapter is connected to. */
-export interface Line {
+export interface ListenerContext {
   readonly receive: Receive;
   /** What was last given to `remember`, on any replica. */
   readonly cursor: string;
   remember(cursor: string): void;
   /** Says why nothing can be heard, or with no reason that it can. */
-  report(deafness?: string): void;
+  report(disconnectReason?: string): void;
 }
 
 export interface WebhookCall {
@@ -55,7 +55,7 @@ export interface WebhookCall {
   readonly body: Buffer;
 }
 
-export type Incoming = ChatMessage | Press;
+export type Incoming = ChatMessage | ButtonPress;
 
 interface Origin {
   /** Its account is left for the receiver to fill in. */
@@ -79,7 +79,7 @@ export interface ChatMessage extends Origin {
 }
 
 /** Somebody pressed a button. */
-export interface Press extends Origin {
+export interface ButtonPress extends Origin {
   readonly type: "press";
   readonly value: string;
 }
@@ -98,14 +98,14 @@ export interface Piece {
   readonly buttons?: readonly { readonly label: string; readonly value: string }[] | undefined;
 }
 
-export interface Send {
+export interface SendOptions {
   /** At most 25 characters, and the same for every try. */
   readonly key: string;
   /** When it was first due, if an earlier try may have arrived. */
   readonly inDoubtSinceMs?: number | undefined;
 }
 
-export type Setback = { readonly message: string } & (
+export type SendError = { readonly message: string } & (
   | { readonly kind: "rate_limited"; readonly waitMs: number }
   /** The call had no effect, and would have none if it were made again. */
   | { readonly kind: "refused" }

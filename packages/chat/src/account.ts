@@ -2,7 +2,7 @@ import { hash } from "node:crypto";
 import type { Adapter } from "@turnpike/chat-adapters";
 import type { ChatAccount, Platform } from "@turnpike/config";
 import type { Conversation } from "@turnpike/contracts/conversation";
-import type { Pace } from "./pace.ts";
+import type { SendRateLimiter } from "./send-rate-limiter.ts";
 
 /** One bot on one platform. */
 export interface Account {
@@ -10,7 +10,7 @@ export interface Account {
   readonly id: string;
   readonly tenant: string;
   readonly adapter: Adapter;
-  readonly pace: Pace;
+  readonly rateLimiter: SendRateLimiter;
   /** As the config has them now. Undefined once the account has left it. */
   settings(): ChatAccount | undefined;
 }

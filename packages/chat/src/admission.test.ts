@@ -1,6 +1,6 @@
 import { parseConfig } from "@turnpike/config";
 import { expect, test } from "vitest";
-import { standingOf } from "./admission.ts";
+import { accessOf } from "./admission.ts";
 
 const direct = { conversation: { peerKind: "direct", peerId: "d" } };
 const thread = { conversation: { peerKind: "channel", peerId: "t", guildId: "g" }, parentPeer: { id: "c" } };
@@ -16,7 +16,7 @@ test.each([
   [{ groups: { g: {} } }, { ...thread, text: "/new" }, "overheard"],
   [{ groups: { "*": {}, c: { requireMention: false } } }, thread, "addressed"],
   [{ groups: { g: {}, c: { allowFrom: ["bob"] } } }, { ...thread, mentioned: true }, "ignored"],
-])("with %j, %j is %s", (access, message, standing) => {
-  const account = parseConfig({ channels: { discord: { token: "t", ...access } } }).channels.discord.default;
-  expect(standingOf(account, { type: "message", sender: { id: "ann" }, text: "hi", ...message })).toBe(standing);
+])("with %j, %j is %s", (settings, message, access) => {
+  const account = parseConfig({ channels: { discord: { token: "t", ...settings } } }).channels.discord.default;
+  expect(accessOf(account, { type: "message", sender: { id: "ann" }, text: "hi", ...message })).toBe(access);
 });

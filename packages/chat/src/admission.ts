@@ -2,13 +2,13 @@ import type { Incoming } from "@turnpike/chat-adapters";
 import type { ChatAccount } from "@turnpike/config";
 
 /** What a message is to the agent. A stranger's is let in only if they have been paired. */
-export type Standing = "addressed" | "overheard" | "stranger" | "ignored";
+export type Access = "addressed" | "overheard" | "stranger" | "ignored";
 
 /** These act on a turn that is already running, so they need no mention. */
 const URGENT = /^\/(stop|approve|deny)(\s|$)/i;
 
 /** Closed by default: a direct chat needs a listed sender, and a group needs to be listed and to mention the bot. */
-export function standingOf({ allowFrom, pairing, groups }: ChatAccount, incoming: Incoming): Standing {
+export function accessOf({ allowFrom, pairing, groups }: ChatAccount, incoming: Incoming): Access {
   const { conversation, parentPeer, sender } = incoming;
   const lists = (people: readonly string[]) => people.includes(sender.id) || people.includes("*");
   if (conversation.peerKind === "direct") return lists(allowFrom) ? "addressed" : pairing ? "stranger" : "ignored";

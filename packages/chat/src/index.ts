@@ -10,9 +10,9 @@ import { type Account, accountKey } from "./account.ts";
 import { Intake } from "./intake.ts";
 import { startOutbox } from "./outbox.ts";
 import { Owner, openOwners } from "./owner.ts";
-import { Pace } from "./pace.ts";
 import { Pairings } from "./pairings.ts";
 import { openReceipts } from "./receipts.ts";
+import { SendRateLimiter } from "./send-rate-limiter.ts";
 import { answerWebhook } from "./webhooks.ts";
 
 export interface Channels extends Service {
@@ -63,8 +63,10 @@ export async function startChannels(context: ServiceContext): Promise<Channels> 
     async serve(path, visit) {
       const { request, response } = visit;
       if (path === "/channels/healthz") {
-        const deaf = (await health()).filter(({ deafness }) => deafness).length;
-        response.writeHead(deaf ? 503 : 200).end(deaf ? `chat accounts that hear nothing: ${deaf}\n` : "ok\n");
+        const disconnected = (await health()).filter(({ deafness }) => deafness).length;
+        response
+          .writeHead(disconnected ? 503 : 200)
+          .end(disconnected ? `chat accounts that hear nothing: ${disconnected}\n` : "ok\n");
         return;
       }
       const found = running.find(({ key }) => `/channels/${key}` === path || `/channels/${key}` === `${path}/default`);
@@ -85,7 +87,14 @@ async function openAccounts({ config }: ServiceContext): Promise<Map<string, Acc
     for (const [id, configured] of Object.entries<ChatAccount>(config().channels[channel])) {
       const adapter = await openAdapter(channel, configured);
       const settings = () => config().channels[channel][id];
-      const account = { channel, id, tenant: configured.tenant, adapter, pace: new Pace(adapter), settings };
+      const account = {
+        channel,
+        id,
+        tenant: configured.tenant,
+        adapter,
+        rateLimiter: new SendRateLimiter(adapter),
+        settings,
+      };
       accounts.set(accountKey({ channel, accountId: id }), account);
     }
   }

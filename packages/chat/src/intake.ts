@@ -1,14 +1,14 @@
-import type { ChatMessage, Incoming, Press } from "@turnpike/chat-adapters";
+import type { ButtonPress, ChatMessage, Incoming } from "@turnpike/chat-adapters";
 import { KeyedMutex, retry } from "@turnpike/concurrency";
 import { describeError, TurnpikeError } from "@turnpike/contracts/error";
 import { type Inbound, QueueMode } from "@turnpike/contracts/inbound";
 import { textPart } from "@turnpike/contracts/parts";
 import type { Place } from "@turnpike/contracts/reply";
-import { type Destination, Feed, Narrator, narrate, store } from "@turnpike/hosted-sessions";
+import { buildUpdates, type Destination, SessionSubscription, store, UpdateBuilder } from "@turnpike/hosted-sessions";
 import { route, sessionIdOf } from "@turnpike/routing";
 import type { ServiceContext } from "@turnpike/service-kit";
 import { type Account, sendKey } from "./account.ts";
-import { type Standing, standingOf } from "./admission.ts";
+import { type Access, accessOf } from "./admission.ts";
 import { noteOf, partOf } from "./attachments.ts";
 import { readButton } from "./buttons.ts";
 import { Notices } from "./notices.ts";
@@ -20,7 +20,7 @@ const MOST_IN_HAND = 10_000;
 const MOST_PREVIEWS = 1000;
 const LONGEST_PREVIEW_MS = 900_000;
 
-export interface Shared {
+export interface IntakeDependencies {
   readonly context: ServiceContext;
   readonly pairings: Pairings;
   readonly receipts: Receipts;
@@ -30,17 +30,17 @@ export interface Shared {
 
 /** Takes an account's messages in: admits, binds and stores each. A chat's messages keep their order. */
 export class Intake {
-  readonly #shared: Shared;
+  readonly #dependencies: IntakeDependencies;
   readonly #account: Account;
   readonly #notices: Notices;
   readonly #chats = new KeyedMutex();
   readonly #inHand = new Map<string, Promise<void>>();
   readonly #previews = new Set<Promise<void>>();
 
-  constructor(shared: Shared, account: Account) {
-    this.#shared = shared;
+  constructor(dependencies: IntakeDependencies, account: Account) {
+    this.#dependencies = dependencies;
     this.#account = account;
-    this.#notices = new Notices(account, shared.context.logger, shared.signal);
+    this.#notices = new Notices(account, dependencies.context.logger, dependencies.signal);
   }
 
   readonly receive = (given: Incoming): Promise<void> => {
@@ -65,29 +65,29 @@ export class Intake {
 
   /** Keeps trying while NATS is away, because the next message would overtake one that was given up. */
   async #persist(incoming: Incoming): Promise<void> {
-    const { context, signal } = this.#shared;
-    const access = this.#account.settings();
-    const standing = access ? standingOf(access, incoming) : "ignored";
-    if (standing === "ignored" || isEmpty(incoming)) return;
+    const { context, signal } = this.#dependencies;
+    const settings = this.#account.settings();
+    const access = settings ? accessOf(settings, incoming) : "ignored";
+    if (access === "ignored" || isEmpty(incoming)) return;
     const warn = (err: unknown) =>
       context.logger.warn({ err, channel: this.#account.channel }, "a chat message could not be taken in");
     // A replica that is stopping still makes one try for each message that it has received.
     const shouldRetry = (error: unknown) => !isRefusal(error) && !signal.aborted;
     try {
-      await retry(() => this.#take(incoming, standing), { shouldRetry, onRetry: warn });
+      await retry(() => this.#take(incoming, access), { shouldRetry, onRetry: warn });
     } catch (error) {
       if (!isRefusal(error)) throw error;
       warn(error);
-      if (standing !== "overheard") this.#tell(incoming, error.message);
+      if (access !== "overheard") this.#notify(incoming, error.message);
     }
   }
 
-  async #take(given: Incoming, standing: Standing): Promise<void> {
-    const { context } = this.#shared;
+  async #take(given: Incoming, access: Access): Promise<void> {
+    const { context } = this.#dependencies;
     const { tenant, adapter } = this.#account;
     const name = given.sender.name || ((await adapter.nameOf?.(given.sender.id)) ?? "");
     const incoming = { ...given, sender: { ...given.sender, name } };
-    if (standing === "stranger" && !(await this.#isPaired(incoming))) return;
+    if (access === "stranger" && !(await this.#isPaired(incoming))) return;
 
     const { conversation, sender, parentPeer } = incoming;
     const { agent, sessionId, identity } = route(context.config(), { tenant, conversation, sender, parentPeer });
@@ -96,7 +96,7 @@ export class Intake {
     const message = { id: messageIdOf(incoming), fingerprint: 0, sender, action: undefined };
     if (incoming.type === "press") return this.#press(incoming, to, message);
 
-    const overheard = standing === "overheard" || undefined;
+    const overheard = access === "overheard" || undefined;
     // Downloads and transcripts cost money too.
     if (!overheard && incoming.attachments.length > 0) await context.ledger.requireBudget(tenant);
     const attached = incoming.attachments.map((attachment) =>
@@ -114,22 +114,31 @@ export class Intake {
 
   /** Stores a message, and shows its turn in the background. */
   async #ask(to: Destination, message: Inbound, place: Place): Promise<void> {
-    const { context, receipts, signal } = this.#shared;
+    const { context, receipts, signal } = this.#dependencies;
     const { bus, logger } = context;
     if (this.#previews.size >= MOST_PREVIEWS) return void (await store(context, to, { ...message, place }));
     // It listens before the message is stored, or it would miss the start of the text.
-    const feed = new Feed(bus, to.address, AbortSignal.any([signal, AbortSignal.timeout(LONGEST_PREVIEW_MS)]));
+    const subscription = new SessionSubscription(
+      bus,
+      to.address,
+      AbortSignal.any([signal, AbortSignal.timeout(LONGEST_PREVIEW_MS)]),
+    );
     const stored = store(context, to, { ...message, place });
     const onError = (error: unknown) => logger.debug({ cause: describeError(error) }, "a draft was not shown");
     const preview = stored
       .then((sequence) => {
-        feed.startAtItem(sequence, message.id);
-        const updates = narrate(feed, new Narrator(to.address.sessionId, message), bus.log.generation, 0);
+        subscription.startAtItem(sequence, message.id);
+        const updates = buildUpdates(
+          subscription,
+          new UpdateBuilder(to.address.sessionId, message),
+          bus.log.generation,
+          0,
+        );
         return new Preview(this.#account, receipts, to.address, message.id, place).follow(updates, onError);
       })
       .catch(onError)
       .finally(() => {
-        feed[Symbol.dispose]();
+        subscription[Symbol.dispose]();
         this.#previews.delete(preview);
       });
     this.#previews.add(preview);
@@ -137,8 +146,8 @@ export class Intake {
   }
 
   /** A button reaches only a session of the chat that it was pressed in. Roles may bind others there to other agents. */
-  async #press(press: Press, routed: Destination, message: Inbound): Promise<void> {
-    const { context } = this.#shared;
+  async #press(press: ButtonPress, routed: Destination, message: Inbound): Promise<void> {
+    const { context } = this.#dependencies;
     const { tenant } = this.#account;
     const button = readButton(press.value);
     const ofChat = Object.keys(context.config().agents).map((agent) => sessionIdOf(tenant, agent, press.conversation));
@@ -150,22 +159,22 @@ export class Intake {
   }
 
   async #isPaired(incoming: Incoming): Promise<boolean> {
-    const pairing = await this.#shared.pairings.request(this.#account, incoming.sender);
+    const pairing = await this.#dependencies.pairings.request(this.#account, incoming.sender);
     if (pairing?.status === "pending") {
       const command = `turnpike pairing approve ${pairing.code}`;
-      this.#tell(incoming, `I do not know you yet. Ask my operator to run \`${command}\` within the hour.`);
+      this.#notify(incoming, `I do not know you yet. Ask my operator to run \`${command}\` within the hour.`);
     }
     return pairing?.status === "approved";
   }
 
-  #tell(incoming: Incoming, markdown: string): void {
+  #notify(incoming: Incoming, markdown: string): void {
     const key = sendKey(messageIdOf(incoming));
-    this.#notices.tell({ place: placeOf(incoming), senderId: incoming.sender.id, markdown, key });
+    this.#notices.notify({ place: placeOf(incoming), senderId: incoming.sender.id, markdown, key });
   }
 }
 
 /** Every copy that the platform sends has the same id. An edit adds "#" and its revision to its message's id. */
-function messageIdOf(incoming: Press | ChatMessage): string {
+function messageIdOf(incoming: ButtonPress | ChatMessage): string {
   const { channel, accountId, peerId } = incoming.conversation;
   const revision = incoming.type === "message" && incoming.revision ? `#${incoming.revision}` : "";
   return `${channel}:${accountId}:${peerId}:${incoming.id}${revision}`;

@@ -29,7 +29,7 @@ export class Notices {
     this.#signal = signal;
   }
 
-  tell(notice: Notice): void {
+  notify(notice: Notice): void {
     const { conversation = Conversation.create() } = notice.place;
     const to = `${conversation.peerId} ${conversation.threadId} ${notice.senderId}`;
     const isWaiting = this.#waiting.has(to);
@@ -39,8 +39,8 @@ export class Notices {
   }
 
   async #send(to: string, conversation: Conversation, triesLeft: number): Promise<void> {
-    const { adapter, pace } = this.#account;
-    await Promise.allSettled([pace.wait(conversation, this.#signal)]);
+    const { adapter, rateLimiter } = this.#account;
+    await Promise.allSettled([rateLimiter.wait(conversation, this.#signal)]);
     const notice = this.#waiting.get(to);
     if (!notice || this.#signal.aborted) return;
     this.#waiting.delete(to);
@@ -48,7 +48,7 @@ export class Notices {
       const [text = ""] = toPieces(notice.markdown, adapter.dialect);
       await adapter.post(notice.place, { text }, { key: notice.key });
     } catch (error) {
-      const { kind, message: cause } = pace.heed(conversation, error);
+      const { kind, message: cause } = rateLimiter.heed(conversation, error);
       if (kind === "refused" || triesLeft === 1) {
         this.#logger.warn({ cause, channel: conversation.channel }, "a notice could not be sent");
       } else if (!this.#waiting.has(to)) {

@@ -60,7 +60,7 @@ export async function startOutbox(context: ServiceContext, accounts: Accounts, r
 
     for (const content of contents.slice(receipt.value.messageIds.length)) {
       if (Date.now() > reply.timeMs + REPLY_LIFETIME_MS) return { failure: REPLY_EXPIRED };
-      await account.pace.wait(conversation, stopping.signal);
+      await account.rateLimiter.wait(conversation, stopping.signal);
       const { inDoubt, messageIds, draftId } = receipt.value;
       const key = sendKey(bus.log.generation, addressKey(address), reply.number, messageIds.length);
       const send = { key, inDoubtSinceMs: inDoubt ? reply.timeMs : undefined };
@@ -71,15 +71,15 @@ export async function startOutbox(context: ServiceContext, accounts: Accounts, r
         using _ = hold;
         const { adapter } = account;
         id =
-          (await finishDraft(accounts, receipt, conversation, content)) ??
+          (await finishPreview(accounts, receipt, conversation, content)) ??
           (await (content instanceof File ? adapter.upload(place, content, send) : adapter.post(place, content, send)));
       } catch (error) {
-        const setback = account.pace.heed(conversation, error);
-        if (setback.kind === "unknown")
-          return scheduleRetry(receipt, { code: "unreachable", message: setback.message });
-        const waitMs = setback.kind === "rate_limited" ? setback.waitMs : undefined;
+        const sendError = account.rateLimiter.heed(conversation, error);
+        if (sendError.kind === "unknown")
+          return scheduleRetry(receipt, { code: "unreachable", message: sendError.message });
+        const waitMs = sendError.kind === "rate_limited" ? sendError.waitMs : undefined;
         await receipt.save({ inDoubt, busyUntilMs: waitMs ? Date.now() + waitMs : 0 });
-        return waitMs === undefined ? { failure: { code: "refused", message: setback.message } } : { waitMs };
+        return waitMs === undefined ? { failure: { code: "refused", message: sendError.message } } : { waitMs };
       }
       await receipt.save({ inDoubt: false, busyUntilMs: 0, draftId: "", messageIds: [...messageIds, id] });
       faultPoint("ingress.after-receipt");
@@ -119,7 +119,7 @@ async function scheduleRetry(receipt: HeldReceipt, failure: Failure): Promise<Pr
 }
 
 /** Turns the reply's draft into its first piece, and returns its id. A draft that cannot become that is removed. */
-async function finishDraft(
+async function finishPreview(
   accounts: Accounts,
   receipt: HeldReceipt,
   conversation: Conversation,

@@ -1,6 +1,6 @@
 import { randomInt } from "node:crypto";
 import { setTimeout as sleep } from "node:timers/promises";
-import type { Line, Receive } from "@turnpike/chat-adapters";
+import type { ListenerContext, Receive } from "@turnpike/chat-adapters";
 import { Backoff } from "@turnpike/concurrency";
 import { AccountOwner } from "@turnpike/contracts/channel";
 import { describeError } from "@turnpike/contracts/error";
@@ -99,11 +99,11 @@ export class Owner {
       heard.cursor = cursor;
     };
     while (!signal.aborted) {
-      const line: Line = { receive: this.#receive, cursor: heard.cursor, remember, report };
+      const line: ListenerContext = { receive: this.#receive, cursor: heard.cursor, remember, report };
       await adapter.listen(line, signal).catch((error: unknown) => {
         report(describeError(error));
-        const setback = adapter.explain(error);
-        return setback.kind === "rate_limited" ? pause(setback.waitMs, signal) : backoff.wait(signal);
+        const sendError = adapter.explain(error);
+        return sendError.kind === "rate_limited" ? pause(sendError.waitMs, signal) : backoff.wait(signal);
       });
     }
   }

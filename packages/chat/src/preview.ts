@@ -10,7 +10,7 @@ import type { Receipts } from "./receipts.ts";
 
 const TICK_MS = 300;
 /** An answer that comes sooner than this is sent in one go. */
-const FIRST_DRAFT_MS = 700;
+const FIRST_PREVIEW_MS = 700;
 
 /**
  * Shows the turn that a message starts while it runs: a typing sign, then a draft that grows. It is a courtesy, and
@@ -30,7 +30,7 @@ export class Preview {
   #expected = 0;
   #text = "";
   #shown = "";
-  #draftDueMs = 0;
+  #previewDueMs = 0;
   #typingDueMs = 0;
 
   constructor(account: Account, receipts: Receipts, address: Address, messageId: string, place: Place) {
@@ -56,7 +56,7 @@ export class Preview {
         if (kind?.$case === "events") this.#read(kind.value.events);
         else if (kind?.$case === "discard") this.#text = "";
         else if (kind?.$case === "text") {
-          if (this.#text === "") this.#draftDueMs = performance.now() + FIRST_DRAFT_MS;
+          if (this.#text === "") this.#previewDueMs = performance.now() + FIRST_PREVIEW_MS;
           this.#text += kind.value;
         }
       }
@@ -83,21 +83,22 @@ export class Preview {
   }
 
   async #show(): Promise<void> {
-    const { adapter, pace, settings } = this.#account;
+    const { adapter, rateLimiter, settings } = this.#account;
     const now = performance.now();
-    if (!this.#leads || this.#awaitsApproval || !pace.isIdle(this.#conversation)) return;
+    if (!this.#leads || this.#awaitsApproval || !rateLimiter.isIdle(this.#conversation)) return;
     if (now >= this.#typingDueMs) {
       this.#typingDueMs = now + adapter.typingMs;
-      await adapter.showTyping(this.#place).catch((error: unknown) => pace.heed(this.#conversation, error));
+      await adapter.showTyping(this.#place).catch((error: unknown) => rateLimiter.heed(this.#conversation, error));
     }
-    if (!this.#expected || now < this.#draftDueMs || !settings()?.stream) return;
+    if (!this.#expected || now < this.#previewDueMs || !settings()?.stream) return;
     // What follows the first message's worth comes with the reply.
     const [text] = toPieces(this.#text.slice(0, 2 * adapter.dialect.limit), adapter.dialect);
-    if (text && text !== this.#shown && pace.allowsDraft(this.#conversation)) await this.#draft(this.#expected, text);
+    if (text && text !== this.#shown && rateLimiter.allowsPreview(this.#conversation))
+      await this.#showPreview(this.#expected, text);
   }
 
-  async #draft(number: number, text: string): Promise<void> {
-    const { adapter, pace } = this.#account;
+  async #showPreview(number: number, text: string): Promise<void> {
+    const { adapter, rateLimiter } = this.#account;
     const receipt = await this.#receipts(this.#address, number);
     let { draftId } = receipt.value;
     const { item, busyUntilMs, draftConversation = this.#conversation } = receipt.value;
@@ -110,7 +111,8 @@ export class Preview {
       else draftId = await adapter.post(this.#place, { text }, { key });
       this.#shown = text;
     } catch (error) {
-      if (pace.heed(this.#conversation, error).kind !== "rate_limited" && this.#expected === number) this.#expected = 0;
+      if (rateLimiter.heed(this.#conversation, error).kind !== "rate_limited" && this.#expected === number)
+        this.#expected = 0;
     }
     await receipt.save({ busyUntilMs: 0, draftId });
   }

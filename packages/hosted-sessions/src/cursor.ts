@@ -1,17 +1,17 @@
 import { invalid } from "@turnpike/service-kit";
 
-export interface Cursor {
+export interface WatchCursor {
   /** The last commit that the watcher has had. */
   readonly after: number;
   /** Where the watched message's story begins. A resumed watch reads it again, silently. */
   readonly start: number;
 }
 
-export function formatCursor(generation: number, { after, start }: Cursor): string {
+export function formatCursor(generation: number, { after, start }: WatchCursor): string {
   return `${generation.toString(36)}-${after.toString(36)}-${start.toString(36)}`;
 }
 
-export function parseCursor(generation: number, text: string): Cursor {
+export function parseCursor(generation: number, text: string): WatchCursor {
   if (text === "") return { after: 0, start: 0 };
   const match = /^([0-9a-z]{1,7})-([0-9a-z]{1,10})-([0-9a-z]{1,10})$/.exec(text);
   const [ofLog, after = 0, start = 0] = match?.slice(1).map((digits) => Number.parseInt(digits, 36)) ?? [];

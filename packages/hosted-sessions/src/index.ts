@@ -3,10 +3,10 @@
 export { declaredTools } from "./caller-tools.ts";
 export { formatCursor, parseCursor } from "./cursor.ts";
 export { type Destination, existingSession, namedSession, unknownSession } from "./destination.ts";
-export { Feed } from "./feed.ts";
-export { Narrator } from "./narrator.ts";
 export { errorOf, outcomeOf } from "./outcome.ts";
 export { type Action, checkMedia, converse, sayAction, send } from "./send.ts";
 export { store } from "./store.ts";
+export { SessionSubscription } from "./subscription.ts";
 export { transcribe } from "./transcribe.ts";
-export { narrate, watch } from "./watch.ts";
+export { UpdateBuilder } from "./update-builder.ts";
+export { buildUpdates, watch } from "./watch.ts";

@@ -9,10 +9,10 @@ import type { ApiCall, ServiceContext } from "@turnpike/service-kit";
 import { invalid } from "@turnpike/service-kit";
 import { formatCursor } from "./cursor.ts";
 import type { Destination } from "./destination.ts";
-import { Feed } from "./feed.ts";
-import { Narrator } from "./narrator.ts";
 import { store } from "./store.ts";
-import { narrate } from "./watch.ts";
+import { SessionSubscription } from "./subscription.ts";
+import { UpdateBuilder } from "./update-builder.ts";
+import { buildUpdates } from "./watch.ts";
 
 export type Action = NonNullable<Inbound["action"]>;
 
@@ -66,11 +66,11 @@ export async function* converse(
   const { bus } = context;
   const message = inbound(call, action, key);
   // It listens before the message is stored, so that normally it has nothing to read back.
-  using feed = new Feed(bus, to.address, call.signal);
-  feed.startAtItem(await store(context, to, message), message.id);
+  using subscription = new SessionSubscription(bus, to.address, call.signal);
+  subscription.startAtItem(await store(context, to, message), message.id);
   const accepted = { sessionId: to.address.sessionId, messageId: message.id, cursor: "" };
   yield { cursor: "", kind: { $case: "accepted", value: accepted } };
-  yield* narrate(feed, new Narrator(to.address.sessionId, message), bus.log.generation, 0);
+  yield* buildUpdates(subscription, new UpdateBuilder(to.address.sessionId, message), bus.log.generation, 0);
 }
 
 function inbound({ caller }: ApiCall, action: Action, key: string): Inbound {

@@ -5,8 +5,8 @@ import type { Address } from "@turnpike/nats";
 import type { ApiCall, ServiceContext } from "@turnpike/service-kit";
 import { formatCursor, parseCursor } from "./cursor.ts";
 import { unknownSession } from "./destination.ts";
-import { Feed } from "./feed.ts";
-import { Narrator } from "./narrator.ts";
+import { SessionSubscription } from "./subscription.ts";
+import { UpdateBuilder } from "./update-builder.ts";
 
 export async function* watch(
   { bus }: ServiceContext,
@@ -23,9 +23,14 @@ export async function* watch(
       throw new TurnpikeError("not_found", "unknown_message", message);
     }
   }
-  using feed = new Feed(bus, address, signal);
-  feed.startAfter(messageId ? start : after);
-  yield* narrate(feed, new Narrator(sessionId, messageId ? { id: messageId } : undefined), bus.log.generation, after);
+  using subscription = new SessionSubscription(bus, address, signal);
+  subscription.startAfter(messageId ? start : after);
+  yield* buildUpdates(
+    subscription,
+    new UpdateBuilder(sessionId, messageId ? { id: messageId } : undefined),
+    bus.log.generation,
+    after,
+  );
 }
 
 async function isLogged({ log }: Bus, address: Address, messageId: string, after: number): Promise<boolean> {
@@ -40,24 +45,24 @@ async function isLogged({ log }: Bus, address: Address, messageId: string, after
 }
 
 /** Tells what the feed brings, until the message's outcome. Commits up to `seen` are read but not told again. */
-export async function* narrate(
-  feed: Feed,
-  narrator: Narrator,
+export async function* buildUpdates(
+  subscription: SessionSubscription,
+  builder: UpdateBuilder,
   generation: number,
   seen: number,
 ): AsyncGenerator<Update> {
   let toldUpTo = seen;
   let start: number | undefined;
-  for (let news = await feed.next(); news; news = await feed.next()) {
+  for (let news = await subscription.next(); news; news = await subscription.next()) {
     if (!Array.isArray(news)) {
-      for (const kind of narrator.hear(news)) yield { cursor: "", kind };
+      for (const kind of builder.hear(news)) yield { cursor: "", kind };
       continue;
     }
     for (const { sequence, commit } of news) {
-      const lines = narrator.read(commit.events);
-      if (narrator.repeatOf !== undefined) {
-        feed.startAfter(narrator.repeatOf);
-        narrator.repeatOf = undefined;
+      const lines = builder.read(commit.events);
+      if (builder.repeatOf !== undefined) {
+        subscription.startAfter(builder.repeatOf);
+        builder.repeatOf = undefined;
         toldUpTo = 0;
         break;
       }

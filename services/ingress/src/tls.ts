@@ -33,11 +33,11 @@ export async function openCertificate({ logger }: ServiceContext, files: TlsFile
 export function grpcCredentials(certificate: Certificate): ServerCredentials {
   const provider: experimental.CertificateProvider = {
     addIdentityCertificateListener(listener) {
-      const tell = ({ cert, key }: ReturnType<Certificate["current"]>) =>
+      const publish = ({ cert, key }: ReturnType<Certificate["current"]>) =>
         listener({ certificate: cert, privateKey: key });
-      certificate.on("change", tell);
+      certificate.on("change", publish);
       // The server starts to watch only after it has added this listener.
-      queueMicrotask(() => tell(certificate.current()));
+      queueMicrotask(() => publish(certificate.current()));
     },
     removeIdentityCertificateListener() {},
     addCaCertificateListener() {},

@@ -15,7 +15,14 @@ import type { ChatAccount } from "@turnpike/config";
 import { describeError } from "@turnpike/contracts/error";
 import type { Place } from "@turnpike/contracts/reply";
 import { LRUCache } from "lru-cache";
-import { type Adapter, CALL_TIMEOUT_MS, FILE_TIMEOUT_MS, type Piece, type Receive, type Send } from "../adapter.ts";
+import {
+  type Adapter,
+  CALL_TIMEOUT_MS,
+  FILE_TIMEOUT_MS,
+  type Piece,
+  type Receive,
+  type SendOptions,
+} from "../adapter.ts";
 import { unlessGone } from "./backfill.ts";
 import { dialect } from "./dialect.ts";
 import { holdGateway } from "./gateway.ts";
@@ -31,7 +38,7 @@ export function adapter({ token, apiRoot }: ChatAccount<"discord">): Adapter {
   // The library forgets its token at the first 401, and then throws an error that says nothing of it.
   const client = (rest: REST) => () => new API(rest.setToken(token));
   const api = client(new REST(options));
-  const patientApi = client(new REST({ ...options, timeout: FILE_TIMEOUT_MS }));
+  const longTimeoutApi = client(new REST({ ...options, timeout: FILE_TIMEOUT_MS }));
   /** What listening needs has no outbox behind it, so here the library waits and tries again. */
   const listenerApi = client(new REST(transport));
   const botId = lazy(async () => (await listenerApi().users.getCurrent()).id);
@@ -62,7 +69,7 @@ export function adapter({ token, apiRoot }: ChatAccount<"discord">): Adapter {
   return {
     dialect,
     accountGapMs: 22,
-    draftGapMs: 100,
+    previewGapMs: 100,
     typingMs: 9000,
     // A channel takes five calls in five seconds. Without slack, one that was delayed makes a later one too early.
     chatGapMs: () => 1100,
@@ -79,7 +86,7 @@ export function adapter({ token, apiRoot }: ChatAccount<"discord">): Adapter {
     },
     async upload(place, file, send) {
       const files = [{ name: file.name, contentType: file.type, data: new Uint8Array(await file.arrayBuffer()) }];
-      return (await patientApi().channels.createMessage(channelOf(place), { ...placing(place, send), files })).id;
+      return (await longTimeoutApi().channels.createMessage(channelOf(place), { ...placing(place, send), files })).id;
     },
     async edit({ peerId }, messageId, content) {
       await api().channels.editMessage(peerId, messageId, { ...QUIETLY, content });
@@ -101,7 +108,7 @@ function channelOf({ conversation }: Place): string {
 }
 
 /** For a few minutes, Discord answers a repeated nonce with the first message. */
-function placing({ conversation, messageId }: Place, { key }: Send) {
+function placing({ conversation, messageId }: Place, { key }: SendOptions) {
   const quotes = messageId !== "" && conversation?.peerKind !== "direct";
   const message_reference = quotes ? { message_id: messageId, fail_if_not_exists: false } : undefined;
   return { ...QUIETLY, nonce: key, enforce_nonce: true, message_reference };

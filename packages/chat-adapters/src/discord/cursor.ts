@@ -1,22 +1,22 @@
 import type { GatewayMessageCreateDispatchData } from "@discordjs/core";
 import type { SessionInfo } from "@discordjs/ws";
-import type { Line } from "../adapter.ts";
+import type { ListenerContext } from "../adapter.ts";
 import { type Gap, idAt, laterOf } from "./backfill.ts";
 
 /** The cursor is written at every heartbeat, so it has to stay small. */
 const MOST_DIRECT_CHATS = 1000;
 
 /** How far an account's events have been stored, for the next connection on any replica. */
-export class Cursor {
+export class DiscordCursor {
   /** Each shard's, at its last stored event. Discord replays what follows, for as long as it keeps the session. */
   readonly sessions: Record<number, SessionInfo | null>;
-  readonly #line: Line;
+  readonly #line: ListenerContext;
   /** The newest message of each shard. */
   readonly #heard: Record<number, string>;
   /** The newest last. Discord does not list a bot's direct chats. */
   readonly #directIds: Set<string>;
 
-  constructor(line: Line) {
+  constructor(line: ListenerContext) {
     const { heard = {}, directIds = [], ...sessions } = JSON.parse(line.cursor || "{}");
     this.sessions = sessions;
     this.#line = line;

@@ -6,10 +6,10 @@ import {
   GatewayOpcodes,
 } from "@discordjs/core";
 import { CloseCodes, WebSocketManager, WebSocketShardEvents } from "@discordjs/ws";
-import type { Line } from "../adapter.ts";
+import type { ListenerContext } from "../adapter.ts";
 import { aborted } from "../lifetime.ts";
 import { missedMessages } from "./backfill.ts";
-import { Cursor } from "./cursor.ts";
+import { DiscordCursor } from "./cursor.ts";
 
 const { GuildMessages, DirectMessages, MessageContent } = GatewayIntentBits;
 
@@ -21,10 +21,10 @@ export async function holdGateway(
   token: string,
   api: API,
   take: (event: GatewayDispatchPayload) => Promise<void>,
-  line: Line,
+  line: ListenerContext,
   signal: AbortSignal,
 ): Promise<void> {
-  const cursor = new Cursor(line);
+  const cursor = new DiscordCursor(line);
   const received = { ...cursor.sessions };
   const connected = new Set<number>();
   const { promise: lost, reject } = Promise.withResolvers<never>();

@@ -6,10 +6,10 @@ import {
   MessageType,
 } from "@discordjs/core";
 import { Conversation, type Sender } from "@turnpike/contracts/conversation";
-import { type ChatMessage, FILE_TIMEOUT_MS, type Press } from "../adapter.ts";
+import { type ButtonPress, type ChatMessage, FILE_TIMEOUT_MS } from "../adapter.ts";
 
 /** What has to be known beside a message. */
-export interface Surroundings {
+export interface MessageContext {
   readonly botId: string;
   /** The channel that holds the message's thread, if it is in one. */
   readonly parentId: string | undefined;
@@ -26,7 +26,7 @@ export function isWrittenByPerson({ author, type }: GatewayMessageCreateDispatch
   return author !== undefined && !author.bot && (type === MessageType.Default || type === MessageType.Reply);
 }
 
-export function messageOf(message: GatewayMessageCreateDispatchData, { botId, parentId }: Surroundings): ChatMessage {
+export function messageOf(message: GatewayMessageCreateDispatchData, { botId, parentId }: MessageContext): ChatMessage {
   const { id, author, member, mentions, content } = message;
   const named = (mention: string, userId: string) => {
     const user = mentions.find((user) => user.id === userId);
@@ -49,7 +49,7 @@ export function messageOf(message: GatewayMessageCreateDispatchData, { botId, pa
   };
 }
 
-export function pressOf({ id, channel, guild_id, member, user, data }: APIMessageComponentInteraction): Press {
+export function pressOf({ id, channel, guild_id, member, user, data }: APIMessageComponentInteraction): ButtonPress {
   const sender = senderOf(member?.user ?? user, member);
   return { type: "press", id, ...whereabouts(channel.id, guild_id, parentOf(channel)), sender, value: data.custom_id };
 }

@@ -47,10 +47,10 @@ function bestCut(text: string, runs: readonly Placed[], from: number, most: numb
     const isCut = run?.verbatim && run.start + run.text.length > cut;
     return isCut && run.start > from && run.text.length < limit ? run.start : cut;
   };
-  const room = text.slice(from, most + 1);
+  const head = text.slice(from, most + 1);
   for (const gap of ["\n\n", "\n", " "]) {
-    const at = room.lastIndexOf(gap);
-    if (at > room.length / 2) return whole(from + (room.slice(0, at).trimEnd().length || at));
+    const at = head.lastIndexOf(gap);
+    if (at > head.length / 2) return whole(from + (head.slice(0, at).trimEnd().length || at));
   }
   // One character can be longer than a message, when it is piled with accents.
   const start = graphemes.segment(text.slice(from, most + 2)).containing(most - from)?.index;

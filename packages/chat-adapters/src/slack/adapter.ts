@@ -37,7 +37,7 @@ export function adapter({ token, apiRoot, appToken, signingSecret }: ChatAccount
     ...{ retryConfig: { retries: 0 }, rejectRateLimitedCalls: true },
   };
   const web = new WebClient(token, options);
-  const patientWeb = new WebClient(token, { ...options, timeout: FILE_TIMEOUT_MS });
+  const longTimeoutWeb = new WebClient(token, { ...options, timeout: FILE_TIMEOUT_MS });
   const botId = lazy(async () => (await web.auth.test()).user_id ?? "");
   const names = new LRUCache<string, string>({
     max: 10_000,
@@ -71,7 +71,7 @@ export function adapter({ token, apiRoot, appToken, signingSecret }: ChatAccount
     dialect,
     accountGapMs: 0,
     // chat.update allows 50 calls a minute in a workspace, and a finished answer needs one too.
-    draftGapMs: 2000,
+    previewGapMs: 2000,
     typingMs: Infinity,
     chatGapMs: () => 1000,
     nameOf: (userId) => names.fetch(userId),
@@ -107,7 +107,7 @@ export function adapter({ token, apiRoot, appToken, signingSecret }: ChatAccount
     async upload(place, file) {
       const { channel: channel_id, thread_ts } = placing(place);
       const content = { file: Buffer.from(await file.arrayBuffer()), filename: file.name };
-      const { files } = await patientWeb.filesUploadV2({
+      const { files } = await longTimeoutWeb.filesUploadV2({
         ...content,
         ...(thread_ts ? { channel_id, thread_ts } : { channel_id }),
       });

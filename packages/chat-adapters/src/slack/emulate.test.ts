@@ -26,8 +26,8 @@ test("the adapter posts, threads, edits, reacts and deletes on the emulate packa
 
   const root = await slack.post(Place.create({ conversation: { peerId: channel } }), { text: "root" }, { key: "1" });
   const place = Place.create({ conversation: { peerId: channel, threadId: root }, messageId: root });
-  const draft = await slack.post(place, { text: "So far" }, { key: "2" });
-  await slack.edit(place.conversation, draft, "So far, so good");
+  const preview = await slack.post(place, { text: "So far" }, { key: "2" });
+  await slack.edit(place.conversation, preview, "So far, so good");
   await slack.remove(place.conversation, await slack.post(place, { text: "gone" }, { key: "3" }));
   const buttons = [{ label: "Approve", value: "yes" }];
   await slack.post(place, { text: "May I?", buttons }, { key: "4", inDoubtSinceMs: Date.now() });

@@ -1,6 +1,6 @@
 import { SocketModeClient } from "@slack/socket-mode";
 import type { Logger, WebClientOptions } from "@slack/web-api";
-import type { Line } from "../adapter.ts";
+import type { ListenerContext } from "../adapter.ts";
 import { aborted } from "../lifetime.ts";
 import type { Payload } from "./incoming.ts";
 
@@ -9,7 +9,7 @@ export async function holdSocket(
   appToken: string,
   clientOptions: WebClientOptions & { logger: Logger },
   take: (payload: Payload) => Promise<void>,
-  line: Line,
+  line: ListenerContext,
   signal: AbortSignal,
 ): Promise<void> {
   const { logger } = clientOptions;

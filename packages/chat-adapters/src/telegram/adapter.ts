@@ -5,7 +5,7 @@ import type { Place } from "@turnpike/contracts/reply";
 import type { Update } from "grammy/types";
 // The Node build checks a signal by its class's name, which bundling changes. This one uses Node's own fetch.
 import { Api, GrammyError, InputFile } from "grammy/web";
-import { type Adapter, CALL_TIMEOUT_MS, FILE_TIMEOUT_MS, type Line, type Receive } from "../adapter.ts";
+import { type Adapter, CALL_TIMEOUT_MS, FILE_TIMEOUT_MS, type ListenerContext, type Receive } from "../adapter.ts";
 import { aborted } from "../lifetime.ts";
 import { requireSignature } from "../signature.ts";
 import { dialect } from "./dialect.ts";
@@ -21,7 +21,7 @@ type GrammySignal = Parameters<Api["getMe"]>[0];
 
 export function adapter({ token, apiRoot, webhook }: ChatAccount<"telegram">): Adapter {
   const api = new Api(token, { apiRoot, timeoutSeconds: CALL_TIMEOUT_MS / 1000 });
-  const patientApi = new Api(token, { apiRoot, timeoutSeconds: FILE_TIMEOUT_MS / 1000 });
+  const longTimeoutApi = new Api(token, { apiRoot, timeoutSeconds: FILE_TIMEOUT_MS / 1000 });
   const bot = lazy(() => api.getMe());
 
   async function download(fileId: string): Promise<Response> {
@@ -37,11 +37,11 @@ export function adapter({ token, apiRoot, webhook }: ChatAccount<"telegram">): A
   }
 
   /** Asking for a higher offset is the acknowledgement, so Telegram itself keeps the cursor. */
-  async function poll({ receive, report }: Line, signal: AbortSignal): Promise<void> {
+  async function poll({ receive, report }: ListenerContext, signal: AbortSignal): Promise<void> {
     await api.deleteWebhook();
     let offset: number | undefined;
     for (let timeout = 0; !signal.aborted; timeout = POLL_SECONDS) {
-      const updates = await patientApi.getUpdates(
+      const updates = await longTimeoutApi.getUpdates(
         { offset, timeout, allowed_updates: UPDATES },
         signal as GrammySignal,
       );
@@ -56,7 +56,7 @@ export function adapter({ token, apiRoot, webhook }: ChatAccount<"telegram">): A
   return {
     dialect,
     accountGapMs: 35,
-    draftGapMs: 100,
+    previewGapMs: 100,
     typingMs: 4500,
     chatGapMs: ({ peerKind }) => (peerKind === "direct" ? 1000 : 3000),
 
@@ -84,7 +84,7 @@ export function adapter({ token, apiRoot, webhook }: ChatAccount<"telegram">): A
     },
     async upload(place, file) {
       const bytes = new Uint8Array(await file.arrayBuffer());
-      return send(place, (chat) => patientApi.sendDocument(chat, new InputFile(bytes, file.name), placing(place)));
+      return send(place, (chat) => longTimeoutApi.sendDocument(chat, new InputFile(bytes, file.name), placing(place)));
     },
     async edit({ peerId }, messageId, text) {
       await api.editMessageText(peerId, Number(messageId), text, FORMAT).catch((error: unknown) => {

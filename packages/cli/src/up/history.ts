@@ -12,7 +12,7 @@ import { TaskServiceDefinition } from "@turnpike/contracts/task_service";
 type Sessions = Client<typeof SessionServiceDefinition>;
 
 /** Runs real turns on the scripted model, so that a first look at the console has one of everything to show. */
-export async function leaveHistory(connection: Connection): Promise<void> {
+export async function seedHistory(connection: Connection): Promise<void> {
   const sessions = createClient(SessionServiceDefinition, connection);
   await Promise.all([branches, protection, summary, attachment, approval].map((story) => story(sessions)));
 

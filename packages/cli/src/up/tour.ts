@@ -5,7 +5,7 @@ import { SessionServiceDefinition } from "@turnpike/contracts/session_service";
 import { describeTimeline } from "../evidence/timeline.ts";
 import { describeNode } from "../nodes.ts";
 import { note, print } from "../output.ts";
-import { leaveHistory, say } from "./history.ts";
+import { say, seedHistory } from "./history.ts";
 
 const MESSAGES = [
   "Hello! What time is it?",
@@ -37,6 +37,6 @@ async function tour(connection: Connection): Promise<void> {
       describeTimeline({ ...timeline, stages: timeline.stages.filter(isOfTour), otherCalls: [] }),
     ].join("\n\n"),
   );
-  if (!earlier) await leaveHistory(connection);
+  if (!earlier) await seedHistory(connection);
   print({}, undefined, () => "\nTry: bin/turnpike chat");
 }

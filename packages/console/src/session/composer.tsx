@@ -7,35 +7,35 @@ import { useRef, useState } from "react";
 import { IconButton } from "../ui/controls.tsx";
 import { Problem } from "../ui/states.tsx";
 
-export type Written = Pick<SendRequest, "text" | "media" | "mode" | "idempotencyKey">;
+export type ComposedMessage = Pick<SendRequest, "text" | "media" | "mode" | "idempotencyKey">;
 
 interface ComposerProps {
-  send(message: Written): Promise<unknown>;
+  send(message: ComposedMessage): Promise<unknown>;
   /** Given while a turn runs. */
   stop?: (() => Promise<unknown>) | undefined;
 }
 
 /** Each draft has its own key, so sending it again after a lost answer does not say it twice. */
-const draftOf = (text: string, files: readonly File[]) => ({
+const unsentOf = (text: string, files: readonly File[]) => ({
   text,
   files,
   idempotencyKey: crypto.getRandomValues(new Uint32Array(4)).join("-"),
 });
 
 export function Composer({ send, stop }: ComposerProps) {
-  const [draft, setDraft] = useState(() => draftOf("", []));
-  const { text, files } = draft;
+  const [unsent, setUnsent] = useState(() => unsentOf("", []));
+  const { text, files } = unsent;
   const picker = useRef<HTMLInputElement>(null);
   const stopping = useMutation({ mutationFn: async () => stop?.() });
   const sending = useMutation({
-    async mutationFn({ sent, mode }: { sent: typeof draft; mode: QueueMode }) {
+    async mutationFn({ sent, mode }: { sent: typeof unsent; mode: QueueMode }) {
       const { text, files, idempotencyKey } = sent;
       await send({ text, media: await Promise.all(files.map(mediaOf)), mode, idempotencyKey });
-      setDraft((now) => (now === sent ? draftOf("", []) : now));
+      setUnsent((now) => (now === sent ? unsentOf("", []) : now));
     },
   });
-  const submit = (mode: QueueMode) => sending.mutate({ sent: draft, mode });
-  const isOnItsWay = sending.isPending && sending.variables.sent === draft;
+  const submit = (mode: QueueMode) => sending.mutate({ sent: unsent, mode });
+  const isOnItsWay = sending.isPending && sending.variables.sent === unsent;
   const isReady = (text.trim() !== "" || files.length > 0) && !isOnItsWay;
   const usualMode = stop ? QueueMode.STEER : QueueMode.UNSPECIFIED;
   return (
@@ -48,7 +48,7 @@ export function Composer({ send, stop }: ComposerProps) {
           placeholder={stop ? "Steer the running turn" : "Write a message, or /help for commands"}
           rows={1}
           value={text}
-          onChange={({ target }) => setDraft(draftOf(target.value, files))}
+          onChange={({ target }) => setUnsent(unsentOf(target.value, files))}
           onKeyDown={(event) => {
             if (event.key !== "Enter" || event.shiftKey || event.nativeEvent.isComposing) return;
             event.preventDefault();
@@ -62,13 +62,13 @@ export function Composer({ send, stop }: ComposerProps) {
             multiple
             hidden
             onChange={({ target }) => {
-              setDraft(draftOf(text, [...files, ...(target.files ?? [])]));
+              setUnsent(unsentOf(text, [...files, ...(target.files ?? [])]));
               target.value = "";
             }}
           />
           <IconButton icon={Paperclip} label="Attach files" onClick={() => picker.current?.click()} />
           {files.length > 0 && (
-            <button type="button" className="button" title="Remove" onClick={() => setDraft(draftOf(text, []))}>
+            <button type="button" className="button" title="Remove" onClick={() => setUnsent(unsentOf(text, []))}>
               <span className="clip">{files.map(({ name }) => name).join(", ")}</span> <X />
             </button>
           )}

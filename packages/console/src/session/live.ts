@@ -4,11 +4,11 @@ import { Role } from "@turnpike/contracts/message";
 import type { Node } from "@turnpike/contracts/node";
 import { textOf } from "@turnpike/contracts/parts";
 import type { Update } from "@turnpike/contracts/session_service";
-import { type Tree, treeOf } from "./tree.ts";
+import { type ParentMap, treeOf } from "./tree.ts";
 
 /** A session as the page knows it: its outline, and what the watch has told since. */
-export interface Live {
-  readonly tree: Tree;
+export interface LiveSession {
+  readonly tree: ParentMap;
   readonly leafId: string;
   /** Those whose content has been read. */
   readonly nodes: ReadonlyMap<string, Node>;
@@ -22,14 +22,14 @@ export interface Live {
   readonly commits: number;
 }
 
-export type News = NonNullable<Update["kind"]> | { $case: "read"; value: readonly Node[] } | { $case: "resumed" };
+export type LiveEvent = NonNullable<Update["kind"]> | { $case: "read"; value: readonly Node[] } | { $case: "resumed" };
 
-export function liveOf(outline: Outline): Live {
+export function liveOf(outline: Outline): LiveSession {
   const leafId = outline.session?.leafId ?? "";
   return { tree: treeOf(outline), leafId, nodes: new Map(), text: "", waiting: [], remarks: [], commits: 0 };
 }
 
-export function hear(live: Live, news: News): Live {
+export function applyLiveEvent(live: LiveSession, news: LiveEvent): LiveSession {
   switch (news.$case) {
     case "read":
       return { ...live, nodes: withNodes(live, news.value) };
@@ -47,7 +47,7 @@ export function hear(live: Live, news: News): Live {
   }
 }
 
-function evolve(live: Live, { kind }: Event): Live {
+function evolve(live: LiveSession, { kind }: Event): LiveSession {
   const notWaiting = (messageId: string) => live.waiting.filter(({ id }) => id !== messageId);
   switch (kind?.$case) {
     case "nodeAdded": {
@@ -84,6 +84,6 @@ function evolve(live: Live, { kind }: Event): Live {
   }
 }
 
-function withNodes({ nodes }: Live, more: readonly Node[]): Live["nodes"] {
+function withNodes({ nodes }: LiveSession, more: readonly Node[]): LiveSession["nodes"] {
   return new Map([...nodes, ...more.map((node) => [node.id, node] as const)]);
 }

@@ -14,7 +14,7 @@ import { Problem } from "../ui/states.tsx";
 import { isSummary } from "./exchanges.ts";
 import { Parts } from "./parts.tsx";
 
-interface Surroundings {
+interface MessagesContext {
   sessionId: string;
   /** The children of each node. */
   siblings: ReadonlyMap<string, readonly string[]>;
@@ -23,7 +23,7 @@ interface Surroundings {
 }
 
 /** A tool's result is shown inside its call, where that is on the page. Text that streams in does not redraw these. */
-export const Messages = memo(({ nodes, ...surroundings }: Surroundings & { nodes: readonly Node[] }) => {
+export const Messages = memo(({ nodes, ...context }: MessagesContext & { nodes: readonly Node[] }) => {
   const calls = new Map<string, Map<string, ToolResult>>();
   const shown: { node: Node; results: Map<string, ToolResult>; ids: string[] }[] = [];
   for (const node of nodes) {
@@ -41,10 +41,10 @@ export const Messages = memo(({ nodes, ...surroundings }: Surroundings & { nodes
   return shown.map(({ node, results, ids }) => {
     const look = isSummary(node) ? "summary" : node.message?.role === Role.USER ? "user" : "answer";
     return (
-      <div key={node.id} className={`message ${look}${ids.includes(surroundings.focus) ? " focused" : ""}`}>
-        <Byline node={node} {...surroundings} />
+      <div key={node.id} className={`message ${look}${ids.includes(context.focus) ? " focused" : ""}`}>
+        <Byline node={node} {...context} />
         <Parts
-          sessionId={surroundings.sessionId}
+          sessionId={context.sessionId}
           parts={node.message?.parts ?? []}
           results={results}
           isMarkdown={look !== "user"}
@@ -54,7 +54,7 @@ export const Messages = memo(({ nodes, ...surroundings }: Surroundings & { nodes
   });
 });
 
-function Byline({ node, sessionId, siblings, mayChat }: Surroundings & { node: Node }) {
+function Byline({ node, sessionId, siblings, mayChat }: MessagesContext & { node: Node }) {
   const { id: nodeId, parentId, message, sender, model, timeMs, truncated } = node;
   const showActive = () => navigate(sessionHref(sessionId), { replace: true });
   const regenerate = useMutation({

@@ -5,7 +5,7 @@ import { sessionHref, useParameter } from "../ui/address.ts";
 import { Badge, toneOf } from "../ui/marks.tsx";
 import { Empty, Problem } from "../ui/states.tsx";
 import { NodeSummary } from "./node-summary.tsx";
-import { childrenIn, layOut, type Place, pathTo } from "./tree.ts";
+import { childrenIn, type GridPosition, layOut, pathTo } from "./tree.ts";
 import { type OpenSession, useNodes, useStages } from "./use-session.ts";
 
 /** In pixels. A cell holds a card and the gaps after it. */
@@ -15,8 +15,8 @@ const MARGIN = 28;
 /** From a card's left edge to its lines. */
 const STEM = 24;
 
-const xOf = ({ column }: Place) => MARGIN + column * CELL.width;
-const yOf = ({ row }: Place) => MARGIN + row * CELL.height;
+const xOf = ({ column }: GridPosition) => MARGIN + column * CELL.width;
+const yOf = ({ row }: GridPosition) => MARGIN + row * CELL.height;
 
 /** The whole tree. Only what is near the view is drawn and read, so its size does not matter. */
 export function TreePicture({ session }: { session: OpenSession }) {
@@ -115,7 +115,7 @@ export function TreePicture({ session }: { session: OpenSession }) {
 }
 
 /** Straight down, or across and then down. */
-function line(from: Place, to: Place): string {
+function line(from: GridPosition, to: GridPosition): string {
   const [x, y, turn] = [xOf(to) + STEM, yOf(to), (CELL.height - CARD.height) / 2];
   const start = `M${xOf(from) + STEM} ${yOf(from) + CARD.height}`;
   return from.column === to.column
@@ -124,7 +124,7 @@ function line(from: Place, to: Place): string {
 }
 
 /** The rows and columns in view, in coarse steps so that most scrolling redraws nothing. It keeps the cursor in view. */
-function useView(cursor: Place | undefined) {
+function useView(cursor: GridPosition | undefined) {
   const ref = useRef<HTMLElement>(null);
   const [view, setView] = useState({ top: 0, bottom: -1, left: 0, right: 0 });
   const measure = useCallback(() => {

@@ -1,26 +1,26 @@
 import type { Outline } from "@turnpike/contracts/console_service";
 
 /** Each node's parent, parents first. A root's parent is "". */
-export type Tree = ReadonlyMap<string, string>;
+export type ParentMap = ReadonlyMap<string, string>;
 
-export function treeOf({ ids, parents }: Pick<Outline, "ids" | "parents">): Tree {
+export function treeOf({ ids, parents }: Pick<Outline, "ids" | "parents">): ParentMap {
   return new Map(ids.map((id, index) => [id, ids[parents[index] ?? -1] ?? ""]));
 }
 
 /** Oldest first. The roots are the children of "". */
-export function childrenIn(tree: Tree): ReadonlyMap<string, readonly string[]> {
+export function childrenIn(tree: ParentMap): ReadonlyMap<string, readonly string[]> {
   return Map.groupBy(tree.keys(), (id) => tree.get(id) ?? "");
 }
 
 /** From a root to the node. */
-export function pathTo(tree: Tree, id: string): string[] {
+export function pathTo(tree: ParentMap, id: string): string[] {
   const path: string[] = [];
   for (let at = id; tree.has(at); at = tree.get(at) ?? "") path.push(at);
   return path.reverse();
 }
 
 /** The active branch if the node is on it, and otherwise the branch through it that grew last. */
-export function branchThrough(tree: Tree, id: string, activeLeaf: string): string[] {
+export function branchThrough(tree: ParentMap, id: string, activeLeaf: string): string[] {
   const active = pathTo(tree, activeLeaf);
   if (!tree.has(id) || active.includes(id)) return active;
   const below = new Set([id]);
@@ -28,7 +28,7 @@ export function branchThrough(tree: Tree, id: string, activeLeaf: string): strin
   return pathTo(tree, [...below].at(-1) ?? id);
 }
 
-export interface Place {
+export interface GridPosition {
   readonly column: number;
   readonly row: number;
 }
@@ -37,10 +37,10 @@ export interface Place {
  * A node's row is its depth. A run of nodes keeps one column, the active branch has the first, and a side branch goes
  * to the right of everything that shares its rows. Deeper forks are placed first, so no lines cross.
  */
-export function layOut(tree: Tree, activeLeaf: string): ReadonlyMap<string, Place> {
+export function layOut(tree: ParentMap, activeLeaf: string): ReadonlyMap<string, GridPosition> {
   const children = childrenIn(tree);
   const active = new Set(pathTo(tree, activeLeaf));
-  const places = new Map<string, Place>();
+  const places = new Map<string, GridPosition>();
   /** The first free column of each row. */
   const free: number[] = [];
   const pending: { id: string; row: number; leftmost: number }[] = [];

@@ -4,7 +4,7 @@ import type { Outline } from "@turnpike/contracts/console_service";
 import { Session } from "@turnpike/contracts/session_view";
 import { useEffect, useReducer, useRef, useState, useSyncExternalStore } from "react";
 import { api } from "../api/clients.ts";
-import { hear, liveOf, type News } from "./live.ts";
+import { applyLiveEvent, type LiveEvent, liveOf } from "./live.ts";
 
 export type OpenSession = ReturnType<typeof useSession>;
 
@@ -12,8 +12,8 @@ export type OpenSession = ReturnType<typeof useSession>;
 export function useSession(outline: Outline) {
   const info = outline.session ?? Session.create();
   const sessionId = info.id;
-  const [live, tell] = useReducer(hear, outline, liveOf);
-  const lost = useWatch(sessionId, outline.cursor, tell);
+  const [live, dispatch] = useReducer(applyLiveEvent, outline, liveOf);
+  const lost = useWatch(sessionId, outline.cursor, dispatch);
   const activity = useQuery({
     queryKey: ["activity", sessionId, live.commits],
     queryFn: ({ signal }) => api().console.getActivity({ sessionId }, signal),
@@ -21,16 +21,16 @@ export function useSession(outline: Outline) {
     placeholderData: keepPreviousData,
     gcTime: 0,
   });
-  return { ...live, sessionId, info, tell, lost, activity: activity.data };
+  return { ...live, sessionId, info, dispatch, lost, activity: activity.data };
 }
 
 /** Reads those of the nodes that the page does not have yet. An answer may bring only some, and the next the rest. */
-export function useNodes({ sessionId, nodes, tell }: OpenSession, ids: readonly string[]) {
+export function useNodes({ sessionId, nodes, dispatch }: OpenSession, ids: readonly string[]) {
   const nodeIds = ids.filter((id) => !nodes.has(id));
   return useQuery({
     queryKey: ["nodes", sessionId, nodeIds],
     async queryFn({ signal }) {
-      tell({ $case: "read", value: (await api().console.getNodes({ sessionId, nodeIds }, signal)).nodes });
+      dispatch({ $case: "read", value: (await api().console.getNodes({ sessionId, nodeIds }, signal)).nodes });
       return null;
     },
     enabled: nodeIds.length > 0,
@@ -49,7 +49,7 @@ export function useStages({ sessionId, commits }: OpenSession, nodeIds: readonly
 }
 
 /** Returns why the watch is broken, while it is. A hidden tab lets go, because a browser has six connections in all. */
-function useWatch(sessionId: string, from: string, tell: (news: News) => void): Error | undefined {
+function useWatch(sessionId: string, from: string, dispatch: (news: LiveEvent) => void): Error | undefined {
   const cursor = useRef(from);
   const [lost, setLost] = useState<Error>();
   const isHidden = useSyncExternalStore(onVisibility, () => document.hidden);
@@ -63,11 +63,11 @@ function useWatch(sessionId: string, from: string, tell: (news: News) => void): 
           // A watch of an idle session says nothing, so another call shows that the way is open again.
           await api().console.getProfile({}, left.signal);
           setLost(undefined);
-          tell({ $case: "resumed" });
+          dispatch({ $case: "resumed" });
           for await (const update of api().sessions.watch({ sessionId, cursor: cursor.current }, left.signal)) {
             backoff.reset();
             cursor.current = update.cursor || cursor.current;
-            if (update.kind) tell(update.kind);
+            if (update.kind) dispatch(update.kind);
           }
         } catch (error) {
           if (!left.signal.aborted) setLost(error as Error);
@@ -77,7 +77,7 @@ function useWatch(sessionId: string, from: string, tell: (news: News) => void): 
     }
     void watch();
     return () => left.abort();
-  }, [sessionId, tell, isHidden]);
+  }, [sessionId, dispatch, isHidden]);
   return lost;
 }
 

@@ -3,7 +3,7 @@ import { useState } from "react";
 import { navigate } from "wouter/use-browser-location";
 import { api } from "../api/clients.ts";
 import { useProfile } from "../api/profile.ts";
-import { Composer, type Written } from "../session/composer.tsx";
+import { type ComposedMessage, Composer } from "../session/composer.tsx";
 import { sessionHref } from "../ui/address.ts";
 import { Select } from "../ui/controls.tsx";
 import { Page } from "../ui/page.tsx";
@@ -14,7 +14,7 @@ export function NewSessionPage() {
   const [agent, setAgent] = useState(agents[0] ?? "");
   const [session, setSession] = useState("");
 
-  async function start(message: Written): Promise<void> {
+  async function start(message: ComposedMessage): Promise<void> {
     let sessionId = "";
     for await (const { kind } of api().sessions.chat({ agent, session, ...message })) {
       if (kind?.$case === "accepted") sessionId = kind.value.sessionId;

@@ -3,21 +3,21 @@ import { open, readFile } from "node:fs/promises";
 import { basename, dirname, extname, join } from "node:path";
 import { describeError } from "@turnpike/contracts/error";
 import { readIndexEntry, readTranscript } from "../openclaw/transcript.ts";
-import type { Found } from "./found.ts";
+import type { ParsedSession } from "./parsed-session.ts";
 import { readOlderPicoClaw, readPicoClaw } from "./picoclaw.ts";
-import { damage, has, NotASession, type Row, splitLines, toRow, toRows, tryRow } from "./rows.ts";
+import { damage, has, type JsonRow, NotASession, splitLines, toRow, toRows, tryRow } from "./rows.ts";
 import { readTurnpike } from "./turnpike.ts";
 
 const MAX_FILE_MB = 500;
 const SQLITE_MAGIC = "SQLite format 3\0";
 
-type IndexEntry = Pick<Found, "name" | "chosenModel">;
+type IndexEntry = Pick<ParsedSession, "name" | "chosenModel">;
 
 /** The `sessions.json` of each folder, by session id, so that it is read once for all of the folder's transcripts. */
 export type Indexes = Map<string, ReadonlyMap<string | undefined, IndexEntry>>;
 
 /** Tells the format by the content, since a file may have any name. */
-export async function readAnyFormat(file: string, indexes: Indexes, warnings: string[]): Promise<Found[]> {
+export async function readAnyFormat(file: string, indexes: Indexes, warnings: string[]): Promise<ParsedSession[]> {
   const content = await readUnlessDatabase(file);
   if (!content) {
     const { readDatabase } = await import("../openclaw/database.ts");
@@ -62,7 +62,7 @@ async function readUnlessDatabase(file: string): Promise<Buffer | undefined> {
   return await handle.readFile();
 }
 
-async function readBeside(file: string, name: string): Promise<Row | undefined> {
+async function readBeside(file: string, name: string): Promise<JsonRow | undefined> {
   const place = join(dirname(file), name);
   return existsSync(place) ? toRow({ place, bytes: await readFile(place) }) : undefined;
 }

@@ -4,18 +4,18 @@ import { z } from "zod";
 import type { Tree } from "../tree/nodes.ts";
 import {
   callPart,
-  type Draft,
   mediaPart,
   messageOf,
   missingMedia,
   noteMessage,
+  type ParsedNode,
   parentsFirst,
   reasoningParts,
   resultMessage,
   summaryMessage,
   textParts,
-} from "./draft.ts";
-import { at, isoTime, type Line, type Row, toRows, tryRow } from "./rows.ts";
+} from "./parsed-node.ts";
+import { at, type FileLine, isoTime, type JsonRow, toRows, tryRow } from "./rows.ts";
 
 const text = z.string().nullish();
 
@@ -37,21 +37,21 @@ const olderSchema = z.object({ key: text, summary: text, messages: z.array(z.unk
 const MESSAGE_START = '{"role":"';
 
 /** `<key>.jsonl`, with its `<key>.meta.json` if there is one. */
-export function readPicoClaw(lines: readonly Line[], meta: Row | undefined, warnings: string[]) {
+export function readPicoClaw(lines: readonly FileLine[], meta: JsonRow | undefined, warnings: string[]) {
   const { key, ...rest } = at(meta?.place ?? "", () => metaSchema.parse(meta?.value ?? {}));
   const rows = toRows(lines, warnings, (line) => tryRow(line) ?? afterTear(line, warnings));
   return { name: key, ...toTree(rows, rest, warnings) };
 }
 
 /** The older `<key>.json`. */
-export function readOlderPicoClaw({ place, value }: Row, warnings: string[]) {
+export function readOlderPicoClaw({ place, value }: JsonRow, warnings: string[]) {
   const { key, summary, messages, created } = at(place, () => olderSchema.parse(value));
   const rows = (messages ?? []).map((message, index) => ({ place: `${place}, message ${index + 1}`, value: message }));
   return { name: key, ...toTree(rows, { summary, skip: 0, created_at: created }, warnings) };
 }
 
 /** After a crash, PicoClaw appends its next message to the torn line. That message is whole. */
-function afterTear({ place, bytes }: Line, warnings: string[]): Row | undefined {
+function afterTear({ place, bytes }: FileLine, warnings: string[]): JsonRow | undefined {
   const start = bytes.lastIndexOf(MESSAGE_START);
   const row = start > 0 ? tryRow({ place, bytes: bytes.subarray(start) }) : undefined;
   if (row) warnings.push(`${place}: a torn message was skipped, and the one appended to it was kept.`);
@@ -59,12 +59,12 @@ function afterTear({ place, bytes }: Line, warnings: string[]): Row | undefined 
 }
 
 /** The first `skip` messages are out of the context. They stay readable, above the summary or as a root of their own. */
-function toTree(rows: readonly Row[], meta: Omit<z.infer<typeof metaSchema>, "key">, warnings: string[]): Tree {
-  const drafts: Draft[] = [];
+function toTree(rows: readonly JsonRow[], meta: Omit<z.infer<typeof metaSchema>, "key">, warnings: string[]): Tree {
+  const parsedNodes: ParsedNode[] = [];
   function append(place: string, node: Partial<Node>): void {
-    const previous = drafts.at(-1)?.node;
+    const previous = parsedNodes.at(-1)?.node;
     const timeMs = node.timeMs || previous?.timeMs || meta.created_at;
-    drafts.push({ place, node: Node.create({ parentId: previous?.id, ...node, timeMs }) });
+    parsedNodes.push({ place, node: Node.create({ parentId: previous?.id, ...node, timeMs }) });
   }
   function startContext(): void {
     const start = meta.summary ? { message: summaryMessage(meta.summary) } : { parentId: "" };
@@ -78,7 +78,7 @@ function toTree(rows: readonly Row[], meta: Omit<z.infer<typeof metaSchema>, "ke
     append(place, { id: `m${index + 1}`, timeMs: written.created_at, model: written.model_name ?? "", message });
   }
   if (meta.skip >= rows.length) startContext();
-  return { nodes: parentsFirst(drafts), leafId: drafts.at(-1)?.node.id ?? "" };
+  return { nodes: parentsFirst(parsedNodes), leafId: parsedNodes.at(-1)?.node.id ?? "" };
 }
 
 function toMessage(written: z.infer<typeof messageSchema>, place: string, warnings: string[]): Message | undefined {

@@ -4,7 +4,7 @@ import { describeError, TurnpikeError } from "@turnpike/contracts/error";
 import type { Node } from "@turnpike/contracts/node";
 import { idMaker } from "../tree/nodes.ts";
 import { type Indexes, readAnyFormat } from "./formats.ts";
-import type { Found } from "./found.ts";
+import type { ParsedSession } from "./parsed-session.ts";
 import { repair } from "./repair.ts";
 import { NotASession } from "./rows.ts";
 import { numberTurns } from "./turns.ts";
@@ -85,7 +85,7 @@ async function listFiles(path: string, warnings: string[]): Promise<string[]> {
   return files.sort();
 }
 
-function finish(source: string, found: Found, warnings: string[]): ImportedSession {
+function finish(source: string, found: ParsedSession, warnings: string[]): ImportedSession {
   const name = found.name || basename(source, extname(source));
   const repairs = new Map<string, number>();
   const { nodes, leafId } = repair(found, (kind) => repairs.set(kind, (repairs.get(kind) ?? 0) + 1));

@@ -2,8 +2,8 @@ import { Role } from "@turnpike/contracts/message";
 import { Node } from "@turnpike/contracts/node";
 import { textPart } from "@turnpike/contracts/parts";
 import { callsOf, childrenOf, contentOf, idMaker, isCompaction, resultOf, type Tree, walk } from "../tree/nodes.ts";
-import { noteMessage, resultMessage } from "./draft.ts";
 import { hoistResults } from "./hoist.ts";
+import { noteMessage, resultMessage } from "./parsed-node.ts";
 
 const NO_RESULT = "No result was recorded for this call. It is unknown whether the tool ran.";
 

@@ -2,12 +2,12 @@ import { describeError, TurnpikeError } from "@turnpike/contracts/error";
 import { z } from "zod";
 
 /** One JSON value of a file. `place` says where it is, for messages: "a.jsonl, line 3". */
-export interface Row {
+export interface JsonRow {
   readonly place: string;
   readonly value: unknown;
 }
 
-export interface Line {
+export interface FileLine {
   readonly place: string;
   readonly bytes: Buffer;
 }
@@ -36,7 +36,7 @@ function describeIssues(error: z.ZodError): string {
   return error.issues.map(({ path, message }) => `${z.core.toDotPath(path) || "the entry"}: ${message}`).join("; ");
 }
 
-export function toRow({ place, bytes }: Line): Row {
+export function toRow({ place, bytes }: FileLine): JsonRow {
   try {
     return { place, value: JSON.parse(utf8.decode(bytes)) };
   } catch (error) {
@@ -45,8 +45,8 @@ export function toRow({ place, bytes }: Line): Row {
 }
 
 /** The lines that are not blank. They stay bytes, because a torn one may end inside a character. */
-export function splitLines(file: string, content: Buffer): Line[] {
-  const lines: Line[] = [];
+export function splitLines(file: string, content: Buffer): FileLine[] {
+  const lines: FileLine[] = [];
   for (let start = 0, number = 1; start < content.length; number++) {
     const found = content.indexOf("\n", start);
     const end = found === -1 ? content.length : found + 1;
@@ -58,7 +58,7 @@ export function splitLines(file: string, content: Buffer): Line[] {
 }
 
 /** The row of a line, or nothing if it does not parse. */
-export function tryRow(line: Line): Row | undefined {
+export function tryRow(line: FileLine): JsonRow | undefined {
   try {
     return toRow(line);
   } catch {
@@ -67,7 +67,7 @@ export function tryRow(line: Line): Row | undefined {
 }
 
 /** Skips a last line that a crash cut short. Any other line that `read` cannot make sense of is damage. */
-export function toRows(lines: readonly Line[], warnings: string[], read = tryRow): Row[] {
+export function toRows(lines: readonly FileLine[], warnings: string[], read = tryRow): JsonRow[] {
   return lines.flatMap((line, index) => {
     const row = read(line);
     if (row) return [row];

@@ -4,8 +4,8 @@ import { Node } from "@turnpike/contracts/node";
 import { textPart } from "@turnpike/contracts/parts";
 import { z } from "zod";
 import { childrenOf, contentOf, isCompaction, keptBy, ROLES, type Tree } from "../tree/nodes.ts";
-import { missingMedia, noteMessage, parentsFirst, resultMessage } from "./draft.ts";
-import { at, damage, type Row } from "./rows.ts";
+import { missingMedia, noteMessage, parentsFirst, resultMessage } from "./parsed-node.ts";
+import { at, damage, type JsonRow } from "./rows.ts";
 
 const id = z.union([z.string().min(1), z.int().transform(String)]);
 const anyCase = z.string().trim().toLowerCase();
@@ -26,20 +26,20 @@ const lineSchema = z.looseObject({
 type Line = z.infer<typeof lineSchema>;
 
 /** Reads what `exportLines` writes. */
-export function readTurnpike(rows: readonly Row[], warnings: string[]): Tree {
-  const drafts = rows.map(({ place, value }) =>
+export function readTurnpike(rows: readonly JsonRow[], warnings: string[]): Tree {
+  const parsedNodes = rows.map(({ place, value }) =>
     at(place, () => {
       const line = lineSchema.parse(value);
       return { place, line, node: toNode(line, place, warnings) };
     }),
   );
-  const nodes = parentsFirst(drafts);
+  const nodes = parentsFirst(parsedNodes);
 
-  const [marked, another] = drafts.filter(({ line }) => line.active);
+  const [marked, another] = parsedNodes.filter(({ line }) => line.active);
   if (another) throw damage(another.place, `"${marked?.node.id}" is already marked as the active leaf`);
-  const last = drafts.at(-1);
+  const last = parsedNodes.at(-1);
   const leaf = marked ?? (last?.line.active === false ? undefined : last);
-  return foldCopies({ nodes, leafId: leaf?.node.id ?? "" }, new Map(drafts.map(({ line }) => [line.id, line])));
+  return foldCopies({ nodes, leafId: leaf?.node.id ?? "" }, new Map(parsedNodes.map(({ line }) => [line.id, line])));
 }
 
 function toNode(line: Line, place: string, warnings: string[]): Node {

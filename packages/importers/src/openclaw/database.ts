@@ -3,8 +3,8 @@ import { isDeepStrictEqual } from "node:util";
 import { zstdDecompressSync } from "node:zlib";
 import type { Node } from "@turnpike/contracts/node";
 import { z } from "zod";
-import type { Found } from "../import/found.ts";
-import { at, NotASession, type Row, toRow } from "../import/rows.ts";
+import type { ParsedSession } from "../import/parsed-session.ts";
+import { at, type JsonRow, NotASession, toRow } from "../import/rows.ts";
 import { idMaker, type Tree } from "../tree/nodes.ts";
 import { readIndexEntry, readTranscript } from "./transcript.ts";
 
@@ -19,7 +19,7 @@ const eventSchema = z.object({
 });
 
 /** One session for each key of an `openclaw-agent.sqlite`. */
-export function readDatabase(file: string, warnings: string[]): Found[] {
+export function readDatabase(file: string, warnings: string[]): ParsedSession[] {
   using database = new DatabaseSync(file, { readOnly: true });
   // One snapshot, in case OpenClaw is still running.
   database.exec("BEGIN");
@@ -47,7 +47,7 @@ export function readDatabase(file: string, warnings: string[]): Found[] {
   }));
 }
 
-function eventRow(session: string, event: unknown): Row {
+function eventRow(session: string, event: unknown): JsonRow {
   const { seq, event_json: json, event_zstd: packed } = eventSchema.parse(event);
   const place = `${session}, row ${seq}`;
   const bytes = at(place, () =>

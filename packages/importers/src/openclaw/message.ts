@@ -12,7 +12,7 @@ import {
   reasoningParts,
   resultMessage,
   textParts,
-} from "../import/draft.ts";
+} from "../import/parsed-node.ts";
 
 const text = z.string().nullish();
 const id = z.union([z.string(), z.number().transform(String)]).nullish();

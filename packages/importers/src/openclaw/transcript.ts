@@ -1,7 +1,7 @@
 import { Node } from "@turnpike/contracts/node";
 import { z } from "zod";
-import { type Draft, noteMessage, parentsFirst, summaryMessage, textParts } from "../import/draft.ts";
-import { at, isoTime, type Row } from "../import/rows.ts";
+import { noteMessage, type ParsedNode, parentsFirst, summaryMessage, textParts } from "../import/parsed-node.ts";
+import { at, isoTime, type JsonRow } from "../import/rows.ts";
 import { contentOf, type Tree } from "../tree/nodes.ts";
 import { contentSchema, isMirror, messageFields, messageSchema } from "./message.ts";
 
@@ -37,13 +37,13 @@ export function readIndexEntry(value: unknown): { sessionId?: string; chosenMode
 }
 
 /** One transcript: a header, then entries. */
-export function readTranscript(first: Row, rows: readonly Row[], warnings: string[]): Tree & { id: string } {
+export function readTranscript(first: JsonRow, rows: readonly JsonRow[], warnings: string[]): Tree & { id: string } {
   const header = at(first.place, () => headerSchema.parse(first.value));
   const ids = new Set<string>();
   const answers = new Set<string>();
   let leafId = "";
 
-  function fieldsOf(type: string, { place, value }: Row): Partial<Node> {
+  function fieldsOf(type: string, { place, value }: JsonRow): Partial<Node> {
     switch (type) {
       case "message": {
         const { message } = withMessage.parse(value);
@@ -73,7 +73,7 @@ export function readTranscript(first: Row, rows: readonly Row[], warnings: strin
     }
   }
 
-  const drafts = rows.map((row): Draft => {
+  const parsedNodes = rows.map((row): ParsedNode => {
     const { place, value } = row;
     return at(place, () => {
       const { type, id, parentId, timestamp } = entrySchema.parse(value);
@@ -83,5 +83,5 @@ export function readTranscript(first: Row, rows: readonly Row[], warnings: strin
       return { place, node: { ...node, ...fieldsOf(type, row) } };
     });
   });
-  return { id: header.id, nodes: parentsFirst(drafts), leafId };
+  return { id: header.id, nodes: parentsFirst(parsedNodes), leafId };
 }

@@ -1,6 +1,14 @@
 import { randomUUID } from "node:crypto";
 import type { WebSocket } from "ws";
-import { type Answer, type Chat, type FakeFile, FakePlatform, fileFrom, type Said, type Sent } from "./platform.ts";
+import {
+  type BotMessage,
+  type Chat,
+  type FakeFile,
+  FakePlatform,
+  fileFrom,
+  type PlatformResponse,
+  type UserMessage,
+} from "./platform.ts";
 
 interface Written {
   readonly content?: string;
@@ -14,7 +22,10 @@ const BOT = { id: "900000000000000000", username: "turnpike", bot: true };
 const GUILD = "800000000000000000";
 const MESSAGE_CONTENT = 1 << 15;
 const [DISPATCH, HEARTBEAT, IDENTIFY, RESUME, INVALID_SESSION, HELLO, HEARTBEAT_ACK] = [0, 1, 2, 6, 9, 10, 11];
-const failure = (status: number, code: number, message: string): Answer => ({ status, body: { code, message } });
+const failure = (status: number, code: number, message: string): PlatformResponse => ({
+  status,
+  body: { code, message },
+});
 
 /** The REST API and the Gateway. As on Discord, what happens while the bot has no session is only in the history. */
 export class FakeDiscord extends FakePlatform {
@@ -48,7 +59,7 @@ export class FakeDiscord extends FakePlatform {
     return { id, isGroup: true, thread: "", parentId: group.id };
   }
 
-  deliver({ id, user, chat, text, mention, file }: Said, isEdit = false): void {
+  deliver({ id, user, chat, text, mention, file }: UserMessage, isEdit = false): void {
     const isReadable = !chat.isGroup || mention || this.#intents & MESSAGE_CONTENT;
     const url = `${this.url}/attachments/${id}`;
     const message = {
@@ -66,7 +77,7 @@ export class FakeDiscord extends FakePlatform {
     this.#dispatch(isEdit ? "MESSAGE_UPDATE" : "MESSAGE_CREATE", { ...message, ...inGuild });
   }
 
-  press(user: string, chat: Chat, _sent: Sent, custom_id: string): void {
+  press(user: string, chat: Chat, _sent: BotMessage, custom_id: string): void {
     const who = chat.isGroup ? { guild_id: GUILD, member: { user: person(user), roles: [] } } : { user: person(user) };
     const interaction = { id: this.messageId(), token: "interaction", type: 3, channel: this.#channel(chat.id) };
     this.#dispatch("INTERACTION_CREATE", { ...interaction, ...who, data: { custom_id, component_type: 2 } });
@@ -76,7 +87,7 @@ export class FakeDiscord extends FakePlatform {
     return String((BigInt(Date.now() - Date.UTC(2015, 0)) << 22n) + BigInt(this.nextId()));
   }
 
-  protected refusal(fault: "429" | "403", waitMs: number): Answer {
+  protected refusal(fault: "429" | "403", waitMs: number): PlatformResponse {
     if (fault === "403") return failure(403, 50013, "Missing Permissions");
     const seconds = (Math.ceil(waitMs) / 1000).toFixed(3);
     const headers = { "retry-after": String(Math.ceil(waitMs / 1000)), "x-ratelimit-reset-after": seconds };
@@ -109,7 +120,7 @@ export class FakeDiscord extends FakePlatform {
     send(HELLO, { heartbeat_interval: 41_250 });
   }
 
-  protected async answer(request: Request, path: string): Promise<Answer> {
+  protected async answer(request: Request, path: string): Promise<PlatformResponse> {
     const [, chatId = "", id = ""] = /(\d{17,20})(?:\/messages\/(\d+))?/.exec(path) ?? [];
     const route = `${request.method} ${decodeURIComponent(path)
       .replace("/api/v10", "")
@@ -159,7 +170,7 @@ export class FakeDiscord extends FakePlatform {
     }
   }
 
-  #write(chatId: string, editedId: string, written: Written, file?: FakeFile): Answer {
+  #write(chatId: string, editedId: string, written: Written, file?: FakeFile): PlatformResponse {
     const { content: text = "", nonce: key, allowed_mentions: allowed, components = [] } = written;
     const buttons = components.flatMap((row) =>
       row.components.map(({ label, custom_id }) => ({ label, value: custom_id })),
@@ -193,7 +204,7 @@ export class FakeDiscord extends FakePlatform {
   }
 
   /** The messages that come next after `after`, the newest first. */
-  #page(chatId: string, query: URLSearchParams): Answer {
+  #page(chatId: string, query: URLSearchParams): PlatformResponse {
     const limit = Number(query.get("limit") ?? 50);
     if (!(limit >= 1 && limit <= 100)) return failure(400, 50035, this.violate("Invalid Form Body: limit"));
     const later = this.#history.get(chatId)?.messages.filter(({ id }) => BigInt(id) > BigInt(query.get("after") ?? 0));

@@ -20,7 +20,7 @@ export interface FakeFile {
 }
 
 /** A person's message. */
-export interface Said {
+export interface UserMessage {
   readonly id: string;
   readonly user: string;
   readonly chat: Chat;
@@ -30,7 +30,7 @@ export interface Said {
 }
 
 /** The bot's message. */
-export interface Sent {
+export interface BotMessage {
   readonly id: string;
   readonly chatId: string;
   readonly thread: string;
@@ -48,7 +48,7 @@ export interface Sent {
 /** A 502 comes before the call has had its effect, or after. A 403 is for good. */
 export type Fault = "429" | "502" | "502 after" | "403";
 
-export interface Answer {
+export interface PlatformResponse {
   readonly status?: number;
   readonly headers?: Record<string, string>;
   /** Text is sent as it is, and anything else as JSON. */
@@ -64,13 +64,17 @@ export interface Limit {
 
 const INJECTED_WAIT_MS = 1000;
 const REDELIVERY_MS = 200;
-const BAD_GATEWAY: Answer = { status: 502, headers: { "content-type": "text/html" }, body: "<h1>Bad Gateway</h1>" };
+const BAD_GATEWAY: PlatformResponse = {
+  status: 502,
+  headers: { "content-type": "text/html" },
+  body: "<h1>Bad Gateway</h1>",
+};
 
 /** A chat platform on loopback. A test plays the people, and the real client library talks to it. */
 export abstract class FakePlatform {
   abstract readonly channel: string;
   /** Oldest first, without those that were deleted. */
-  readonly sent: Sent[] = [];
+  readonly sent: BotMessage[] = [];
   /** Each request that broke a documented rule. A test expects none. */
   readonly violations: string[] = [];
   /** The chats that were shown a typing sign. */
@@ -98,7 +102,7 @@ export abstract class FakePlatform {
     this.#server.on("request", async (request, response) => {
       const left = new AbortController();
       response.on("close", () => left.abort());
-      const answer = await this.#serve(request, left.signal).catch((error: unknown): Answer => {
+      const answer = await this.#serve(request, left.signal).catch((error: unknown): PlatformResponse => {
         return { status: 500, body: left.signal.aborted ? "" : this.violate(String(error)) };
       });
       const { status = 200, headers, body = "" } = answer;
@@ -130,18 +134,18 @@ export abstract class FakePlatform {
   abstract direct(user: string): Chat;
   abstract group(number: number): Chat;
   abstract thread(group: Chat, number: number): Chat;
-  abstract press(user: string, chat: Chat, sent: Sent, value: string): void;
+  abstract press(user: string, chat: Chat, sent: BotMessage, value: string): void;
   /** Hands a message, or an edit of one, to the bot. Calling it again makes a duplicate. */
-  abstract deliver(said: Said, isEdit?: boolean): void;
+  abstract deliver(said: UserMessage, isEdit?: boolean): void;
 
-  say(message: Omit<Said, "id">): Said {
+  say(message: Omit<UserMessage, "id">): UserMessage {
     const said = { ...message, id: this.messageId() };
     if (said.file) this.files.set(said.id, said.file);
     this.deliver(said);
     return said;
   }
 
-  sentTo({ id, thread }: Chat): Sent[] {
+  sentTo({ id, thread }: Chat): BotMessage[] {
     return this.sent.filter((sent) => sent.chatId === id && sent.thread === thread);
   }
 
@@ -154,8 +158,8 @@ export abstract class FakePlatform {
     }
   }
 
-  protected abstract answer(request: Request, path: string): Promise<Answer>;
-  protected abstract refusal(fault: "429" | "403", waitMs: number): Answer;
+  protected abstract answer(request: Request, path: string): Promise<PlatformResponse>;
+  protected abstract refusal(fault: "429" | "403", waitMs: number): PlatformResponse;
 
   protected connect(socket: WebSocket): void {
     socket.terminate();
@@ -178,17 +182,17 @@ export abstract class FakePlatform {
     return rule;
   }
 
-  protected record(message: Pick<Sent, "chatId" | "thread"> & Partial<Sent>): Sent {
+  protected record(message: Pick<BotMessage, "chatId" | "thread"> & Partial<BotMessage>): BotMessage {
     const sent = { id: this.messageId(), text: "", earlierTexts: [], buttons: [], pingsRoom: false, ...message };
     this.sent.push(sent);
     return sent;
   }
 
-  protected find(chatId: string, id: string): Sent | undefined {
+  protected find(chatId: string, id: string): BotMessage | undefined {
     return this.sent.find((sent) => sent.chatId === chatId && sent.id === id);
   }
 
-  protected rewrite(sent: Sent, text: string): void {
+  protected rewrite(sent: BotMessage, text: string): void {
     sent.earlierTexts.push(sent.text);
     sent.text = text;
   }
@@ -201,7 +205,11 @@ export abstract class FakePlatform {
   }
 
   /** Runs a send or an edit, unless a rate limit or an injected fault comes first. */
-  protected guarded(call: { chatId: string; text: string }, limits: readonly Limit[], run: () => Answer): Answer {
+  protected guarded(
+    call: { chatId: string; text: string },
+    limits: readonly Limit[],
+    run: () => PlatformResponse,
+  ): PlatformResponse {
     const now = performance.now();
     const same = `${call.chatId} ${call.text}`;
     if (now < (this.#waits.get(same) ?? 0)) this.violate(`sent again before the wait was over: ${same.slice(0, 80)}`);
@@ -231,7 +239,7 @@ export abstract class FakePlatform {
     }
   }
 
-  async #serve(request: IncomingMessage, signal: AbortSignal): Promise<Answer> {
+  async #serve(request: IncomingMessage, signal: AbortSignal): Promise<PlatformResponse> {
     const url = new URL(request.url ?? "", this.url);
     const body = await buffer(request);
     if (this.down) return BAD_GATEWAY;

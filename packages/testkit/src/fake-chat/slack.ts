@@ -1,6 +1,6 @@
 import { createHmac, randomUUID } from "node:crypto";
 import type { WebSocket } from "ws";
-import { type Answer, type Chat, FakePlatform, type Said, type Sent } from "./platform.ts";
+import { type BotMessage, type Chat, FakePlatform, type PlatformResponse, type UserMessage } from "./platform.ts";
 
 interface Block {
   readonly text?: { readonly text: string };
@@ -10,8 +10,8 @@ interface Block {
 const BOT = "U0BOT";
 const TEAM = "T0TEAM";
 const SIGNING_SECRET = "signing-secret";
-const ok = (result: object = {}): Answer => ({ body: { ok: true, ...result } });
-const failure = (error: string): Answer => ({ body: { ok: false, error } });
+const ok = (result: object = {}): PlatformResponse => ({ body: { ok: true, ...result } });
+const failure = (error: string): PlatformResponse => ({ body: { ok: false, error } });
 
 /** The Web API. With a path it calls a webhook, as the Events API, and otherwise it offers Socket Mode. */
 export class FakeSlack extends FakePlatform {
@@ -40,7 +40,7 @@ export class FakeSlack extends FakePlatform {
   group = (number: number): Chat => ({ id: `C${1000 + number}`, isGroup: true, thread: "" });
   thread = (group: Chat, number: number): Chat => ({ ...group, thread: `1700000000.${100_000 + number}` });
 
-  deliver({ id: ts, user, chat, text, mention, file }: Said, isEdit = false): void {
+  deliver({ id: ts, user, chat, text, mention, file }: UserMessage, isEdit = false): void {
     const escaped = text.replaceAll("&", "&amp;").replaceAll("<", "&lt;").replaceAll(">", "&gt;");
     const url_private_download = `${this.url}/files/${ts}`;
     const files = file && [
@@ -61,7 +61,7 @@ export class FakeSlack extends FakePlatform {
     if (mention && !isEdit) this.#event(chat.id, { ...message, type: "app_mention" });
   }
 
-  press(user: string, chat: Chat, sent: Sent, value: string): void {
+  press(user: string, chat: Chat, sent: BotMessage, value: string): void {
     this.#push(chat.id, "interactive", {
       ...{ type: "block_actions", team: { id: TEAM }, user: { id: user }, channel: { id: chat.id } },
       message: { ts: sent.id, thread_ts: chat.thread || undefined },
@@ -79,7 +79,7 @@ export class FakeSlack extends FakePlatform {
     return `${Math.floor(Date.now() / 1000)}.${String(this.nextId()).padStart(6, "0")}`;
   }
 
-  protected refusal(fault: "429" | "403", waitMs: number): Answer {
+  protected refusal(fault: "429" | "403", waitMs: number): PlatformResponse {
     if (fault === "403") return failure("not_in_channel");
     return { ...failure("ratelimited"), status: 429, headers: { "retry-after": String(Math.ceil(waitMs / 1000)) } };
   }
@@ -91,7 +91,7 @@ export class FakeSlack extends FakePlatform {
     for (const frame of [JSON.stringify({ type: "hello" }), ...this.#envelopes.values()]) socket.send(frame);
   }
 
-  protected async answer(request: Request, path: string): Promise<Answer> {
+  protected async answer(request: Request, path: string): Promise<PlatformResponse> {
     const [, kind, method = ""] = path.split("/");
     if (kind === "upload") return this.#upload(method, request);
     const token = method === "apps.connections.open" ? this.#appToken : this.#token;
@@ -136,7 +136,7 @@ export class FakeSlack extends FakePlatform {
     }
   }
 
-  async #upload(id: string, request: Request): Promise<Answer> {
+  async #upload(id: string, request: Request): Promise<PlatformResponse> {
     const isForm = request.headers.get("content-type")?.startsWith("multipart/");
     const [content = request] = isForm ? (await request.formData()).values() : [];
     const upload = this.#uploads.get(id);
@@ -144,7 +144,7 @@ export class FakeSlack extends FakePlatform {
     return { status: upload ? 200 : 404, body: "OK" };
   }
 
-  #write(call: Record<string, string>, isEdit: boolean): Answer {
+  #write(call: Record<string, string>, isEdit: boolean): PlatformResponse {
     const { channel: chatId = "", thread_ts: thread = "", ts = "", text = "" } = call;
     const blocks: Block[] = JSON.parse(call.blocks ?? "[]");
     if (text.trim() === "") return failure(this.violate("no_text"));

@@ -1,5 +1,12 @@
 import { randomInt } from "node:crypto";
-import { type Answer, type Chat, FakePlatform, type Limit, type Said, type Sent } from "./platform.ts";
+import {
+  type BotMessage,
+  type Chat,
+  FakePlatform,
+  type Limit,
+  type PlatformResponse,
+  type UserMessage,
+} from "./platform.ts";
 import { readTelegramHtml } from "./telegram-html.ts";
 
 interface Call {
@@ -17,8 +24,8 @@ interface Call {
 }
 
 const BOT = { id: 900, is_bot: true, first_name: "Bot", username: "turnpike_bot" };
-const ok = (result: unknown): Answer => ({ body: { ok: true, result } });
-const failure = (status: number, description: string, parameters?: object): Answer => {
+const ok = (result: unknown): PlatformResponse => ({ body: { ok: true, result } });
+const failure = (status: number, description: string, parameters?: object): PlatformResponse => {
   return { status, body: { ok: false, error_code: status, description, parameters } };
 };
 
@@ -47,7 +54,7 @@ export class FakeTelegram extends FakePlatform {
   group = (number: number): Chat => ({ id: String(-100_000 - number), isGroup: true, thread: "" });
   thread = (group: Chat, number: number): Chat => ({ ...group, thread: String(number + 2) });
 
-  deliver({ id, user, chat, text, mention, file }: Said, isEdit = false): void {
+  deliver({ id, user, chat, text, mention, file }: UserMessage, isEdit = false): void {
     const handle = `@${BOT.username}`;
     const written = mention ? `${handle} ${text}` : text;
     const entities = mention ? [{ type: "mention", offset: 0, length: handle.length }] : undefined;
@@ -63,18 +70,18 @@ export class FakeTelegram extends FakePlatform {
     this.#push({ [isEdit ? "edited_message" : "message"]: { ...envelope(id, chat), from: person(user), ...content } });
   }
 
-  press(user: string, chat: Chat, sent: Sent, data: string): void {
+  press(user: string, chat: Chat, sent: BotMessage, data: string): void {
     this.#push({
       callback_query: { id: `9${this.nextId()}`, from: person(user), message: envelope(sent.id, chat), data },
     });
   }
 
-  protected refusal(fault: "429" | "403", waitMs: number): Answer {
+  protected refusal(fault: "429" | "403", waitMs: number): PlatformResponse {
     if (fault === "403") return failure(403, "Forbidden: bot was blocked by the user");
     return failure(429, "Too Many Requests", { retry_after: Math.ceil(waitMs / 1000) });
   }
 
-  protected async answer(request: Request, path: string): Promise<Answer> {
+  protected async answer(request: Request, path: string): Promise<PlatformResponse> {
     const [, isFile, token, method = ""] = /^(\/file)?\/bot([^/]+)\/(.+)$/.exec(path) ?? [];
     if (token !== this.#token) return failure(401, "Unauthorized");
     if (isFile) return { body: this.files.get(method)?.content, status: this.files.has(method) ? 200 : 404 };
@@ -130,7 +137,7 @@ export class FakeTelegram extends FakePlatform {
   }
 
   /** grammy leaves the names in its multipart bodies unquoted, which Node's own parser refuses. */
-  #sendDocument(form: string): Answer {
+  #sendDocument(form: string): PlatformResponse {
     const field = (name: string) => new RegExp(`name="${name}"\r\n\r\n(.*)\r\n`).exec(form)?.[1] ?? "";
     const [, name = "", content = ""] = /filename=(.*)\r\n.*\r\n\r\n([\s\S]*?)\r\n--/.exec(form) ?? [];
     if (!content) return this.#bad("file must be non-empty");
@@ -142,7 +149,7 @@ export class FakeTelegram extends FakePlatform {
   }
 
   /** A higher offset confirms the updates below it, and a second poller ends the first. */
-  async #getUpdates({ offset = 0, timeout = 0 }: Call, left: AbortSignal): Promise<Answer> {
+  async #getUpdates({ offset = 0, timeout = 0 }: Call, left: AbortSignal): Promise<PlatformResponse> {
     if (this.#webhook) return failure(409, "Conflict: can't use getUpdates method while webhook is active");
     this.#poll?.abort();
     const poll = new AbortController();
@@ -154,7 +161,7 @@ export class FakeTelegram extends FakePlatform {
     return ok(this.#updates.slice(0, 100));
   }
 
-  #setWebhook({ url, secret_token: secret }: Call): Answer {
+  #setWebhook({ url, secret_token: secret }: Call): PlatformResponse {
     if (!url.startsWith("https://")) return this.#bad("An HTTPS URL must be provided for webhook");
     if (!/^[\w-]{1,256}$/.test(secret)) return this.#bad("secret token contains unallowed characters");
     if (!this.#webhook) this.#callBack().catch(() => {});
@@ -175,7 +182,7 @@ export class FakeTelegram extends FakePlatform {
     this.changed();
   }
 
-  #bad(rule: string): Answer {
+  #bad(rule: string): PlatformResponse {
     return failure(400, `Bad Request: ${this.violate(rule)}`);
   }
 }

@@ -1,16 +1,16 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import type { Adapter, Setback } from "@turnpike/chat-adapters";
+import type { Adapter, SendError } from "@turnpike/chat-adapters";
 import type { Conversation } from "@turnpike/contracts/conversation";
 
 const SWEEP_AT = 10_000;
 
 /** Spaces one replica's calls of an account. What the replicas together overdo, the platform answers with a wait. */
-export class Pace {
+export class SendRateLimiter {
   readonly #adapter: Adapter;
   /** When each chat may next be called. */
   readonly #chats = new Map<string, number>();
   #accountMs = 0;
-  #draftMs = 0;
+  #previewMs = 0;
 
   constructor(adapter: Adapter) {
     this.#adapter = adapter;
@@ -33,18 +33,18 @@ export class Pace {
   }
 
   /** Counts a draft's call as made, if one may be made now. */
-  allowsDraft(conversation: Conversation): boolean {
-    if (!this.isIdle(conversation) || this.#draftMs > performance.now()) return false;
-    this.#draftMs = performance.now() + this.#adapter.draftGapMs;
+  allowsPreview(conversation: Conversation): boolean {
+    if (!this.isIdle(conversation) || this.#previewMs > performance.now()) return false;
+    this.#previewMs = performance.now() + this.#adapter.previewGapMs;
     this.#take(conversation);
     return true;
   }
 
   /** Says what a call's error means, and keeps to the wait that it asks for. */
-  heed(conversation: Conversation, error: unknown): Setback {
-    const setback = this.#adapter.explain(error);
-    if (setback.kind === "rate_limited") this.#hold(conversation, setback.waitMs);
-    return setback;
+  heed(conversation: Conversation, error: unknown): SendError {
+    const sendError = this.#adapter.explain(error);
+    if (sendError.kind === "rate_limited") this.#hold(conversation, sendError.waitMs);
+    return sendError;
   }
 
   #take(conversation: Conversation): number {

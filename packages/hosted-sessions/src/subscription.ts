@@ -13,7 +13,7 @@ const LONGEST_SILENCE_MS = 8000;
 const MOST_UNREAD = 1000;
 
 /** A session's commits in order and without gaps, and between them whatever live text arrives. */
-export class Feed implements Disposable {
+export class SessionSubscription implements Disposable {
   readonly #bus: Bus;
   readonly #address: Address;
   readonly #signal: AbortSignal;

@@ -8,26 +8,30 @@ import { damage } from "./rows.ts";
  * A node as its file gave it. One without a message stands for an entry that is no part of the conversation:
  * others may name it as their parent, their first kept node or the leaf, and the repair then takes it out.
  */
-export interface Draft {
+export interface ParsedNode {
   readonly place: string;
   readonly node: Node;
 }
 
 /** Refuses drafts that are no tree. Keeps their order, except that a parent comes before its children. */
-export function parentsFirst(drafts: readonly Draft[]): Node[] {
-  const byId = new Map<string, Draft>();
-  for (const draft of drafts) {
-    const { place, node } = draft;
+export function parentsFirst(parsedNodes: readonly ParsedNode[]): Node[] {
+  const byId = new Map<string, ParsedNode>();
+  for (const parsed of parsedNodes) {
+    const { place, node } = parsed;
     if (byId.has(node.id)) throw damage(place, `the id "${node.id}" is used twice`);
     const fault = node.message && faultOf(node);
     if (fault) throw damage(place, fault);
-    byId.set(node.id, draft);
+    byId.set(node.id, parsed);
   }
 
   const placed = new Set<Node>();
-  for (const draft of drafts) {
+  for (const parsed of parsedNodes) {
     const waiting = new Set<Node>();
-    for (let next: Draft | undefined = draft; next && !placed.has(next.node); next = byId.get(next.node.parentId)) {
+    for (
+      let next: ParsedNode | undefined = parsed;
+      next && !placed.has(next.node);
+      next = byId.get(next.node.parentId)
+    ) {
       const { place, node } = next;
       if (waiting.has(node)) throw damage(place, `"${node.id}" is its own ancestor: its parents form a cycle`);
       if (node.parentId && !byId.has(node.parentId)) throw damage(place, `the parent "${node.parentId}" is unknown`);

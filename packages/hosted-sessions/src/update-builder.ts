@@ -13,7 +13,7 @@ type Line = NonNullable<Update["kind"]>;
 const MOST_EARLY = 64;
 
 /** Turns a session's commits and live text into what a watcher is told: of one message, or of everything. */
-export class Narrator {
+export class UpdateBuilder {
   /** Set when the message turns out to be a repeat. Its story then starts after this sequence. */
   repeatOf: number | undefined;
   readonly #sessionId: string;

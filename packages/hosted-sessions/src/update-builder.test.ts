@@ -3,7 +3,7 @@ import { Role } from "@turnpike/contracts/message";
 import { textPart } from "@turnpike/contracts/parts";
 import * as fc from "fast-check";
 import { expect, test } from "vitest";
-import { Narrator } from "./narrator.ts";
+import { UpdateBuilder } from "./update-builder.ts";
 
 const event = ($case, value) => Event.create({ kind: { $case, value } });
 const pieces = fc.array(fc.string({ minLength: 1, maxLength: 4 }), { minLength: 1, maxLength: 6 });
@@ -41,10 +41,10 @@ test("whatever happens to live text, and however often the step restarts, a watc
       }
     }
 
-    const narrator = new Narrator("s", { id: "m" });
+    const builder = new UpdateBuilder("s", { id: "m" });
     const lines = commits.flatMap((events, index) => [
-      ...before[index].flatMap((delta) => narrator.hear(delta)),
-      ...narrator.read(events),
+      ...before[index].flatMap((delta) => builder.hear(delta)),
+      ...builder.read(events),
     ]);
     let shown = "";
     for (const { $case, value } of lines) {
