@@ -1,4 +1,4 @@
-# Lets tool-executor run `exec` and outside workers. It stays user 1000, without capabilities.
+# Lets tool-executor run `exec` and external workers. It stays user 1000, without capabilities.
 # In .env: COMPOSE_FILE=docker-compose.yml:infra/compose.sandbox.yml
 services:
   tool-executor:

@@ -62,7 +62,7 @@ tls:
   secretName: ""
 
 workspaces:
-  # For the file tools, `exec` and outside workers. Every tool-executor mounts the one volume.
+  # For the file tools, `exec` and external workers. Every tool-executor mounts the one volume.
   enabled: false
   existingClaim: ""
   # It must offer ReadWriteMany.
@@ -70,7 +70,7 @@ workspaces:
   size: 10Gi
 
 sandbox:
-  # Lets tool-executor run `exec` and outside workers. Its pods then meet neither the restricted profile nor the baseline.
+  # Lets tool-executor run `exec` and external workers. Its pods then meet neither the restricted profile nor the baseline.
   enabled: false
 
 nats:

@@ -18,7 +18,7 @@ import { answerSideQuestion } from "./messages/side-question.ts";
 import type { DecisionContext } from "./policy.ts";
 import { Recorder } from "./recorder.ts";
 import { failoverOrder } from "./stage.ts";
-import { awaitOutside, recordOutsideNews, recordOutsideOutcome } from "./tasks/outside.ts";
+import { awaitExternal, recordExternalNews, recordExternalOutcome } from "./tasks/external.ts";
 import { runningTask } from "./tasks/worker.ts";
 import { endApproval } from "./turn/approvals.ts";
 import { finishStep, type ModelResult } from "./turn/call-model.ts";
@@ -36,7 +36,7 @@ export type Input =
   | { readonly type: "RecordHooks"; readonly id: string; readonly outcome: ToolCall | Failure }
   /** A hook ends the turn, once the input that it was asked about is recorded. */
   | { readonly type: "Abort"; readonly last: Input; readonly failure: Failure }
-  | { readonly type: "RecordOutsideNews"; readonly news: OutsideNews }
+  | { readonly type: "RecordExternalNews"; readonly news: OutsideNews }
   | { readonly type: "RecordSummary"; readonly outcome: SummaryOutcome }
   | { readonly type: "RecordReply"; readonly outcome: ReplyEnded }
   /** A deadline has come, by the clock of whichever replica kept its timer. */
@@ -88,11 +88,11 @@ function react(recorder: Recorder, input: Input): void {
       recordModelResult(recorder, input.epoch, input.result);
       break;
     case "RecordToolOutcome":
-      if (recorder.state.task?.outside) recordOutsideOutcome(recorder, input.outcome);
+      if (recorder.state.task?.outside) recordExternalOutcome(recorder, input.outcome);
       else recordToolOutcome(recorder, input.outcome);
       break;
-    case "RecordOutsideNews":
-      recordOutsideNews(recorder, input.news);
+    case "RecordExternalNews":
+      recordExternalNews(recorder, input.news);
       break;
     case "RecordHooks":
       recordHooks(recorder, input.id, input.outcome);
@@ -129,7 +129,7 @@ function advance(recorder: Recorder): void {
   else if (summarising && summarising.deadlineMs <= context.nowMs) {
     endSummary(recorder, { code: "summary_timeout", message: "The summary was not written in time." });
   } else if (!turn) startWaitingTurn(recorder);
-  else if (state.task?.outside) awaitOutside(recorder, turn);
+  else if (state.task?.outside) awaitExternal(recorder, turn);
   else if (turn.calls.length > 0) {
     const steered = steeringOf(state).length > 0 ? "the user has sent a new message" : undefined;
     executeTools(recorder, turn, turn.closing ? "the turn is closing" : steered);

@@ -9,7 +9,7 @@ import type { SummaryJob, ToolJob } from "@turnpike/contracts/work";
 import { originOf } from "./origin.ts";
 import type { Policy } from "./policy.ts";
 import { planOf } from "./stage.ts";
-import { outsideJob } from "./tasks/outside.ts";
+import { externalJob } from "./tasks/external.ts";
 import { isTaskTool } from "./tasks/tools.ts";
 import { awaitedHooks } from "./turn/hooks.ts";
 import { isRunning } from "./turn/results.ts";
@@ -57,8 +57,8 @@ export function requestsOf(state: SessionState): Request[] {
   }
   const reply = chat?.replies[0];
   if (reply) requests.push({ type: "Deliver", id: `reply-${reply.number}`, reply });
-  const outside = outsideJob(state);
-  if (outside) requests.push({ type: "RunTool", id: toolJobId(outside), job: outside });
+  const external = externalJob(state);
+  if (external) requests.push({ type: "RunTool", id: toolJobId(external), job: external });
   if (summarising) requests.push({ type: "Summarise", id: `summary-${summarising.epoch}`, request: summarising });
   // It stays owed until the task's next turn. Its id tells the parent when it is a repeat.
   if (task?.parentId && task.state !== TaskState.RUNNING)

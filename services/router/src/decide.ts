@@ -9,7 +9,7 @@ export class Decisions {
   readonly #context: ServiceContext;
   readonly #store: PlanStore;
   /** Loaded at first use, because most installations have no external decider. */
-  readonly #external = lazy(async () => (await import("./deciders/outside.ts")).openOutsideDeciders(this.#context));
+  readonly #external = lazy(async () => (await import("./deciders/external.ts")).openExternalDeciders(this.#context));
 
   constructor(context: ServiceContext, store: PlanStore) {
     this.#context = context;

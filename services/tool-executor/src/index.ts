@@ -25,13 +25,13 @@ export async function startToolExecutor(context: ServiceContext): Promise<Servic
 
   async function take(job: ToolJob, delivery: Delivery<ToolJob>): Promise<void> {
     const key = callKey(delivery.address, job);
-    const outside = job.outside && (await import("./outside/turn.ts"));
+    const external = job.outside && (await import("./external/turn.ts"));
     // After a stall, an item can come back to the replica that is still running it.
     for (let earlier = running.get(key); earlier; earlier = running.get(key)) if (await earlier.answered) return;
     // The turn has stopped waiting, and has told the model so.
     if (job.deadlineMs <= Date.now()) return;
-    const call = outside
-      ? new outside.OutsideTurn(executor, job, delivery)
+    const call = external
+      ? new external.ExternalTurn(executor, job, delivery)
       : new ToolCallAttempt(executor, job, delivery.address, delivery);
     const answering = answer(call, job, delivery).finally(() => void running.delete(key));
     running.set(key, { call, answered: answering.catch(() => false) });

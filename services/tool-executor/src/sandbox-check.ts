@@ -4,7 +4,7 @@ import type { Readable } from "node:stream";
 import { text } from "node:stream/consumers";
 import { type Config, matchesTool } from "@turnpike/config";
 import { SANDBOX_NEEDS, startInSandbox } from "@turnpike/tools/workspace";
-import { confined, SANDBOX_PATH } from "./outside/sandbox.ts";
+import { confined, SANDBOX_PATH } from "./external/sandbox.ts";
 
 /** Stands in for a workspace, since every sandbox has it anyway. */
 const FOLDER = "/usr";

@@ -32,7 +32,7 @@ export async function inputOf(item: QueueItem<InboxItem> & { readonly count?: nu
     case "replyEnded":
       return { type: "RecordReply", outcome: input.value };
     case "outsideNews":
-      return { type: "RecordOutsideNews", news: input.value };
+      return { type: "RecordExternalNews", news: input.value };
     case "wake":
       return { type: "Wake", dueMs: input.value.dueMs };
     case undefined:

@@ -52,11 +52,11 @@ export function policies(
   return (agentId) => {
     const { agents, workers } = config();
     const agent = agents[agentId];
-    const outside = workers[agentId]?.acp;
+    const external = workers[agentId]?.acp;
     // An outside agent keeps its own history, so all that applies to it here is who approves.
-    if (outside) {
+    if (external) {
       const compaction = { ...agentDefaults.compaction, enabled: false };
-      return build(agentId, { ...agentDefaults, approval: outside.approval, compaction });
+      return build(agentId, { ...agentDefaults, approval: external.approval, compaction });
     }
     if (!agent) {
       const message = `The turn-runner's config has an ${unknownName("agent", agentId, Object.keys(agents))}`;

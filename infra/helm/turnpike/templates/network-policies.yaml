@@ -41,7 +41,7 @@ spec:
       {{- with .callers }}
       from: {{ toJson . }}
       {{- end }}
-    # Outside workers make their model calls through the gateway.
+    # External workers make their model calls through the gateway.
     - ports: [{ port: 7400 }]
       from:
         {{- include "turnpike.peers" (list $ (list "tool-executor")) | nindent 8 }}

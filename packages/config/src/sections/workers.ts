@@ -60,7 +60,10 @@ export function* checkWorkers(config: {
       };
     }
     if (acp && config.agents[name]) {
-      yield { path: ["workers", name], message: "an outside worker is an agent itself, so no other may have its name" };
+      yield {
+        path: ["workers", name],
+        message: "an external worker is an agent itself, so no other may have its name",
+      };
     }
   }
   for (const [id, agent] of Object.entries(config.agents)) {

@@ -5,7 +5,7 @@ import { useEffect, useId, useState } from "react";
 import { api } from "../api/clients.ts";
 import { Problem } from "../ui/states.tsx";
 import { download } from "./download.ts";
-import { OutsideLink } from "./markdown.tsx";
+import { ExternalLink } from "./markdown.tsx";
 
 /** Types that cannot carry a script. Anything else, SVG included, can only be saved. */
 const SHOWN = /^(image\/(png|jpeg|gif|webp|avif)|audio\/(mpeg|mp4|ogg|wav|webm))$/;
@@ -23,7 +23,7 @@ export function Attachment({ sessionId, media }: { sessionId: string; media: Med
   if (source?.$case === "url") {
     return (
       <p className="text">
-        <Paperclip /> {name}, not loaded: <OutsideLink href={source.value}>{source.value.slice(0, 200)}</OutsideLink>
+        <Paperclip /> {name}, not loaded: <ExternalLink href={source.value}>{source.value.slice(0, 200)}</ExternalLink>
       </p>
     );
   }

@@ -11,7 +11,7 @@ export const Markdown = memo(({ text }: { text: string }) => {
   return <div className="markdown">{all(Lexer.lex(text, { gfm: true, breaks: true }))}</div>;
 });
 
-export function OutsideLink({ href, children }: { href: string; children: ReactNode }) {
+export function ExternalLink({ href, children }: { href: string; children: ReactNode }) {
   if (!/^(https?|mailto):/i.test(href)) return children;
   return (
     <a href={href} title={href} target="_blank" rel="noopener noreferrer">
@@ -69,9 +69,9 @@ function one(token: MarkedToken): ReactNode {
     case "del":
       return <del>{all(token.tokens)}</del>;
     case "link":
-      return <OutsideLink href={token.href}>{all(token.tokens)}</OutsideLink>;
+      return <ExternalLink href={token.href}>{all(token.tokens)}</ExternalLink>;
     case "image":
-      return <OutsideLink href={token.href}>[image: {token.text || token.href}]</OutsideLink>;
+      return <ExternalLink href={token.href}>[image: {token.text || token.href}]</ExternalLink>;
     case "br":
       return <br />;
     case "hr":

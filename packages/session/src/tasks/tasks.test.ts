@@ -84,14 +84,14 @@ test("a long result is shortened, so that it cannot fail its parent's turn", () 
   expect(lastMessage(session).length).toBeLessThan(17_000);
 });
 
-test("what an outside agent sends after its turn was cancelled does not touch the next", () => {
+test("what an external agent sends after its turn was cancelled does not touch the next", () => {
   const session = new Simulation();
   const assign = (turn) => {
     const task = Task.create({ turn, outside: true, parentId: "p", state: TaskState.RUNNING, deadlineMs: 1e6 });
     session.apply(session.inbound({ $case: "assignment", value: { task, text: `do ${turn}` } }));
   };
   const news = (turn, $case, value) =>
-    session.apply({ type: "RecordOutsideNews", news: { turn, kind: { $case, value } } });
+    session.apply({ type: "RecordExternalNews", news: { turn, kind: { $case, value } } });
   assign(1);
   news(1, "sessionId", "theirs");
   news(1, "permission", { id: "x" });

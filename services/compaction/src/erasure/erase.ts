@@ -33,7 +33,7 @@ export async function eraseSession(
     }
     if (!head) return;
 
-    await stopper.outsideAgentEnded(address, session);
+    await stopper.externalAgentEnded(address, session);
     const contents = await prepare(context, address, session, stopper);
     // A task that was stopped reports to its parent, which then has to be stopped again.
     if (await bus.inbox.peek(address, 0)) continue;

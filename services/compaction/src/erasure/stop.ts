@@ -63,13 +63,13 @@ export class SessionStopper {
     for (; ; await this.stop(address)) {
       const session = await readSession(this.#bus, address);
       if (!session.isIdle) continue;
-      await this.outsideAgentEnded(address, session);
+      await this.externalAgentEnded(address, session);
       return session;
     }
   }
 
   /** An outside agent writes to its workspace and to the gateway until tool-executor has ended it. */
-  async outsideAgentEnded(address: Address, { state }: SessionWithCommits): Promise<void> {
+  async externalAgentEnded(address: Address, { state }: SessionWithCommits): Promise<void> {
     if (state.task?.outside) await this.#waitUntilEmpty(this.#bus.tools, address);
   }
 

@@ -11,31 +11,38 @@ import { runningTask } from "./worker.ts";
 
 // A task whose worker is an outside agent. Its turn has no steps: tool-executor runs all of it, as one job.
 
-export function outsideJob(state: SessionState): ToolJob | undefined {
+export function externalJob(state: SessionState): ToolJob | undefined {
   const task = runningTask(state);
   if (!task?.outside) return undefined;
-  const outside = {
+  const external = {
     text: textOf(state.context.at(-1)?.message?.parts),
     sessionId: state.outsideSessionId,
     origin: originOf(state, "step"),
   };
   const origin = { conversation: undefined, sender: undefined };
-  return { agent: task.agent, epoch: task.turn, call: undefined, deadlineMs: task.deadlineMs, outside, ...origin };
+  return {
+    agent: task.agent,
+    epoch: task.turn,
+    call: undefined,
+    deadlineMs: task.deadlineMs,
+    outside: external,
+    ...origin,
+  };
 }
 
 /** An outside agent cannot be asked for a closing answer, so a graceful stop is a stop. */
-export function awaitOutside(recorder: Recorder, turn: Turn): void {
+export function awaitExternal(recorder: Recorder, turn: Turn): void {
   if (turn.closing) stopTurn(recorder, STOPPED);
 }
 
-export function recordOutsideNews(recorder: Recorder, { turn, kind }: OutsideNews): void {
+export function recordExternalNews(recorder: Recorder, { turn, kind }: OutsideNews): void {
   const { state } = recorder;
   // The agent's session is worth keeping even if its turn has been cancelled.
   if (kind?.$case === "sessionId" && !state.outsideSessionId) recorder.record("outsideSessionOpened", kind.value);
   if (kind?.$case === "permission" && runningTask(state)?.turn === turn) requestApproval(recorder, kind.value);
 }
 
-export function recordOutsideOutcome(recorder: Recorder, { epoch, result }: ToolOutcome): void {
+export function recordExternalOutcome(recorder: Recorder, { epoch, result }: ToolOutcome): void {
   if (runningTask(recorder.state)?.turn !== epoch) return;
   const text = textOf(result?.parts);
   if (result?.isError) failTurn(recorder, { code: "worker_failed", message: text });

@@ -10,7 +10,7 @@ import { Stack } from "./src/stack.ts";
 const canSandbox = spawnSync("bwrap", ["--unshare-all", "--ro-bind", "/", "/", "true"]).status === 0;
 const program = {
   command: process.execPath,
-  args: [join(import.meta.dirname, "../services/tool-executor/src/outside/agent.fixture.ts")],
+  args: [join(import.meta.dirname, "../services/tool-executor/src/external/agent.fixture.ts")],
   plan: "steady",
 };
 const stack = await Stack.start({ idle: true });

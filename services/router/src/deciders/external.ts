@@ -26,7 +26,7 @@ const PROTOCOLS: Record<string, DeciderProtocol> = {
 };
 
 /** Every decider but `local`. */
-export interface OutsideDeciders {
+export interface ExternalDeciders {
   ask(named: NamedPlan, decider: Decider, request: DecisionRequest): Promise<DeciderResult>;
   close(): Promise<void>;
 }
@@ -40,7 +40,7 @@ interface Question extends ModelCallContext {
   readonly attempts: Attempt[];
 }
 
-export async function openOutsideDeciders(context: ServiceContext): Promise<OutsideDeciders> {
+export async function openExternalDeciders(context: ServiceContext): Promise<ExternalDeciders> {
   const inference = await openInference(context);
   const hooks = new Hooks(context);
   const connections = openConnections();

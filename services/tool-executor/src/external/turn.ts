@@ -20,7 +20,7 @@ import { TaskLog } from "./task-log.ts";
 import { openTunnel } from "./tunnel.ts";
 
 /** One delivery of a task's turn with an outside agent. Like a tool with side effects, it runs at most once. */
-export class OutsideTurn {
+export class ExternalTurn {
   readonly #executor: Executor;
   readonly #job: ToolJob;
   readonly #delivery: Delivery<ToolJob>;
@@ -75,7 +75,7 @@ export class OutsideTurn {
     const { agent, deadlineMs, epoch, outside: { text = "", sessionId = "" } = {} } = this.#job;
     const { signal } = this.#ended;
     const acp = config.workers[agent]?.acp;
-    if (!acp) throw new Error("tool-executor's config has no such outside worker.");
+    if (!acp) throw new Error("tool-executor's config has no such external worker.");
     if (epoch > 1 && !sessionId) throw new Error("It has no earlier session to continue. Submit a new task.");
 
     const workspace = workspaceOf({ config, address });
