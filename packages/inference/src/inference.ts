@@ -44,7 +44,7 @@ export async function openInference(context: ServiceContext): Promise<Inference>
     call.onEnd?.();
     result.attempts.forEach(countAttempt);
     if (span) endSpan(span, result);
-    // The charge goes to the log before the caller can store the answer, so no stored answer is without its charge.
+    // The charge is sent to the log no later than the answer, so a crash cannot keep the answer and lose its cost.
     await meter.charged;
     return result;
   }

@@ -48,6 +48,7 @@ export class BatchingClient {
   readonly #inbox = createInbox();
   readonly #waiting = new InFlight<string, PendingRequest>();
   #outgoing: (() => void)[] = [];
+  readonly #beforeFlush: (() => void)[] = [];
   #replies = 0;
   #sweeps = 0;
 
@@ -70,7 +71,14 @@ export class BatchingClient {
     if (this.#outgoing.push(use) === 1) setImmediate(() => this.flush());
   }
 
+  /** Runs just before the next socket write, so that the requests it makes are the last in that write. */
+  beforeFlush(prepare: () => void): void {
+    this.#beforeFlush.push(prepare);
+    this.soon(() => {});
+  }
+
   flush(): void {
+    for (const prepare of this.#beforeFlush.splice(0)) prepare();
     const outgoing = this.#outgoing;
     this.#outgoing = [];
     if (!this.#connection.isClosed()) for (const use of outgoing) use();

@@ -83,6 +83,11 @@ export interface Projections {
 /** Connects at the first read. */
 export function openProjections(context: ServiceContext): Projections {
   const reader = new ProjectionReader(context);
+  /** A charge may be stored a moment after its call's answer, so a read of spending first waits for this process's. */
+  const readSpend: ProjectionReader["read"] = async (scope, query) => {
+    await context.ledger.flush();
+    return reader.read(scope, query);
+  };
   return {
     list: (tenant, request) => reader.read({ tenant }, (sql) => listSessions(sql, tenant, request)),
     tree: (tenant, request) =>
@@ -97,18 +102,17 @@ export function openProjections(context: ServiceContext): Projections {
     tasks: (tenant, request) => reader.read({ tenant }, (sql) => listTasks(sql, tenant, request)),
     // A timeline includes the cost of the session's tasks, which are other sessions of the tenant.
     timeline: (tenant, request) => reader.read({ tenant }, (sql) => readTimeline(sql, tenant, request)),
-    report: (tenant, request, facts) => reader.read({ tenant }, (sql) => readReport(sql, tenant, request, facts)),
+    report: (tenant, request, facts) => readSpend({ tenant }, (sql) => readReport(sql, tenant, request, facts)),
     replay: (tenant, request, facts) => reader.read({ tenant }, (sql) => readReplay(sql, tenant, request, facts)),
     examples: (tenant, request, facts) => reader.read({ tenant }, (sql) => listExamples(sql, tenant, request, facts)),
-    overview: (tenant, sinceMs, factsOf) =>
-      reader.read({ tenant }, (sql) => readOverview(sql, tenant, sinceMs, factsOf)),
+    overview: (tenant, sinceMs, factsOf) => readSpend({ tenant }, (sql) => readOverview(sql, tenant, sinceMs, factsOf)),
     search: (tenant, request) => reader.read({ tenant }, (sql) => searchSessions(sql, tenant, request)),
     shape: (address) => reader.read(address, (sql) => readShape(sql, address)),
     nodes: (tenant, request) =>
       reader.read({ tenant, sessionId: request.sessionId }, (sql) => readNodes(sql, tenant, request)),
     stages: (tenant, request) => reader.read({ tenant }, (sql) => readStages(sql, tenant, request)),
     usage: (tenant, request) =>
-      reader.read(tenant === undefined ? undefined : { tenant }, (sql) => readUsage(sql, tenant, request)),
+      readSpend(tenant === undefined ? undefined : { tenant }, (sql) => readUsage(sql, tenant, request)),
     lag: () => reader.withoutWaiting((sql) => readLag(sql, context.bus.log)),
     rebuild: (signal) => rebuild(reader, context.bus.log, signal),
     purged: (erased) => purged(reader, context.bus.log, erased),

@@ -25,7 +25,7 @@ interface PlannedAttempt {
 }
 
 export interface OpenCharge {
-  /** Records what the request used. What this process stores in the log after it resolves comes after the charge. */
+  /** Records what the request used. After it resolves, nothing that this process stores is sent without the charge. */
   close(attempt: Attempt): Promise<void>;
 }
 

@@ -68,8 +68,8 @@ export class LedgerWriter {
   }
 
   /**
-   * Records the end of a call that `start` was given. Once the result has resolved, whatever this process stores in
-   * the log comes after the charge. While NATS refuses entries, it does not wait.
+   * Records the end of a call that `start` was given. Once the result has resolved, nothing that this process stores
+   * is sent to NATS in an earlier socket write than the charge. While NATS refuses entries, it does not wait.
    */
   end(started: Charge, ended: Charge, reserved: Amount): Promise<void> {
     const batch = this.#openBatch();
@@ -77,7 +77,13 @@ export class LedgerWriter {
     const wasStarted = !batch.started.delete(started);
     if (wasStarted || ended.usage) batch.ended.push({ ...ended, wasStarted });
     batch.reservedChange = subtract(batch.reservedChange, reserved);
-    this.#flushSoon(batch);
+    if (reserved.tokens > 0 || this.#inFlight || this.#queue.length > 1) this.#flushSoon(batch);
+    else if (!batch.isUrgent) {
+      // NATS syncs one message after another. Placed behind the commit of the call's answer, the entry does not delay it.
+      batch.isUrgent = true;
+      this.#nats.batching.beforeFlush(() => this.#flushSoon(batch));
+      batch.sent.resolve();
+    }
     return batch.sent.promise;
   }
 
