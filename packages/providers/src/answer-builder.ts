@@ -6,14 +6,14 @@ import type { Finish, ModelRequest, StreamEvent } from "./call.ts";
 import { AttemptError } from "./errors.ts";
 import { flatName } from "./tools.ts";
 
-/** `window` is a stop for want of room in the context. */
+/** Why the model stopped. `window` means that the context window was full. */
 export type StopReason = "stop" | "length" | "refusal" | "window";
 
 type Prose = "text" | "reasoning" | "refusal";
 
 interface Block {
   readonly head: Prose | ToolCall;
-  /** A custom tool that was offered as a function: its text is unwrapped once the arguments are whole. */
+  /** True for a custom tool that was offered as a function. Its input is extracted once the arguments are complete. */
   readonly wrapped: boolean;
   text: string;
   signature: string;
@@ -24,7 +24,7 @@ function partOf(head: Prose | ToolCall, text: string): Part {
   return { kind: head === "reasoning" ? { $case: head, value: { text } } : { $case: head, value: text } };
 }
 
-/** A part of an answer as a stream tells it: first without its text, and then the text. */
+/** Splits a part of an answer the way a stream sends it: first the part without its text, and then the text. */
 export function splitPart({ kind }: Part): { empty: Part; text: string } {
   if (kind?.$case === "toolCall") return { empty: partOf(kind.value, ""), text: kind.value.arguments };
   if (kind?.$case === "reasoning") return { empty: partOf(kind.$case, ""), text: kind.value.text };
@@ -34,16 +34,19 @@ export function splitPart({ kind }: Part): { empty: Part; text: string } {
 
 const tokens = (count: unknown) => (Number.isInteger(count) ? Math.min(Math.max(Number(count), 0), 2 ** 32 - 1) : 0);
 
-/** What a protocol's reader writes to. It builds the message and the neutral events, and keeps both well formed. */
+/**
+ * Collects the answer that a protocol's reader parses. It builds the message and the protocol-neutral stream events,
+ * and keeps both well formed.
+ */
 export class AnswerBuilder {
   readonly parts: Part[] = [];
   /** Set once the provider has said that the answer is complete. */
   finish: Finish | undefined;
-  /** Grows whenever the model produces something. Keep-alives leave it alone. */
+  /** A counter that grows whenever the model produces output. Keep-alive events do not change it. */
   progress = 0;
-  /** The cache writes that last an hour, which have their own price. */
+  /** How many tokens were written to the one-hour cache, which has its own price. */
   hourWrites = 0;
-  /** Text and events not yet handed to the caller. Events are kept only for a listener. */
+  /** The text and events not yet handed to the caller. Events are collected only if the call has a listener. */
   text = "";
   events: StreamEvent[] | undefined;
 
@@ -59,7 +62,7 @@ export class AnswerBuilder {
     this.events = withEvents ? [] : undefined;
   }
 
-  /** Adds to the open block of this kind, or starts one. */
+  /** Appends text to the open block if that block is of this kind, and otherwise starts a new block. */
   write(kind: Prose, text: unknown): void {
     if (typeof text !== "string" || text === "") return;
     if (this.#block?.head !== kind) this.#open(kind, false);
@@ -67,7 +70,7 @@ export class AnswerBuilder {
     this.#append(text);
   }
 
-  /** Starts a call under the tool's own name, and with an id that no other call of this answer has. */
+  /** Starts a tool call. It restores the tool's original name, and makes the call's id unique within the answer. */
   startCall(call: { id?: unknown; name?: unknown; namespace?: string; custom?: boolean }): void {
     this.close();
     if (typeof call.name !== "string" || !call.name) throw new AttemptError("bad_response", "a tool call has no name");
@@ -86,7 +89,10 @@ export class AnswerBuilder {
     if (typeof text === "string" && text !== "" && typeof this.#block?.head === "object") this.#append(text);
   }
 
-  /** Makes `text` the whole of the open block. If the deltas so far disagree with it, only the message is mended. */
+  /**
+   * Sets the full text of the open block. If the deltas so far disagree with `text`, the message is corrected but the
+   * stream events are not.
+   */
   complete(kind: Prose | "arguments", text: unknown): void {
     if (typeof text !== "string" || text === "") return;
     const block = kind === "arguments" || this.#block?.head === kind ? this.#block : undefined;
@@ -95,7 +101,10 @@ export class AnswerBuilder {
     else this.write(kind, text.slice(block?.text.length));
   }
 
-  /** Signs the open block. With `kind`, it is started if need be: hidden reasoning has a signature and no text. */
+  /**
+   * Adds a signature to the open block. If `kind` is given, a block of that kind is started when needed, because hidden
+   * reasoning has a signature and no text.
+   */
   sign(value: unknown, kind?: Prose): void {
     if (typeof value !== "string" || value === "") return;
     if (kind && this.#block?.head !== kind) this.#open(kind, false);
@@ -124,7 +133,7 @@ export class AnswerBuilder {
     this.#block = undefined;
   }
 
-  /** Replaces any earlier report. Input includes cached tokens, and output includes reasoning. */
+  /** Records token usage, replacing any earlier report. Input includes cached tokens, and output includes reasoning. */
   report(usage: Partial<Record<keyof Usage | "hourWrites", unknown>>): void {
     this.hourWrites = Math.min(tokens(usage.hourWrites), tokens(usage.cacheWriteTokens));
     this.#usage = {
@@ -137,7 +146,9 @@ export class AnswerBuilder {
     };
   }
 
-  /** What the provider reported, made up by an estimate if it reported nothing or did not get to the end. */
+  /**
+   * The usage that the provider reported, filled in with estimates if it reported none or the answer did not finish.
+   */
   get usage(): Usage {
     const reported = this.#usage;
     if (reported?.inputTokens && this.finish) return reported;
@@ -156,7 +167,7 @@ export class AnswerBuilder {
     this.close();
     const holds = (kind: string) => this.parts.some((part) => part.kind?.$case === kind);
     if (reason === "window" && !holds("text")) throw new AttemptError("overflow", "the context window is full");
-    // Providers disagree on the reason that goes with calls and refusals, so the content decides.
+    // Providers disagree on the stop reason for tool calls and refusals, so it is derived from the content.
     if (reason !== "stop") this.finish = reason === "window" ? "length" : reason;
     else if (holds("toolCall")) this.finish = "tool_calls";
     else this.finish = holds("refusal") ? "refusal" : "stop";

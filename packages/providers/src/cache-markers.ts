@@ -2,15 +2,15 @@ import { type Message, Role } from "@turnpike/contracts/message";
 import type { ModelRequest } from "./call.ts";
 
 /**
- * Places cache markers for a provider that caches nothing without them, unless the caller placed its own.
- * They go after the system prompt, at the end, and where the request before this one ended.
+ * Adds cache markers for a provider that caches nothing without them, unless the caller placed its own. The markers go
+ * after the system prompt, where the previous request ended, and at the end of this request.
  */
 export function withCacheMarkers(request: ModelRequest): ModelRequest {
   const { messages, tools } = request;
   if (tools.some((tool) => tool.cache) || messages.some(({ parts }) => parts.some((part) => part.cache)))
     return request;
   const lastAnswer = messages.findLastIndex(({ role }) => role === Role.ASSISTANT);
-  // Writing to the cache costs extra, and a lone question, such as a summary's, is never read back.
+  // Writing to the cache costs extra, and a one-off request, such as for a summary, is never read back from it.
   const goesOn = lastAnswer >= 0 || tools.length > 0;
   const promptEnd = messages.findIndex(({ role }) => role !== Role.SYSTEM) - 1;
   const places = goesOn ? [promptEnd, lastAnswer - 1, messages.length - 1] : [promptEnd];

@@ -1,8 +1,8 @@
 import { hash } from "node:crypto";
 
 /**
- * The tool call ids of one request, in order. One that the provider would refuse, for its form or as a repeat, gets a
- * stand-in that is the same on every request, so the prompt cache holds.
+ * Maps the tool call ids of one request, in order, to ids that the provider accepts. An id that has the wrong format or
+ * is a duplicate gets a replacement. The replacement is the same on every request, so the prompt cache still hits.
  */
 export class CallIds {
   readonly #accepted: RegExp;
@@ -15,7 +15,7 @@ export class CallIds {
   ofCall(id: string): string {
     const uses = this.#latest.get(id)?.uses ?? 0;
     const isFine = uses === 0 && this.#accepted.test(id);
-    // Nine letters and digits suit every provider.
+    // Every provider accepts an id of nine letters and digits.
     const sent = isFine ? id : hash("sha256", `${uses} ${id}`, "base64").replace(/\W/g, "").slice(0, 9);
     this.#latest.set(id, { sent, uses: uses + 1 });
     return sent;

@@ -3,7 +3,7 @@ import type { ProtocolName } from "@turnpike/config";
 import type { Attempt, Candidate, Failure, Usage } from "@turnpike/contracts/attempt";
 import type { Message, Part, ToolDefinition } from "@turnpike/contracts/message";
 
-/** What a model is asked, in the neutral form. */
+/** A request to a model, in protocol-neutral form. */
 export interface ModelRequest {
   /** The system prompt, if any, comes first. */
   readonly messages: readonly Message[];
@@ -11,7 +11,7 @@ export interface ModelRequest {
   readonly toolChoice?: "auto" | "none" | "required" | { readonly name: string; readonly namespace?: string };
   readonly parallelToolCalls?: boolean;
   readonly maxTokens?: number;
-  /** The caller's estimate. It decides whether the request fits a window, and stands in for unreported usage. */
+  /** The caller's estimate. It decides whether the request fits a model, and is used if no usage is reported. */
   readonly inputTokens: number;
   /** Asks for JSON: any object, or one that matches `schema`. */
   readonly output?: { readonly schema?: object; readonly name?: string; readonly strict?: boolean };
@@ -20,17 +20,17 @@ export interface ModelRequest {
   readonly stop?: readonly string[];
   /** The caller's reasoning effort. A candidate's own setting wins. */
   readonly reasoning?: string;
-  /** Asks for the words of the one recording in `messages`, in place of an answer. */
+  /** Asks for a transcript of the single audio recording in `messages`, instead of an answer. */
   readonly transcription?: { readonly language?: string | undefined };
 }
 
-/** Accounts for each request to a provider. */
+/** Authorises each request to a provider, and records what it cost. */
 export interface Meter {
-  /** A candidate without a price is skipped. */
+  /** If true, a candidate without a known price is skipped. */
   readonly requiresPrice: boolean;
   /**
-   * Resolves when the request may be sent, with a function that is then told how it ended. If it rejects with a
-   * `TurnpikeError`, the call fails with that error's code.
+   * Resolves when the request may be sent, with a callback that later receives the finished attempt. If the promise
+   * rejects with a `TurnpikeError`, the model call fails with that error's code.
    */
   start(candidate: Candidate, worstCase: () => Pick<Attempt, "usage" | "costUsd">): Promise<(attempt: Attempt) => void>;
 }
@@ -40,7 +40,7 @@ export interface ProviderCall {
   readonly candidates: readonly Candidate[];
   readonly request: ModelRequest;
   readonly signal: AbortSignal;
-  /** The answer's text, once per network read. After the first call, no other candidate is tried. */
+  /** Receives the answer's text, once per network read. Once it has been called, no other candidate is tried. */
   readonly onText?: (text: string) => void;
   readonly listener?: Listener;
   readonly original?: OriginalRequest;
@@ -56,17 +56,17 @@ export interface ProviderCall {
 export interface OriginalRequest {
   readonly protocol: ProtocolName;
   readonly body: Readonly<Record<string, unknown>>;
-  /** What objects in `body` were parsed from. Those that need no change are then not serialised again. */
+  /** The JSON that each object in `body` was parsed from, so that unchanged objects are not serialised again. */
   readonly sources?: ReadonlyMap<unknown, Buffer> | undefined;
-  /** Only those that select protocol features are forwarded. */
+  /** The client's headers. Only those that select protocol features are forwarded. */
   readonly headers: IncomingHttpHeaders;
-  /** Names what the neutral form could not carry. Candidates of other protocols are then skipped. */
+  /** Names content that has no protocol-neutral form. If it is set, candidates of other protocols are skipped. */
   readonly untranslatable?: string;
 }
 
-/** Hears one candidate's answer, from its first content on. It hears nothing of attempts that fail before that. */
+/** Receives one candidate's answer, from its first content on. Attempts that fail before that are not reported. */
 export interface Listener {
-  /** It hears only of a complete answer, all at once. So one that breaks off still goes to the next candidate. */
+  /** If true, only a complete answer is delivered, all at once, so an interrupted answer can still fail over. */
   readonly waitsForEnd?: boolean;
   /** Called once, before anything else. After it, no other candidate is tried. */
   onStart(start: { candidate: Candidate; passedThrough: boolean; flow: FlowControl }): void;
@@ -85,7 +85,10 @@ export interface FlowControl {
 
 export type Finish = "stop" | "tool_calls" | "length" | "refusal";
 
-/** Blocks never overlap. A complete answer closes them all and ends with `usage` and `finish`. */
+/**
+ * An event of a streamed answer. Blocks never overlap. A complete answer closes every block and ends with `usage` and
+ * `finish`.
+ */
 export type StreamEvent =
   /** `part` has no text or arguments yet. */
   | { readonly type: "start"; readonly part: Part }

@@ -1,7 +1,7 @@
 import type { Media, Part, ToolResult } from "@turnpike/contracts/message";
 import { UnsupportedContent } from "./protocol.ts";
 
-/** The words of some parts, without reasoning, calls or media. A blank line separates them. */
+/** Joins the text of the parts with blank lines, leaving out reasoning, tool calls and media. */
 export function paragraphsOf(parts: readonly Part[]): string {
   let text = "";
   for (const { kind } of parts) {
@@ -10,7 +10,7 @@ export function paragraphsOf(parts: readonly Part[]): string {
   return text;
 }
 
-/** A result's words, for a protocol that has no other way to say that the call failed. */
+/** A tool result as text. A failure starts with "Error", for protocols that have no error flag. */
 export function resultText({ parts, isError }: ToolResult): string {
   const text = paragraphsOf(parts);
   return isError && !/^error/i.test(text) ? `Error: ${text}` : text;

@@ -8,7 +8,7 @@ export function withKeyName(detail: string, { keyName }: Endpoint): string {
   return keyName ? `with ${keyName}, ${detail}` : detail;
 }
 
-/** Providers quote the key that they refuse. */
+/** Formats an error for an attempt's record. Secrets are masked, because providers quote a key that they reject. */
 export function detailOf(error: AttemptError, { apiKey, headers, url, address }: Endpoint): string {
   const values = [apiKey ?? "", ...Object.values(headers), ...url.searchParams.values()];
   const secrets = values.filter(({ length }) => length > 5);

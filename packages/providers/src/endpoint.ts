@@ -6,28 +6,28 @@ import { hostFrom, keyFrom, wellKnown } from "./well-known.ts";
 export interface Endpoint {
   readonly protocol: ProtocolName;
   readonly url: URL;
-  /** The base URL without credentials or query, fit for a message. */
+  /** The base URL without credentials or query, which is safe to show in a message. */
   readonly address: string;
-  /** The well-known provider that it is, by name or else by address. That selects its quirks. */
+  /** The well-known provider that this endpoint matches, by name or else by address. It selects the workarounds. */
   readonly vendor: string | undefined;
   readonly apiKey: string | undefined;
-  /** Tells the key from the provider's others, if it has any. */
+  /** A label such as "key 2 of 3", set only if the provider has several keys. */
   readonly keyName: string | undefined;
   readonly headers: Readonly<Record<string, string>>;
   readonly maxTokensField: "max_tokens" | "max_completion_tokens";
   readonly timeouts: { readonly connectMs: number; readonly firstTokenMs: number; readonly idleMs: number };
-  /** Changes with the protocol, address or key. It names the issuer of a signature and the subject of a cooldown. */
+  /** A hash of the protocol, address and key. It identifies the endpoint in signatures and cooldowns. */
   readonly id: string;
 }
 
 const timeouts = { connectMs: 10_000, firstTokenMs: 300_000, idleMs: 300_000 };
 
-/** A provider's own keys, in the order in which they are tried. */
+/** The API keys configured for a provider, in the order in which they are tried. */
 export function keysOf(name: string, providers: Providers): string[] {
   return [...new Set([providers[name]?.apiKey ?? []].flat())].filter(Boolean);
 }
 
-/** The endpoint of a provider with one of its keys, or why it has none. */
+/** Returns a provider's endpoint for one of its keys, or a message that says why the provider cannot be used. */
 export function resolveEndpoint(name: string, providers: Providers, env: Environment, keyIndex = 0): Endpoint | string {
   const entry = providers[name] ?? {};
   const known = wellKnown.get(name);
@@ -41,7 +41,7 @@ export function resolveEndpoint(name: string, providers: Providers, env: Environ
   if (!apiKey && known?.keys && baseUrl === known.baseUrl) {
     return `it has no key; set ${known.keys[0]} or providers.${name}.apiKey`;
   }
-  // Most servers that stand in for OpenAI speak only Chat Completions, and read only max_tokens.
+  // Most OpenAI-compatible servers support only Chat Completions, and read only max_tokens.
   const isOpenAi = url.host === "api.openai.com";
   const protocol = entry.protocol ?? known?.protocol ?? (isOpenAi ? "openai-responses" : "openai-chat");
   const isAzure = url.host.endsWith(".azure.com");

@@ -17,10 +17,10 @@ export type ErrorClass =
   /** The reply was cut short, or is not in the provider's protocol. */
   | "bad_response";
 
-/** Whether another key of the same provider may fare better. */
+/** Whether the error is tied to the API key, so that another key of the same provider may succeed. */
 export const isKeyFault = (errorClass: string) => /^(auth|billing|rate_limit|too_large_for_quota)$/.test(errorClass);
 
-/** Why an attempt failed. It is classified where it arises, and nothing reads its message again. */
+/** Why an attempt failed. The error is classified where it arises, so that no later code parses its message. */
 export class AttemptError extends Error {
   override readonly name = "AttemptError";
   readonly class: ErrorClass;
@@ -56,7 +56,7 @@ const overflow = anyOf(
   "range of input length",
   "exceed max message tokens",
 );
-/** Groq names the window when it refuses an output limit, which no shorter history can mend. */
+/** Groq mentions the context window when it rejects an output limit, but a shorter history would not help. */
 const outputLimit = /max_(completion_)?tokens.? must be less/;
 const auth = anyOf(
   "authentication_error",
@@ -66,14 +66,15 @@ const auth = anyOf(
   "incorrect api key",
 );
 
-/** Faults of the account that some providers report as a bad request. */
+/** Account problems that some providers report as a bad request. */
 const accountFault =
   /^(your credit balance|you have reached your specified|api key not valid|incorrect api key|throttl)/i;
 
-/** Money and rate come first, because their messages also speak of tokens and sizes. */
+/** Classifies an error. Billing and rate limits are checked first, as their messages also mention tokens and sizes. */
 function classOf(status: number | undefined, codes: string, message: string): ErrorClass {
   const text = `${codes} ${message}`;
-  // The refusal of a request quotes it, and a tool named "rate_limit" must not put its provider into a cooldown.
+  // The error for a rejected request may quote the request, so only its codes are trusted. Otherwise a tool named
+  // "rate_limit" could put the provider into a cooldown.
   const isRefusal = status === undefined ? /invalid_(request|prompt)/.test(codes) : [400, 404, 422].includes(status);
   const trusted = isRefusal && !accountFault.test(message) ? codes : text;
   if (status === 402 || billing.test(trusted)) return "billing";

@@ -9,13 +9,13 @@ import { ResponseDecoder } from "./response-decoder.ts";
 
 export type Transport = Pick<Dispatcher, "dispatch">;
 
-/** Transport errors that say nothing about the provider: a header that cannot be sent, and our own shutdown. */
+/** Transport errors that are not the provider's fault: a header that cannot be sent, and our own shutdown. */
 const ownFaults = new Map<string | undefined, ErrorClass>([
   ["UND_ERR_INVALID_ARG", "bad_request"],
   ["UND_ERR_DESTROYED", "aborted"],
 ]);
 
-/** One HTTP request to a provider: it delivers the answer as it arrives, and watches the clock and the signal. */
+/** One HTTP request to a provider. It delivers the answer as it arrives, and handles timeouts and aborts. */
 export class ProviderExchange implements Dispatcher.DispatchHandler, FlowControl {
   readonly answer: AnswerBuilder;
   /** Some of the answer has reached the caller, so no other model may continue it. */
@@ -96,7 +96,7 @@ export class ProviderExchange implements Dispatcher.DispatchHandler, FlowControl
     if (this.#settled || !this.#reply) return;
     const error = this.#reply.read(chunk);
     try {
-      // What came before an error goes out too, so that the outcome never depends on where a read ended.
+      // Content that came before an error is delivered too, so the outcome never depends on network read boundaries.
       this.#deliver(this.#reply);
     } catch (thrown) {
       this.#outcome.reject(thrown);
@@ -114,7 +114,7 @@ export class ProviderExchange implements Dispatcher.DispatchHandler, FlowControl
       if (this.#progress === 0) this.firstTokenMs = Math.round(this.#progressAt - this.startedAt);
       this.#progress = answer.progress;
     }
-    // What comes before any content is held back, so that a failure there can still go to the next candidate.
+    // Hold back events until the first content, so that a failure before it can still fail over to the next candidate.
     if ((answer.progress === 0 || listener?.waitsForEnd) && !answer.finish) return;
     const { text, events } = answer;
     const { raw } = reply;
@@ -132,7 +132,7 @@ export class ProviderExchange implements Dispatcher.DispatchHandler, FlowControl
     }
   }
 
-  /** One timer serves the whole exchange: when it fires, it looks at the time of the last progress. */
+  /** Enforces the timeouts with a single timer. Each time it fires, it checks how long ago the last progress was. */
   #watchClock(): void {
     const { firstTokenMs, idleMs } = this.#prepared.target.endpoint.timeouts;
     const [limitMs, awaited] = this.#progress === 0 ? [firstTokenMs, "first token"] : [idleMs, "further token"];

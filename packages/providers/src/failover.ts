@@ -26,15 +26,15 @@ interface PreparedCandidate {
   readonly prepared: Prepared;
 }
 
-/** A timeout is missing because it has already taken too long. */
+/** The errors that are worth a retry. A timeout is not one of them, because it has already taken too long. */
 const transient = new Set<ErrorClass>(["rate_limit", "overloaded", "server_error", "network", "bad_response"]);
-/** How often the last candidate is tried again, once no other is left. */
+/** How many times the last candidate is retried, once no other is left. */
 const MAX_RETRIES = 2;
 const BACKOFF = { initialDelayMs: 400 };
 
 const STOPPED = new AttemptError("aborted", "the call was stopped");
 
-/** One call's way through its candidates. */
+/** Runs one model call: tries the candidates in order, then those that were held back, then retries the last one. */
 export class Failover {
   readonly #call: ProviderCall;
   readonly #context: FailoverContext;
@@ -70,13 +70,13 @@ export class Failover {
     return undefined;
   }
 
-  /** Goes on to the provider's next key if the fault lies with this one. */
+  /** Tries a candidate, and moves on to the provider's next API key if the failure is tied to this key. */
   async #try(candidate: Candidate, target: Target): Promise<CallResult | undefined> {
     const prepared = prepare(this.#call, candidate, target);
     if ("reason" in prepared) {
       this.#tooLarge ||= "overflow" in prepared;
       this.#skip(candidate, withKeyName(prepared.reason, target.endpoint));
-      // What one key's endpoint has encrypted, only it can take.
+      // The request may hold encrypted content that only another key's endpoint can accept.
       return target.spare && this.#try(candidate, target.spare);
     }
     const option = { candidate, prepared };
@@ -89,7 +89,9 @@ export class Failover {
     return isKeyFault(cause) ? this.#try(candidate, target.spare) : undefined;
   }
 
-  /** With nothing else left, a candidate that is resting may well have recovered. */
+  /**
+   * Tries the candidates that a cooldown or rate limit held back. Nothing else is left, and they may have recovered.
+   */
   async #tryHeld(): Promise<CallResult | undefined> {
     for (const { option, skip } of this.#held.toSorted((a, b) => a.hold.waitMs - b.hold.waitMs)) {
       if (!(await this.#waitForTurn(option))) continue;
@@ -121,7 +123,7 @@ export class Failover {
     return false;
   }
 
-  /** False if the wait is longer than the patience that is left, or the call was stopped. */
+  /** Waits for `ms`. Returns false if that would exceed the remaining retry wait time, or if the call was aborted. */
   async #wait(ms: number): Promise<boolean> {
     if (ms > this.#retryWaitLeftMs) return false;
     this.#retryWaitLeftMs -= ms;
@@ -172,7 +174,10 @@ export class Failover {
     return skip;
   }
 
-  /** A refused key does not hide that another key of the same model is worth trying again. */
+  /**
+   * The error to retry or report. If the last key was rejected, a transient error from another key of the same model
+   * takes its place, because that key is worth a retry.
+   */
   #lastError() {
     const last = this.#errors.at(-1);
     if (!last || transient.has(last.error.class) || !isKeyFault(last.error.class)) return last;

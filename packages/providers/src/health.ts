@@ -9,9 +9,9 @@ interface Cooldown {
   readonly failures: number;
   readonly failedAt: number;
   readonly cause: string;
-  /** Until then, other candidates go first. */
+  /** Until this time, other candidates are tried first. */
   readonly until: number;
-  /** Until then, it is not called even as a last resort, because the provider asked for the pause. */
+  /** Until this time, the model is not called even as a last resort, because the provider asked for the pause. */
   readonly firmUntil: number;
 }
 
@@ -19,13 +19,13 @@ interface Cooldown {
 export interface Unavailability {
   readonly reason: string;
   readonly cause: string;
-  /** When it may be called if there is nothing else to try. */
+  /** How long to wait before the target may be called as a last resort. */
   readonly waitMs: number;
 }
 
 const backoffMs = (failures: number) => Math.min(1000 * 2 ** failures, 30_000);
 
-/** The classes that are missing are faults of the request, and say nothing about the provider. */
+/** The cooldown for each error class. Classes not listed are caused by the request, so they start no cooldown. */
 const restMs: Partial<Record<ErrorClass, (failures: number) => number>> = {
   auth: () => 60_000,
   billing: () => 300_000,
@@ -41,7 +41,7 @@ const MAX_REST_MS = 3_600_000;
 const MAX_FIRM_MS = 60_000;
 const PROBE_MS = 10_000;
 
-/** Cooldowns and rate limits. A healthy model without a rate limit costs one look-up in memory. */
+/** Tracks cooldowns and rate limits. Checking a healthy model without a rate limit costs one look-up in memory. */
 export class Health {
   readonly #cooldowns: SharedMap<Cooldown | null>;
   readonly #buckets: SharedMap<number>;
@@ -53,7 +53,10 @@ export class Health {
     this.#now = now;
   }
 
-  /** Takes a turn at the target, or says why not. A last resort is held only by a firm cooldown or its rate limit. */
+  /**
+   * Admits a call to the target, or returns why it is unavailable. A last-resort call is held back only by the rate
+   * limit or by a pause that the provider asked for.
+   */
   admit(target: Target, isLastResort: boolean): Unavailability | undefined | Promise<Unavailability | undefined> {
     const cooldown = this.#cooldowns.get(target.key);
     if (cooldown) {
@@ -63,26 +66,29 @@ export class Health {
         const reason = `it is cooling down for ${Math.ceil((until - now) / 1000)} s after ${cause}`;
         return { reason, cause, waitMs: Math.max(0, firmUntil - now) };
       }
-      // This call is the probe. Others keep away until it has had time to answer.
+      // This call probes whether the target has recovered. Extend the cooldown for other calls until it can answer.
       if (now >= until) this.#cooldowns.set(target.key, { ...cooldown, until: now + PROBE_MS });
     }
     const limit = target.info.requestsPerMinute;
     return limit ? this.#takeFromBucket(target.key, limit) : undefined;
   }
 
-  /** Undefined once a call has succeeded since, or while a spare key makes up for it. */
+  /** The target's last failure. Undefined if a call has succeeded since, or if a spare key can be used instead. */
   lastFailure({ key, spare }: Target): Pick<Cooldown, "cause" | "until"> | undefined {
     const cooldown = this.#cooldowns.get(key) ?? undefined;
     return cooldown && spare && isKeyFault(cooldown.cause) ? this.lastFailure(spare) : cooldown;
   }
 
-  /** A call that was sent before the last failure says nothing about a recovery. */
+  /** Clears the cooldown, unless the call was sent before the last failure and so does not prove a recovery. */
   succeeded({ key }: Target, sentAt: number): void {
     const cooldown = this.#cooldowns.get(key);
     if (cooldown && sentAt >= cooldown.failedAt) this.#cooldowns.set(key, null);
   }
 
-  /** `sentAt` tells a new failure from one of many calls that were in flight when the provider went down. */
+  /**
+   * Starts or extends a cooldown. A call sent before the previous failure does not raise the failure count, because
+   * many calls may have been in flight when the provider went down.
+   */
   failed({ key }: Target, error: AttemptError, sentAt: number): void {
     const rest = restMs[error.class];
     if (!rest) return;

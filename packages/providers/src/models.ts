@@ -15,11 +15,11 @@ import { resolveTarget, type Target, type UnusableTarget } from "./target.ts";
 export interface Models {
   /** A model's limits, price and abilities. Cached. */
   describe(candidate: Candidate): ModelInfo;
-  /** What is known against a model, without calling it. */
+  /** A model's known problem and the end of its cooldown, if any. This does not call the model. */
   health(candidate: Candidate): { problem: string; cooldownUntilMs: number };
   /** Tries the candidates in order until one answers. A model's failure is a result, never a rejection. */
   call(call: ProviderCall): Promise<CallResult>;
-  /** Ends the calls in flight, as aborted. */
+  /** Aborts the calls in flight. */
   close(): Promise<void>;
 }
 
@@ -51,7 +51,7 @@ export function createModels({ config, shared, env = process.env, now = Date.now
 
   function transport({ url, timeouts: { connectMs } }: Endpoint): Transport {
     if (url.protocol === "scripted:") return scripted;
-    // An exchange keeps its own time, because undici's timers count a keep-alive comment as progress.
+    // ProviderExchange enforces its own timeouts, because undici's timers count a keep-alive comment as progress.
     const agent = agents.get(connectMs) ?? new Agent({ connectTimeout: connectMs, headersTimeout: 0, bodyTimeout: 0 });
     agents.set(connectMs, agent);
     return agent;

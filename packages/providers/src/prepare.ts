@@ -23,7 +23,7 @@ export const protocols: Record<ProtocolName, ProviderProtocol> = {
   anthropic,
 };
 
-/** Gives the text that the client gets for an event or a reply, or undefined for none. It may change `parsed`. */
+/** Returns the text to send to the client for an event or a reply, or undefined to drop it. It may mutate `parsed`. */
 export type ResponseRewriter = (parsed: Json, text: string) => string | undefined;
 
 /** A request that one candidate can serve, ready to send. */
@@ -39,10 +39,11 @@ export interface Prepared {
 
 export interface Ineligible {
   readonly reason: string;
-  /** A shorter history would fit. */
+  /** Set if the request is too large, so that a shorter history would fit. */
   readonly overflow?: true;
 }
 
+/** Builds the HTTP request for one candidate, or says why the candidate cannot serve the call. */
 export function prepare(call: ProviderCall, candidate: Candidate, target: Target): Prepared | Ineligible {
   const { request } = call;
   const { endpoint, info, model } = target;
@@ -79,21 +80,21 @@ export function prepare(call: ProviderCall, candidate: Candidate, target: Target
       : serialise(protocol.write(request, settings), jsonLookupOf(request));
   } catch (error) {
     if (error instanceof UnsupportedContent) return { reason: `it cannot take ${error.message}` };
-    // Schemas and original bodies are a client's own, so they may have any shape.
+    // Schemas and original bodies come from the client, so they may have any shape.
     return { reason: `the request is malformed (${describeError(error)})` };
   }
   const { origin, path, headers } = routeTo(endpoint);
   const forwarded = original && forwardedHeaders(original, protocol);
   const sent = forwarded ? { ...headers, ...forwarded, ...endpoint.headers } : headers;
   const http = { origin, path, method: "POST", headers: sent, body };
-  // A client's own request is not given a limit if it has none.
+  // A passed-through request without an output limit is not given one, so it may use the model's maximum.
   const isUnlimited = original && !request.maxTokens && Number.isFinite(info.outputLimit);
   const maxOutputTokens = isUnlimited ? Math.min(info.outputLimit, tokensLeft) : settings.maxTokens;
   const toClient = original && rewriteResponse(original, protocol, endpoint.id);
   return { target, read: protocol.read, http, maxOutputTokens, rewriteResponse: toClient };
 }
 
-/** The most that a request can use. The estimate of its input may be low, but no text has more tokens than bytes. */
+/** The most that a request can use and cost. The input estimate may be low, so the size in bytes is the upper bound. */
 export function worstCaseOf({ inputTokens }: ModelRequest, { target: { info }, http, maxOutputTokens }: Prepared) {
   const bytes = typeof http.body === "string" || Buffer.isBuffer(http.body) ? Buffer.byteLength(http.body) : 0;
   const mostInput = Math.max(inputTokens, info.assumed ? bytes : Math.min(bytes, info.contextWindow));
@@ -103,7 +104,7 @@ export function worstCaseOf({ inputTokens }: ModelRequest, { target: { info }, h
 
 const routes = new WeakMap<Endpoint, { origin: string; path: string; headers: Record<string, string> }>();
 
-/** What is the same in every request to an endpoint. */
+/** The origin, path and headers, which are the same for every request to an endpoint. Cached. */
 function routeTo(endpoint: Endpoint) {
   const known = routes.get(endpoint);
   if (known) return known;

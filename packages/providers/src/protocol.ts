@@ -4,12 +4,12 @@ import type { Target } from "./target.ts";
 
 export type Json = Record<string, unknown>;
 
-/** What one candidate is asked for, beside the request itself. */
+/** The settings that are specific to one candidate, and go with the request. */
 export interface CandidateSettings {
   readonly target: Target;
-  /** The output limit, within the model's own and the room left in its window. */
+  /** The output limit, capped by the model's own limit and by the tokens left in its context window. */
   readonly maxTokens: number;
-  /** An effort that the model accepts. Empty leaves it to the model or, when passing through, to the client. */
+  /** A reasoning effort that the model accepts. If empty, the model or a passed-through client chooses. */
   readonly reasoning: string;
 }
 
@@ -18,7 +18,7 @@ export interface ProviderProtocol {
   /** Appended to the base URL. */
   readonly path: string;
   headers(apiKey: string | undefined): Record<string, string>;
-  /** The body of a streamed request. Throws `UnsupportedContent` rather than leave something out. */
+  /** Builds the body of a streamed request. Throws `UnsupportedContent` instead of dropping any content. */
   write(request: ModelRequest, settings: CandidateSettings): Json;
   read(answer: AnswerBuilder): ReplyReader;
   readonly passThrough: PassThrough;
@@ -28,21 +28,23 @@ export interface ProviderProtocol {
 export interface PassThrough {
   /** The client's headers that go to the provider. */
   readonly headers: readonly string[];
-  /** The client's body, changed only where this candidate needs it. What it leaves alone keeps its identity. */
+  /**
+   * Returns the client's body, changed only where this candidate needs it. Unchanged objects are reused, not copied.
+   */
   request(body: Readonly<Json>, settings: CandidateSettings): Json;
   /** Where an event or an unstreamed reply may hold a signature: an object, and the name of its field. */
   signatures(reply: Json): [holder: Json | undefined, field: string][];
-  /** Mends, in place, the events of one reply that stray from the protocol. It says whether it changed anything. */
+  /** Creates a function that repairs one reply's non-standard events in place, and returns true if it changed one. */
   createNormaliser?(): (event: Json) => boolean;
-  /** Whether an event was asked for by `request`, and not by the client. */
+  /** Whether an event exists only because the `request` method asked for it, and the client did not. */
   isExtra?(event: Json, body: Readonly<Json>): boolean;
 }
 
 /** Reads one reply into an `AnswerBuilder`. Its methods throw an `AttemptError` for an error that the provider reports. */
 export interface ReplyReader {
-  /** One parsed event of a stream. A reader without it takes every reply as unstreamed. */
+  /** Reads one parsed stream event. If a reader lacks this method, every reply is treated as unstreamed. */
   event?(event: Json): void;
-  /** The stream is over: the body ended, or said `[DONE]`. */
+  /** Called when the stream is over: the body ended, or `[DONE]` arrived. */
   end?(): void;
   /** An unstreamed reply. */
   whole(body: Json): void;

@@ -10,7 +10,7 @@ import type { ReplyReader } from "./protocol.ts";
 const MAX_REPLY_BYTES = 256 * 2 ** 20;
 const MAX_ERROR_BYTES = 2 ** 20;
 
-/** Turns the bytes of one HTTP response into an `AnswerBuilder`. */
+/** Parses the bytes of one HTTP response, and writes the answer to an `AnswerBuilder`. */
 export class ResponseDecoder {
   /** The provider's own text not yet handed to the caller. It is kept only when the request was passed through. */
   raw = "";
@@ -48,7 +48,7 @@ export class ResponseDecoder {
       return undefined;
     } catch (error) {
       if (error instanceof AttemptError) return error;
-      // Readers trust the shape of what they read, so anything else that they throw means a malformed reply.
+      // Readers do not validate their input, so any other error that they throw means a malformed reply.
       return new AttemptError("bad_response", `the reply is malformed (${describeError(error)})`);
     }
   }
@@ -101,7 +101,7 @@ export class ResponseDecoder {
 
 const cutShort = (detail: string) => new AttemptError("bad_response", detail);
 
-/** Proxies answer with plain text or HTML. */
+/** Parses JSON, or returns the text as it is, because proxies answer with plain text or HTML. */
 function parseLoosely(text: string): unknown {
   try {
     return JSON.parse(text);

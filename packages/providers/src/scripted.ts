@@ -39,7 +39,7 @@ function* chunks(body: string): Generator<object> {
   yield { choices: [{ finish_reason: kept === text ? "stop" : "length" }], usage };
 }
 
-/** The built-in provider for a first start. It stands where the network would, and speaks Chat Completions. */
+/** The built-in provider for a first start. It replaces the network transport, and speaks Chat Completions. */
 export const scripted: Transport = {
   dispatch({ body }, handler) {
     const idle = () => {};

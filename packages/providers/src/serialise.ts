@@ -3,17 +3,19 @@ import type { ModelRequest } from "./call.ts";
 import type { Json } from "./protocol.ts";
 import { asFunction } from "./tools.ts";
 
-/** Gives the JSON of a value, if it is at hand. */
+/** Returns the already encoded JSON of a value, or undefined if there is none. */
 export type JsonLookup = (value: string | object) => Buffer | undefined;
 
-/** Below these, serialising is quicker than looking up. */
+/** Below these sizes, serialising is quicker than looking up cached JSON. */
 const LONG_REQUEST_TOKENS = 4000;
 const LONG_TEXT = 256;
 
-/** The JSON of a text, for as long as the part or the tool that holds it lives. */
+/** Caches encoded JSON for as long as the part or tool that holds the value is alive. */
 const encoded = new WeakMap<object, { value: string | object; json: Buffer }>();
 
-/** A copy with the field set, or the object itself if it has that value, so that its JSON is still known. */
+/**
+ * Returns a copy with the field set. If the value is unchanged, returns the same object, so its cached JSON applies.
+ */
 export function withField<Holder, Field extends keyof Holder>(
   holder: Holder,
   field: Field,
@@ -22,7 +24,10 @@ export function withField<Holder, Field extends keyof Holder>(
   return holder[field] === value ? holder : { ...holder, [field]: value };
 }
 
-/** As `JSON.stringify`, but what is known is copied. Nearly all of a long request was in the one before it. */
+/**
+ * Like `JSON.stringify`, but copies in the JSON that `known` already has. This pays off because nearly all of a long
+ * request was in the previous one.
+ */
 export function serialise(body: Json, known: JsonLookup | undefined): string | Buffer {
   if (!known) return JSON.stringify(body);
   const pieces: (string | Buffer)[] = [];
@@ -58,7 +63,7 @@ export function serialise(body: Json, known: JsonLookup | undefined): string | B
   return joined(pieces);
 }
 
-/** One allocation, where `Buffer.concat` would need another for each text. */
+/** Joins the pieces with one allocation. `Buffer.concat` would need another for each string. */
 function joined(pieces: readonly (string | Buffer)[]): Buffer {
   const whole = Buffer.allocUnsafe(pieces.reduce((bytes, piece) => bytes + Buffer.byteLength(piece), 0));
   let at = 0;
@@ -66,7 +71,7 @@ function joined(pieces: readonly (string | Buffer)[]): Buffer {
   return whole;
 }
 
-/** Knows the long texts and the schemas of a request. Each is encoded once, however many requests repeat it. */
+/** A JSON lookup for a request's long texts and schemas. Each is encoded once, however many requests repeat it. */
 export function jsonLookupOf({ messages, tools, inputTokens }: ModelRequest): JsonLookup | undefined {
   if (inputTokens < LONG_REQUEST_TOKENS) return undefined;
   const holders = new Map<string | object, object>();

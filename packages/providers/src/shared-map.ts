@@ -6,8 +6,8 @@ import { compareAndSet, type VersionedStore } from "@turnpike/nats";
 const MAX_CONFLICTS = 20;
 
 /**
- * The keys of a KV bucket under one prefix, watched into memory so that reading costs no I/O.
- * The values are advice, so without the bucket, or while it is unreachable, each replica goes by its own copy.
+ * An in-memory copy of the keys under one prefix of a KV bucket, kept current by a watch so that reads cost no I/O. The
+ * values are advisory, so each replica uses its own copy if there is no bucket or the bucket is unreachable.
  */
 export class SharedMap<Value> {
   readonly #kv: KV | undefined;
@@ -48,7 +48,7 @@ export class SharedMap<Value> {
     });
   }
 
-  /** Changes a value atomically across replicas. `change` may run again, and returns undefined to leave the value. */
+  /** Changes a value atomically across replicas. `change` may be retried, and returns undefined to make no change. */
   update(key: string, change: (value: Value | undefined) => Value | undefined): Promise<void> {
     return this.#inTurn(key, async () => void (await compareAndSet(this.#storeOf(key), change)));
   }
@@ -58,7 +58,10 @@ export class SharedMap<Value> {
     await this.#writes.settled();
   }
 
-  /** For one update. Its first read is from memory, and after too many conflicts it changes only this replica's copy. */
+  /**
+   * The store for one compare-and-set update. Its first read is from memory, and after too many conflicts it changes
+   * only this replica's copy.
+   */
   #storeOf(key: string): VersionedStore<Value | undefined, Value> {
     const kv = this.#kv;
     let conflicts = -1;

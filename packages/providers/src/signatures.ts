@@ -1,7 +1,7 @@
 import type { Part, Signature } from "@turnpike/contracts/message";
 import type { CandidateSettings } from "./protocol.ts";
 
-/** A signature as text for a client that sends it back verbatim. It names its issuer, so no state need be kept. */
+/** Encodes a signature as text for a client to send back verbatim. The text names the issuer, so no state is kept. */
 export function sealSignature({ issuer, value }: Signature): string {
   return `tp1.${issuer}.${value}`;
 }
@@ -10,7 +10,7 @@ export function sealSignature({ issuer, value }: Signature): string {
 export function openSignature(sealed: unknown): Signature | undefined {
   if (typeof sealed !== "string") return undefined;
   const [seal, issuer] = /^tp1\.([\w-]{8})\./.exec(sealed) ?? [];
-  // A signature that was streamed in pieces has a seal on each.
+  // A signature that was streamed in pieces has the prefix on each piece.
   return seal && issuer ? { issuer, value: sealed.replaceAll(seal, "") } : undefined;
 }
 
@@ -23,8 +23,8 @@ export function ownSignature(
 }
 
 /**
- * What to send for a signature in a client's own request, or undefined if another endpoint issued it.
- * One without a seal never came through Turnpike, and is the client's own business.
+ * The value to send for a signature in a passed-through request, or undefined if another endpoint issued it. A
+ * signature without Turnpike's prefix never came through Turnpike, and is sent unchanged.
  */
 export function returnedSignature(sealed: string | undefined, settings: CandidateSettings): string | undefined {
   const signature = openSignature(sealed);

@@ -8,7 +8,7 @@ export interface Target {
   readonly endpoint: Endpoint;
   readonly model: string;
   readonly info: ModelInfo;
-  /** Names it in the shared store. */
+  /** Identifies the target in the store of cooldowns and rate limits that replicas share. */
   readonly key: string;
   /** The same model with the provider's next key. */
   readonly spare: Target | undefined;

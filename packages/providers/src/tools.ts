@@ -25,7 +25,7 @@ export function asFunction(tool: ToolDefinition): { name: string; description: s
   return { name, description: tool.description, schema };
 }
 
-/** Providers refuse a history whose arguments are not a JSON object, so free or broken text is wrapped in one. */
+/** Providers reject a history whose arguments are not a JSON object, so free text or invalid JSON is wrapped in one. */
 export function argumentsObject(call: ToolCall): object {
   return (!call.custom && parseObject(call.arguments || "{}")) || { input: call.arguments };
 }

@@ -34,7 +34,7 @@ export function readTranscription(answer: AnswerBuilder): ReplyReader {
   };
 }
 
-/** The endpoint tells a recording's format by the end of its name. */
+/** The endpoint detects a recording's format from its file extension, so the name must have one. */
 function fileNameOf({ fileName, mimeType }: Media): string {
   return fileName.includes(".") ? fileName : `audio.${/^audio\/(?:x-)?(\w+)/.exec(mimeType)?.[1]}`;
 }

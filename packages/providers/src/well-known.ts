@@ -3,17 +3,19 @@ import type { Environment, ProtocolName, wellKnownProviders } from "@turnpike/co
 export interface WellKnown {
   readonly baseUrl: string;
   readonly protocol?: ProtocolName;
-  /** The variables that may hold its key. A provider with none runs without one. */
+  /** The environment variables that may hold the API key. A provider that lists none needs no key. */
   readonly keys?: readonly string[];
-  /** The variable that moves it to another address, and how that value becomes a base URL. */
+  /** The environment variable that overrides the address, and how its value becomes a base URL. */
   readonly host?: { readonly variable: string; readonly toUrl?: (value: string) => string };
-  /** Its name in the catalog. */
+  /** The provider's name in the model catalog. */
   readonly catalog?: string;
   /** The model for a first start. */
   readonly starter?: string;
 }
 
-/** Ollama's variable is also its listening address, so it may lack a scheme or a port. */
+/**
+ * Turns OLLAMA_HOST into a base URL. The variable is also Ollama's listening address, so it may lack a scheme or port.
+ */
 function ollamaUrl(host: string): string {
   const hasPort = /:\d+(\/|$)/.test(host);
   const address = host.includes("://") ? host : `http://${hasPort ? host : `${host}:11434`}`;

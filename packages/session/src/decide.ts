@@ -34,14 +34,14 @@ export type Input =
   | { readonly type: "RecordModelResult"; readonly epoch: number; readonly result: ModelResult }
   | { readonly type: "RecordToolOutcome"; readonly outcome: ToolOutcome }
   | { readonly type: "RecordHooks"; readonly id: string; readonly outcome: ToolCall | Failure }
-  /** A hook ends the turn, once the input that it was asked about is recorded. */
+  /** A hook has aborted the turn. `last`, the input that the hook was asked about, is recorded first. */
   | { readonly type: "Abort"; readonly last: Input; readonly failure: Failure }
   | { readonly type: "RecordExternalNews"; readonly news: OutsideNews }
   | { readonly type: "RecordSummary"; readonly outcome: SummaryOutcome }
   | { readonly type: "RecordReply"; readonly outcome: ReplyEnded }
-  /** A deadline has come, by the clock of whichever replica kept its timer. */
+  /** A deadline has passed, according to the clock of the replica that ran its timer. */
   | { readonly type: "Wake"; readonly dueMs: number }
-  /** The lease's holder has gone silent. */
+  /** The lease's holder has stopped sending heartbeats, and this replica takes over its work. */
   | { readonly type: "TakeOver" }
   /** An input could not be processed. It fails its message if it had one, and else the running turn. */
   | { readonly type: "GiveUp"; readonly message: Inbound | undefined; readonly failure: Failure };
@@ -52,15 +52,17 @@ export interface Change {
   readonly state: SessionState;
 }
 
-/** Work that has outlived this many runners in a row is probably what ends them. */
+/** After this many takeovers in a row the work fails, because it is probably what crashes the runners. */
 const MOST_TAKEOVERS = 5;
 
-/** What an input leads to: its own events, then those of every phase that can run until the session must wait. */
+/**
+ * Returns the events that an input causes: its own, then those of every phase that can run before the session waits.
+ */
 export function decide(state: SessionState, input: Input, context: DecisionContext): Change {
   const early = input.type === "Wake" && input.dueMs > context.nowMs;
   const recorder = new Recorder(state, early ? { ...context, nowMs: input.dueMs } : context, notifyChat);
   react(recorder, input);
-  // Evidence of a call that was stopped may come from a replica that can no longer start any work.
+  // A replica without a lease may still record the attempts of a stopped call, but it cannot start any work.
   if (!context.lease) return recorder;
   let seen: number;
   do {
@@ -118,7 +120,7 @@ function react(recorder: Recorder, input: Input): void {
   }
 }
 
-/** Makes one move, or none if the session has to wait. */
+/** Performs the session's next transition, or does nothing if the session has to wait. */
 function advance(recorder: Recorder): void {
   const { state, context } = recorder;
   const { turn, summarising } = state;
@@ -144,7 +146,7 @@ function recordModelResult(recorder: Recorder, epoch: number, result: ModelResul
   if (question) answerSideQuestion(recorder, question, result);
 }
 
-/** The calls in flight are written off, and made again under new epochs. */
+/** Takes the lease, records the model calls in flight as lost, and has them made again under new epochs. */
 function takeOver(recorder: Recorder): void {
   const { turn, stage, sideQuestions, takeovers } = recorder.state;
   const { lease } = recorder.context;

@@ -15,7 +15,7 @@ export function conversationForDecider(state: SessionState, withEarlierTurns: bo
   const active = turnStart(context, context.length - 1);
   const running = messagesIn(context.slice(active));
   const lastAnswer = running.findLastIndex(({ role }) => role !== Role.USER);
-  // Without new input, as after a compaction or a stuck stage, the work is still what the turn was asked for.
+  // If there is no new input, as after a compaction or a stuck stage, the request is still the turn's earlier input.
   const fresh = lastAnswer + 1 < running.length ? running.slice(lastAnswer + 1) : running;
 
   const midTurn = stageTurn === turn?.number;
@@ -45,7 +45,7 @@ function messagesIn(nodes: readonly Node[]): Message[] {
   return nodes.flatMap(({ message }) => message ?? []);
 }
 
-/** The user's words in some messages. Media is named, never shown. */
+/** The user's text in these messages. Media is represented only by its type. */
 function digestUser(messages: readonly Message[]): DigestPart[] {
   return messages.flatMap(({ role, parts }) => (role === Role.USER ? parts.flatMap(digestPart) : []));
 }

@@ -15,7 +15,7 @@ import { awaitedHooks } from "./turn/hooks.ts";
 import { isRunning } from "./turn/results.ts";
 import { awaitedDecision } from "./turn/set-up.ts";
 
-// What a state still owes. An effect keeps its id for as long as it is owed, on any replica.
+// The pending effects of a state. An effect has the same id on every replica for as long as it is pending.
 
 /** Work that the holder of the session's lease does itself. */
 export type Job = { readonly id: string } & (
@@ -34,6 +34,7 @@ export type Request = { readonly id: string } & (
   | { readonly type: "Summarise"; readonly request: SummaryRequested }
 );
 
+/** The pending work that the holder of the session's lease must do. */
 export function jobsOf(state: SessionState): Job[] {
   const jobs = state.sideQuestions.map((question): Job => {
     return { type: "AnswerSideQuestion", id: `side-${question.epoch}`, question };
@@ -47,6 +48,7 @@ export function jobsOf(state: SessionState): Job[] {
   return jobs;
 }
 
+/** The pending work that must be sent to other services. */
 export function requestsOf(state: SessionState): Request[] {
   const { turn, summarising, info, context, task, chat } = state;
   const requests: Request[] = [];
@@ -60,13 +62,13 @@ export function requestsOf(state: SessionState): Request[] {
   const external = externalJob(state);
   if (external) requests.push({ type: "RunTool", id: toolJobId(external), job: external });
   if (summarising) requests.push({ type: "Summarise", id: `summary-${summarising.epoch}`, request: summarising });
-  // It stays owed until the task's next turn. Its id tells the parent when it is a repeat.
+  // The report stays pending until the task's next turn. The parent recognises a repeat by its id.
   if (task?.parentId && task.state !== TaskState.RUNNING)
     requests.push({ type: "Report", id: `report-${task.turn}`, task });
   return requests;
 }
 
-/** Unique within a session, and safe in a header or a key whatever id the model chose. */
+/** A tool job's id. It is unique in the session, and safe in a header or key whatever call id the model chose. */
 export function toolJobId({ epoch, call }: ToolJob): string {
   const id = call?.id ?? "";
   return /^[\w-]{1,64}$/.test(id) ? `tool-${epoch}-${id}` : `tool-${epoch}=${hash("sha1", id, "hex")}`;
@@ -83,7 +85,7 @@ export function summaryJob(state: SessionState, policy: Policy, request: Summary
   };
 }
 
-/** When the session must be woken if nothing comes back. A summary that nobody waits for needs no alarm. */
+/** When to wake the session if no result arrives. A summary that nobody waits for needs no timer. */
 export function deadlineOf({ turn, summarising, approvals, task }: SessionState): number | undefined {
   const deadlines = turn?.calls.filter(isRunning).map(({ deadlineMs }) => deadlineMs) ?? [];
   for (const { deadlineMs } of approvals) deadlines.push(deadlineMs);

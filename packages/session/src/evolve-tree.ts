@@ -28,7 +28,7 @@ export function activateBranch(state: SessionState, { branch, kept }: BranchActi
     leafId: branch?.leafId ?? "",
     summary: kept === undefined ? branch?.summary : state.summary,
     context: [...state.context.slice(0, kept ?? 0), ...(branch?.nodes.map(forContext) ?? [])],
-    // A branch that ends among the hidden nodes would show the model nothing.
+    // If the branch ends among the hidden nodes, unhide them, or the model would see nothing.
     hidden: state.hidden < (kept ?? 0) ? state.hidden : 0,
   };
 }
@@ -36,7 +36,7 @@ export function activateBranch(state: SessionState, { branch, kept }: BranchActi
 export function importTree(state: SessionState, { nodes, leafId }: Tree): SessionState {
   let { lastNode, lastTurn } = state;
   for (const { id, turn } of nodes) {
-    // New ids must not meet those of a tree that Turnpike itself exported.
+    // New ids must not collide with the ids in a tree that Turnpike itself exported.
     lastNode = Math.max(lastNode, Number(/^n(\d{1,9})$/.exec(id)?.[1] ?? 0));
     lastTurn = Math.max(lastTurn, turn);
   }
@@ -48,7 +48,7 @@ export function trimHistory(state: SessionState, { nodes, retained }: HistoryTri
   return rebuilt(retained ? { ...state, hidden } : { ...state, hidden: 0, context: state.context.slice(hidden) });
 }
 
-/** The log keeps a huge result whole. The state keeps no more of it than a request could hold. */
+/** Shortens huge tool results for the state, to the most that a request could hold. The log keeps them whole. */
 function forContext(node: Node): Node {
   const message = node.message && shortenResults(node.message, MAX_RESULT_LIMIT);
   return message === node.message ? node : { ...node, message };

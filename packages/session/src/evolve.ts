@@ -9,9 +9,11 @@ import { answeringAttempt, evolveStage, newStage } from "./stage-reducer.ts";
 
 export const initialState: SessionState = SessionState.create();
 
-/** A key is recognised as a repeat for this many messages of its session. */
+/** A repeated idempotency key is recognised among this many of the session's latest messages. */
 const REMEMBERED_MESSAGES = 500;
-/** Late evidence is taken for this many model calls. Only a call whose runner died never sends any. */
+/**
+ * How many model calls may be waiting for their attempts to be recorded. Only a call whose runner died never reports.
+ */
 const AWAITED_CALLS = 32;
 
 export function evolve(state: SessionState, event: Event): SessionState {

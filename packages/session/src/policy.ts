@@ -29,10 +29,10 @@ export interface AgentSettings {
 
 export interface ToolPolicy {
   readonly definition: ToolDefinition;
-  /** Read-only calls run side by side. */
+  /** Read-only calls may run concurrently. */
   readonly readOnly: boolean;
   readonly timeoutMs: number;
-  /** The key that declared the tool, and runs it. */
+  /** For a tool that the caller runs itself: the API key that declared it. */
   readonly caller?: string;
 }
 
@@ -41,18 +41,20 @@ export interface ModelLimits {
   readonly maxTokens: number;
 }
 
-/** What a session needs to know of its agent and of the installation. No part of it does I/O. */
+/** What a session needs to know about its agent and the installation. None of these members does I/O. */
 export interface Policy {
   readonly agent: AgentSettings;
   readonly tools: readonly ToolPolicy[];
-  /** Reads on in a long result. A turn with tools of its caller has it, whatever the agent has. */
+  /**
+   * The tool that reads more of a long result. A turn with caller-declared tools gets it even if the agent lacks it.
+   */
   readonly readResult?: ToolPolicy;
   needsApproval(tool: string): boolean;
-  /** Whether any hook comes before the tool's calls. */
+  /** Whether any hook runs before a call to this tool. */
   hasHooks(tool: string): boolean;
   /**
-   * The plan's decision, or undefined if it takes I/O and so needs a job. Version zero is the active one.
-   * `conversation` is called only if the plan has a decider.
+   * Returns the plan's decision, or undefined if deciding takes I/O and so needs a job. Version zero means the active
+   * version. `conversation` is called only if the plan has a decider.
    */
   decideNow(
     plan: string,
@@ -63,11 +65,11 @@ export interface Policy {
   ): Decision | undefined;
   candidates(plan: string): readonly Candidate[];
   limits(candidate: Candidate): ModelLimits;
-  /** What /model may choose. */
+  /** The plans and models that `/model` may choose from. */
   modelChoices(): readonly string[];
   /** Slow, so it is called only when a length in bytes cannot settle the question. */
   countTokens(text: string): number;
-  /** Why no turn can run, such as an agent that has left the config. */
+  /** Set if no turn can run, for example because the agent was removed from the config. */
   readonly fault?: Failure;
 }
 

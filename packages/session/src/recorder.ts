@@ -12,7 +12,7 @@ type Payload<Name extends Kind["$case"]> = Extract<Kind, { $case: Name }>["value
 /** Records the replies that an event calls for in a chat. `before` is the state before the event. */
 type ChatListener = (recorder: Recorder, before: SessionState, event: Event) => void;
 
-/** The events of one `decide`, with the state that they lead to, so that each rule sees the effect of the last. */
+/** Collects the events of one `decide` and applies each to the state, so that every rule sees the earlier events. */
 export class Recorder {
   readonly events: Event[] = [];
   readonly context: DecisionContext;

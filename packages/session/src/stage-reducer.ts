@@ -5,7 +5,7 @@ import type { Event } from "@turnpike/contracts/event";
 import type { Feedback } from "@turnpike/contracts/inbound";
 import type { ToolCall, ToolResult } from "@turnpike/contracts/message";
 
-// The rules of a stage. Hosted turns, the gateway and the projections all use these, and have none of their own.
+// The rules of a stage. Hosted turns, the gateway and the projections all share this one implementation.
 
 type EventKind = NonNullable<Event["kind"]>;
 
@@ -61,7 +61,7 @@ export function answeringAttempt(attempts: readonly Attempt[]): Attempt | undefi
   return last?.outcome === "ok" ? last : undefined;
 }
 
-/** Every call that tried a model is a step, even one that failed or that came back after its turn was stopped. */
+/** Counts a step for every call that tried a model, even one that failed or returned after its turn was stopped. */
 function addStep(stage: Stage, attempts: readonly Attempt[]): Stage {
   if (attempts.length === 0) return stage;
   const steps = stage.steps + 1;
@@ -106,11 +106,14 @@ export interface StepBoundary {
   readonly isPlanChanged?: boolean;
 }
 
-/** Why a stage cannot take the next step, which then starts a new stage with a new decision. Undefined if it can. */
+/**
+ * The status with which a stage must end before the next step, or undefined if the stage can continue. After a stage
+ * ends, the next step starts a new stage with a new decision.
+ */
 export function statusBeforeStep(stage: Stage, boundary: StepBoundary): StageStatus | undefined {
   if (boundary.hasNewInput) return "interrupted";
   if (stage.failuresInRow >= (stage.decision?.stuckAfter || Infinity)) return "stuck";
-  // Until a model has answered, the stage has built nothing on the old history.
+  // A rebuilt history matters only once a model has answered in this stage. Until then, nothing depends on it.
   const hasLostContext = boundary.isHistoryRebuilt && stage.answeredBy.length > 0;
   return hasLostContext || boundary.isPlanChanged ? "unknown" : undefined;
 }
@@ -125,7 +128,7 @@ export function statusAfterStep<Outcome extends StepOutcome>(outcome: Outcome): 
   return STATUS_AFTER[outcome];
 }
 
-/** Finds the stage that a person rates, which is the last one unless they name another, and words the reply. */
+/** Finds the stage that a person is rating, which is the last one unless they name another, and writes the reply. */
 export function rateStage(feedback: Feedback, lastStage: number): { feedback: Feedback; reply: string } | Failure {
   const stage = feedback.stage || lastStage;
   if (stage === 0 || stage > lastStage) {
@@ -134,7 +137,7 @@ export function rateStage(feedback: Feedback, lastStage: number): { feedback: Fe
   return { feedback: { ...feedback, stage }, reply: `Recorded a score of ${feedback.score} for stage ${stage}.` };
 }
 
-/** Whether a decider's verdict replaces an earlier one. One on part of a stage never replaces one on all of it. */
+/** Whether a decider's verdict replaces an earlier one. A partial verdict never replaces one on the whole stage. */
 export function replacesVerdict(verdict: Assessment, earlier: Assessment | undefined): boolean {
   return isFraction(verdict.score) && !(verdict.partial && earlier?.partial === false);
 }

@@ -5,7 +5,7 @@ import type { SessionState } from "@turnpike/contracts/state";
 import type { Policy } from "./policy.ts";
 import { isOpen } from "./stage-reducer.ts";
 
-/** The stage whose decision is frozen now. */
+/** The current stage, if it is still open and so its decision still applies. */
 export function openStage({ stage }: SessionState): Stage | undefined {
   return stage && isOpen(stage) ? stage : undefined;
 }
@@ -18,8 +18,8 @@ export function planOf(state: SessionState, policy: Policy): { plan: string; ver
 }
 
 /**
- * The order in which a stage's next step tries its candidates. The model that answered last goes first, which keeps
- * the provider's cache warm, and a stage that has run over into primary stays there.
+ * The order in which a stage's next step tries its candidates. The model that answered last goes first, which keeps the
+ * provider's cache warm. A stage that has failed over to the primary group stays in that group.
  */
 export function failoverOrder({ decision, answeredBy }: Pick<Stage, "decision" | "answeredBy">): readonly Candidate[] {
   const candidates = decision?.candidates ?? [];

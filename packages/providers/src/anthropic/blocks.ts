@@ -16,7 +16,7 @@ export type Block = {
 
 export type WireMessage = { role: string; content: Block[] };
 
-/** Opens the signature of a redacted thinking block. The rest is the block's data. */
+/** The prefix of a redacted thinking block's signature. The rest of the signature is the block's data. */
 export const redacted = "redacted:";
 
 export const callIds = () => new CallIds(/^[\w-]+$/);

@@ -7,7 +7,10 @@ import { ownSignature } from "../signatures.ts";
 import { argumentsObject, flatName } from "../tools.ts";
 import { type Block, callIds, redacted, type WireMessage } from "./blocks.ts";
 
-/** Tool results and later system messages are the user's, and neighbours of one role are joined. */
+/**
+ * Converts messages to Anthropic's format. Tool results and system messages within the conversation get the user role,
+ * and consecutive messages of one role are merged.
+ */
 export function writeMessages(neutral: readonly Message[], settings: CandidateSettings) {
   const system: Block[] = [];
   const messages: WireMessage[] = [];
@@ -19,7 +22,7 @@ export function writeMessages(neutral: readonly Message[], settings: CandidateSe
     if (message.role === Role.SYSTEM && !last) system.push(...content);
     else if (last?.role === role) last.content.push(...content);
     else if (content.some(({ type }) => !type.endsWith("thinking"))) messages.push({ role, content });
-    // Left out, an empty user message would make the model continue its own last answer.
+    // Dropping an empty user message would make the model continue its own last answer, so send a placeholder.
     else if (role === "user") messages.push({ role, content: [{ type: "text", text: "(empty)" }] });
   }
   return { system, messages };
@@ -56,7 +59,7 @@ function writeBlock(part: Part, ids: CallIds, settings: CandidateSettings): Bloc
     case "toolResult": {
       const { callId, parts, isError } = kind.value;
       const content = writeBlocks(parts, ids, settings);
-      // An error must have content.
+      // The API requires an error result to have content.
       if (isError && content.length === 0) content.push({ type: "text", text: "Error" });
       return { type: "tool_result", tool_use_id: ids.ofResult(callId), content, is_error: isError || undefined };
     }

@@ -21,10 +21,10 @@ export const passThrough: PassThrough = {
     const ids = callIds();
     const messages = given.flatMap((message) => adapt(message, ids, settings));
     const sent: Json = { ...body, model: target.model, max_tokens: maxTokens, messages };
-    // Claude Code describes the user's machine here, for Anthropic alone.
+    // Claude Code describes the user's machine in `safeguards`, which is meant only for Anthropic.
     if (!/^(anthropic|claude)$/.test(target.endpoint.vendor ?? "")) sent.safeguards = undefined;
 
-    // The client chose its kind of thinking without knowing the model, and an older Claude refuses the newer kind.
+    // The client chose a thinking type without knowing the model, and older Claude models reject adaptive thinking.
     const isOlder = target.model.includes("claude") && !takesEffort(target.model);
     const carried = isOlder && asked?.type === "adaptive" ? (output_config?.effort ?? "medium") : "";
     const { thinking = asked, effort } = thinkingFor(settings.reasoning || carried, target.model, maxTokens);
@@ -32,7 +32,7 @@ export const passThrough: PassThrough = {
     const possible = feasible(thinking, messages, maxTokens);
     sent.thinking = possible;
     if (possible !== asked && (!possible || possible.type === "disabled") && context_management) {
-      // Clearing old thinking is refused when there is no thinking.
+      // The API rejects `clear_thinking` edits when thinking is off.
       const edits = context_management.edits?.filter(({ type }) => !type.startsWith("clear_thinking"));
       sent.context_management = { ...context_management, edits };
     }

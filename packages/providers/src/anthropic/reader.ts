@@ -31,7 +31,10 @@ const reasons = new Map<string, StopReason>([
   ["model_context_window_exceeded", "window"],
 ]);
 
-/** Blocks of the provider's own tools have no neutral form. They reach only a client that is passed through. */
+/**
+ * Reads an Anthropic response. Blocks from the provider's built-in tools have no protocol-neutral form, so they reach
+ * only a client whose request is passed through.
+ */
 export class AnthropicReader implements ReplyReader {
   readonly #answer: AnswerBuilder;
   readonly #usage: WireUsage = {};
@@ -87,7 +90,7 @@ export class AnthropicReader implements ReplyReader {
 
   #close(): void {
     const answer = this.#answer;
-    // Without deltas, the arguments are those that the block opened with.
+    // If no deltas arrived, the arguments are the `input` from the start of the block.
     if (this.#block?.type === "tool_use" && !answer.written) answer.writeArguments(JSON.stringify(this.#block.input));
     answer.close();
     this.#block = undefined;
@@ -100,7 +103,7 @@ export class AnthropicReader implements ReplyReader {
     this.#answer.end(reasons.get(stop_reason ?? "") ?? "stop");
   }
 
-  /** A later count replaces an earlier one, and a null leaves it. */
+  /** Merges in new token counts. A later count replaces an earlier one, unless the later one is null. */
   #report(counts: WireUsage | undefined): void {
     if (!counts) return;
     const usage = Object.assign(this.#usage, Object.fromEntries(Object.entries(counts).filter(([, n]) => n !== null)));

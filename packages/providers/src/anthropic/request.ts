@@ -29,7 +29,7 @@ export function writeRequest(request: ModelRequest, settings: CandidateSettings)
     tool_choice: tools.length > 0 ? writeChoice(request) : undefined,
     thinking,
     output_config: effort || format ? { effort, format } : undefined,
-    // Both default to 1, and newer models refuse a request that names the two together.
+    // Both fields default to 1, and newer models reject a request that sets both.
     temperature: temperature === 1 ? undefined : temperature,
     top_p: request.topP === 1 ? undefined : request.topP,
     stop_sequences: request.stop,

@@ -4,10 +4,10 @@ import type { WireMessage } from "./blocks.ts";
 const MIN_BUDGET = 1024;
 const budgets: Record<string, number> = { minimal: MIN_BUDGET, low: 2048, medium: 8192, high: 16_384 };
 
-/** Claude takes an effort from version 4.6 on. Earlier versions, and other makers' models, take a token budget. */
+/** Claude accepts a reasoning effort from version 4.6 on. Earlier versions and other models need a token budget. */
 export const takesEffort = (model: string) => /claude-[a-z]+-([5-9]|4[-.][6-9])\b/.test(model);
 
-/** The `thinking` field for an effort, and the effort for `output_config`. */
+/** Converts a reasoning effort to the request's `thinking` field and the `effort` of its `output_config`. */
 export function thinkingFor(effort: string, model: string, maxTokens: number): { thinking?: Json; effort?: string } {
   if (!effort) return {};
   if (effort === "none") return { thinking: { type: "disabled" } };
@@ -18,8 +18,8 @@ export function thinkingFor(effort: string, model: string, maxTokens: number): {
 }
 
 /**
- * Switches a budget off where the provider would refuse it: when it does not fit the output limit, or within a tool
- * loop that began without this endpoint's own thinking.
+ * Turns budgeted thinking off where the provider would reject it: when the budget does not fit the output limit, or
+ * within a tool loop that began without a thinking block from this endpoint.
  */
 export function feasible(thinking: Json | undefined, messages: WireMessage[], maxTokens: number): Json | undefined {
   if (thinking?.type !== "enabled") return thinking;

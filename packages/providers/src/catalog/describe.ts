@@ -7,17 +7,17 @@ type Override = NonNullable<Providers[string]["models"]>[string];
 
 export interface ModelInfo {
   readonly contextWindow: number;
-  /** The room to keep for an answer, and the limit sent when a request names none. */
+  /** The tokens to reserve for an answer, and the output limit that is sent when a request sets none. */
   readonly maxTokens: number;
-  /** The most that a request may ask for. */
+  /** The most output tokens that a request may ask for. */
   readonly outputLimit: number;
-  /** Nothing is known of the model, so its limits are a guess and only the provider refuses a request. */
+  /** True for an unknown model. Its limits are a guess, so only the provider may reject a request as too large. */
   readonly assumed: boolean;
   /** Absent when unknown. */
   readonly price: Price | undefined;
   readonly tools: boolean;
   readonly images: boolean;
-  /** The reasoning efforts that it accepts: none if it does not reason, and absent when unknown. */
+  /** The reasoning efforts that the model accepts. Empty if it does not reason, and undefined when unknown. */
   readonly efforts: readonly string[] | undefined;
   readonly fixedSampling: boolean;
   readonly systemFirst: boolean;
@@ -41,11 +41,11 @@ function lookUp(vendor: string | undefined, model: string): Partial<CatalogEntry
   const find = (maker: string | undefined) =>
     catalog[`${maker}/${model}`] ?? catalog[`${maker}/${model.replace(/-\d{4}-?\d\d-?\d\d$/, "")}`];
   if (vendor) return find(wellKnown.get(vendor)?.catalog) ?? {};
-  // Behind another address, a well-known model keeps its limits, but its price is the reseller's.
+  // A well-known model served from another address keeps its limits, but the reseller sets its price.
   return { ...makers.map(find).find(Boolean), price: undefined };
 }
 
-/** Ollama drops, without an error, whatever exceeds the server's own window, so that is never left to a guess. */
+/** Ollama silently drops input beyond the server's context window, so its models always get an enforced limit. */
 function ollama({ maxTokens }: Override, env: Environment): Partial<CatalogEntry> {
   return { window: Number(env.OLLAMA_CONTEXT_LENGTH) || (maxTokens ? undefined : 4096), efforts: "" };
 }
@@ -78,7 +78,10 @@ export function describeModel(
   };
 }
 
-/** The least effort that the model accepts at or above `wanted`, else its highest. Other words go as they are. */
+/**
+ * Returns the lowest effort that the model accepts at or above `wanted`, or else its highest. An effort that Turnpike
+ * does not know is returned unchanged.
+ */
 export function nearestEffort(wanted: string, accepted: readonly string[] | undefined): string {
   const effort = wanted === "off" ? "none" : wanted;
   const rank = efforts.indexOf(effort);

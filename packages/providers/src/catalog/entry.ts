@@ -4,7 +4,7 @@ export interface Price {
   readonly output: number;
   readonly cacheRead?: number | undefined;
   readonly cacheWrite?: number | undefined;
-  /** Prices for the whole of a request whose input is over a size, smallest first. */
+  /** Price tiers, smallest first. A tier prices the whole request once its input exceeds `above` tokens. */
   readonly tiers?: readonly (Price & { readonly above: number })[] | undefined;
 }
 
@@ -14,11 +14,11 @@ export interface CatalogEntry {
   readonly output: number;
   readonly price?: Price | undefined;
   readonly images: boolean;
-  /** The reasoning efforts that it accepts, between spaces. Empty if it does not reason. */
+  /** The reasoning efforts that the model accepts, separated by spaces. Empty if it does not reason. */
   readonly efforts: string;
-  /** It refuses a temperature. */
+  /** True if the model rejects a temperature setting. */
   readonly fixedSampling?: boolean | undefined;
-  /** It refuses a system message within the conversation. Known only for Anthropic's models. */
+  /** True if the model rejects a system message within the conversation. Known only for Anthropic's models. */
   readonly systemFirst?: boolean | undefined;
 }
 

@@ -30,7 +30,7 @@ function priceOf({ input, output, cacheRead, cacheWrite }: Cost): Price {
 function entryOf({ cost, compat, thinkingLevelMap: levels = {}, ...model }: Model): CatalogEntry {
   const tiers = cost.tiers?.map((tier) => ({ above: tier.inputTokensAbove, ...priceOf(tier) }));
   const isPriced = cost.input > 0 || model.id.endsWith(":free");
-  // In the source, null refuses a level. The two highest exist only where they are named.
+  // In the source data, null marks an unsupported level. The two highest levels are supported only if listed.
   const accepts = (effort: string) => {
     const level = levels[effort === "none" ? "off" : effort];
     return /xhigh|max/.test(effort) ? Boolean(level) : level !== null;

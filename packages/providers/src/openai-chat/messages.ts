@@ -11,7 +11,7 @@ import { callIds, isOllama, needsReasoningContent, takesCacheMarkers, thoughtSig
 export function writeMessages(messages: readonly Message[], settings: CandidateSettings): Json[] {
   const written: Json[] = [];
   const ids = callIds(settings);
-  // A tool message holds only text, so media from results follows the last of them, as the user's.
+  // A tool message can hold only text, so media from tool results is sent in a user message after the last result.
   let media: Part[] = [];
   for (const [index, { role, parts }] of messages.entries()) {
     if (role === Role.ASSISTANT) {

@@ -10,7 +10,10 @@ interface Delta {
 type Chunk = { choices?: { index?: number; delta?: Delta; message?: Delta }[] };
 type KnownToolCall = { index: number | undefined; id: string | undefined };
 
-/** Some servers name no role, count calls from 1 or not at all, or send content as a list. The SDKs read none of it. */
+/**
+ * Repairs stream chunks that the SDKs cannot read. Some servers omit the role, number tool calls from 1 or not at all,
+ * or send content as a list.
+ */
 export function createNormaliser(): (event: Json) => boolean {
   const callsByChoice = new Map<number | undefined, KnownToolCall[]>();
   return ({ choices }: Chunk) => {

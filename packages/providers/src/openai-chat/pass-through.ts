@@ -49,7 +49,7 @@ export const passThrough: PassThrough = {
     return places;
   },
 
-  // A client that did not ask for usage may take it that every chunk has a choice.
+  // A client that did not ask for usage may assume that every chunk has a choice.
   isExtra: ({ usage, choices }: Chunk, { stream_options }: Body) =>
     Boolean(usage) && !choices?.length && !stream_options?.include_usage,
 };

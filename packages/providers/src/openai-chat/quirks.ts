@@ -6,10 +6,10 @@ const vendorOf = ({ target }: CandidateSettings) => target.endpoint.vendor ?? ""
 export const callIds = (settings: CandidateSettings) =>
   new CallIds(vendorOf(settings) === "mistral" ? /^[a-zA-Z0-9]{9}$/ : /^.{1,40}$/);
 
-/** Mistral refuses fields that it does not know, and reports usage unasked. */
+/** Mistral rejects fields that it does not know, and reports usage without being asked. */
 export const mustAskForUsage = (settings: CandidateSettings) => vendorOf(settings) !== "mistral";
 
-/** These refuse a call without its reasoning, even one that another model made. */
+/** These vendors reject a tool call without `reasoning_content`, even a call that another model made. */
 export const needsReasoningContent = (settings: CandidateSettings) => /^(deepseek|moonshot)$/.test(vendorOf(settings));
 
 /** OpenRouter hands cache markers on to the providers that need them. */
@@ -18,7 +18,7 @@ export const takesCacheMarkers = (settings: CandidateSettings) => vendorOf(setti
 /** Ollama ignores `tool_choice`, and fetches no images. */
 export const isOllama = (settings: CandidateSettings) => vendorOf(settings) === "ollama";
 
-/** Gemini 3 refuses a replayed call without a signature, and has a stand-in for calls that another model made. */
+/** Gemini 3 rejects a replayed tool call without a signature, but accepts a placeholder for another model's call. */
 export function thoughtSignature(own: string | undefined, settings: CandidateSettings): Json | undefined {
   const signature = own ?? (/^(gemini|google)$/.test(vendorOf(settings)) && "skip_thought_signature_validator");
   return signature ? { google: { thought_signature: signature } } : undefined;

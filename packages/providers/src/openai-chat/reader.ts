@@ -10,7 +10,7 @@ interface CallDelta {
   extra_content?: { google?: { thought_signature?: string } };
 }
 
-/** OpenRouter's reasoning, which it wants back as it was sent. */
+/** A piece of OpenRouter's reasoning, which must be sent back unchanged in later requests. */
 type Detail = { type?: string; index?: number; text?: string; summary?: string; signature?: string };
 
 interface Delta {
@@ -45,8 +45,8 @@ const reasons = new Map<string, StopReason>([
 ]);
 
 /**
- * Calls may be interleaved and nothing marks the end of one, while neutral blocks never overlap.
- * So the first call streams as it arrives, and whatever follows it is held until the end.
+ * Reads a Chat Completions response. Its tool calls may be interleaved and have no end marker, but protocol-neutral
+ * blocks must not overlap. So the first call is streamed as it arrives, and what follows is buffered until the end.
  */
 export class ChatReader implements ReplyReader {
   readonly #answer: AnswerBuilder;
@@ -76,7 +76,7 @@ export class ChatReader implements ReplyReader {
 
   whole(body: Json): void {
     this.event(body);
-    // A body that parses was not cut, so its message is whole even if no reason is given.
+    // A body that parses was not truncated, so its message is complete even without a finish reason.
     if ((body as Chunk).choices?.[0]?.message) this.#reason ??= "stop";
     this.end();
   }
@@ -119,7 +119,7 @@ export class ChatReader implements ReplyReader {
     else if (typeof text === "string") this.#heldText += text;
   }
 
-  /** A provider that sends `reasoning_content` wants it back, so the field's name becomes the signature. */
+  /** Adds reasoning. A provider that sends `reasoning_content` expects it back, so that name is kept as a signature. */
   #think(text: unknown, field?: string): void {
     if (this.#streaming) return;
     this.#answer.write("reasoning", text);

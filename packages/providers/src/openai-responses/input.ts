@@ -14,7 +14,7 @@ export function writeInput(messages: readonly Message[], settings: CandidateSett
       const content = parts.some(isMedia) ? parts.flatMap<Json>(writePiece) : paragraphsOf(parts);
       return { role: role === Role.SYSTEM ? "system" : "user", content };
     }
-    // Reasoning is refused without the item that it led to.
+    // The API rejects a reasoning item without the item that followed it, so drop trailing reasoning.
     const items = parts.flatMap<Json>((part) => writeItem(part, ids, settings));
     return items.slice(0, items.findLastIndex(({ type }) => type !== "reasoning") + 1);
   });

@@ -18,5 +18,5 @@ export type ResponsesItem = {
 
 export const callIds = () => new CallIds(/^.{1,64}$/);
 
-/** The API refuses a smaller limit. */
+/** The API rejects an output limit below 16 tokens. */
 export const outputLimit = (maxTokens: number) => Math.max(16, maxTokens);

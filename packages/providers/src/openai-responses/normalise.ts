@@ -3,7 +3,10 @@ import type { Json } from "../protocol.ts";
 type Named = { id?: string };
 type Event = { output_index?: number; item_id?: string; item?: Named; response?: Named & { output?: Named[] } };
 
-/** Some servers give a response and its items new ids in every event, which the SDKs refuse. The first ones stay. */
+/**
+ * Keeps the ids of a response and its items at their first values. Some servers send new ids in every event, which the
+ * SDKs reject.
+ */
 export function createNormaliser(): (event: Json) => boolean {
   const firstIds = new Map<number | "response", string>();
   return (event: Event) => {

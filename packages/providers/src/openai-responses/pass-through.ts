@@ -46,7 +46,7 @@ function adapt(item: ResponsesItem, ids: CallIds, settings: CandidateSettings): 
   if (!sealed) return item;
   const encrypted_content = returnedSignature(sealed, settings);
   if (encrypted_content) return { ...item, encrypted_content };
-  // Reasoning can be done without. Anything else that is encrypted, such as a compacted history, cannot.
+  // Another endpoint's reasoning can be dropped. Other encrypted items, such as a compacted history, cannot.
   if (type !== "reasoning") throw new UnsupportedContent(`another endpoint's encrypted ${type}`);
   return [];
 }

@@ -39,8 +39,8 @@ const deltaKinds = new Map<string | undefined, "text" | "refusal" | "reasoning" 
 const isCall = ({ type }: ResponsesItem) => type === "function_call" || type === "custom_tool_call";
 
 /**
- * Items are known by their place, since some servers change an item's id from event to event.
- * One item streams at a time. Any that overlaps it is written whole, after it.
+ * Reads a Responses API response. Items are tracked by index, since some servers change an item's id between events.
+ * One item streams at a time, and an item that overlaps it is written afterwards in one piece.
  */
 export class ResponsesReader implements ReplyReader {
   readonly #answer: AnswerBuilder;
@@ -91,7 +91,7 @@ export class ResponsesReader implements ReplyReader {
     this.#inCall = true;
   }
 
-  /** An item's final form has the last word, whatever its deltas said. */
+  /** Writes an item's final form, which overrides its deltas. */
   #complete(item: ResponsesItem = {}): void {
     const answer = this.#answer;
     const join = (pieces: ResponsesItem["content"], field: "text" | "refusal", gap = "") =>
@@ -105,7 +105,7 @@ export class ResponsesReader implements ReplyReader {
     } else if (item.type === "message") {
       const refusal = join(item.content, "refusal");
       answer.complete(refusal ? "refusal" : "text", refusal || join(item.content, "text"));
-      // The model wants to know again which of its messages were only commentary.
+      // Keep the phase as a signature, because later requests must tell the model which messages were commentary.
       answer.sign(item.phase);
     } else if (item.type) answer.progress++;
     answer.close();

@@ -13,7 +13,7 @@ export function writeRequest(request: ModelRequest, settings: CandidateSettings)
     model: target.model,
     input: writeInput(request.messages, settings),
     stream: true,
-    // The history is Turnpike's, so reasoning has to travel in it, encrypted.
+    // Turnpike stores the history, not the provider, so reasoning must be returned encrypted to be kept in it.
     store: false,
     include: target.info.efforts?.length === 0 ? undefined : ["reasoning.encrypted_content"],
     max_output_tokens: outputLimit(settings.maxTokens),

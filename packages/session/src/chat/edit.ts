@@ -4,8 +4,9 @@ import type { Recorder } from "../recorder.ts";
 import { othersAsking } from "./askers.ts";
 
 /**
- * The branch that an edited chat message starts. There is none when the message is not in the context, or when
- * branching would end other people's turns. The edit is then a new message, and replaces the first if that still waits.
+ * Returns the branch that an edited chat message starts. Returns undefined if the original is not in the context, or if
+ * branching would end other people's turns. The edit is then treated as a new message, which replaces the original if
+ * that is still queued.
  */
 export function checkoutForEdit(recorder: Recorder, editId: string, { parts, replaces }: Say): Checkout | undefined {
   const { state } = recorder;
@@ -18,7 +19,7 @@ export function checkoutForEdit(recorder: Recorder, editId: string, { parts, rep
   const index = state.context.findLastIndex(isVersion);
   const node = state.context[index];
   if (!node || othersAsking(state, editId).length > 0) return undefined;
-  // A summary that was written after the message hangs below it, so it is not on the new branch.
+  // A summary written after the message is its descendant in the tree, so the new branch would not include it.
   if (state.summary && state.summary.timeMs >= node.timeMs) return undefined;
   const branch = { leafId: node.parentId, summary: state.summary, nodes: state.context.slice(0, index) };
   return { branch, run: true, parts };

@@ -6,7 +6,7 @@ import type { SessionState } from "@turnpike/contracts/state";
 
 const NO_CHAT = ChatState.create();
 
-/** The chat's part of the state after an event. It stays absent in a session that no chat has reached. */
+/** Applies an event to the chat state. That state stays undefined in a session that has had no chat message. */
 export function evolveChat(state: SessionState, { kind }: Event): ChatState | undefined {
   const { chat = NO_CHAT } = state;
   switch (kind?.$case) {
@@ -35,7 +35,7 @@ export function evolveChat(state: SessionState, { kind }: Event): ChatState | un
     case "replyEnded":
       return { ...chat, replies: chat.replies.filter(({ number }) => number !== kind.value.number) };
     case "sessionErased":
-      // The numbers go on, or a new reply would pass for one that has been delivered.
+      // Keep the reply counter, or a new reply could be mistaken for one that was already delivered.
       return kind.value.lastReply > 0 ? { ...NO_CHAT, lastReply: kind.value.lastReply } : undefined;
     default:
       return state.chat;

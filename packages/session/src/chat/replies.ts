@@ -8,13 +8,13 @@ import type { SessionState } from "@turnpike/contracts/state";
 import type { Recorder } from "../recorder.ts";
 import { chatOf } from "./askers.ts";
 
-/** A reply this old would puzzle more than it would answer, so it fails instead. */
+/** A reply that is still unsent after this long fails, because it would confuse more than it would help. */
 export const REPLY_LIFETIME_MS = 86_400_000;
 export const REPLY_EXPIRED = { code: "expired", message: "The reply could not be sent within a day." };
-/** Whoever delivers a reply reports its expiry first, unless its item was lost. */
+/** The sender of a reply normally reports its expiry. The session waits this much longer, in case the item was lost. */
 const EXPIRY_GRACE_MS = 600_000;
 
-/** Queues what the chat should be told of an event. `before` is the state that the event met. */
+/** Queues the chat replies that an event calls for. `before` is the state before the event. */
 export function notifyChat(recorder: Recorder, before: SessionState, { kind }: Event): void {
   switch (kind?.$case) {
     case "nodeAdded":
@@ -37,19 +37,22 @@ export function notifyChat(recorder: Recorder, before: SessionState, { kind }: E
   }
 }
 
-/** Does nothing for a reply that has no place. */
+/** Queues a reply for delivery to a chat. Does nothing if the reply has no `place` to go to. */
 export function queueReply(recorder: Recorder, reply: Partial<Reply>): void {
   const number = (recorder.state.chat?.lastReply ?? 0) + 1;
   const timeMs = recorder.context.nowMs;
   if (reply.place) recorder.record("replyQueued", Reply.create({ ...reply, number, timeMs }));
 }
 
-/** The first outcome of a reply wins. Redelivery makes a second one normal. */
+/** Records a reply's first outcome. Later ones are normal after a redelivery, and are ignored. */
 export function endReply(recorder: Recorder, ended: ReplyEnded): void {
   if (recorder.state.chat?.replies[0]?.number === ended.number) recorder.record("replyEnded", ended);
 }
 
-/** The last move of a `decide`: drops a reply that holds up the others, and says when a draft may be shown. */
+/**
+ * Runs after the phases in `decide`. It drops expired replies, which would block later ones, and records when the chat
+ * may show a draft of the next reply.
+ */
 export function advanceOutbox(recorder: Recorder): void {
   for (const { number, timeMs } of recorder.state.chat?.replies ?? []) {
     if (timeMs + REPLY_LIFETIME_MS + EXPIRY_GRACE_MS > recorder.context.nowMs) break;
@@ -62,7 +65,7 @@ export function advanceOutbox(recorder: Recorder): void {
   }
 }
 
-/** There is more than one only when a message from the API has drawn several chats' messages into the turn. */
+/** The chats that a turn replies to. There are several only if an API message drew their messages into one turn. */
 function placesOfTurn({ chat, turn }: SessionState): (Place | undefined)[] {
   const askers = chat?.askers.filter(({ messageId }) => turn?.messageIds.includes(messageId)) ?? [];
   if (askers.length === 0) return [chat?.latest && { conversation: chat.latest.conversation, messageId: "" }];
@@ -76,7 +79,10 @@ function notifyChatOfNode(recorder: Recorder, place: Place | undefined, { id, me
   }
 }
 
-/** A turn that was stopped from the chat needs no notice, because the message that stopped it gets an answer. */
+/**
+ * Whether to tell the chat that a turn failed or was stopped. A turn that was stopped from the chat needs no notice,
+ * because the message that stopped it gets an answer.
+ */
 function needsNotice({ chat, turn, queue, sideQuestions }: SessionState, { status }: TurnFinished): boolean {
   if (status !== Status.STOPPED) return status === Status.FAILED;
   const others = [...queue, ...sideQuestions].map(({ messageId }) => messageId);
@@ -84,7 +90,7 @@ function needsNotice({ chat, turn, queue, sideQuestions }: SessionState, { statu
   return chat?.askers.every(({ messageId }) => open.has(messageId)) ?? false;
 }
 
-/** The model wrote the arguments, so the fence is longer than any that they hold. */
+/** Writes an approval prompt. The model wrote the arguments, so the code fence must be longer than any inside them. */
 function question({ number, call }: ApprovalRequested): string {
   const written = visibleArguments(call);
   const longest = (written.match(/`+/g) ?? []).reduce((most, { length }) => Math.max(most, length), 2);

@@ -10,7 +10,7 @@ export function pathTo(nodes: readonly Node[], leafId: string): Node[] {
   return path.reverse();
 }
 
-/** What the model sees at the end of a path: the nearest summary, and the nodes that it does not stand for. */
+/** What the model sees at the end of a path: the latest summary, and the nodes that the summary does not cover. */
 export function branchOf(path: readonly Node[]): Branch {
   const isSummary = (node: Node) => node.message?.role === Role.SYSTEM;
   const at = path.findLastIndex(isSummary);

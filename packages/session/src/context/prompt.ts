@@ -7,7 +7,7 @@ import { toolsOf } from "../turn/tools.ts";
 import { unansweredCalls } from "./boundaries.ts";
 import { shortenResults } from "./shorten.ts";
 
-/** A model request, in the pieces that the budget tells apart. */
+/** A model request, split into the pieces that are measured separately against the token limit. */
 export interface AssembledPrompt {
   readonly tools: readonly ToolDefinition[];
   /** The agent's prompt and the summary. Absent when there is neither. */
@@ -15,7 +15,7 @@ export interface AssembledPrompt {
   /** One message for each of `nodes`. */
   readonly history: readonly Message[];
   readonly nodes: readonly Node[];
-  /** What is said to the model for this request alone. */
+  /** Messages that are appended for this request only, and are not stored. */
   readonly ending: readonly Message[];
 }
 
@@ -27,7 +27,7 @@ export interface PromptOptions {
   readonly lastWords?: string | undefined;
 }
 
-/** Assembles every request of a session. */
+/** Assembles a prompt from the session's state. Every model request of a session is built here. */
 export function assemble(
   state: SessionState,
   policy: Policy,
@@ -64,7 +64,10 @@ export function messagesOf({ system, history, ending }: AssembledPrompt): Messag
   return inCallOrder(system ? [system, ...history, ...ending] : [...history, ...ending]);
 }
 
-/** The log has a step's results as they came. A chat template that drops the ids pairs them with the calls by position. */
+/**
+ * Sorts each step's tool results into the order of their calls. The log has them in order of arrival, but a chat
+ * template that drops the ids pairs results with calls by position.
+ */
 function inCallOrder(messages: Message[]): Message[] {
   for (let asked = 0, end = 1; asked < messages.length; asked = end++) {
     while (messages[end]?.role === Role.TOOL) end++;
@@ -82,7 +85,7 @@ export function isGroup(state: SessionState): boolean {
   return kind === "group" || kind === "channel";
 }
 
-/** In a group, the model has to know who is speaking. */
+/** Prefixes a message with its sender's name, because in a group the model has to know who is speaking. */
 function signed(message: Message, speaker: string): Message {
   return { ...message, parts: [textPart(`${JSON.stringify(speaker)} says: `), ...message.parts] };
 }

@@ -7,7 +7,7 @@ export const MIN_RESULT_LIMIT = 200;
 
 const GAP = "\n[… the middle is left out to fit the context …]\n";
 
-/** Keeps both ends, since logs and listings often end with what matters. */
+/** Shortens text by cutting out its middle, since logs and listings often end with what matters. */
 export function shorten(text: string, limit: number): string {
   if (text.length <= limit) return text;
   const kept = Math.max(0, limit - GAP.length);

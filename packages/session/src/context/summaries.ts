@@ -16,14 +16,19 @@ import { byteLength, measureMessage } from "./tokens.ts";
 
 /** A long history is summarised in several jobs, so that each can meet its deadline. */
 const JOB_BYTES = 400_000;
-/** More than this, as after a long import, would take minutes. The turn answers from recent history meanwhile. */
+/**
+ * A turn does not wait for a summary of more bytes than this, as after a long import, because that would take minutes.
+ * It answers from the recent history instead.
+ */
 const WAIT_BYTES = 4 * JOB_BYTES;
 /** After this many failures in a row, turns stop waiting for summaries until one succeeds. */
 const MAX_SUMMARY_FAILURES = 2;
-/** Turns are left out in large batches, so that the provider's prompt cache keeps hitting between them. */
+/**
+ * A trim cuts the history to this share of its limit. Large, rare cuts let the provider's prompt cache keep hitting.
+ */
 const SHARE_AFTER_TRIM = 0.5;
 
-/** The budget between turns: that of the model which is likely to answer next. */
+/** The token limit between turns, taken from the model that is likely to answer next. */
 export function idleTokenLimit(state: SessionState, policy: Policy): number | undefined {
   const { plan } = planOf(state, policy);
   const [likely] = (state.stage?.decision?.plan === plan && state.stage.decision.candidates) || policy.candidates(plan);
@@ -52,7 +57,7 @@ export function summariseOrTrim(recorder: Recorder, load: ContextLoad, tokenLimi
   recorder.record("historyTrimmed", { nodes: safeCut(load, Infinity, SHARE_AFTER_TRIM), retained: enabled });
 }
 
-/** Returns false if everything is recent enough to keep. */
+/** Requests a summary of the older history. Returns false if all of the history is recent enough to keep. */
 export function requestSummary(
   recorder: Recorder,
   load: ContextLoad,
@@ -77,7 +82,7 @@ export function requestSummary(
   return true;
 }
 
-/** The cut, or an earlier turn boundary at about this many bytes. */
+/** Returns `cut`, or an earlier turn boundary if the nodes before `cut` hold more than about `mostBytes`. */
 function upTo(mostBytes: number, nodes: readonly Node[], cut: number): number {
   let bytes = 0;
   for (let index = 0; index < cut; index++) {
@@ -91,7 +96,7 @@ export function recordSummary(recorder: Recorder, { epoch, attempts, text, failu
   recordAttempts(recorder, epoch, attempts);
   const { summarising, context } = recorder.state;
   if (summarising?.epoch !== epoch) return;
-  // A summary stands for a node and its ancestors, so it holds on any branch that still runs through that node.
+  // A summary covers a node and its ancestors, so it is valid on any branch that still contains that node.
   const covered = context.findIndex(({ id }) => id === summarising.lastCoveredId) + 1;
   const stale =
     covered === 0 || !isTurnBoundary(context, covered) || (recorder.state.turn && covered === context.length);
@@ -107,7 +112,7 @@ export function recordSummary(recorder: Recorder, { epoch, attempts, text, failu
   if (recorder.state.hidden > 0) summariseInBackground(recorder);
 }
 
-/** `/compact` is answered after its last job, and one that was full may have left more for another. */
+/** Continues `/compact` after a summary job: starts another if the job was full and more remains, or else replies. */
 function continueCommand(recorder: Recorder, { messageId, focus }: SummaryRequested, covered: readonly Node[]): void {
   const { state, policy } = recorder;
   const bytes = covered.reduce((sum, { message }) => sum + measureMessage(message, byteLength), 0);

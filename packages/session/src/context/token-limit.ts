@@ -5,7 +5,7 @@ import { type AssembledPrompt, assemble, isGroup } from "./prompt.ts";
 import { MAX_RESULT_LIMIT, MIN_RESULT_LIMIT } from "./shorten.ts";
 import { byteLength, type EstimateOptions, estimateTokens, measureMessage, type TokenEstimate } from "./tokens.ts";
 
-/** The tokens that a request may hold: the window, less the reserve for the answer. */
+/** The most input tokens that a request may hold: the context window minus the tokens reserved for the answer. */
 export function inputTokenLimit({ contextWindow, maxTokens }: ModelLimits): number {
   return contextWindow - maxTokens;
 }
@@ -18,31 +18,32 @@ export interface ContextLoad {
   readonly prompt: AssembledPrompt;
   readonly weights: Weights;
   readonly resultLimit: number;
-  /** The earlier turns are the first `messages` of the prompt's history. */
+  /** The size of the turns before the running one. They are the first `messages` entries of the prompt's history. */
   readonly earlier: { readonly messages: number; readonly tokens: number };
-  /** What no cut can remove: tools, system prompt, summary and the running turn. */
+  /** The tokens that trimming cannot remove: tools, system prompt, summary and the running turn. */
   readonly fixedTokens: number;
-  /** What the earlier turns may take. */
+  /** The most messages and tokens that the earlier turns may use. */
   readonly historyLimit: HistoryLimit;
-  /** The earlier turns as a share of their room. */
+  /** The size of the earlier turns as a share of `historyLimit`. Above 1, they do not fit. */
   readonly pressure: number;
 }
 
-/** The running turn's tool results are shortened until it takes no more than this share of the budget. */
+/** The running turn's tool results are shortened until `fixedTokens` is at most this share of the token limit. */
 const TURN_SHARE = 0.75;
 /** After an overflow, the request shrinks to this share of the one that was refused. */
 const RETRY_SHARE = 0.6;
-/** A bound in bytes is good enough while it can be wrong by no more than this share of the request. */
+/** A byte count may replace a token count if the error can be at most this share of the request. */
 const TOLERANCE = 0.1;
-/** Above this share of a model's budget, a request is near its limit and a bound no longer does. */
+/** Above this share of a model's token limit, a byte count is too imprecise and the tokens must be counted. */
 const NEAR = 0.7;
 
 export interface LoadOptions {
   readonly lastWords?: string | undefined;
-  /** The budget of the smallest candidate, which a loose bound must not rule out. */
+  /** The token limit of the smallest candidate. An overestimate must not rule that candidate out. */
   readonly smallest?: number;
 }
 
+/** Assembles the next request and measures it against the token limit, shortening tool results if needed. */
 export function loadOf(
   state: SessionState,
   policy: Policy,
@@ -78,7 +79,7 @@ export function loadOf(
   return load;
 }
 
-/** The load as a person should read it: counted, where `loadOf` may settle for a bound. */
+/** Like `loadOf`, but always counts tokens instead of using an upper bound, because the result is shown to a person. */
 export function exactLoad(state: SessionState, policy: Policy, tokenLimit: number): ContextLoad {
   const { prompt, resultLimit } = loadOf(state, policy, tokenLimit);
   const estimate = estimatePrompt(state, policy, prompt, { needsCount: () => true, countSinglyUpTo: () => tokenLimit });
@@ -117,7 +118,10 @@ function divide(
   return { prompt, weights, resultLimit, earlier: { messages, tokens }, fixedTokens, historyLimit, pressure };
 }
 
-/** Right after an answer, the provider's count alone usually shows that the history is under a share of its room. */
+/**
+ * A cheap check that the history is under `share` of its limit. Right after an answer, the provider's token count alone
+ * is usually enough to show that.
+ */
 export function isPlainlyUnder(share: number, state: SessionState, policy: Policy, tokenLimit: number): boolean {
   const { anchor, context } = state;
   const { maxMessages, maxTokens } = capOf(state, policy);
@@ -129,14 +133,17 @@ function capOf(state: SessionState, policy: Policy): HistoryLimit {
   return policy.agent.history[isGroup(state) ? "group" : "dm"];
 }
 
-/** An overflow shows that the estimate or the configured window is wrong, so the retry goes by size alone. */
+/**
+ * Lowers the token limit after the provider rejected a request as too large. The estimate or the configured window must
+ * be wrong, so the new limit is based on the rejected request's size in bytes.
+ */
 function tightened(tokenLimit: number, { turn }: SessionState, { total, bytes }: Weights): number {
   return turn?.refusedBytes ? Math.min(tokenLimit, (RETRY_SHARE * turn.refusedBytes * total) / bytes) : tokenLimit;
 }
 
 /**
- * The safe cut: how many of the oldest messages to remove, in whole turns. It keeps the turns that hold the newest
- * `wanted` messages, as far as they stay under `share` of the room.
+ * Returns how many of the oldest messages to remove, in whole turns. It keeps the turns that hold the newest `wanted`
+ * messages, as far as they stay under `share` of the history limit.
  */
 export function safeCut(
   { prompt, weights, earlier, historyLimit }: ContextLoad,

@@ -2,7 +2,7 @@ import type { Usage } from "@turnpike/contracts/attempt";
 import type { Message, Part, ToolDefinition } from "@turnpike/contracts/message";
 import type { Anchor } from "@turnpike/contracts/state";
 
-/** Measures text, in tokens or in something that bounds them. */
+/** Measures text, either in tokens or in a unit that is an upper bound on tokens. */
 export type TokenCounter = (text: string) => number;
 
 /** No tokenizer makes more tokens than a text has bytes. */
@@ -12,7 +12,7 @@ export const byteLength: TokenCounter = (text) => Buffer.byteLength(text);
 const FRAME_TOKENS = 4;
 /** About the most that providers charge for an image, which they scale down first. */
 const MEDIA_TOKENS = 1600;
-/** A count below this rate is not of the whole request: some servers report only what they had not cached. */
+/** A reported count with more bytes per token than this is incomplete: some servers report only uncached tokens. */
 const MOST_BYTES_PER_TOKEN = 10;
 const USUAL_BYTES_PER_TOKEN = 4;
 const LONG_MESSAGE_BYTES = 1024;
@@ -20,7 +20,10 @@ const LONG_MESSAGE_BYTES = 1024;
 /** A history's messages are the same objects from one request to the next, so each long one is measured once. */
 const bytesOfLongMessages = new WeakMap<Message, number>();
 
-/** The provider's count for a request of this many bytes, unless it is missing or cannot be right. */
+/**
+ * Pairs a request's size in bytes with the provider's token count, as an anchor for later estimates. Returns undefined
+ * if the count is missing or implausible.
+ */
 export function anchorOf(bytes: number, usage: Usage | undefined): Anchor | undefined {
   const believable = usage && !usage.estimated && usage.inputTokens * MOST_BYTES_PER_TOKEN >= bytes;
   return believable ? { bytes, tokens: usage.inputTokens } : undefined;
@@ -70,9 +73,9 @@ function bytesOf(message: Message): number {
 }
 
 export interface TokenEstimate {
-  /** At least the request's tokens, as far as the tokenizer agrees with the provider's. Compare this with a limit. */
+  /** An upper bound on the request's tokens, if our tokenizer matches the provider's. Compare this with a limit. */
   readonly total: number;
-  /** The total, or its likely value if it is only a bound from bytes. Use this for what a request will cost. */
+  /** Equals `total`, or the likely count if `total` is only a bound from bytes. Use this to estimate cost. */
   readonly likely: number;
   /** The part of the total that the provider has not counted. */
   readonly unreported: number;
@@ -83,15 +86,15 @@ export interface TokenEstimate {
 }
 
 export interface EstimateOptions {
-  /** The tokenizer. It is slow and loads on first use, so it is called only when the bound from bytes will not do. */
+  /** The tokenizer. It is slow and loads on first use, so it is called only if the bound from bytes is too loose. */
   readonly countTokens: TokenCounter;
-  /** The sizes that the request will be compared with. The bound will do if it shows on which side of each it is. */
+  /** The limits that the estimate will be compared with. Tokens are counted if the bound leaves a comparison open. */
   readonly limits?: readonly number[];
-  /** Asks for the tokenizer in further cases. */
+  /** Return true to have the tokens counted even though `limits` does not require it. */
   needsCount?(bound: TokenEstimate): boolean;
   /**
-   * The provider's count for an earlier request. It is used if this request starts with messages of exactly that
-   * size, so nobody has to forget it when a history is rebuilt.
+   * The provider's count for an earlier request. It is used only if this request starts with messages of exactly that
+   * size, so callers need not clear it when a history is rebuilt.
    */
   readonly anchor?: Anchor | undefined;
   /** This request is known to continue the anchor's, although its system prompt or tools may have changed a little. */
@@ -99,8 +102,9 @@ export interface EstimateOptions {
   /** The usage of the call that wrote the message at an index, if it is an answer. */
   usageOf?(index: number): Usage | undefined;
   /**
-   * For a caller that cuts the history by `messages`: the newest are counted one by one until they hold this many
-   * tokens, given the bound. The rest are counted as one text, which the tokenizer samples when it is long.
+   * For a caller that trims the history by the per-message counts. Given the bound, it returns a number of tokens: the
+   * newest messages are counted one by one until they reach that number. The rest are counted as one text, which the
+   * tokenizer samples if it is long.
    */
   countSinglyUpTo?(bound: TokenEstimate): number;
 }
@@ -157,7 +161,7 @@ export function estimateTokens({ messages, tools = [] }: ModelRequest, options: 
   return { total, likely: total, unreported, messages: tokens, bytes };
 }
 
-/** The tools and the first messages, as far as the provider has counted them. Its count is shared out by size. */
+/** The tokens of the tools and leading messages that the provider has already counted, split among them by size. */
 function reportedStart(
   messages: readonly Message[],
   sizes: readonly number[],
@@ -168,7 +172,7 @@ function reportedStart(
   let bytes = toolBytes;
   while (anchor && count < sizes.length && bytes + (sizes[count] ?? 0) <= anchor.bytes) bytes += sizes[count++] ?? 0;
   const isExact = bytes === anchor?.bytes;
-  // A request that is smaller than the one it continues has been shortened, and the count says little about it.
+  // A request that is smaller than the one it continues has been shortened, so the earlier count does not apply.
   const hasGrown = continuesAnchor && count < sizes.length;
   if (!anchor?.tokens || count === 0 || !(isExact || hasGrown)) return { tokens: 0, messages: [] };
 
@@ -180,7 +184,10 @@ function reportedStart(
   return { tokens: anchor.tokens + answer, messages: shares };
 }
 
-/** The provider has counted its own answer too, but only plain text goes back to it unchanged. Zero if unknown. */
+/**
+ * An answer's tokens, from the provider's output count, or zero if unknown. The count applies only to plain text, since
+ * only that is sent back to the provider unchanged.
+ */
 function tokensOfAnswer(message: Message | undefined, usage: Usage | undefined): number {
   if (!usage || usage.estimated || !message?.parts.every(({ kind }) => kind?.$case === "text")) return 0;
   const [tokens, bytes] = [usage.outputTokens - usage.reasoningTokens, measureParts(message.parts, byteLength)];

@@ -9,7 +9,10 @@ import type { Recorder } from "../recorder.ts";
 import { openStage, planOf } from "../stage.ts";
 import { queueModeName, queueModeOf } from "./queue-mode.ts";
 
-/** What the provider has not counted is estimated from its size: looking at a session must not run the tokenizer. */
+/**
+ * Reports what a session is doing and how full its context is. Tokens that the provider has not counted are estimated
+ * from bytes, because inspecting a session must not run the tokenizer.
+ */
 export function reportActivity(state: SessionState, policy: Policy): Activity {
   const estimating = { ...policy, countTokens: (text: string) => Math.ceil(byteLength(text) / 4) };
   return { doing: state.turn ? activityOf(state) : "", context: contextLoad(state, estimating) };

@@ -18,7 +18,7 @@ import { parseCommand } from "./commands.ts";
 import { queueModeOf } from "./queue-mode.ts";
 import { stop } from "./stop.ts";
 
-/** Takes a message in, once. A repeat of its id points to the first one's outcome. */
+/** Admits a message to the session, once. A repeat of the same id is pointed to the first message's outcome. */
 export function admit(recorder: Recorder, message: Inbound): void {
   const { id, sender, action } = message;
   const first = recorder.state.recent.find(({ messageId }) => messageId === id);
@@ -106,11 +106,14 @@ function say(recorder: Recorder, message: Inbound, { parts, mode, tools }: Say):
     // Messages that were waiting share the new turn, which keeps their order and leaves none unanswered.
     startTurn(recorder, [...queue, waiting]);
   } else if (queue.length < maxMessages) recordAdmission(recorder, message, waiting);
-  // It is not remembered as admitted, so the same key may be sent again later.
+  // The refused message is not recorded as admitted, so the same key may be sent again later.
   else recorder.refuse(message.id, "queue_full", `${maxMessages} messages are already waiting. Try again later.`);
 }
 
-/** A report is never refused, and never disturbs a running turn. Those that wait together share the next one. */
+/**
+ * Admits a delegated task's report. A report is never refused and never disturbs a running turn. Reports that are
+ * queued together share the next turn.
+ */
 function takeReport(recorder: Recorder, message: Inbound, task: Task): void {
   if (answerWaitingCall(recorder, task) || isOnOtherBranch(recorder.state, task)) {
     recordAdmission(recorder, message);

@@ -9,7 +9,9 @@ import { addResult } from "../turn/results.ts";
 import { startTurn } from "../turn/set-up.ts";
 import { stopEverything } from "./stop.ts";
 
-/** Edit, regenerate, activate and reset: moves the leaf, and may start a turn there. Nothing is overwritten. */
+/**
+ * Handles edit, regenerate, activate and reset: moves the active leaf, and may start a turn. Nothing is overwritten.
+ */
 export function checkOut(
   recorder: Recorder,
   messageId: string,
@@ -24,14 +26,14 @@ export function checkOut(
   else startTurn(recorder, [{ messageId, parts, sender, mode: QueueMode.UNSPECIFIED }]);
 }
 
-/** A branch may end in the middle of a step. */
+/** Gives each unanswered tool call an error result, because a branch may end in the middle of a step. */
 export function closeOpenCalls(recorder: Recorder): void {
   for (const { id } of unansweredCalls(recorder.state.context)) {
     addResult(recorder, textResult(id, "This call has no result on this branch.", true));
   }
 }
 
-/** Most branches share nearly all of the present context, which the event then need not store again. */
+/** Describes a branch relative to the current context. Most share nearly all of it, which need not be stored again. */
 function difference({ summary, context }: SessionState, branch: Branch): BranchActivated {
   const start = branch.nodes.findIndex(({ id }) => id === context[0]?.id);
   if (start < 0 || branch.summary?.id !== summary?.id) return { branch };

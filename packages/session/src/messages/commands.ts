@@ -64,7 +64,10 @@ function usage(name: string): string {
   return `${`/${name} ${COMMANDS[name]?.arguments}`.trim()} - ${COMMANDS[name]?.does}`;
 }
 
-/** Any other text, an unknown command included, is for the model. Telegram adds "@bot" to a command in a group. */
+/**
+ * Returns the handler for a slash command. Any other text, including an unknown command, returns undefined and goes to
+ * the model. Telegram appends "@bot" to a command in a group.
+ */
 export function parseCommand({ parts, literal }: Say): ((recorder: Recorder, message: Inbound) => void) | undefined {
   const kind = parts.length === 1 && !literal ? parts[0]?.kind : undefined;
   const match = kind?.$case === "text" ? /^\s{0,8}\/([a-z]{1,16})(?:@\w{1,64})?(?:\s|$)/i.exec(kind.value) : null;

@@ -12,7 +12,10 @@ export function queueModeName(mode: QueueMode): string | undefined {
   return QUEUE_MODE_NAMES.find((name) => QUEUE_MODES.get(name) === mode);
 }
 
-/** The mode of a message that names none. A program expects an answer of its own; a person in a chat is steering. */
+/**
+ * The queue mode for a message that sets none. By default, an API message gets its own turn, because a program expects
+ * its own answer, and a chat message steers the running turn.
+ */
 export function queueModeOf({ state, policy }: Recorder): QueueMode {
   const byChannel = state.info?.conversation?.channel === "api" ? QueueMode.FOLLOWUP : QueueMode.STEER;
   return state.settings?.queueMode || (parseQueueMode(policy.agent.queue.mode ?? "") ?? byChannel);

@@ -5,7 +5,7 @@ import { isGroup } from "../context/prompt.ts";
 import type { Recorder } from "../recorder.ts";
 import { STOPPED, stopTurn } from "../turn/finalize.ts";
 
-/** In a group, each person stops only what is their own. */
+/** Handles a request to stop. In a group, each person can stop only their own turn and messages. */
 export function stop(recorder: Recorder, messageId: string, graceful: boolean): void {
   const { turn, sideQuestions } = recorder.state;
   const others = isGroup(recorder.state) ? othersAsking(recorder.state, messageId) : [];
@@ -28,7 +28,7 @@ export function stopEverything(recorder: Recorder, cause: Failure): void {
   dropWaiting(recorder, cause, []);
 }
 
-/** Returns how many messages it ended. */
+/** Ends the queued messages and side questions, except those in `spared`. Returns how many it ended. */
 function dropWaiting(recorder: Recorder, cause: Failure, spared: readonly string[]): number {
   const { queue, sideQuestions } = recorder.state;
   const dropped = [...queue, ...sideQuestions].filter(({ messageId }) => !spared.includes(messageId));

@@ -9,7 +9,7 @@ import { requestApproval } from "../turn/approvals.ts";
 import { completeTurn, failTurn, STOPPED, stopTurn } from "../turn/finalize.ts";
 import { runningTask } from "./worker.ts";
 
-// A task whose worker is an outside agent. Its turn has no steps: tool-executor runs all of it, as one job.
+// Tasks whose worker is an external agent. Such a turn has no steps: tool-executor runs all of it as one job.
 
 export function externalJob(state: SessionState): ToolJob | undefined {
   const task = runningTask(state);
@@ -30,14 +30,14 @@ export function externalJob(state: SessionState): ToolJob | undefined {
   };
 }
 
-/** An outside agent cannot be asked for a closing answer, so a graceful stop is a stop. */
+/** Stops the turn if it is closing. An external agent cannot give a closing answer, so a graceful stop is immediate. */
 export function awaitExternal(recorder: Recorder, turn: Turn): void {
   if (turn.closing) stopTurn(recorder, STOPPED);
 }
 
 export function recordExternalNews(recorder: Recorder, { turn, kind }: OutsideNews): void {
   const { state } = recorder;
-  // The agent's session is worth keeping even if its turn has been cancelled.
+  // Keep the external agent's session id even if its turn has been cancelled.
   if (kind?.$case === "sessionId" && !state.outsideSessionId) recorder.record("outsideSessionOpened", kind.value);
   if (kind?.$case === "permission" && runningTask(state)?.turn === turn) requestApproval(recorder, kind.value);
 }

@@ -6,9 +6,10 @@ import type { Recorder } from "../recorder.ts";
 import { endCall, isRunning } from "../turn/results.ts";
 import { LONGEST_WAIT_SECONDS, TASK_TOOLS } from "./tools.ts";
 
-// The session that asked. It hears of a turn's end once: as the result of a call that waits for it, or as a message.
+// The parent session, which delegated a task. It is told once when a task's turn ends: as the result of a tool call
+// that is waiting for the task, or else as a message.
 
-/** A message cannot be shortened later to fit the context, as a tool's result can. */
+/** Reports are capped at this length because, unlike a tool result, a message cannot be shortened later. */
 const LONGEST_REPORT = 16_000;
 
 export function describeTask({ id, worker, turn, state, result, failure }: Task): string {
@@ -25,13 +26,13 @@ export function reportOf(task: Task): string {
   return `${shorten(whole, LONGEST_REPORT)}\n\n${TASK_TOOLS.check} gives the whole answer.`;
 }
 
-/** How long a call asks to wait for a task's end. Zero for any other call. */
+/** How long a `task_check` call asks to wait for the task to end. Zero for any other call. */
 export function waitMsOf({ call, atCaller }: Pick<OpenCall, "call" | "atCaller">): number {
   const seconds = call?.name === TASK_TOOLS.check && !atCaller ? Number(parseArguments(call)?.wait_seconds) : 0;
   return seconds > 0 ? Math.ceil(Math.min(seconds, LONGEST_WAIT_SECONDS)) * 1000 : 0;
 }
 
-/** Gives a report to a call that is waiting for it, if there is one. */
+/** Uses a task's report as the result of a tool call that is waiting for it. Returns false if there is no such call. */
 export function answerWaitingCall(recorder: Recorder, task: Task): boolean {
   const open = recorder.state.turn?.calls.find(
     (open) =>
@@ -43,10 +44,10 @@ export function answerWaitingCall(recorder: Recorder, task: Task): boolean {
   return open !== undefined;
 }
 
-/** Whether an edit or a reset has put aside the node at which the task was asked for. */
+/** Whether an edit or a reset has removed the node that started the task from the active branch. */
 export function isOnOtherBranch({ context, summary }: SessionState, { parentNodeId }: Task): boolean {
   if (!parentNodeId || context.some(({ id }) => id === parentNodeId)) return false;
-  // What came before the context is not known here, so a node of that time is taken to be part of it.
+  // Nodes older than the context are not known here, so such a node is assumed to be on the active branch.
   const oldest = context[0] ?? summary;
   return !(oldest?.parentId && numberOf(parentNodeId) < numberOf(oldest.id));
 }
@@ -56,7 +57,7 @@ function numberOf(nodeId: string): number {
   return Number(nodeId.slice(1));
 }
 
-/** Answers a check with a report that is queued for a later turn, if there is one. */
+/** Answers a `task_check` call with a report that is queued for a later turn. Returns false if there is none. */
 export function answerFromQueue(recorder: Recorder, open: OpenCall): boolean {
   const id = taskOf(open, TASK_TOOLS.check);
   const report = id && recorder.state.queue.find(({ messageId, sender }) => !sender && messageId.startsWith(`${id}.`));

@@ -18,7 +18,7 @@ export function requestApproval(recorder: Recorder, call: ToolCall | undefined):
 export function answerApproval(recorder: Recorder, message: Inbound, answer: ApprovalAnswer): void {
   const { number, approved, comment } = answer;
   const asked = recorder.state.approvals.find((approval) => approval.number === number);
-  // Its timer may be late, but an answer after the deadline is still too late.
+  // The expiry timer may fire late, so check the deadline here too.
   if (!asked || asked.deadlineMs <= recorder.context.nowMs) {
     if (number > 0 && number <= recorder.state.lastApproval) {
       const text = `Approval ${number} no longer waits: it was answered or withdrawn, or it expired.`;
@@ -33,7 +33,10 @@ export function answerApproval(recorder: Recorder, message: Inbound, answer: App
   }
 }
 
-/** `/approve NUMBER` and `/deny NUMBER`. The number is needed, since what waits may have changed since it was read. */
+/**
+ * Handles `/approve NUMBER` and `/deny NUMBER`. The number is required, because the pending approvals may have changed
+ * since the person read the request.
+ */
 export function answerByCommand(recorder: Recorder, message: Inbound, approved: boolean, argument: string): void {
   const [, number, comment = ""] = /^#?(\d{1,9})(?:\s+(.*))?$/s.exec(argument) ?? [];
   const waiting = recorder.state.approvals.map(
@@ -43,7 +46,7 @@ export function answerByCommand(recorder: Recorder, message: Inbound, approved: 
   else recorder.refuse(message.id, "bad_command", waiting.join("\n") || "Nothing waits for approval.");
 }
 
-/** Ends the wait. Unless the call was approved, it ends too, with a result that says why. */
+/** Ends an approval with a verdict. If it was denied or has expired, the tool call ends with a result that says why. */
 export function endApproval(
   recorder: Recorder,
   { number }: ApprovalRequested,

@@ -14,7 +14,7 @@ import { failoverOrder } from "../stage.ts";
 import { completeTurn, failTurn } from "./finalize.ts";
 import { addResult } from "./results.ts";
 
-/** A call to make, as the models package takes it. */
+/** A model call to make, in the form that the providers package takes. */
 export interface PlannedModelCall {
   readonly candidates: readonly Candidate[];
   readonly request: { messages: Message[]; tools: readonly ToolDefinition[]; inputTokens: number };
@@ -30,11 +30,14 @@ const CLOSING_WORDS: Record<string, string> = {
   stop: "You have been asked to stop. Use no more tools. Say briefly what is done and what is left.",
   step_limit: "You have reached the limit of steps for this turn. Use no more tools. Give the best answer you can now.",
 };
-/** Providers refuse a history that holds an empty answer. */
+/** Replaces an empty answer, because providers reject a history that holds one. */
 const NO_ANSWER = "(The model gave no answer.)";
 const CUT_CALL = "Not run: your output limit cut this call short. Do the work in smaller pieces.";
 
-/** A request is cut to the largest window. A smaller candidate is skipped when the request does not fit it. */
+/**
+ * The largest and smallest token limits of the candidates. A request is trimmed to fit the largest, and a smaller
+ * candidate is skipped if the request does not fit it.
+ */
 export function tokenLimitsOf(
   candidates: readonly Candidate[],
   policy: Policy,
@@ -77,7 +80,7 @@ export function tooLarge(cause: string): Failure {
   };
 }
 
-/** The call that a running step owes. */
+/** Builds the model call for a running step. */
 export function stepCall(state: SessionState, policy: Policy, step: StepStarted): PlannedModelCall {
   const lastWords = CLOSING_WORDS[step.closing];
   const prompt = assemble(state, policy, { resultLimit: step.resultLimit, from: state.hidden, lastWords });
@@ -93,7 +96,7 @@ export function finishStep(recorder: Recorder, step: StepStarted, result: ModelR
     else failTurn(recorder, result.failure);
     return;
   }
-  // A model that was offered no tools may still write a call, and closing must end the turn.
+  // A closing step must end the turn, so drop its tool calls. A model may write one even when offered no tools.
   let parts = step.closing
     ? result.message.parts.filter(({ kind }) => kind?.$case !== "toolCall")
     : withDistinctCallIds(result.message.parts, step.epoch);
@@ -105,7 +108,7 @@ export function finishStep(recorder: Recorder, step: StepStarted, result: ModelR
   else if (details.truncated) addResult(recorder, textResult(lastCall.id, CUT_CALL, true));
 }
 
-/** Results find their calls by id, and some providers leave it out or repeat it. */
+/** Gives every tool call a unique id. Results are matched to calls by id, and some providers omit or repeat ids. */
 function withDistinctCallIds(parts: Part[], epoch: number): Part[] {
   const seen = new Set([""]);
   return parts.map((part, index): Part => {

@@ -6,7 +6,7 @@ import type { Policy, ToolPolicy } from "../policy.ts";
 import type { Recorder } from "../recorder.ts";
 import { addResult, callAwaiting, endCall } from "./results.ts";
 
-/** The tools that a turn's messages have declared. Of two with one name, the later stands. */
+/** The tools that a turn's messages have declared. If two have the same name, the later one wins. */
 export function callerToolsOf(turn: Turn | undefined): ToolPolicy[] {
   const tools = new Map<string, ToolPolicy>();
   for (const { key, tools: declared } of turn?.callerTools ?? []) {
@@ -17,11 +17,12 @@ export function callerToolsOf(turn: Turn | undefined): ToolPolicy[] {
   return [...tools.values()];
 }
 
-/** A caller may not stand in for one of the agent's own tools. */
+/** Returns the name of a declared tool that the agent already has, since a caller may not replace an agent's tool. */
 export function nameTaken({ tools }: Policy, declared: CallerTools | undefined): string | undefined {
   return declared?.tools.find(({ name }) => tools.some(({ definition }) => definition.name === name))?.name;
 }
 
+/** Hands a tool call to the API caller that declared the tool, which runs it and submits the result. */
 export function askCaller(recorder: Recorder, turn: Turn, open: OpenCall, deadlineMs: number): void {
   const call = open.call && { ...open.call, arguments: open.call.arguments.trim() || "{}" };
   if (call && parseArguments(call)) recorder.record("callerAsked", { epoch: turn.callsEpoch, call, deadlineMs });

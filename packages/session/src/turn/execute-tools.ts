@@ -8,8 +8,8 @@ import { endCall, isRunning, UNKNOWN_OUTCOME } from "./results.ts";
 import { toolsOf } from "./tools.ts";
 
 /**
- * Phase 3: sends out the step's calls in their order, read-only neighbours together. A call that has started is
- * left to finish, and the rest are skipped when there is a reason to.
+ * Phase 3: dispatches the step's tool calls in order, with consecutive read-only calls running concurrently. If
+ * `skipBecause` is set, calls that have started are left to finish and the rest are skipped.
  */
 export function executeTools(recorder: Recorder, turn: Turn, skipBecause: string | undefined): void {
   const tools = toolsOf(recorder.state, recorder.policy);
@@ -30,7 +30,7 @@ export function executeTools(recorder: Recorder, turn: Turn, skipBecause: string
   } else if (running.every((open) => tool.readOnly && toolOf(open)?.readOnly)) start(recorder, turn, next, tool);
 }
 
-/** Takes a call whose time has come one move further: to its hooks, to its approval, and then to whoever runs it. */
+/** Advances the next tool call: first to its hooks, then to its approval, and then to whoever runs it. */
 function start(recorder: Recorder, turn: Turn, open: OpenCall, tool: ToolPolicy): void {
   const { policy, context } = recorder;
   const deadlineMs = context.nowMs + (waitMsOf(open) || tool.timeoutMs);

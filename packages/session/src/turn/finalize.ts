@@ -11,7 +11,7 @@ import { abandonCalls } from "./execute-tools.ts";
 
 export const STOPPED: Failure = { code: "stopped", message: "The turn was stopped." };
 
-// Phase 4: the three ways in which a turn ends. Each gives the turn's messages their one outcome.
+// Phase 4: a turn completes, fails or is stopped. In each case, every message of the turn gets exactly one outcome.
 
 export function completeTurn(recorder: Recorder, nodeId: string): void {
   finish(recorder, Status.COMPLETED, statusAfterStep("answer"), nodeId, undefined);
@@ -47,8 +47,8 @@ function finish(recorder: Recorder, status: Status, stageStatus: StageStatus, no
 }
 
 /**
- * A message that no model answered may itself be the cause, and would then fail every later turn too.
- * So it stays in the tree, but the active branch goes back to before it.
+ * Moves the active branch back to before a turn that failed without any answer. The turn's message may be the cause,
+ * and would then fail every later turn too. The message stays in the tree.
  */
 function withdraw(recorder: Recorder, turn: Turn): void {
   const { context, summary } = recorder.state;
@@ -56,7 +56,7 @@ function withdraw(recorder: Recorder, turn: Turn): void {
   const first = context[kept];
   if (!first) return;
   recorder.record("branchActivated", { branch: { leafId: first.parentId, summary: undefined, nodes: [] }, kept });
-  // A summary that arrived during the turn hangs below the withdrawn message, so the branch gets its own copy.
+  // A summary that arrived during the turn is a descendant of the withdrawn message, so copy it to the active branch.
   if (summary && summary.id !== turn.summaryId) {
     const details = { turn: 0, model: summary.model, firstKeptId: kept > 0 ? summary.firstKeptId : "" };
     recorder.addNode(Role.SYSTEM, summary.message?.parts ?? [], details);

@@ -5,13 +5,13 @@ import type { Recorder } from "../recorder.ts";
 import { failTurn } from "./finalize.ts";
 import { endCall } from "./results.ts";
 
-/** The call that hooks are being asked about, with an id that no other such question has. */
+/** The tool call that is waiting for its hooks, with a unique id for that hook request. */
 export function awaitedHooks({ turn }: SessionState): { id: string; call: ToolCall } | undefined {
   const call = turn?.calls.find(({ hooks }) => hooks === "asked")?.call;
   return call && { id: `hooks-${turn?.callsEpoch}-${call.id}`, call };
 }
 
-/** An answer counts only while the call waits for it, which is before its approval is requested. */
+/** Records the hooks' answer. It counts only while the call still waits for it, before any approval is requested. */
 export function recordHooks(recorder: Recorder, id: string, outcome: ToolCall | Failure): void {
   const awaited = awaitedHooks(recorder.state);
   if (awaited?.id !== id) return;

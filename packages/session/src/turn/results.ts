@@ -10,7 +10,7 @@ export function isRunning({ deadlineMs }: OpenCall): boolean {
   return deadlineMs > 0;
 }
 
-/** The running call that an outcome is for. Redelivery makes it normal that there is none. */
+/** Finds the running call that an outcome belongs to. After a redelivery, it is normal to find none. */
 export function callAwaiting({ turn }: SessionState, { epoch, result }: ToolOutcome): OpenCall | undefined {
   if (turn?.callsEpoch !== epoch) return undefined;
   return turn.calls.find((open) => isRunning(open) && open.call?.id === result?.callId);

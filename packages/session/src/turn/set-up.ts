@@ -25,7 +25,7 @@ export function startWaitingTurn(recorder: Recorder): void {
   startTurn(recorder, firstOther < 0 ? queue : queue.slice(0, Math.max(1, firstOther)));
 }
 
-/** Phase 1, at each step boundary: lets steering in, and has a decision before the model is called. */
+/** Phase 1, at each step boundary: adds steering messages, and gets a routing decision before the model is called. */
 export function setUp(recorder: Recorder, turn: Turn): void {
   const { state, policy } = recorder;
   const stage = openStage(state);
@@ -50,7 +50,7 @@ export function steeringOf({ queue, turn }: SessionState): Waiting[] {
   return turn?.closing ? [] : queue.filter(({ mode }) => mode === QueueMode.STEER);
 }
 
-/** Names the decision that the turn is waiting for, if it is. A message that joins the turn asks for a new one. */
+/** The id of the decision that the turn is waiting for, if any. The id changes when a message joins the turn. */
 export function awaitedDecision(state: SessionState): string | undefined {
   const { turn, stage } = state;
   if (!turn || openStage(state) || state.task?.outside) return undefined;

@@ -3,7 +3,7 @@ import type { Policy, ToolPolicy } from "../policy.ts";
 import { isTaskTool } from "../tasks/tools.ts";
 import { callerToolsOf } from "./caller-tools.ts";
 
-/** Some providers take no more. */
+/** Some providers accept no more tools than this. */
 const MOST_TOOLS = 128;
 
 /** The tools of the running turn: the agent's own, then those of its caller. A worker cannot delegate. */
@@ -14,7 +14,7 @@ export function toolsOf({ turn, task }: SessionState, { tools, readResult }: Pol
   return readResult && all.length < MOST_TOOLS ? joined(all, [readResult]) : all;
 }
 
-/** Of two with one name, the first stands. */
+/** Joins two lists of tools. If two tools have the same name, the first one wins. */
 function joined(tools: readonly ToolPolicy[], more: readonly ToolPolicy[]): ToolPolicy[] {
   const isFree = (other: ToolPolicy) => !tools.some(({ definition }) => definition.name === other.definition.name);
   return [...tools, ...more.filter(isFree)];
