@@ -1,8 +1,8 @@
 import type { Part } from "@turnpike/contracts/message";
 import { sealSignature } from "@turnpike/providers/signatures";
 
-// Gemini signs its tool calls. In Messages and Responses only reasoning has a field that clients send back, so there
-// a call's signature travels as hidden reasoning that follows the call.
+// Gemini signs its tool calls. In the Messages and Responses protocols, only reasoning has a signature field that
+// clients send back. So a call's signature is sent as a hidden reasoning block that follows the call.
 
 const MARK = "call:";
 
@@ -11,7 +11,7 @@ export function sealCallSignature({ kind, signature }: Part): string | undefined
   return sealSignature({ issuer: signature.issuer, value: MARK + signature.value });
 }
 
-/** Gives each call its signature back. */
+/** Moves each call's signature from the hidden reasoning block back to the call, and drops that block. */
 export function withCallSignatures(parts: Part[]): Part[] {
   return parts.flatMap((part, index) => {
     if (part.signature?.value.startsWith(MARK)) return [];

@@ -2,19 +2,22 @@ import { TurnpikeError } from "@turnpike/contracts/error";
 
 export type Json = Record<string, unknown>;
 
-/** What a request holds and the neutral form does not. */
+/** The parts of a request that the protocol-neutral form cannot express. */
 export interface Gaps {
-  /** The first thing without which the answer would be wrong. Only the client's own protocol can serve it. */
+  /**
+   * The first feature that a translation would get wrong. If it is set, only a provider of the client's own protocol
+   * can serve the request.
+   */
   untranslatable?: string;
-  /** The fields that a translation can do without. */
+  /** The fields that a translation can safely drop. */
   readonly ignored: Set<string>;
 }
 
 const isObject = (value: unknown): value is Json => typeof value === "object" && !!value && !Array.isArray(value);
 
 /**
- * An object of a client's request. A field is checked when it is read, and an error names its path. Nothing is copied,
- * and fields that nobody reads are left for the provider to judge. Null counts as absent.
+ * Wraps a JSON object from a client's request. Each field is validated when it is read, and an error names its path.
+ * Nothing is copied, and unread fields are left for the provider to validate. Null counts as absent.
  */
 export class Fields {
   readonly json: Json;
@@ -76,7 +79,7 @@ export class Fields {
     return this.has(name) ? this.child(name) : undefined;
   }
 
-  /** An absent list is empty. */
+  /** Reads a list of objects. An absent list is treated as empty. */
   list(name: string): Fields[] {
     const values = this.json[name] ?? [];
     if (!Array.isArray(values)) return this.refuse(name, "a list");
@@ -93,7 +96,7 @@ export class Fields {
     }
   }
 
-  /** Notes something that has no neutral form. The result adds nothing to a `flatMap`. */
+  /** Records that something has no protocol-neutral form. Returns an empty array, so it adds nothing to a `flatMap`. */
   untranslatable(what: string): [] {
     this.gaps.untranslatable ??= what.slice(0, 200);
     return [];

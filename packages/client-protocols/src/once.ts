@@ -1,8 +1,8 @@
 import type { Fields, Json } from "./fields.ts";
 
 /**
- * Makes a reader of messages or tools remember its results. It does so for frozen objects, which are those that later
- * requests will hold again, so nobody may change a result. One that may have noted a gap is read each time.
+ * Memoises a reader of messages or tools. Only frozen objects are cached, since those are the ones that later requests
+ * will contain again. Callers must not mutate a result. A read that may have recorded a gap is not cached.
  */
 export function once<Result>(read: (element: Fields) => Result): (element: Fields) => Result {
   const results = new WeakMap<Json, Result>();

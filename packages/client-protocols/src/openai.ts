@@ -6,7 +6,7 @@ import type { ClientPrompt, ClientProtocol, HttpProblem } from "./protocol.ts";
 
 type DetailsOf = (typed: Fields, type: string) => Fields;
 
-/** These bear on billing, caching or tracking at OpenAI, and not on the answer. */
+/** These fields affect billing, caching or tracking at OpenAI, but not the answer. */
 export const BOOKKEEPING = [
   "store",
   "metadata",

@@ -39,7 +39,7 @@ export function urlPart(holder: Fields, name: string, assumed: string, fileName?
   return base64Part(mimeType.toLowerCase(), url.slice(head.length), fileName);
 }
 
-/** A file as both of OpenAI's protocols give it. */
+/** Reads a file block, which has the same form in both of OpenAI's protocols. */
 export function filePart(file: Fields): Part | [] {
   const name = file.optionalText("filename");
   const data = file.optionalText("file_data");
@@ -59,7 +59,10 @@ export function resultMessage(callId: string, parts: Part[]): Message {
   return { role: Role.TOOL, parts: [{ kind: { $case: "toolResult", value: { callId, parts, isError: false } } }] };
 }
 
-/** Adds a message, and joins an answer's pieces. It copies an answer, so the list's own may be changed. */
+/**
+ * Appends a message, merging consecutive assistant messages. Assistant messages are copied, so those in the list are
+ * safe to mutate.
+ */
 export function append(messages: Message[], message: Message): void {
   const last = messages.at(-1);
   if (message.role !== Role.ASSISTANT) messages.push(message);

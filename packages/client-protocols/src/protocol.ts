@@ -24,7 +24,7 @@ export interface HttpProblem {
 export interface StreamWriter {
   begin(): string;
   write(event: StreamEvent): string;
-  /** Ends the stream, begun or not, so that no client takes it for complete. */
+  /** Ends the stream with an error, whether or not it has begun, so that no client mistakes it for complete. */
   fail(problem: HttpProblem): string;
 }
 
@@ -33,14 +33,14 @@ export interface ClientProtocol {
   readonly name: ProtocolName;
   /** The field that holds the conversation. */
   readonly history: string;
-  /** The top-level fields that `read` carries over, refuses, or knows to have no bearing on the answer. */
+  /** The top-level fields that `read` translates, marks as untranslatable, or knows not to affect the answer. */
   readonly understood: ReadonlySet<string>;
   read(body: Fields): ClientPrompt;
   stream(model: string, body: Fields): StreamWriter;
   whole(model: string, answer: ClientAnswer): object;
-  /** What a silent stream sends, to show that it is alive. */
+  /** The text to send on an idle stream to keep it alive. */
   readonly keepAlive: string;
   error(problem: HttpProblem): { status: number; body: object };
-  /** The words on which this protocol's clients compact their history. */
+  /** The context overflow message, worded so that this protocol's clients recognise it and compact their history. */
   overflow(tokens: number, limit: number): string;
 }

@@ -3,7 +3,7 @@ import { type Part, Role } from "@turnpike/contracts/message";
 import { Fields } from "./fields.ts";
 import type { ClientPrompt, ClientProtocol } from "./protocol.ts";
 
-/** Reads a whole request. Afterwards `body.gaps` has what the neutral form could not carry. */
+/** Reads a whole request. Afterwards, `body.gaps` lists what the protocol-neutral form could not express. */
 export function readPrompt(protocol: ClientProtocol, body: Fields): ClientPrompt {
   const prompt = protocol.read(body);
   if (prompt.messages.length === 0 && !body.gaps.untranslatable) body.refuse(protocol.history, "at least one message");

@@ -15,10 +15,13 @@ import {
   roleOf,
 } from "../parts.ts";
 
-/** Claude Code opens its system prompt with a line for Anthropic. It changes, which spoils any other's prompt cache. */
+/**
+ * Claude Code starts its system prompt with this line, which is meant for Anthropic. It is dropped because it varies,
+ * which would defeat another provider's prompt cache.
+ */
 const BILLING_LINE = "x-anthropic-billing-header:";
 
-/** `referenced` gains the deferred tools that a search has found. */
+/** Reads the system prompt and the messages. Adds to `referenced` the deferred tools that a tool search has found. */
 export function readMessages(body: Fields, referenced: Set<string>): Message[] {
   const system = readContent(body, "system", (block) => readBlock(block, referenced)).filter(
     ({ kind }) => kind?.$case !== "text" || !kind.value.startsWith(BILLING_LINE),
@@ -32,7 +35,7 @@ export function readMessages(body: Fields, referenced: Set<string>): Message[] {
   return messages;
 }
 
-/** Each tool result becomes a message of its own, ahead of the rest. */
+/** Reads one message. Each tool result becomes a separate message, placed before the rest of the content. */
 const readMessage = once((message) => {
   const role = roleOf(message);
   const found = new Set<string>();
@@ -65,7 +68,7 @@ function readBlock(block: Fields, referenced: Set<string>): Part | [] {
   }
 }
 
-/** The blocks that a tool's result may hold too. */
+/** Reads the kinds of block that may also appear inside a tool result. */
 function readPiece(block: Fields, referenced: Set<string>): Part | [] {
   const type = block.text("type");
   switch (type) {

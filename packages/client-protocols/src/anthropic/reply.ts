@@ -48,7 +48,7 @@ export class MessagesStream implements StreamWriter {
     this.#model = model;
   }
 
-  /** Other protocols report usage only at the end, so all of it goes in `message_delta`. */
+  /** Starts with zero usage. Other protocols report usage only at the end, so all of it goes in `message_delta`. */
   begin(): string {
     return namedEvent("message_start", { message: writeMessage(this.#model, [], null, NO_USAGE) });
   }
@@ -82,7 +82,10 @@ export class MessagesStream implements StreamWriter {
     return namedEvent("error", error(problem).body);
   }
 
-  /** What can be said only of a whole part: its signature, or free text as the object that a call needs here. */
+  /**
+   * The delta that can be sent only once a part is complete: a reasoning signature, or a custom tool's free text
+   * wrapped in the JSON object that this protocol requires.
+   */
   #lastDelta({ kind, signature }: Part): string {
     if (kind?.$case === "toolCall" && kind.value.custom) {
       return this.#delta("input_json_delta", "partial_json", JSON.stringify(argumentsObject(kind.value)));
@@ -123,7 +126,7 @@ function signatureBlocks(part: Part): object[] {
   return data ? [{ type: "redacted_thinking", data }] : [];
 }
 
-/** Here the input leaves out what the cache held or took. */
+/** In Anthropic's format, `input_tokens` excludes the tokens that were read from or written to the cache. */
 function writeUsage({ inputTokens, outputTokens, cacheReadTokens, cacheWriteTokens }: Usage): object {
   return {
     input_tokens: Math.max(0, inputTokens - cacheReadTokens - cacheWriteTokens),

@@ -34,7 +34,7 @@ export function read(body: Fields): ClientPrompt {
   };
 }
 
-/** A deferred tool is kept from the model until a search has found it. */
+/** Reads a tool. A deferred tool is hidden from the model until a tool search has found it. */
 function readTool(tool: Fields, referenced: ReadonlySet<string>): ToolDefinition | [] {
   const type = tool.optionalText("type") ?? "custom";
   if (type !== "custom") return tool.untranslatable(`the provider's own tool "${type}"`);

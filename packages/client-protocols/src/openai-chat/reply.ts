@@ -101,18 +101,20 @@ function writeCall({ id, name, arguments: written, custom }: ToolCall): object {
   return { id, type: "function", function: { name, arguments: written } };
 }
 
-/** Where Gemini's own endpoint puts it, which is where clients know to send it back from. */
+/**
+ * Puts a tool call's signature in the field that Gemini's own endpoint uses, because clients know to send that back.
+ */
 function callSignature({ signature }: Part): object | undefined {
   return signature && { extra_content: { google: { thought_signature: sealSignature(signature) } } };
 }
 
-/** The protocol has no place for signed reasoning, so this is OpenRouter's. */
+/** Chat Completions has no field for signed reasoning, so this uses OpenRouter's format. */
 function reasoningDetails({ kind, signature }: Part): object[] {
   if (kind?.$case !== "reasoning" || !signature) return [];
   return [{ type: "reasoning.text", text: kind.value.text, signature: sealSignature(signature) }];
 }
 
-/** A refusal in words is an ordinary stop here. */
+/** In this protocol, a refusal that comes with refusal text finishes as an ordinary "stop". */
 function finishReason(finish: Finish, inWords: boolean): string {
   if (finish !== "refusal") return finish;
   return inWords ? "stop" : "content_filter";

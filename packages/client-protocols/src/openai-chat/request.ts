@@ -21,7 +21,7 @@ const nested = (typed: Fields, type: string) => typed.child(type);
 const messageOf = once(readMessage);
 const toolOf = once((tool) => readTool(tool, nested));
 
-/** Set to anything but zero or false, these change the answer in a way that no other protocol can ask for. */
+/** Fields that no other protocol can express. They change the answer when set to anything but zero or false. */
 const UNTRANSLATABLE = [
   "logprobs",
   "logit_bias",

@@ -26,7 +26,7 @@ export function newResponse(model: string): object {
   };
 }
 
-/** What a response gains when it ends. A refusal in words is a complete answer here. */
+/** The fields that a response gains when it ends. In this protocol, a refusal that has text counts as completed. */
 export function ending(output: readonly OutputItem[], usage: Usage, finish: Finish) {
   const inWords = output.some(({ content }) => content?.[0]?.type === "refusal");
   const reason = finish === "length" ? "max_output_tokens" : finish === "refusal" && !inWords && "content_filter";
@@ -44,7 +44,7 @@ export function ending(output: readonly OutputItem[], usage: Usage, finish: Fini
   };
 }
 
-/** OpenAI checks the prefix of an id that comes back to it. */
+/** Makes an item id with the prefix for its kind, because OpenAI checks the prefix of an id that is sent back to it. */
 export function newItemId({ kind }: Part): string {
   if (kind?.$case === "toolCall") return newId(kind.value.custom ? "ctc_" : "fc_");
   return newId(kind?.$case === "reasoning" ? "rs_" : "msg_");

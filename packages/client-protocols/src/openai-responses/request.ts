@@ -21,7 +21,7 @@ const flat = (typed: Fields) => typed;
 const messageOf = once(readItem);
 const toolsOf = once(readTools);
 
-/** These rely on what the provider has stored, or ask for what no other protocol has. */
+/** These fields rely on state that the provider has stored, or ask for features that no other protocol has. */
 const UNTRANSLATABLE = ["previous_response_id", "conversation", "prompt", "background", "top_logprobs"];
 
 export const understood = new Set([
@@ -59,7 +59,7 @@ function readTools(tool: Fields): ToolDefinition | ToolDefinition[] {
   if (tool.json.type !== "namespace") return readTool(tool, flat);
   const namespace = tool.text("name");
   const members = tool.list("tools").flatMap((member) => readTool(member, flat));
-  // What a namespace says of itself is said once, with its first tool.
+  // The namespace's description is included only once, with its first tool.
   const about = tool.optionalText("description");
   return members.map((member, index) => ({
     ...member,
@@ -68,7 +68,7 @@ function readTools(tool: Fields): ToolDefinition | ToolDefinition[] {
   }));
 }
 
-/** One answer is a run of items: reasoning, messages and calls. */
+/** Converts items to messages. Consecutive reasoning, assistant message and call items form one answer. */
 function readItems(items: readonly Fields[]): Message[] {
   const messages: Message[] = [];
   for (const message of items.flatMap(messageOf)) append(messages, message);

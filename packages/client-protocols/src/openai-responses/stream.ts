@@ -8,11 +8,11 @@ import { ending, newItemId, newResponse, type OutputItem, signatureItems, writeI
 
 /** How one kind of item streams. */
 interface Shape {
-  /** Names its `.delta` and `.done` events. */
+  /** The name that its `.delta` and `.done` events start with. */
   readonly text: string;
   /** The field of the `.done` event that holds the whole text. */
   readonly field: string;
-  /** Names the events of the piece that holds the text, if there is one. */
+  /** The name in the events of the content or summary part that holds the text, if the item has one. */
   readonly piece?: string;
   readonly extra?: object;
 }
@@ -43,7 +43,7 @@ export class ResponsesStream implements StreamWriter {
   #sequence = 0;
   #usage = Usage.create();
   #shape: Shape = SHAPES.text;
-  /** What each event of the open item names it by. */
+  /** The fields that identify the open item in each of its events. */
   #place = { item_id: "", output_index: 0 };
 
   constructor(model: string) {
@@ -73,7 +73,7 @@ export class ResponsesStream implements StreamWriter {
     }
   }
 
-  /** The SDKs throw on the first event, and Codex reads only the second. */
+  /** Sends two events, because the SDKs throw on `error` while Codex reads only `response.failed`. */
   fail(problem: HttpProblem): string {
     const { code, message } = problem;
     const response = { ...this.#response, status: "failed", output: this.#output, error: { code, message } };

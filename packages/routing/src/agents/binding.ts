@@ -5,11 +5,11 @@ import { DEFAULT_ACCOUNT } from "./session-id.ts";
 /** Every field that is given must agree with the message. */
 export interface BindingMatch {
   readonly channel: string;
-  /** Left out, it means the default account only. */
+  /** If omitted, the binding matches only the default account. */
   readonly accountId?: string;
   readonly peer?: Peer;
   readonly guildId?: string;
-  /** One is enough. */
+  /** The sender must have at least one of these roles. */
   readonly roles?: readonly string[];
   readonly teamId?: string;
 }
@@ -29,7 +29,7 @@ export interface MessageOrigin extends Conversation {
 
 export const ANY = "*";
 
-/** From the finest to the broadest, each with what it matches. */
+/** The tiers of a binding, from the most specific to the broadest, each with a description of what it matches. */
 export const TIERS = {
   peer: "this chat",
   parent_peer: "the chat that holds this thread",
@@ -63,7 +63,7 @@ export function sameKind(one: string, other: string): boolean {
   return (one === "direct") === (other === "direct");
 }
 
-/** The tier at which a binding of the message's channel matches, or the first thing it needs and does not get. */
+/** Tests a binding of the message's channel. Returns the tier at which it matches, or its first unmet condition. */
 export function judge(match: BindingMatch, origin: MessageOrigin): { tier: Tier } | { needs: string } {
   const { accountId = DEFAULT_ACCOUNT, peer, guildId, roles, teamId } = match;
   if (accountId !== ANY && accountId !== (origin.accountId || DEFAULT_ACCOUNT)) {

@@ -4,7 +4,7 @@ import type { Route, RouteRequest } from "@turnpike/contracts/route";
 import { type Binding, isFiner, judge, type MessageOrigin, TIERS, type Tier } from "./binding.ts";
 import { linkedSessionIdOf, sessionIdOf } from "./session-id.ts";
 
-/** The chats that an agent asks for. */
+/** An agent's own settings for which chats it handles. */
 export interface AgentChats {
   readonly default: boolean;
   readonly channels: readonly string[];
@@ -20,7 +20,7 @@ export interface RoutingTable {
 
 type Choice = Pick<Route, "agent" | "tier" | "reason">;
 
-/** Throws `no_agent` when nothing claims the message. */
+/** Chooses the agent and session for a message. Throws `no_agent` if no binding, agent setting or default applies. */
 export function route(table: RoutingTable, request: RouteRequest): Route {
   const origin = originOf(request);
   const choice = byBinding(table, origin) ?? byReach(table, origin) ?? byDefault(table, origin);
@@ -31,7 +31,7 @@ export function route(table: RoutingTable, request: RouteRequest): Route {
   return { ...choice, sessionId, identity, passedOver: [] };
 }
 
-/** As `route`, and says what kept each other binding of the channel from the message. */
+/** Like `route`, but also explains why each other binding of the channel was not chosen. */
 export function explainRoute(table: RoutingTable, request: RouteRequest): Route {
   const origin = originOf(request);
   const winner = finestBinding(table, origin);
@@ -76,7 +76,10 @@ function byBinding(table: RoutingTable, origin: MessageOrigin): Choice | undefin
   return { agent, tier, reason: `bindings[${index}] matches ${TIERS[tier]}.` };
 }
 
-/** Naming the platform counts for more than naming the chat type. Among equals the first agent wins. */
+/**
+ * Chooses an agent by its own `channels` and `scope`. Naming the platform outranks naming the chat type, and the first
+ * agent wins a tie.
+ */
 function byReach({ agents }: RoutingTable, origin: MessageOrigin): Choice | undefined {
   let best: { agent: string; reach: AgentChats; rank: number } | undefined;
   for (const [agent, reach] of Object.entries(agents)) {
@@ -105,7 +108,7 @@ function byDefault({ agents }: RoutingTable, origin: MessageOrigin): Choice {
   if (flagged)
     return { agent: flagged, tier: "default", reason: `Nothing else matches, and "${flagged}" is the default.` };
   const [only] = entries;
-  // An agent that is limited to direct chats must not speak in a group just because it is alone.
+  // An agent that is limited to direct chats must not answer in a group just because it is the only agent.
   if (only && entries.length === 1 && (origin.channel === "api" || covers(only[1], origin))) {
     return { agent: only[0], tier: "default", reason: `"${only[0]}" is the only agent.` };
   }
@@ -119,12 +122,15 @@ function byDefault({ agents }: RoutingTable, origin: MessageOrigin): Choice {
   throw new TurnpikeError("invalid", "no_agent", message);
 }
 
-/** A thread has its own session even in a direct chat, and a group is never linked. */
+/**
+ * The linked identity whose session the message belongs to, or "". Groups and threads always have their own sessions,
+ * even a thread in a direct chat.
+ */
 function identityOf({ identities }: RoutingTable, { channel, personId, threadId }: MessageOrigin): string {
   return personId && !threadId ? linkedIdentity(identities, channel, personId) : "";
 }
 
-/** The person whom a platform's user is linked to, or nothing. */
+/** The name of the identity that a platform's user is linked to, or "" if there is none. */
 export function linkedIdentity(identities: RoutingTable["identities"], channel: string, userId: string): string {
   const link = `${channel}:${userId}`;
   return Object.keys(identities).find((person) => identities[person]?.includes(link)) ?? "";

@@ -9,12 +9,12 @@ export function sessionIdOf(tenant: string, agent: string, conversation: Convers
   return digest(["chat", tenant, agent, channel, accountId || DEFAULT_ACCOUNT, peerKind, peerId, threadId]);
 }
 
-/** The session that one person's direct messages share. No chat has it, whatever that chat is called. */
+/** The id of the session that a linked person's direct chats share. It cannot collide with any chat's session id. */
 export function linkedSessionIdOf(tenant: string, agent: string, identity: string): string {
   return digest(["identity", tenant, agent, identity]);
 }
 
-/** JSON keeps the fields apart, whatever characters they hold. */
+/** Hashes the fields as JSON, so that their boundaries are unambiguous whatever characters they hold. */
 function digest(key: readonly string[]): string {
   return hash("sha256", JSON.stringify(key)).slice(0, 32);
 }

@@ -10,7 +10,7 @@ export interface NamedPlan {
   readonly plan: Plan;
 }
 
-/** After this long no provider still caches the session's prompt, so the plan's own order counts again. */
+/** After this long, no provider still caches the session's prompt, so the last model is no longer tried first. */
 const STICKY_MS = 3_600_000;
 
 /** The category with this id, or else the plan's default one. */
@@ -30,8 +30,8 @@ export function ranUnder({ name, version }: NamedPlan, category: Category, stage
 }
 
 /**
- * A decision for a group, with its candidates in relay order: regular runs over into primary, and primary never
- * drops to regular. The model that answered last goes first if it is of this group.
+ * Builds the decision for a group, with its candidates in failover order. The regular group fails over to primary, but
+ * primary never falls back to regular. The model that answered last goes first if it is in the chosen group.
  */
 export function decisionFor(
   named: NamedPlan,
@@ -57,7 +57,7 @@ export function decisionFor(
   };
 }
 
-/** A model that sits in both groups is not tried twice. */
+/** Removes duplicates, so that a model that is in both groups is not tried twice. */
 export function distinct(candidates: readonly Candidate[]): Candidate[] {
   return candidates.filter((one, index) => candidates.findIndex((other) => sameModel(one, other)) === index);
 }

@@ -1,8 +1,8 @@
 import type { DecisionRequest, TurnDigest } from "@turnpike/contracts/decision";
 
 /**
- * Leaves out the oldest history until what remains weighs at most `maxSize`, and marks what was cut. The last stage
- * comes before earlier turns. If even its newest turn is too heavy, that turn keeps its newest steps.
+ * Drops the oldest history until the rest weighs at most `maxSize`, and marks the request as partial. The last stage
+ * has priority over earlier turns. If even its newest turn is too large, only that turn's newest steps are kept.
  */
 export function fitHistory(
   request: DecisionRequest,

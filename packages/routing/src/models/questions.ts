@@ -13,7 +13,7 @@ export interface Question {
   readonly options: readonly (readonly [name: string, description: string])[];
 }
 
-/** One answer as a decider sent it, so nothing in it can be relied on. */
+/** One answer as a decider sent it, not yet validated. */
 export interface RawAnswer {
   readonly score?: unknown;
   readonly choice?: unknown;
@@ -23,14 +23,17 @@ export interface RawAnswer {
 /** The questions of one call. None depends on another's answer. */
 export interface Questionnaire {
   readonly questions: readonly Question[];
-  /** Undefined when the plan has categories and the replies choose none. */
+  /** Interprets the decider's replies. Returns undefined if the plan has categories and the replies choose none. */
   read(replyTo: (question: Question) => RawAnswer | undefined): Answers | undefined;
 }
 
 const SUM_TOLERANCE = 1e-6;
 const TOP_SCORE = 2;
 
-/** The stage that an outside decider is asked to score. It would mistake a provider's outage for poor work. */
+/**
+ * The stage that an external decider is asked to score, if any. A failed stage is left out, because the decider would
+ * mistake a provider's outage for poor work.
+ */
 export function stageToScore(named: NamedPlan, { lastStage, lastStageTurns }: DecisionRequest): Stage | undefined {
   return isScorable(named, lastStage) && lastStage.status !== "failed" && lastStageTurns.length > 0
     ? lastStage
@@ -88,7 +91,7 @@ function choiceIn({ options }: Question, reply: RawAnswer | undefined): string |
   return options.find(([name]) => name === reply?.choice)?.[0];
 }
 
-/** Valid only with exactly the question's options, adding up to one. */
+/** Reads a reply's probabilities. They are valid only if they cover exactly the question's options and sum to one. */
 function probabilitiesIn({ options }: Question, reply: RawAnswer | undefined): Map<string, number> | undefined {
   const given = reply?.probabilities ?? {};
   const valid = options.flatMap(([name]) => (isBetween(given[name], 1) ? [[name, given[name]] as const] : []));

@@ -2,7 +2,7 @@ import type { Assessment, Decision, DecisionRequest, Stage } from "@turnpike/con
 import type { Category } from "@turnpike/contracts/plan";
 import { categoryOf, decisionFor, hasTwoGroups, type NamedPlan, ranUnder } from "./candidates.ts";
 
-/** What a decider said. What it left out or got wrong is undefined, never zero. */
+/** A decider's answers. A missing or invalid answer is undefined, never zero. */
 export interface Answers {
   readonly category?: string;
   readonly pSimple?: number;
@@ -14,25 +14,31 @@ export interface Answers {
   readonly verdict?: { readonly group: "regular" | "primary"; readonly reason: string; readonly explanation: string };
 }
 
-/** Under this, a stage's problem is taken to be over. */
+/** If the relevance is below this, the last stage's problem is considered over, and protection is released. */
 const RELEVANCE_CUT = 0.5;
 
-/** Whether a stage is work that this plan's models did. One that no model answered is an outage, and has no score. */
+/** Whether a stage can be scored: it ran under this plan and a model answered. A stage with no answer was an outage. */
 export function isScorable({ name }: NamedPlan, stage: Stage | undefined): stage is Stage {
   return stage?.decision?.plan === name && stage.answeredBy.length > 0;
 }
 
-/** Whether a low score for a stage would be one model's doing, under today's version. */
+/**
+ * Whether a low score for a stage may trigger protection, which sends the next stage to the primary group. That
+ * requires that exactly one model answered, under the plan's current version.
+ */
 export function canProtect({ version }: NamedPlan, stage: Stage): boolean {
   return stage.answeredBy.length === 1 && stage.decision?.version === version;
 }
 
-/** The group rule: regular only if P(simple) reaches the threshold and no protection applies. */
+/**
+ * Makes a decision from a decider's answers. The regular group is chosen only if the probability that the work is
+ * simple reaches the threshold and no protection applies.
+ */
 export function applyRule(named: NamedPlan, request: DecisionRequest, answers: Answers, nowMs: number): Decision {
   const category = categoryOf(named.plan, answers.category);
   const assessment = assess(named, category, request, answers);
   const choice = chooseGroup(category, answers, assessment);
-  // Only a decision that the threshold made can be replayed under another one.
+  // Record the probability only if the threshold rule decided, since only then can another threshold be replayed.
   const isRuled = hasTwoGroups(category) && !answers.verdict;
   return {
     ...decisionFor(named, category, choice, request.lastStage, nowMs),
@@ -58,7 +64,7 @@ function assess(
   answers: Answers,
 ): Assessment | undefined {
   if (!isScorable(named, lastStage)) return undefined;
-  // A person saw the whole stage, and outranks any decider.
+  // A person's feedback covers the whole stage, and overrides any decider's score.
   const score = lastStage.feedback ?? answers.score;
   if (score === undefined) return undefined;
   const partial = lastStage.feedback === undefined && (answers.partial ?? lastStagePartial);
