@@ -11,7 +11,7 @@ import { type ConfigProblem, describeProblem } from "./shapes.ts";
 
 export type Environment = Readonly<Record<string, string | undefined>>;
 
-/** Reads a JSON5 file without judging it. */
+/** Reads and parses a JSON5 file, without validating it against the schema. */
 export async function readJson5(file: string): Promise<unknown> {
   try {
     const text = new TextDecoder("utf-8", { fatal: true }).decode(await readFile(file));
@@ -23,14 +23,14 @@ export async function readJson5(file: string): Promise<unknown> {
   }
 }
 
-/** For one service, only the variables that it reads have to be set. */
+/** Loads and validates a config file. If `service` is given, only the variables that it reads have to be set. */
 export async function loadConfig(file: string, env: Environment, service?: ServiceName): Promise<Config> {
   const config = parseConfig(await readJson5(file), env, file, service);
   resolvePaths(config, dirname(file));
   return config;
 }
 
-/** Fills in `${VAR}` and the defaults. Throws one error that lists every fault, each with its place in `source`. */
+/** Fills in `${VAR}` and the defaults. Throws one error that lists every problem with its path in `source`. */
 export function parseConfig(
   written: unknown,
   env: Environment = {},
@@ -59,10 +59,13 @@ export function parseConfig(
   return { ...parsed.data, tools: { ...tools, mask: [...tools.mask, ...secretsIn(filled, values, env)] } };
 }
 
-/** Gives undefined for a variable that is withheld. */
+/** Looks up a variable. Returns undefined if it is unset and this service does not need it. */
 type Lookup = (variable: string, path: readonly PropertyKey[]) => string | undefined;
 
-/** Works on parsed strings, so that a variable's value is never read as JSON5. `$${VAR}` is the text `${VAR}`. */
+/**
+ * Expands `${VAR}` in already parsed strings, so that a variable's value is never read as JSON5. `$${VAR}` is an escape
+ * for the literal text `${VAR}`.
+ */
 function fillVariables(value: unknown, path: readonly PropertyKey[], lookup: Lookup): unknown {
   if (typeof value === "string") {
     let isWhole = true;

@@ -1,6 +1,6 @@
 const patterns = new WeakMap<readonly string[], RegExp>();
 
-/** Hides each secret, also as JSON and URLs spell it. */
+/** Replaces each secret in the text, including its JSON-escaped and URL-encoded forms. */
 export function mask(text: string, secrets: readonly string[]): string {
   if (secrets.length === 0) return text;
   const pattern = patterns.get(secrets) ?? patternOf(secrets);

@@ -1,7 +1,7 @@
 import { resolve } from "node:path";
 import type { Config } from "./schema.ts";
 
-/** Makes the paths that tool-executor uses mean the same, wherever it is started from. */
+/** Makes tool-executor's paths absolute, relative to `folder`, so that they do not depend on the working directory. */
 export function resolvePaths({ tools, mcpServers, agents }: Config, folder: string): void {
   const absolute = (path: string) => resolve(folder, path);
   tools.workspaces &&= absolute(tools.workspaces);

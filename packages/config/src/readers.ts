@@ -6,15 +6,15 @@ export const SERVICE_NAMES = ["ingress", "router", "turn-runner", "tool-executor
 export type ServiceName = (typeof SERVICE_NAMES)[number];
 
 /**
- * Whether a service uses the value at a path of the config as it is written. The first matching entry of readers.json
- * counts, and every service reads what is not listed. The Helm chart hands out secrets by a copy of that file.
+ * Whether a service uses the config value at a path. The first matching entry of readers.json decides, and a path that
+ * is not listed is read by every service. The Helm chart uses a copy of that file to distribute secrets.
  */
 export function reads(service: ServiceName, path: readonly PropertyKey[], written: unknown): boolean {
   if (service === "router" && path[0] === "providers" && hasChatDecider(written)) return true;
   return readers.find((entry) => new RegExp(entry.path).test(path.join(".")))?.services.includes(service) ?? true;
 }
 
-/** Takes the place of a value that a service neither reads nor was given, so that the rest can still be checked. */
+/** A placeholder for a value that a service neither reads nor was given, so that the rest can still be validated. */
 export function standIn(path: readonly PropertyKey[]): string {
   const word = `withheld-${hash("sha256", path.join(".")).slice(0, 12)}`;
   return /^(url|baseUrl|apiRoot)$/.test(String(path.at(-1))) ? `https://${word}.invalid` : word;

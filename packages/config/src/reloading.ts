@@ -4,10 +4,10 @@ import { readFileSync } from "node:fs";
 const POLL_MS = 1000;
 
 /**
- * A value that is loaded again whenever its files change. If that fails, the last good value stays.
+ * A value that is reloaded whenever its files change. If a reload fails, the last good value stays.
  *
- * It compares contents, because change events follow neither an editor that replaces a file nor Kubernetes, which
- * swaps a link above it.
+ * It polls the files' contents, because file change events are missed when an editor replaces a file or when Kubernetes
+ * swaps a symlink above it.
  */
 export class Reloading<Value> extends EventEmitter<{ change: [now: Value, before: Value]; fault: [error: unknown] }> {
   readonly #files: readonly string[];
@@ -24,7 +24,7 @@ export class Reloading<Value> extends EventEmitter<{ change: [now: Value, before
     if (files.length > 0) this.#pollLater();
   }
 
-  /** Rejects if the first load does. */
+  /** Loads the value and starts polling. Rejects if this first load fails. */
   static async open<Value>(files: readonly string[], load: () => Value | Promise<Value>): Promise<Reloading<Value>> {
     return new Reloading(files, load, contentsOf(files), await load());
   }
@@ -50,8 +50,9 @@ export class Reloading<Value> extends EventEmitter<{ change: [now: Value, before
 }
 
 /**
- * A file that cannot be read is a change too, and the load says what is wrong with it. The files are small, and reading
- * them through the thread pool would wake an idle process four times for each.
+ * Reads the files for comparison. An unreadable file counts as a change, so that the reload reports the error. The
+ * reads are synchronous because the files are small, and the thread pool would wake an idle process four times for
+ * each.
  */
 function contentsOf(files: readonly string[]): string {
   const read = (file: string) => {

@@ -1,10 +1,10 @@
 import JSON5 from "json5";
 
-/** A comment, a string, a bare word, or a mark that opens, names or closes. */
+/** Matches a JSON5 comment, a string, a bare word, a brace or a colon. */
 const TOKEN =
   /\/\/[^\n\r\u2028\u2029]*|\/\*.*?\*\/|"[^"\\]*(?:\\.[^"\\]*)*"|'[^'\\]*(?:\\.[^'\\]*)*'|[^\s{}[\]:,/"']+|[{}:]/gs;
 
-/** Throws if an object of this valid JSON5 has a key twice. The parser would drop the first value without a word. */
+/** Throws if an object in this valid JSON5 text has a duplicate key. The parser would silently drop the first value. */
 export function refuseRepeatedKey(text: string): void {
   const lineOf = (index: number) => text.slice(0, index).split("\n").length;
   const objects: Map<string, number>[] = [];

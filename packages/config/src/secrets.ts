@@ -1,10 +1,13 @@
 const SECRET_FIELD = /secret|token|key$|passw|credential|authorization|cookie/i;
 const READ_VARIABLE = /_API_KEY$|^(NATS|DATABASE)_URL$/;
 const PATH_OR_ADDRESS = /^(\.{0,2}\/|[a-z][\w+.-]*:\/\/)[^?]*$/i;
-/** A shorter value, such as the stand-in key "ollama", is a word that results hold for other reasons. */
+/** Shorter values are not masked. A placeholder key such as "ollama" is an ordinary word that results may contain. */
 const MIN_LENGTH = 8;
 
-/** Fields with a secret's name, what came from `${VAR}`, and the variables that are read without being named. */
+/**
+ * Collects the secrets to mask: fields whose names suggest a secret, values that came from `${VAR}`, and the
+ * environment variables that Turnpike reads without the config naming them.
+ */
 export function secretsIn(filled: unknown, variables: readonly string[], env: object): string[] {
   const secrets = variables.filter((value) => !PATH_OR_ADDRESS.test(value));
   const visit = (value: unknown, field: string): void => {

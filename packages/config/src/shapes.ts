@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { unknownName } from "./unknown-name.ts";
 
-/** An object whose unknown keys are errors that name the nearest known one. */
+/** An object schema that rejects an unknown key, with an error that suggests the closest known one. */
 export function section<Shape extends z.ZodRawShape>(shape: Shape) {
   const known = Object.keys(shape);
   return z.strictObject(shape, {
@@ -17,7 +17,7 @@ export const name = z
   .string()
   .regex(/^[A-Za-z0-9][A-Za-z0-9_-]{0,63}$/, "a name has up to 64 letters, digits, hyphens and underscores");
 
-/** Entries by name. The result has no prototype, so looking up a name that a caller sent finds only entries. */
+/** A map from names to entries. It has no prototype, so looking up a caller's name can find only real entries. */
 export function named<Entry extends z.ZodType>(entry: Entry) {
   return z
     .record(name, entry, { error: (issue) => (issue.code === "invalid_key" ? issue.issues[0]?.message : undefined) })
@@ -29,7 +29,7 @@ export const count = z.int().positive();
 
 export const httpUrl = z.url({ protocol: /^https?$/, error: "expected an http or https address" });
 
-/** A fault that only shows when sections are read together, such as a name that refers to nothing. */
+/** A problem in a config and its path, such as a name that refers to nothing in another section. */
 export interface ConfigProblem {
   readonly path: readonly PropertyKey[];
   readonly message: string;
@@ -38,7 +38,7 @@ export interface ConfigProblem {
 export function describeProblem({ path, message }: ConfigProblem): string {
   return `${z.core.toDotPath(path) || "(top level)"}: ${message}`;
 }
-/** Each item whose value an earlier one has too, with the first that has it. */
+/** Yields each item whose value duplicates an earlier item's, paired with the first item that has that value. */
 export function* repeats<Item>(items: Iterable<Item>, read: (item: Item) => string): Iterable<[Item, first: Item]> {
   for (const [first, ...later] of Map.groupBy(items, read).values()) {
     if (first) for (const item of later) yield [item, first];

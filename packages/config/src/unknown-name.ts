@@ -3,7 +3,7 @@ import { closest, distance } from "fastest-levenshtein";
 const LONGEST_QUOTED = 100;
 const MOST_LISTED = 20;
 
-/** Says that `name` is none of `known`. It offers the one that was probably meant, or else lists them. */
+/** Writes the message for a name that is not in `known`. It suggests the likely intended name, or else lists them. */
 export function unknownName(what: string, name: string, known: readonly string[]): string {
   const quoted = name.slice(0, LONGEST_QUOTED);
   return `unknown ${what} "${quoted}"; ${hintFor(quoted, known)}`;
@@ -17,7 +17,7 @@ function hintFor(name: string, known: readonly string[]): string {
   return `expected one of ${known.slice(0, MOST_LISTED).join(", ")}${more}.`;
 }
 
-/** A slip in at most a third of the letters, the same letters in another order, or one name within the other. */
+/** Whether two names differ in at most a third of their letters, are anagrams, or one contains the other. */
 function isAlike(one: string, other: string): boolean {
   const [short, long] = one.length < other.length ? [one, other] : [other, one];
   const sorted = (text: string) => [...text].sort().join("");

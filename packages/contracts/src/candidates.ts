@@ -1,7 +1,7 @@
 import type { Candidate } from "../gen/turnpike/v1/attempt.ts";
 import { TurnpikeError } from "./error.ts";
 
-/** Reads a "provider/model" that has been checked before. The model's name may hold further slashes. */
+/** Parses an already validated "provider/model". The model's name may hold further slashes. */
 export function candidateOf(name: string, group = "", reasoning = ""): Candidate {
   const slash = name.indexOf("/");
   return { provider: name.slice(0, slash), model: name.slice(slash + 1), reasoning, group };
@@ -14,12 +14,12 @@ export function parseCandidate(text: string): Candidate {
   throw new TurnpikeError("invalid", "invalid_model", `"${text}" is not of the form "provider/model".`);
 }
 
-/** "provider/model", or nothing without a candidate. */
+/** Formats a candidate as "provider/model". Returns "" if there is no candidate. */
 export function modelName(candidate: Candidate | undefined): string {
   return candidate ? `${candidate.provider}/${candidate.model}` : "";
 }
 
-/** As a person reads it: "provider/model (reasoning)". */
+/** Formats a candidate for display, as "provider/model (reasoning)". */
 export function describeCandidate(candidate: Candidate | undefined): string {
   return candidate?.reasoning ? `${modelName(candidate)} (${candidate.reasoning})` : modelName(candidate);
 }

@@ -1,4 +1,4 @@
-/** What a caller can do about an error. Each way in maps it to its own status: HTTP, gRPC or an exit code. */
+/** What a caller can do about an error. Each entry point maps it to an HTTP status, a gRPC status or an exit code. */
 export type ErrorKind =
   | "invalid"
   | "unauthenticated"
@@ -14,9 +14,9 @@ export type ErrorKind =
 export class TurnpikeError extends Error {
   override readonly name: string = "TurnpikeError";
   readonly kind: ErrorKind;
-  /** Stable, in snake case, for programs: `unknown_agent`. */
+  /** A stable snake_case identifier for programs, such as `unknown_agent`. */
   readonly code: string;
-  /** When the same request can succeed, if that is known. */
+  /** How long to wait before the same request can succeed, if that is known. */
   readonly retryAfterMs: number | undefined;
 
   constructor(kind: ErrorKind, code: string, message: string, options?: ErrorOptions & { retryAfterMs?: number }) {

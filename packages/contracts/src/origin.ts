@@ -5,7 +5,7 @@ import type { CallOrigin } from "../gen/turnpike/v1/ledger.ts";
 /** The key or the chat user that a message's model calls are charged to. */
 export function callerOf(sender: Sender, session: SessionInfo | undefined): Pick<CallOrigin, "key" | "user"> {
   const channel = session?.conversation?.channel ?? "api";
-  // Only keys write to the sessions of the API and of tasks, but a key may also write to a chat's session.
+  // Only API keys write to API and task sessions. A key may also write to a chat's session, which `isKey` marks.
   const isKey = sender.isKey || channel === "api" || channel === "task";
   return isKey ? { key: sender.id, user: "" } : { key: "", user: `${channel}:${sender.id}` };
 }

@@ -13,7 +13,7 @@ export function textOf(parts: readonly Part[] = []): string {
   return text;
 }
 
-/** The text parts alone, each by itself. */
+/** The text of each text part, not joined. */
 export function textsOf(parts: readonly Part[]): string[] {
   return valuesOf(parts, "text");
 }
@@ -37,12 +37,15 @@ export function textResult(callId: string, text: string, isError: boolean): Tool
   return { callId, parts: [textPart(text)], isError };
 }
 
-/** Undefined unless the model wrote a JSON object, or nothing. */
+/** Parses a tool call's arguments. Empty arguments give `{}`, and anything but a JSON object gives undefined. */
 export function parseArguments(call: ToolCall): Record<string, unknown> | undefined {
   return parseObject(call.arguments.trim() || "{}");
 }
 
-/** For whoever approves a call. Characters that show as nothing, or reorder others, could make it look like another. */
+/**
+ * A call's arguments for display to an approver. Invisible and text-reordering characters are escaped, because they
+ * could disguise the call as a different one.
+ */
 export function visibleArguments(call: ToolCall | undefined): string {
   return (call?.arguments || "{}").replace(/[^\P{C}\n\t]/gu, (unseen) => `\\u{${unseen.codePointAt(0)?.toString(16)}}`);
 }

@@ -9,7 +9,7 @@ import { agentTools } from "./tools.ts";
 const historyLimit = (maxMessages: number, maxTokens: number) =>
   section({ maxMessages: count.default(maxMessages), maxTokens: count.default(maxTokens) }).prefault({});
 
-/** `{ provider, name }` or "provider/name", read as the latter. */
+/** Accepts `{ provider, name }` or "provider/name", and normalises both to "provider/name". */
 const model = z.preprocess(
   (value) => {
     if (typeof value !== "string") return value;
@@ -26,16 +26,16 @@ const agent = section({
   plan: z.string().min(1).optional(),
   model: model.optional(),
   prompt: z.string().default(""),
-  /** Files whose text follows the prompt. */
+  /** Files whose text is appended to the prompt. */
   persona: z.array(z.string().min(1)).default([]),
-  /** Folders that are a skill, or hold skills. */
+  /** Folders that each contain either one skill or a subfolder per skill. */
   skills: z.array(z.string().min(1)).default([]),
   default: z.boolean().default(false),
   channels: z.array(z.string().toLowerCase()).default([]),
   scope: z.enum(["dm", "group", "all"]).default("all"),
   tools: agentTools,
   approval,
-  /** Those that it may delegate to. */
+  /** The workers that the agent may delegate tasks to. */
   workers: z.array(z.string()).default([]),
   maxSteps: count.default(50),
   queue: section({
@@ -53,12 +53,12 @@ const agent = section({
   }).prefault({}),
 })
   .refine(({ plan, model }) => (plan === undefined) !== (model === undefined), 'give either "plan" or "model"')
-  // Everywhere that a plan's name is expected, "provider/model" is a fixed plan of one.
+  // Wherever a plan's name is expected, "provider/model" means a fixed plan with that one model.
   .transform(({ plan, model, ...rest }) => ({ ...rest, plan: plan ?? model ?? "" }));
 
 export const agents = named(agent);
 
-/** The settings of an agent that sets nothing. Its plan names nothing. */
+/** The default settings of an agent. The plan "none" is only a placeholder. */
 export const agentDefaults = agent.parse({ plan: "none" });
 
 export type Agent = z.output<typeof agent>;

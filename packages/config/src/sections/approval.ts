@@ -12,7 +12,7 @@ const approver = z
   );
 
 export const approval = section({
-  /** Who may answer, besides the tenant's admin keys. */
+  /** Who may approve or deny a call, besides the tenant's admin keys. */
   by: z.array(approver).default([]),
   timeoutMs: count.max(30 * DAY_MS).default(DAY_MS),
 }).prefault({});

@@ -3,7 +3,7 @@ import { type ConfigProblem, name, named, repeats, section } from "../shapes.ts"
 import { unknownName } from "../unknown-name.ts";
 import type { Agents } from "./agents.ts";
 
-/** Telegram's ids are often written as numbers. Discord's are too long for that, and would be rounded. */
+/** An id on a chat platform. Telegram's are often written as numbers. Discord's must be quoted to avoid rounding. */
 export const platformId = z.union([z.string().trim().min(1), z.int().transform(String)], "expected an id in quotes");
 
 export const bindings = z

@@ -12,9 +12,9 @@ const access = {
   tenant: name.default("default"),
   /** Who may write in a direct chat without pairing. */
   allowFrom: people.default([]),
-  /** Whether anyone else gets a pairing code, or silence. */
+  /** Whether anyone else is sent a pairing code. If false, they are ignored. */
   pairing: z.boolean().default(true),
-  /** The groups that are listened to, by their id, their Discord server's, or "*". */
+  /** The groups to listen to, keyed by the group's id, its Discord server's id, or "*". */
   groups: z
     .record(z.string(), section({ requireMention: z.boolean().default(true), allowFrom: people.default(["*"]) }))
     .transform((groups) => new Map(Object.entries(groups)))
@@ -45,7 +45,10 @@ const slack = {
 
 const discord = { ...access, token: secret, apiRoot: apiRoot("https://discord.com/api") };
 
-/** A platform's own keys are its default account, and `accounts` holds any others. They inherit nothing. */
+/**
+ * The schema of one platform. Its top-level keys configure the default account, and `accounts` holds any others, which
+ * inherit nothing from the default.
+ */
 function platform<Shape extends z.ZodRawShape>(shape: Shape) {
   type Accounts = Record<string, z.output<z.ZodObject<Shape>>>;
   const accounts = named(section(shape));

@@ -9,11 +9,11 @@ const hook = section({
   url: httpUrl,
   headers: z.record(z.string(), z.string()).default({}),
   on: z.array(z.enum(["beforeModel", "afterModel", "beforeTool", "approval", "afterTool"])).min(1),
-  /** Empty means all, for both. */
+  /** The agents and tools that the hook applies to. In both, an empty list means all. */
   agents: z.array(z.string()).default([]),
   tools: toolPatterns,
   timeoutMs: count.max(60_000).default(5000),
-  /** A guard that fails denies. Any other hook that fails is passed over. */
+  /** If a guard hook fails, the action is denied. If any other hook fails, it is skipped. */
   guard: z.boolean().default(true),
 });
 
@@ -21,7 +21,7 @@ export const hooks = named(hook);
 
 export type Hook = z.output<typeof hook>;
 
-/** A guard whose agent is misspelt would guard nothing. */
+/** Checks that the hooks name known agents, since a guard with a misspelt agent would guard nothing. */
 export function* checkHooks(config: {
   agents: Agents;
   workers: Record<string, WorkerConfig>;

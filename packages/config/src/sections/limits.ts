@@ -3,13 +3,13 @@ import { count, named, section } from "../shapes.ts";
 
 const budget = section({
   usd: z.number().nonnegative().optional(),
-  /** Input and output together. It also covers models that have no price. */
+  /** Input and output tokens together. Unlike `usd`, this also limits models that have no price. */
   tokens: z.int().nonnegative().optional(),
   /** A calendar day or month, in UTC. */
   per: z.enum(["day", "month"]).default("month"),
 }).refine(({ usd, tokens }) => usd !== undefined || tokens !== undefined, 'a budget needs "usd" or "tokens"');
 
-/** Null lifts, for one tenant, a limit that is set for all. */
+/** A tenant's limits. Null removes, for that tenant, a limit that is set for all tenants. */
 const tenantLimits = section({
   requestsPerMinute: count.nullish(),
   budget: budget.nullish(),
@@ -17,7 +17,7 @@ const tenantLimits = section({
   retentionDays: z.number().positive().nullish(),
 });
 
-/** For each tenant, unless its entry in `tenants` says otherwise. */
+/** The limits that apply to each tenant, unless its entry in `tenants` overrides them. */
 export const limits = tenantLimits.prefault({});
 export const tenants = named(tenantLimits);
 

@@ -2,7 +2,7 @@ import { z } from "zod";
 import { type ConfigProblem, count, httpUrl, named, section } from "../shapes.ts";
 import { toolPatterns } from "./tools.ts";
 
-/** People write ports and switches without quotes. */
+/** A map of strings. Numbers and booleans are converted, because people write ports and flags without quotes. */
 export const textByName = z.record(z.string(), z.union([z.string(), z.number(), z.boolean()]).transform(String));
 
 const mcpServer = section({
@@ -14,7 +14,7 @@ const mcpServer = section({
   headers: textByName.optional(),
   /** Tools that may run again after a crash, besides those whose annotations say so. */
   repeatable: toolPatterns,
-  /** Who shares a connection, and with it whatever the server keeps for one. */
+  /** Whether each tenant or each session gets its own connection, and so its own state on the server. */
   per: z.enum(["tenant", "session"]).default("tenant"),
   connectTimeoutMs: count.default(15_000),
 })

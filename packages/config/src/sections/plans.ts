@@ -8,7 +8,7 @@ export const TRUST_PRESETS = { trial: 0.9, familiar: 0.8, trusted: 0.65, "hands-
 
 const lowered = (value: unknown) => (typeof value === "string" ? value.trim().toLowerCase() : value);
 
-/** One of several shapes, told apart by a key that may be written in any letter case. */
+/** A discriminated union whose discriminator's value may be written in any letter case. */
 function oneOf<const Shapes extends readonly [z.ZodObject, ...z.ZodObject[]]>(key: string, shapes: Shapes) {
   const names = shapes.map(({ shape }) => shape[key].value).join(", ");
   return z.preprocess(
@@ -50,7 +50,7 @@ export const deciders = named(
       protocol: z.literal("openai-decisions"),
       model: z.string().min(1),
       ...endpoint,
-      // The service takes 10,000 JSON values, and a conversation spends at least eight bytes on each.
+      // The service accepts 10,000 JSON values, and each value of a conversation takes at least eight bytes.
       maxRequestBytes: count.min(8192).max(80_000).default(30_000),
     }),
     section({ protocol: z.literal("custom"), ...endpoint }),
@@ -65,7 +65,7 @@ const candidate = z.preprocess(
 );
 const group = z.array(candidate).min(1, "a group needs at least one candidate").max(128);
 
-/** A category takes what it leaves out from its plan. */
+/** The settings for judging work. A category inherits from its plan those that it omits. */
 const judgment = {
   threshold: z
     .union(
@@ -78,11 +78,11 @@ const judgment = {
     .partial()
     .optional(),
 };
-/** False keeps what gateway callers say out of the log. A hosted agent has to store its history. */
+/** If false, the content of gateway requests is not stored in the log. A hosted agent always stores its history. */
 const storeContent = z.boolean().optional();
 const judged = { ...judgment, storeContent, decider: name.default("local"), stuckAfter: count.min(2).optional() };
 
-// What it gives can be read again as it is, so a published plan can be the start of a draft.
+// This schema's output is also valid input, so a published plan can be the starting point of a draft.
 const plan = oneOf("mode", [
   section({ mode: z.literal("fixed"), candidates: group, storeContent }),
   section({ mode: z.literal("free-first"), free: group, primary: group.optional(), storeContent }),
@@ -105,7 +105,7 @@ export type PlanSettings = z.output<typeof plan>;
 export type PlansConfig = z.output<typeof plans>;
 type Group = z.output<typeof group>;
 
-/** What a plan refers to. */
+/** The config sections that a plan refers to. */
 interface PlanReferences {
   readonly providers: Providers;
   readonly deciders: Deciders;
@@ -122,7 +122,7 @@ export function* checkPlans(config: PlanReferences & { plans: PlansConfig }): It
   }
 }
 
-/** Judges a plan from outside the config file as if it stood there. Each problem is one line. */
+/** Validates a plan that does not come from the config file, by the same rules. Each problem is one line. */
 export function parsePlan(config: PlanReferences, written: unknown): { settings?: PlanSettings; problems: string[] } {
   const parsed = plan.safeParse(written);
   const problems = parsed.success ? [...checkPlan(config, parsed.data)] : parsed.error.issues;

@@ -27,7 +27,7 @@ export const providers = named(
     baseUrl: httpUrl
       .refine((url) => !URL.parse(url)?.username, "put credentials in apiKey or headers, not in the address")
       .optional(),
-    /** Several are tried in order. */
+    /** One key, or a list of keys that are tried in order. */
     apiKey: z.union([apiKey, z.array(apiKey)], { error: "expected a key, or a list of keys" }).optional(),
     headers: z.record(z.string(), z.string()).optional(),
     maxTokensField: z.enum(["max_tokens", "max_completion_tokens"]).optional(),
@@ -43,7 +43,7 @@ export const providers = named(
 export type Providers = z.output<typeof providers>;
 export type ProtocolName = z.output<typeof protocol>;
 
-/** The providers that need no entry. */
+/** The providers that work without an entry in the config. */
 export const wellKnownProviders = [
   "anthropic",
   "claude",

@@ -1,10 +1,10 @@
 import { z } from "zod";
 import { count, section } from "../shapes.ts";
 
-/** The record of a call's start has to outlive the call, and records expire. */
+/** The longest tool timeout. The record that a call has started must outlive the call, and such records expire. */
 export const MAX_TOOL_TIMEOUT_MS = 24 * 3600_000;
 
-/** Tools by name. One that ends in `*` stands for all that start with it. */
+/** A list of tool names. A name that ends in `*` matches every tool with that prefix. */
 export const toolPatterns = z
   .array(z.string().regex(/^[^*]+$|^[^*]*\*$/, 'expected a tool\'s name, or its start and then "*"'))
   .default([]);

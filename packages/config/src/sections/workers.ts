@@ -10,12 +10,12 @@ const HOUR_MS = 3_600_000;
 
 const paths = z.array(z.string().startsWith("/", "expected an absolute path")).default([]);
 
-/** An outside agent that speaks the Agent Client Protocol on its standard input and output. */
+/** An external agent that speaks the Agent Client Protocol on its standard input and output. */
 const acp = section({
   command: z.string().min(1),
   args: z.array(z.string()).default([]),
   env: textByName.default({}),
-  /** Serves its model calls. */
+  /** The plan that serves the agent's model calls. */
   plan: z.string().min(1),
   /** One of the agent's own session modes. By default, one in which it asks for permission. */
   mode: z.string().min(1).optional(),
@@ -33,9 +33,9 @@ const worker = section({
   acp: acp.optional(),
   /** Tells a delegating model what the worker is good for. */
   description: z.string().default(""),
-  /** Running tasks of one tenant, over all replicas. */
+  /** The most tasks that one tenant may have running on this worker, across all replicas. */
   maxConcurrent: count.max(1000).default(10),
-  /** For each turn of a task. */
+  /** The timeout for each turn of a task. */
   timeoutMs: count.max(24 * HOUR_MS).default(HOUR_MS),
 }).refine(({ agent, acp }) => (agent === undefined) !== (acp === undefined), 'give either "agent" or "acp"');
 
