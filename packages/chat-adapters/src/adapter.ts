@@ -4,21 +4,21 @@ import type { Place } from "@turnpike/contracts/reply";
 import type { Peer } from "@turnpike/contracts/route";
 import type { Dialect } from "./markdown/dialect.ts";
 
-/** Translates between one account of a chat platform and Turnpike. It keeps no queue, and never tries twice. */
+/** Translates between one account of a chat platform and Turnpike. An adapter keeps no queue and never retries. */
 export interface Adapter {
   readonly dialect: Dialect;
-  /** The least time between two calls of the account, in any chats. */
+  /** The minimum interval between two API calls of the account, across all chats. */
   readonly accountGapMs: number;
-  /** The same for the edits of drafts. */
+  /** The minimum interval between two edits of drafts by the account, across all chats. */
   readonly previewGapMs: number;
-  /** How long a typing sign lasts. */
+  /** How long a typing indicator lasts. */
   readonly typingMs: number;
   /** The least time between two calls in one chat. */
   chatGapMs(conversation: Conversation): number;
 
-  /** Runs on one replica at a time, until the signal aborts. It rejects when the connection is lost. */
+  /** Receives messages until the signal aborts, on one replica at a time. Rejects if the connection is lost. */
   listen(line: ListenerContext, signal: AbortSignal): Promise<void>;
-  /** Present when the platform calls Turnpike, on any replica. Resolves with the body of the acknowledgement. */
+  /** Handles a webhook request on any replica, if the account uses webhooks. Resolves with the response body. */
   readonly webhook: ((call: WebhookCall, receive: Receive) => Promise<string>) | undefined;
 
   /** Resolves with the new message's id. */
@@ -27,26 +27,26 @@ export interface Adapter {
   edit(conversation: Conversation, messageId: string, text: string): Promise<void>;
   remove(conversation: Conversation, messageId: string): Promise<void>;
   showTyping(place: Place): Promise<void>;
-  /** For a platform whose messages do not say what their sender is called. It never rejects. */
+  /** Looks up a user's name, on a platform whose messages do not include it. Never rejects. */
   nameOf?(userId: string): Promise<string | undefined>;
-  /** What an error of any of the calls above means. */
+  /** Classifies an error that one of the methods above threw. */
   explain(error: unknown): SendError;
 }
 
-/** No call of a platform is waited for longer than this, unless it is a poll or moves a file. */
+/** The timeout for a call to a platform, other than a long poll or a file transfer. */
 export const CALL_TIMEOUT_MS = 10_000;
 export const FILE_TIMEOUT_MS = 60_000;
 
 /** Resolves once the message is stored or deliberately dropped. Only then may the platform be acknowledged. */
 export type Receive = (incoming: Incoming) => Promise<void>;
 
-/** What a listening adapter is connected to. */
+/** What `listen` uses to hand over messages, save its position and report its connection state. */
 export interface ListenerContext {
   readonly receive: Receive;
   /** What was last given to `remember`, on any replica. */
   readonly cursor: string;
   remember(cursor: string): void;
-  /** Says why nothing can be heard, or with no reason that it can. */
+  /** Reports that the adapter is disconnected and why, or, without a reason, that it is connected. */
   report(disconnectReason?: string): void;
 }
 
@@ -58,9 +58,9 @@ export interface WebhookCall {
 export type Incoming = ChatMessage | ButtonPress;
 
 interface Origin {
-  /** Its account is left for the receiver to fill in. */
+  /** The adapter leaves the account empty, and the receiver fills it in. */
   readonly conversation: Conversation;
-  /** The chat that holds the conversation, where a thread is a chat of its own. */
+  /** The parent chat, on platforms where a thread is a chat of its own. */
   readonly parentPeer?: Peer | undefined;
   readonly sender: Sender;
   /** The platform's id, unique within the chat. */
@@ -71,9 +71,9 @@ export interface ChatMessage extends Origin {
   readonly type: "message";
   /** Present on an edit, and different for each. */
   readonly revision?: string | undefined;
-  /** Without the mention of the bot. */
+  /** The text, with any mention of the bot removed. */
   readonly text: string;
-  /** It mentions the bot, or replies to it. */
+  /** True if the message mentions the bot or replies to it. */
   readonly mentioned: boolean;
   readonly attachments: readonly Attachment[];
 }
@@ -84,7 +84,7 @@ export interface ButtonPress extends Origin {
   readonly value: string;
 }
 
-/** It is fetched only for a message that has been let in. */
+/** A file attached to a message. It is fetched only if the message passes the access checks. */
 export interface Attachment {
   readonly name: string;
   readonly mimeType: string;
@@ -99,9 +99,9 @@ export interface Piece {
 }
 
 export interface SendOptions {
-  /** At most 25 characters, and the same for every try. */
+  /** An idempotency key of at most 25 characters, which is the same for every attempt. */
   readonly key: string;
-  /** When it was first due, if an earlier try may have arrived. */
+  /** Set if an earlier attempt may have been delivered: the time when the message was first due. */
   readonly inDoubtSinceMs?: number | undefined;
 }
 

@@ -10,7 +10,7 @@ const ADAPTERS: { [Name in Platform]: () => Promise<{ adapter(account: ChatAccou
   discord: () => import("./discord/adapter.ts"),
 };
 
-/** Loads the platform's library. Nothing is dialled until the adapter is used. */
+/** Loads the platform's library and creates an adapter. It makes no connection until it is used. */
 export async function openAdapter<Name extends Platform>(platform: Name, account: ChatAccount<Name>): Promise<Adapter> {
   return (await ADAPTERS[platform]()).adapter(account);
 }

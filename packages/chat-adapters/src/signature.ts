@@ -1,7 +1,7 @@
 import { hash, timingSafeEqual } from "node:crypto";
 import { TurnpikeError } from "@turnpike/contracts/error";
 
-/** Throws unless a webhook's header is the expected one. The time taken says nothing of how near it was. */
+/** Throws unless a webhook's signature header equals the expected value. The comparison takes constant time. */
 export function requireSignature(given: string | string[] | undefined, expected: string): void {
   const digest = (text: string) => hash("sha256", text, "buffer");
   if (typeof given === "string" && timingSafeEqual(digest(given), digest(expected))) return;

@@ -12,14 +12,14 @@ import { exec } from "./workspace/exec.ts";
 import { editFile, readFile, sendFile, writeFile } from "./workspace/files.ts";
 import { listFiles, searchFiles } from "./workspace/find.ts";
 
-/** In the order of every request, which providers cache. */
+/** The order is fixed, so that it is the same in every request and providers can cache the prompt. */
 const BUILT_IN = [
   ...[clock, readFile, writeFile, editFile, listFiles, searchFiles, sendFile, exec],
   ...[webFetch, searchHistory, saveMemory, searchMemory, forgetMemory],
 ];
 const ALL_BUILT_IN = [...BUILT_IN, loadSkill, readResult];
 
-/** Asks for what an agent has besides its built-in tools. */
+/** The RPC that asks tool-executor for what an agent has besides its built-in tools. */
 export const CATALOG: RpcMethod<CatalogRequest, Catalog> = {
   service: "tool-executor",
   name: "catalog",
@@ -27,7 +27,10 @@ export const CATALOG: RpcMethod<CatalogRequest, Catalog> = {
   response: Catalog,
 };
 
-/** A call that ends within this time is quick. A direct call gets twice as long, and its caller waits three times. */
+/**
+ * A tool call that ends within this time counts as quick. A direct call times out after twice this time, and its caller
+ * waits for three times this time.
+ */
 export const QUICK_MS = 100;
 
 export const QUICK_CALL: RpcMethod<QuickCall, QuickResult> = {
@@ -37,7 +40,10 @@ export const QUICK_CALL: RpcMethod<QuickCall, QuickResult> = {
   response: QuickResult,
 };
 
-/** The built-in tools that an agent is allowed, and the two that only read what it was given anyway. */
+/**
+ * The built-in tools that an agent is allowed. `load_skill` and `read_result` are added when useful, since they only
+ * read what the agent was already given.
+ */
 export function builtInToolsOf(agent: Agent, config: Config): Tool[] {
   const tools = BUILT_IN.filter(({ name }) => matchesTool(agent.tools.allow, name));
   if (agent.skills.length > 0) tools.push(loadSkill);
@@ -49,7 +55,10 @@ export function isLocalTool(name: string | undefined): boolean {
   return ALL_BUILT_IN.some((tool) => tool.local && tool.name === name);
 }
 
-/** Says which entries of the agent's `allow` match nothing. Only a server's listing can judge the rest of its names. */
+/**
+ * Describes each entry of the agent's `allow` that matches no tool. An entry for a configured MCP server is accepted,
+ * because only that server's tool list could check it.
+ */
 export function unknownTools({ tools: { allow } }: Agent, { mcpServers }: Config): string[] {
   const builtIn = ALL_BUILT_IN.map(({ name }) => name);
   const known = [...builtIn, ...Object.keys(mcpServers).map((server) => `${server}__*`)];
@@ -62,14 +71,14 @@ export function needsCatalog(agent: Agent, config: Config): boolean {
   return agent.persona.length > 0 || agent.skills.length > 0 || serversOf(agent, config).length > 0;
 }
 
-/** The MCP servers of which the agent may be allowed a tool. */
+/** The MCP servers that may have a tool that the agent's `allow` list matches. */
 export function serversOf({ tools: { allow } }: Agent, { mcpServers }: Config): string[] {
   return Object.keys(mcpServers).filter(
     (server) => matchesTool(allow, `${server}__`) || allow.some((pattern) => serverOf(pattern) === server),
   );
 }
 
-/** An MCP tool is named `<server>__<tool>`. */
+/** The MCP server that a tool belongs to, if any. An MCP tool is named `<server>__<tool>`. */
 export function serverOf(toolName: string): string | undefined {
   return /^(.+?)__/.exec(toolName)?.[1];
 }

@@ -17,7 +17,7 @@ async function removeFolder(path: string): Promise<void> {
   const remove = () => rm(path, { recursive: true, force: true, maxRetries: 3 });
   await remove().catch(async (error: NodeJS.ErrnoException) => {
     if (error.code !== "EACCES") throw error;
-    // A command may have left folders that their owner cannot change. This follows no link.
+    // A command may have left read-only folders, so make them writable. `chmod -R` does not follow links.
     await promisify(execFile)("chmod", ["-R", "u+rwx", path]);
     await remove();
   });

@@ -47,7 +47,7 @@ export const searchHistory = defineTool({
   },
 });
 
-/** The whole of a result that was too long to show. An imported session has only what was shown. */
+/** Loads the full text of a result that was too long to show. An imported session has only the shortened text. */
 async function wholeOf(shown: string, context: ToolContext): Promise<{ id: string; text: string } | undefined> {
   const id = idOfWhole(shown);
   try {
@@ -58,7 +58,9 @@ async function wholeOf(shown: string, context: ToolContext): Promise<{ id: strin
   }
 }
 
-/** From the leaf to the root, so that what an edit or a reset has put aside stays there. */
+/**
+ * Yields the active branch's nodes from leaf to root, skipping those that an edit or a reset left on other branches.
+ */
 async function* activeBranch({ bus, address, signal }: ToolContext): AsyncGenerator<Node> {
   let wanted: string | undefined;
   for await (const { commit } of bus.log.backwards(address)) {
@@ -67,7 +69,7 @@ async function* activeBranch({ bus, address, signal }: ToolContext): AsyncGenera
       const nodes =
         kind?.$case === "nodeAdded" ? [kind.value] : kind?.$case === "sessionImported" ? kind.value.nodes : [];
       for (const node of nodes.toReversed()) {
-        // A call is under way, so the newest node is the leaf.
+        // A tool call is running, so the newest node is the active leaf.
         if (node.id !== (wanted ?? node.id)) continue;
         yield node;
         wanted = node.parentId;

@@ -6,16 +6,16 @@ import type { Bus } from "@turnpike/event-store";
 import type { Address } from "@turnpike/nats";
 import { z } from "zod";
 
-/** All that a call can reach. The session comes from the job's subject, never from the model. */
+/** Everything that a tool call can access. The session comes from the job's subject, never from the model. */
 export interface ToolContext {
   readonly address: Address;
   readonly job: ToolJob;
   readonly agent: Agent;
   readonly config: Config;
   readonly bus: Bus;
-  /** Aborted by a stop, and shortly before the deadline. */
+  /** Aborts when the turn is stopped, or shortly before the deadline. */
   readonly signal: AbortSignal;
-  /** Names what the model is shown if the call is cut short. */
+  /** Registers a function that returns the partial output to show the model if the call times out. */
   onTimeout(outputSoFar: () => string): void;
 }
 
@@ -23,13 +23,13 @@ export type Output = Omit<ToolResult, "callId">;
 
 export interface Tool {
   readonly definition: ToolDefinition;
-  /** It changes nothing, so it may run beside other such calls. */
+  /** The tool changes nothing, so it may run concurrently with other read-only calls. */
   readonly readOnly: boolean;
-  /** It is read-only, and nobody outside Turnpike can observe a call. Only such a call may run before it is logged. */
+  /** The tool is read-only and cannot be observed outside Turnpike. Only such a call may run before it is logged. */
   readonly local: boolean;
-  /** It may run again after a crash. */
+  /** The tool may safely run again after a crash. */
   readonly repeatable: boolean;
-  /** Checks the arguments and returns the call, ready to start. Nothing takes effect before then. */
+  /** Validates the arguments, and returns a function that runs the call. Nothing takes effect until that is called. */
   prepare(input: object, context: ToolContext): () => Promise<Output>;
 }
 
@@ -37,11 +37,11 @@ interface BuiltIn<Shape extends z.ZodRawShape> extends Partial<Pick<Tool, "readO
   readonly name: string;
   readonly description: string;
   readonly parameters: Shape;
-  /** The message of whatever it throws is shown to the model. */
+  /** Runs the tool. If it throws, the error's message is shown to the model. */
   run(input: z.output<z.ZodObject<Shape>>, context: ToolContext): Promise<string | Output>;
 }
 
-/** The tool's `name` is there for whoever needs no more, because reading its `definition` builds a JSON schema. */
+/** Defines a built-in tool. `name` is exposed separately, because reading `definition` builds a JSON schema. */
 export function defineTool<Shape extends z.ZodRawShape>(builtIn: BuiltIn<Shape>): Tool & { readonly name: string } {
   const { name, description, readOnly = false, local = false, repeatable = readOnly } = builtIn;
   const schema = z.strictObject(builtIn.parameters);
@@ -78,7 +78,7 @@ export function invalidArguments(faults: string): Error {
   return new Error(`The arguments are not valid, so the tool did not run: ${faults}`);
 }
 
-/** Every request carries it, so it leaves out what tells a model nothing. */
+/** Converts a schema to JSON Schema. It is sent with every request, so fields that tell a model nothing are dropped. */
 function jsonSchemaOf(schema: z.ZodObject): string {
   return JSON.stringify(z.toJSONSchema(schema, { io: "input" }), (key, value) =>
     key === "$schema" || key === "additionalProperties" || value === Number.MAX_SAFE_INTEGER ? undefined : value,

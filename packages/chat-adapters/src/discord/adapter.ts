@@ -28,31 +28,31 @@ import { dialect } from "./dialect.ts";
 import { holdGateway } from "./gateway.ts";
 import { isWrittenByPerson, messageOf, parentOf, pressOf } from "./incoming.ts";
 
-/** Nobody is pinged, and Discord does not fetch the addresses that the model wrote. */
+/** Message options that ping nobody, and stop Discord from fetching URLs that the model wrote. */
 const QUIETLY = { allowed_mentions: { parse: [] }, flags: MessageFlags.SuppressEmbeds };
 
 export function adapter({ token, apiRoot }: ChatAccount<"discord">): Adapter {
-  // Its own HTTP client hangs on an upload once a newer undici has been loaded in the process.
+  // Use `fetch`, because the library's HTTP client hangs on uploads once a newer undici is loaded in the process.
   const transport = { api: apiRoot, makeRequest: fetch as RESTOptions["makeRequest"] };
   const options = { ...transport, timeout: CALL_TIMEOUT_MS, retries: 0, rejectOnRateLimit: () => true };
-  // The library forgets its token at the first 401, and then throws an error that says nothing of it.
+  // Set the token on every use. The library forgets it at the first 401, and then throws a misleading error.
   const client = (rest: REST) => () => new API(rest.setToken(token));
   const api = client(new REST(options));
   const longTimeoutApi = client(new REST({ ...options, timeout: FILE_TIMEOUT_MS }));
-  /** What listening needs has no outbox behind it, so here the library waits and tries again. */
+  /** The listener's calls have no outbox to retry them, so for these the library waits and retries. */
   const listenerApi = client(new REST(transport));
   const botId = lazy(async () => (await listenerApi().users.getCurrent()).id);
   const parents = new LRUCache<string, string>({
     max: 10_000,
     fetchMethod: (channelId) => listenerApi().channels.get(channelId).then(parentOf, unlessGone),
   });
-  /** A channel's messages wait for its lookup together, so they stay in order. */
+  /** Pending parent lookups by channel. A channel's messages all wait for the same lookup, so they stay in order. */
   const lookups = new Map<string, Promise<string | undefined>>();
 
   async function take({ t: name, d: data }: GatewayDispatchPayload, receive: Receive): Promise<void> {
     if (name === GatewayDispatchEvents.InteractionCreate && data.type === InteractionType.MessageComponent) {
       await receive(pressOf(data));
-      // This only ends the button's spinner, and is refused once the press is old.
+      // This only stops the button's spinner. Errors are ignored, because Discord rejects the call for an old press.
       await api()
         .interactions.deferMessageUpdate(data.id, data.token)
         .catch(() => {});
@@ -71,7 +71,7 @@ export function adapter({ token, apiRoot }: ChatAccount<"discord">): Adapter {
     accountGapMs: 22,
     previewGapMs: 100,
     typingMs: 9000,
-    // A channel takes five calls in five seconds. Without slack, one that was delayed makes a later one too early.
+    // A channel allows five calls in five seconds. Without this slack, a delayed call would make a later one too early.
     chatGapMs: () => 1100,
 
     async listen(line, signal) {
@@ -107,7 +107,10 @@ function channelOf({ conversation }: Place): string {
   return conversation?.peerId ?? "";
 }
 
-/** For a few minutes, Discord answers a repeated nonce with the first message. */
+/**
+ * The options for a new message. The nonce prevents duplicates: for a few minutes, Discord answers a repeated nonce
+ * with the first message.
+ */
 function placing({ conversation, messageId }: Place, { key }: SendOptions) {
   const quotes = messageId !== "" && conversation?.peerKind !== "direct";
   const message_reference = quotes ? { message_id: messageId, fail_if_not_exists: false } : undefined;

@@ -4,17 +4,17 @@ import { isWrittenByPerson } from "./incoming.ts";
 
 const PAGE = 100;
 const EPOCH_MS = Date.UTC(2015, 0);
-/** An answer to anything older would puzzle more than it would help. */
+/** Older messages are not backfilled, because an answer to them would confuse more than it would help. */
 const OLDEST_MS = 86_400_000;
 
-/** Where a shard may have missed messages, and the last one that it heard. */
+/** The chats in which a shard may have missed messages, and the id of the last message that it received. */
 export interface Gap {
   readonly after: string;
   readonly guildIds: readonly string[];
   readonly directIds: readonly string[];
 }
 
-/** An id starts with its time, so one can stand for a moment. */
+/** The Discord id for a point in time. An id starts with its timestamp, so it can be compared with message ids. */
 export function idAt(timeMs: number): string {
   return String(BigInt(timeMs - EPOCH_MS) << 22n);
 }
@@ -23,12 +23,12 @@ export function laterOf(one: string, other: string): string {
   return BigInt(one) > BigInt(other) ? one : other;
 }
 
-/** What is deleted, or closed to the bot, must not hold up the messages of other chats. */
+/** Ignores Discord API errors, so that a deleted or inaccessible chat does not block the messages of other chats. */
 export function unlessGone(error: unknown): undefined {
   if (!(error instanceof DiscordAPIError)) throw error;
 }
 
-/** Reads from the chats' history what the Gateway will not replay, each chat's in order, as it would have come. */
+/** Reads the messages that the Gateway will not replay from each chat's history, in order and as Gateway events. */
 export async function* missedMessages(api: API, gap: Gap): AsyncGenerator<GatewayMessageCreateDispatchData> {
   const after = laterOf(gap.after, idAt(Date.now() - OLDEST_MS));
   for (const channelId of gap.directIds) yield* history(api, channelId, after);
@@ -52,7 +52,7 @@ export async function* missedMessages(api: API, gap: Gap): AsyncGenerator<Gatewa
 async function* history(api: API, channelId: string, after: string): AsyncGenerator<APIMessage> {
   const page = (await api.channels.getMessages(channelId, { after, limit: PAGE }).catch(unlessGone)) ?? [];
   page.sort((one, other) => Number(BigInt(one.id) - BigInt(other.id)));
-  // Its first text was never heard, so one that has been edited is no edit.
+  // The original text was never received, so an edited message is treated as new.
   for (const message of page.filter(isWrittenByPerson)) yield { ...message, edited_timestamp: null };
   const last = page[PAGE - 1];
   if (last) yield* history(api, channelId, last.id);

@@ -6,14 +6,16 @@ import { type Gap, idAt, laterOf } from "./backfill.ts";
 /** The cursor is written at every heartbeat, so it has to stay small. */
 const MOST_DIRECT_CHATS = 1000;
 
-/** How far an account's events have been stored, for the next connection on any replica. */
+/** Records how far an account's events have been stored, so that the next connection, on any replica, can resume. */
 export class DiscordCursor {
-  /** Each shard's, at its last stored event. Discord replays what follows, for as long as it keeps the session. */
+  /**
+   * Each shard's session at its last stored event. Discord replays later events for as long as it keeps the session.
+   */
   readonly sessions: Record<number, SessionInfo | null>;
   readonly #line: ListenerContext;
-  /** The newest message of each shard. */
+  /** The id of the newest message that each shard has stored. */
   readonly #heard: Record<number, string>;
-  /** The newest last. Discord does not list a bot's direct chats. */
+  /** The ids of direct chats, most recent last. They are tracked here because Discord does not list them for a bot. */
   readonly #directIds: Set<string>;
 
   constructor(line: ListenerContext) {
@@ -24,13 +26,16 @@ export class DiscordCursor {
     this.#directIds = new Set(directIds);
   }
 
-  /** What a shard's new session has to read back. An account's first one starts at the present. */
+  /** What a shard's new session has to backfill. An account's first session starts from the present. */
   gapOf(shard: number, guildIds: readonly string[]): Gap {
     this.#heard[shard] ??= idAt(Date.now());
     return { after: this.#heard[shard], guildIds, directIds: shard === 0 ? [...this.#directIds] : [] };
   }
 
-  /** Call once the message and all before it are stored. It takes effect with the next `save`. */
+  /**
+   * Advances the cursor past a message. Call it once that message and all earlier ones are stored. The change is
+   * persisted by the next `save`.
+   */
   pass(
     shard: number,
     { id, channel_id, guild_id }: Pick<GatewayMessageCreateDispatchData, "id" | "channel_id" | "guild_id">,

@@ -14,8 +14,8 @@ import { DiscordCursor } from "./cursor.ts";
 const { GuildMessages, DirectMessages, MessageContent } = GatewayIntentBits;
 
 /**
- * Holds a connection for each shard. Discord takes no acknowledgements, but replays what follows a sequence number
- * when a session is resumed. A new session gets no replay, so it reads the chats' history first.
+ * Keeps a Gateway connection open for each shard. Discord has no acknowledgements, but it replays the events after a
+ * sequence number when a session is resumed. A new session gets no replay, so it first backfills from history.
  */
 export async function holdGateway(
   token: string,
@@ -32,7 +32,7 @@ export async function holdGateway(
   /** New events wait for the missed ones, so that a chat keeps its order. */
   let caughtUp = Promise.resolve();
   let ended = false;
-  /** At once, because the library would go on to discard a session that can still be resumed. */
+  /** Sets `ended` at once, because the library would otherwise discard a session that can still be resumed. */
   const fail = (error: unknown) => {
     ended = true;
     reject(error);
@@ -43,7 +43,7 @@ export async function holdGateway(
     rest: api.rest,
     intents: GuildMessages | DirectMessages | MessageContent,
     retrieveSessionInfo(shard) {
-      // The library cannot be stopped while it waits to reconnect, except by never answering this.
+      // The only way to stop the library while it waits to reconnect is to never resolve this call.
       return ended ? new Promise(() => {}) : (received[shard] ?? null);
     },
     updateSessionInfo(shard, session) {
@@ -52,7 +52,7 @@ export async function holdGateway(
     },
   });
 
-  /** The cursor moves only at the end, since the chats are read one after another. */
+  /** Delivers the missed messages. The cursor moves only at the end, since the chats are read one after another. */
   async function backfill(shard: number, guildIds: string[]): Promise<void> {
     const missed = [];
     for await (const message of missedMessages(api, cursor.gapOf(shard, guildIds))) {
@@ -63,7 +63,7 @@ export async function holdGateway(
     for (const message of missed) cursor.pass(shard, message);
   }
 
-  /** Until it has caught up the account counts as deaf, so a backfill that keeps failing is tried ever more slowly. */
+  /** Reports the account as connected only once it has caught up, so a failing backfill is retried with backoff. */
   function onConnected(shard: number): void {
     connected.add(shard);
     Promise.all([gateway.getShardCount(), caughtUp]).then(([shards]) => {

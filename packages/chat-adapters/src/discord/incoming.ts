@@ -8,7 +8,7 @@ import {
 import { Conversation, type Sender } from "@turnpike/contracts/conversation";
 import { type ButtonPress, type ChatMessage, FILE_TIMEOUT_MS } from "../adapter.ts";
 
-/** What has to be known beside a message. */
+/** What is needed to translate a message, besides the message itself. */
 export interface MessageContext {
   readonly botId: string;
   /** The channel that holds the message's thread, if it is in one. */
@@ -17,7 +17,7 @@ export interface MessageContext {
 
 const THREADS = [ChannelType.PublicThread, ChannelType.PrivateThread, ChannelType.AnnouncementThread];
 
-/** A channel's own parent is a category, which is no chat. */
+/** A thread's parent channel, or "" for any other channel. A normal channel's parent is a category, not a chat. */
 export function parentOf(channel: { type: ChannelType; parent_id?: string | null }): string {
   return (THREADS.includes(channel.type) && channel.parent_id) || "";
 }

@@ -1,4 +1,4 @@
-/** A style, as what is written around its text. */
+/** A text style, defined by the markup that goes before and after the text. */
 export interface Mark {
   readonly open: string;
   readonly close: string;
@@ -6,7 +6,7 @@ export interface Mark {
   readonly linePrefix?: string;
 }
 
-/** How a platform writes what Markdown can say. */
+/** A platform's markup for each Markdown feature. */
 export interface Dialect {
   /** The longest message, in UTF-16 code units with its markup. */
   readonly limit: number;
@@ -17,7 +17,7 @@ export interface Dialect {
   code(text: string): Mark;
   codeBlock(language: string): Mark;
   link(url: string): Mark;
-  /** Makes text mean only itself. In code, and in an address that stands alone, it is `verbatim`. */
+  /** Escapes text so that it is not read as markup. `verbatim` is true for code and for a bare URL. */
   escape(text: string, verbatim: boolean): string;
 }
 
@@ -29,7 +29,7 @@ export function escapeAngles(text: string): string {
   return text.replaceAll("&", "&amp;").replaceAll("<", "&lt;").replaceAll(">", "&gt;");
 }
 
-/** Where no escape exists, a zero-width space keeps backticks from closing a fence. */
+/** Inserts zero-width spaces so that backticks cannot close a code fence, for platforms that have no escape. */
 export function defuseFences(text: string): string {
   return text.replace(/`(?=``)/g, "`\u200b").replace(/(?<=\u200b`)(?=`)/g, "\u200b");
 }

@@ -1,7 +1,7 @@
 import type { Dialect, Mark } from "./dialect.ts";
 import { type Run, toRuns } from "./runs.ts";
 
-/** A run, and where its text starts in the whole. */
+/** A run, with its offset in the full text. */
 type Placed = Run & { readonly start: number };
 
 const graphemes = new Intl.Segmenter();
@@ -40,7 +40,10 @@ function furthest(low: number, high: number, fits: (to: number) => boolean): num
   return fits(middle) ? furthest(middle, high - 1, fits) : furthest(low, middle - 1, fits);
 }
 
-/** Before code or an address that could stay whole, or else after a paragraph, a line, a word or a character. */
+/**
+ * Chooses where to split the text: after a paragraph, or else a line, a word or a character. The split moves to before
+ * code or a URL if that could then stay whole.
+ */
 function bestCut(text: string, runs: readonly Placed[], from: number, most: number, limit: number): number {
   const whole = (cut: number) => {
     const run = runs.findLast(({ start }) => start < cut);
@@ -52,7 +55,7 @@ function bestCut(text: string, runs: readonly Placed[], from: number, most: numb
     const at = head.lastIndexOf(gap);
     if (at > head.length / 2) return whole(from + (head.slice(0, at).trimEnd().length || at));
   }
-  // One character can be longer than a message, when it is piled with accents.
+  // With enough combining accents, a single character can be longer than a whole message.
   const start = graphemes.segment(text.slice(from, most + 2)).containing(most - from)?.index;
   return whole(start ? from + start : most - (text.slice(from, most).isWellFormed() ? 0 : 1));
 }

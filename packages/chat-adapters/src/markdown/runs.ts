@@ -2,7 +2,7 @@ import { decodeHTMLStrict } from "entities/decode";
 import { Lexer, type MarkedToken, type Token, type Tokens } from "marked";
 import type { Dialect, Mark } from "./dialect.ts";
 
-/** Text in one style. Neighbours that share a mark hold the same object. */
+/** A stretch of text in one style. Adjacent runs that share a mark refer to the same `Mark` object. */
 export interface Run {
   readonly text: string;
   /** Outermost first. */
@@ -15,11 +15,14 @@ interface Style {
   readonly indent: string;
 }
 
-/** Other schemes are not links on any platform, and on Slack "!channel" would be a ping. */
+/** The URLs that may become links. No platform links other schemes, and on Slack "!channel" would be a ping. */
 const LINKABLE = /^(https?:\/\/|mailto:)[^\s<>|"]{1,500}$/i;
 const MOST_PADDING = 40;
 
-/** Flattens Markdown. What no platform has, such as a heading or a table, becomes the nearest thing that all have. */
+/**
+ * Flattens Markdown into runs. Features that no platform has, such as headings and tables, become the closest style
+ * that all of them have.
+ */
 export function toRuns(markdown: string, dialect: Dialect): Run[] {
   const runs: Run[] = [];
   const add = (text: string, { marks }: Style, verbatim = false) => void runs.push({ text, marks, verbatim });
@@ -72,7 +75,7 @@ export function toRuns(markdown: string, dialect: Dialect): Run[] {
     addBlocks(Lexer.lex(markdown), { marks: [], indent: "" });
   } catch (error) {
     if (!(error instanceof RangeError)) throw error;
-    // Nested more deeply than the stack allows.
+    // The Markdown is nested too deeply for the stack, so fall back to plain text.
     runs.length = 0;
   }
   const shown = runs.filter(({ text }) => text !== "");

@@ -17,14 +17,14 @@ import { dialect } from "./dialect.ts";
 import { verifiedPayload } from "./events.ts";
 import { type Payload, translate } from "./incoming.ts";
 
-/** Slack's own faults. It warns that the call may have had its effect all the same. */
+/** Errors on Slack's side. Slack warns that the call may still have taken effect. */
 const PASSING_ERRORS = ["internal_error", "fatal_error", "service_unavailable", "request_timeout"];
-/** Without these, Slack looks for names to ping in the text, and fetches the addresses that the model wrote. */
+/** Without these options, Slack looks for names to ping in the text, and fetches URLs that the model wrote. */
 const AS_WRITTEN = { parse: "none", link_names: false } as const;
 const NO_PREVIEWS = { unfurl_links: false, unfurl_media: false } as const;
 const CLOCK_SKEW_MS = 60_000;
 
-/** Every fault also comes as an error, and the libraries' own logs can hold message text. */
+/** The libraries' logs are discarded: they can contain message text, and every failure also surfaces as an error. */
 const ignore = () => {};
 const logger: Logger = {
   ...{ debug: ignore, info: ignore, warn: ignore, error: ignore, setLevel: ignore, setName: ignore },
@@ -45,7 +45,7 @@ export function adapter({ token, apiRoot, appToken, signingSecret }: ChatAccount
     fetchMethod: async (user) => (await web.users.info({ user }).catch(ignore))?.user?.real_name,
   });
 
-  /** A file's address comes with the message, and the token must go to Slack alone. */
+  /** Downloads a file. Its URL comes from the message, so the host is checked: the token must be sent only to Slack. */
   async function download(url: string): Promise<Response> {
     const { origin, protocol, hostname } = new URL(url);
     const home = new URL(apiRoot);
@@ -59,7 +59,7 @@ export function adapter({ token, apiRoot, appToken, signingSecret }: ChatAccount
     if (incoming) await receive(incoming);
   }
 
-  /** The message that an earlier try left, by the key in its metadata. */
+  /** Finds the message that an earlier attempt posted, by the key in its metadata. */
   async function find(place: Place, key: string, sinceMs: number): Promise<string | undefined> {
     const { channel, thread_ts: ts } = placing(place);
     const query = { channel, oldest: ((sinceMs - CLOCK_SKEW_MS) / 1000).toFixed(6), include_all_metadata: true };
@@ -97,7 +97,7 @@ export function adapter({ token, apiRoot, appToken, signingSecret }: ChatAccount
           },
 
     async post(place, piece, { key, inDoubtSinceMs }) {
-      // Where the history may not be read, sending twice is better than not at all.
+      // If the bot may not read the history, post anyway: a duplicate is better than a lost reply.
       const earlier = inDoubtSinceMs && (await find(place, key, inDoubtSinceMs).catch(unlessRefused));
       if (earlier) return earlier;
       const metadata = { event_type: "turnpike_reply", event_payload: { key } };
@@ -115,7 +115,7 @@ export function adapter({ token, apiRoot, appToken, signingSecret }: ChatAccount
     },
     edit: async ({ peerId: channel }, ts, text) => void (await web.chat.update({ channel, ts, text, ...AS_WRITTEN })),
     remove: async ({ peerId: channel }, ts) => void (await web.chat.delete({ channel, ts })),
-    /** Slack gives bots no typing sign, so the message gets a reaction. */
+    /** Slack has no typing indicator for bots, so this adds a reaction to the message instead. */
     async showTyping(place) {
       await web.reactions.add({ channel: placing(place).channel, timestamp: place.messageId, name: "eyes" });
     },

@@ -1,6 +1,6 @@
 import { around, type Dialect, defuseFences, escapeAngles, QUOTED_LINES } from "../markdown/dialect.ts";
 
-/** mrkdwn. Every ping starts with "<", so escaped text can hold none. The limit is that of a section block. */
+/** Slack's mrkdwn. Every ping starts with "<", so escaped text cannot ping. The limit is that of a section block. */
 export const dialect: Dialect = {
   limit: 3000,
   bold: around("*"),

@@ -36,7 +36,10 @@ export type Payload =
 
 const WRITTEN_BY_PEOPLE = [undefined, "file_share", "thread_broadcast", "me_message"];
 
-/** Undefined for a payload that is nobody's message to the bot. The sender has no name yet. */
+/**
+ * Translates a payload. Returns undefined unless it is a person's message or button press. The sender's name is not
+ * filled in.
+ */
 export function translate(payload: Payload, botId: string, download: (url: string) => Promise<Response>) {
   if (payload.type === "event_callback") return messageOf(payload.event, payload.team_id, botId, download);
   if (payload.type !== "block_actions") return undefined;
@@ -54,12 +57,12 @@ function messageOf(
   botId: string,
   download: (url: string) => Promise<Response>,
 ): Incoming | undefined {
-  // A mention comes as both. They have one `ts`, and so make one turn.
+  // A mention arrives as both event types. They have the same `ts`, so they start only one turn.
   if (event.type !== "message" && event.type !== "app_mention") return undefined;
   const isChange = event.subtype === "message_changed";
   const message = isChange ? event.message : event;
   if (!message?.user || message.bot_id || !WRITTEN_BY_PEOPLE.includes(message.subtype)) return undefined;
-  // An unfurled link or a new reply changes a message too.
+  // Link previews and new replies also change a message, but are not edits.
   if (isChange && (!message.edited || message.text === event.previous_message?.text)) return undefined;
   const written = message.text ?? "";
   const others = written.replace(new RegExp(`<@${botId}(\\|[^<>]*)?>`, "g"), "");
@@ -78,7 +81,10 @@ function messageOf(
   };
 }
 
-/** Only the id says what kind a chat is in every payload. A thread's first message belongs to the chat itself. */
+/**
+ * The chat's kind is read from its id, the only indicator in every payload. A thread's first message belongs to the
+ * parent chat.
+ */
 function conversationOf(channel: string, teamId: string | undefined, { ts, thread_ts }: SlackMessage): Conversation {
   const peerKind = channel.startsWith("D") ? "direct" : "channel";
   const threadId = thread_ts === ts ? "" : thread_ts;

@@ -4,7 +4,7 @@ import type { ListenerContext } from "../adapter.ts";
 import { aborted } from "../lifetime.ts";
 import type { Payload } from "./incoming.ts";
 
-/** One Socket Mode connection. It is closed before this ends, so reconnecting cannot use up Slack's ten. */
+/** Runs one Socket Mode connection, and closes it on exit so that reconnects cannot exhaust Slack's limit of ten. */
 export async function holdSocket(
   appToken: string,
   clientOptions: WebClientOptions & { logger: Logger },

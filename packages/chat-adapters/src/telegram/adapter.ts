@@ -3,7 +3,7 @@ import type { ChatAccount } from "@turnpike/config";
 import { describeError } from "@turnpike/contracts/error";
 import type { Place } from "@turnpike/contracts/reply";
 import type { Update } from "grammy/types";
-// The Node build checks a signal by its class's name, which bundling changes. This one uses Node's own fetch.
+// grammy's Node build checks a signal by its class name, which bundling changes. The web build uses Node's fetch.
 import { Api, GrammyError, InputFile } from "grammy/web";
 import { type Adapter, CALL_TIMEOUT_MS, FILE_TIMEOUT_MS, type ListenerContext, type Receive } from "../adapter.ts";
 import { aborted } from "../lifetime.ts";
@@ -13,10 +13,12 @@ import { translate } from "./incoming.ts";
 
 const UPDATES = ["message", "edited_message", "callback_query"] as const;
 const POLL_SECONDS = 25;
-/** A preview makes Telegram fetch an address that the model wrote, which could carry a conversation away. */
+/**
+ * Link previews are off, because Telegram would fetch a URL that the model wrote, which could leak the conversation.
+ */
 const FORMAT = { parse_mode: "HTML", link_preview_options: { is_disabled: true } } as const;
 
-/** grammy declares its signals with a polyfill's type, and takes Node's. */
+/** grammy declares its signals with a polyfill's type, but accepts Node's `AbortSignal` at run time. */
 type GrammySignal = Parameters<Api["getMe"]>[0];
 
 export function adapter({ token, apiRoot, webhook }: ChatAccount<"telegram">): Adapter {
@@ -32,11 +34,11 @@ export function adapter({ token, apiRoot, webhook }: ChatAccount<"telegram">): A
   async function take(update: Update, receive: Receive): Promise<void> {
     const incoming = translate(update, await bot(), download);
     if (incoming) await receive(incoming);
-    // This only ends the button's spinner, and is refused once the press is old.
+    // This only stops the button's spinner. Errors are ignored, because Telegram rejects the call for an old press.
     if (incoming?.type === "press") await api.answerCallbackQuery(incoming.id).catch(() => {});
   }
 
-  /** Asking for a higher offset is the acknowledgement, so Telegram itself keeps the cursor. */
+  /** Long-polls for updates. Asking for a higher offset acknowledges the earlier ones, so Telegram keeps the cursor. */
   async function poll({ receive, report }: ListenerContext, signal: AbortSignal): Promise<void> {
     await api.deleteWebhook();
     let offset: number | undefined;
@@ -47,7 +49,7 @@ export function adapter({ token, apiRoot, webhook }: ChatAccount<"telegram">): A
       );
       report();
       await Promise.all(updates.map((update) => take(update, receive)));
-      // The ids start anywhere after a quiet week, so an old offset could skip updates.
+      // After a week without updates, the ids restart at a random value, so keeping an old offset could skip updates.
       const last = updates.at(-1);
       offset = last && last.update_id + 1;
     }
@@ -106,7 +108,7 @@ export function adapter({ token, apiRoot, webhook }: ChatAccount<"telegram">): A
   };
 }
 
-/** A group that has become a supergroup has a new id, which the refusal names. */
+/** Sends to a chat. If a group has become a supergroup, the error gives its new id and the call is repeated there. */
 async function send({ conversation }: Place, call: (chat: string) => Promise<{ message_id: number }>): Promise<string> {
   const sent = await call(conversation?.peerId ?? "").catch((error: unknown) => {
     const moved = error instanceof GrammyError && error.parameters.migrate_to_chat_id;
@@ -116,7 +118,10 @@ async function send({ conversation }: Place, call: (chat: string) => Promise<{ m
   return String(sent.message_id);
 }
 
-/** In a group, a reply quotes its message. Topic 1 is "General", which Telegram refuses to have named. */
+/**
+ * The options that place a reply. In a group, it quotes the message that it answers. Topic 1 is "General", and Telegram
+ * rejects a request that gives its id.
+ */
 function placing({ conversation, messageId }: Place) {
   const topic = Number(conversation?.threadId);
   const quotes = messageId !== "" && conversation?.peerKind !== "direct";

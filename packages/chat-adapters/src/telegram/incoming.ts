@@ -4,7 +4,7 @@ import type { Attachment, Incoming } from "../adapter.ts";
 
 type Download = (fileId: string) => Promise<Response>;
 
-/** Undefined for an update that is nobody's message to the bot. */
+/** Translates an update. Returns undefined unless it is a message or button press meant for this bot. */
 export function translate(update: Update, bot: User, download: Download): Incoming | undefined {
   const { callback_query: press, edited_message: edited } = update;
   if (press?.message && press.data) {
@@ -25,7 +25,7 @@ export function translate(update: Update, bot: User, download: Download): Incomi
     conversation: conversationOf(message),
     sender: voice ? Sender.create({ id: String(voice.id), name: voice.title }) : senderOf(message.from),
     text,
-    // Every message in a topic replies to the one that opened the topic.
+    // Every message in a topic is a reply to the topic's first message, which must not count as a mention.
     mentioned: mentioned || (answered?.from?.id === bot.id && !answered.forum_topic_created),
     attachments: attachmentsOf(message, download),
   };
@@ -36,7 +36,7 @@ function conversationOf(message: MaybeInaccessibleMessage): Conversation {
     channel: "telegram",
     peerKind: message.chat.type === "private" ? "direct" : "group",
     peerId: String(message.chat.id),
-    // A chain of replies has a thread id too, but is not a place of its own.
+    // A chain of replies also has a thread id, but only a topic is a separate conversation.
     threadId: message.is_topic_message ? String(message.message_thread_id) : "",
   });
 }
@@ -45,12 +45,12 @@ function senderOf({ id, first_name, last_name }: User): Sender {
   return Sender.create({ id: String(id), name: [first_name, last_name].filter(Boolean).join(" ") });
 }
 
-/** The text is undefined for a command to another bot. */
+/** Removes mentions of the bot from a message's text. The text is undefined for a command to another bot. */
 function withoutMention(message: Message, bot: User): { text: string | undefined; mentioned: boolean } {
   const handle = `@${bot.username}`.toLowerCase();
   let text = message.text ?? message.caption ?? message.sticker?.emoji ?? "";
   let mentioned = false;
-  // From the end, so that each offset is still right.
+  // Edit from the end, so that the offsets of earlier entities stay valid.
   for (const entity of (message.entities ?? message.caption_entities ?? []).toReversed()) {
     const end = entity.offset + entity.length;
     const named = /@.*/.exec(text.slice(entity.offset, end))?.[0].toLowerCase();

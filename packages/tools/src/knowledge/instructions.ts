@@ -3,7 +3,10 @@ import { readTextFile } from "./text-file.ts";
 
 const SKILLS_HEADING = "Your skills are listed below. When one fits the task, read it with load_skill, and follow it.";
 
-/** What an agent's files add to its prompt. It changes only when they do, so providers can cache it. */
+/**
+ * The text that an agent's persona and skill files add to its prompt. It changes only when the files do, so providers
+ * can cache it.
+ */
 export async function instructionsOf(agent: Agent, onProblem: (problem: string) => void): Promise<string> {
   const sections = await Promise.all(agent.persona.map(readTextFile));
   if (agent.skills.length > 0) {

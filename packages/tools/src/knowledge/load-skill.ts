@@ -17,7 +17,7 @@ export const loadSkill = defineTool({
   readOnly: true,
   local: true,
   async run({ name, file }, { agent }) {
-    // The catalog has reported the skills that cannot be read.
+    // Problems are ignored here, because unreadable skills were reported when the catalog was built.
     const skills = await (await import("./skills.ts")).findSkills(agent.skills, () => {});
     const skill = skills.find((each) => each.name === name);
     const names = skills.map((each) => each.name);
@@ -32,7 +32,7 @@ export const loadSkill = defineTool({
   },
 });
 
-/** Only these can be read, which leaves out hidden files such as .env, and everything outside. */
+/** Lists the files that `load_skill` may read. That excludes hidden files such as .env, and all outside the folder. */
 async function filesIn(folder: string): Promise<string[]> {
   const entries = await Array.fromAsync(glob("**", { cwd: folder, withFileTypes: true, exclude: ["**/node_modules"] }));
   const files = entries.filter((entry) => !entry.isDirectory());

@@ -14,7 +14,9 @@ export interface Skill {
 
 const MAX_DESCRIPTION_CHARS = 1024;
 
-/** The skills in some folders, by name. The first of a name wins, and one that cannot be read is left out. */
+/**
+ * Finds the skills in these folders, sorted by name. The first with each name wins, and unreadable ones are skipped.
+ */
 export async function findSkills(folders: readonly string[], onProblem: (problem: string) => void): Promise<Skill[]> {
   const skills = new Map<string, Skill>();
   for (const file of (await Promise.all(folders.map(skillFilesIn))).flat()) {
@@ -35,7 +37,7 @@ async function skillFilesIn(folder: string): Promise<string[]> {
   const own = skillFile(folder, names);
   if (own.length > 0) return own;
   const inner = names.filter((name) => !name.startsWith(".")).map((name) => join(folder, name));
-  // Whatever is not a folder holds no skill.
+  // An entry that is not a folder cannot be listed, and is skipped.
   const found = inner.sort().map(async (path) => skillFile(path, await readdir(path).catch(() => [])));
   return (await Promise.all(found)).flat();
 }

@@ -3,7 +3,7 @@ import { describeError, TurnpikeError } from "@turnpike/contracts/error";
 
 const MAX_BYTES = 512 * 1024;
 
-/** A file of the operator's, the same whichever editor saved it. */
+/** Reads an operator's UTF-8 text file, normalised so that it does not matter which editor saved it. */
 export async function readTextFile(path: string): Promise<string> {
   try {
     if ((await stat(path)).size > MAX_BYTES) throw new Error(`it has more than ${MAX_BYTES} bytes`);

@@ -14,9 +14,9 @@ import { describeCause } from "@turnpike/contracts/error";
 const MAX_MESSAGE_BYTES = 32 * 2 ** 20;
 const LAST_WORDS_CHARS = 1000;
 
-/** The connection failed under a call. */
+/** The connection to an MCP server failed during a call. */
 export class ConnectionLost extends Error {
-  /** False when the server is known not to have taken the call. */
+  /** False if the server is known not to have accepted the call. */
   readonly mayHaveRun: boolean;
 
   constructor(cause: unknown, mayHaveRun: boolean) {
@@ -25,7 +25,7 @@ export class ConnectionLost extends Error {
   }
 }
 
-/** One process of a stdio server, or one session of an HTTP server. It is never opened again. */
+/** A connection to an MCP server: one process for stdio, or one session for HTTP. It cannot be reopened. */
 export class Connection {
   tools: readonly ListedTool[] = [];
   isOpen = true;
@@ -35,7 +35,9 @@ export class Connection {
   readonly #client: Client;
   readonly #transport: StdioClientTransport | StreamableHTTPClientTransport;
   #checking = false;
-  /** Why the client closed the connection, which it does not tell the calls. */
+  /**
+   * Set if the client closed the connection because a message was too large. The client does not tell the calls why.
+   */
   #overrun: Error | undefined;
 
   constructor(settings: McpServer) {
@@ -81,7 +83,7 @@ export class Connection {
     if (this.#settings.url) this.#client.onerror = () => void this.#checkAlive();
   }
 
-  /** An abort tells the server to cancel. */
+  /** Calls a tool. Aborting the signal tells the server to cancel the call. */
   async call(request: CallToolRequest["params"], signal: AbortSignal): Promise<CallToolResult> {
     if (!this.isOpen) throw new ConnectionLost("it has closed", false);
     try {
@@ -89,7 +91,7 @@ export class Connection {
     } catch (error) {
       if (signal.aborted || error instanceof ProtocolError) throw error;
       if (!this.#wasTurnedAway(error)) throw new ConnectionLost(this.#overrun ?? error, true);
-      // Closing now would fail the calls that are about to be turned away too, as if they might have run.
+      // Do not close yet: other calls that are about to be rejected would then fail as if they might have run.
       this.isOpen = false;
       throw new ConnectionLost(error, false);
     }
@@ -100,13 +102,19 @@ export class Connection {
     await this.#client.close().catch(() => {});
   }
 
-  /** A server that has forgotten the session answers 404, or 400 as many do. Neither runs a refused request. */
+  /**
+   * Whether the server refused the request without running it. A server that has forgotten the session answers 404, or
+   * often 400.
+   */
   #wasTurnedAway(error: unknown): boolean {
     if (error instanceof SdkHttpError) return [400, 401, 403, 404].includes(error.status);
     return error instanceof TypeError && (error.cause as NodeJS.ErrnoException)?.code === "ECONNREFUSED";
   }
 
-  /** When an HTTP server dies, the client only reports broken streams, and would let their calls wait. */
+  /**
+   * Closes the connection if the HTTP server has died. The client only reports broken streams, and leaves calls
+   * waiting.
+   */
   async #checkAlive(): Promise<void> {
     if (this.#checking) return;
     this.#checking = true;

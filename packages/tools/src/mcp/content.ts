@@ -3,7 +3,9 @@ import type { Part } from "@turnpike/contracts/message";
 import { textPart } from "@turnpike/contracts/parts";
 import type { Output } from "../tool.ts";
 
-/** What every provider takes. Anything else would stay in the history, and fail each later request. */
+/**
+ * The image types that every provider accepts. Any other type would stay in the history and fail every later request.
+ */
 const IMAGE_SIGNATURES = {
   "image/png": /^\x89PNG/,
   "image/jpeg": /^\xff\xd8\xff/,
@@ -34,7 +36,7 @@ export function outputOf({ content, structuredContent, isError = false }: CallTo
   return { parts, isError };
 }
 
-/** Servers mislabel images, and providers refuse one whose bytes are not of its type. */
+/** Detects an image's type from its bytes, because servers mislabel images and providers reject a wrong label. */
 function binaryPart(base64: string, label = "a file"): Part {
   const data = Buffer.from(base64, "base64");
   const start = data.toString("latin1", 0, 12);

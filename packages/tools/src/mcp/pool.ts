@@ -13,7 +13,9 @@ interface Entry {
   users: number;
 }
 
-/** A server's connections, one for each owner. One that has failed is replaced at its next use. */
+/**
+ * The connections to one MCP server, one per owner (a tenant or a session). A failed one is replaced at its next use.
+ */
 export class Pool {
   readonly #settings: McpServer;
   readonly #onProblem: (problem: string) => void;
@@ -26,14 +28,14 @@ export class Pool {
     this.#onProblem = onProblem;
   }
 
-  /** The owner's connection if it is up. Asking counts as a use. */
+  /** The owner's connection, if it is open. This resets the connection's idle timer. */
   opened(owner: string): Connection | undefined {
     const entry = this.#entries.get(owner);
     entry?.idle.refresh();
     return entry?.isReady && entry.connection.isOpen ? entry.connection : undefined;
   }
 
-  /** On a connection that is up, the task starts in this same tick. */
+  /** Runs a task on the owner's connection, connecting if needed. If it is open, the task starts synchronously. */
   async use<Result>(owner: string, task: (connection: Connection) => Promise<Result>): Promise<Result> {
     const known = this.#entries.get(owner);
     const entry = known?.connection.isOpen ? known : this.#connect(owner);

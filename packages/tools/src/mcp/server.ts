@@ -10,15 +10,15 @@ import { ConnectionLost } from "./connection.ts";
 import { outputOf } from "./content.ts";
 import { Pool } from "./pool.ts";
 
-/** For the tries to list the tools of a server that is down. */
+/** The backoff between attempts to list the tools of a server that is down. */
 const RELIST_BACKOFF = { initialDelayMs: 1000, maxDelayMs: 60_000 };
 
-/** One configured MCP server, as tools. */
+/** Exposes the tools of one configured MCP server. */
 export class McpToolServer {
   readonly #name: string;
   readonly #settings: McpServer;
   readonly #pool: Pool;
-  /** Whose connection lists the tools. */
+  /** The pool owner whose connection is used to list the tools. */
   readonly #lister: string;
   readonly #tools = new WeakMap<ListedTool, Tool>();
   #listed: readonly ListedTool[] | undefined;
@@ -35,8 +35,8 @@ export class McpToolServer {
   }
 
   /**
-   * The tools as they were last listed, in a fixed order. Only the first try is waited for: a server that has
-   * gone down keeps its tools, so that prompts stay the same.
+   * The most recently listed tools, in a fixed order. Only the first listing is awaited. A server that has gone down
+   * keeps its tools, so that prompts stay the same.
    */
   async list(): Promise<Tool[] | undefined> {
     await this.#firstListing();
@@ -47,7 +47,9 @@ export class McpToolServer {
     return callable?.sort((a, b) => (a.name < b.name ? -1 : 1)).map((listed) => this.#toolOf(listed));
   }
 
-  /** Connects if need be, so that a server which is down is known before the call's start is recorded. */
+  /**
+   * Finds a tool, connecting if needed, so that a server that is down is noticed before the call's start is recorded.
+   */
   async find(name: string, address: Address): Promise<Tool | undefined> {
     const { tools } = await this.#pool.use(this.#ownerOf(address), async (open) => open).catch(this.#unreachable);
     const listed = tools.find((tool) => `${this.#name}__${tool.name}` === name);
@@ -64,7 +66,7 @@ export class McpToolServer {
       this.#listed = await this.#pool.use(this.#lister, async ({ tools }) => tools);
       this.#failures = this.#pauseMs = 0;
     } catch {
-      // The pool has reported it.
+      // The pool has already reported the error.
       this.#pauseMs = backoffDelayMs(this.#failures++, RELIST_BACKOFF);
     }
   }
@@ -99,7 +101,7 @@ export class McpToolServer {
     return tool;
   }
 
-  /** After a lost connection, a call is sent once more if that cannot repeat an effect. */
+  /** Calls a tool. After a lost connection it retries once, provided that this cannot repeat a side effect. */
   async #call(name: string, input: object, repeatable: boolean, context: ToolContext): Promise<Output> {
     const { address, job, signal } = context;
     const _meta = {
@@ -127,7 +129,7 @@ export class McpToolServer {
   };
 }
 
-/** A schema that cannot be compiled is left to its server. */
+/** Compiles an argument validator. If the schema cannot be compiled, validation is left to the server. */
 function validatorOf(schema: ListedTool["inputSchema"]): (input: object) => string | undefined {
   try {
     const validate = new AjvJsonSchemaValidator().getValidator(schema as object);

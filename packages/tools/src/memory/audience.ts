@@ -4,8 +4,8 @@ import type { Address } from "@turnpike/nats";
 import { linkedIdentity, linkedSessionIdOf, sessionIdOf } from "@turnpike/routing";
 
 /**
- * Names those who may be told what an agent learns in a session: one person, one group, or one API session.
- * The name is the id of their main session with that agent, which its threads share.
+ * Identifies who may be told what an agent learns in a session: one person, one group, or one API session. The result
+ * is the id of their main session with that agent, so threads share their parent chat's memories.
  */
 export function audienceOf({ tenant, sessionId }: Address, job: ToolJob, identities: Config["identities"]): string {
   const { agent, conversation, sender } = job;

@@ -21,16 +21,16 @@ export type Memories = ReadonlyMap<string, Memory>;
 interface Fold {
   readonly memories: Memories;
   readonly head: number;
-  /** How many it has folded. If the subject has fewer, some were erased, and the fold is made anew. */
+  /** How many events were folded. If the subject now has fewer, some were erased and the fold is rebuilt. */
   readonly events: number;
 }
 
 const EMPTY: Fold = { memories: new Map(), head: 0, events: 0 };
 
-/** By subject. */
+/** For each bus, the cached folds by subject. */
 const caches = new WeakMap<Bus, LRUCache<string, Fold>>();
 
-/** Makes the stream at its first use, and gives this process's cache of it. */
+/** Creates the memory stream on first use, and returns this process's cache of it. */
 async function openMemory(bus: Bus): Promise<LRUCache<string, Fold>> {
   if (!caches.has(bus)) await ensureStream(bus.nats, { name: STREAM, subjects: ["tp.memory.*.*"] });
   const cache = caches.get(bus) ?? new LRUCache({ max: CACHED_AUDIENCES });
@@ -38,7 +38,7 @@ async function openMemory(bus: Bus): Promise<LRUCache<string, Fold>> {
   return cache;
 }
 
-/** Overwrites the memories that were saved in a session, forgotten or not, and returns how many. */
+/** Securely erases the memories that were saved in a session, including forgotten ones, and returns how many. */
 export async function eraseMemories(bus: Bus, session: ToolErasure): Promise<number> {
   await openMemory(bus);
   const own = `tp.memory.${addressKey(session)}`;
@@ -50,7 +50,7 @@ export async function eraseMemories(bus: Bus, session: ToolErasure): Promise<num
   });
 }
 
-/** What one audience has told one agent: the fold of the events on its own subject. */
+/** The memories that one agent has of one audience, folded from the events on that audience's subject. */
 export class MemoryStore {
   readonly #bus: Bus;
   readonly #subject: string;
@@ -64,7 +64,7 @@ export class MemoryStore {
     return (await this.#load()).memories;
   }
 
-  /** Appends the event that `decide` gives, if any. It decides again when another session wrote first. */
+  /** Appends the event that `decide` returns, if any. If another session wrote first, `decide` is called again. */
   async change(decide: (memories: Memories) => MemoryEvent["kind"]): Promise<void> {
     const store: VersionedStore<Memories, MemoryEvent["kind"]> = {
       read: () => this.#load().then(({ memories, head }) => ({ value: memories, revision: head })),
@@ -78,7 +78,7 @@ export class MemoryStore {
 
   async #load(): Promise<Fold> {
     const cache = await openMemory(this.#bus);
-    // Counted first, so that an event which is added meanwhile cannot hide one that was erased.
+    // Count the events before reading them, so that an event added meanwhile cannot hide that one was erased.
     const { state } = await this.#bus.nats.manager.streams.info(STREAM, { subjects_filter: this.#subject });
     const cached = cache.get(this.#subject);
     let fold = cached && (await this.#catchUp(cached));

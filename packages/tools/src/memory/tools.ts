@@ -16,7 +16,7 @@ export const saveMemory = defineTool({
   name: "memory_save",
   description: "Saves one fact for later conversations with this same person or group. Nobody else can be told it.",
   parameters: { text: z.string().trim().min(1).max(1000).describe("A sentence or two that make sense alone.") },
-  // The id comes from the text, so a repeat finds it saved.
+  // The id is a hash of the text, so a repeated call finds the memory already saved.
   repeatable: true,
   async run(input, context) {
     const { address, job, config } = context;

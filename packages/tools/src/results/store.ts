@@ -7,7 +7,7 @@ import { storeMedia } from "@turnpike/event-store";
 import { isFull } from "@turnpike/nats";
 import type { Output, ToolContext } from "../tool.ts";
 
-/** What a page leaves free for the note that says how to go on. */
+/** The characters that a page reserves for the note on how to read more. */
 export const NOTE_CHARS = 200;
 
 const resultBlob = (id: string) => `result-${id}`;
@@ -24,8 +24,8 @@ export function toResult({ parts, isError }: Output, { config, job }: ToolContex
 }
 
 /**
- * Makes a result fit for the log: its media and a long text go to the object store. The model can read whatever is
- * stored, so a result must have passed its hooks first. A result that already fits is left as it is.
+ * Moves a result's media and long text to the object store, so that the result is small enough for the log. The model
+ * can read whatever is stored, so the result must have passed its hooks first.
  */
 export async function storeResult(result: ToolResult, storage: Storage): Promise<ToolResult> {
   const { agent, bus, address } = storage;
@@ -44,7 +44,7 @@ export async function storeResult(result: ToolResult, storage: Storage): Promise
   }
 }
 
-/** Stores a long text, and keeps both ends in view, since logs and listings often end with what matters. */
+/** Stores a long text, and returns its start and its end, since logs and listings often end with what matters. */
 async function firstPage(text: string, { agent, bus, address }: Storage): Promise<Part> {
   const id = randomBytes(6).toString("hex");
   await bus.blobs.put(address, Buffer.from(text), resultBlob(id));
@@ -55,7 +55,7 @@ async function firstPage(text: string, { agent, bus, address }: Storage): Promis
   return textPart(`${text.slice(0, head)}\n${note}\n${text.slice(-tail).toWellFormed()}`);
 }
 
-/** The id of the whole text, if this is what `firstPage` kept of it. */
+/** If `text` is an excerpt made by `firstPage`, returns the id of the stored full text. */
 export function idOfWhole(text: string): string | undefined {
   return /^\[\d+ of \d+ characters are left out\. To read on, call read_result with \{"id":"([\da-f]{12})"/m.exec(
     text,

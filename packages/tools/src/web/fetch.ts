@@ -36,7 +36,7 @@ export async function fetchText(url: string, { privateHosts, signal, resolve }: 
   }
 }
 
-/** The limit counts bytes after decompression. */
+/** Yields a response's body as text, up to a limit that counts bytes after decompression. */
 async function* bodyOf({ body }: Response, charset: string): AsyncGenerator<string> {
   const decoder = new TextDecoder(charset);
   let bytesLeft = MAX_BODY_BYTES;

@@ -9,14 +9,19 @@ export type Resolver = (host: string) => Promise<LookupAddress[]>;
 const AZURE_HOST = "168.63.129.16";
 const GLOBAL_IPV6 = ipaddr.parseCIDR("2000::/3");
 
-/** False for every reserved range, and for the IPv6 forms that wrap an IPv4 address of one. */
+/**
+ * Whether an IP address is public. False for every reserved range, and for IPv6 forms that wrap a reserved IPv4 one.
+ */
 export function isPublic(address: string): boolean {
   const parsed = ipaddr.process(address);
   if (parsed.range() !== "unicast") return false;
   return parsed.kind() === "ipv4" ? parsed.toString() !== AZURE_HOST : parsed.match(GLOBAL_IPV6);
 }
 
-/** Gives a socket the very addresses that were checked, so a name cannot change its answer in between. */
+/**
+ * A DNS lookup that rejects private addresses. The socket gets exactly the addresses that were checked, which prevents
+ * DNS rebinding.
+ */
 export function guardedLookup(resolve: Resolver): LookupFunction {
   const check = async (host: string) => {
     const addresses = await resolve(host);
@@ -26,7 +31,10 @@ export function guardedLookup(resolve: Resolver): LookupFunction {
   return lookupBy(check);
 }
 
-/** Every connection is made here, so a redirect is checked as the first address is. */
+/**
+ * A connector that blocks private addresses, except `privateHosts`. Every connection uses it, so redirects are checked
+ * too.
+ */
 export function guardedConnector(privateHosts: readonly string[], resolve: Resolver): buildConnector.connector {
   const guarded = buildConnector({ lookup: guardedLookup(resolve), autoSelectFamily: true });
   const trusted = buildConnector({ lookup: lookupBy(resolve), autoSelectFamily: true });
@@ -35,7 +43,7 @@ export function guardedConnector(privateHosts: readonly string[], resolve: Resol
     const host = isIP(hostname) === 6 ? `[${hostname}]` : hostname;
     const withPort = `${host}:${port || (protocol === "https:" ? 443 : 80)}`;
     if (privateHosts.includes(host) || privateHosts.includes(withPort)) trusted(options, done);
-    // A socket looks up only names.
+    // A socket does no DNS lookup for an IP literal, so check that case here.
     else if (isIP(hostname) && !isPublic(hostname)) done(refusal(host), null);
     else guarded(options, done);
   };

@@ -5,10 +5,10 @@ const BLOCK = /^(p|div|br|hr|tr|ul|ol|dl|dt|dd|pre|table|title|section|article|h
 /** The parser's cost for a tag grows with its depth. */
 const MAX_DEPTH = 2000;
 
-/** What a reader sees of a page, with headings, lists and links as in Markdown. It is read as it arrives. */
+/** Extracts a page's visible text while it streams in, with headings, lists and links written as Markdown. */
 export async function pageText(html: AsyncIterable<string>, pageUrl: string): Promise<string> {
   const pieces: string[] = [];
-  /** What each open element puts after its content. */
+  /** A stack of the closing text for each open element. */
   const endings: string[] = [];
   let [unseen, preformatted] = [0, 0];
   const write = (text: string) => unseen === 0 && text && pieces.push(text);

@@ -6,7 +6,7 @@ import { SANDBOX_NEEDS, startInSandbox } from "./sandbox.ts";
 import { MOUNT, openFolder, workspaceOf } from "./workspace.ts";
 
 const MAX_OUTPUT_BYTES = 2 ** 20;
-/** Linux takes no longer argument. */
+/** Linux's limit on the length of one argument. */
 const MAX_COMMAND_BYTES = 128 * 1024 - 1;
 const MAX_AT_ONCE = 128;
 

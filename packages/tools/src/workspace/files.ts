@@ -59,7 +59,7 @@ export const editFile = defineTool({
   async run({ path, old_text, new_text, replace_all }, context) {
     await using file = await openFile(context, path, O_RDWR);
     const text = await readText(file);
-    // Models write "\n", whatever the file has.
+    // Models write "\n" even if the file uses CRLF, so convert their line endings to match.
     const isCrlf = text.includes("\r\n") && !/(?<!\r)\n/.test(text);
     const asInFile = (given: string) => (isCrlf ? given.replace(/\r?\n/g, "\r\n") : given);
     const pieces = text.split(asInFile(old_text));
@@ -78,7 +78,7 @@ export const sendFile = defineTool({
   name: "send_file",
   description: "Sends a file from this conversation's workspace to the user.",
   parameters: { path },
-  // The file goes out with the call's result, of which only the first counts.
+  // A repeat is safe, because the file is sent with the call's result and only the first result counts.
   repeatable: true,
   async run({ path }, context) {
     await using file = await openFile(context, path, O_RDONLY);
@@ -91,7 +91,7 @@ export const sendFile = defineTool({
   },
 });
 
-/** In place, so that the file keeps its permissions. */
+/** Overwrites a file in place, so that it keeps its permissions. */
 async function replace(file: FileHandle, text: string): Promise<number> {
   const bytes = Buffer.from(text);
   for (let at = 0; at < bytes.length; ) at += (await file.write(bytes, at, bytes.length - at, at)).bytesWritten;

@@ -32,7 +32,7 @@ export const listFiles = defineTool({
 export const searchFiles = defineTool({
   name: "search_files",
   description: "Finds the lines that hold some text, in any letter case, in this conversation's workspace.",
-  // A regular expression from a model could keep the process busy for everybody.
+  // Regular expressions are not offered, because one from a model could block the process for everybody.
   parameters: { text: z.string().min(1).describe("Plain text, not a pattern."), path },
   readOnly: true,
   local: true,
@@ -63,7 +63,7 @@ async function textIn(folder: Folder, name: string): Promise<string> {
   return await readText(file);
 }
 
-/** An entry's folder is open until the next entry is asked for. */
+/** Walks a folder tree. An entry's `folder` stays open until the next entry is requested. */
 async function* walk(
   folder: Folder,
   depth: number,

@@ -4,7 +4,9 @@ import { join } from "node:path";
 
 const { O_RDONLY, O_DIRECTORY, O_NOFOLLOW, O_NONBLOCK, O_CREAT } = constants;
 
-/** Root runs commands as this user, so it gives a workspace's files to it. */
+/**
+ * The user id of `nobody`, if this process is root. Commands run as that user, so it must own the workspace's files.
+ */
 export const NOBODY = process.getuid?.() === 0 ? 65534 : undefined;
 
 const REASONS: Record<string, string> = {
@@ -18,11 +20,11 @@ const REASONS: Record<string, string> = {
 };
 
 /**
- * An open folder of a workspace. Its entries are opened one name at a time, through its descriptor and never through
- * a link. So nothing outside is reached, even if a command swaps a folder for a link meanwhile.
+ * An open folder of a workspace. Entries are opened one name at a time through the folder's descriptor, and links are
+ * never followed. So nothing outside the workspace can be reached, even if a command swaps a folder for a link.
  */
 export class Folder implements AsyncDisposable {
-  /** From the workspace's root: all that the model is told of where it is. */
+  /** The path from the workspace's root. The model is never shown the path on the host. */
   readonly path: string;
   readonly #handle: FileHandle;
   readonly #base: string;
@@ -30,7 +32,7 @@ export class Folder implements AsyncDisposable {
   private constructor(handle: FileHandle, hostPath: string, path: string) {
     this.path = path;
     this.#handle = handle;
-    // Only Linux can name a descriptor's entries, and only there can a command run.
+    // Only Linux can open entries through a descriptor's path. Commands, which could swap links, also run only there.
     this.#base = process.platform === "linux" ? `/proc/self/fd/${handle.fd}` : hostPath;
   }
 
@@ -79,7 +81,7 @@ export class Folder implements AsyncDisposable {
 }
 
 async function handOver(handle: FileHandle): Promise<FileHandle> {
-  // A volume that does not let root change owners still serves the file tools.
+  // Ignore errors: on a volume that does not let root change owners, the file tools still work.
   if (NOBODY) await handle.chown(NOBODY, NOBODY).catch(() => {});
   return handle;
 }

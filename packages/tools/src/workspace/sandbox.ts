@@ -3,12 +3,12 @@ import type { Readable } from "node:stream";
 import { NOBODY } from "./folder.ts";
 import { MOUNT } from "./workspace.ts";
 
-/** In a mount namespace of its own, so the host's is untouched. */
+/** Where root first mounts the workspace. It does so in a separate mount namespace, so the host is unaffected. */
 const STAGE = "/mnt";
 const GIB = 2 ** 30;
 const PATH = "/usr/local/bin:/usr/bin:/bin";
 
-/** New namespaces, the system's programs read-only, and nothing else of the host. */
+/** Bubblewrap's isolation flags: new namespaces, the system's programs read-only, and nothing else from the host. */
 const WALLS = [
   "--unshare-all --unshare-user --disable-userns --cap-drop ALL --die-with-parent --new-session --hostname sandbox",
   `--clearenv --setenv PATH ${PATH} --setenv HOME ${MOUNT} --setenv LANG C.UTF-8`,
@@ -19,7 +19,9 @@ const WALLS = [
 
 const LIMITS = ["prlimit", "--nproc=512", `--data=${2 * GIB}`, `--fsize=${GIB}`, "--core=0", "--"];
 
-/** Joins the two streams, so that the output keeps its order. Whatever comes on stderr is then the sandbox's own. */
+/**
+ * Redirects the command's stderr to stdout to keep their order. Anything left on stderr comes from the sandbox itself.
+ */
 const SHELL = ["/bin/sh", "-c", 'exec /bin/sh -c "$0" 2>&1'];
 
 export const SANDBOX_NEEDS =
@@ -32,28 +34,31 @@ export interface Sandboxed {
   kill(): void;
 }
 
-/** Starts a shell command that sees only the workspace. It ends by itself after `limitMs`, even if we are paused. */
+/**
+ * Starts a shell command that sees only the workspace. It is killed after `limitMs`, even if this process is paused.
+ */
 export function startInSandbox(workspace: string, command: string, limitMs: number): Sandboxed {
   const confined = (source: string) => [
     ...["bwrap", ...WALLS, "--bind", source, MOUNT, "--chdir", MOUNT, "--remount-ro", "/", "--"],
     ...["timeout", "--signal=KILL", `${limitMs / 1000}`, ...LIMITS, ...SHELL, command],
   ];
   const [program = "", ...args] = NOBODY ? [...asNobody(workspace), ...confined(STAGE)] : confined(workspace);
-  // The first process in the sandbox keeps this environment, where a command can read it.
+  // Pass only PATH: the sandbox's first process keeps this environment, and a command can read it from there.
   const env = { PATH: process.env.PATH ?? PATH };
   const child = spawn(program, args, { env, cwd: "/", stdio: ["ignore", "pipe", "pipe"], detached: true });
   return {
     child,
     kill() {
-      // The whole group, because a sandbox that is still being set up would outlive its parent.
+      // Kill the whole process group, because a sandbox that is still being set up would outlive its parent.
       if (child.pid && child.exitCode === null && child.signalCode === null) process.kill(-child.pid, "SIGKILL");
     },
   };
 }
 
 /**
- * Even without capabilities, root would own the devices in the sandbox. So it gives way to nobody, after mounting the
- * workspace where nobody can reach it. Each program replaces the one before, so bubblewrap is still our own child.
+ * The command prefix that drops from root to the user `nobody`, because even without capabilities root would own the
+ * devices in the sandbox. It first mounts the workspace at a path that this user can access. Each program execs the
+ * next, so bubblewrap is still our direct child.
  */
 function asNobody(workspace: string): string[] {
   return [

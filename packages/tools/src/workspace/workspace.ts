@@ -34,7 +34,7 @@ export async function openFolder(context: ToolContext, names: readonly string[],
   return folder;
 }
 
-/** With `O_CREAT`, the folders on the way are made too. */
+/** Opens a file in the workspace. With `O_CREAT`, missing parent folders are created too. */
 export async function openFile(context: ToolContext, path: string, flags: number): Promise<FileHandle> {
   const names = namesOf(path);
   await using folder = await openFolder(context, names.slice(0, -1), (flags & constants.O_CREAT) !== 0);
