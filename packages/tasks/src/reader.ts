@@ -8,21 +8,21 @@ import { onCommits } from "./commits.ts";
 /** Reads tasks from NATS alone, so that delegation goes on while Postgres is down. */
 export class TaskReader {
   readonly #bus: Bus;
-  /** Running tasks, with how far their logs have been read, so that no commit is walked twice. */
+  /** Caches running tasks and how far their logs have been read, so that no commit is read twice. */
   readonly #running = new LRUCache<string, { task: Task; head: number }>({ max: 10_000 });
 
   constructor(bus: Bus) {
     this.#bus = bus;
   }
 
-  /** A turn is in the inbox until it is in the log, so this order of looking cannot miss it. */
+  /** Reads a task. A turn stays in the inbox until it is in the log, so checking the inbox first cannot miss it. */
   async read(address: Address): Promise<Task | undefined> {
     const assigned = await this.#assigned(address);
     const logged = await this.#logged(address);
     return assigned && assigned.turn > (logged?.turn ?? 0) ? assigned : logged;
   }
 
-  /** The task once its turn has ended, or as it is when the signal aborts. */
+  /** Waits for the task's turn to end, and returns the task. If the signal aborts first, returns its current state. */
   async ended(address: Address, signal: AbortSignal): Promise<Task | undefined> {
     let news = Promise.withResolvers<void>();
     const look = () => news.resolve();
@@ -40,7 +40,7 @@ export class TaskReader {
     const { inbox } = this.#bus;
     let newest: Task | undefined;
     for (let item = await inbox.peek(address, 0); item; item = await inbox.peek(address, item.sequence)) {
-      // An item whose blob has just gone was acked, and so is in the log.
+      // If an item's blob has just been deleted, the item was acked, so it is already in the log.
       const input = (await item.read().catch(() => undefined))?.input;
       const action = input?.$case === "message" ? input.value.action : undefined;
       if (action?.$case === "assignment" && (action.value.task?.turn ?? 0) > (newest?.turn ?? 0)) {

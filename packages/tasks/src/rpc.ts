@@ -1,7 +1,7 @@
 import { GatewayAddress, GatewayAddressRequest } from "@turnpike/contracts/task";
 import type { RpcMethod } from "@turnpike/nats";
 
-/** Where an ingress that is alive now serves HTTP. */
+/** The RPC that asks a running ingress for its HTTP address. */
 export const FIND_GATEWAY: RpcMethod<GatewayAddressRequest, GatewayAddress> = {
   service: "ingress",
   name: "find-gateway",

@@ -5,17 +5,18 @@ import type { Bus } from "@turnpike/event-store";
 import { compareAndSet, keyValueEntry } from "@turnpike/nats";
 import type { TaskReader } from "./reader.ts";
 
-/** A slot whose turn is nowhere to be seen after this long was taken by a process that then died. */
+/** If a slot's turn has not appeared after this long, the process that took the slot is assumed to have died. */
 const UNSEEN_MS = 60_000;
 
 /**
- * Caps a worker's running tasks over all replicas. A slot is never handed back: when none is free, the log says which
- * turns have ended. So no crash can leak one, and whoever has seen a task end can count on its slot.
+ * Limits a worker's running tasks across all replicas. Slots are never released explicitly: when none is free, the log
+ * is checked for turns that have ended. So a crash cannot leak a slot, and a slot is available as soon as its task is
+ * seen to have ended.
  */
 export class WorkerSlots {
   readonly #bus: Bus;
   readonly #reader: TaskReader;
-  /** This replica's takers go one at a time, so that they do not spoil each other's writes. */
+  /** Serialises this replica's attempts to take a slot, so that their writes do not conflict. */
   readonly #takers = new KeyedMutex();
   readonly #bucket = lazy(() => this.#bus.keyValue("TASK_SLOTS", 0));
 
@@ -30,7 +31,9 @@ export class WorkerSlots {
     return this.#takers.run(key, () => this.#take(key, tenant, task, limit));
   }
 
-  /** Every running task of the worker is among these. */
+  /**
+   * The ids of the tasks that hold slots. They include all of the worker's running tasks, and maybe some that ended.
+   */
   async taskIds(tenant: string, worker: string): Promise<string[]> {
     const { value } = await keyValueEntry(await this.#bucket(), `${tenant}.${worker}`, Slots).read();
     return value?.slots.map(({ taskId }) => taskId) ?? [];

@@ -13,19 +13,21 @@ import type { ServiceContext } from "@turnpike/service-kit";
 import { TaskReader } from "./reader.ts";
 import { WorkerSlots } from "./slots.ts";
 
-/** Only a request of the parent's own agent has it. */
+/**
+ * Where a task was requested, and by whom. These are set only when the parent session's own agent makes the request.
+ */
 type AskedAt = Pick<Task, "parentNodeId" | "delegatedBy">;
 
 function isTaskId(sessionId: string): boolean {
   return /^task-[\da-f]{32}$/.test(sessionId);
 }
 
-/** The gateway session that records the model calls of a task's outside agent. */
+/** The gateway session that records the model calls of a task's external agent. */
 export function gatewaySessionOf(taskId: string): string {
   return `${taskId}-calls`;
 }
 
-/** What ingress and turn-runner do with tasks. Every method is safe to repeat. */
+/** The task operations that ingress and turn-runner share. Every method is safe to repeat. */
 export class Tasks {
   readonly #context: ServiceContext;
   readonly #reader: TaskReader;
@@ -83,13 +85,13 @@ export class Tasks {
     return this.#assign(tenant, next, text, sender);
   }
 
-  /** With a parent, the tasks of other sessions are not found. */
+  /** Returns a task, or throws `unknown_task`. If `parentId` is given, other sessions' tasks count as not found. */
   async get(tenant: string, id: string, parentId?: string): Promise<Task> {
     const task = isTaskId(id) ? await this.#reader.read({ tenant, sessionId: id }) : undefined;
     return found(id, parentId === undefined || task?.parentId === parentId ? task : undefined);
   }
 
-  /** The task once its turn has ended, or as it is when the signal aborts. */
+  /** Waits for the task's turn to end, and returns the task. If the signal aborts first, returns its current state. */
   async wait(tenant: string, id: string, signal: AbortSignal): Promise<Task> {
     return found(id, isTaskId(id) ? await this.#reader.ended({ tenant, sessionId: id }, signal) : undefined);
   }
@@ -123,11 +125,12 @@ export class Tasks {
     const task = { ...wanted, state: TaskState.RUNNING, deadlineMs: Date.now() + timeoutMs };
     const before = await this.#earlier(tenant, task);
     if (before) return before;
-    // A model's tasks count too. A task's report starts a turn, which could otherwise delegate again without end.
+    // Tasks that a model submits count against the tenant's limits too. A task's report starts a turn, which could
+    // otherwise delegate again without end.
     await this.#context.limits.admit(tenant);
     const slot = await this.#slots.take(tenant, task, maxConcurrent);
     if (slot.fingerprint !== task.fingerprint) throw overtaken(task, task.turn);
-    // A rival may have run this turn to its end, and lost its slot, since the first look.
+    // Since the first check, a concurrent request may have run this turn to its end, and its slot may have been freed.
     const rival = await this.#earlier(tenant, task);
     if (rival) return rival;
     const conversation = Conversation.create({ channel: "task", peerKind: "direct", peerId: task.id });
@@ -143,7 +146,7 @@ export class Tasks {
     return task;
   }
 
-  /** The task, if this very turn has been assigned already. Throws if another has taken its place. */
+  /** Returns the task if this same turn was already assigned. Throws if a different request has taken the turn. */
   async #earlier(tenant: string, { id, turn, fingerprint }: Task): Promise<Task | undefined> {
     const task = await this.#reader.read({ tenant, sessionId: id });
     if (!task || task.turn < turn) return undefined;
