@@ -5,8 +5,9 @@ import { Outcome, type Update } from "@turnpike/contracts/session_service";
 import { type JsonOption, note, plain, print } from "./output.ts";
 
 /**
- * Prints a message's answer, and throws if there is none. A terminal gets the text as it comes, with the tool calls.
- * A pipe cannot take back text that a restart discards, so it gets the final answer alone.
+ * Prints the answer to a message, and throws if the turn did not complete. On a terminal, it streams the text and notes
+ * each tool call. On a pipe, it prints only the final answer, because text that a restarted model call discards cannot
+ * be taken back there.
  */
 export async function printAnswer(
   updates: AsyncIterable<Update>,

@@ -9,10 +9,10 @@ interface Announcement extends Connection {
   readonly startedMs: number;
 }
 
-/** Each running `up` leaves a file here, which only its user can read. */
+/** The folder in which each running `up` keeps a file with its address and key, readable only by its user. */
 const folder = () => join(process.env.XDG_STATE_HOME || join(homedir(), ".local", "state"), "turnpike", "running");
 
-/** Lets this user's client commands find this `up`. Returns the way to withdraw it. */
+/** Records the address and key of this `up` for the user's other commands. Returns a function that removes them. */
 export function announce(connection: Connection): () => void {
   const file = join(folder(), `${new URL(connection.url).port}.json`);
   const announcement: Announcement = { ...connection, pid: process.pid, startedMs: Date.now() };
@@ -22,14 +22,18 @@ export function announce(connection: Connection): () => void {
   return () => rmSync(file, { force: true });
 }
 
+/** Creates a client of one service, for the Turnpike that `connection` finds. */
 export function api<D extends Definition>(definition: D): Client<D> {
   return createClient(definition, connection());
 }
 
-/** TURNPIKE_URL and TURNPIKE_KEY. The local `up` that started last stands in for what is unset. */
+/**
+ * Returns the address and key from TURNPIKE_URL and TURNPIKE_KEY. If either is unset, it is taken from the local `up`
+ * that started last.
+ */
 export function connection(): Connection {
   const { TURNPIKE_URL, TURNPIKE_KEY } = process.env;
-  // The local key is never sent to another address.
+  // The key of a local `up` must never be sent to any other address.
   const sameAddress = ({ url }: Connection) => !TURNPIKE_URL || URL.parse(TURNPIKE_URL)?.origin === url;
   const local = TURNPIKE_URL && TURNPIKE_KEY ? undefined : runningLocally().find(sameAddress);
   const [url, key] = [TURNPIKE_URL || local?.url, TURNPIKE_KEY || local?.key];
@@ -50,7 +54,7 @@ function runningLocally(): Announcement[] {
       process.kill(announcement.pid, 0);
       return [announcement];
     } catch {
-      // That `up` has ended.
+      // The `up` process that wrote this file has ended.
       return [];
     }
   };

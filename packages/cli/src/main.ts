@@ -1,7 +1,7 @@
 import { describeError } from "@turnpike/contracts/error";
 import { Command } from "commander";
 
-/** Only the command that is run gets loaded, which keeps the start quick. */
+/** Commands are imported lazily, so that start-up loads only the one that is run. */
 const COMMANDS = new Map<string, () => Promise<{ command(): Command }>>([
   ["up", () => import("./commands/up.ts")],
   ["serve", () => import("./commands/serve.ts")],
@@ -29,7 +29,7 @@ const COMMANDS = new Map<string, () => Promise<{ command(): Command }>>([
   ["config", () => import("./commands/config.ts")],
 ]);
 
-// A reader such as `head` may leave early.
+// A reader such as `head` may close the pipe early, which is not an error.
 process.stdout.on("error", (error: NodeJS.ErrnoException) => process.exit(error.code === "EPIPE" ? 0 : 1));
 
 const program = new Command("turnpike").description("Runs a team's AI agents as a service.");

@@ -8,7 +8,7 @@ const SPEAKERS: Record<number, string> = {
   [Role.TOOL]: "tool",
 };
 
-/** A node as a person reads it. */
+/** Formats a node for a person to read: its id, speaker and content. */
 export function describeNode({ id, message, model }: Node): string {
   const speaker = `${SPEAKERS[message?.role ?? 0]}${model ? ` (${model})` : ""}`;
   return `[${id}] ${speaker}: ${describeParts(message?.parts ?? []).replaceAll("\n", "\n    ")}`;
@@ -35,8 +35,8 @@ function describePart({ kind }: Part): string[] {
 }
 
 /**
- * The whole tree, one line a node. At a fork the largest branch goes straight on, and the others are indented before
- * it, so that a session stays narrow however often it has forked.
+ * Formats a session's whole tree, one line for each node. At a fork, the smaller branches come first and are indented,
+ * and the largest branch follows without indentation. This keeps the output narrow however often the session forked.
  */
 export function describeTree(nodes: readonly Node[], leafId: string): string {
   const children = Map.groupBy(nodes, ({ parentId }) => parentId);

@@ -2,7 +2,7 @@ import { note } from "./output.ts";
 
 const NOTE_EVERY_MS = 1000;
 
-/** Says how far a long job has got, at first and then at most once a second. */
+/** Returns a function that prints a long job's progress on its first call, and then at most once a second. */
 export function progress(doing: string): (done: number, total: number) => void {
   let notedAt = -Infinity;
   return (done, total) => {

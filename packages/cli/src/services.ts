@@ -1,6 +1,6 @@
 import type { Service, ServiceContext } from "@turnpike/service-kit";
 
-/** Every service but ingress, which also needs ports. A process loads only those that it runs. */
+/** Starts each service other than ingress, which also needs ports. A process imports only the services that it runs. */
 export const BACK_SERVICES: Record<string, (context: ServiceContext) => Promise<Service>> = {
   router: async (context) => (await import("@turnpike/router")).startRouter(context),
   "turn-runner": async (context) => (await import("@turnpike/turn-runner")).startTurnRunner(context),
@@ -9,7 +9,10 @@ export const BACK_SERVICES: Record<string, (context: ServiceContext) => Promise<
   projector: async (context) => (await import("@turnpike/projector")).startProjector(context),
 };
 
-/** Resolves at the first SIGINT or SIGTERM. One more, unless it is npm passing on the same Ctrl-C, ends the process. */
+/**
+ * Resolves at the first SIGINT, SIGTERM or SIGHUP. A second signal ends the process at once, unless it comes within
+ * half a second of the first: that is npm forwarding the same Ctrl-C.
+ */
 export function stopSignal(): Promise<void> {
   let firstAt: number | undefined;
   return new Promise((resolve) => {

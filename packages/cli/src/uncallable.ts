@@ -2,7 +2,10 @@ import type { Config, Environment, PlanSettings } from "@turnpike/config";
 import { candidateOf } from "@turnpike/contracts/candidates";
 import { resolveEndpoint } from "@turnpike/providers";
 
-/** Says which providers of the plans and agents cannot be called, so that the first message is not what finds out. */
+/**
+ * Returns a warning for each provider that a plan or an agent uses but that cannot be called, so that the user learns
+ * of the problem before the first message fails.
+ */
 export function uncallableProviders({ plans, agents, providers }: Config, env: Environment): string[] {
   const ofPlans = Object.values(plans).flatMap((plan) => candidatesOf(plan).map(({ model }) => model));
   const ofAgents = Object.values(agents).flatMap(({ plan }) => (plan.includes("/") ? [plan] : []));

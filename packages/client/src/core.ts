@@ -1,4 +1,4 @@
-// The part of the client that runs anywhere. Node and the console each bring their own way to post.
+// The platform-independent part of the client. Node and the console each supply their own `Post` function.
 import { describeError, type ErrorKind, TurnpikeError } from "@turnpike/contracts/error";
 
 export interface Connection {
@@ -14,7 +14,7 @@ interface Method {
   readonly responseStream: boolean;
 }
 
-/** A service as ts-proto generates it. */
+/** A service definition, in the form that ts-proto generates. */
 export interface Definition {
   readonly fullName: string;
   readonly methods: Record<string, Method>;
@@ -31,12 +31,13 @@ export type Client<D extends Definition> = {
     : Promise<ResponseOf<D["methods"][Name]>>;
 };
 
-/** Leaving the loop over `text` must end the request. */
+/** Sends an HTTP POST and streams the response body. It must abort the request if the caller stops iterating `text`. */
 export type Post = (
   url: string,
   request: { headers: Record<string, string>; body: string; signal: AbortSignal | undefined },
 ) => Promise<{ status: number | undefined; retryAfter?: string | undefined; text: AsyncIterable<string> }>;
 
+/** Creates a typed client of one service, which sends its requests with `post`. */
 export function clientOver<D extends Definition>(post: Post, definition: D, connection: Connection): Client<D> {
   const headers = { authorization: `Bearer ${connection.key}`, "content-type": "application/json" };
   const methods = Object.entries(definition.methods).map(([key, method]) => {

@@ -13,13 +13,13 @@ export function createClient<D extends Definition>(definition: D, connection: Co
   return clientOver(post, definition, connection);
 }
 
-/** Not `fetch`, which gives up on an answer that takes five minutes. */
+/** Uses node:http, because `fetch` times out on a response that takes five minutes. */
 const post: Post = async (address, { headers, body, signal }) => {
   const url = new URL(address);
-  // An `import` of node:http also loads the WebSocket client, which is a fifth of a command's start.
+  // An `import` of node:http would also load the WebSocket client, which takes a fifth of a command's start-up time.
   const http = url.protocol === "https:" ? process.getBuiltinModule("https") : process.getBuiltinModule("http");
   const request = http.request(url, { method: "POST", headers, signal });
-  // A later failure is reported by the response.
+  // An error after the response has begun is reported by the response stream, so it can be ignored here.
   request.on("error", () => {});
   const [response] = await once(request.end(body), "response");
   return {

@@ -6,12 +6,13 @@ import { pagesOf } from "./pages.ts";
 
 type Nodes = Pick<NodePage, "session" | "nodes">;
 
+/** Reads every page of a list of nodes, and joins them. */
 export async function allPages(read: (pageToken: string) => Promise<NodePage>): Promise<Nodes> {
   const pages = await Array.fromAsync(pagesOf(read));
   return { session: pages.at(-1)?.session, nodes: pages.flatMap(({ nodes }) => nodes) };
 }
 
-/** A session's whole tree. An export must stand by itself, so the media of the object store is put into it. */
+/** Reads a session's whole tree. Media in the object store is inlined, because an export must be self-contained. */
 export async function treeToExport(sessions: Client<typeof SessionServiceDefinition>, sessionId: string) {
   const { session, nodes } = await allPages((pageToken) => sessions.getTree({ sessionId, pageToken }));
   for (const media of nodes.flatMap(({ message }) => mediaOf(message?.parts))) {

@@ -1,6 +1,6 @@
 type Read<Page> = (pageToken: string) => Promise<Page>;
 
-/** Every page of a list. The next one is read only when it is asked for. */
+/** Yields every page of a list. Each page is fetched only when the caller asks for it. */
 export async function* pagesOf<Page extends { nextPageToken: string }>(read: Read<Page>): AsyncGenerator<Page> {
   let pageToken = "";
   do {

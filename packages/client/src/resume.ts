@@ -8,10 +8,10 @@ import type { RetryCounter } from "./retry.ts";
 
 type Sessions = Client<typeof SessionServiceDefinition>;
 
-/** What a watcher has been told, and so where it goes on after a break. */
+/** Tracks what a watcher has received, so that the stream can resume from there after a lost connection. */
 class Place {
   request: Partial<WatchRequest> | undefined;
-  /** The running step's text, in UTF-16 code units. A resumed watch sends it anew. */
+  /** The length of the running step's text so far, in UTF-16 code units. A resumed watch sends that text again. */
   #told = 0;
   readonly #toolCalls = new Set<string>();
 
@@ -19,7 +19,7 @@ class Place {
     this.request = request;
   }
 
-  /** Returns false for what the watcher has had before. */
+  /** Records an update. Returns false if the watcher has already received it. */
   passes({ cursor, kind }: Update): boolean {
     if (cursor) this.request = { ...this.request, cursor };
     if (kind?.$case === "accepted") this.request = kind.value;
@@ -29,7 +29,7 @@ class Place {
       if (kind.value.events.some((event) => this.#settlesText(event))) this.#told = 0;
       this.#toolCalls.clear();
     } else if (kind?.$case === "toolCall") {
-      // A commit's calls come before its cursor, so a break between the two repeats them.
+      // A commit's tool calls arrive before its cursor, so they are sent again if the connection breaks in between.
       const id = kind.value.call?.id ?? "";
       if (this.#toolCalls.has(id)) return false;
       this.#toolCalls.add(id);
@@ -49,7 +49,10 @@ class Place {
   }
 }
 
-/** One unbroken series of updates. A chat is sent again until it is accepted, and from then on it is a watch. */
+/**
+ * Yields the updates of a chat or a watch as one stream, reconnecting after failures. A chat request is retried until
+ * the server accepts it. After that, the stream resumes as a watch of the accepted message.
+ */
 export async function* resumeUpdates(
   sessions: Sessions,
   start: { chat: Parameters<Sessions["chat"]>[0] } | { watch: Partial<WatchRequest> },
@@ -74,7 +77,7 @@ export async function* resumeUpdates(
   }
 }
 
-/** Each commit once, in order, whatever happens to the connection. */
+/** Yields each commit exactly once and in order, reconnecting from the last cursor after a failure. */
 export async function* resumeEvents(
   events: Client<typeof EventServiceDefinition>,
   after: string | undefined,

@@ -3,15 +3,18 @@ import { Backoff } from "@turnpike/concurrency";
 import { TurnpikeError } from "@turnpike/contracts/error";
 import type { Client, Definition } from "./core.ts";
 
-/** A stream that stayed open this long was working, even if it had nothing to say. */
+/** A stream that stayed open this long counts as healthy, even if it delivered nothing. */
 const HEALTHY_MS = 30_000;
 
-/** The request was turned away before anything was done. */
+/** Error codes that mean that the request was rejected before it had any effect, so a retry is always safe. */
 const TURNED_AWAY = new Set(["rate_limited", "overloaded"]);
-/** Any other error of the kind `unavailable` passes by itself, but the request may have had its effect. */
+/**
+ * `unavailable` errors that last until an operator acts, and so are not retried. Any other `unavailable` error is
+ * temporary, but the failed request may already have had its effect.
+ */
 const NEEDS_OPERATOR = new Set(["storage_full", "newer_format", "no_database"]);
 
-/** Decides whether one call is tried again. The count of failures starts anew whenever its stream makes progress. */
+/** Decides whether a failed call is retried. The failure count resets whenever the call's stream makes progress. */
 export class RetryCounter {
   readonly #maxRetries: number;
   readonly #signal: AbortSignal | undefined;
@@ -27,7 +30,7 @@ export class RetryCounter {
     this.#backoff.reset();
   }
 
-  /** Resolves when it is time to try again. Rejects with the error if that would not help, or not be safe. */
+  /** Resolves when it is time to retry. Rejects with the error if a retry would not help or would not be safe. */
   async failed(error: unknown, { repeatable }: { repeatable: boolean }): Promise<void> {
     this.#signal?.throwIfAborted();
     if (!(error instanceof TurnpikeError)) throw error;
@@ -42,7 +45,10 @@ export class RetryCounter {
   }
 }
 
-/** The same client, whose unary calls are retried. One that changes something is repeated only under its key. */
+/**
+ * Wraps a client so that its unary calls are retried. A call that changes something, and may already have had its
+ * effect, is repeated only if it has an idempotency key.
+ */
 export function retrying<D extends Definition>(definition: D, client: Client<D>, maxRetries: number): Client<D> {
   const methods = Object.entries(definition.methods).map(([key, { name, requestType, responseStream }]) => {
     const call = client[key] as unknown as (request: object, signal?: AbortSignal) => Promise<unknown>;
@@ -63,11 +69,12 @@ export function retrying<D extends Definition>(definition: D, client: Client<D>,
   return Object.fromEntries(methods);
 }
 
+/** Gives a request a random idempotency key, unless it already has one. */
 export function withKey<Request extends { idempotencyKey?: string }>(request: Request): Request {
   return { ...request, idempotencyKey: request.idempotencyKey || randomUUID() };
 }
 
-/** A host with several addresses fails with an error for each. */
+/** Whether the connection was never made. A host with several addresses gives an AggregateError with one for each. */
 function neverConnected(cause: unknown): boolean {
   if (cause instanceof AggregateError) return cause.errors.every(neverConnected);
   return (

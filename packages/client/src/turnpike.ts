@@ -1,4 +1,4 @@
-// What other programs import, as `turnpike/client`.
+// The public client, which other programs import as `turnpike/client`.
 import { ApprovalServiceDefinition } from "@turnpike/contracts/approval_service";
 import { TurnpikeError } from "@turnpike/contracts/error";
 import { Status } from "@turnpike/contracts/event";
@@ -19,7 +19,7 @@ export type { Outcome, Update } from "@turnpike/contracts/session_service";
 export { Status, TurnpikeError };
 
 export interface Options extends Partial<Connection> {
-  /** Failures in a row that a call outlasts. The default, 15, takes 25 to 50 seconds. */
+  /** How many times in a row a call is retried. The default, 15, takes 25 to 50 seconds. */
   readonly maxRetries?: number;
 }
 
@@ -66,7 +66,7 @@ export class Turnpike {
     this.tenants = open(TenantServiceDefinition);
   }
 
-  /** Sends a message and waits for its answer. Throws if it has none. */
+  /** Sends a message and waits for its answer. Throws if the message ends without one. */
   async ask(request: Parameters<Sessions["chat"]>[0], signal?: AbortSignal): Promise<Outcome> {
     let outcome: Outcome | undefined;
     for await (const { kind } of this.sessions.chat(request, signal))

@@ -15,7 +15,7 @@ export function percent(share: number | undefined): string {
   return share === undefined ? "-" : `${Math.round(share * 1000) / 10}%`;
 }
 
-/** Rounded down, so that a value under a threshold never looks equal to it. */
+/** Rounds a probability down to three decimals, so that a value under a threshold never looks equal to it. */
 export function probability(value: number): number {
   return Math.floor(value * 1000 + 1e-9) / 1000;
 }
@@ -33,7 +33,7 @@ export function tokens(usage: Pick<Spend, "inputTokens" | "cacheReadTokens" | "o
   return `${usage.inputTokens} in${cached}, ${usage.outputTokens} out`;
 }
 
-/** The parts that are there, as one line. */
+/** Joins the truthy parts with commas. */
 export function listed(...parts: unknown[]): string {
   return parts.filter(Boolean).join(", ");
 }

@@ -25,7 +25,7 @@ async function backup(given: string | undefined, options: JsonOption): Promise<v
       yield data;
     }
   }
-  // An earlier backup of that name stays until this one has been read back whole.
+  // Write to a temporary file, so that an earlier backup of the same name is replaced only by a verified one.
   const partial = `${file}.${process.pid}.partial`;
   const output = createWriteStream(partial, { flags: "wx", mode: 0o600, flush: true });
   await once(output, "open");

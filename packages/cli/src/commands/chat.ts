@@ -39,8 +39,9 @@ export function command(): Command {
 }
 
 /**
- * The service gives no message its key's authority, since a program may be passing on somebody else's text. At a
- * terminal the key's holder is typing, so a refused `/approve` or `/deny` is given again as the key's own answer.
+ * Turns a refused `/approve` or `/deny` into an answer through the approval API. The service never gives a chat message
+ * the authority of the API key that sent it, because a program may be passing on somebody else's text. At a terminal,
+ * the key's holder is the one typing, so the key's authority does apply.
  */
 async function* withKeyAuthority(text: string, updates: AsyncIterable<Update>): AsyncIterable<Update> {
   const [, verb, number, comment] = /^\s*\/(approve|deny)\s+#?(\d+)\s*(.*)$/i.exec(text) ?? [];
@@ -53,7 +54,7 @@ async function* withKeyAuthority(text: string, updates: AsyncIterable<Update>): 
   }
 }
 
-/** A line is sent as soon as it is typed, so that /stop and /btw work during a turn. */
+/** Runs an interactive chat. Each line is sent as soon as it is typed, so that /stop and /btw work during a turn. */
 async function converse(say: Say, session: string): Promise<void> {
   note(`Session ${session}. /help lists the commands, Ctrl-C stops a turn, and Ctrl-D leaves.`);
   const terminal = createInterface({ input: process.stdin, output: process.stderr, prompt: "> " });

@@ -37,7 +37,7 @@ async function check(file: string, options: JsonOption): Promise<void> {
   print(options, { valid: true }, () => `${file} is valid.`);
 }
 
-/** Fails where tool-executor's start would, and notes what it would warn of. */
+/** Runs the checks that tool-executor runs at start-up: throws its errors and prints its warnings. */
 async function checkTools(config: Config): Promise<void> {
   const [{ unknownTools }, { instructionsOf }] = await Promise.all([
     import("@turnpike/tools"),
@@ -49,7 +49,7 @@ async function checkTools(config: Config): Promise<void> {
   }
 }
 
-/** Fails where publishing a plan would. */
+/** Throws if a plan's local decider has a model file that publishing the plan would reject. */
 async function checkTrainedModels({ plans, deciders }: Config, folder: string): Promise<void> {
   for (const name of Object.values(plans).flatMap((plan) => ("decider" in plan ? [plan.decider] : []))) {
     const decider = deciders[name];

@@ -5,17 +5,20 @@ import { Argument, type Command } from "commander";
 import { connection } from "../connection.ts";
 import { type JsonOption, note, print, resultCommand } from "../output.ts";
 
-/** An entry of `/v1/models`. The limits are absent when no candidate's are known. */
+/** An entry of `/v1/models`. The limits are absent when they are not known for any of the plan's models. */
 interface Plan {
   readonly id: string;
   readonly context_window?: number;
   readonly max_tokens?: number;
 }
 
-/** A coding agent's own prompt and tools take about 20,000 tokens. */
+/** A smaller context window gets a warning, because a coding agent's own prompt and tools take about 20,000 tokens. */
 const CRAMPED_WINDOW = 64_000;
 
-/** Late in a thread Codex no longer compacts after an overflow, so it has to do so well before one. */
+/**
+ * The share of the window at which Codex compacts. Late in a thread, Codex no longer recovers from an overflow by
+ * compacting, so it has to compact well before the window is full.
+ */
 const COMPACT_AT = 0.8;
 
 export function command(): Command {
@@ -65,12 +68,12 @@ function claudeCodeEnvironment({ url, key }: Connection, plan: Plan): Record<str
     ANTHROPIC_BASE_URL: url,
     ANTHROPIC_AUTH_TOKEN: key,
     ANTHROPIC_MODEL: plan.id,
-    // Sub-agents and side calls ask for a model by its family.
+    // Claude Code's sub-agents and side calls ask for a model by family, so every family is mapped to the plan.
     ANTHROPIC_DEFAULT_OPUS_MODEL: plan.id,
     ANTHROPIC_DEFAULT_SONNET_MODEL: plan.id,
     ANTHROPIC_DEFAULT_HAIKU_MODEL: plan.id,
     CLAUDE_CODE_GATEWAY_HINT_HEADERS: "1",
-    // Left alone, it takes an unknown model's window to be a million tokens.
+    // Without these limits, Claude Code assumes that an unknown model has a window of a million tokens.
     ...(plan.context_window && {
       CLAUDE_CODE_MAX_CONTEXT_TOKENS: String(plan.context_window),
       CLAUDE_CODE_MAX_OUTPUT_TOKENS: String(plan.max_tokens),

@@ -63,7 +63,7 @@ async function examplesFor(file: string | undefined, { plan, fromVersion, out }:
   return parseExamples(await readText(file), file);
 }
 
-/** The newest scored stages. Each knows the outcome of only the group that ran it. */
+/** Reads a plan's newest scored stages as training examples. Each has an outcome only for the group that ran it. */
 async function recordedExamples(plan: string, fromVersion: number): Promise<Example[]> {
   const evidence = api(EvidenceServiceDefinition);
   const examples: Example[] = [];

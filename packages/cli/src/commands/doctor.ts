@@ -47,7 +47,7 @@ async function doctor(options: Options): Promise<void> {
 
 type Findings = AsyncGenerator<[level: Finding["level"], text: string]>;
 
-/** An error ends a check, as its last finding. */
+/** Runs one check and collects its findings. If the check throws, the error becomes its last finding. */
 async function run(check: string, findingsOf: () => Findings): Promise<Finding[]> {
   const findings: Finding[] = [];
   try {
@@ -63,7 +63,7 @@ async function* checkConfig(file: string, service: ServiceName | undefined): Fin
   yield ["ok", `${file} is valid.`];
 }
 
-/** Creates nothing. */
+/** Checks the NATS server and its streams, without creating anything on the server. */
 async function* checkNats(url: string): Findings {
   const { connection, manager } = await connectNats({ url, ...parseConfig({}).runtime });
   try {

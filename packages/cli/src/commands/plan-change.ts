@@ -62,7 +62,7 @@ async function draft(name: string, options: Options & { file?: string; threshold
   };
   const info = await (discard ? plans.discardDraft({ name, revision: options.revision }) : save());
   print(options, pendingOf(info), () => describePending(info));
-  // The draft is saved, but a script must not go on as if it could be published.
+  // The draft is saved but has problems. Exit with a failure, so that a script does not go on to publish it.
   if (!discard && info.draft?.problems.length) process.exitCode = 1;
 }
 
@@ -79,7 +79,7 @@ async function readSettings(file: string): Promise<object> {
 async function latestSettings(name: string) {
   const { active, draft, revision } = await api(PlanServiceDefinition).get({ name });
   if (draft?.source !== "api") return { settings: active?.settings ?? draft?.settings, revision };
-  // Saving a stale draft again declares it current, which only its user can do.
+  // Saving a stale draft with the current revision would mark it as up to date, which only the user may decide.
   return { settings: draft.settings, revision: draft.stale ? "" : revision };
 }
 

@@ -78,6 +78,7 @@ async function diff(name: string | undefined, options: JsonOption & { from?: num
   if (pending.some(({ problems }) => problems.length > 0)) process.exitCode = 1;
 }
 
+/** Summarises a plan's unpublished changes for `--json` output. */
 export function pendingOf({ name, revision, active, draft }: PlanInfo) {
   const { source = null, stale = false, problems = [], changes = [] } = draft ?? {};
   return { name, version: active?.number ?? null, revision, source, stale, problems, changes };

@@ -51,7 +51,7 @@ async function explain(options: Options): Promise<void> {
     sender: { id: sender, roleIds: role },
     parentPeer: parent ? { kind: peerKind, id: parent } : undefined,
   });
-  // A session belongs to one chat, so without a chat the id would be of no use.
+  // The session id depends on the chat, so it is left out unless a chat or a linked identity is known.
   const sessionId = peer || route.identity ? route.sessionId : undefined;
   print(options, { ...route, sessionId }, () =>
     table([

@@ -39,7 +39,7 @@ export function command(): Command {
     .action((name: ServiceName, options: Options) => serve(name, options).catch((error) => die(name, error)));
 }
 
-/** The line that matters most is JSON like the others, whatever the level. */
+/** Logs a fatal error and exits. The line is JSON like the rest of the log, and is written at any log level. */
 function die(service: ServiceName, error: unknown): never {
   createLogger({ level: "fatal", service, secrets: () => [] }).fatal(describeError(error));
   process.exit(1);
@@ -85,7 +85,7 @@ async function start(name: string, context: ServiceContext, options: Options) {
 
   let ready = false;
   const probes = createServer((request, response) => void answerProbe(context, request, response, !ready));
-  // The port comes first, so that a service which cannot have it takes no work.
+  // Bind the port first, so that a service that cannot get its port fails before it takes any work.
   const listening = await listen(probes, { host, port: httpPort });
   const service = await startBackService(context);
   ready = true;

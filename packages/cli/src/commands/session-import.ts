@@ -11,7 +11,10 @@ interface Options extends JsonOption {
   readonly session?: string;
 }
 
-/** Each session waits for several synced writes, and the server holds it in memory meanwhile. */
+/**
+ * How many sessions are imported in parallel. Each import waits for several synced writes, and the server holds the
+ * session in memory meanwhile.
+ */
 const AT_ONCE = 4;
 
 export function importCommand(): Command {
@@ -33,7 +36,8 @@ async function importSessions(path: string, options: Options): Promise<void> {
     let name = given === undefined ? own : sessions.length === 1 ? given : `${given}/${own}`;
     const send = () => client.import({ agent, session: name, tree: { nodes, leafId } });
     const { sessionId } = await send().catch((error: unknown) => {
-      // A folder keeps its names, so that importing it again adds only what is new.
+      // If a single file's own name is taken, retry with a random suffix. Sessions from a folder keep their names, so
+      // that importing the folder again adds only the new ones.
       const isAnyNameGood = given === undefined && isNamedAfterFile && source === path;
       if (!(isAnyNameGood && error instanceof TurnpikeError && error.code === "session_exists")) throw error;
       name = `${own}-${randomUUID().slice(0, 8)}`;

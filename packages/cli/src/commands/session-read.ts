@@ -63,7 +63,7 @@ async function exportSession(sessionId: string): Promise<void> {
   await pipeline(inChunks(exportLines(tree)), process.stdout, { end: false });
 }
 
-/** A write for each line would cost more than making the line. */
+/** Joins lines into large chunks, because one write for each line would cost more than producing the line. */
 function* inChunks(lines: Iterable<string>): Iterable<string> {
   let chunk = "";
   for (const line of lines) {

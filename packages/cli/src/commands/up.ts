@@ -32,7 +32,7 @@ async function up(options: Options): Promise<void> {
   const { env } = process;
   const stopped = stopSignal();
   const data = resolve(options.data);
-  // Everything is stopped in the reverse of this order, so each part has what it needs while it drains.
+  // Parts are stopped in the reverse of their start order, so each still has its dependencies while it drains.
   await using running = new AsyncDisposableStack();
   running.defer(lockDataDir(data).release);
 
@@ -46,7 +46,7 @@ async function up(options: Options): Promise<void> {
     return server.url;
   };
   const ownPostgres = async () => running.adopt(await keepPostgres(join(data, "postgres")), ({ stop }) => stop()).url;
-  // The code loads while the servers start.
+  // Import the services' code while the servers start.
   const starting = [
     env.NATS_URL || ownNats(),
     env.DATABASE_URL || ownPostgres(),
@@ -78,7 +78,7 @@ async function up(options: Options): Promise<void> {
   running.defer(announce({ url, key }));
   const agents = Object.keys(config.current().agents);
   const facts = [
-    // A fragment reaches no server, and the console takes it out of the address.
+    // The key is in the URL fragment, which browsers do not send. The console removes it from the address bar.
     ["Console", `${url}/#key=${encodeURIComponent(key)}`],
     ["HTTP", url],
     ["gRPC", grpc],
@@ -96,7 +96,7 @@ async function up(options: Options): Promise<void> {
   if (failure) process.exitCode = 1;
 }
 
-/** A person reads this log, so its lines are sentences. */
+/** Prints a JSON log line as a sentence, because the log of `up` is read by a person. */
 function onLog(line: string): void {
   const { msg, level: _level, time: _time, service: _service, err, ...fields } = JSON.parse(line);
   const { cause = err?.message, ...facts } = fields;

@@ -24,7 +24,7 @@ const SUMS = [
   "unknownCalls",
 ] as const;
 
-/** The counts that qualify the other sums, with what a reader must know when one is not zero. */
+/** Counts of calls that make the totals inexact, each with the note that is printed when the count is not zero. */
 const CAVEATS = [
   ["unpricedCalls", "Calls to a model without a price, whose cost is not counted"],
   ["estimatedCalls", "Calls whose tokens are estimated, because the provider reported none"],
@@ -42,7 +42,7 @@ export function command(): Command {
     .action(async (options: Options) => {
       const { rows } = await api(TenantServiceDefinition).getUsage(options);
       const by = options.by as (keyof UsageRow)[];
-      // A name that begins as a formula does must stay text in a spreadsheet.
+      // Escape names that start like a formula, so that a spreadsheet treats them as text.
       const csv = () => stringify(rows, { header: true, columns: [...by, ...SUMS], escape_formulas: true }).trimEnd();
       print(options, rows, options.csv ? csv : () => tableOf(rows, by));
       if (!options.json && !options.csv) noteCaveats(rows);

@@ -11,7 +11,7 @@ import { TaskServiceDefinition } from "@turnpike/contracts/task_service";
 
 type Sessions = Client<typeof SessionServiceDefinition>;
 
-/** Runs real turns on the scripted model, so that a first look at the console has one of everything to show. */
+/** Runs real turns on the scripted model, so that a new user finds an example of each feature in the console. */
 export async function seedHistory(connection: Connection): Promise<void> {
   const sessions = createClient(SessionServiceDefinition, connection);
   await Promise.all([branches, protection, summary, attachment, approval].map((story) => story(sessions)));
@@ -25,6 +25,7 @@ export async function seedHistory(connection: Connection): Promise<void> {
     await plans.saveDraft({ name, settings: { ...active?.settings, threshold: "trusted" } });
 }
 
+/** Sends a message to the agent "main" and waits for its outcome. */
 export function say(sessions: Sessions, session: string, text: string, more: Partial<SendRequest> = {}) {
   return outcomeOf(sessions.chat({ agent: "main", session, text, ...more }));
 }
@@ -50,7 +51,7 @@ async function branches(sessions: Sessions): Promise<void> {
   await say(sessions, name, "Thanks, that works.");
 }
 
-/** A low rating sends the next simple message to the primary group. */
+/** Shows low-score protection: after a low rating, the next simple message goes to the primary group. */
 async function protection(sessions: Sessions): Promise<void> {
   const name = "support-reply";
   const { sessionId } = await say(sessions, name, 'Translate "your refund is on its way" into German.');
@@ -82,7 +83,7 @@ async function attachment(sessions: Sessions): Promise<void> {
   await say(sessions, "meeting-minutes", "Fix the spelling in this file.", { media });
 }
 
-/** It is left waiting. */
+/** Starts a turn whose tool call needs approval, and leaves the approval unanswered. */
 async function approval(sessions: Sessions): Promise<void> {
   for await (const { kind } of sessions.chat({
     agent: "careful",

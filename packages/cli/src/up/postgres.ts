@@ -5,7 +5,7 @@ import { note } from "../output.ts";
 
 const RESTART_PAUSE_MS = 1000;
 
-/** Turns need no Postgres, so its end does not end `up`. It is started again at the same address. */
+/** Starts Postgres, and restarts it at the same address if it exits. `up` keeps running, since turns do not need it. */
 export async function keepPostgres(dir: string): Promise<Pick<LocalServer, "url" | "stop">> {
   let server = await startPostgres({ dir });
   const { url } = server;

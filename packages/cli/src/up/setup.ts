@@ -9,9 +9,9 @@ import { uncallableProviders } from "../uncallable.ts";
 export interface LocalSetup {
   readonly config: Reloading<Config>;
   readonly configFile?: string;
-  /** An admin key that belongs to the data folder. */
+  /** The admin key that is stored in the data folder. */
   readonly key: string;
-  /** What the starter agent runs on, when there is no config file. */
+  /** The model that the starter agent uses. It is set only when there is no config file. */
   readonly model?: string;
   readonly scripted?: boolean;
 }
@@ -27,7 +27,7 @@ const SCRIPTED: ConfigInput = {
   workers: { helper: { agent: "main" } },
 };
 
-/** The config that `up` runs: the user's file, or else one agent on whatever model is at hand. */
+/** Loads the config for `up`: the user's file, or else a starter config for whichever model is available. */
 export async function localSetup(file: string | undefined, data: string, env: Environment): Promise<LocalSetup> {
   const key = keyOf(data);
   const chosen = file ?? (existsSync(DEFAULT_FILE) ? DEFAULT_FILE : undefined);
@@ -59,7 +59,10 @@ function keyOf(data: string): string {
   return readFileSync(file, "utf8").trim();
 }
 
-/** The key joins the tenant whose sessions the user would expect the CLI to show. No config can name a key "(local)". */
+/**
+ * Adds the data folder's admin key to a config, in the tenant whose sessions the user would expect the CLI to show. The
+ * name "(local)" cannot collide, because a config file is not allowed to use it.
+ */
 function withKey(config: Config, secret: string): Config {
   const tenants = Object.values(config.keys).map(({ tenant }) => tenant);
   const tenant = tenants.includes("default") ? "default" : (tenants[0] ?? "default");

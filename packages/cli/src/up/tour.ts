@@ -12,14 +12,14 @@ const MESSAGES = [
   "Design a lock-free job queue for our scheduler, and explain the concurrency trade-offs.",
 ];
 
-/** A real conversation on the scripted model, and why each model was chosen. Turnpike runs on if it fails. */
+/** Prints a real conversation on the scripted model, and why each model was chosen. A failure does not stop `up`. */
 export async function showTour(connection: Connection): Promise<void> {
   await tour(connection).catch((error: unknown) => note(`The tour stopped: ${describeError(error)}`));
 }
 
 async function tour(connection: Connection): Promise<void> {
   const sessions = createClient(SessionServiceDefinition, connection);
-  // A later start shows what the first one recorded.
+  // On later starts, show the conversation that the first start recorded, and send only the missing messages.
   const [earlier] = (await sessions.list({ agent: "main", name: "tour" })).sessions;
   let sessionId = earlier?.id ?? "";
   for (const text of MESSAGES.slice(earlier?.turns)) ({ sessionId } = await say(sessions, "tour", text));
