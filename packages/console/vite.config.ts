@@ -2,9 +2,9 @@ import { defineConfig } from "vite";
 
 export default defineConfig({
   build: {
-    // The Content-Security-Policy allows no data: URL.
+    // Never inline assets, because the Content-Security-Policy forbids data: URLs.
     assetsInlineLimit: 0,
-    // The first versions with light-dark(), which the themes are made of.
+    // The first browser versions that support light-dark(), on which the themes depend.
     target: ["chrome123", "firefox120", "safari17.5"],
     license: { fileName: "assets/licenses.txt" },
     chunkSizeWarningLimit: 1000,

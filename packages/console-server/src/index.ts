@@ -5,7 +5,10 @@ import { fileURLToPath } from "node:url";
 import { promisify } from "node:util";
 import { gzip } from "node:zlib";
 
-/** Only the console's own files run or load, and no string can become markup. A blob is an attachment's preview. */
+/**
+ * The Content-Security-Policy. Only the console's own files may run or load, and no string can be turned into markup.
+ * `blob:` URLs are allowed for attachment previews.
+ */
 const POLICY = [
   "default-src 'none'",
   "script-src 'self'",
@@ -48,14 +51,20 @@ interface File {
 
 let files: ReadonlyMap<string, File> | undefined;
 
-/** Whether a request outside the APIs is for the console. One that asks for JSON has a wrong address, and is not. */
+/**
+ * Whether a request that matched no API route is for the console. A request that asks for JSON is not: it is an API
+ * call with a wrong address.
+ */
 export function isForConsole({ method, headers }: IncomingMessage, path: string): boolean {
   return (method === "GET" || method === "HEAD") && !PROBES.includes(path) && headers.accept !== "application/json";
 }
 
-/** The files hold no data, so they need no key. Any path outside `/assets/` is a deep link, and gets the page. */
+/**
+ * Serves the console's static files, which hold no data and so need no API key. Any path that is not under `/assets/`
+ * is a deep link, and gets index.html.
+ */
 export async function serveConsole(request: IncomingMessage, response: ServerResponse, path: string): Promise<void> {
-  // They are read at the first request, and a request's path never reaches the disk.
+  // The files are read into memory at the first request, so a request's path is never used to access the disk.
   if (!files?.has(PAGE)) files = await readFiles();
   const isAsset = path.startsWith("/assets/");
   const file = files.get(isAsset ? path : PAGE);
@@ -71,7 +80,7 @@ export async function serveConsole(request: IncomingMessage, response: ServerRes
       ...(isZipped && { "content-encoding": "gzip" }),
       "content-type": file.type,
       "content-length": body.length,
-      // An asset's name holds a hash of its content.
+      // An asset's name includes a hash of its content, so browsers may cache it indefinitely.
       "cache-control": isAsset ? "public, max-age=31536000, immutable" : "no-cache",
     })
     .end(body);

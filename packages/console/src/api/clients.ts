@@ -13,7 +13,7 @@ const post: Post = async (url, request) => {
   return { status, text: textOf(body ?? new Blob().stream()) };
 };
 
-/** Safari cannot iterate over a stream. */
+/** Yields a response body as text. It uses a reader, because Safari cannot iterate over a ReadableStream. */
 async function* textOf(body: ReadableStream<Uint8Array<ArrayBuffer>>): AsyncGenerator<string> {
   const reader = body.pipeThrough(new TextDecoderStream()).getReader();
   try {
@@ -23,9 +23,9 @@ async function* textOf(body: ReadableStream<Uint8Array<ArrayBuffer>>): AsyncGene
   }
 }
 
-/** The clients that act with a key. */
+/** Creates the API clients that authenticate with the given key. */
 export function clientsOf(key: string) {
-  // A header holds bytes, and ingress reads them as UTF-8.
+  // Send the key as UTF-8 bytes, because a header holds bytes and ingress decodes them as UTF-8.
   const connection = { url: location.origin, key: String.fromCharCode(...new TextEncoder().encode(key)) };
   const client = <D extends Definition>(definition: D) => clientOver(post, definition, connection);
   return {

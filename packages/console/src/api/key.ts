@@ -4,11 +4,11 @@ const ITEM = "turnpike.key";
 
 export const savedKey = (): string => localStorage.getItem(ITEM) ?? "";
 
-/** An empty key signs out, in every tab. */
+/** Stores the API key for all tabs. An empty key signs every tab out. */
 export function saveKey(key: string): void {
   if (key) localStorage.setItem(ITEM, key);
   else localStorage.removeItem(ITEM);
-  // The browser tells only the other tabs.
+  // The browser sends the storage event only to the other tabs, so send one to this tab too.
   dispatchEvent(new StorageEvent("storage", { key: ITEM }));
 }
 
@@ -21,7 +21,10 @@ function subscribe(changed: () => void): () => void {
   return () => removeEventListener("storage", changed);
 }
 
-/** A link carries its key as `#key=…`, which no server sees. It is taken out of the address at once. */
+/**
+ * Signs in from a link that ends in `#key=…`, and at once removes the key from the address bar. Browsers never send the
+ * fragment to a server.
+ */
 export function followSignInLinks(): void {
   const follow = () => {
     const key = new URLSearchParams(location.hash.slice(1)).get("key");

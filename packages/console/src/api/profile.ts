@@ -3,7 +3,7 @@ import { createContext, use } from "react";
 
 export const ProfileContext = createContext(Profile.create());
 
-/** The key's profile, and what ingress lets it do. */
+/** Returns the signed-in key's profile, with flags for what ingress permits the key to do. */
 export function useProfile() {
   const profile = use(ProfileContext);
   const seesConfig = profile.tenant === "default";

@@ -3,7 +3,7 @@ import { TurnpikeError } from "@turnpike/contracts/error";
 import { Status } from "@turnpike/contracts/event";
 import type { Outcome } from "@turnpike/contracts/session_service";
 
-/** How often a page that shows what is happening now reads it again. A hidden tab does not. */
+/** How often pages that show current activity refetch it. Hidden tabs do not poll. */
 export const POLL_MS = 5000;
 
 export const isKind = (error: unknown, kind: TurnpikeError["kind"]) =>
@@ -16,18 +16,18 @@ export const queries: QueryClient = new QueryClient({
     mutations: { networkMode: "always" },
   },
   queryCache: new QueryCache({
-    // A key that has been withdrawn fails its profile too, which leads back to the sign-in.
+    // The key may have been revoked. Refetching the profile then fails too, which shows the sign-in page.
     onError(error, { queryKey }) {
       if (isKind(error, "unauthenticated") && queryKey[0] !== "profile") {
         void queries.invalidateQueries({ queryKey: ["profile"] });
       }
     },
   }),
-  // Whatever an action changes is read again, and so is whatever made it a conflict.
+  // Refetch everything after an action, to show what it changed or the newer data that it conflicted with.
   mutationCache: new MutationCache({ onSettled: () => queries.invalidateQueries() }),
 });
 
-/** An outcome that failed or was refused is an error to the person who asked for it. */
+/** Waits for an outcome and throws unless it completed, so that a failure or refusal is shown as an error. */
 export async function completed(pending: Promise<Outcome>): Promise<void> {
   const { status, failure } = await pending;
   if (status !== Status.COMPLETED) throw new Error(failure?.message ?? "It was not done.");

@@ -7,7 +7,7 @@ import { Badge } from "../ui/marks.tsx";
 import { Card } from "../ui/page.tsx";
 import { Loaded } from "../ui/states.tsx";
 
-/** A read gives up on projections that are this far behind. */
+/** Projections count as behind at this lag, which is also when a read stops waiting for them. */
 const BEHIND_MS = 5000;
 
 export function HealthCards() {

@@ -18,7 +18,7 @@ export function Changes({ changes }: { changes: readonly Change[] }) {
   );
 }
 
-/** Between two published versions. */
+/** Shows the differences between two published versions of a plan. */
 export function VersionChanges(request: DiffRequest) {
   const diff = useQuery({ queryKey: ["diff", request], queryFn: () => api().plans.diff(request), staleTime: "static" });
   return <Loaded query={diff}>{({ changes }) => <Changes changes={changes} />}</Loaded>;

@@ -21,9 +21,9 @@ const EDITORS = [
 /** Changes that are not saved yet. */
 interface Edit {
   readonly settings: Settings;
-  /** That of the plan when the editing began, so that a save cannot undo what somebody else did meanwhile. */
+  /** The plan's revision when editing began. A save sends it, so that it cannot undo somebody else's later change. */
   readonly revision: string;
-  /** As it was typed, and why it cannot be read. */
+  /** The JSON5 text as it was typed and, in `fault`, why it cannot be parsed. */
   readonly source?: string;
   readonly fault?: string;
 }
@@ -33,7 +33,8 @@ export function DraftEditor({ plan }: { plan: PlanInfo }) {
   const { mayOperate } = useProfile();
   const [editor, setEditor] = useState("form");
   const [edit, setEdit] = useState<Edit>();
-  // Editing the file's plan after a publish from here would undo that publish.
+  // If the config file's plan is stale, start from the active version. Starting from the file would undo what has been
+  // published from the console since.
   const saved = draft?.source === "file" && draft.stale ? active : (draft ?? active);
   const { settings, revision, source, fault }: Edit = edit ?? {
     settings: saved?.settings ?? {},

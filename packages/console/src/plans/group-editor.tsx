@@ -1,4 +1,4 @@
-// biome-ignore-all lint/suspicious/noArrayIndexKey: a row is its place in the order, whatever is typed into it
+// biome-ignore-all lint/suspicious/noArrayIndexKey: a row is identified by its position, whatever is typed into it
 import { ArrowUp, Plus, X } from "lucide-react";
 import { type ComponentProps, useId } from "react";
 import { useProfile } from "../api/profile.ts";
@@ -59,7 +59,7 @@ export function GroupEditor({ group, choices, onChange }: GroupEditorProps) {
   );
 }
 
-/** Suggests the models that are in use, and takes any other. */
+/** A text input for a model name. It suggests the models that are in use, but accepts any name. */
 export function ModelInput(input: ComponentProps<"input">) {
   const { models } = useProfile();
   const list = useId();

@@ -11,7 +11,7 @@ interface FormProps {
   onChange(settings: Settings): void;
 }
 
-/** The common settings. Whatever else a plan has stays as it is. */
+/** A form for a plan's common settings. It leaves any other settings of the plan unchanged. */
 export function PlanForm({ settings, onChange }: FormProps) {
   const { deciders, presets } = useProfile();
   const mode = textAt(settings, "mode").toLowerCase();

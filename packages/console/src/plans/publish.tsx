@@ -4,7 +4,7 @@ import { Confirmed } from "../ui/confirmed.tsx";
 import { Notice, Problem } from "../ui/states.tsx";
 import { Changes } from "./changes.tsx";
 
-/** What publishing the draft would do, or why it cannot be published. */
+/** Shows what publishing the draft would change, or why the draft cannot be published. */
 export function Review({ plan: { draft, active } }: { plan: PlanInfo }) {
   if (!draft) return <p className="muted">There is no draft.</p>;
   if (draft.problems.length > 0) return draft.problems.map((message) => <Problem key={message} error={{ message }} />);

@@ -1,4 +1,5 @@
-// A plan as it is written in the config file. A draft may be incomplete or wrong, so nothing here trusts its shape.
+// Helpers for a plan's settings, in the form that the config file uses. A draft may be incomplete or invalid, so
+// nothing here assumes its shape.
 
 export type Settings = Readonly<Record<string, unknown>>;
 
@@ -7,7 +8,7 @@ export interface Choice {
   readonly reasoning?: string | undefined;
 }
 
-/** The keys of each mode's groups. */
+/** For each plan mode, the settings keys that hold its groups of models. */
 export const GROUPS: Readonly<Record<string, readonly string[]>> = {
   difficulty: ["regular", "primary"],
   categories: [],
@@ -30,12 +31,12 @@ export function choicesOf(group: unknown): Choice[] {
   });
 }
 
-/** A value of undefined removes its key. */
+/** Returns the settings with the changes applied. A change whose value is undefined removes that key. */
 export function changed(settings: Settings, changes: Settings): Settings {
   return Object.fromEntries(Object.entries({ ...settings, ...changes }).filter(([, value]) => value !== undefined));
 }
 
-/** Carries over the models and settings that the other mode has a place for. */
+/** Converts a plan's settings to another mode, keeping the models and settings that the new mode supports. */
 export function inMode(settings: Settings, mode: string): Settings {
   const groups = settingsOf(settingsOf(settings.categories)[textAt(settings, "default")] ?? settings);
   const regular = groups.regular ?? groups.free;
@@ -55,7 +56,7 @@ export function inMode(settings: Settings, mode: string): Settings {
   return changed({ mode }, carried[mode] ?? {});
 }
 
-/** One threshold for the whole plan, as a replay has: no category keeps its own. */
+/** Sets one threshold for the whole plan and removes the categories' own thresholds, which is what a replay assumes. */
 export function withThreshold(settings: Settings, threshold: number): Settings {
   const categories = Object.entries(settingsOf(settings.categories)).map(([id, category]) => [
     id,

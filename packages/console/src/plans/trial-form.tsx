@@ -9,7 +9,7 @@ import { choicesOf, inMode } from "./settings.ts";
 
 export function TrialForm({ plans, onDrafted }: { plans: readonly PlanInfo[]; onDrafted(plan: PlanInfo): void }) {
   const { presets } = useProfile();
-  // A plan with categories has a regular group in each, so its trial is made in the editor.
+  // A plan with categories has a regular group in each category, so its trials are set up in the draft editor.
   const eligible = plans.filter(({ active }) => active && active.plan?.mode !== "categories");
   const [chosen, setChosen] = useState(eligible[0]?.name ?? "");
   const [newName, setNewName] = useState("");

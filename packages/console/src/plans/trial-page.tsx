@@ -12,7 +12,7 @@ import { TrialForm } from "./trial-form.tsx";
 
 const STEPS = ["Choose the models", "Review and publish", "Watch the evidence"];
 
-/** Puts a new model in the regular group at the least trust, with a trusted one as primary. */
+/** A wizard that makes a new model a plan's regular group at the lowest trust, with a trusted model as primary. */
 export function TrialPage() {
   const { mayOperate } = useProfile();
   const plans = usePlans();

@@ -26,7 +26,7 @@ export function TrustSlider({ plan: { name, revision, active, draft } }: { plan:
   const { sinceMs, control } = usePeriod();
   const [linked, link] = useParameter("threshold");
   const published = active?.plan?.categories[0]?.threshold ?? 0;
-  // The address follows when the slider is let go: browsers limit how often it may change.
+  // The URL is updated only when the slider is released, because browsers limit how often it may change.
   const [threshold, setThreshold] = useState(
     linked && Number(linked) >= 0 && Number(linked) <= 1 ? Number(linked) : published,
   );

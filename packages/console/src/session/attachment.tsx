@@ -7,7 +7,7 @@ import { Problem } from "../ui/states.tsx";
 import { download } from "./download.ts";
 import { ExternalLink } from "./markdown.tsx";
 
-/** Types that cannot carry a script. Anything else, SVG included, can only be saved. */
+/** Media types that are previewed, because they cannot carry a script. Others, SVG included, can only be saved. */
 const SHOWN = /^(image\/(png|jpeg|gif|webp|avif)|audio\/(mpeg|mp4|ogg|wav|webm))$/;
 
 export function Attachment({ sessionId, media }: { sessionId: string; media: Media }) {
@@ -19,7 +19,7 @@ export function Attachment({ sessionId, media }: { sessionId: string; media: Med
     return new Blob([bytes as BlobPart], { type: mimeType });
   };
   const save = useMutation({ mutationFn: async () => download(fileName || "attachment", [await read()]) });
-  // Loading it would tell its host who is reading.
+  // Media at a URL is only linked, because loading it would tell the URL's host who is reading the session.
   if (source?.$case === "url") {
     return (
       <p className="text">
@@ -54,6 +54,6 @@ function Preview({ name, read }: { name: string; read(): Promise<Blob> }) {
   }, [blob]);
   if (!url) return <Problem error={error} />;
   if (blob?.type.startsWith("image/")) return <img src={url} alt={name} />;
-  // biome-ignore lint/a11y/useMediaCaption: a user's recording has none
+  // biome-ignore lint/a11y/useMediaCaption: a user's recording has no captions
   return <audio src={url} controls aria-label={name} />;
 }

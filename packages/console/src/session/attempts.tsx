@@ -9,13 +9,13 @@ import { Badge } from "../ui/marks.tsx";
 
 interface Line {
   readonly attempt: Attempt;
-  /** An earlier candidate of the same call gave no answer. */
+  /** True if an earlier candidate for the same call gave no answer. */
   readonly isFailover: boolean;
   calls: number;
   durationMs: number;
 }
 
-/** The models that really ran, in order. One model that answers step after step is one line. */
+/** Lists the models that actually ran, in order. Consecutive successful calls to one model share a line. */
 export function Attempts({ calls }: { calls: readonly ModelCall[] }) {
   const lines: Line[] = [];
   for (const { attempts } of calls) {

@@ -11,11 +11,11 @@ export type ComposedMessage = Pick<SendRequest, "text" | "media" | "mode" | "ide
 
 interface ComposerProps {
   send(message: ComposedMessage): Promise<unknown>;
-  /** Given while a turn runs. */
+  /** Stops the running turn. It is set only while a turn runs. */
   stop?: (() => Promise<unknown>) | undefined;
 }
 
-/** Each draft has its own key, so sending it again after a lost answer does not say it twice. */
+/** Gives each unsent message an idempotency key, so that resending it after a lost response does not duplicate it. */
 const unsentOf = (text: string, files: readonly File[]) => ({
   text,
   files,

@@ -3,7 +3,7 @@ import type { ContextLoad } from "@turnpike/contracts/console_service";
 import { compact, count } from "../ui/format.ts";
 import { Meter } from "../ui/marks.tsx";
 
-/** How full the model's window is, and how near the earlier turns are to a summary. */
+/** Two gauges: how full the model's context window is, and how close the history is to being summarised. */
 export function ContextMeter(load: ContextLoad) {
   const { tokens, budgetTokens, historyTokens, maxHistoryTokens, historyMessages, maxHistoryMessages, summaryAt } =
     load;

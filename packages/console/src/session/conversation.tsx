@@ -71,7 +71,7 @@ export function Conversation({ session }: { session: OpenSession }) {
 interface BranchProps {
   session: OpenSession;
   branch: readonly string[];
-  /** The node to start at, or else the end. */
+  /** The id of the node to scroll to first. If the branch has no such node, the view starts at the end. */
   focus: string;
   isActive: boolean;
   mayChat: boolean;
@@ -85,7 +85,7 @@ function Branch({ session, branch, focus, isActive, mayChat }: BranchProps) {
   const siblings = useMemo(() => childrenIn(session.tree), [session.tree]);
   const isLive = isActive && end === branch.length;
   const isRunning = isLive && Boolean(session.activity?.doing);
-  // Read here, because the end is followed only when this component is drawn again.
+  // Approvals are fetched in this component because the view scrolls to the end only when this component renders.
   const approvals = useSessionApprovals(session.sessionId, session.commits, isRunning);
   const exchanges = useMemo(() => {
     const nodes = ids.flatMap((id) => session.nodes.get(id) ?? []);

@@ -2,12 +2,13 @@ import type { StageEvidence } from "@turnpike/contracts/evidence";
 import { Role } from "@turnpike/contracts/message";
 import type { Node } from "@turnpike/contracts/node";
 
-/** A user's message and what follows it on a branch, or a summary. */
+/** One row of the conversation: a summary, or a user's message with the nodes that follow it on the branch. */
 interface Exchange {
   readonly nodes: readonly Node[];
   readonly stages: readonly StageEvidence[];
 }
 
+/** Groups a branch's nodes into exchanges, each with the stages that answered it. */
 export function exchangesOf(nodes: readonly Node[], stages: readonly StageEvidence[], isRunning: boolean): Exchange[] {
   const runs: Node[][] = [];
   for (const node of nodes) {
@@ -17,7 +18,7 @@ export function exchangesOf(nodes: readonly Node[], stages: readonly StageEviden
     else runs.push([node]);
   }
   const left = new Set(stages);
-  // From the end, so that a stage that answers a steering message stands beside that one.
+  // Assign stages from the last exchange backwards, so a stage that answers a steering message is shown beside it.
   return runs
     .reverse()
     .map((run, index) => {
@@ -30,7 +31,10 @@ export function exchangesOf(nodes: readonly Node[], stages: readonly StageEviden
 
 export const isSummary = ({ message }: Node) => message?.role === Role.SYSTEM;
 
-/** An answer that was asked for again has a turn of its own, so the answer's turn counts, and not the question's. */
+/**
+ * Whether a stage belongs to an exchange. A regenerated answer has a turn of its own, so the stage's turn is compared
+ * with that of the answers, not that of the question.
+ */
 function belongs({ turn, userNodeId, execution }: StageEvidence, run: readonly Node[], isOpen: boolean): boolean {
   const asked = run.find(({ message }) => message?.role === Role.USER);
   const answers = run.filter((node) => node !== asked && !isSummary(node));

@@ -7,7 +7,7 @@ import { ApprovalCard } from "../work/approvals.tsx";
 import { Markdown } from "./markdown.tsx";
 import type { OpenSession } from "./use-session.ts";
 
-/** What follows the active leaf and is not in the tree: text as it comes, waiting messages and remarks. */
+/** Shows what follows the active leaf but is not in the tree: streaming text, waiting messages and remarks. */
 export function LiveTail({
   session: { text, activity, waiting, remarks },
   approvals,
@@ -15,7 +15,7 @@ export function LiveTail({
   session: OpenSession;
   approvals: readonly Approval[];
 }) {
-  // A long answer is formatted anew with each piece, which must not hold up typing.
+  // The whole answer is formatted again for each chunk. Defer that, so that a long answer does not block typing.
   const settled = useDeferredValue(text);
   return (
     <>

@@ -6,24 +6,25 @@ import { textOf } from "@turnpike/contracts/parts";
 import type { Update } from "@turnpike/contracts/session_service";
 import { type ParentMap, treeOf } from "./tree.ts";
 
-/** A session as the page knows it: its outline, and what the watch has told since. */
+/** The page's state of a session: its outline, plus the updates that the watch has delivered since. */
 export interface LiveSession {
   readonly tree: ParentMap;
   readonly leafId: string;
-  /** Those whose content has been read. */
+  /** The nodes whose content has been fetched, by id. */
   readonly nodes: ReadonlyMap<string, Node>;
   /** The running step's text so far. */
   readonly text: string;
-  /** Messages that wait for the running turn. */
+  /** Messages that are queued behind the running turn. */
   readonly waiting: readonly { id: string; text: string }[];
-  /** What was answered outside the conversation since the last turn began, such as a command's reply or a failure. */
+  /** Replies since the last turn began that are not part of the conversation, such as command output or a failure. */
   readonly remarks: readonly { id: string; text: string; failed: boolean }[];
-  /** Counts the commits that were told. Whatever depends on them is read again when it rises. */
+  /** How many commits the watch has delivered. Queries that depend on the log refetch when this rises. */
   readonly commits: number;
 }
 
 export type LiveEvent = NonNullable<Update["kind"]> | { $case: "read"; value: readonly Node[] } | { $case: "resumed" };
 
+/** Returns the initial live state for a session's outline. */
 export function liveOf(outline: Outline): LiveSession {
   const leafId = outline.session?.leafId ?? "";
   return { tree: treeOf(outline), leafId, nodes: new Map(), text: "", waiting: [], remarks: [], commits: 0 };
@@ -33,7 +34,7 @@ export function applyLiveEvent(live: LiveSession, news: LiveEvent): LiveSession 
   switch (news.$case) {
     case "read":
       return { ...live, nodes: withNodes(live, news.value) };
-    // A watch that resumes tells the step's text anew.
+    // A resumed watch sends the running step's text again from its start.
     case "resumed":
       return { ...live, text: "" };
     case "text":

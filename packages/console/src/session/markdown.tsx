@@ -1,11 +1,14 @@
-// biome-ignore-all lint/suspicious/noArrayIndexKey: tokens have no identity but their place
+// biome-ignore-all lint/suspicious/noArrayIndexKey: a token is identified only by its position
 import { Lexer, type MarkedToken, type Token } from "marked";
 import { Fragment, memo, type ReactNode } from "react";
 
-/** The lexer recurses into quotes and lists, and searches ahead from each mark of emphasis. */
+/**
+ * Matches text that is too costly to parse, which is shown unformatted. The lexer recurses into nested quotes and
+ * lists, and searches ahead from each emphasis mark.
+ */
 const TOO_INTRICATE = /^[>\s*+\-\d.]{200}|(?:[*_[][^*_[\n]{0,20}){500}/m;
 
-/** A model's text, formatted. It never becomes HTML: tags stay text, and an image is only a link. */
+/** Renders a model's Markdown. The text is never parsed as HTML: tags stay text, and an image becomes a link. */
 export const Markdown = memo(({ text }: { text: string }) => {
   if (TOO_INTRICATE.test(text)) return <p className="text">{text}</p>;
   return <div className="markdown">{all(Lexer.lex(text, { gfm: true, breaks: true }))}</div>;
@@ -28,7 +31,7 @@ function one(token: MarkedToken): ReactNode {
   switch (token.type) {
     case "paragraph":
       return <p>{all(token.tokens)}</p>;
-    // The page's own headings are its outline.
+    // Render a paragraph, so that a message's headings stay out of the page's own heading outline.
     case "heading":
       return <p className="heading">{all(token.tokens)}</p>;
     case "blockquote":

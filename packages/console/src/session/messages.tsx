@@ -22,7 +22,10 @@ interface MessagesContext {
   mayChat: boolean;
 }
 
-/** A tool's result is shown inside its call, where that is on the page. Text that streams in does not redraw these. */
+/**
+ * Renders a list of messages. A tool result is shown inside its call if that call is in the list. The component is
+ * memoised, so that streaming text does not re-render it.
+ */
 export const Messages = memo(({ nodes, ...context }: MessagesContext & { nodes: readonly Node[] }) => {
   const calls = new Map<string, Map<string, ToolResult>>();
   const shown: { node: Node; results: Map<string, ToolResult>; ids: string[] }[] = [];

@@ -4,7 +4,7 @@ import { callsOf, resultsOf, textOf } from "@turnpike/contracts/parts";
 import { Bot, Layers, User, Wrench } from "lucide-react";
 import type { Tone } from "../ui/marks.tsx";
 
-/** Who spoke, and the first words. The tone is that of the group that answered. */
+/** Shows a node's speaker and first words. `tone` is the colour of the group that answered. */
 export function NodeSummary({ node: { message, model, sender }, tone }: { node: Node; tone: Tone }) {
   const parts = message?.parts ?? [];
   const calls = callsOf(parts).map(({ name }) => name);

@@ -8,13 +8,13 @@ import { Badge } from "../ui/marks.tsx";
 import { Attachment } from "./attachment.tsx";
 import { Markdown } from "./markdown.tsx";
 
-/** Longer text is drawn on request, so that one huge message cannot hold up the page. */
+/** Text beyond this length is rendered only on request, so that one huge message cannot block the page. */
 const LONG_TEXT = 20_000;
 
 interface PartsProps {
   sessionId: string;
   parts: readonly Part[];
-  /** By their calls' ids. */
+  /** The tool results, keyed by the id of their call. */
   results?: ReadonlyMap<string, ToolResult>;
   isMarkdown?: boolean;
 }
@@ -76,7 +76,7 @@ function ToolUse({ sessionId, call, result }: { sessionId: string; call?: ToolCa
       <Wrench />
       <code>{call?.name ?? "result"}</code>
       <span className="muted clip">{(result ? textOf(result.parts) : call?.arguments)?.slice(0, 200)}</span>
-      {/* A refused or skipped call has a result that is no error, so no badge claims that a call ran. */}
+      {/* There is no success badge, because a refused or skipped call also has a result that is not an error. */}
       {result?.isError && <Badge tone="bad">Failed</Badge>}
       {!result && <Badge>No result yet</Badge>}
     </>
@@ -99,7 +99,7 @@ function ToolUse({ sessionId, call, result }: { sessionId: string; call?: ToolCa
   );
 }
 
-/** Its content is drawn only while it is open. */
+/** A collapsible section whose content is rendered only while it is open. */
 function Folded({ summary, children }: { summary: ReactNode; children: ReactNode }) {
   const [isOpen, setOpen] = useState(false);
   return (

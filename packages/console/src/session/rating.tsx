@@ -10,7 +10,7 @@ import { IconButton } from "../ui/controls.tsx";
 import { Score } from "../ui/marks.tsx";
 import { Problem } from "../ui/states.tsx";
 
-/** A stage's later score, where it came from, and the way to give one. */
+/** Shows a stage's score and where the score came from, with buttons to rate the stage. */
 export function Rating({
   sessionId,
   evidence: { stage, assessment, execution },

@@ -1,12 +1,12 @@
 import { useLayoutEffect, useRef, useState } from "react";
 
-/** A long branch is shown a part at a time. These count nodes. */
+/** A long branch is shown in parts. These are the number of nodes that each step adds, and the most shown at once. */
 const STEP = 20;
 const MOST_SHOWN = 400;
-/** A reader this near the end is following it. */
+/** While the reader is within this distance of the end, the view follows new content. */
 const FOLLOW_PX = 80;
 
-/** The part of a branch that is shown. One that reaches the end grows with the branch. */
+/** Returns the range of a branch that is shown. A range that reaches the end of the branch grows with it. */
 export function useWindow(branch: readonly string[], focus: string) {
   const [wanted, setWanted] = useState(() => {
     const at = branch.indexOf(focus);
@@ -24,7 +24,7 @@ export function useWindow(branch: readonly string[], focus: string) {
   };
 }
 
-/** Goes to the focused node once it is drawn, and otherwise stays at the end while the reader does. */
+/** Scrolls to the focused node once it is rendered. Otherwise, follows the end until the reader scrolls away. */
 export function useScrolling(hasFocus: boolean, isDrawn: boolean) {
   const ref = useRef<HTMLElement>(null);
   const place = useRef<"focus" | "end" | "own">(hasFocus ? "focus" : "end");
@@ -45,7 +45,10 @@ export function useScrolling(hasFocus: boolean, isDrawn: boolean) {
     else if (scrollTop < lastTop.current) place.current = "own";
     lastTop.current = scrollTop;
   };
-  /** Keeps what is on the screen there while more is drawn above it. The first exchange may be cut, and be replaced. */
+  /**
+   * Keeps the visible content still while earlier messages are added above it. The second exchange is the anchor,
+   * because the first may be incomplete and get replaced.
+   */
   const holdPlace = () => {
     const exchange = ref.current?.querySelector(".exchange + .exchange");
     if (exchange) held.current = { exchange, top: exchange.getBoundingClientRect().top };

@@ -26,7 +26,7 @@ const VIEWS = [
 ] as const;
 
 export function SessionPage({ id, tab = "" }: { id: string; tab: string | undefined }) {
-  // It is read once, and the watch keeps it current.
+  // The outline is fetched only once. After that, the watch keeps the page up to date.
   const outline = useQuery({
     queryKey: ["outline", id],
     queryFn: () => api().console.getOutline({ sessionId: id }),

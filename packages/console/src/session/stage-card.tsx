@@ -12,7 +12,7 @@ import { Notice } from "../ui/states.tsx";
 import { Attempts } from "./attempts.tsx";
 import { Rating } from "./rating.tsx";
 
-/** What was selected, what ran and how it was rated, in that order and kept apart. */
+/** Shows a stage in three separate parts: what was selected, what ran, and how it was rated. */
 export const StageCard = memo(({ sessionId, evidence }: { sessionId: string; evidence: StageEvidence }) => {
   const { stage, selection, execution } = evidence;
   const status = execution?.status || "running";

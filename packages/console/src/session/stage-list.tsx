@@ -16,14 +16,14 @@ import type { OpenSession } from "./use-session.ts";
 
 const STEP = 48;
 
-/** The routing timeline of every branch, in the order it happened. */
+/** Lists the stages of all branches of a session, in the order in which they ran. */
 export function StageList({ session: { sessionId, commits } }: { session: OpenSession }) {
   const [shown, setShown] = useState(STEP);
   const timeline = usePages(["timeline", sessionId], (pageToken, signal) =>
     api().evidence.getTimeline({ sessionId, pageToken }, signal),
   );
   const { refetch, hasNextPage } = timeline;
-  // A new commit is at the end, so it matters only once the last page has been read.
+  // A new commit only affects the end of the timeline, so refetch only once the last page has been loaded.
   useEffect(() => {
     if (commits > 0 && !hasNextPage) void refetch({ cancelRefetch: false });
   }, [commits, hasNextPage, refetch]);

@@ -8,17 +8,17 @@ import { NodeSummary } from "./node-summary.tsx";
 import { childrenIn, type GridPosition, layOut, pathTo } from "./tree.ts";
 import { type OpenSession, useNodes, useStages } from "./use-session.ts";
 
-/** In pixels. A cell holds a card and the gaps after it. */
+/** Sizes in pixels. A cell is a card plus the gaps to its right and below it. */
 const CARD = { width: 288, height: 48 };
 const CELL = { width: 320, height: 68 };
 const MARGIN = 28;
-/** From a card's left edge to its lines. */
+/** The distance from a card's left edge to the lines that connect it to other cards. */
 const STEM = 24;
 
 const xOf = ({ column }: GridPosition) => MARGIN + column * CELL.width;
 const yOf = ({ row }: GridPosition) => MARGIN + row * CELL.height;
 
-/** The whole tree. Only what is near the view is drawn and read, so its size does not matter. */
+/** Draws a session's whole tree. Only nodes near the viewport are fetched and rendered, so any size works. */
 export function TreePicture({ session }: { session: OpenSession }) {
   const { sessionId, tree, leafId, nodes } = session;
   const [linked] = useParameter("node");
@@ -114,7 +114,7 @@ export function TreePicture({ session }: { session: OpenSession }) {
   );
 }
 
-/** Straight down, or across and then down. */
+/** Returns the SVG path from a parent's card to a child's: straight down, or across and then down. */
 function line(from: GridPosition, to: GridPosition): string {
   const [x, y, turn] = [xOf(to) + STEM, yOf(to), (CELL.height - CARD.height) / 2];
   const start = `M${xOf(from) + STEM} ${yOf(from) + CARD.height}`;
@@ -123,7 +123,10 @@ function line(from: GridPosition, to: GridPosition): string {
     : `${start}q0 ${turn} ${turn} ${turn}H${x - turn}q${turn} 0 ${turn} ${turn}`;
 }
 
-/** The rows and columns in view, in coarse steps so that most scrolling redraws nothing. It keeps the cursor in view. */
+/**
+ * Tracks the rows and columns that are in view, and scrolls to keep the cursor's card visible. The range changes in
+ * coarse steps, so that most scrolling causes no render.
+ */
 function useView(cursor: GridPosition | undefined) {
   const ref = useRef<HTMLElement>(null);
   const [view, setView] = useState({ top: 0, bottom: -1, left: 0, right: 0 });

@@ -1,25 +1,25 @@
 import type { Outline } from "@turnpike/contracts/console_service";
 
-/** Each node's parent, parents first. A root's parent is "". */
+/** Maps each node's id to its parent's id. Parents come before their children, and a root's parent is "". */
 export type ParentMap = ReadonlyMap<string, string>;
 
 export function treeOf({ ids, parents }: Pick<Outline, "ids" | "parents">): ParentMap {
   return new Map(ids.map((id, index) => [id, ids[parents[index] ?? -1] ?? ""]));
 }
 
-/** Oldest first. The roots are the children of "". */
+/** Maps each node's id to its children, oldest first. The roots are listed under "". */
 export function childrenIn(tree: ParentMap): ReadonlyMap<string, readonly string[]> {
   return Map.groupBy(tree.keys(), (id) => tree.get(id) ?? "");
 }
 
-/** From a root to the node. */
+/** Returns the ids on the path from a root to the node, both included. */
 export function pathTo(tree: ParentMap, id: string): string[] {
   const path: string[] = [];
   for (let at = id; tree.has(at); at = tree.get(at) ?? "") path.push(at);
   return path.reverse();
 }
 
-/** The active branch if the node is on it, and otherwise the branch through it that grew last. */
+/** Returns the active branch if the node is on it, and otherwise the most recently extended branch through the node. */
 export function branchThrough(tree: ParentMap, id: string, activeLeaf: string): string[] {
   const active = pathTo(tree, activeLeaf);
   if (!tree.has(id) || active.includes(id)) return active;
@@ -34,8 +34,9 @@ export interface GridPosition {
 }
 
 /**
- * A node's row is its depth. A run of nodes keeps one column, the active branch has the first, and a side branch goes
- * to the right of everything that shares its rows. Deeper forks are placed first, so no lines cross.
+ * Places each node on a grid. A node's row is its depth. A chain of nodes stays in one column, and the active branch
+ * has the first column. A side branch goes to the right of everything that shares its rows. Deeper forks are placed
+ * first, so that no lines cross.
  */
 export function layOut(tree: ParentMap, activeLeaf: string): ReadonlyMap<string, GridPosition> {
   const children = childrenIn(tree);
@@ -45,7 +46,7 @@ export function layOut(tree: ParentMap, activeLeaf: string): ReadonlyMap<string,
   const free: number[] = [];
   const pending: { id: string; row: number; leftmost: number }[] = [];
 
-  /** Returns the child that carries on in its parent's column. */
+  /** Splits a node's children into the one that continues in the node's column and those that branch off. */
   function fork(id: string): [string | undefined, string[]] {
     const all = children.get(id) ?? [];
     const straight = all.find((child) => active.has(child)) ?? all[0];

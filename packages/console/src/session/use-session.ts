@@ -8,7 +8,7 @@ import { applyLiveEvent, type LiveEvent, liveOf } from "./live.ts";
 
 export type OpenSession = ReturnType<typeof useSession>;
 
-/** Follows a session from its outline onwards. */
+/** Returns a session's live state, which starts from the outline and is kept up to date by a watch. */
 export function useSession(outline: Outline) {
   const info = outline.session ?? Session.create();
   const sessionId = info.id;
@@ -24,7 +24,7 @@ export function useSession(outline: Outline) {
   return { ...live, sessionId, info, dispatch, lost, activity: activity.data };
 }
 
-/** Reads those of the nodes that the page does not have yet. An answer may bring only some, and the next the rest. */
+/** Fetches the given nodes that the page lacks. If a response holds only some, the next query asks for the rest. */
 export function useNodes({ sessionId, nodes, dispatch }: OpenSession, ids: readonly string[]) {
   const nodeIds = ids.filter((id) => !nodes.has(id));
   return useQuery({
@@ -38,7 +38,7 @@ export function useNodes({ sessionId, nodes, dispatch }: OpenSession, ids: reado
   });
 }
 
-/** The evidence around some nodes, and the session's totals. */
+/** Fetches the session's totals and the stages decided next to the given nodes. Some may belong to other branches. */
 export function useStages({ sessionId, commits }: OpenSession, nodeIds: readonly string[]) {
   return useQuery({
     queryKey: ["stages", sessionId, nodeIds, commits],
@@ -48,7 +48,10 @@ export function useStages({ sessionId, commits }: OpenSession, nodeIds: readonly
   });
 }
 
-/** Returns why the watch is broken, while it is. A hidden tab lets go, because a browser has six connections in all. */
+/**
+ * Watches a session, reconnecting after failures, and returns the error while the watch is broken. A hidden tab closes
+ * its watch, because a browser allows only six connections to a host across all tabs.
+ */
 function useWatch(sessionId: string, from: string, dispatch: (news: LiveEvent) => void): Error | undefined {
   const cursor = useRef(from);
   const [lost, setLost] = useState<Error>();
@@ -60,7 +63,7 @@ function useWatch(sessionId: string, from: string, dispatch: (news: LiveEvent) =
       const backoff = new Backoff({ initialDelayMs: 1000, maxDelayMs: 2000 });
       while (!left.signal.aborted) {
         try {
-          // A watch of an idle session says nothing, so another call shows that the way is open again.
+          // A watch of an idle session sends nothing, so use another call to check that the server is reachable.
           await api().console.getProfile({}, left.signal);
           setLost(undefined);
           dispatch({ $case: "resumed" });

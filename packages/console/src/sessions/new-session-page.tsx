@@ -18,7 +18,7 @@ export function NewSessionPage() {
     let sessionId = "";
     for await (const { kind } of api().sessions.chat({ agent, session, ...message })) {
       if (kind?.$case === "accepted") sessionId = kind.value.sessionId;
-      // The session can be read from its first commit on.
+      // Wait for the first update after "accepted", because a session cannot be read before its first commit.
       else break;
     }
     navigate(sessionHref(sessionId));

@@ -14,7 +14,7 @@ import { More, usePages } from "../ui/paged.tsx";
 import { Empty, Loaded } from "../ui/states.tsx";
 import { type Column, Listing } from "../ui/table.tsx";
 
-/** In the agent filter. No agent's name has brackets. */
+/** The agent filter's option for gateway sessions. It cannot collide, because agent names have no brackets. */
 const GATEWAY = "(gateway)";
 const TYPING_PAUSE_MS = 150;
 
@@ -107,7 +107,7 @@ export function SessionsPage() {
   );
 }
 
-/** The text, once typing has paused. */
+/** Debounces text: returns the new value only once typing has paused. */
 function useSettled(text: string): string {
   const [settled, setSettled] = useState(text);
   useEffect(() => {

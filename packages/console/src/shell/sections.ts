@@ -13,7 +13,7 @@ export interface Section {
   readonly href: string;
   readonly label: string;
   readonly icon: LucideIcon;
-  /** "g" and then this key goes there. */
+  /** The keyboard shortcut: pressing "g" and then this key opens the section. */
   readonly key: string;
 }
 

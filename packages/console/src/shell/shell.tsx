@@ -76,7 +76,7 @@ function Waiting() {
   return approvals.length > 0 && <Badge tone="warn">{`${approvals.length}${nextPageToken ? "+" : ""}`}</Badge>;
 }
 
-/** A page that cannot be drawn leaves the rest of the console usable. */
+/** An error boundary, so that a page that fails to render leaves the rest of the console usable. */
 class Contained extends Component<{ path: string; children: ReactNode }, { error: Error | null }> {
   override state = { error: null };
 

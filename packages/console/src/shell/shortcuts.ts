@@ -2,7 +2,9 @@ import { useEffect } from "react";
 import { navigate } from "wouter/use-browser-location";
 import type { Section } from "./sections.ts";
 
-/** "g" and a section's key goes there, and "/" goes to the page's search or message box. */
+/**
+ * Installs the keyboard shortcuts. "g" and then a section's key opens it, and "/" focuses the search or message box.
+ */
 export function useShortcuts(sections: readonly Section[]): void {
   useEffect(() => {
     let previous = "";

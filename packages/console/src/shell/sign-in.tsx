@@ -7,13 +7,13 @@ import { isKind, queries } from "../api/queries.ts";
 import { Loaded, Problem } from "../ui/states.tsx";
 import logo from "./logo.svg";
 
-/** Shows its children once there is a valid key. The address stays as it is, so a deep link survives the sign-in. */
+/** Shows the sign-in form until there is a valid key, then the children. The URL is kept, so deep links still work. */
 export function SignedIn({ children }: { children: ReactNode }) {
   const key = useKey();
   const [cachedFor, setCachedFor] = useState(key);
   useEffect(() => {
     if (cachedFor === key) return;
-    // Nothing that one key has read is shown to the next.
+    // Clear the cache, so that data fetched with one key is never shown to another.
     queries.clear();
     setCachedFor(key);
   }, [key, cachedFor]);

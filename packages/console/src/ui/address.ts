@@ -1,6 +1,6 @@
 import { navigate, useLocationProperty } from "wouter/use-browser-location";
 
-/** A choice that lives in the address, so that a link brings it back. Empty means the default. */
+/** State that is kept in a URL query parameter, so that a link restores it. An empty string means the default. */
 export function useParameter(name: string): [string, (value: string) => void] {
   const value = useLocationProperty(() => new URLSearchParams(location.search).get(name) ?? "");
   const choose = (chosen: string) => {

@@ -4,10 +4,10 @@ import { Problem } from "./states.tsx";
 
 interface DialogProps {
   title: string;
-  /** The label of the button that goes ahead. */
+  /** The label of the button that confirms the action. */
   verb: string;
   isDangerous?: boolean;
-  /** Gets the values of the named fields among the children. */
+  /** Performs the action. It receives the values of the named form fields among the children. */
   run(fields: FormData): Promise<unknown>;
   onClose(): void;
   children: ReactNode;
@@ -15,7 +15,7 @@ interface DialogProps {
 
 const showModal = (dialog: HTMLDialogElement | null) => dialog?.showModal();
 
-/** Asks before it acts, and stays open to say why if the action fails. */
+/** A dialog that asks for confirmation before an action. If the action fails, it stays open and shows the error. */
 function ActionDialog({ title, verb, isDangerous, run, onClose, children }: DialogProps) {
   const titleId = useId();
   const action = useMutation({ mutationFn: run });
@@ -50,13 +50,14 @@ function ActionDialog({ title, verb, isDangerous, run, onClose, children }: Dial
 }
 
 interface ConfirmedProps extends Omit<DialogProps, "onClose"> {
-  /** Of the button that opens the dialog. */
+  /** The label of the button that opens the dialog. */
   label: ReactNode;
   button?: ComponentProps<"button">;
 }
 
+/** A button that opens a confirmation dialog before it runs its action. */
 export function Confirmed({ label, button, ...dialog }: ConfirmedProps) {
-  // What the dialog shows and does is fixed when it opens, so nobody agrees to something that has changed since.
+  // The dialog's content and action are captured when it opens, so nobody confirms something that changed meanwhile.
   const [asked, setAsked] = useState<typeof dialog>();
   return (
     <>

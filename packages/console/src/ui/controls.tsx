@@ -15,7 +15,7 @@ export function IconButton({
 
 interface SegmentedProps {
   label: string;
-  /** An option with an icon shows that alone. */
+  /** An option that has an icon shows the icon in place of its label. */
   options: readonly { value: string; label: string; icon?: LucideIcon }[];
   value: string;
   onChange(value: string): void;
@@ -44,7 +44,7 @@ export function Segmented({ label, options, value, onChange }: SegmentedProps) {
 interface SelectProps {
   label: string;
   options: readonly string[];
-  /** One that is not among the options is offered too. */
+  /** The selected value. If it is not among the options, it is added to them. */
   value: string;
   onChange(value: string): void;
 }

@@ -5,17 +5,17 @@ import type { Tone } from "./marks.tsx";
 export interface Series {
   readonly label: string;
   readonly tone: Tone | "saved";
-  /** Undefined when it is not known, which is not drawn as zero. */
+  /** The value for a day, or undefined if it is unknown. An unknown value is not shown as zero. */
   readonly at: (dayMs: number) => number | undefined;
 }
 
 interface DayChartProps {
   label: string;
   days: readonly number[];
-  /** Stacked, from the bottom. */
+  /** The series are stacked, with the first at the bottom. */
   series: readonly Series[];
   format(value: number | undefined): string;
-  /** The least value at the top of the scale. */
+  /** The top of the scale is at least this value. */
   least?: number;
 }
 

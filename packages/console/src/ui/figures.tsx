@@ -1,4 +1,4 @@
-// What the overview and a plan's report both show of their figures.
+// Charts, statistics and table columns that the overview and a plan's report share.
 import { costOf, percent, usd } from "@turnpike/client/units";
 import type { Figures } from "@turnpike/contracts/report";
 import type { ComponentProps } from "react";
@@ -9,7 +9,7 @@ import { Card, type Stat } from "./page.tsx";
 import { Notice } from "./states.tsx";
 import type { Column } from "./table.tsx";
 
-/** Reads one figure of each day. A day without stages has `otherwise`. */
+/** Returns a function that looks up one figure by day. For a day without stages, it returns `otherwise`. */
 export function daily(
   rows: readonly Figures[],
   read: (row: Figures) => number | undefined,

@@ -27,7 +27,7 @@ export function fromNow(timeMs: number): string {
   return ms > 2000 ? "in under a minute" : "just now";
 }
 
-/** A code in snake case, as words. */
+/** Turns a snake_case code into words: "not_recorded" becomes "Not recorded". */
 export function words(code: string): string {
   return code.charAt(0).toUpperCase() + code.slice(1).replaceAll("_", " ");
 }

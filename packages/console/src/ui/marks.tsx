@@ -14,7 +14,7 @@ export function GroupBadge({ group }: { group: string }) {
   return <Badge tone={toneOf(group)}>{words(group || "fixed")}</Badge>;
 }
 
-/** No score is a word in a dashed outline, so that it cannot be taken for a low one. */
+/** Shows a score. A missing score is shown as "Unrated" in a dashed outline, so that it is not taken for a low one. */
 export function Score({ value }: { value: number | undefined }) {
   if (value === undefined) return <span className="badge unrated">Unrated</span>;
   return (
@@ -25,7 +25,7 @@ export function Score({ value }: { value: number | undefined }) {
   );
 }
 
-/** A picture of a share. Its number belongs beside it. */
+/** A bar that shows a share from 0 to 1. It is hidden from screen readers, so show the number beside it. */
 export function Meter({ share, tone, mark }: { share: number; tone: Tone; mark?: number | undefined }) {
   return (
     <span className={`meter ${tone}`} aria-hidden>

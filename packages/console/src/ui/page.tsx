@@ -5,11 +5,11 @@ import { Link } from "wouter";
 interface PageProps {
   title: string;
   parent?: { href: string; label: string };
-  /** Under the title. */
+  /** A description that is shown under the title. */
   about?: ReactNode;
   actions?: ReactNode;
   tabs?: ReactNode;
-  /** The content fills the window and scrolls by itself. */
+  /** If true, the content fills the window and does its own scrolling. */
   fills?: boolean;
   children: ReactNode;
 }

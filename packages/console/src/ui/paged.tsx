@@ -1,6 +1,6 @@
 import { keepPreviousData, useInfiniteQuery } from "@tanstack/react-query";
 
-/** A list that the API gives a page at a time. */
+/** Queries a paginated list of the API, one page at a time. */
 export function usePages<Page extends { nextPageToken: string }>(
   queryKey: readonly unknown[],
   read: (pageToken: string, signal: AbortSignal) => Promise<Page>,
@@ -16,6 +16,7 @@ export function usePages<Page extends { nextPageToken: string }>(
   });
 }
 
+/** A button that loads the next page of a list, if there is one. */
 export function More({ of, children }: { of: ReturnType<typeof usePages>; children: string }) {
   if (!of.hasNextPage) return null;
   return (

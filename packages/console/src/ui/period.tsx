@@ -4,7 +4,7 @@ import { Segmented } from "./controls.tsx";
 const DAY_MS = 86_400_000;
 const LENGTHS = [7, 30, 90];
 
-/** The last few UTC days, as the address chooses them, and the control that does so. */
+/** Returns the period that the URL selects, as the last 7, 30 or 90 UTC days, and the control that changes it. */
 export function usePeriod() {
   const [chosen, choose] = useParameter("days");
   const length = LENGTHS.find((days) => days === Number(chosen)) ?? 7;

@@ -7,7 +7,7 @@ interface Query<Data> {
   refetch(): unknown;
 }
 
-/** What has been read stays on the screen when reading it again fails. */
+/** Renders a query's loading state, error and data. Data that was loaded earlier stays visible if a refetch fails. */
 export function Loaded<Data>({ query, children }: { query: Query<Data>; children: (data: Data) => ReactNode }) {
   const { data, error, refetch } = query;
   return (

@@ -44,7 +44,7 @@ export function Table<Row>({ label, columns, rows, keyOf }: TableProps<Row>) {
   );
 }
 
-/** A table that is a page's content. The children stand in its place when it has no rows. */
+/** A table that is the main content of a page. If it has no rows, the children are shown instead. */
 export function Listing<Row>({ children, ...table }: TableProps<Row> & { children: ReactNode }) {
   if (table.rows.length === 0) return children;
   return (

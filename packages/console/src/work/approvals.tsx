@@ -37,7 +37,7 @@ export function ApprovalsPage() {
   );
 }
 
-/** What a conversation's running turn waits for. */
+/** Returns the approvals that a session's running turn is waiting for. */
 export function useSessionApprovals(sessionId: string, commits: number, isRunning: boolean): readonly Approval[] {
   const { data } = useQuery({
     queryKey: ["approvals", sessionId, commits],
@@ -84,7 +84,7 @@ export function ApprovalCard({ id, sessionId, agent, call, requester, deadlineMs
               <textarea name="comment" rows={3} />
             </label>
           </Confirmed>
-          {/* The second click of a double click may fall on the next card, which has moved up. */}
+          {/* Ignore a double click's second click, which may hit the next card after that has moved up. */}
           <button
             type="button"
             className="button main"

@@ -54,7 +54,7 @@ export function PairingsPage() {
 function Pairings() {
   const list = useQuery({
     queryKey: ["pairings"],
-    // An installation without chat accounts refuses, and that only means that there are none.
+    // An installation without chat accounts answers "not found", which only means that there are no pairings.
     queryFn: () =>
       api()
         .channels.listPairings({})
