@@ -3,7 +3,9 @@ import type { Setting } from "./setting.ts";
 
 const QUEUE_MODES: readonly unknown[] = ["steer", "followup", "collect", "interrupt"];
 
-/** Reads both `agents.entries` and the older `agents.list`. With neither, OpenClaw has one agent, "main". */
+/**
+ * Converts the agents in `agents.entries` and the older `agents.list`. With neither, OpenClaw has one agent, "main".
+ */
 export function convertAgents(root: Setting, conversion: Conversion): void {
   const agents = root.at("agents");
   const defaults = agents.at("defaults");
@@ -23,7 +25,7 @@ export function convertAgents(root: Setting, conversion: Conversion): void {
   const resolve = aliasResolver(defaults);
 
   for (const [id, source] of sources) {
-    // An agent with a model of its own does not inherit the fallbacks.
+    // An agent that names its own model does not inherit the default fallbacks.
     const chosen = [source, defaults].map((each) => candidatesOf(each.at("model")).map(resolve));
     const candidates = [...new Set(chosen.find((models) => models.length > 0))];
     if (candidates.length === 0) {
@@ -50,7 +52,7 @@ export function convertAgents(root: Setting, conversion: Conversion): void {
   }
 }
 
-/** A model is "provider/model" or `{ primary, fallbacks }`. */
+/** Lists the models of a model setting, which is either "provider/model" or `{ primary, fallbacks }`. */
 function candidatesOf(model: Setting): unknown[] {
   if (typeof model.value === "string") return [model.take()];
   if (model.at("primary").value === undefined) return [];

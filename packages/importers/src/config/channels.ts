@@ -2,14 +2,14 @@ import type { Conversion } from "./conversion.ts";
 import { secretOf } from "./providers.ts";
 import type { Setting } from "./setting.ts";
 
-/** Where each platform lists the groups that it listens to. */
+/** For each platform, the OpenClaw key that lists the groups that the bot listens to. */
 const GROUP_LISTS = { telegram: "groups", slack: "channels", discord: "guilds" };
 
 type Platform = keyof typeof GROUP_LISTS;
-/** An account's own setting, or else its platform's. */
+/** Reads a setting of an account, falling back to the setting of its platform. */
 type Read = (key: string) => Setting;
 
-/** Who may use an account is carried as it is, or narrowed. It is never widened. */
+/** Converts the chat accounts. Access to an account is kept as it is or narrowed, and never widened. */
 export function convertChannels(root: Setting, conversion: Conversion): void {
   for (const platform of Object.keys(GROUP_LISTS) as Platform[]) {
     const shared = root.at("channels").at(platform);
@@ -54,7 +54,7 @@ function accessOf(platform: Platform, read: Read, conversion: Conversion): objec
   const dmPolicy = read("dmPolicy").take() ?? "pairing";
   const groupPolicy = read("groupPolicy").take() ?? "allowlist";
   const allowFrom = idsOf(read("allowFrom"));
-  // On Telegram, those who may write directly are also the ones who may speak in a listed group.
+  // On Telegram, the allow list for direct messages is also the default for who may speak in a listed group.
   const isLimited = platform === "telegram" && groupPolicy !== "open";
   const speakers = isLimited ? (idsOf(read("groupAllowFrom")) ?? allowFrom ?? []) : undefined;
 
@@ -65,7 +65,7 @@ function accessOf(platform: Platform, read: Read, conversion: Conversion): objec
       allowFrom: idsOf(source.at(platform === "telegram" ? "allowFrom" : "users")) ?? outer.allowFrom,
     };
     const isOff = ["enabled", "allow"].map((key) => source.at(key).take()).includes(false);
-    // Roles are not carried, so a group that they limit keeps only the people that it names.
+    // Roles are not converted, so a group that is limited by role admits only the people that it lists by id.
     if (source.at("roles").value !== undefined) own.allowFrom ??= [];
     const inner = source.at("channels").children();
     if (isOff) groups[source.key] = { allowFrom: [] };

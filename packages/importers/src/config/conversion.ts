@@ -14,17 +14,17 @@ export interface Sections {
   channels?: Record<string, { accounts: Entries }>;
 }
 
-/** The variables are not known yet. This value passes for a secret and for an address. */
+/** A stand-in for the environment, which is not known yet. Its one value is valid both as a secret and as a URL. */
 const anyEnvironment = new Proxy({}, { get: () => "https://unset.invalid" });
 
-/** A config that grows piece by piece, and is valid after each. */
+/** Builds a Turnpike config piece by piece, keeping it valid after each piece. */
 export class Conversion {
   config: Sections = {};
   readonly notCarried: string[] = [];
 
-  /** Takes these sections in place of the present ones if the result is valid, or else says why not. */
+  /** Replaces these sections if the config stays valid. Otherwise, records why `source` was left out. */
   offer(source: Setting, sections: Sections): boolean {
-    // Through JSON, so that settings without a value disappear.
+    // A round trip through JSON drops the settings whose value is undefined.
     const config: Sections = JSON.parse(JSON.stringify({ ...this.config, ...sections }));
     try {
       parseConfig(config, anyEnvironment, "the result");

@@ -33,7 +33,7 @@ function convertBindings(root: Setting, conversion: Conversion): void {
       conversion.refuse(source, "only bindings that route to an agent are converted");
       continue;
     }
-    // The match is carried whole or not at all, since leaving out a field would widen it.
+    // The match is converted whole or not at all, because leaving out a field would make it match more chats.
     const binding = { agentId: source.at("agentId").take(), match: source.at("match").take() };
     conversion.offer(source, { bindings: [...(conversion.config.bindings ?? []), binding] });
   }

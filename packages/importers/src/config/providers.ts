@@ -30,12 +30,13 @@ export function convertProviders(root: Setting, conversion: Conversion): void {
   }
 }
 
-/** For these two protocols OpenClaw takes the address without the version, which Turnpike needs. */
+/** Appends /v1 for Anthropic and Ollama. OpenClaw writes their URLs without the version, but Turnpike needs it. */
 function baseUrlOf(written: unknown, api: unknown): unknown {
   if (typeof written !== "string" || (api !== "anthropic-messages" && api !== "ollama")) return written;
   return `${written.replace(/(\/v1)?\/*$/, "")}/v1`;
 }
 
+/** Converts a secret: a string stays as it is, and a reference to an environment variable becomes `${NAME}`. */
 export function secretOf(source: Setting): unknown {
   const variable = fromEnvironment.safeParse(source.value).data?.id;
   if (!variable) return typeof source.value === "string" ? source.take() : undefined;
@@ -50,7 +51,7 @@ function modelEntry(source: Setting): [unknown, object] {
   const model = {
     contextWindow: source.at("contextWindow").take(),
     maxTokens: source.at("maxTokens").take(),
-    // OpenClaw writes zeros for a price that it does not know, and such a model must not pass for a free one.
+    // OpenClaw writes zeros for an unknown price, and such a model must not be treated as free.
     price: prices.some(([, usd]) => usd) ? Object.fromEntries(prices) : undefined,
     images: Array.isArray(input) ? input.includes("image") : undefined,
   };

@@ -1,6 +1,6 @@
 import type { Setting } from "./setting.ts";
 
-/** Why a setting is left over, by its path. The first match counts. */
+/** Explanations of why a setting is not converted, by a pattern for its path. The first match is used. */
 const REASONS: readonly (readonly [RegExp, string])[] = [
   [/^channels$|^channels\.(?!(telegram|slack|discord)\b)/, "only Telegram, Slack and Discord are supported"],
   [/^channels\b.*\.webhook\w+$/, 'the account is polled; for a webhook, set its "webhook" to Turnpike\'s address'],
@@ -26,7 +26,7 @@ export function reasonFor({ path }: Setting): string {
   return REASONS.find(([pattern]) => pattern.test(path))?.[1] ?? "Turnpike has no such setting";
 }
 
-/** What works differently afterwards, even where the config says nothing. */
+/** Lists what will work differently in Turnpike, including defaults that the OpenClaw config does not mention. */
 export function behaviourChanges(root: Setting): string[] {
   const session = root.at("session");
   const dmScope = session.at("dmScope").value ?? "main";

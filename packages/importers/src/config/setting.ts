@@ -1,6 +1,6 @@
 import { z } from "zod";
 
-/** A place in a foreign config. It remembers what was read, so that no key is left out unnoticed. */
+/** A value in an OpenClaw config, with its path. It tracks what has been read, so no key is dropped unnoticed. */
 export class Setting {
   readonly value: unknown;
   readonly #keys: readonly (string | number)[];
@@ -35,13 +35,13 @@ export class Setting {
     return Object.keys(this.#holder).map((key) => this.at(key));
   }
 
-  /** Counts it, and all that it holds, as dealt with. */
+  /** Returns the value, and marks this setting and everything inside it as handled. */
   take(): unknown {
     this.#settled = true;
     return this.value;
   }
 
-  /** The outermost settings of which nothing was taken. */
+  /** Returns the outermost settings of which no part has been taken. */
   leftOver(): Setting[] {
     if (this.#settled || this.value === undefined) return [];
     if (typeof this.value !== "object") return [this];

@@ -13,10 +13,10 @@ const SQLITE_MAGIC = "SQLite format 3\0";
 
 type IndexEntry = Pick<ParsedSession, "name" | "chosenModel">;
 
-/** The `sessions.json` of each folder, by session id, so that it is read once for all of the folder's transcripts. */
+/** A cache of each folder's `sessions.json`, by folder and then by session id, so that the file is read only once. */
 export type Indexes = Map<string, ReadonlyMap<string | undefined, IndexEntry>>;
 
-/** Tells the format by the content, since a file may have any name. */
+/** Reads the sessions in a file. The format is detected from the content, since a file may have any name. */
 export async function readAnyFormat(file: string, indexes: Indexes, warnings: string[]): Promise<ParsedSession[]> {
   const content = await readUnlessDatabase(file);
   if (!content) {
@@ -31,13 +31,13 @@ export async function readAnyFormat(file: string, indexes: Indexes, warnings: st
     return [readOlderPicoClaw(document, warnings)];
   }
   if (!lines[0] || (document && lines.length > 1)) throw new NotASession();
-  // A document that spans lines has its fault further down, which only parsing all of it can name.
+  // In a broken multi-line JSON document, the error is after line 1. Parse the whole file to report where it is.
   const first = extname(file) === ".json" ? (tryRow(lines[0]) ?? toRow(whole)) : tryRow(lines[0]);
 
   const meta = await readBeside(file, `${basename(file, extname(file))}.meta.json`);
   if (meta) return [readPicoClaw(lines, meta, warnings)];
 
-  // The second line has a say, so that a field missing from the first is reported and not taken for another format.
+  // Check two lines, so that a field missing from the first is reported as an error, not taken for another format.
   const sample = [first, lines[1] && tryRow(lines[1])];
   const shows = (key: string) => sample.some((row) => has(row?.value, key));
   if (shows("role") && (shows("id") || shows("parentId"))) return [readTurnpike(toRows(lines, warnings), warnings)];

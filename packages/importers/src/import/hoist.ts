@@ -2,11 +2,11 @@ import { Role } from "@turnpike/contracts/message";
 import type { Node } from "@turnpike/contracts/node";
 import { callsOf, childrenOf, isCompaction, resultOf, type Tree } from "../tree/nodes.ts";
 
-/** Moves each result up to its call, past whatever was written between them, unless the path forks on the way. */
+/** Moves each tool result up to its call, past any messages written between them, unless the path forks on the way. */
 export function hoistResults({ nodes, leafId }: Tree): Tree {
   const children = childrenOf(nodes);
   const replacements = new Map<string, Node>();
-  // What followed the last node of a run follows its new last node.
+  // Maps the old last node of each reordered run to its new last node, which takes over the old one's children.
   const newEnds = new Map<string, string>();
 
   for (const step of nodes) {

@@ -5,15 +5,18 @@ import { faultOf } from "../tree/check.ts";
 import { damage } from "./rows.ts";
 
 /**
- * A node as its file gave it. One without a message stands for an entry that is no part of the conversation:
- * others may name it as their parent, their first kept node or the leaf, and the repair then takes it out.
+ * A node as it was read from its file. A node without a message is a placeholder for an entry that is not part of the
+ * conversation. Other entries may refer to it as their parent, their first kept node or the leaf. `repair` later
+ * removes it.
  */
 export interface ParsedNode {
   readonly place: string;
   readonly node: Node;
 }
 
-/** Refuses drafts that are no tree. Keeps their order, except that a parent comes before its children. */
+/**
+ * Orders nodes so that each parent comes before its children, and otherwise as given. Throws unless they are a tree.
+ */
 export function parentsFirst(parsedNodes: readonly ParsedNode[]): Node[] {
   const byId = new Map<string, ParsedNode>();
   for (const parsed of parsedNodes) {
@@ -42,7 +45,7 @@ export function parentsFirst(parsedNodes: readonly ParsedNode[]): Node[] {
   return [...placed];
 }
 
-/** Providers refuse an empty text part. */
+/** Returns a text part, or no part for blank text, because providers reject an empty text part. */
 export function textParts(text: string | null | undefined): Part[] {
   return text?.trim() ? [textPart(text)] : [];
 }
@@ -59,13 +62,16 @@ export function callPart(id: string, name: string, written: string): Part {
   return Part.create({ kind: { $case: "toolCall", value: { id, name, arguments: written } } });
 }
 
-/** Stands in the place of media whose bytes are not in the file. */
+/** Adds a warning and returns a placeholder for an attachment whose bytes are not in the file. */
 export function missingMedia(name: string, place: string, warnings: string[]): Part {
   warnings.push(`${place}: the attachment "${name}" is not in the file, so a note stands in its place.`);
   return textPart("[An attachment was not imported.]");
 }
 
-/** Nothing if a model would see nothing in it, as after a failed call: providers refuse such a message. */
+/**
+ * Builds a message. Returns undefined if it has no parts or only reasoning, as after a failed call, because providers
+ * reject such a message.
+ */
 export function messageOf(role: Role, parts: Part[]): Message | undefined {
   return parts.some(({ kind }) => kind?.$case !== "reasoning") ? Message.create({ role, parts }) : undefined;
 }
@@ -77,12 +83,12 @@ export function resultMessage(callId: string, parts: Part[], isError: boolean): 
   });
 }
 
-/** A summary is kept even when it is empty, because it still says where the context starts. */
+/** Builds a summary message. Even an empty summary is kept, because it still marks where the context starts. */
 export function summaryMessage(summary: string): Message {
   return Message.create({ role: Role.SYSTEM, parts: [textPart(summary)] });
 }
 
-/** History has no role for remarks from the system, so they are labelled and given as user input. */
+/** Builds a labelled user message from a system note, because a session's history has no role for such notes. */
 export function noteMessage(label: string, parts: Part[]): Message {
   return Message.create({ role: Role.USER, parts: [textPart(`[${label}]`), ...parts] });
 }

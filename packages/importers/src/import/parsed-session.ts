@@ -1,9 +1,9 @@
 import type { Tree } from "../tree/nodes.ts";
 
-/** A session as its file gave it, before any repair. */
+/** A session as it was read from its file, before any repair. */
 export interface ParsedSession extends Tree {
-  /** Its key or id, if the format has one. */
+  /** The session's key or id, if the format has one. */
   readonly name?: string | null;
-  /** The model that its user switched to. */
+  /** The model that the user switched the session to, if any. */
   readonly chosenModel?: string;
 }

@@ -36,21 +36,21 @@ const olderSchema = z.object({ key: text, summary: text, messages: z.array(z.unk
 
 const MESSAGE_START = '{"role":"';
 
-/** `<key>.jsonl`, with its `<key>.meta.json` if there is one. */
+/** Reads a PicoClaw session from `<key>.jsonl`, with its `<key>.meta.json` if there is one. */
 export function readPicoClaw(lines: readonly FileLine[], meta: JsonRow | undefined, warnings: string[]) {
   const { key, ...rest } = at(meta?.place ?? "", () => metaSchema.parse(meta?.value ?? {}));
   const rows = toRows(lines, warnings, (line) => tryRow(line) ?? afterTear(line, warnings));
   return { name: key, ...toTree(rows, rest, warnings) };
 }
 
-/** The older `<key>.json`. */
+/** Reads a PicoClaw session in the older `<key>.json` format. */
 export function readOlderPicoClaw({ place, value }: JsonRow, warnings: string[]) {
   const { key, summary, messages, created } = at(place, () => olderSchema.parse(value));
   const rows = (messages ?? []).map((message, index) => ({ place: `${place}, message ${index + 1}`, value: message }));
   return { name: key, ...toTree(rows, { summary, skip: 0, created_at: created }, warnings) };
 }
 
-/** After a crash, PicoClaw appends its next message to the torn line. That message is whole. */
+/** Recovers the complete message that PicoClaw appends to a half-written line when it restarts after a crash. */
 function afterTear({ place, bytes }: FileLine, warnings: string[]): JsonRow | undefined {
   const start = bytes.lastIndexOf(MESSAGE_START);
   const row = start > 0 ? tryRow({ place, bytes: bytes.subarray(start) }) : undefined;
@@ -58,7 +58,10 @@ function afterTear({ place, bytes }: FileLine, warnings: string[]): JsonRow | un
   return row;
 }
 
-/** The first `skip` messages are out of the context. They stay readable, above the summary or as a root of their own. */
+/**
+ * Builds the tree of a PicoClaw session. The first `skip` messages are no longer in the context, but stay readable:
+ * above the summary, or under a separate root if there is no summary.
+ */
 function toTree(rows: readonly JsonRow[], meta: Omit<z.infer<typeof metaSchema>, "key">, warnings: string[]): Tree {
   const parsedNodes: ParsedNode[] = [];
   function append(place: string, node: Partial<Node>): void {

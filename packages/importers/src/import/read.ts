@@ -10,13 +10,13 @@ import { NotASession } from "./rows.ts";
 import { numberTurns } from "./turns.ts";
 
 interface ImportedSession {
-  /** The file that it came from. */
+  /** The file that the session came from. */
   source: string;
-  /** Its own key or id, or else the name of its file. No two sessions of one read share a name. */
+  /** The session's key or id, or else the name of its file. Names are unique within one call of `readSessions`. */
   name: string;
-  /** Its format gave it no name, so a session that has this one need not be the same. */
+  /** True if the name is only the file's name. An existing session of that name may then be a different session. */
   isNamedAfterFile: boolean;
-  /** They pass `checkTree`. */
+  /** The session's nodes, which pass `checkTree`. */
   nodes: Node[];
   leafId: string;
 }
@@ -25,7 +25,7 @@ export interface Imported {
   sessions: ImportedSession[];
   /** What was skipped or repaired. */
   warnings: string[];
-  /** One for each file from which nothing was imported. */
+  /** One error for each file from which nothing was imported. */
   errors: string[];
 }
 
@@ -35,7 +35,7 @@ const COMPANION = /^sessions\.json$|\.meta\.json$|\.checkpoint\..*\.jsonl$|\.tra
 /** OpenClaw renames a transcript when its session is reset or deleted. */
 const ARCHIVE = /\.jsonl\.(reset|deleted)\./i;
 
-/** Reads a session file in any known format, or all of those in and below a folder. Bad input is never thrown. */
+/** Reads one session file, or all those under a folder, in any known format. Bad input is reported, never thrown. */
 export async function readSessions(path: string): Promise<Imported> {
   const imported: Imported = { sessions: [], warnings: [], errors: [] };
   const indexes: Indexes = new Map();

@@ -7,33 +7,36 @@ import { noteMessage, resultMessage } from "./parsed-node.ts";
 
 const NO_RESULT = "No result was recorded for this call. It is unknown whether the tool ran.";
 
-/** Where a path stands after a node. */
+/** The state of the repair at one node of a path. */
 interface Position {
   /** The last repaired node. */
   readonly tip?: Node;
-  /** The last assistant node, and those of its calls that wait for a result. */
+  /** The last assistant node and, in `open`, its tool calls that have no result yet. */
   readonly step?: Node;
   readonly open: readonly { readonly writtenId: string; readonly id: string }[];
 }
 
+/** Whether the node is a placeholder that `repair` added for a tool call without a result. */
 export function isStandIn(node: Node): boolean {
   return contentOf(resultOf(node)?.parts ?? []) === NO_RESULT;
 }
 
 /**
- * Makes every path valid for a strict provider without losing a message, and takes out the nodes that have none.
- * A valid tree comes back as it was. `report` is called once for each repair. Changes the nodes that it is given.
+ * Repairs a tree so that a strict provider accepts every path, without losing a message, and removes the nodes that
+ * have no message. A valid tree is returned unchanged. `report` is called once for each repair. The given nodes are
+ * modified in place.
  */
 export function repair(written: Tree, report: (repair: string) => void): Tree {
   const { nodes, leafId } = hoistResults(written);
   const children = childrenOf(nodes);
   const newNodeId = idMaker(nodes.map((node) => node.id));
   const newCallId = idMaker(nodes.flatMap(callsOf).map((call) => call.id));
-  /** What each written node became. The result keeps the written order, which is not that of the walk. */
+  /** The nodes that each original node became. The result keeps the file's order, which differs from the walk's. */
   const repaired = new Map(nodes.map((node): [Node, Node[]] => [node, []]));
   let repairedLeafId = "";
 
-  // The path being walked: its repaired nodes but for compactions, where each written node began, and its call ids.
+  // The state of the path being walked: its repaired nodes other than compactions, the index in `path` at which each
+  // original node starts, and the tool call ids in use.
   const path: Node[] = [];
   const starts = new Map<string, number>();
   const callIds = new Set<string>();

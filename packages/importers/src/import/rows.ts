@@ -1,7 +1,7 @@
 import { describeError, TurnpikeError } from "@turnpike/contracts/error";
 import { z } from "zod";
 
-/** One JSON value of a file. `place` says where it is, for messages: "a.jsonl, line 3". */
+/** One JSON value from a file. `place` gives its location for error messages, such as "a.jsonl, line 3". */
 export interface JsonRow {
   readonly place: string;
   readonly value: unknown;
@@ -15,14 +15,15 @@ export interface FileLine {
 const utf8 = new TextDecoder("utf-8", { fatal: true });
 const WRITTEN_TO_THE_END = /\},?\r?\n$/;
 
+/** Creates the error for a damaged session file, naming the place of the fault. */
 export function damage(place: string, fault: string): TurnpikeError {
   return new TurnpikeError("invalid", "bad_transcript", `${place}: ${fault}.`);
 }
 
-/** A file that is whole, but is something else. A folder may hold any number of those. */
+/** Thrown for a file that is undamaged but is not a session. A folder may hold any number of such files. */
 export class NotASession extends Error {}
 
-/** Runs `read`, and blames whatever it throws on `place`. */
+/** Runs `read`, and turns any error that it throws into one that names `place`. */
 export function at<T>(place: string, read: () => T): T {
   try {
     return read();
@@ -44,7 +45,7 @@ export function toRow({ place, bytes }: FileLine): JsonRow {
   }
 }
 
-/** The lines that are not blank. They stay bytes, because a torn one may end inside a character. */
+/** Splits a file into its non-blank lines. They stay bytes, because a half-written line may end inside a character. */
 export function splitLines(file: string, content: Buffer): FileLine[] {
   const lines: FileLine[] = [];
   for (let start = 0, number = 1; start < content.length; number++) {
@@ -57,7 +58,7 @@ export function splitLines(file: string, content: Buffer): FileLine[] {
   return lines;
 }
 
-/** The row of a line, or nothing if it does not parse. */
+/** Parses a line, or returns undefined if it is not valid JSON. */
 export function tryRow(line: FileLine): JsonRow | undefined {
   try {
     return toRow(line);
@@ -66,7 +67,7 @@ export function tryRow(line: FileLine): JsonRow | undefined {
   }
 }
 
-/** Skips a last line that a crash cut short. Any other line that `read` cannot make sense of is damage. */
+/** Parses lines. A last line that a crash cut short is skipped, and any other unreadable line is an error. */
 export function toRows(lines: readonly FileLine[], warnings: string[], read = tryRow): JsonRow[] {
   return lines.flatMap((line, index) => {
     const row = read(line);
@@ -82,7 +83,7 @@ export function has(value: unknown, key: string): boolean {
   return typeof value === "object" && value !== null && key in value;
 }
 
-/** A time with its zone, read as milliseconds. Go writes an unset time as the year 1, which becomes zero. */
+/** Parses a time with its zone into milliseconds. Go writes an unset time as the year 1, which becomes zero. */
 export const isoTime = z
   .string()
   .regex(/^\d{4}-\d\d-\d\d[T ][\d:.]+(Z|[+-]\d\d:?\d\d)$/, "expected a time such as 2026-09-01T12:00:00Z")

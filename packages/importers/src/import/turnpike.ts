@@ -25,7 +25,7 @@ const lineSchema = z.looseObject({
 });
 type Line = z.infer<typeof lineSchema>;
 
-/** Reads what `exportLines` writes. */
+/** Reads Turnpike's own export format, as `exportLines` writes it. */
 export function readTurnpike(rows: readonly JsonRow[], warnings: string[]): Tree {
   const parsedNodes = rows.map(({ place, value }) =>
     at(place, () => {
@@ -50,7 +50,7 @@ function toNode(line: Line, place: string, warnings: string[]): Node {
     firstKeptId: undefined,
   });
   node.message = toMessage(line, place, warnings);
-  // `fromJSON` takes any value for a number. Encoding refuses those that could not be stored.
+  // `fromJSON` accepts any value for a number field. Encoding throws for the values that could not be stored.
   Node.encode(node);
   return node;
 }
@@ -62,7 +62,7 @@ function toMessage(line: Line, place: string, warnings: string[]): Message {
   if (line.role === "tool" && !parts) return resultMessage("", [textPart(content ?? "")], false);
 
   const message = Message.fromJSON({ ...line.message, role: ROLES[line.role], parts: parts ?? [{ text: content }] });
-  // Otherwise, text that someone took out of `content` would come back unnoticed.
+  // Reject a mismatch. Otherwise, text that somebody removed from `content` would come back from `parts` unnoticed.
   if (content != null && content !== contentOf(message.parts)) {
     throw damage(place, '"content" differs from the text in "parts"; change both, or remove "content"');
   }
@@ -71,7 +71,10 @@ function toMessage(line: Line, place: string, warnings: string[]): Message {
   return isRemark ? noteMessage("System note", message.parts) : message;
 }
 
-/** A name in the object store means nothing to another install, and must not reach another tenant's object. */
+/**
+ * Replaces media that refers to the object store with a placeholder. An object's name means nothing in another
+ * installation, and must not give access to another tenant's object.
+ */
 function withoutBlobs(parts: Part[], place: string, warnings: string[]): Part[] {
   return parts.map((part) => {
     const { kind } = part;
@@ -82,8 +85,9 @@ function withoutBlobs(parts: Part[], place: string, warnings: string[]): Part[] 
 }
 
 /**
- * Puts each compaction back under the node that it summarises, and drops its copies. If the file was edited so that
- * they no longer match that branch, the compaction stays a root and they stay its descendants: the context is the same.
+ * Undoes how `exportLines` shows compactions: puts each one back under the node that it summarises, and drops its
+ * copies of the kept nodes. If the file was edited so that the copies no longer match that branch, the compaction stays
+ * a root with the copies under it, which gives the same context.
  */
 function foldCopies({ nodes, leafId }: Tree, lines: ReadonlyMap<string, Line>): Tree {
   const children = childrenOf(nodes);

@@ -4,12 +4,13 @@ import { isCompaction } from "../tree/nodes.ts";
 import { isStandIn } from "./repair.ts";
 
 /**
- * Numbers the turns, unless the file gave every number. User input starts a turn once the one before it is over:
- * answered, or cut off in a tool call. Input that follows other input or a real result is steering.
+ * Numbers the turns, unless the file already numbers them all. A user message starts a new turn if the previous turn is
+ * over: answered, or cut off during a tool call. A user message that follows another one, or a real tool result, is
+ * steering and stays in the current turn.
  */
 export function numberTurns(nodes: readonly Node[]): readonly Node[] {
   if (nodes.every((node) => isCompaction(node) || node.turn > 0)) return nodes;
-  // The nearest node at or above each one that is not a compaction.
+  // Maps each node's id to the nearest node that is not a compaction: the node itself or an ancestor.
   const latest = new Map<string, Node | undefined>();
   let turns = 0;
   return nodes.map((node) => {

@@ -8,7 +8,7 @@ import { at, type JsonRow, NotASession, toRow } from "../import/rows.ts";
 import { idMaker, type Tree } from "../tree/nodes.ts";
 import { readIndexEntry, readTranscript } from "./transcript.ts";
 
-/** Four times what OpenClaw's schema lets a compressed event hold. */
+/** The limit on a decompressed event: four times what OpenClaw's schema allows in a compressed one. */
 const MAX_EVENT_BYTES = 16 * 2 ** 20;
 
 const windowSchema = z.object({ id: z.string(), key: z.string(), entry: z.string().nullable() });
@@ -18,10 +18,10 @@ const eventSchema = z.object({
   event_zstd: z.instanceof(Uint8Array).nullish(),
 });
 
-/** One session for each key of an `openclaw-agent.sqlite`. */
+/** Reads an `openclaw-agent.sqlite`, and returns one session for each session key. */
 export function readDatabase(file: string, warnings: string[]): ParsedSession[] {
   using database = new DatabaseSync(file, { readOnly: true });
-  // One snapshot, in case OpenClaw is still running.
+  // Read in one transaction, to get a consistent snapshot even if OpenClaw is still running.
   database.exec("BEGIN");
   if (!database.prepare("SELECT 1 FROM sqlite_master WHERE name = 'transcript_events'").get()) throw new NotASession();
 
@@ -57,8 +57,9 @@ function eventRow(session: string, event: unknown): JsonRow {
 }
 
 /**
- * Joins the transcripts of one key, the current one last. A rewind starts its transcript with a copy of the one
- * before, and those entries are kept once. A timed reset shares none, and so becomes another root.
+ * Merges the transcripts of one session key, given with the current one last. After a rewind, a transcript starts with
+ * a copy of the previous one, and those entries are kept only once. After a timed reset, a transcript shares no
+ * entries, and so becomes another root.
  */
 function merge(windows: readonly Tree[]): Tree {
   const merged = new Map<string, Node>();

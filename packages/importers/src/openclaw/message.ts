@@ -52,12 +52,12 @@ export const messageSchema = z.object({
 });
 type Written = z.infer<typeof messageSchema>;
 
-/** OpenClaw's record of what it sent to the chat, which no model wrote. */
+/** Whether the entry is OpenClaw's own record of what it sent to the chat, which no model wrote. */
 export function isMirror(written: Written): boolean {
   return written.model === "delivery-mirror";
 }
 
-/** The fields of the node for a `message` entry. It has no message if the model never saw the entry. */
+/** Returns the node fields for a `message` entry. They include no message if the model never saw the entry. */
 export function messageFields(written: Written, version: number): Partial<Node> {
   const { role, content: parts } = written;
   if (written.excludeFromContext || isMirror(written)) return {};
@@ -93,7 +93,7 @@ function toParts(block: z.infer<typeof blockSchema>): Part[] {
   return [textPart(`[Content of the type "${block.type}" was not imported.]`)];
 }
 
-/** OpenClaw's `input` leaves out the cached tokens. */
+/** Converts token usage. OpenClaw's `input` excludes cached tokens, whereas `inputTokens` includes them. */
 function toUsage({ input, output, cacheRead, cacheWrite }: NonNullable<Written["usage"]>): Usage {
   return Usage.create({
     inputTokens: input + cacheRead + cacheWrite,
@@ -114,7 +114,10 @@ function userFields(parts: Part[], origin: Written["__openclaw"]): Partial<Node>
 const METADATA = /^(?:(?:Conversation info|Sender) \(untrusted metadata\):\n```json\n.*?\n```(?:\n\n|$)){1,2}/s;
 const RECENT_MESSAGES = /^Conversation context \(untrusted, [^\n]*\):\n(?:#[^\n]*\n)+\n/;
 
-/** Version 3 stores the prompt as it was sent: blocks about the chat and the sender, then what the user wrote. */
+/**
+ * Extracts the user's own text and the sender from a version 3 prompt. Version 3 stores the prompt as it was sent:
+ * blocks about the chat and the sender, followed by what the user wrote.
+ */
 function withoutInjectedBlocks(parts: Part[]): Partial<Node> {
   const [first, ...rest] = parts;
   const prompt = first?.kind?.$case === "text" ? first.kind.value : "";

@@ -21,7 +21,7 @@ const withContent = z.object({ content: contentSchema });
 const withSummary = z.object({ summary: z.string(), firstKeptEntryId: z.string().nullish() });
 const withTarget = z.object({ targetId: z.string().nullable() });
 
-/** Entries that hold settings. Every answer names its own model, so those about the model add nothing. */
+/** Entry types that only hold settings, and are skipped. Model changes add nothing, as every answer names its model. */
 const SETTINGS = new Set(["custom", "label", "model_change", "session_info", "thinking_level_change"]);
 
 const indexEntrySchema = z.object({
@@ -36,7 +36,7 @@ export function readIndexEntry(value: unknown): { sessionId?: string; chosenMode
   return { sessionId, chosenModel: [providerOverride, modelOverride].filter(Boolean).join("/") };
 }
 
-/** One transcript: a header, then entries. */
+/** Reads one OpenClaw transcript, which is a header followed by entries. */
 export function readTranscript(first: JsonRow, rows: readonly JsonRow[], warnings: string[]): Tree & { id: string } {
   const header = at(first.place, () => headerSchema.parse(first.value));
   const ids = new Set<string>();

@@ -9,8 +9,8 @@ const MAX_TURN = 2 ** 31 - 1;
 const MAX_TIME_MS = 253_402_300_799_999;
 
 /**
- * Throws unless the nodes can be stored as a session and continued from any of its leaves against a strict provider.
- * Takes linear time, and trusts nothing about its input but the types.
+ * Throws unless the nodes can be stored as a session, and a strict provider would accept a continuation from any leaf.
+ * It takes linear time, and assumes nothing about its input except the types.
  */
 export function checkTree(nodes: readonly Node[], leafId: string): void {
   const seen = new Set<string>();
@@ -28,7 +28,7 @@ export function checkTree(nodes: readonly Node[], leafId: string): void {
   checkPaths(nodes, leafId);
 }
 
-/** What is wrong with a node, wherever it stands. */
+/** Returns what is wrong with a node by itself, whatever its position in the tree, or undefined if nothing is. */
 export function faultOf(node: Node): string | undefined {
   const role = node.message?.role;
   const parts = partsOf(node);
@@ -50,7 +50,7 @@ export function faultOf(node: Node): string | undefined {
   if (output.some(({ kind }) => kind?.$case !== "text" && kind?.$case !== "media")) {
     return "a tool result may hold only text and media";
   }
-  // Such a name could be that of another tenant's file.
+  // The name of a stored object could refer to another tenant's file.
   if ([...parts, ...output].some(namesBlob)) return "its media names a stored object; give the data or a URL instead";
   return undefined;
 }
@@ -64,7 +64,7 @@ function checkPaths(nodes: readonly Node[], leafId: string): void {
   const ancestors = new Map<string, Node>();
   const callIds = new Set<string>();
 
-  /** Takes and returns the ids of the calls that wait for a result. */
+  /** Checks a node. Takes the ids of the calls that lack a result before the node, and returns those after it. */
   function enter(node: Node, waiting: readonly string[]): readonly string[] {
     const result = resultOf(node);
     let open = waiting;

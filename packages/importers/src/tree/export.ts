@@ -4,13 +4,13 @@ import { contentOf, idMaker, isCompaction, keptBy, partsOf, ROLES, type Tree } f
 type Json = Record<string, unknown>;
 
 /**
- * A session as JSON Lines, without the line ends. A compaction is shown as a new root with copies of the nodes that
- * it keeps, so the path from any line to its root is that line's context.
+ * Yields a session as JSON Lines, without the line ends. A compaction is written as a new root followed by copies of
+ * the nodes that it keeps, so that the path from any line to its root is that line's context.
  */
 export function* exportLines({ nodes, leafId }: Tree): Iterable<string> {
   const byId = new Map(nodes.map((node) => [node.id, node]));
   const newId = idMaker(byId.keys());
-  // The children of a compaction hang from the last of its copies.
+  // Maps each compaction to the last of its copies, which becomes the parent of the compaction's children.
   const lastCopy = new Map<string, string>();
   const last = nodes.at(-1);
 
@@ -34,7 +34,7 @@ export function* exportLines({ nodes, leafId }: Tree): Iterable<string> {
   }
 }
 
-/** Fields that are not named here keep their protobuf JSON form, so one that is added to the contracts is carried. */
+/** Converts a node to a line. Fields not named here keep their protobuf JSON form, so new fields are exported too. */
 function toLine(node: Node, id: string, parentId: string): Json {
   const { id: _id, parentId: _parent, firstKeptId: _kept, timeMs: _time, message, ...rest } = Node.toJSON(node) as Json;
   const { role: _role, parts = [], ...messageRest } = message as { role?: string; parts?: Json[] };

@@ -2,13 +2,13 @@ import { type Part, Role, type ToolCall, type ToolResult } from "@turnpike/contr
 import type { Node } from "@turnpike/contracts/node";
 
 export interface Tree {
-  /** Parents first. */
+  /** The nodes, with each parent before its children. */
   readonly nodes: readonly Node[];
-  /** Empty after a reset. */
+  /** The id of the active leaf. It is empty after a reset. */
   readonly leafId: string;
 }
 
-/** By their names in a session file. */
+/** The message roles, keyed by their names in a session file. */
 export const ROLES = { system: Role.SYSTEM, user: Role.USER, assistant: Role.ASSISTANT, tool: Role.TOOL } as const;
 
 export function isCompaction(node: Node): boolean {
@@ -28,7 +28,7 @@ export function resultOf(node: Node): ToolResult | undefined {
   return kind?.$case === "toolResult" ? kind.value : undefined;
 }
 
-/** What a reader would call the text of a message. Of a tool result, that is its output. */
+/** Returns the readable text of a message. For a tool result, that is the tool's output. */
 export function contentOf(parts: readonly Part[]): string {
   return parts
     .flatMap(({ kind }) => {
@@ -38,7 +38,7 @@ export function contentOf(parts: readonly Part[]): string {
     .join("\n");
 }
 
-/** Returns a function that gives each wanted id, or the first numbered form of it that is still free. */
+/** Returns a function that makes ids unique: it returns the wanted id if that is free, and otherwise adds a number. */
 export function idMaker(existing: Iterable<string>): (wanted: string) => string {
   const taken = new Set(existing);
   const lastNumber = new Map<string, number>();
@@ -60,8 +60,8 @@ export function childrenOf(nodes: readonly Node[]): Map<string, Node[]> {
 }
 
 /**
- * Visits every path without recursion, since a session is as deep as it is long. `enter` gets what it returned for
- * the node's parent, and `leave` is called once the node's descendants are done.
+ * Walks a tree depth first. It does not recurse, because a session's tree is as deep as the session is long. `enter`
+ * receives the state that it returned for the node's parent, and `leave` is called after the node's descendants.
  */
 export function walk<State>(
   children: ReadonlyMap<string, readonly Node[]>,
