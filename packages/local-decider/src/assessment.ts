@@ -5,19 +5,22 @@ import { dependence } from "./simplicity.ts";
 import { clamp } from "./statistics.ts";
 import { excerptOfParts } from "./text.ts";
 
-/** Nothing went wrong, and nobody has said that it went right. */
+/** The score of a stage in which nothing went wrong, but which the user has not praised. */
 const UNEVENTFUL = 0.9;
 const MISSED = 0.15;
 const USUAL_STEPS = 10;
 const LOOP_REPEATS = 3;
 const RECENT = 8;
 
-/** How well the last stage went, and whether its problem bears on the new message. Empty when it cannot be rated. */
+/**
+ * Rates how well the last stage went, and whether its problem applies to the new message. The result is empty if the
+ * stage cannot be rated.
+ */
 export function assess(request: DecisionRequest, message: Reading): { score?: number; relevance?: number } {
   const { lastStage: stage, lastStageTurns: turns } = request;
   if (!stage) return {};
   const asked = read(excerptOfParts(turns.at(-1)?.user ?? []));
-  // A stage that ends inside a turn is decided again on the message that began it, which is no reply to it.
+  // If a stage ends in the middle of a turn, the next decision sees the same user message, which is not a reply.
   const sameMessage = asked.text === message.text;
   const replied = !sameMessage || stage.status === "completed";
   const score = scoreOf(stage, turns, replied ? message : undefined);
@@ -29,7 +32,8 @@ function scoreOf(stage: Stage, turns: readonly TurnDigest[], reply?: Reading): n
   const { status, feedback } = stage;
   const conduct = conductOf(stage, turns);
   if (status === "failed") {
-    // Usually an outage, and then the user's displeasure is with the provider. A loop is the model's own doing.
+    // A failure is usually a provider outage, so even negative feedback is not about the model. Score the stage only if
+    // the model was looping, which is the model's own fault.
     const looped = stage.repeatedToolCalls >= LOOP_REPEATS && conduct < 0.5;
     return looped ? (feedback ?? conduct) : undefined;
   }
@@ -37,18 +41,18 @@ function scoreOf(stage: Stage, turns: readonly TurnDigest[], reply?: Reading): n
   if (status === "stuck") return Math.min(MISSED, conduct);
   if (reply && rejects(reply) && (status === "completed" || answeredSteps(stage) > 0)) return Math.min(MISSED, conduct);
   if (status === "interrupted") return undefined;
-  // Unfinished work can show trouble, but not success.
+  // An unfinished stage can show that the model did badly, but not that it did well.
   if (status !== "completed") return conduct < 0.5 ? conduct : undefined;
-  // Thanks may be mere manners, so they do not make up for tools that failed.
+  // Thanks may be mere politeness, so they add little and do not make up for failed tool calls.
   return reply && has(reply, "praise") ? Math.min(1, conduct + 0.1) : conduct;
 }
 
-/** A call that no provider answered says nothing about the model. */
+/** Counts the steps that a model answered. A call that no provider answered says nothing about the model. */
 function answeredSteps({ steps, failedSteps }: Stage): number {
   return steps - failedSteps;
 }
 
-/** The score that the stage's own course suggests. Failing on the way and recovering is normal work. */
+/** Scores a stage by its failed tool calls, repeated calls and number of steps. Recovering from a failure is normal. */
 function conductOf(stage: Stage, turns: readonly TurnDigest[]): number {
   const calls = Math.max(1, stage.toolCalls, stage.failedToolCalls, stage.repeatedToolCalls);
   const failing = 0.5 * (stage.failedToolCalls / calls) + (endedOnFailure(turns) ? 0.2 : 0);
@@ -69,7 +73,7 @@ function relevanceOf(message: Reading, asked: Reading, turns: readonly TurnDiges
   if (leans === "small talk") return 0.1;
   if (leans === "total" || rejects(message)) return 0.95;
   if (leans === "partial") return 0.8;
-  // Without the stage's words, nothing shows that its problem is over.
+  // Without the text of the stage's request, there is no evidence that its problem no longer applies.
   if (asked.words.length === 0) return 0.5;
 
   const answer = read(excerptOfParts(turns.at(-1)?.steps.at(-1)?.parts ?? []));

@@ -10,7 +10,7 @@ interface Category {
   readonly condition: string;
 }
 
-/** Kinds of work that plans commonly name, so that "draft a post" meets a condition that only says "writing". */
+/** Finds kinds of work that plans commonly name, so that "draft a post" matches a condition that says "writing". */
 const findKinds = phraseFinder([
   {
     writing: `write, writing, draft, compose, essay, article, blog, post, email, letter, story, poem, prose, copy,
@@ -32,10 +32,10 @@ const findKinds = phraseFinder([
 /** A text's terms and kinds of work, each with its weight. */
 type Profile = ReadonlyMap<string, number>;
 
-/** A plan's version keeps its categories, so each is read once. */
+/** Caches each category's profile. The categories of a plan version never change, so each is analysed once. */
 const profiles = new WeakMap<Category, Profile>();
 
-/** The category whose id and condition share most with the message, or undefined when none stands out. */
+/** Returns the category whose id and condition best match the message, or undefined if none stands out. */
 export function guessCategory(request: DecisionRequest, categories: readonly Category[]): string | undefined {
   const message = read(excerptOfParts(request.latestUser));
   const last = categories.find(({ id }) => id === request.lastStage?.decision?.category)?.id;
@@ -46,7 +46,7 @@ export function guessCategory(request: DecisionRequest, categories: readonly Cat
   const described = categories.map(profileOf);
   const scores = described.map((own) => {
     const shared = [...own.keys()].filter((term) => said.has(term));
-    // A term tells less the more categories have it.
+    // The more categories share a term, the less the term counts.
     return sum(shared.map((term) => (said.get(term) ?? 0) / described.filter((other) => other.has(term)).length ** 2));
   });
   const best = Math.max(...scores);
@@ -64,7 +64,7 @@ function profileOf(category: Category): Profile {
 function profile(text: Reading): Profile {
   const weights = new Map([...terms(text)].map((term) => [term, 0.4]));
   for (const [index, { kind }] of findKinds(text.words).entries()) {
-    // The first is usually the verb: "review this draft" is a review.
+    // The first kind found weighs more, because it is usually the verb: "review this draft" is a review.
     weights.set(`kind:${kind}`, (weights.get(`kind:${kind}`) ?? 0) + (index === 0 ? 1.5 : 1));
   }
   return weights;

@@ -2,7 +2,7 @@ import { words } from "./text.ts";
 
 export interface Match<Kind> {
   readonly kind: Kind;
-  /** The words from `start` up to, and not including, `end`. */
+  /** The match covers the words from index `start` up to, but not including, `end`. */
   readonly start: number;
   readonly end: number;
 }

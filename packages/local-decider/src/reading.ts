@@ -4,7 +4,7 @@ import { english } from "./cues/english.ts";
 import { type Match, phraseFinder } from "./phrases.ts";
 import { type Excerpt, isChinese } from "./text.ts";
 
-/** A message with its cues found. */
+/** A message's excerpt, together with the cue phrases that were found in it. */
 export interface Reading extends Excerpt {
   readonly cues: readonly Match<Cue>[];
 }
@@ -25,6 +25,7 @@ const CONVERSATIONAL: ReadonlySet<Cue> = new Set([
   "filler",
 ]);
 
+/** Finds the English and Chinese cue phrases in a message. */
 export function read(message: Excerpt): Reading {
   return { ...message, cues: findCues(message.words) };
 }
@@ -39,19 +40,19 @@ export function has(message: Reading, ...cues: Cue[]): boolean {
   return message.cues.some(({ kind }) => cues.includes(kind));
 }
 
-/** About how many English words would say as much. */
+/** Estimates the length of a text in English words. A Chinese character counts as less than one word. */
 export function size(words: readonly string[]): number {
   return words.reduce((sum, word) => sum + (isChinese(word) ? 0.6 : 1), 0);
 }
 
-/** The words that say what the message is about. */
+/** Returns the words that say what the message is about, leaving out the conversational phrases. */
 export function substance(message: Reading): string[] {
   const kept = [...message.words];
   for (const { kind, start, end } of message.cues) if (CONVERSATIONAL.has(kind)) kept.fill("", start, end);
   return kept.filter(Boolean);
 }
 
-/** What two texts on one subject have in common: words, and pairs of Chinese characters. */
+/** Returns the terms by which the subjects of two texts are compared: words, and pairs of Chinese characters. */
 export function terms(message: Reading): Set<string> {
   const found = new Set<string>();
   let previous = "";

@@ -1,13 +1,13 @@
 import { has, type Reading, read, size, substance } from "./reading.ts";
 import { excerpt } from "./text.ts";
 
-/** In characters. Further into a message, words of rejection are usually part of something pasted. */
+/** How many opening characters are searched. Later in a message, words of rejection are usually in pasted text. */
 const OPENING = 160;
 const MAX_CLAUSES = 4;
 const CLAUSE_END = /[,.;:!?\n，。；：！？—]+/;
 const PLAIN_NO = ["no", "nope", "不是"];
 
-/** Whether the message opens by saying that the last answer missed. */
+/** Whether the message opens by saying that the last answer was wrong or unhelpful. */
 export function rejects(message: Reading): boolean {
   if (!has(message, "rejection", "complaint") || message.cues[0]?.kind === "textJob") return false;
   const clauses = message.text.slice(0, OPENING).split(CLAUSE_END, MAX_CLAUSES);

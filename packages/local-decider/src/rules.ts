@@ -7,8 +7,9 @@ const PAUSE = /[:：\n。?？]|\. /;
 const LIST_ITEM = /^ {0,4}(?:\d{1,2}[.)、]|[-*•] )/gm;
 
 /**
- * The untrained log-odds that a message asks for simple work. The threshold of 0.8 lies at 1.39. No list of phrases
- * knows every kind of hard work, so beyond a few words a message passes only if something speaks for it.
+ * Returns the untrained log-odds that a message asks for simple work. A threshold of 0.8 corresponds to 1.39. No list
+ * of phrases covers every kind of hard work, so a message of more than a few words reaches that threshold only if it
+ * has a cue for easy work.
  */
 export function ruleLogOdds(whole: Reading): number {
   const message = instruction(whole);
@@ -21,7 +22,7 @@ export function ruleLogOdds(whole: Reading): number {
 function ease(message: Reading): number {
   if (has(message, "hardWork")) return 0;
   if (has(message, "smallJob", "textJob", "lookup")) return 1.6;
-  // An everyday word counts where the request is made: at the start, or at the end as Chinese questions have it.
+  // An everyday word counts only where the request is made: at the start, or at the end, as in Chinese questions.
   const prominent = (start: number) => start < 6 || start >= message.words.length - 3;
   const routine = message.cues.filter(({ kind, start }) => kind === "routine" && prominent(start)).length;
   if (routine > 0) return routine === 1 ? 1.2 : 1.6;
@@ -45,7 +46,7 @@ function difficulty(message: Reading): number {
   );
 }
 
-/** Of "Translate: the server crashed", only "Translate". */
+/** Strips the material from a job on a text, leaving the instruction: "Translate: it crashed" becomes "Translate". */
 function instruction(message: Reading): Reading {
   if (!has(message, "textJob")) return message;
   const unquoted = message.text.replace(QUOTATION, " ");
@@ -59,7 +60,7 @@ function wholeSize({ words, text, length }: Reading): number {
   return Math.max(size(words), text.length / 12) * (length / Math.max(1, text.length));
 }
 
-/** The second sign of one kind adds less than the first. */
+/** Gives diminishing returns: each further cue of one kind adds less than the one before. */
 function tapering(signs: number): number {
   return Math.log2(1 + signs);
 }

@@ -6,12 +6,12 @@ import { ruleLogOdds } from "./rules.ts";
 import { sigmoid } from "./statistics.ts";
 import { excerptOfParts } from "./text.ts";
 
-/** For work of which nothing is known. It is under every trust preset but the one that trusts everything. */
+/** P(simple) for work of which nothing is known. It is below every trust preset but the one that trusts everything. */
 const UNKNOWN = 0.3;
-/** In words of substance. A longer message says for itself what its work is. */
+/** The most words of substance in a short follow-up. A longer message describes its work by itself. */
 const SHORT = 8;
 const MAX_TURNS_BACK = 8;
-/** Characters of history after which a decision stops reading. */
+/** A decision stops reading earlier messages once it has read this many characters of them. */
 const MAX_HISTORY_CHARS = 300;
 
 /** P(simple) of the work that the newest message asks for or continues. */
@@ -32,7 +32,7 @@ function estimate(message: Reading, model?: DeciderModel): number {
   return model ? predict(model, message) : sigmoid(ruleLogOdds(message));
 }
 
-/** How far a message leans on earlier ones to say what the work is. */
+/** Classifies how much a message depends on earlier messages to say what the work is. */
 export function dependence(message: Reading): "none" | "small talk" | "partial" | "total" {
   if (message.words.length === 0) return "total";
   const said = size(substance(message));
@@ -45,11 +45,14 @@ export function dependence(message: Reading): "none" | "small talk" | "partial" 
   if (has(message, "smallJob", "textJob", "lookup")) return "none";
   if (said <= 1.5 && has(message, "resume") && !has(message, "greeting")) return "total";
   if (said <= SHORT && has(message, "resume", "reference", "assent")) return "partial";
-  // A bare "why?" or "implement".
+  // A bare "why?" or "implement" refers to earlier work.
   return said <= 1.5 && has(message, "openWork") ? "partial" : "none";
 }
 
-/** The hardest of the messages back to the last one that stood by itself, or else what was decided at the time. */
+/**
+ * Returns the lowest P(simple) among the earlier messages, back to the last self-contained one. If that one is not
+ * reached, the P(simple) recorded for the last stage counts too.
+ */
 function earlierWork(request: DecisionRequest, model?: DeciderModel): number | undefined {
   const turns = [...request.earlierTurns.slice(-MAX_TURNS_BACK), ...request.lastStageTurns.slice(-MAX_TURNS_BACK)];
   const found: number[] = [];

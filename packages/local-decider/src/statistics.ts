@@ -14,7 +14,7 @@ export function mean(values: readonly number[]): number {
   return sum(values) / values.length;
 }
 
-/** The mean of `measure` over items that count unequally. */
+/** Returns the mean of `measure` over the items, weighted by each item's `weight`. */
 export function weightedMean<T extends { readonly weight: number }>(
   items: readonly T[],
   measure: (item: T, index: number) => number,

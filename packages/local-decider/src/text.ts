@@ -1,29 +1,30 @@
 import type { DigestPart } from "@turnpike/contracts/decision";
 
-/** A message reduced to a bounded size, so that no work on it grows with the input. */
+/** A message cut to a bounded size, so that the cost of analysing it does not grow with the input. */
 export interface Excerpt {
-  /** The whole text, or its start and its end: people put the request before or after what they paste. */
+  /** The whole text, or only its start and end, because people put the request before or after what they paste. */
   readonly text: string;
-  /** Of the whole text, in UTF-16 units. */
+  /** The length of the whole original text, in UTF-16 code units. */
   readonly length: number;
   readonly words: readonly string[];
 }
 
-/** In Latin letters. */
+/** How much of the start and of the end of a long text is kept, measured in Latin letters. */
 const HEAD = 1000;
 const TAIL = 500;
-/** A Chinese character says, and costs to read, about as much as this many letters. */
+/** A Chinese character carries about as much meaning, and costs about as much to analyse, as this many letters. */
 const CHINESE_WIDTH = 4;
-/** Prose stays under this. A dump of hex does not. */
+/** The most words that are kept. An excerpt of prose stays under this limit, but a hex dump does not. */
 const MAX_WORDS = 400;
 const MAX_PARTS = 8;
 
-/** A Chinese character, a number, or a run of letters. The three never overlap, so nothing is tried twice. */
+/** Matches a Chinese character, a number or a run of letters. The alternatives never overlap, so nothing backtracks. */
 const WORD = /[\u3400-\u9fff]|[0-9]+|[a-z\u00df-\u1fff\u3040-\u30ff\uac00-\ud7af]+/g;
 
-/** No script needs so many on one letter, and normalising them takes quadratic time. */
+/** Matches a long run of combining marks. No script needs so many, and normalising them takes quadratic time. */
 const PILED_MARKS = /\p{M}{8,}/gu;
 
+/** Shortens, normalises and splits a text. Pass `length` if `whole` was already cut from a longer text. */
 export function excerpt(whole: string, length = whole.length): Excerpt {
   const kept = shorten(whole);
   const text = kept.replace(PILED_MARKS, "").trim().normalize();
@@ -43,7 +44,7 @@ function shorten(text: string): string {
   return head + tail + 1 >= text.length ? text : `${text.slice(0, head)}\n${text.slice(-tail)}`;
 }
 
-/** How many characters fill a width, going one way from a position. */
+/** Counts the characters that fill `width` Latin letters, starting at `from` and moving in `direction`. */
 function reach(text: string, from: number, direction: 1 | -1, width: number): number {
   let taken = 0;
   for (let left = width; left > 0 && taken < text.length; taken++) {
@@ -56,12 +57,12 @@ function ends<T>(items: readonly T[], count: number): readonly T[] {
   return items.length <= count ? items : [...items.slice(0, count / 2), ...items.slice(-count / 2)];
 }
 
-/** Lower-case stems. Chinese has no spaces, so each character stands alone and phrases join them again. */
+/** Splits text into lower-case stems. Chinese has no spaces, so each character is a word, and phrases span several. */
 export function words(text: string): string[] {
   return ends(text.toLowerCase().replace(/['’]/g, "").match(WORD) ?? [], MAX_WORDS).map(stem);
 }
 
-/** Just enough for "crash", "crashes", "crashed" and "crashing" to meet. */
+/** A minimal stemmer: just enough to give "crash", "crashes", "crashed" and "crashing" the same stem. */
 function stem(word: string): string {
   if (word.length < 4) return word;
   let end = word.length;

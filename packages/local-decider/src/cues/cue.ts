@@ -1,26 +1,26 @@
 /** What a phrase says about a message. Each language lists its phrases for every cue. */
 export type Cue =
-  /** Design, diagnosis, proof: hard whatever the subject. */
+  /** Design, diagnosis or proof: work that is hard whatever the subject. */
   | "hardWork"
-  /** Hard to work on, though easy to define or to mention. */
+  /** A subject that is hard to work on, though easy to define or to mention. */
   | "hardSubject"
   /** Something misbehaves, and the message does not say why. */
   | "symptom"
-  /** Makes or weighs something, of a size that the rest of the message tells. */
+  /** Asks to make or evaluate something. The rest of the message shows how large the job is. */
   | "openWork"
-  /** Much work to make or to change, though not to ask about. */
+  /** Something that takes much work to make or to change, though not to ask about. */
   | "largeThing"
-  /** Reaches across a whole system, or must hold under constraints. */
+  /** Work that spans a whole system, or must meet constraints. */
   | "breadth"
   /** A small job with a known method. */
   | "smallJob"
-  /** A job done to a text, whose own words then say nothing about the difficulty. */
+  /** A job on a given text, such as translation. The words of that text say nothing about the difficulty. */
   | "textJob"
-  /** Announces the text that such a job is done to. */
+  /** Introduces the text that a `textJob` applies to. */
   | "material"
   /** Asks for a fact or a definition. */
   | "lookup"
-  /** Usually part of an everyday request, but no proof of one. */
+  /** Usually part of an everyday request, but does not prove that the request is one. */
   | "routine"
   | "greeting"
   | "praise"
@@ -28,14 +28,14 @@ export type Cue =
   | "assent"
   /** Asks for more of the same work. */
   | "resume"
-  /** Says that the last answer missed. */
+  /** Says that the last answer was wrong or unhelpful. */
   | "rejection"
-  /** A rejection only when it is about all that the message says: "wrong", but not "I got the wrong size". */
+  /** Counts as a rejection only if the message says little else: "wrong" does, but "I got the wrong size" does not. */
   | "complaint"
   /** Points back at earlier work. */
   | "reference"
   | "newTopic"
   /** Makes what follows a supposition or a question: "if that's wrong". */
   | "supposition"
-  /** Carries no meaning of its own, or hides a shorter phrase that would mislead. */
+  /** Has no meaning of its own, or masks a shorter phrase that would mislead, as "no problem" masks "no". */
   | "filler";

@@ -1,9 +1,9 @@
 import { sigmoid } from "../statistics.ts";
 
 interface Point {
-  /** Of about unit variance. Higher means that the primary group has more to add. */
+  /** A score with a variance of about 1. Higher means that the primary group has more to add. */
   readonly score: number;
-  /** 1 or 0, or a probability where an outcome is unknown. */
+  /** Whether the example was simple: 1 or 0, or a probability if an outcome is unknown. */
   readonly simple: number;
   readonly weight: number;
 }
@@ -11,7 +11,7 @@ interface Point {
 /** A prior on the slope, so that a few examples that happen to separate cleanly do not give certainty. */
 const SLOPE_PENALTY = 0.5;
 const BISECTIONS = 16;
-/** Of the bias and the slope, in log-odds. */
+/** The largest absolute value of the bias and of the slope, in log-odds. */
 const LIMIT = 16;
 
 /** Platt scaling: P(simple) = sigmoid(bias + slope × score). A score that points the wrong way gets slope 0. */
@@ -28,7 +28,10 @@ export function calibrate(points: readonly Point[]): { bias: number; slope: numb
   return { bias: biasFor(slope), slope };
 }
 
-/** Where a falling function crosses zero, or the nearer end. Unlike Newton's method, outliers cannot derail this. */
+/**
+ * Finds by bisection where a decreasing function crosses zero, or the nearer end of the range if it does not. Unlike
+ * Newton's method, bisection cannot be derailed by outliers.
+ */
 function root(falling: (at: number) => number, from: number, to: number): number {
   let [low, high] = [from, to];
   for (let step = 0; step < BISECTIONS; step++) {

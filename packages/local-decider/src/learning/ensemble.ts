@@ -7,13 +7,14 @@ const PENALTIES = [81, 27, 9, 3, 1];
 
 export interface Ensemble {
   readonly weights: Float64Array;
-  /** Each observation's score from the members that never saw it, on the same scale as `weights` gives. */
+  /** Each observation's score from the fits that were not trained on it, on the same scale as scores from `weights`. */
   readonly heldOut: readonly number[];
 }
 
 /**
- * Fits every penalty with each fold left out, and averages them all into one linear score.
- * A penalty counts by the likelihood of its held-out scores, which on little data is steadier than taking the best.
+ * Fits a ridge regression for each penalty and each left-out fold, and averages them all into one linear score. Each
+ * penalty is weighted by the likelihood of its held-out scores, which on little data is more stable than picking the
+ * best penalty.
  */
 export function fitEnsemble(observations: readonly (Observation & { readonly fold: number })[]): Ensemble {
   const byFold = Array.from({ length: FOLDS }, (_, left) =>

@@ -55,7 +55,7 @@ function promptOf(row: Row): string {
   throw new Error(prompt === undefined ? '"prompt" is missing' : '"prompt" must be a string');
 }
 
-/** Unknown has to be written as null, so that a misspelt field cannot silently halve the data. */
+/** Reads an outcome. An unknown one must be an explicit null, so a misspelt field cannot silently halve the data. */
 function outcomeOf(row: Row, field: string): boolean | undefined {
   const value = row.get(field);
   if (value === null) return undefined;

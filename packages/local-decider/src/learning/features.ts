@@ -4,23 +4,23 @@ import { SHAPE_SIZE, shapeOf } from "./shape.ts";
 
 /** Words and word pairs are hashed, so a model has a fixed size and holds none of its examples' text. */
 export const BUCKETS = 2 ** 17;
-/** The buckets, then the measures of shape. */
+/** The length of a feature vector: the term buckets, followed by the measures from `shapeOf`. */
 export const DIMENSIONS = BUCKETS + SHAPE_SIZE;
 
-/** The length of one standard deviation of a measure, where all of a message's terms together have length 1. */
+/** The size of one standard deviation of a shape measure in the vector, whose terms together have length 1. */
 const SHAPE_LENGTH = 0.05;
-/** A message unlike any example must not get an extreme answer from its size alone. */
+/** Shape measures are clamped to this, so that an unusual message cannot get an extreme score from its size alone. */
 const MAX_DEVIATIONS = 4;
 
 export interface Features {
-  /** Distinct buckets. */
+  /** The distinct hash buckets of the message's words and word pairs. */
   readonly terms: Int32Array;
   readonly shape: readonly number[];
 }
 
-/** What the examples as a whole were like. */
+/** Statistics of the whole training set, by which features are scaled. */
 export interface Scales {
-  /** By bucket: higher for rarer terms, and 0 for those in fewer than two examples. */
+  /** Each bucket's inverse document frequency: higher for rarer terms, and 0 for those in fewer than two examples. */
   readonly rarity: Uint8Array;
   readonly means: readonly number[];
   readonly deviations: readonly number[];
@@ -52,7 +52,7 @@ export function scalesOf(examples: readonly Features[]): Scales {
   return { rarity, means, deviations };
 }
 
-/** TF-IDF of unit length, followed by the standardised shape. */
+/** Builds a feature vector: the terms' TF-IDF, scaled to unit length, followed by the standardised shape measures. */
 export function vectorOf({ terms, shape }: Features, { rarity, means, deviations }: Scales): SparseVector {
   const known = terms.filter((term) => rarity[term] !== 0);
   const length = Math.sqrt(known.reduce((total, term) => total + (rarity[term] ?? 0) ** 2, 0));
@@ -77,7 +77,7 @@ export function dot({ indexes, values }: SparseVector, weights: Float64Array): n
   return total;
 }
 
-/** The share of a message's words that the examples had. */
+/** Returns the share of a message's words that are known from the training examples. */
 export function familiarity({ words }: Reading, { rarity }: Scales): number {
   return words.filter((word) => rarity[bucket(hash(word))] !== 0).length / Math.max(1, words.length);
 }

@@ -7,16 +7,16 @@ import { sigmoid } from "../statistics.ts";
 import { BUCKETS, DIMENSIONS, dot, familiarity, featuresOf, type Scales, vectorOf } from "./features.ts";
 import { SHAPE_SIZE } from "./shape.ts";
 
-/** Rises whenever words, hashing or shape are computed differently, because older weights then mean nothing. */
+/** The model file's format. Raise it whenever words, hashes or shape are computed differently: old weights break. */
 const FORMAT = 1;
-/** A plan's version carries its model in one NATS message. Two bytes a bucket, in base64, always fit. */
+/** A plan version stores its model in one NATS message. Two bytes for each bucket, in base64, always fit this limit. */
 const MAX_BYTES = 400_000;
-/** With fewer of a message's words known than this, the untrained default takes over by degrees. */
+/** If less than this share of a message's words is known, the prediction shifts gradually to the untrained default. */
 const FAMILIAR = 1 / 3;
 
 /** A trained estimate of P(simple): a logistic function of a message's features. */
 export interface DeciderModel {
-  /** Derived from the content. */
+  /** A hash of the model's content. */
   readonly version: string;
   readonly bias: number;
   readonly weights: Float64Array;
@@ -29,11 +29,14 @@ const modelFile = z.object({
   version: z.string(),
   bias: bounded,
   shape: z.object({ means: byMeasure, deviations: byMeasure, weights: byMeasure }),
-  // Each is one byte a bucket, deflated. A weight is a signed count of steps.
+  // `rarity` and `weights` each hold one byte for each bucket, deflated. A weight is a signed multiple of `step`.
   terms: z.object({ step: bounded, rarity: z.base64(), weights: z.base64() }),
 });
 
-/** Weights say nothing of messages unlike their examples, so for those the untrained default has its say. */
+/**
+ * Returns a trained model's P(simple) for a message. The weights say nothing about messages that are unlike the
+ * training examples, so for those the result is blended with the untrained default.
+ */
 export function predict({ bias, weights, scales }: DeciderModel, message: Reading): number {
   const features = featuresOf(message);
   const [untrained = 0] = features.shape;

@@ -10,23 +10,23 @@ export interface TrainingRow extends Example {
 }
 
 export interface Labels {
-  /** What the primary group adds: its outcome less the regular group's. Ranking by this spends best. */
+  /** The primary group's outcome minus the regular group's. Ranking by this gain makes the best use of spending. */
   readonly target: number;
   /** Whether nothing was lost by choosing the regular group. P(simple) is the probability of this. */
   readonly simple: number;
   readonly weight: number;
 }
 
-/** How much a row counts when the regular group never ran it. */
+/** The weight of a row whose prompt the regular group never ran. */
 const UNTRIED_WEIGHT = 0.1;
 const STRONG_PENALTY = 5;
 
 /**
  * Labels rows, estimating the outcomes that are unknown.
  *
- * A router gives the regular group only what looks easy, so its record says nothing about hard work, and extending
- * that record would send it everything. Where it never ran, the untrained default's opinion stands in, lightly enough
- * for real outcomes on similar prompts to overrule it.
+ * A router gives the regular group only work that looks easy, so the group's record says nothing about hard work, and
+ * extrapolating from it would send the group everything. For a prompt that the regular group never ran, the untrained
+ * default's estimate is used, with a weight low enough for real outcomes on similar prompts to overrule it.
  */
 export function label<T extends TrainingRow>(rows: readonly T[]): (T & Labels)[] {
   const estimateStrong = rows.some(({ strongOk }) => strongOk === undefined) ? strongEstimator(rows) : () => 1;
@@ -42,7 +42,7 @@ function strongEstimator(rows: readonly TrainingRow[]): (vector: SparseVector) =
   const known = rows.flatMap(({ vector, strongOk }) =>
     strongOk === undefined ? [] : [{ vector, target: Number(strongOk), weight: 1 }],
   );
-  // The primary group is presumed to succeed, by as much as ten examples would show.
+  // The prior is that the primary group succeeds, with the weight of ten examples.
   const rate = mean([...known.map(({ target }) => target), ...Array<number>(10).fill(1)]);
   const [weights] = known.length > 0 ? ridge(known, [STRONG_PENALTY]) : [];
   return (vector) => clamp(rate + (weights ? dot(vector, weights) : 0), 0, 1);

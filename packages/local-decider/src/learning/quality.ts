@@ -8,16 +8,16 @@ export interface Rated {
 
 export interface Forecast {
   readonly pSimple: number;
-  /** 1 or 0, or a probability where an outcome is unknown. */
+  /** Whether the example was simple: 1 or 0, or a probability if an outcome is unknown. */
   readonly simple: number;
 }
 
 const GRID = 10;
 
 /**
- * Average performance gap recovered, as RouteLLM defines it: send the least simple 0%, 10%, … 100% to the strong model,
- * and take the area under the share of its lead that is won. Chance gives 0.5. Equal scores share their outcomes.
- * Undefined when the strong model has no lead.
+ * Average performance gap recovered, as RouteLLM defines it. Send the least simple 0%, 10%, … 100% of the rows to the
+ * strong model, plot the share of its lead over the weak model that is recovered, and take the area under that curve.
+ * Random routing gives 0.5. Rows with equal scores share their outcomes. Undefined if the strong model has no lead.
  */
 export function apgr(rows: readonly Rated[]): number | undefined {
   const lead = (some: readonly Rated[]) => sum(some.map((row) => Number(row.strongOk) - Number(row.weakOk)));
@@ -41,7 +41,7 @@ export function calibrationError(rows: readonly Forecast[]): number {
   return sum([...bands].map((band) => Math.abs(sum(band.map((row) => row.pSimple - row.simple))))) / rows.length;
 }
 
-/** The chance that a simple example is rated above one that was not. Chance gives 0.5. */
+/** The probability that a simple example is rated above one that is not simple. Random ratings give 0.5. */
 export function auc(rows: readonly Forecast[]): number {
   let hardBelow = 0;
   let pairs = 0;
@@ -60,7 +60,7 @@ export function splitAt(threshold: number, rows: readonly Forecast[]) {
   return { threshold, regular: sent.length / rows.length, simple };
 }
 
-/** Groups of equal P(simple), the least simple first. */
+/** Groups rows that have equal P(simple), and orders the groups from the least simple. */
 function ranked<T extends { readonly pSimple: number }>(rows: readonly T[]): T[][] {
   return [...Map.groupBy(rows, (row) => row.pSimple)].sort(([a], [b]) => a - b).map(([, tied]) => tied);
 }

@@ -1,12 +1,12 @@
 import type { Example } from "./examples.ts";
 import { apgr, auc, calibrationError, type Forecast, splitAt } from "./quality.ts";
 
-/** The trust presets that a model can change the effect of. */
+/** The thresholds of the trust presets whose effect depends on the model. */
 const THRESHOLDS = [0.9, 0.8, 0.65, 0.5];
 const FEW_EXAMPLES = 300;
 
 interface Ranking {
-  /** Absent without examples that have both outcomes, or when the strong model has no lead on them. */
+  /** Absent if no example has both outcomes, or if the strong model has no lead on those that do. */
   readonly apgr?: number;
   readonly auc: number;
 }
@@ -14,7 +14,7 @@ interface Ranking {
 /** How a model does on examples that its weights were not fitted to. */
 export interface TrainingReport {
   readonly examples: number;
-  /** The examples with a known regular outcome. The figures are of these. */
+  /** How many examples have a known outcome for the regular group. The figures below cover only those. */
   readonly rated: number;
   readonly heldOut: Record<"trained" | "untrained" | "length", Ranking>;
   readonly calibrationError: number;

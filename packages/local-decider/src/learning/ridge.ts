@@ -8,12 +8,12 @@ export interface Observation {
 }
 
 const MAX_ITERATIONS = 60;
-/** Of the squared residual. The targets are far noisier than this. */
+/** Iteration stops at this relative squared residual. The noise in the targets is far larger. */
 const TOLERANCE = 1e-3;
 
 /**
- * Ridge regression on the targets less their mean: one set of weights for each penalty.
- * Solves the dual system by conjugate gradients. Each solution starts from the last, so put large penalties first.
+ * Fits a ridge regression to the mean-centred targets, and returns one set of weights for each penalty. It solves the
+ * dual system by conjugate gradients. Each solution starts from the previous one, so put large penalties first.
  */
 export function ridge(observations: readonly Observation[], penalties: readonly number[]): Float64Array[] {
   const centre = weightedMean(observations, ({ target }) => target);

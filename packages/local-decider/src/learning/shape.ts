@@ -30,8 +30,8 @@ const MARKS = [
 ];
 
 /**
- * The untrained default's log-odds, then measures of the message's form.
- * Unlike its words, these say something after few examples, and on any subject.
+ * Returns a message's shape: the untrained default's log-odds, followed by measures of form such as length and
+ * punctuation. Unlike words, these features are informative after few examples, and on any subject.
  */
 export function shapeOf(message: Reading): number[] {
   const { text, words } = message;

@@ -17,7 +17,7 @@ const MIN_EACH_SIDE = 3;
 export const MAX_EXAMPLES = 200_000;
 
 export interface Training {
-  /** The model's file, for `parseDeciderModel`. */
+  /** The content of the model file, which `parseDeciderModel` reads. */
   readonly text: string;
   readonly version: string;
   readonly report: TrainingReport;
@@ -44,7 +44,7 @@ export function trainDecider(examples: readonly Example[]): Training {
   return { text, version: parseDeciderModel(text).version, report };
 }
 
-/** Deals the examples out so that each fold has like outcomes, and no prompt is ever held out from a copy of itself. */
+/** Assigns examples to folds, so that all folds have similar outcomes and copies of a prompt stay in one fold. */
 function intoFolds(examples: readonly Example[]): (Example & { fold: number })[] {
   const keyed = examples.map((example) => ({
     example,
