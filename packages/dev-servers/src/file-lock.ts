@@ -1,4 +1,4 @@
-// Set-up uses this file before anything is installed, so it imports no package.
+// The set-up script uses this file before any dependency is installed, so it must not import a package.
 import { mkdirSync } from "node:fs";
 import { dirname } from "node:path";
 import { DatabaseSync } from "node:sqlite";
@@ -10,12 +10,12 @@ export interface FileLock extends Disposable {
 
 const SQLITE_BUSY = 5;
 
-/** A database that is garbage collected closes, which would release its lock. */
+/** Keeps the lock databases referenced. Garbage collection would close a database and so release its lock. */
 const held = new Set<DatabaseSync>();
 
 /**
- * Takes a lock that the kernel releases however its holder ends, so none is ever stale.
- * Node has no flock(2), but SQLite holds such a lock for the length of a transaction.
+ * Takes a file lock, or returns undefined if it is already held. The kernel releases the lock however its holder ends,
+ * so it is never stale. Node has no flock(2), but SQLite holds such a lock for the length of a transaction.
  */
 export function tryLock(file: string): FileLock | undefined {
   mkdirSync(dirname(file), { recursive: true });

@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { describeError, TurnpikeError } from "@turnpike/contracts/error";
 import { type FileLock, tryLock } from "./file-lock.ts";
 
-/** Creates the folder, private to this user, and holds it until `release` or the end of the process. */
+/** Creates the folder, private to this user, and locks it until `release` is called or the process ends. */
 export function lockDataDir(dir: string): FileLock {
   let lock: FileLock | undefined;
   try {

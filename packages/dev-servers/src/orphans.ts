@@ -2,19 +2,19 @@ import { readdirSync, readFileSync, statSync } from "node:fs";
 import { setTimeout } from "node:timers/promises";
 import { run } from "./run.ts";
 
-/** How long a server may take to shut down before it is killed. Both servers lose nothing when killed. */
+/** How long a server may take to shut down before it is killed. Neither NATS nor Postgres loses data when killed. */
 export const STOP_GRACE_MS = 10_000;
 
 /**
- * The name that the server on a folder carries on its command line. Unlike a pid it cannot pass to another process,
- * and as it comes from the inode, it follows a moved folder and does not follow a copy.
+ * Returns the name that identifies a folder's server on its command line. Unlike a pid, the name is never reused by
+ * another process. It comes from the folder's inode, so a moved folder keeps its name and a copy gets a new one.
  */
 export function serverName(dir: string): string {
   const { dev, ino } = statSync(dir, { bigint: true });
   return `turnpike-${dev}-${ino}-server`;
 }
 
-/** Ends whatever an earlier start left running under this name. The caller must hold the folder's lock. */
+/** Stops any processes that an earlier start left running under this name. The caller must hold the folder's lock. */
 export async function stopOrphans(name: string): Promise<void> {
   const pattern = new RegExp(` --(cluster_)?name=${name}|^postgres: ${name}:`);
   const find = async () => (await listProcesses()).filter(({ command }) => pattern.test(command));
@@ -42,14 +42,14 @@ async function listProcesses(): Promise<{ pid: number; command: string }[]> {
     const table = await run("ps", ["-axww", "-o", "pid=,command="]);
     return [...table.matchAll(/^ *(\d+) (.*)$/gm)].map(([, pid, command = ""]) => ({ pid: Number(pid), command }));
   }
-  // Small Linux systems have no ps.
+  // Read /proc directly, because minimal Linux systems have no ps.
   return readdirSync("/proc")
     .filter((entry) => /^\d+$/.test(entry))
     .flatMap((pid) => {
       try {
         return { pid: Number(pid), command: readFileSync(`/proc/${pid}/cmdline`, "utf8").replaceAll("\0", " ") };
       } catch {
-        return []; // It ended since the listing.
+        return []; // The process has ended since /proc was listed.
       }
     });
 }

@@ -20,7 +20,7 @@ const SETTINGS = {
   shared_buffers: "32MB",
   max_connections: 200,
   jit: "off",
-  // A failed statement's text and details would put users' messages in the log.
+  // Logging a failed statement's text and details would put users' messages in the server log.
   log_min_error_statement: "panic",
   log_error_verbosity: "terse",
   log_checkpoints: "off",
@@ -28,7 +28,7 @@ const SETTINGS = {
   wal_recycle: "off",
 };
 
-/** Runs Postgres on loopback, creating its cluster on the first start. Obtains the programs first if need be. */
+/** Runs Postgres on loopback, creating its cluster on the first start. Downloads the programs if they are missing. */
 export function startPostgres(options: ServerOptions): Promise<LocalServer> {
   return startServer(options, async (folder) => {
     const data = join(folder.dir, "data");
@@ -37,7 +37,7 @@ export function startPostgres(options: ServerOptions): Promise<LocalServer> {
     const account = accountFor(folder.dir);
     if (major === undefined) await createCluster(postgres, folder, account);
     await handOver(data, account);
-    // No server of this folder is alive, but Postgres would refuse to start if another process had taken over its pid.
+    // No server is running on this folder, but Postgres would refuse to start if another process now had the old pid.
     rmSync(join(data, "postmaster.pid"), { force: true });
 
     const { fd, path } = pathViaDescriptor(data, account);
@@ -53,7 +53,7 @@ export function startPostgres(options: ServerOptions): Promise<LocalServer> {
   });
 }
 
-/** Builds the cluster aside and renames it, so that a start killed half way leaves no half cluster. */
+/** Creates the cluster in a temporary folder and renames it, so that a killed start leaves no partial cluster. */
 async function createCluster(postgres: Postgres, { dir, password }: ServerFolder, account?: OsAccount): Promise<void> {
   for (const entry of readdirSync(dir).filter((name) => name.startsWith("initdb-"))) {
     rmSync(join(dir, entry), { recursive: true, force: true, maxRetries: 10 });
@@ -67,7 +67,7 @@ async function createCluster(postgres: Postgres, { dir, password }: ServerFolder
     await run(join(postgres.bin, "initdb"), [`--pgdata=${path}/data`, ...login, "--encoding=UTF8", "--locale=C"], {
       ...account,
       cwd: "/",
-      // With a zone given, initdb does not search for the system's.
+      // Setting TZ stops initdb from searching for the system's time zone.
       env: { ...postgres.env, TZ: "GMT" },
       stdio: ["ignore", "pipe", "pipe", fd],
     });

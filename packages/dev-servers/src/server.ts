@@ -13,21 +13,21 @@ import { STOP_GRACE_MS, serverName, stopOrphans } from "./orphans.ts";
 export interface ServerOptions {
   /** A folder for this server alone, created if missing. */
   dir: string;
-  /** A free one by default. */
+  /** The port to listen on. By default, a free one is chosen. */
   port?: number;
 }
 
 export interface LocalServer {
-  /** Carries the credentials. */
+  /** The server's URL, including the credentials. */
   url: string;
   pid: number;
-  /** Resolves when the server has ended, for any reason, with how it ended and the end of its log. */
+  /** Resolves when the server exits for any reason, with its exit status and the last lines of its log. */
   exited: Promise<string>;
   /** Shuts the server down and waits for it. Safe to call twice. */
   stop(): Promise<void>;
 }
 
-/** What differs between the servers. */
+/** How to launch one kind of server: the details that differ between NATS and Postgres. */
 export interface Launch {
   command: string;
   args(port: number): string[];
@@ -40,14 +40,14 @@ export interface Launch {
 
 export interface ServerFolder {
   dir: string;
-  /** Must appear on the command line, so that a later start can find the server. */
+  /** The server's name. It must appear on the command line, so that a later start can find a leftover server. */
   name: string;
   password: string;
 }
 
 const PORT_TRIES = 5;
 
-/** Takes the folder, clears what a killed start left behind, and runs a server there until it accepts clients. */
+/** Locks the folder, stops any server that a killed run left there, starts a server and waits until it is ready. */
 export async function startServer(
   options: ServerOptions,
   prepare: (folder: ServerFolder) => Promise<Launch>,
@@ -78,7 +78,7 @@ export async function startServer(
   }
 }
 
-/** Returns the ready server, or else how it ended. */
+/** Returns the server once it is ready. If it exits before that, returns a description of how it ended. */
 async function spawnServer(launch: Launch, port: number, logFile: string): Promise<LocalServer | string> {
   const log = openSync(logFile, "w", 0o600);
   // Detached, so that Ctrl-C at a terminal reaches only Turnpike, which needs its servers while it drains.
@@ -98,7 +98,7 @@ async function spawnServer(launch: Launch, port: number, logFile: string): Promi
     return `${basename(launch.command)} ended (${signal ?? `exit code ${code}`}). From ${logFile}:\n${lastLines}`;
   });
 
-  // No deadline: recovering a large store takes as long as it takes.
+  // There is no timeout, because recovering a large store can take arbitrarily long.
   while (!readLog().includes(launch.readyLine)) {
     if (child.exitCode !== null || child.signalCode !== null) return exited;
     await delay(5);
@@ -112,7 +112,10 @@ async function spawnServer(launch: Launch, port: number, logFile: string): Promi
   return { url: launch.url(port), pid, exited, stop };
 }
 
-/** A shell that waits on a pipe from this process, which closes even on kill -9, and then stops the server. */
+/**
+ * Starts a watchdog shell that stops the server when this process ends. The shell waits on a pipe from this process,
+ * which closes even on kill -9.
+ */
 function stopWithThisProcess(pid: number) {
   return spawn("/bin/sh", ["-c", `read _; kill -INT ${pid}`], {
     cwd: "/",

@@ -6,7 +6,7 @@ import type { GenericContainer } from "testcontainers";
 import { freePort } from "./free-port.ts";
 import type { TestServer } from "./server-control.ts";
 
-/** The images of docker-compose.yml. */
+/** The same images that docker-compose.yml uses. */
 const NATS_IMAGE = "nats:2.15-alpine";
 const POSTGRES_IMAGE = "postgres:17-alpine";
 
@@ -30,14 +30,14 @@ export async function startPostgresContainer(): Promise<TestServer | undefined> 
   const container = new GenericContainer(POSTGRES_IMAGE)
     .withEnvironment({ POSTGRES_USER: "turnpike", POSTGRES_PASSWORD: password })
     .withCommand(["-c", "max_connections=200"])
-    // Over TCP, because the image first runs a temporary server on its socket alone.
+    // Check over TCP, because the image first runs a temporary server that listens only on its Unix socket.
     .withWaitStrategy(Wait.forSuccessfulCommand("pg_isready --host 127.0.0.1"));
   return start(container, 5432, (address) => `postgres://turnpike:${password}@${address}/postgres`);
 }
 
-/** Tests never pull a server's image: `docker compose pull nats postgres` opts in. */
+/** Whether Docker already has the image. Tests never pull one: run `docker compose pull nats postgres` to opt in. */
 async function isAtHand(image: string): Promise<boolean> {
-  // testcontainers is slow to load, so first look for any sign of an engine.
+  // testcontainers is slow to load, so first check cheaply whether there may be a container engine.
   const sockets = ["/var/run/docker.sock", join(homedir(), ".docker/run/docker.sock")];
   if (!process.env.DOCKER_HOST && !sockets.some((socket) => existsSync(socket))) return false;
   const { getContainerRuntimeClient, ImageName } = await import("testcontainers");
@@ -48,12 +48,12 @@ async function isAtHand(image: string): Promise<boolean> {
 async function start(container: GenericContainer, port: number, url: (address: string) => string): Promise<TestServer> {
   const { getContainerRuntimeClient } = await import("testcontainers");
   const engine = await getContainerRuntimeClient();
-  // Docker would choose another port on each start.
+  // Fix the host port, because Docker would choose a different one each time the container starts.
   const hostPort = await freePort();
   const started = await container.withExposedPorts({ container: port, host: hostPort }).start();
   return {
     url: url(`${started.getHost()}:${hostPort}`),
-    // `started.stop` works only once, so it is kept for the removal.
+    // `started.stop` works only once, so `halt` asks the engine directly and leaves that call for the final removal.
     halt: () => engine.container.stop(engine.container.getById(started.getId()), { timeout: 10_000 }),
     resume: () => started.restart(),
     async stop() {

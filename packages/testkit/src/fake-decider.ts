@@ -14,23 +14,28 @@ export interface DeciderCall {
   body: Json;
 }
 
-/** An opinion is written in the protocol's form. `raw` replaces the body, and a promise delays the reply. */
+/**
+ * A scripted reply. The opinion is encoded in the request's protocol, unless `raw` replaces the whole body. A script
+ * can delay its reply by returning a promise.
+ */
 export type DeciderReply = Opinion & { raw?: string | object; status?: number; headers?: Record<string, string> };
 
 export interface FakeDecider {
   readonly apiKey: string;
   readonly calls: DeciderCall[];
-  /** What was wrong with each call that it refused. */
+  /** The reason for each call that the fake rejected. */
   readonly refusals: string[];
   script: (call: DeciderCall) => DeciderReply | Promise<DeciderReply>;
   /** An entry for the config's `deciders`. */
   entry(protocol: keyof typeof FORMATS): { protocol: string; url: string; apiKey: string; model?: string };
-  /** The call at `index`, once it has arrived. */
+  /** Resolves with the call at `index` once it has arrived. */
   call(index: number): Promise<DeciderCall>;
   close(): Promise<void>;
 }
 
-/** A decision service on loopback that speaks three protocols, and refuses any request that strays from them. */
+/**
+ * Starts a fake decision service on loopback. It speaks three protocols, and rejects any request that violates them.
+ */
 export async function startFakeDecider(): Promise<FakeDecider> {
   const arrivals = new EventEmitter();
 

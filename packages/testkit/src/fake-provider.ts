@@ -18,21 +18,21 @@ interface Limits {
 }
 
 export interface FakeProviderOptions {
-  /** By default it answers "echo: " and the last user message. */
+  /** Decides each reply. By default, the reply is "echo: " followed by the last user message. */
   script?: FakeScript;
   /** The models that exist, with their limits. By default `small` (32,000 tokens) and `large` (200,000). */
   models?: Record<string, Limits & { price?: { input: number; output: number } }>;
-  /** By default, four characters are a token. */
+  /** Counts the tokens of a text. By default, four characters are one token. */
   countTokens?: (text: string) => number;
   /** Set to false in a long run, to leave `requests` empty. */
   record?: boolean;
 }
 
 export interface FakeProvider {
-  /** Ends in /v1. All three protocols are served under it. */
+  /** The base URL, which ends in /v1. All three protocols are served under it. */
   readonly baseUrl: string;
   readonly apiKey: string;
-  /** Every request so far, the refused ones too. */
+  /** Every request so far, including those that were refused. */
   readonly requests: FakeRequest[];
   script: FakeScript;
   /** An entry for the config's `providers`. */
@@ -42,7 +42,7 @@ export interface FakeProvider {
     apiKey: string;
     models: NonNullable<FakeProviderOptions["models"]>;
   };
-  /** The request at `index`, once it has arrived. */
+  /** Resolves with the request at `index` once it has arrived. */
   request(index: number): Promise<FakeRequest>;
   close(): Promise<void>;
 }

@@ -4,9 +4,9 @@ import { once } from "node:events";
 import { createServer } from "node:net";
 
 /**
- * A TCP port on loopback that stays this process's until it ends, even while nothing listens on it.
- * Holding the UDP port of the same number keeps other callers off it, and it lies below the range from which
- * the kernel serves port 0 and outgoing connections.
+ * Reserves a loopback TCP port for this process until it exits, even while nothing listens on the port. Binding the UDP
+ * port of the same number keeps other callers of this function from taking it. The port lies below the range that the
+ * kernel uses for port 0 and for outgoing connections.
  */
 export async function freePort(): Promise<number> {
   for (;;) {

@@ -1,8 +1,8 @@
 /** A NATS or Postgres server that a test has started. */
 export interface TestServer {
-  /** Carries the credentials. */
+  /** The server's URL, including the credentials. */
   url: string;
-  /** Where its files are, unless it runs in a container. */
+  /** The folder that holds the server's files. It is absent if the server runs in a container. */
   dir?: string;
   /** Stops the server and keeps its data. */
   halt(): Promise<void>;

@@ -8,17 +8,20 @@ import { freePort } from "./free-port.ts";
 import type { TestServer } from "./server-control.ts";
 
 export interface TestPostgres extends TestServer {
-  /** The URL of a new, empty database. */
+  /** Creates an empty database and returns its URL. */
   createDatabase(): Promise<string>;
 }
 
-/** In a container where Docker and the image are at hand, unless TURNPIKE_NATS_SERVER names a program to test. */
+/**
+ * Starts NATS for a test. It runs in a container if Docker has the image, unless TURNPIKE_NATS_SERVER names a program
+ * to test. Otherwise, it runs as a local process.
+ */
 export async function startTestNats(): Promise<TestServer> {
   const container = process.env.TURNPIKE_NATS_SERVER ? undefined : await startNatsContainer();
   return container ?? startLocal(startNats);
 }
 
-/** In a container where Docker and the image are at hand. */
+/** Starts Postgres for a test: in a container if Docker has the image, and otherwise as a local process. */
 export async function startTestPostgres(): Promise<TestPostgres> {
   const server = (await startPostgresContainer()) ?? (await startLocal(startPostgres));
   return { ...server, createDatabase: () => createDatabase(server.url) };

@@ -12,8 +12,8 @@ export interface Apt {
 }
 
 /**
- * apt with all of its state in `scratch`: it needs no root, installs nothing and starts no service.
- * It reads the system's sources, or else one suite of the system's Debian mirror.
+ * Opens apt with all of its state in `scratch`, so that it needs no root, installs nothing and starts no service. It
+ * uses the system's sources or, if `suite` is given, that suite of the system's Debian mirror.
  */
 export async function openApt(scratch: string, suite?: string): Promise<Apt> {
   for (const dir of ["lists/partial", "cache/archives/partial", "none"]) {

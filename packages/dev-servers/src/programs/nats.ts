@@ -8,15 +8,18 @@ import { cacheDir } from "./cache-dir.ts";
 import { obtain, type Source } from "./obtain.ts";
 import { compareVersions, onPath, pathDirs, versionOf, workingPrograms } from "./search.ts";
 
-/** Older servers let two writers win one conditional append in a cluster. */
+/** The oldest supported version. In a cluster of older servers, two writers can both win one conditional append. */
 const OLDEST = "2.10.27";
 const RELEASE = "v2.15.1";
 const PROGRAM = "nats-server";
 
-/** Newest first: with every write synced, 2.15 is several times faster than 2.10. */
+/** The Debian suites to try, newest first. With every write synced, NATS 2.15 is several times faster than 2.10. */
 const DEBIAN_SUITES = ["forky", "trixie"];
 
-/** The nats-server to run: the one that TURNPIKE_NATS_SERVER names, else the newest at hand, else one obtained now. */
+/**
+ * Returns the path of the nats-server to run: the one that TURNPIKE_NATS_SERVER names, or else the newest one
+ * installed, or else one that is downloaded now.
+ */
 export async function natsBinary(): Promise<string> {
   const chosen = process.env.TURNPIKE_NATS_SERVER;
   if (chosen) return checked(chosen);
@@ -66,7 +69,7 @@ const homebrew: Source = {
   },
 };
 
-/** The archive for this system under `url`, checked against the SHA256SUMS beside it. */
+/** A source that downloads the official release from `url`, and checks it against the SHA256SUMS published there. */
 export function makersRelease(url: string): Source {
   const name = `${PROGRAM}-${RELEASE}-${process.platform}-${process.arch === "x64" ? "amd64" : process.arch}`;
   const download = async (file: string) => {

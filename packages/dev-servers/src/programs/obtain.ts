@@ -3,15 +3,15 @@ import { basename, dirname, join } from "node:path";
 import { describeError, TurnpikeError } from "@turnpike/contracts/error";
 import { waitForLock } from "../file-lock.ts";
 
-/** One way to get a program. `unpack` fills `target`, and may use `scratch` for what is not to be kept. */
+/** One way to get a program. `unpack` puts the program in `target`, and may use `scratch` for temporary files. */
 export interface Source {
   name: string;
   unpack(target: string, scratch: string): Promise<void>;
 }
 
 /**
- * Fills `target` from the first source that works, unless it is there. It appears whole or not at all,
- * and of several processes that want it at once, one does the work.
+ * Installs a program into `target` from the first source that works, unless `target` already exists. The folder appears
+ * complete or not at all. If several processes ask at once, one installs it and the others wait.
  */
 export async function obtain(target: string, sources: Source[], advice: string): Promise<void> {
   using _ = await waitForLock(`${target}.lock`);
@@ -21,7 +21,7 @@ export async function obtain(target: string, sources: Source[], advice: string):
   const failures: string[] = [];
   rmSync(workshop, { recursive: true, force: true });
   mkdirSync(workshop);
-  // Whatever the umask: root runs Postgres from here as another account.
+  // Open the folders to everybody regardless of the umask, because root runs Postgres from here as another account.
   for (const dir of [dirname(target), workshop]) chmodSync(dir, 0o755);
   try {
     for (const source of sources) {

@@ -9,9 +9,9 @@ import { obtain, type Source } from "./obtain.ts";
 import { onPath, pathDirs, workingPrograms } from "./search.ts";
 
 export interface Postgres {
-  /** The folder of `postgres` and `initdb`. */
+  /** The folder that holds `postgres` and `initdb`. */
   bin: string;
-  /** All the environment that they need. */
+  /** The complete environment to run those programs with. */
   env: NodeJS.ProcessEnv;
   major: number;
 }
@@ -26,10 +26,13 @@ const SYSTEM_DIRS = [
   "{/opt/homebrew,/usr/local,/home/linuxbrew/.linuxbrew}/opt/postgresql*/bin",
 ];
 
-/** The newest Postgres at hand, obtained if there is none. A cluster in `data` opens only with its own `major`. */
+/**
+ * Returns the newest installed Postgres, downloading one if there is none. If `data` already holds a cluster, `major`
+ * is its version, and only that major version can open it.
+ */
 export async function findPostgres(major: number | undefined, data: string): Promise<Postgres> {
   const fits = (found: Postgres) => (major ? found.major === major : found.major >= OLDEST_MAJOR);
-  // Root runs Postgres as another user, who cannot enter root's home.
+  // For root, the cache is in /var, because root runs Postgres as another user, who cannot enter root's home.
   const cache = join(isRoot ? "/var/cache/turnpike" : cacheDir(), "postgres");
   const installed = await installations([...pathDirs(), ...globSync(SYSTEM_DIRS)]);
   const atHand = installed.find(fits) ?? (await unpacked(cache)).find(fits);
@@ -54,7 +57,7 @@ async function installations(dirs: string[], libraries?: NodeJS.ProcessEnv): Pro
   // On macOS, Postgres refuses to start without a locale.
   const env = { LC_ALL: "C", ...libraries };
   const servers = dirs.filter((dir) => existsSync(join(dir, "initdb"))).map((dir) => join(dir, "postgres"));
-  // A Postgres in root's home would pass for root, and then fail for the account that runs it.
+  // As root, test each program as nobody. One in root's home would work for root but not for the account that runs it.
   const working = await workingPrograms(servers, { env, ...(isRoot && NOBODY) });
   return working.map(({ file, version }) => ({ bin: dirname(file), env, major: Number.parseInt(version, 10) }));
 }
@@ -70,7 +73,7 @@ const apt: Source = {
   name: "the system's apt sources",
   async unpack(target, scratch) {
     const packages = await openApt(scratch);
-    // The server and the libraries that the system lacks, but not the JIT compiler, Perl or another C library.
+    // Take the server and the libraries that the system lacks, but not the JIT compiler, Perl or another C library.
     const names = (await packages.needed("postgresql")).filter(
       (name) => /^(postgresql-\d+$|lib)/.test(name) && !/^(libc6|libc-|libllvm|libz3)|perl/.test(name),
     );

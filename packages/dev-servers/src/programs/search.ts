@@ -14,7 +14,7 @@ export async function versionOf(file: string, options?: SpawnOptions): Promise<s
   return /\d+(\.\d+)*/.exec(output)?.[0] ?? "0";
 }
 
-/** Those of the files that exist and run here, newest version first. */
+/** Returns the given programs that exist and run on this system, newest version first. */
 export async function workingPrograms(
   files: string[],
   options?: SpawnOptions,

@@ -27,10 +27,13 @@ const failure = (status: number, code: number, message: string): PlatformRespons
   body: { code, message },
 });
 
-/** The REST API and the Gateway. As on Discord, what happens while the bot has no session is only in the history. */
+/**
+ * A fake of Discord's REST API and Gateway. As on Discord, a message that is sent while the bot has no Gateway session
+ * is not delivered later, and can only be found in the channel's history.
+ */
 export class FakeDiscord extends FakePlatform {
   readonly channel = "discord";
-  /** How many new sessions were started. */
+  /** How many new Gateway sessions the bot has started. */
   identifies = 0;
   readonly #token = randomUUID();
   readonly #parents = new Map<string, string>();
@@ -194,7 +197,7 @@ export class FakeDiscord extends FakePlatform {
       const first = written.enforce_nonce && this.sent.find((sent) => sent.key === key);
       if (first) return { body: { id: first.id } };
       const { id } = this.record({ chatId, thread: "", text, buttons, file, pingsRoom, key });
-      // A bot hears its own messages too.
+      // Discord also delivers a bot's own messages to it.
       const own = { id, type: 0, channel_id: chatId, author: BOT, content: text };
       const chat = this.#history.get(chatId);
       chat?.messages.push(own);
@@ -220,7 +223,7 @@ export class FakeDiscord extends FakePlatform {
     return this.url.replace("http", "ws");
   }
 
-  /** A text channel's parent is its category. */
+  /** Describes a channel. A thread's parent is its text channel, and a text channel's parent is its category. */
   #channel(id: string) {
     return { id, type: this.#parents.has(id) ? 11 : 0, parent_id: this.#parents.get(id) ?? "700000000000000000" };
   }

@@ -8,7 +8,7 @@ import { listenOnLoopback } from "../loopback.ts";
 export interface Chat {
   readonly id: string;
   readonly isGroup: boolean;
-  /** Empty outside threads, and on Discord, where a thread is a chat with a parent. */
+  /** The thread's id. It is empty for a chat that is no thread, and on Discord, where a thread is a chat of its own. */
   readonly thread: string;
   readonly parentId?: string;
 }
@@ -34,28 +34,28 @@ export interface BotMessage {
   readonly id: string;
   readonly chatId: string;
   readonly thread: string;
-  /** With its markup, as it stands now. */
+  /** The current text, including its markup. */
   text: string;
   readonly earlierTexts: string[];
   readonly buttons: readonly { readonly label: string; readonly value: string }[];
   readonly file?: FakeFile;
-  /** The platform would notify the whole room. */
+  /** True if the platform would notify everybody in the chat. */
   pingsRoom: boolean;
-  /** What the platform lets a sender recognise it by. */
+  /** The key by which the sender can recognise this message later: a Discord nonce, or a key in Slack's metadata. */
   readonly key?: string;
 }
 
-/** A 502 comes before the call has had its effect, or after. A 403 is for good. */
+/** A fault to inject. "502" comes before the call takes effect, and "502 after" comes after. "403" is permanent. */
 export type Fault = "429" | "502" | "502 after" | "403";
 
 export interface PlatformResponse {
   readonly status?: number;
   readonly headers?: Record<string, string>;
-  /** Text is sent as it is, and anything else as JSON. */
+  /** A string is sent as it is, and anything else as JSON. */
   readonly body?: unknown;
 }
 
-/** At most `calls` in any `windowMs`, for each `key`. */
+/** A rate limit: at most `calls` in any period of `windowMs`, for each `key`. */
 export interface Limit {
   readonly key: string;
   readonly calls: number;
@@ -70,18 +70,18 @@ const BAD_GATEWAY: PlatformResponse = {
   body: "<h1>Bad Gateway</h1>",
 };
 
-/** A chat platform on loopback. A test plays the people, and the real client library talks to it. */
+/** A fake chat platform on loopback. The test acts as the users, and the real client library connects as the bot. */
 export abstract class FakePlatform {
   abstract readonly channel: string;
-  /** Oldest first, without those that were deleted. */
+  /** The bot's messages, oldest first, without those that were deleted. */
   readonly sent: BotMessage[] = [];
-  /** Each request that broke a documented rule. A test expects none. */
+  /** A description of each request that broke one of the platform's documented rules. Tests expect this to be empty. */
   readonly violations: string[] = [];
-  /** The chats that were shown a typing sign. */
+  /** The ids of the chats in which the bot showed a typing indicator. */
   readonly typedIn = new Set<string>();
-  /** Where webhooks go, as behind a load balancer. */
+  /** The ingress replicas that receive webhooks. Calls rotate among them, as a load balancer's would. */
   ingressUrls: readonly string[] = [];
-  /** Asked before each message is sent or edited. */
+  /** Called before each message is sent or edited. It returns the fault to inject, if any. */
   fault: (call: { chatId: string; text: string }) => Fault | undefined = () => undefined;
   /** While it is true, every request and connection gets a 502. */
   down = false;
@@ -135,7 +135,7 @@ export abstract class FakePlatform {
   abstract group(number: number): Chat;
   abstract thread(group: Chat, number: number): Chat;
   abstract press(user: string, chat: Chat, sent: BotMessage, value: string): void;
-  /** Hands a message, or an edit of one, to the bot. Calling it again makes a duplicate. */
+  /** Delivers a message, or an edit of one, to the bot. Calling it twice simulates a duplicate delivery. */
   abstract deliver(said: UserMessage, isEdit?: boolean): void;
 
   say(message: Omit<UserMessage, "id">): UserMessage {
@@ -149,7 +149,7 @@ export abstract class FakePlatform {
     return this.sent.filter((sent) => sent.chatId === id && sent.thread === thread);
   }
 
-  /** Resolves with the first truthy value, looking again after each request. */
+  /** Resolves with the first truthy value that `look` returns. `look` is called again after each request. */
   async until<Value>(look: () => Value, signal = this.closing.signal): Promise<NonNullable<Value>> {
     for (;;) {
       const value = look();
@@ -228,7 +228,7 @@ export abstract class FakePlatform {
     return fault || !answer ? BAD_GATEWAY : answer;
   }
 
-  /** Calls a replica's webhook, and then the next one's, until one acknowledges. */
+  /** Calls the webhook on one ingress replica after another, until one acknowledges the call. */
   protected async callWebhook(path: string, headers: Record<string, string>, body: string): Promise<void> {
     const { signal } = this.closing;
     for (let turn = this.nextId(); !signal.aborted; turn++) {

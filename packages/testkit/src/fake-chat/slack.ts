@@ -13,14 +13,14 @@ const SIGNING_SECRET = "signing-secret";
 const ok = (result: object = {}): PlatformResponse => ({ body: { ok: true, ...result } });
 const failure = (error: string): PlatformResponse => ({ body: { ok: false, error } });
 
-/** The Web API. With a path it calls a webhook, as the Events API, and otherwise it offers Socket Mode. */
+/** A fake of Slack's Web API. Given a webhook path, it sends events as the Events API does, and else by Socket Mode. */
 export class FakeSlack extends FakePlatform {
   readonly channel = "slack";
   readonly #token = `xoxb-${randomUUID()}`;
   readonly #appToken = `xapp-${randomUUID()}`;
   readonly #webhookPath: string | undefined;
   readonly #sockets = new Set<WebSocket>();
-  /** Each is sent again on the next connection, until it is acknowledged. */
+  /** Unacknowledged Socket Mode envelopes. Each is sent again on the next connection. */
   readonly #envelopes = new Map<string, string>();
   readonly #lanes = new Map<string, Promise<void>>();
   readonly #uploads = new Map<string, { name: string; content: string }>();
@@ -69,7 +69,7 @@ export class FakeSlack extends FakePlatform {
     });
   }
 
-  /** The headers that Slack sends with a body. */
+  /** Returns the signature headers that Slack would send with this body. */
   static sign(body: string, seconds = Math.floor(Date.now() / 1000), secret = SIGNING_SECRET) {
     const signature = createHmac("sha256", secret).update(`v0:${seconds}:${body}`).digest("hex");
     return { "x-slack-request-timestamp": String(seconds), "x-slack-signature": `v0=${signature}` };
@@ -165,7 +165,7 @@ export class FakeSlack extends FakePlatform {
       );
       const key = JSON.parse(call.metadata ?? "{}").event_payload?.key;
       const { id } = this.record({ chatId, thread, text, buttons, pingsRoom, key });
-      // An app hears its own messages too.
+      // Slack also delivers an app's own messages to it.
       this.#event(chatId, { type: "message", user: BOT, bot_id: "B0BOT", ts: id, text });
       return ok({ ts: id });
     });
@@ -181,7 +181,10 @@ export class FakeSlack extends FakePlatform {
     this.#push(channel, "events_api", payload);
   }
 
-  /** Slack promises no order. Here a chat's next event waits for the last one's acknowledgement, as a person would. */
+  /**
+   * Sends an event to the app. Slack guarantees no order, but here each webhook call waits until the previous one for
+   * its chat is acknowledged, as a person would wait between messages.
+   */
   #push(channel: string, type: "events_api" | "interactive", payload: object): void {
     const path = this.#webhookPath;
     if (!path) {

@@ -1,7 +1,7 @@
 const TAGS = ["b", "i", "u", "s", "a", "code", "pre", "blockquote"];
 const ENTITIES: Record<string, string> = { "&lt;": "<", "&gt;": ">", "&amp;": "&", "&quot;": '"' };
 
-/** The text that Telegram would show for its HTML mode. Throws what it would refuse. */
+/** Returns the text that Telegram would display for a message in HTML mode. Throws if Telegram would reject it. */
 export function readTelegramHtml(html: string): string {
   const open: string[] = [];
   const text = html.replace(/<(\/?)(\w+)(?: (?:href|class)="[^"<>]*")?>|&\w+;|[<>&]/g, (token, closes, tag) => {

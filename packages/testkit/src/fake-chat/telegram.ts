@@ -29,7 +29,7 @@ const failure = (status: number, description: string, parameters?: object): Plat
   return { status, body: { ok: false, error_code: status, description, parameters } };
 };
 
-/** The Bot API. With a path it calls a webhook, and otherwise it is polled. */
+/** A fake of Telegram's Bot API. Given a webhook path, it sends updates there, and otherwise the bot polls for them. */
 export class FakeTelegram extends FakePlatform {
   readonly channel = "telegram";
   readonly #token = `900:${randomInt(1e9)}`;
@@ -136,7 +136,7 @@ export class FakeTelegram extends FakePlatform {
     });
   }
 
-  /** grammy leaves the names in its multipart bodies unquoted, which Node's own parser refuses. */
+  /** Parses the multipart body by hand, because grammy leaves names unquoted, which Node's own parser rejects. */
   #sendDocument(form: string): PlatformResponse {
     const field = (name: string) => new RegExp(`name="${name}"\r\n\r\n(.*)\r\n`).exec(form)?.[1] ?? "";
     const [, name = "", content = ""] = /filename=(.*)\r\n.*\r\n\r\n([\s\S]*?)\r\n--/.exec(form) ?? [];
@@ -148,7 +148,7 @@ export class FakeTelegram extends FakePlatform {
     );
   }
 
-  /** A higher offset confirms the updates below it, and a second poller ends the first. */
+  /** Serves a long poll. As on Telegram, an offset confirms all updates below it, and a second poll ends the first. */
   async #getUpdates({ offset = 0, timeout = 0 }: Call, left: AbortSignal): Promise<PlatformResponse> {
     if (this.#webhook) return failure(409, "Conflict: can't use getUpdates method while webhook is active");
     this.#poll?.abort();
@@ -187,7 +187,9 @@ export class FakeTelegram extends FakePlatform {
   }
 }
 
-/** About one message a second in a chat, with short bursts, 20 a minute in a group, and 30 a second in all. */
+/**
+ * Telegram's rate limits: about 1 message a second in a chat (with bursts), 20 a minute in a group, 30 a second in all.
+ */
 function limitsOf(chatId: string): Limit[] {
   const inGroup = chatId.startsWith("-") ? [{ key: `group ${chatId}`, calls: 20, windowMs: 60_000 }] : [];
   return [{ key: chatId, calls: 4, windowMs: 3000 }, ...inGroup, { key: "bot", calls: 30, windowMs: 1000 }];

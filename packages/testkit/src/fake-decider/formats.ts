@@ -2,17 +2,17 @@ import assert from "node:assert/strict";
 
 export type Json = Record<string, unknown>;
 
-/** What the fake thinks. By default the work is simple, the last stage delivered and its problem applies. */
+/** The fake decider's answers. By default the work is simple, and the last stage went well and is still relevant. */
 export interface Opinion {
   pSimple?: number;
-  /** From 0 to 1. */
+  /** How well the last stage went, from 0 to 1. */
   score?: number;
   relevance?: number;
-  /** The first one by default. */
+  /** The chosen category. By default, it is the first one offered. */
   category?: string;
 }
 
-/** Each checks a request, and returns the way to write its reply. */
+/** For each protocol, a function that validates a request and returns a function that builds the reply. */
 export const FORMATS = {
   "system-one"(body: Json) {
     const { model, state, questions } = fields(body, "model", "state", "questions");
@@ -130,7 +130,7 @@ function checkPart(part: unknown): void {
   }
 }
 
-/** An object with exactly these keys. */
+/** Asserts that the value is an object with exactly these keys, and returns it. */
 function fields(value: unknown, ...keys: string[]): Json {
   assert.deepEqual(Object.keys(value as Json).sort(), keys.sort());
   return value as Json;

@@ -119,7 +119,7 @@ export const anthropic: ProtocolDialect = {
 
   writer(request, send) {
     const emit = (type: string, fields: object = {}) => send({ type, ...fields }, type);
-    // Claude Code joins the messages that have one id.
+    // Claude Code merges messages that have the same id, so the id must differ from one request to the next.
     const head = {
       id: `msg_${request.inputTokens}`,
       type: "message",

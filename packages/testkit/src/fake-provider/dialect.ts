@@ -4,20 +4,20 @@ import type { FakeError, FakeMessage, FakeProtocol, FakeRequest, FakeToolCall, F
 export type WireToolCall = FakeToolCall & { namespace?: string; custom?: boolean };
 export type Failure = Required<Pick<FakeError, "status" | "message">> & FakeError;
 
-/** Writes one reply as events, and keeps what it needs to give the same reply unstreamed. */
+/** Writes one reply as stream events, and also collects it for a request that is not streamed. */
 export interface Writer {
   reasoning(text: string): void;
   text(chunk: string): void;
   refusal(text: string): void;
   call(call: WireToolCall): void;
   fail(error: Failure): void;
-  /** Returns the unstreamed body. */
+  /** Ends the reply, and returns the body for a request that is not streamed. */
   finish(cutByLimit: boolean, usage: FakeUsage | undefined): object;
 }
 
 export type SendEvent = (data: object | string, event?: string) => void;
 
-/** What differs between the protocols. */
+/** The parts of the fake provider that differ between wire protocols. */
 export interface ProtocolDialect {
   protocol: FakeProtocol;
   idPattern: RegExp;
@@ -55,9 +55,10 @@ export function readContent(content: Content, [textType, ...mediaTypes]: string[
   return { text: texts.join("\n"), media: content.length - texts.length, toolCalls: [] };
 }
 
-/** Only the server that signed something accepts the signature. */
+/** Returns a signature for reasoning that names this server, so that no other fake provider accepts it. */
 export const signatureOf = ({ headers }: FakeRequest) => `signed-by-${headers.host}`;
 
+/** Splits a text in two, so that it can be streamed as two chunks. */
 export const halves = (text: string) => [text.slice(0, text.length >> 1), text.slice(text.length >> 1)];
 
 export const openAi = {

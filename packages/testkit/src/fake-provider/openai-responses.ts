@@ -83,7 +83,7 @@ export const openAiResponses: ProtocolDialect = {
     const head = { id: "resp_fake", object: "response", created_at: 1_790_000_000, model: request.model };
     const output: object[] = [];
     let text: string | undefined;
-    // Codex shows an item only once, by its id.
+    // Codex shows each item id only once, so the ids must differ from one request to the next.
     const itemPrefix = `item_${request.inputTokens}`;
     const at = () => ({ output_index: output.length, item_id: `${itemPrefix}_${output.length}` });
     const begin = (item: object) =>

@@ -1,7 +1,7 @@
 import { check } from "./dialect.ts";
 import type { FakeMessage } from "./types.ts";
 
-/** Every call has a well-formed id and one result, straight after the message that made it. */
+/** Checks that every tool call has a well-formed id and exactly one result, straight after the call's message. */
 export function checkPairing(messages: readonly FakeMessage[], idPattern: RegExp): void {
   const open = new Set<string>();
   const checkClosed = () => check(open.size === 0, `These tool calls have no result: ${[...open].join(", ")}`);

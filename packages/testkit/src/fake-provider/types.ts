@@ -8,13 +8,13 @@ export interface FakeToolCall {
   arguments: string;
 }
 
-/** A message of any protocol. Each tool result is one message. */
+/** A message in a form that is common to all protocols. Each tool result is a message of its own. */
 export interface FakeMessage {
   role: "system" | "user" | "assistant" | "tool";
   text: string;
   toolCalls: FakeToolCall[];
   toolCallId?: string;
-  /** How many images and files it holds. */
+  /** How many images and files the message holds. */
   media: number;
 }
 
@@ -29,21 +29,21 @@ export interface FakeRequest {
   /** The names of the tools on offer. */
   tools: string[];
   inputTokens: number;
-  /** Why it was refused, if it was. The script never sees such a request. */
+  /** Why the request was refused, if it was. The script never sees a refused request. */
   refused?: string;
-  /** Resolves if the client leaves before the reply is complete. */
+  /** Resolves if the client disconnects before the reply is complete. */
   left: Promise<void>;
 }
 
 export interface FakeError {
-  /** 500 by default. */
+  /** The HTTP status, 500 by default. */
   status?: number;
   message?: string;
   code?: string;
   headers?: Record<string, string>;
 }
 
-/** Input includes the cached tokens. */
+/** Token counts. `input` includes the cached tokens. */
 export interface FakeUsage {
   input: number;
   output: number;
@@ -51,25 +51,25 @@ export interface FakeUsage {
   cacheWrite: number;
 }
 
-/** The fields are sent in this order. */
+/** A scripted reply. Its parts are sent in the order of these fields. */
 export interface FakeReply {
-  /** Signed where the protocol signs it. */
+  /** Reasoning text. It is signed in the protocols that sign reasoning. */
   reasoning?: string;
-  /** One chunk or several. An async iterable sets the pace. */
+  /** The text, as one chunk or several. An async iterable controls when each chunk is sent. */
   text?: string | Iterable<string> | AsyncIterable<string>;
   refusal?: string;
   /** `namespace` and `custom` exist only in the Responses protocol. */
   toolCalls?: { name: string; arguments?: string | object; id?: string; namespace?: string; custom?: boolean }[];
-  /** Keeps the stream open until this settles or the client leaves. */
+  /** Keeps the stream open until this promise settles or the client disconnects. */
   hold?: Promise<unknown>;
-  /** Alone, an HTTP error. After any of the above (even `text: ""`), an error inside the stream. */
+  /** An HTTP error if it is the only field. After any field above (even `text: ""`), an error inside the stream. */
   error?: FakeError;
   /** Ends the stream early: with a clean end of the body, or by dropping the connection. */
   cut?: boolean | "drop";
   finish?: "length";
   /** Overrides the counted usage. With false, none is reported. */
   usage?: Partial<FakeUsage> | false;
-  /** In place of all the above: the body, chunk by chunk. One that starts with "{" is sent as JSON. */
+  /** Replaces all the fields above with a literal body, sent in chunks. A body that starts with "{" is sent as JSON. */
   raw?: string | readonly (string | Uint8Array)[];
 }
 
