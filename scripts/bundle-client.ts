@@ -22,7 +22,7 @@ await build({
 await pnpm("exec", "tsc", "-p", "packages/client/tsconfig.types.json");
 const { resolve } = createRequire(entry);
 for (const file of globSync(join(types, "**/*.d.ts"))) {
-  // Outside the workspace its packages have no names.
+  // Rewrite @turnpike/* imports as relative paths, because those package names resolve only inside the workspace.
   const text = readFileSync(file, "utf8").replaceAll(/(?<=")@turnpike\/[^"]+/g, (name) => {
     return `./${relative(dirname(file), join(types, relative(packages, resolve(name))))}`;
   });

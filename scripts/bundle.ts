@@ -7,7 +7,10 @@ import { root } from "./pnpm.ts";
 
 const dist = join(root, "dist");
 
-/** esbuild follows neither of the two ways in which the source names a file to load at run time. */
+/**
+ * Copies the files that the source loads at run time into dist/, and rewrites their paths. The source names them with
+ * `import.meta.resolve` or `createRequire`, and esbuild follows neither.
+ */
 const runTimeFiles: Plugin = {
   name: "run-time-files",
   setup(bundler) {
@@ -16,7 +19,7 @@ const runTimeFiles: Plugin = {
       const contents = readFileSync(path, "utf8")
         .replaceAll(/(?<=import\.meta\.resolve\(")[^"]+/g, (specifier) => {
           const copy = `./files/${relative(root, resolve(specifier))}`;
-          // A page needs the assets beside it.
+          // For an HTML page, copy its whole folder, because the page needs the assets beside it.
           const whole = (file: string) => (specifier.endsWith(".html") ? dirname(file) : file);
           cpSync(whole(resolve(specifier)), whole(join(dist, copy)), { recursive: true });
           return copy;
@@ -37,7 +40,7 @@ await build({
   outdir: dist,
   outExtension: { ".js": ".mjs" },
   bundle: true,
-  // What the source imports lazily stays in a file of its own.
+  // Modules that the source imports lazily stay in separate files.
   splitting: true,
   format: "esm",
   platform: "node",

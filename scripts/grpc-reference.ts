@@ -26,7 +26,7 @@ export function grpcReference(): string {
   const files = [...createFileRegistry(fromBinary(FileDescriptorSetSchema, descriptors)).files];
   const services = files.filter(({ proto }) => proto.package === "turnpike.v1").flatMap((file) => file.services);
 
-  /** Only what the API uses. The rest of proto/ is between the services. */
+  /** The types that the public API uses. The rest of proto/ is internal to the services. */
   const types = new Set<DescMessage | DescEnum>(
     services.flatMap(({ methods }) => methods.flatMap(({ input, output }) => [input, output])),
   );

@@ -9,10 +9,10 @@ import { freePort } from "../packages/testkit/src/free-port.ts";
 const PROGRAMS = ["etcd", "kube-apiserver", "kubectl", "helm"];
 const TIMEOUT_MS = 180_000;
 
-/** Runs kubectl or helm against the server, and no other. */
+/** Runs kubectl or helm against the test API server, and never against any other cluster. */
 export type Run = (program: string, args: readonly string[], input?: unknown) => string;
 
-/** A real API server on loopback. It has no nodes and no controllers, so it validates and stores but runs nothing. */
+/** Starts a real kube-apiserver on loopback. With no nodes or controllers, it validates and stores but runs nothing. */
 export async function startApiServer(running: DisposableStack): Promise<Run> {
   const missing = PROGRAMS.filter((program) => spawnSync(program, ["--help"]).error);
   if (missing.length > 0)

@@ -5,10 +5,13 @@ import { setUp } from "./checkout.ts";
 import { root } from "./pnpm.ts";
 
 const { npm_config_user_agent: agent, npm_config_global_prefix: prefix = "", _PACOTE_NO_PREPARE_ } = process.env;
-/** For a git URL, npm first runs a second npm in its clone, and then prepares the clone again to pack it. */
+/**
+ * Whether this is npm's inner install. For a git URL, npm first runs a second npm in its clone, and then prepares the
+ * clone again to pack it.
+ */
 const isInnerInstall = _PACOTE_NO_PREPARE_ !== undefined;
 
-// A `pnpm install` runs it too, and has no use for a bundle.
+// `pnpm install` runs this script too, but does not need a bundle.
 if (!agent?.startsWith("pnpm/") && !isInnerInstall) {
   undoGlobalLink();
   await setUp({ build: true });
@@ -17,8 +20,8 @@ if (!agent?.startsWith("pnpm/") && !isInnerInstall) {
 }
 
 /**
- * The second npm inherits `--global`, and so links the temporary clone to where the package is about to be unpacked.
- * The package would then be deleted with the clone.
+ * Removes the link that npm's inner install leaves behind. The inner npm inherits `--global`, and so links the
+ * package's install path to the temporary clone. The package would then be deleted with the clone.
  */
 function undoGlobalLink(): void {
   const installed = join(prefix, "lib/node_modules/turnpike");

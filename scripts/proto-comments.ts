@@ -11,7 +11,7 @@ export function commentOf(declaration: Declaration): string {
   return comment.replaceAll(/`[^`]*`|</g, (found) => (found === "<" ? "&lt;" : found));
 }
 
-/** Source locations are named by the field numbers of descriptor.proto, each followed by an index. */
+/** Returns a declaration's source location path: pairs of a field number from descriptor.proto and an index. */
 function pathOf(one: Declaration): number[] {
   switch (one.kind) {
     case "service":

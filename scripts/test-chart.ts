@@ -17,7 +17,7 @@ interface Variable {
 }
 
 const CHART = join(root, "infra/helm/turnpike");
-/** These stand in for the operators' own definitions, and take any content. */
+/** Custom resource kinds that the chart uses. The test defines stand-ins for their CRDs, which accept any content. */
 const CUSTOM_KINDS = [
   "ScaledObject keda.sh v1alpha1",
   "PodMonitor monitoring.coreos.com v1",
@@ -37,7 +37,7 @@ function step(name: string, check: () => void): void {
   console.log(`ok  ${name}`);
 }
 
-/** The namespace enforces the restricted profile, which a pod has to pass. */
+/** Checks with a dry run that every pod passes the restricted security profile, which the namespace enforces. */
 function checkPods(): void {
   const pods = workloads().map(({ metadata: { name }, spec: { template, volumeClaimTemplates } }) => {
     const { volumes } = template.spec as { volumes?: object[] };
@@ -48,7 +48,7 @@ function checkPods(): void {
   create(pods, "--dry-run=server");
 }
 
-/** Loads the config as each service would, with only its own variables. Returns the names of its secrets. */
+/** Loads the config as each service would, with only its own variables. Returns each service's secret variables. */
 function secretsByService(): Record<string, string> {
   const written = JSON.parse(get("configmap/demo-turnpike-config").data["turnpike.json5"]);
   const containers = workloads().flatMap(({ spec }) => spec.template.spec.containers);

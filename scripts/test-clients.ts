@@ -1,4 +1,4 @@
-// `npm run test:clients`: the real Claude Code and Codex through Turnpike, where they can reach nothing else.
+// `npm run test:clients`: runs the real Claude Code and Codex through Turnpike, with no other network access.
 import { spawnSync } from "node:child_process";
 import { join } from "node:path";
 import { setUp } from "./checkout.ts";
@@ -20,7 +20,8 @@ const acpAgents = {
   CODEX_ACP: await cachedInstall(["@agentclientprotocol/codex-acp@2.14.1"]),
 };
 
-// The servers have to be obtained while there is still a network, and a container's ports would be out of reach.
+// Download the servers now, while there is still a network. Docker is disabled, because a container's ports would be
+// unreachable from the network namespace.
 process.env.DOCKER_HOST = `unix://${join(clients, "no-docker.sock")}`;
 const { startTestNats, startTestPostgres } = await import("../packages/testkit/src/index.ts");
 await Promise.all([startTestNats, startTestPostgres].map(async (start) => (await start()).stop()));

@@ -1,4 +1,4 @@
-// `npm run test:install`: installs the last commit outside the checkout, both ways, and has each answer a turn.
+// `npm run test:install`: installs the last commit from a tarball and from a git URL, and runs a turn on each.
 import assert from "node:assert/strict";
 import { execFile, spawn } from "node:child_process";
 import { once } from "node:events";
@@ -10,7 +10,7 @@ import { promisify } from "node:util";
 import { root } from "./pnpm.ts";
 
 using scratch = mkdtempDisposableSync(join(tmpdir(), "turnpike-install-"));
-// No provider's key and no server's address gets through.
+// Pass on only these variables, so that no provider key or server address reaches the installed copy.
 const isKept = (name: string) =>
   /^(PATH|HOME|XDG_CACHE_HOME|NODE_EXTRA_CA_CERTS|npm_config_(registry|cache)|\w+_PROXY)$/i.test(name);
 const env = {

@@ -16,7 +16,7 @@ const turbo = (...args: string[]) =>
 process.chdir(root);
 await setUp({ build: true });
 
-// Obtains the servers now if need be, so that no test spends its time limit on a download.
+// Download any missing servers now, so that no test spends its time limit on a download.
 const { startTestNats, startTestPostgres } = await import("../packages/testkit/src/index.ts");
 await Promise.all([startTestNats, startTestPostgres].map(async (start) => (await start()).stop()));
 

@@ -1,8 +1,8 @@
 import type { JsonTestResults } from "vitest/node";
 
 /**
- * `N passed, N failed, N skipped` over vitest's reports. What fails outside any test counts as one failure,
- * so a red run never says "0 failed": a file that does not load, a crashed test process, lint or types.
+ * Sums vitest's reports into `N passed, N failed, N skipped`. A failure that belongs to no test (a file that does not
+ * load, a crashed test process, lint or types) counts as one, so that a failed run never says "0 failed".
  */
 export function closingLine(reports: JsonTestResults[], run: { checksPassed: boolean; testsPassed: boolean }): string {
   const statuses = reports
