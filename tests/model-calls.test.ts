@@ -154,6 +154,37 @@ test.each(["beforeModel", "afterModel"])("a gateway request that is denied at %s
   expect(stack.fake.requests).toHaveLength(point === "beforeModel" ? 0 : 1);
 });
 
+test("a hook can redact the arguments of calls, and reasoning does not outlast a redaction", async () => {
+  const redacted = ({ text, calls }) => JSON.parse(redact(JSON.stringify({ text, calls })));
+  answers = {
+    beforeModel: ({ messages }) => ({ action: "modify", messages: messages.map(redacted) }),
+    afterModel: ({ message }) => ({ action: "modify", ...redacted(message) }),
+  };
+  stack.fake.script = () => ({ reasoning: `It is ${CARD}`, toolCalls: [{ name: "pay", arguments: { card: CARD } }] });
+  const call = { id: "call_1", type: "function", function: { name: "find", arguments: `{"card":"${CARD}"}` } };
+  const messages = [
+    { role: "user", content: "pay" },
+    { role: "assistant", tool_calls: [call] },
+    { role: "tool", tool_call_id: "call_1", content: "found" },
+  ];
+  const answer = await (await post("chat", "", { messages })).text();
+  expect(asked[1].message.reasoning).toBe(`It is ${CARD}`);
+  for (const text of [sentToProvider(), answer])
+    expect([text.includes("[card]"), text.includes(CARD)]).toEqual([true, false]);
+});
+
+test("text that cannot be translated is shown to the hooks too", async () => {
+  const found = { type: "search_result", source: "a", title: "b", content: [{ type: "text", text: `It is ${CARD}` }] };
+  const refused = await post("messages", [found, { type: "text", text: "Sum it up" }]);
+  expect([refused.status, asked[0].messages[0]]).toEqual([
+    403,
+    { role: "other", text: `a\nb\nIt is ${CARD}`, calls: [] },
+  ]);
+  expect((await post("chat", "Repeat it", { prediction: { type: "content", content: CARD } })).status).toBe(200);
+  expect((await post("chat", "hello", { n: 2 })).status).toBe(403);
+  expect([stack.fake.requests.length, sentToProvider().includes(CARD)]).toEqual([1, false]);
+});
+
 test("a transcript passes the hooks, and is charged", async () => {
   const media = [{ mimeType: "audio/wav", source: { $case: "data", value: Buffer.from(`It is ${CARD}`) } }];
   const { sessionId } = await stack.say("", { media });

@@ -1,17 +1,21 @@
 import type { Failure } from "@turnpike/contracts/attempt";
 import type { Message } from "@turnpike/contracts/message";
 import { type Hooks, isDenial } from "@turnpike/hooks";
-import type { CallResult } from "@turnpike/providers";
+import { type CallResult, choicesOf } from "@turnpike/providers";
 import { byteLength, measureMessage } from "@turnpike/session";
 import { BufferedAnswer } from "./buffered-answer.ts";
 import type { ModelCall } from "./model-call.ts";
+import { unreadText } from "./unread-text.ts";
 
 /** The call as the `beforeModel` hooks leave it, or the reason why it must not be made. */
 export async function applyBeforeModel(hooks: Hooks, call: ModelCall): Promise<ModelCall | Failure> {
   const { request, original, signal } = call;
-  const messages = await hooks.beforeModel(call, request.messages, signal);
-  if (isDenial(messages)) return messages;
-  if (messages.every((message, index) => message === request.messages[index])) return call;
+  const unread = original && unreadText(original, request.messages);
+  const shown = unread ? [unread, ...request.messages] : request.messages;
+  const passed = await hooks.beforeModel(call, shown, signal);
+  if (isDenial(passed)) return passed;
+  if (passed.every((message, index) => message === shown[index])) return call;
+  const messages = unread ? passed.slice(1) : passed;
   if (original?.untranslatable) {
     const message = `A hook changed this request, and a changed request cannot carry ${original.untranslatable}.`;
     return { code: "hook_denied", message };
@@ -32,6 +36,10 @@ export async function withAfterModel(
   call: ModelCall,
   send: (call: ModelCall) => Promise<CallResult>,
 ): Promise<CallResult> {
+  if (choicesOf(call.original) > 1) {
+    const message = "A hook checks each answer, so a request cannot ask for more than one choice.";
+    return { ok: false, attempts: [], failure: { code: "hook_denied", message } };
+  }
   const buffer = call.listener && new BufferedAnswer(call.listener);
   const result = await send({ ...call, onText: undefined, listener: buffer });
   if (!result.ok) return result;
