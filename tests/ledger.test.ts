@@ -6,7 +6,7 @@ import { afterAll, beforeEach, expect, test } from "vitest";
 import { codeOf } from "./src/code-of.ts";
 import { KEYS, outcomeOf, Stack } from "./src/stack.ts";
 
-const TENANTS = ["burst", "roomy", "dollars", "late", "erasing", "crashing"];
+const TENANTS = ["burst", "roomy", "dollars", "late", "erasing", "crashing", "verbose", "choosy", "visual"];
 const USAGE = { input: 100, output: 100 };
 const config = (fake, tenants = {}) => ({
   keys: {
@@ -16,7 +16,10 @@ const config = (fake, tenants = {}) => ({
   },
   providers: {
     // Each call costs 200 tokens and two cents.
-    fake: { ...fake.entry(), models: { large: { maxTokens: 100, price: { input: 100, output: 100 } }, small: {} } },
+    fake: {
+      ...fake.entry(),
+      models: { large: { contextWindow: 8000, maxTokens: 100, price: { input: 100, output: 100 } }, small: {} },
+    },
   },
   plans: {
     steady: { mode: "fixed", candidates: ["fake/large"] },
@@ -26,6 +29,7 @@ const config = (fake, tenants = {}) => ({
   agents: { main: { plan: "steady" } },
   tenants: {
     burst: { budget: { tokens: 1000 } },
+    ...Object.fromEntries(["verbose", "choosy", "visual"].map((tenant) => [tenant, { budget: { tokens: 3000 } }])),
     roomy: { budget: { usd: 4.01 } },
     dollars: { budget: { usd: 1 } },
     crashing: { budget: { usd: 1000 } },
@@ -49,11 +53,11 @@ const usageOf = async (tenant, request = {}) =>
 const spentBy = async (tenant) => (await clientOf(TenantServiceDefinition, tenant).getBudget({})).spent;
 
 /** The message has more bytes than the fake reports tokens, as with any real model. Returns "ok", or the error's code. */
-async function post(tenant, model, url = second.url) {
+async function post(tenant, model, url = second.url, more = {}) {
   const response = await fetch(`${url}/v1/chat/completions`, {
     method: "POST",
     headers: { authorization: `Bearer ${tenant}-key` },
-    body: JSON.stringify({ model, messages: [{ role: "user", content: crypto.randomUUID().repeat(3) }] }),
+    body: JSON.stringify({ model, messages: [{ role: "user", content: crypto.randomUUID().repeat(3) }], ...more }),
   });
   return (await response.json()).error?.code ?? "ok";
 }
@@ -70,6 +74,25 @@ test("200 requests at once pass a budget by no more than one call", async () => 
   expect(stack.fake.requests).toHaveLength(5);
   expect(await spentBy("burst")).toMatchObject({ tokens: 1000, usd: 0.1 });
   await expect.poll(() => usageOf("burst")).toMatchObject([{ calls: 5, inputTokens: 500, usd: 0.1, unknownCalls: 0 }]);
+});
+
+const picture = [{ type: "image_url", image_url: { url: "https://example.com/a.png" } }];
+
+test.each([
+  ["verbose", "has no output limit", {}, ({ body }) => ({ input: 20, output: body.max_tokens ?? 2000 })],
+  ["choosy", "asks for many choices", { n: 16, max_tokens: 100 }, () => ({ input: 20, output: 1600 })],
+  [
+    "visual",
+    "links to an image",
+    { messages: [{ role: "user", content: picture }] },
+    () => ({ input: 1600, output: 9 }),
+  ],
+])("the budget of %s holds when each request %s", async (tenant, _, more, usageFor) => {
+  stack.fake.script = (request) => ({ text: "done", usage: usageFor(request) });
+  const codes = await Promise.all(Array.from({ length: 50 }, (_, at) => post(tenant, "steady", urls()[at % 2], more)));
+  expect(new Set(codes)).toEqual(new Set(["ok", "budget_spent"]));
+  const { input, output } = usageFor(stack.fake.requests[0]);
+  expect((await spentBy(tenant)).tokens).toSatisfy((tokens) => tokens >= 3000 && tokens < 3000 + input + output);
 });
 
 test("requests wait while the budget is only reserved, so all that it can pay for are answered", async () => {

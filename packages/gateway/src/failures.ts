@@ -21,6 +21,7 @@ const REACTIONS: Record<string, ErrorMapping> = {
   auth: { status: 502, code: "provider_refused_key", retry: "never" },
   not_found: { status: 502, code: "provider_has_no_model", retry: "never" },
   budget_spent: { status: 429, retry: "later" },
+  budget_reserved: { status: 429, retry: "later" },
   hook_denied: { status: 403, retry: "never" },
   hook_aborted: { status: 403, retry: "never" },
   storage_full: { status: 503 },

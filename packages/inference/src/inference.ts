@@ -60,7 +60,7 @@ export async function openInference(context: ServiceContext): Promise<Inference>
     },
     async close() {
       await models.close();
-      await ledger.flush();
+      await ledger.drain();
     },
   };
 }

@@ -5,13 +5,17 @@ import type { ModelCall } from "./model-call.ts";
 /** Charges each attempt of one call to the ledger. */
 export class LedgerMeter implements Meter {
   readonly requiresPrice: boolean;
+  readonly requiresOutputLimit: boolean;
   /** Resolves when the charges so far are on their way to the log. */
   charged: Promise<void> | undefined;
   readonly #ledger: ServiceContext["ledger"];
   readonly #call: ModelCall;
 
   constructor(ledger: ServiceContext["ledger"], call: ModelCall) {
-    this.requiresPrice = ledger.requiresPrice(call.address.tenant);
+    const budget = ledger.budgetOf(call.address.tenant);
+    // A budget that also has a limit in tokens can count a call without a price.
+    this.requiresPrice = budget?.usd !== undefined && budget.tokens === undefined;
+    this.requiresOutputLimit = budget !== undefined;
     this.#ledger = ledger;
     this.#call = call;
   }

@@ -1,6 +1,6 @@
 import { lazy } from "@turnpike/concurrency";
 import { parseCandidate } from "@turnpike/contracts/candidates";
-import { TurnpikeError } from "@turnpike/contracts/error";
+import { type ErrorKind, TurnpikeError } from "@turnpike/contracts/error";
 import { type Part, Role } from "@turnpike/contracts/message";
 import { textOf, textPart } from "@turnpike/contracts/parts";
 import type { ServiceContext } from "@turnpike/service-kit";
@@ -10,6 +10,15 @@ import type { ModelCallContext } from "./model-call.ts";
 const TIMEOUT_MS = 60_000;
 /** For a provider that reports no tokens: about ten for each second of compressed speech. */
 const BYTES_PER_TOKEN = 400;
+
+/** The failures that are Turnpike's own, and so keep their code. */
+const REFUSALS: Record<string, ErrorKind> = {
+  budget_spent: "exhausted",
+  budget_reserved: "exhausted",
+  hook_denied: "forbidden",
+  hook_aborted: "forbidden",
+  ineligible: "invalid",
+};
 
 const inferences = new WeakMap<ServiceContext["bus"], () => Promise<Inference>>();
 
@@ -38,8 +47,8 @@ export async function transcribe(
   });
   if (result.ok) return textPart(`[Voice message] ${textOf(result.message.parts).trim()}`);
   const { failure, retryAfterMs } = result;
-  if (failure.code === "budget_spent")
-    throw new TurnpikeError("exhausted", failure.code, failure.message, { retryAfterMs });
+  const kind = REFUSALS[failure.code];
+  if (kind) throw new TurnpikeError(kind, failure.code, failure.message, { retryAfterMs });
   const message = `${transcription.model} could not transcribe the recording. ${failure.message}`;
   throw new TurnpikeError("unavailable", "not_transcribed", message);
 }

@@ -13,7 +13,7 @@ export { isCorruptItem, Queue } from "./queue.ts";
 export { fillReserve, RESERVE_STREAM, withReservedSpace } from "./reserve.ts";
 export { Rpc, type RpcMethod } from "./rpc.ts";
 export { scan, walk } from "./scan.ts";
-export { SharedValue } from "./shared-value.ts";
+export { readSharedValues, SharedValue } from "./shared-value.ts";
 export { purge, type Removal, shred } from "./shred.ts";
 export { StreamReader } from "./stream-reader.ts";
 export { ensureReplicas, ensureStream, isConflict, isFull, isRestoring, markRestoring, type Nats } from "./streams.ts";

@@ -2,6 +2,7 @@ import { DiscardPolicy } from "@nats-io/jetstream";
 import { retry } from "@turnpike/concurrency";
 import { type Codec, encode } from "@turnpike/contracts/codec";
 import { compareAndSet, type Versioned, type VersionedStore } from "./compare-and-set.ts";
+import { walk } from "./scan.ts";
 import { ensureStream, isFull, type Nats } from "./streams.ts";
 
 const STREAM = "REGISTERS";
@@ -99,4 +100,15 @@ export class SharedValue<Value> {
     this.#known = { value, revision: sequence };
     return sequence;
   }
+}
+
+/** Every stored value of one kind, with its key. A `SharedValue` must have been read before, which creates the stream. */
+export async function* readSharedValues<Value>(
+  nats: Nats,
+  kind: string,
+  codec: Codec<Value>,
+): AsyncGenerator<[string, Value]> {
+  const prefix = `tp.register.${kind}.`;
+  for await (const { subject, data } of walk(nats, STREAM, `${prefix}*`))
+    yield [subject.slice(prefix.length), codec.decode(data)];
 }

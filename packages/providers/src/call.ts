@@ -28,6 +28,8 @@ export interface ModelRequest {
 export interface Meter {
   /** If true, a candidate without a known price is skipped. */
   readonly requiresPrice: boolean;
+  /** Every request is sent with an output limit, so that it cannot cost more than its worst case. */
+  readonly requiresOutputLimit: boolean;
   /**
    * Resolves when the request may be sent, with a callback that later receives the finished attempt. If the promise
    * rejects with a `TurnpikeError`, the model call fails with that error's code.
@@ -77,7 +79,7 @@ export interface Listener {
   onRead(events: readonly StreamEvent[], raw: string): void;
 }
 
-/** Back-pressure on the provider's connection. No timeout runs while it is paused. */
+/** Back-pressure on the provider's connection. While it is paused, the provider's timeouts do not run. */
 export interface FlowControl {
   pause(): void;
   resume(): void;

@@ -7,6 +7,9 @@ import { AttemptError, type ErrorClass } from "./errors.ts";
 import type { Prepared } from "./prepare.ts";
 import { ResponseDecoder } from "./response-decoder.ts";
 
+/** How long a client may leave an answer unread. Until then, the call holds a connection and part of a budget. */
+const MAX_PAUSE_MS = 120_000;
+
 export type Transport = Pick<Dispatcher, "dispatch">;
 
 /** Transport errors that are not the provider's fault: a header that cannot be sent, and our own shutdown. */
@@ -136,8 +139,11 @@ export class ProviderExchange implements Dispatcher.DispatchHandler, FlowControl
   #watchClock(): void {
     const { firstTokenMs, idleMs } = this.#prepared.target.endpoint.timeouts;
     const [limitMs, awaited] = this.#progress === 0 ? [firstTokenMs, "first token"] : [idleMs, "further token"];
-    const leftMs = this.#controller?.paused ? limitMs : this.#progressAt + limitMs - performance.now();
-    if (leftMs <= 0) this.#fail(new AttemptError("timeout", `no ${awaited} in ${limitMs} ms`));
+    const isPaused = this.#controller?.paused;
+    const leftMs = this.#progressAt + (isPaused ? MAX_PAUSE_MS : limitMs) - performance.now();
+    // A client that has stopped reading is no fault of the provider, so this class of error starts no cooldown.
+    if (leftMs <= 0 && isPaused) this.#fail(new AttemptError("bad_request", "the client stopped reading the answer"));
+    else if (leftMs <= 0) this.#fail(new AttemptError("timeout", `no ${awaited} in ${limitMs} ms`));
     else this.#timer = setTimeout(() => this.#watchClock(), Math.ceil(Math.min(leftMs, idleMs))).unref();
   }
 

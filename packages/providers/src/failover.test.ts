@@ -1,7 +1,7 @@
 import { once } from "node:events";
 import { createServer } from "node:net";
 import { freePort } from "@turnpike/testkit";
-import { describe, expect, onTestFinished, test } from "vitest";
+import { describe, expect, onTestFinished, test, vi } from "vitest";
 import { clock, fakeProvider, file, modelsFor, outcomes, protocolNames, recorder, user } from "./models.fixture.ts";
 
 const forever = new Promise(() => {});
@@ -224,6 +224,19 @@ test("a paused listener hears nothing more until it resumes", async () => {
   expect(heard).toStrictEqual(["one "]);
   (await paused.promise).resume();
   expect([(await result).ok, heard.join("")]).toStrictEqual([true, "one two"]);
+});
+
+test("a listener that stays paused for two minutes loses the call, and the provider is not blamed", async () => {
+  const fake = await fakeProvider({ script: () => ({ text: "a", hold: forever }) });
+  const { ask } = modelsFor({ p: { ...fake.entry(), timeouts: { idleMs: 50 } } });
+  const onStart = ({ flow }) => {
+    flow.pause();
+    const now = performance.now.bind(performance);
+    const later = vi.spyOn(performance, "now").mockImplementation(() => now() + 121_000);
+    onTestFinished(() => later.mockRestore());
+  };
+  const result = await ask("p/small", {}, { listener: { onStart, onRead() {} } });
+  expect(outcomes(result)).toStrictEqual(["p/small bad_request"]);
 });
 
 test("what the caller's own callback throws is a rejection, and ends the request", async () => {

@@ -11,8 +11,9 @@ import type { Endpoint } from "./endpoint.ts";
 import { AttemptError, type ErrorClass, isKeyFault } from "./errors.ts";
 import { ProviderExchange, type Transport } from "./exchange.ts";
 import type { Health, Unavailability } from "./health.ts";
-import { type Prepared, prepare, worstCaseOf } from "./prepare.ts";
+import { type Prepared, prepare } from "./prepare.ts";
 import type { Target, UnusableTarget } from "./target.ts";
+import { worstCaseOf } from "./worst-case.ts";
 
 export interface FailoverContext {
   readonly health: Health;
@@ -31,6 +32,8 @@ const transient = new Set<ErrorClass>(["rate_limit", "overloaded", "server_error
 /** How many times the last candidate is retried, once no other is left. */
 const MAX_RETRIES = 2;
 const BACKOFF = { initialDelayMs: 400 };
+/** After this long, a check of a model's cooldown and rate limit has to be made again. */
+const STALE_ADMISSION_MS = 1000;
 
 const STOPPED = new AttemptError("aborted", "the call was stopped");
 
@@ -136,15 +139,24 @@ export class Failover {
     const { candidate, prepared } = option;
     const { target } = prepared;
     const { health, now, transport } = this.#context;
-    const { meter, request, signal } = this.#call;
+    const { meter, signal } = this.#call;
+    const admittedAt = now();
     let charge: ((attempt: Attempt) => void) | undefined;
     try {
-      charge = await meter?.start(candidate, () => worstCaseOf(request, prepared));
+      charge = await meter?.start(candidate, () => worstCaseOf(this.#call, prepared));
     } catch (error) {
       if (signal.aborted) return undefined;
       if (!(error instanceof TurnpikeError)) throw error;
       const { code, message, retryAfterMs } = error;
       return { ok: false, failure: { code, message }, retryAfterMs, attempts: this.#attempts };
+    }
+    // While the call waited for its budget, the provider may have asked for a pause or reached its rate limit.
+    const hold = now() - admittedAt > STALE_ADMISSION_MS && (await health.admit(target, true));
+    if (hold) {
+      const skip = this.#skip(candidate, withKeyName(hold.reason, target.endpoint));
+      this.#held.push({ option, hold, skip });
+      charge?.(skip);
+      return undefined;
     }
     const sentAt = now();
     const exchange = new ProviderExchange(this.#call, candidate, prepared);

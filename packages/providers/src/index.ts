@@ -4,3 +4,4 @@ export type { ModelInfo } from "./catalog/describe.ts";
 export { resolveEndpoint } from "./endpoint.ts";
 export { createModels, type Models } from "./models.ts";
 export { providerFromEnvironment } from "./well-known.ts";
+export { choicesOf } from "./worst-case.ts";

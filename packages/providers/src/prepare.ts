@@ -1,12 +1,11 @@
 import type { ProtocolName } from "@turnpike/config";
-import { type Candidate, Usage } from "@turnpike/contracts/attempt";
+import type { Candidate } from "@turnpike/contracts/attempt";
 import { describeError } from "@turnpike/contracts/error";
 import type { Media } from "@turnpike/contracts/message";
 import { holdsMedia } from "@turnpike/contracts/parts";
 import type { Dispatcher } from "undici";
 import { anthropic } from "./anthropic/index.ts";
 import type { ModelRequest, OriginalRequest, ProviderCall } from "./call.ts";
-import { costOf } from "./catalog/cost.ts";
 import { nearestEffort } from "./catalog/describe.ts";
 import type { Endpoint } from "./endpoint.ts";
 import { openAiChat } from "./openai-chat/index.ts";
@@ -31,7 +30,7 @@ export interface Prepared {
   readonly target: Target;
   readonly read: ProviderProtocol["read"];
   readonly http: Dispatcher.DispatchOptions;
-  /** The longest answer that the request allows, in tokens. */
+  /** The longest answer that the request allows if it is sent with a limit, in tokens. */
   readonly maxOutputTokens: number;
   /** Present when the request is passed through. */
   readonly rewriteResponse: ResponseRewriter | undefined;
@@ -71,7 +70,8 @@ export function prepare(call: ProviderCall, candidate: Candidate, target: Target
   const protocol = protocols[endpoint.protocol];
   const effort = candidate.reasoning || (original ? "" : request.reasoning);
   const reasoning = effort ? nearestEffort(effort, info.efforts) : "";
-  const settings = { target, maxTokens: Math.min(wanted, tokensLeft), reasoning };
+  const mustLimit = call.meter?.requiresOutputLimit === true;
+  const settings = { target, maxTokens: Math.min(wanted, tokensLeft), mustLimit, reasoning };
   const sources = original?.sources;
   let body: string | Buffer;
   try {
@@ -87,19 +87,8 @@ export function prepare(call: ProviderCall, candidate: Candidate, target: Target
   const forwarded = original && forwardedHeaders(original, protocol);
   const sent = forwarded ? { ...headers, ...forwarded, ...endpoint.headers } : headers;
   const http = { origin, path, method: "POST", headers: sent, body };
-  // A passed-through request without an output limit is not given one, so it may use the model's maximum.
-  const isUnlimited = original && !request.maxTokens && Number.isFinite(info.outputLimit);
-  const maxOutputTokens = isUnlimited ? Math.min(info.outputLimit, tokensLeft) : settings.maxTokens;
   const toClient = original && rewriteResponse(original, protocol, endpoint.id);
-  return { target, read: protocol.read, http, maxOutputTokens, rewriteResponse: toClient };
-}
-
-/** The most that a request can use and cost. The input estimate may be low, so the size in bytes is the upper bound. */
-export function worstCaseOf({ inputTokens }: ModelRequest, { target: { info }, http, maxOutputTokens }: Prepared) {
-  const bytes = typeof http.body === "string" || Buffer.isBuffer(http.body) ? Buffer.byteLength(http.body) : 0;
-  const mostInput = Math.max(inputTokens, info.assumed ? bytes : Math.min(bytes, info.contextWindow));
-  const usage = Usage.create({ inputTokens: Math.ceil(mostInput), outputTokens: maxOutputTokens });
-  return { usage, costUsd: costOf(usage, info.price) };
+  return { target, read: protocol.read, http, maxOutputTokens: settings.maxTokens, rewriteResponse: toClient };
 }
 
 const routes = new WeakMap<Endpoint, { origin: string; path: string; headers: Record<string, string> }>();

@@ -9,6 +9,8 @@ export interface CandidateSettings {
   readonly target: Target;
   /** The output limit, capped by the model's own limit and by the tokens left in its context window. */
   readonly maxTokens: number;
+  /** Whether the limit must also be added to a passed-through request that has none. */
+  readonly mustLimit: boolean;
   /** A reasoning effort that the model accepts. If empty, the model or a passed-through client chooses. */
   readonly reasoning: string;
 }

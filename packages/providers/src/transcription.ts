@@ -7,6 +7,9 @@ import { AttemptError } from "./errors.ts";
 import { bearer, type Json, type ReplyReader } from "./protocol.ts";
 import type { Target } from "./target.ts";
 
+/** A model that is billed by the minute reports seconds. They count as input tokens, so that a price can apply. */
+const TOKENS_PER_SECOND = 10;
+
 /** The request that turns a recording into text, in the form of OpenAI's `/audio/transcriptions`. */
 export function transcriptionRequest({ messages, transcription }: ModelRequest, { endpoint, model }: Target) {
   const body = new FormData();
@@ -26,9 +29,8 @@ export function readTranscription(answer: AnswerBuilder): ReplyReader {
     whole({ text, usage }) {
       if (typeof text !== "string") throw new AttemptError("bad_response", "its answer has no text");
       answer.write("text", text);
-      // Models that are billed by the minute report no tokens.
-      const { input_tokens: inputTokens, output_tokens: outputTokens } = (usage ?? {}) as Json;
-      answer.report({ inputTokens, outputTokens });
+      const { input_tokens, output_tokens: outputTokens, seconds } = (usage ?? {}) as Json;
+      answer.report({ inputTokens: input_tokens ?? Math.ceil(Number(seconds) * TOKENS_PER_SECOND), outputTokens });
       answer.end("stop");
     },
   };

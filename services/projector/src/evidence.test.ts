@@ -23,7 +23,8 @@ async function append(sessionId, events, more = {}) {
   const chargesOf = (purpose, stage, attempts = []) =>
     attempts.map((attempt) => ({
       ...attempt,
-      origin: { ...decisions.get(`${sessionId} ${stage}`), purpose },
+      // A decider is asked before the stage has a category.
+      origin: { ...decisions.get(`${sessionId} ${stage}`), purpose, ...(purpose === "decider" && { category: "" }) },
       timeMs: more.timeMs,
       failed: attempt.outcome !== "ok" && attempt.outcome !== "aborted",
     }));

@@ -23,7 +23,7 @@ export async function startRig() {
   const databaseUrl = await postgres.createDatabase();
   const context = await openContext({ config: () => config, natsUrl: nats.url, databaseUrl, logLevel: "silent" });
   // Otherwise the projector could take the first commits of a test for those of an earlier release.
-  await backfillLedger(context.bus, new AbortController().signal);
+  await backfillLedger(context.bus);
   const rig = {
     ...{ nats, postgres, databaseUrl, context },
     projector: await startProjector(context),

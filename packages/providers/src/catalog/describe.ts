@@ -32,12 +32,16 @@ const scripted: Record<string, Partial<CatalogEntry>> = {
   large: { window: 200_000, output: 8192, price: { input: 3, output: 15 } },
 };
 
+/** The catalog has only models that are billed by the token. This is $0.006 a minute, at ten tokens a second. */
+const WHISPER = { price: { input: 10, output: 0 } };
+
 const DEFAULT_MAX_TOKENS = 8192;
 /** Some models can fill their whole window with an answer. Reserving that much would leave no room for history. */
 const MAX_RESERVE = 32_000;
 
 function lookUp(vendor: string | undefined, model: string): Partial<CatalogEntry> {
   if (vendor === "scripted") return scripted[model] ?? {};
+  if (vendor === "openai" && model === "whisper-1") return WHISPER;
   const find = (maker: string | undefined) =>
     catalog[`${maker}/${model}`] ?? catalog[`${maker}/${model.replace(/-\d{4}-?\d\d-?\d\d$/, "")}`];
   if (vendor) return find(wellKnown.get(vendor)?.catalog) ?? {};

@@ -32,7 +32,7 @@ export const passThrough: PassThrough = {
     sent.model = model;
     sent.messages = messages?.map((message) => adapt(message, ids, settings));
     Object.assign(sent, reasoningFields(settings));
-    if (max_tokens || max_completion_tokens) sent[endpoint.maxTokensField] = settings.maxTokens;
+    if (max_tokens || max_completion_tokens || settings.mustLimit) sent[endpoint.maxTokensField] = settings.maxTokens;
     if (body.stream && mustAskForUsage(settings)) sent.stream_options = { ...stream_options, include_usage: true };
     return sent;
   },

@@ -18,7 +18,7 @@ export const passThrough: PassThrough = {
     const ids = callIds();
     const sent: Json = { ...body, model: settings.target.model };
     if (Array.isArray(input)) sent.input = input.flatMap((item) => adapt(item, ids, settings));
-    if (body.max_output_tokens) sent.max_output_tokens = outputLimit(settings.maxTokens);
+    if (body.max_output_tokens || settings.mustLimit) sent.max_output_tokens = outputLimit(settings.maxTokens);
     if (settings.reasoning) sent.reasoning = { ...reasoning, effort: settings.reasoning };
     return sent;
   },

@@ -1,15 +1,20 @@
 import type { Attempt } from "@turnpike/contracts/attempt";
 import type { Decision } from "@turnpike/contracts/decision";
 import type { Commit, SessionInfo } from "@turnpike/contracts/event";
-import { CallOrigin, type Charge, LedgerBackfill } from "@turnpike/contracts/ledger";
+import { type Amount, CallOrigin, Charge, LedgerBackfill } from "@turnpike/contracts/ledger";
 import { callerOf, purposeName } from "@turnpike/contracts/origin";
+import { PeriodSpend } from "@turnpike/contracts/tenant";
 import { appendLedgerEntry, type Bus } from "@turnpike/event-store";
-import { addressKey, SharedValue } from "@turnpike/nats";
+import { addressKey, type Nats, readSharedValues, SharedValue } from "@turnpike/nats";
+import { amountOf, NANO_USD_PER_USD, subtract } from "./amount.ts";
 import { chargeOf } from "./charge.ts";
+import { MAX_CHARGES_PER_ENTRY } from "./writer.ts";
 
 const WRITER = "backfill";
-/** Each tenant gets one entry for this many sequences of the log. Fixed ranges make a second run write the same entries. */
+/** A tenant's calls are written for this many sequences of the log at a time, so a second run writes the same entries. */
 const RANGE = 256;
+/** Each range has this many entry numbers to itself. */
+const NUMBERS_PER_RANGE = 100_000;
 
 /** What a session's earlier commits say about the calls in its later ones. */
 interface SessionFacts {
@@ -22,36 +27,72 @@ interface SessionFacts {
  * Copies into the ledger the model calls of the commits that were stored before it existed, which are those before
  * its first entry. It does so once for each installation, and is safe to repeat after a crash or on several replicas.
  */
-export async function backfillLedger({ nats, log }: Bus, signal: AbortSignal): Promise<void> {
+export async function backfillLedger({ nats, log }: Bus, signal?: AbortSignal): Promise<void> {
   const progress = new SharedValue(nats, "backfill", "ledger", LedgerBackfill);
   if ((await progress.read()).done) return;
+  const uncopied = await readOldBudgets(nats);
   const sessions = new Map<string, SessionFacts>();
   const byTenant = new Map<string, Charge[]>();
   let range = 0;
 
   async function writeRange(): Promise<void> {
     for (const [tenant, charges] of byTenant) {
-      const [started, ended] = [charges.filter(({ usage }) => !usage), charges.filter(({ usage }) => usage)];
-      await appendLedgerEntry(nats, tenant, { writer: WRITER, number: range, started, ended, reserved: undefined });
+      for (let part = 0; charges.length > 0; part++) {
+        await append(nats, tenant, WRITER, range * NUMBERS_PER_RANGE + part, charges.splice(0, MAX_CHARGES_PER_ENTRY));
+      }
     }
     byTenant.clear();
   }
 
   for await (const { sequence, commit } of log.scan(0)) {
-    signal.throwIfAborted();
+    signal?.throwIfAborted();
     if (commit.ledger) break;
     if (Math.ceil(sequence / RANGE) !== range) await writeRange();
     range = Math.ceil(sequence / RANGE);
     const facts = sessions.get(addressKey(commit)) ?? {};
     sessions.set(addressKey(commit), facts);
-    const charges = chargesIn(commit, facts);
-    if (charges.length > 0) byTenant.set(commit.tenant, [...(byTenant.get(commit.tenant) ?? []), ...charges]);
+    const charges = byTenant.get(commit.tenant) ?? [];
+    byTenant.set(commit.tenant, charges);
+    const old = uncopied.get(commit.tenant);
+    for (const charge of chargesIn(commit, facts)) {
+      charges.push(charge);
+      if (old && charge.timeMs >= old.startMs) old.amount = subtract(old.amount, amountOf(charge));
+    }
   }
   await writeRange();
+  for (const [tenant, { startMs, amount }] of uncopied) {
+    if (amount.tokens > 0) await append(nats, tenant, `${WRITER}-erased`, 1, [erasedCharge(startMs, amount)]);
+  }
   await progress.change(() => ({ done: true }));
 }
 
-/** A charge without usage is an attempt that was lost in a crash. This also brings `facts` up to date. */
+/** A charge without usage is an attempt that was lost in a crash, which the ledger has as started and never ended. */
+function append(nats: Nats, tenant: string, writer: string, number: number, charges: readonly Charge[]) {
+  const [started, ended] = [charges.filter(({ usage }) => !usage), charges.filter(({ usage }) => usage)];
+  return appendLedgerEntry(nats, tenant, { writer, number, started, ended, reserved: undefined });
+}
+
+/** Before there was a ledger, each budget kept a sum for its period. That sum also counts sessions that are erased. */
+async function readOldBudgets(nats: Nats): Promise<Map<string, { startMs: number; amount: Amount }>> {
+  const budgets = new Map<string, { startMs: number; amount: Amount }>();
+  for await (const [tenant, { startMs, usd, tokens }] of readSharedValues(nats, "spend", PeriodSpend)) {
+    budgets.set(tenant, { startMs, amount: { nanoUsd: Math.round(usd * NANO_USD_PER_USD), tokens } });
+  }
+  return budgets;
+}
+
+/** One charge for all that an old budget counted and the log no longer holds. Nothing is known of it but its sums. */
+function erasedCharge(timeMs: number, { nanoUsd, tokens }: Amount): Charge {
+  const usage = { inputTokens: Math.min(tokens, 2 ** 32 - 1), estimated: true };
+  return Charge.create({
+    origin: { purpose: "erased" },
+    timeMs,
+    usage,
+    costUsd: Math.max(0, nanoUsd) / NANO_USD_PER_USD,
+  });
+}
+
+/** The charges for the calls that a commit records. This also brings `facts` up to date. */
 function chargesIn({ events, timeMs }: Commit, facts: SessionFacts): Charge[] {
   const chargesOf = (purpose: string, attempts: readonly Attempt[]) => {
     const origin = CallOrigin.create({ purpose, agent: facts.info?.agent, ...facts.caller, ...facts.decision });

@@ -15,16 +15,18 @@ export class BalanceReader {
   readonly #bus: Bus;
   readonly #subject: string;
   readonly #snapshot: SharedValue<Balance>;
+  readonly #backfill: () => Promise<void>;
   readonly #onError: (error: unknown) => void;
   #entriesSinceSnapshot = 0;
   #reading: Promise<unknown> = Promise.resolve();
   #nextRead: Promise<Balance> | undefined;
 
-  constructor(bus: Bus, tenant: string, onError: (error: unknown) => void) {
+  constructor(bus: Bus, tenant: string, backfill: () => Promise<void>, onError: (error: unknown) => void) {
     this.balance = Balance.create({ generation: bus.log.generation });
     this.#bus = bus;
     this.#subject = ledgerSubject(tenant);
     this.#snapshot = new SharedValue(bus.nats, "balance", tenant, Balance);
+    this.#backfill = backfill;
     this.#onError = onError;
   }
 
@@ -41,6 +43,7 @@ export class BalanceReader {
 
   async #read(): Promise<Balance> {
     const { nats } = this.#bus;
+    await this.#backfill();
     const newest = await nats.batching.read(LOG_STREAM, { last_by_subj: this.#subject });
     const isBehind = () => this.balance.sequence < (newest?.sequence ?? 0);
     if (isBehind() && this.balance.sequence === 0) await this.#loadSnapshot();

@@ -2,7 +2,7 @@ import type { Budget } from "@turnpike/config";
 import { describeError, TurnpikeError } from "@turnpike/contracts/error";
 import type { Balance } from "@turnpike/contracts/ledger";
 import { isFull } from "@turnpike/nats";
-import { limitReached, periodOf, spentIn } from "./balance.ts";
+import { limitReached, periodOf, RESERVATION_TTL_MS, spentIn } from "./balance.ts";
 
 /** The error for a tenant that has spent its budget. Undefined if it has not. */
 export function budgetSpent(tenant: string, budget: Budget, balance: Balance): TurnpikeError | undefined {
@@ -13,6 +13,12 @@ export function budgetSpent(tenant: string, budget: Budget, balance: Balance): T
   const renewal = new Date(endMs).toISOString().slice(0, 10);
   const message = `Tenant "${tenant}" has spent its budget of ${limit} a ${budget.per}. It renews on ${renewal}, UTC.`;
   return new TurnpikeError("exhausted", "budget_spent", message, { retryAfterMs: endMs - nowMs });
+}
+
+/** The error for calls that have waited too long for running calls to end. */
+export function budgetReserved(tenant: string): TurnpikeError {
+  const message = `The rest of the budget of tenant "${tenant}" is reserved by calls that are still running. Try again when they have ended, or raise the budget.`;
+  return new TurnpikeError("exhausted", "budget_reserved", message, { retryAfterMs: RESERVATION_TTL_MS });
 }
 
 /** The error for a call that is not made because the ledger cannot be written or read. */

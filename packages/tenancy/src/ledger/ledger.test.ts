@@ -1,7 +1,9 @@
 import { parseConfig } from "@turnpike/config";
 import { Attempt } from "@turnpike/contracts/attempt";
 import { CallOrigin } from "@turnpike/contracts/ledger";
+import { PeriodSpend } from "@turnpike/contracts/tenant";
 import { connectBus, LOG_STREAM } from "@turnpike/event-store";
+import { SharedValue } from "@turnpike/nats";
 import { startTestNats } from "@turnpike/testkit";
 import { afterAll, expect, onTestFinished, test, vi } from "vitest";
 import { backfillLedger } from "./backfill.ts";
@@ -27,14 +29,14 @@ const open = async (ledger, tenant, tokens, signal = new AbortController().signa
   ledger.open(tenant, { origin: CallOrigin.create(), candidate: undefined, worstCase: () => using(tokens), signal });
 const spentBy = async (tenant) => (await replica().budgetStatus(tenant)).spent.tokens;
 
-test("the calls of an earlier release are copied once, however many replicas do it", async () => {
+test("a budget first counts an earlier release's calls, erased ones too, and once however many replicas do it", async () => {
   const called = { kind: { $case: "modelCalled", value: { epoch: 1, purpose: 1, stage: 1, attempts: [using(1)] } } };
-  const commit = { tenant: "old", previous: 0, timeMs: Date.now(), events: [called] };
+  const commit = { tenant: "old", previous: 0, timeMs: Date.now(), events: Array(3).fill(called) };
   await Promise.all(Array.from({ length: 300 }, (_, at) => bus.log.append({ ...commit, sessionId: `s${at}` })));
-  const { signal } = new AbortController();
-  await Promise.all([backfillLedger(bus, signal), backfillLedger(bus, signal)]);
-  await backfillLedger(bus, signal);
-  expect(await spentBy("old")).toBe(300);
+  const counted = PeriodSpend.create({ startMs: commit.timeMs, tokens: 950 });
+  await new SharedValue(bus.nats, "spend", "old", PeriodSpend).change(() => counted);
+  const [refused] = await Promise.allSettled([open(replica(), "old", 1), backfillLedger(bus), backfillLedger(bus)]);
+  expect([refused.reason?.code, await spentBy("old")]).toEqual(["budget_spent", 950]);
 });
 
 test("a call waits for what another replica has reserved, and starts when that turns out to cost less", async () => {
@@ -61,6 +63,20 @@ test("a waiting call can be stopped, and a dead replica's reservation runs out",
   stop.abort(new Error("stopped"));
   await expect(waiting).rejects.toThrow("stopped");
   await Promise.all([alive.close(using(0)), dead.close(using(0))]);
+});
+
+test("calls that cannot start for minutes are refused, and told to try again", async () => {
+  const ledger = replica();
+  const stalled = await open(ledger, "stalled", 100);
+  const waiting = open(ledger, "stalled", 1);
+  let nowMs = performance.now();
+  const clock = vi.spyOn(performance, "now").mockImplementation(() => {
+    nowMs += 60_000;
+    return nowMs;
+  });
+  onTestFinished(() => clock.mockRestore());
+  await expect(waiting).rejects.toMatchObject({ code: "budget_reserved", retryAfterMs: RESERVATION_TTL_MS });
+  await stalled.close(using(0));
 });
 
 test("an entry whose acknowledgement was lost is counted once", async () => {
@@ -97,6 +113,6 @@ test("a new replica starts from a snapshot, and does not read the whole ledger",
   onTestFinished(() => reads.mockRestore());
   await vi.waitFor(async () => {
     reads.mockClear();
-    expect([await spentBy("long"), reads.mock.calls.length]).toEqual([300, 2]);
+    expect([await spentBy("long"), reads.mock.calls.length]).toEqual([300, 4]);
   }, 30_000);
 });

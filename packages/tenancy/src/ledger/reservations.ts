@@ -6,11 +6,13 @@ import { isFull } from "@turnpike/nats";
 import { add, subtract, ZERO } from "./amount.ts";
 import { countAffordable, reservedIn, spentIn } from "./balance.ts";
 import type { BalanceReader } from "./balance-reader.ts";
-import { budgetSpent, cannotCharge } from "./errors.ts";
+import { budgetReserved, budgetSpent, cannotCharge } from "./errors.ts";
 import type { LedgerWriter } from "./writer.ts";
 
 /** Long enough for a NATS cluster to elect a leader twice. */
 const OUTAGE_TIMEOUT_MS = 20_000;
+/** The waiting calls are refused once none of them has been able to start for this long. */
+const STALL_TIMEOUT_MS = 180_000;
 /** While calls wait, the ledger is read at these intervals, to find what other replicas have released. */
 const POLLING = { initialDelayMs: 10, maxDelayMs: 200 };
 
@@ -24,7 +26,7 @@ interface Dependencies {
   readonly writer: LedgerWriter;
   readonly reader: BalanceReader;
   /** Read at each use, because the config may change while calls wait. */
-  budget(): Budget | null | undefined;
+  budget(): Budget | undefined;
 }
 
 /**
@@ -42,6 +44,7 @@ export class Reservations {
   #isGranting = false;
   /** How many rounds in a row have granted nothing. */
   #pauses = 0;
+  #progressAt = 0;
   #wake: (() => void) | undefined;
 
   constructor(dependencies: Dependencies) {
@@ -70,6 +73,7 @@ export class Reservations {
 
   async #grantAll(): Promise<void> {
     this.#isGranting = true;
+    this.#noteProgress();
     while (this.#waiting.size > 0) {
       try {
         await retry(() => this.#grantSome(), {
@@ -91,8 +95,14 @@ export class Reservations {
     // The balance that this replica knows may be old, so only a "no" needs a second look.
     let hopeful = this.#affordable([...this.#waiting], reader.balance);
     if (hopeful.length === 0) hopeful = this.#affordable([...this.#waiting], await reader.catchUp());
-    if (hopeful.length === 0 || (await this.#tryToReserve(hopeful)) === 0) await this.#pause();
-    else this.#pauses = 0;
+    if (hopeful.length > 0 && (await this.#tryToReserve(hopeful)) > 0) return this.#noteProgress();
+    if (performance.now() - this.#progressAt > STALL_TIMEOUT_MS) throw budgetReserved(this.#dependencies.tenant);
+    await this.#pause();
+  }
+
+  #noteProgress(): void {
+    this.#pauses = 0;
+    this.#progressAt = performance.now();
   }
 
   /** Returns how many of the requests were granted. */
@@ -103,10 +113,14 @@ export class Reservations {
     try {
       const failure = await writer.flush();
       if (failure) throw failure.error;
+      const { storedNumber } = writer;
       const balance = await reader.catchUp();
+      const { number = 0, reserved = ZERO } = balance.writers.find(({ name }) => name === writer.name) ?? {};
+      // A NATS leader that has been cut off answers for some seconds more, without the newest messages.
+      if (number < storedNumber) throw new Error("the ledger that it serves lacks an entry that it has stored");
       // This replica's own entry counts the requests already.
       const requested = requests.reduce((sum, { amount }) => add(sum, amount), ZERO);
-      const own = subtract(balance.writers.find(({ name }) => name === writer.name)?.reserved ?? ZERO, requested);
+      const own = subtract(reserved, requested);
       const stillWanted = requests.filter((request) => this.#waiting.has(request));
       const granted = this.#affordable(stillWanted, balance, own);
       for (const request of granted) {

@@ -7,7 +7,7 @@ import { add, subtract, ZERO } from "./amount.ts";
 import { HEARTBEAT_MS } from "./balance.ts";
 
 /** Keeps an entry well below the size of a NATS message. */
-const MAX_CHARGES_PER_ENTRY = 500;
+export const MAX_CHARGES_PER_ENTRY = 500;
 /** How long the start of a call may wait for another entry to carry it, unless somebody calls `flush`. */
 const START_DELAY_MS = 100;
 
@@ -36,12 +36,13 @@ export class LedgerWriter {
   readonly name = randomBytes(6).toString("base64url");
   /** Why the entry in flight could not be stored, until it has been. */
   failure: { error: unknown } | undefined;
+  /** The number of the newest entry that NATS has confirmed. */
+  storedNumber = 0;
   readonly #nats: Nats;
   readonly #tenant: string;
   readonly #onError: (error: unknown) => void;
   readonly #queue: Batch[] = [];
   #inFlight: Batch | undefined;
-  #number = 0;
   #reserved = ZERO;
   #timer: NodeJS.Timeout | undefined;
   #heartbeat: NodeJS.Timeout | undefined;
@@ -128,7 +129,7 @@ export class LedgerWriter {
     this.#reserved = add(this.#reserved, batch.reservedChange);
     const entry = {
       writer: this.name,
-      number: ++this.#number,
+      number: this.storedNumber + 1,
       started: [...batch.started],
       ended: batch.ended,
       reserved: this.#reserved.tokens > 0 ? this.#reserved : undefined,
@@ -143,6 +144,7 @@ export class LedgerWriter {
     try {
       await storing;
       this.failure = undefined;
+      this.storedNumber = entry.number;
       batch.stored.resolve(undefined);
     } catch (error) {
       this.#fail(error);
