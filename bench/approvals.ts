@@ -1,4 +1,5 @@
-// What turns cost while they wait for approval, and whether they resume:  nice node bench/approvals.ts [turns] [seconds]
+// Measures what turns cost while they wait for approval, and checks that they resume.
+// Usage: nice node bench/approvals.ts [turns] [seconds]
 
 import { setTimeout as sleep } from "node:timers/promises";
 import { collect } from "@turnpike/client/pages";
@@ -9,7 +10,10 @@ import { inspectMachine } from "./src/machine.ts";
 import { cpuMsByName } from "./src/processes.ts";
 
 const [turns = 10_000, seconds = 60] = process.argv.slice(2).map(Number);
-/** Far fewer than will wait, so that a waiting turn which kept its place would block all the others. */
+/**
+ * The runner's capacity. It is far below the number of waiting turns, so if they kept their slots they would block the
+ * rest.
+ */
 const ROOM = 64;
 const SETTLE_MS = 15_000;
 
@@ -30,7 +34,7 @@ async function inParallel<Item>(items: readonly Item[], work: (item: Item) => Pr
   await Promise.all(Array.from({ length: 32 }, drain));
 }
 
-/** Turnpike, NATS and Postgres together, once the work before has died down. */
+/** Prints the CPU use of Turnpike, NATS and Postgres together, after earlier work has settled. */
 async function reportCpu(when: string, pid: number): Promise<void> {
   await sleep(SETTLE_MS);
   const names = new Map([[pid, "turnpike"]]);

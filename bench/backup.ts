@@ -1,4 +1,5 @@
-// Measures backup, restore and erase through the CLI:  node bench/backup.ts [sessions] [turns of the longest]
+// Measures backup, restore and erase through the CLI.
+// Usage: node bench/backup.ts [sessions] [turns of the longest]
 import { strictEqual } from "node:assert";
 import { statSync } from "node:fs";
 import { join } from "node:path";
@@ -36,7 +37,7 @@ try {
   console.log(`${(statSync(join(stack.dir, "bench.backup")).size / 1e6).toFixed(1)} MB`);
   await time("restore", "bench.backup", "--data", "restored");
 
-  // Between other sessions' commits, as in real use, so that their blocks of the log are full.
+  // Write the long sessions between other sessions' commits, as in real use, so that their blocks of the log are full.
   const lengths = [LONGEST / 10, LONGEST];
   const others = inParallel(SESSIONS, (index) => write(`later-${index}`, TURNS_EACH));
   await Promise.all([others, ...lengths.map((turns) => write(`turns-${turns}`, turns))]);

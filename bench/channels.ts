@@ -1,4 +1,5 @@
-// Times chat delivery, from the platform's message to the last piece of its reply:  node bench/channels.ts [chats] [characters]
+// Times chat delivery, from the platform's message to the last piece of its reply.
+// Usage: node bench/channels.ts [chats] [characters]
 import { deepStrictEqual } from "node:assert";
 import { setTimeout as sleep } from "node:timers/promises";
 import type { FakePlatform } from "@turnpike/testkit/fake-chat";
@@ -27,7 +28,7 @@ const stack = await Stack.start({
 const cpuMs = () => Object.values(cpuMsByName(new Map())).reduce((sum, ms) => sum + ms, 0);
 let lastUser = 0;
 
-/** New people each ask at the same moment for a reply of that many characters. */
+/** Measures `chats` new users who all ask at the same moment for a reply of `characters` characters. */
 async function measure(platform: FakePlatform, chats: number, characters: number): Promise<(string | number)[]> {
   const [cpuBefore, sentBefore, startedAt] = [cpuMs(), platform.sent.length, performance.now()];
   let calls = 0;
@@ -62,7 +63,7 @@ try {
   for (const { name, chat } of accounts) {
     await measure(chat, CHATS, SHORT);
     for (const [chats, characters] of sizes) {
-      // The pace of the row before must have run out.
+      // Wait for the rate limiter's delays from the previous row to pass.
       await sleep(1000);
       console.log(`| ${[name, ...(await measure(chat, chats, characters))].join(" | ")} |`);
     }

@@ -1,4 +1,5 @@
-// Times each page of the built console in Chromium, on a large history:  node bench/console.ts [sessions]
+// Times each page of the built console in Chromium, on a large history.
+// Usage: node bench/console.ts [sessions]
 import { randomUUID } from "node:crypto";
 import { loadavg } from "node:os";
 import { setTimeout as delay } from "node:timers/promises";
@@ -54,7 +55,7 @@ const browser = await launchBrowser();
 running.defer(() => browser.close());
 const page = await browser.newPage({ baseURL: stack.url });
 await page.goto(`/#key=${KEYS.admin.secret}`);
-// The page keeps the time itself, from the start of its navigation to the frame that shows the element.
+// The page measures the time itself, from the start of its navigation to the frame that shows the element.
 const timeOf = (selector: string) => `new Promise(function look(resolve) {
   requestAnimationFrame(() => document.querySelector("${selector}") ? setTimeout(() => resolve(performance.now())) : look(resolve));
 })`;

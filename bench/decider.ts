@@ -1,4 +1,5 @@
-// The local decider's quality and speed on a labelled file:  node bench/decider.ts FILE [--seeds 0,1] [--speed]
+// Measures the local decider's quality and speed on a labelled file.
+// Usage: node bench/decider.ts FILE [--seeds 0,1] [--speed]
 import { hash } from "node:crypto";
 import { readFileSync } from "node:fs";
 import { parseArgs } from "node:util";
@@ -30,7 +31,7 @@ function crossValidate(rows: Paired[], assignment: string): Tested[] {
   );
 }
 
-/** A plan ranks with one model, so each row is ranked only against the others that its model scored. */
+/** A plan ranks prompts with a single model, so each row is ranked only against the rows that the same model scored. */
 function rankWithinFolds(rows: Tested[]): Scored[] {
   return [...Map.groupBy(rows, ({ fold }) => fold).values()].flatMap((fold) => {
     const sorted = fold.map(({ pSimple }) => pSimple).sort((a, b) => a - b);
@@ -39,7 +40,7 @@ function rankWithinFolds(rows: Tested[]): Scored[] {
   });
 }
 
-/** The mean over runs, with a 95% interval from resampling the rows, which is the larger source of doubt. */
+/** The mean over runs, with a 95% interval from resampling the rows, which are the larger source of uncertainty. */
 function summarise(runs: Scored[][]): string {
   const figures = runs.map((run) => apgr(run) ?? Number.NaN);
   let state = 1;

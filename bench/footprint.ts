@@ -1,4 +1,5 @@
-// What `up` costs to start, to leave idle, and with many slow streams open:  node bench/footprint.ts [streams]
+// Measures what `turnpike up` costs to start, to leave idle, and to run with many slow streams open.
+// Usage: node bench/footprint.ts [streams]
 import { strictEqual } from "node:assert";
 import { setTimeout as sleep } from "node:timers/promises";
 import { Stack } from "@turnpike/tests/stack";
@@ -20,7 +21,7 @@ async function* slowText() {
   for (let piece = 0; piece < 5; piece++) yield await sleep(1000, ".");
 }
 const stack = await Stack.start({ idle: true, fake: { record: false, script: () => ({ text: slowText() }) } });
-// It runs its own servers, as it does for a user.
+// `turnpike up` runs its own NATS and Postgres here, as it does for a user.
 await Promise.all([stack.nats.halt(), stack.postgres.halt()]);
 const start = () => stack.up({ NATS_URL: undefined, DATABASE_URL: undefined });
 

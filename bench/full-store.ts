@@ -1,4 +1,5 @@
-// A store of 100,000 sessions beside one of 1,000, through the API:  node bench/full-store.ts [sessions]
+// Compares a store of 100,000 sessions with one of 1,000, through the API.
+// Usage: node bench/full-store.ts [sessions]
 import { deepStrictEqual, ok, strictEqual } from "node:assert";
 import { randomUUID } from "node:crypto";
 import { setTimeout as sleep } from "node:timers/promises";
@@ -12,7 +13,7 @@ import { prose } from "./src/script.ts";
 import { median } from "./src/statistics.ts";
 
 const SESSIONS = Number(process.argv[2] ?? 100_000);
-/** These have ten turns each, spread over the whole log. The other sessions have one. */
+/** The number of sessions that have ten turns each, spread over the whole log. The other sessions have one turn. */
 const OLD_SESSIONS = 1000;
 const TURNS = 10;
 const ROUNDS = 5;
@@ -27,7 +28,7 @@ const machine = inspectMachine();
 const record = ({ figures }: Store, label: string, value: number) =>
   figures.set(label, [...(figures.get(label) ?? []), value]);
 
-/** Also checks that the model was sent the whole history. */
+/** Runs one turn, and checks that the model was sent the whole history. */
 async function turn({ stack }: Store, number: number, sessionId = ""): Promise<string> {
   const outcome = await stack.say(prose(randomUUID(), 200), { sessionId });
   strictEqual(outcome.failure?.message ?? outcome.text, prose(`turn ${number}`, 400));
@@ -129,7 +130,7 @@ for (const sessions of [OLD_SESSIONS, SESSIONS]) {
 }
 
 for (const store of stores) await inParallel(400, () => converse(store, TURNS));
-// The rounds alternate, so that a change in the machine's speed falls on both stores.
+// The rounds alternate between the stores, so that a change in the machine's speed affects both.
 for (let round = 0; round < ROUNDS; round++) {
   for (const store of stores) await turns(store, round).then(() => reads(store, round));
 }

@@ -1,4 +1,5 @@
-// One long session on a strict provider with a small window:  node bench/long-session.ts [turns]
+// Measures one long session on a strict provider with a small context window.
+// Usage: node bench/long-session.ts [turns]
 import { strictEqual } from "node:assert";
 import { Stack } from "@turnpike/tests/stack";
 import { countTokens } from "@turnpike/tokens";
@@ -38,7 +39,7 @@ async function converse(session: string, turns: number, bytes = 200): Promise<nu
   return performance.now() - started;
 }
 
-/** Over Turnpike, NATS and Postgres, with the projections caught up. */
+/** The CPU time of Turnpike, NATS and Postgres so far, read once the projections have caught up. */
 async function cpuMs(): Promise<number> {
   await projected(stack);
   return spentCpuMs();
@@ -53,7 +54,7 @@ try {
   let up = await stack.up();
   await converse("warm-up", 2 * SAMPLE);
 
-  // Turns 26 to 75 of twenty sessions, so that the sample is as large as the late one and has its summaries too.
+  // Sample turns 26 to 75 of twenty sessions, so that this sample is as large as the late one and includes summaries.
   const young = Array.from({ length: SAMPLE / 50 }, (_, index) => `young-${index}`);
   for (const session of young) await converse(session, 25);
   let before = await cpuMs();
@@ -70,7 +71,7 @@ try {
   const late = ((await cpuMs()) - before) / SAMPLE;
   const stored = (await storedBytes()) - empty;
 
-  /** The first turn in the long session after each of five restarts. */
+  /** Times the first turn in the long session after each of five restarts. */
   async function afterRestart(warmUpTurns: number, bytes = 200): Promise<string> {
     const timesMs: number[] = [];
     while (timesMs.length < 5) {

@@ -1,4 +1,5 @@
-// Measures the projector and its readers through the public API:  node bench/projections.ts [sessions]
+// Measures the projector and its readers through the public API.
+// Usage: node bench/projections.ts [sessions]
 import { deepStrictEqual, ok, strictEqual } from "node:assert";
 import { randomUUID } from "node:crypto";
 import { setTimeout as delay } from "node:timers/promises";

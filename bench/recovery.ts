@@ -1,4 +1,5 @@
-// How long 32 busy sessions stand still when a replica dies or pauses:  node bench/recovery.ts [part of a point's name]
+// Measures how long 32 busy sessions stall when a replica dies or pauses.
+// Usage: node bench/recovery.ts [part of a fault point's name]
 import { setTimeout as sleep } from "node:timers/promises";
 import { FAULT_POINTS } from "@turnpike/service-kit";
 import { BusyCluster, type Conversation } from "@turnpike/tests/cluster/busy-cluster";
@@ -29,7 +30,7 @@ async function longestStandstillMs(conversations: readonly Conversation[], since
   return longest;
 }
 
-/** The longest that a read of the projections waited, until `over`. */
+/** The longest time that a read of the projections took, measured until `over` resolves. */
 async function longestReadMs(over: Promise<unknown>): Promise<number> {
   let longest = 0;
   for (let ended = false; !ended; ended = (await Promise.race([over, sleep(50)])) !== undefined) {
@@ -50,7 +51,8 @@ try {
   ];
   for (const [point, signal] of faults.filter(([point]) => point.includes(process.argv[2] ?? ""))) {
     const [victim, service] = await cluster.arm(point, signal, 20);
-    // Before it dies, a new replica is still starting its MCP servers, which is no part of a recovery.
+    // Measure from the replica's death. Before that it is still starting its MCP servers, which is not part of
+    // recovery.
     const diedMs = victim.finished.then(() => Date.now());
     const running = cluster.run(
       signal === "SIGKILL" ? victim.finished : sleep(PAUSE_MS).then(() => victim.signal("SIGCONT")),

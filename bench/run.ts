@@ -21,7 +21,7 @@ function help(options: Options): string {
   return ["Usage: node bench/run.ts [flags]", "", ...flagHelp, "", ...lists].join("\n");
 }
 
-/** Installs before anything is measured. Returns why each system that could not be installed failed. */
+/** Installs the systems before anything is measured. Returns the error of each one that could not be installed. */
 async function prepare(systems: System[], run: Run): Promise<Map<System, Outcome>> {
   const failures = new Map<System, Outcome>();
   for (const system of systems) {
@@ -51,7 +51,7 @@ async function benchmark(options: Options, signal: AbortSignal): Promise<void> {
   for (const workload of workloads) {
     const rivals = systems.filter((system) => serves(system, workload));
     for (let round = 1; round <= options.rounds; round++) {
-      // Every other round runs backwards, so that a drift of the machine favours nobody.
+      // Every other round runs in reverse order, so that a drift in the machine's speed favours no system.
       for (const system of round % 2 === 1 ? rivals : rivals.toReversed()) {
         const label = `${workload.name}.${system.name}.${round}`;
         const profileDir = options["cpu-prof"] ? join(out, label) : undefined;

@@ -1,4 +1,5 @@
-// Throughput by the number of turn-runners, with a slow model and a cap on each:  node bench/scaling.ts
+// Measures throughput by the number of turn-runners, with a slow model and a cap on each runner's turns.
+// Usage: node bench/scaling.ts
 import { strictEqual } from "node:assert";
 import { setTimeout as sleep } from "node:timers/promises";
 import { Stack } from "@turnpike/tests/stack";

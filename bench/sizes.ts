@@ -1,4 +1,5 @@
-// Large inputs through the CLI and the API, at their usual size and at ten times it:  node bench/sizes.ts [pattern]
+// Measures large inputs through the CLI and the API, at their usual size and at ten times that.
+// Usage: node bench/sizes.ts [pattern]
 import { match, ok, strictEqual } from "node:assert";
 import { once } from "node:events";
 import { mkdir, writeFile } from "node:fs/promises";
@@ -18,7 +19,10 @@ const ONLY = new RegExp(process.argv[2] ?? "");
 const NEEDLE = "zebra crossing";
 const machine = inspectMachine();
 
-/** What the MCP tool `look` fetches: as many characters as its id says, with the needle in their middle. */
+/**
+ * The server from which the MCP tool `look` fetches. It returns as many characters as the id says, with NEEDLE in the
+ * middle.
+ */
 await using world = createServer(({ url = "" }, response) => {
   const half = Number(url.slice(1)) / 2;
   response.end(`${code(1, half)} ${NEEDLE} ${code(2, half)}`);
@@ -54,10 +58,10 @@ const stack = await Stack.start({
 
 type Figures = { wallMs: number; cpuMs: number; peakMb: number };
 const figures = new Map<string, Figures[]>();
-/** `up`, and the CLI while it runs. */
+/** The processes whose memory is sampled: `turnpike up`, and the CLI while it runs. */
 let watched: number[] = [];
 
-/** The time ends with the caller's wait. The CPU also covers the projector's share. */
+/** The wall time ends when the caller has its answer. The CPU time also includes the projector's work after that. */
 async function measure<Result>(label: string, work: () => Promise<Result>): Promise<Result> {
   let peakMb = 0;
   const sample = () => {
@@ -191,7 +195,7 @@ const SCENARIOS: Record<string, (scale: number) => Promise<void>> = {
 try {
   for (const [name, scenario] of Object.entries(SCENARIOS)) {
     if (!ONLY.test(name)) continue;
-    // Each has a new process, so that its memory is its own.
+    // Each scenario gets a new process, so that its memory figures do not include earlier scenarios.
     const up = await stack.up();
     watched = [up.pid];
     for (let turn = 0; turn < 20; turn++) await use([["world__look", { id: "100" }]], { session: `warm-up-${name}` });

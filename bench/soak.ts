@@ -1,4 +1,5 @@
-// Memory under a steady, mixed load:  node bench/soak.ts [--minutes 30] [--rate 20] [--split]
+// Measures memory under a steady, mixed load.
+// Usage: node bench/soak.ts [--minutes 30] [--rate 20] [--split]
 import { ok, strictEqual } from "node:assert";
 import { randomUUID } from "node:crypto";
 import { setTimeout as sleep } from "node:timers/promises";
@@ -14,9 +15,9 @@ import { median } from "./src/statistics.ts";
 const { values: flags } = parseArgs({
   options: {
     minutes: { type: "string", default: "30" },
-    /** Jobs a second. */
+    /** The number of jobs started each second. */
     rate: { type: "string", default: "20" },
-    /** Each service in its own process. */
+    /** Whether each service runs in its own process. */
     split: { type: "boolean", default: false },
   },
 });
@@ -50,7 +51,7 @@ const stack = await Stack.start({
 });
 rig.defer(() => stack.stop());
 
-// With it, NODE_OPTIONS=--heapsnapshot-signal=SIGUSR2 reaches the services.
+// Pass NODE_OPTIONS on, so that an option such as --heapsnapshot-signal=SIGUSR2 reaches the services.
 const env = { NODE_OPTIONS: process.env.NODE_OPTIONS };
 const processes = new Map<string, () => number[]>();
 for (const name of flags.split ? SERVICES : (["up"] as const)) {
@@ -84,7 +85,7 @@ function overHttp(model: string): (session: string) => Promise<void> {
 }
 const [hosted, gateway] = [overHttp("agent/main"), overHttp("direct")];
 
-/** They take turns. The long-lived sessions fill their contexts within minutes, and are then summarised. */
+/** The jobs run in rotation. The long-lived sessions fill their contexts within minutes, and are then summarised. */
 const JOBS: (() => Promise<unknown>)[] = [
   () => say(message()),
   () => say(message("", 2000), longLived()),
@@ -124,7 +125,7 @@ const load = setInterval(() => {
 
 const rows = [["Minute", "Jobs", "Summaries", ...[...processes.keys()].map((name) => `${name}, MB`)]];
 for (let row = 1; row <= ROWS; row++) {
-  // A median, since a heap's size is a sawtooth.
+  // Each row is a median of several samples, because the heap grows and shrinks between garbage collections.
   const samples: number[][] = [];
   while (samples.length < SAMPLES_A_ROW) {
     const share = (row - 1 + (samples.length + 1) / SAMPLES_A_ROW) / ROWS;

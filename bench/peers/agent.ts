@@ -32,7 +32,7 @@ async function callModel(key: string, history: Message[]): Promise<Message> {
       unsent += delta?.content ?? "";
       if (delta?.tool_calls) reply.tool_calls = delta.tool_calls;
     },
-    // One write for each network read, as in Turnpike.
+    // Write to the caller once for each network read, as Turnpike does.
     onRead() {
       if (unsent) stream(key, unsent);
       reply.content += unsent;

@@ -5,7 +5,7 @@ export type Turn = { session: string; key: string; text: string };
 
 const waiting = new Map<string, ServerResponse>();
 
-/** Sends text straight to the caller of a turn, past the peer's store. This is the peers' best case. */
+/** Sends text straight to the caller of a turn, bypassing the peer's store. This is the best case for the peers. */
 export function stream(key: string, content: string): void {
   waiting.get(key)?.write(`data: ${JSON.stringify({ choices: [{ index: 0, delta: { content } }] })}\n\n`);
 }

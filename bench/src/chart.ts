@@ -2,7 +2,10 @@ import { type Run, summarise } from "./report.ts";
 
 const [WIDTH, LABELS, ROW, GAP] = [720, 170, 20, 14];
 
-/** CPU by system as bars, one group a workload. Each group has its own scale, since only its bars compare. */
+/**
+ * Draws a bar chart of CPU time by system, with a group for each workload. Each group has its own scale, because only
+ * the bars within a group are comparable.
+ */
 export function toSvg(run: Run): string {
   const shapes: string[] = [];
   let y = GAP;

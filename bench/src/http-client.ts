@@ -50,7 +50,8 @@ export function httpClient(rig: Rig, { origin, model = "scripted", headers, prot
   const pool = new Pool(origin, { headersTimeout: replyTimeoutMs, bodyTimeout: replyTimeoutMs });
   rig.defer(() => pool.destroy());
   return (session, preamble) => {
-    // Serialised once a session and left open at the end of `messages`, which keeps a large request cheap to send.
+    // The request is serialised once for each session and left open at the end of `messages`. Each turn only appends
+    // its message, which keeps a large request cheap to send.
     const open = JSON.stringify({ model, stream: true, ...protocol.request(preamble) }).slice(0, -"]}".length);
     const start = Buffer.from(open.endsWith("[") ? open : `${open},`);
     return async ({ text, idempotencyKey, onText }) => {

@@ -3,7 +3,7 @@ import { availableParallelism, cpus, loadavg, release, tmpdir, totalmem } from "
 
 const tmpfsMagic = 0x01021994;
 
-/** Describes this machine, or says why it cannot give honest figures. */
+/** Describes this machine, or throws if measurements on it would be misleading. */
 export function inspectMachine() {
   if (process.platform !== "linux") throw new Error("The benchmark reads CPU time from /proc, so it needs Linux.");
   if (statfsSync(tmpdir()).type === tmpfsMagic) {

@@ -12,7 +12,7 @@ export type Figures = {
   turnsPerSecond: number;
   cpuMs: number;
   cpuMsByProcess: Record<string, number>;
-  /** The scripted model and the driver, which `cpuMs` leaves out. */
+  /** The CPU time of the scripted model and the driver, which `cpuMs` leaves out. */
   harnessCpuMs: number;
   latencyMs: number;
   firstTokenMs: number;
@@ -25,7 +25,8 @@ type Job = { system: System; workload: Workload; options: Options; profileDir: s
 async function run(system: System, setting: Setting, signal: AbortSignal): Promise<Figures> {
   const { rig, workload, options } = setting;
   const { client, settle } = await system.start(setting);
-  // Its first use takes new paths through compiled code, and V8 would compile that again within the window.
+  // Call `settle` before the warm-up too. Its first call takes new paths through compiled code, which V8 would
+  // otherwise recompile during the measured window.
   await settle?.();
   await drive(client, workload, options.warmup, signal);
   await settle?.();

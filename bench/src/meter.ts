@@ -1,4 +1,4 @@
-// Readings of everything that a benchmark has started, and the table that reports them.
+// Reads the CPU time and memory of the processes that a benchmark has started, and prints the table of results.
 import { readFileSync } from "node:fs";
 import type { Machine } from "./machine.ts";
 import { descendants } from "./processes.ts";
@@ -14,7 +14,7 @@ export function spentCpuMs(): number {
 /** The proportional set size, so that pages which processes share count once. */
 export const memoryMb = (pids: readonly number[]) => sumMb(pids, "smaps_rollup", /^Pss:\s+(\d+)/m);
 
-/** Shared pages count for each process, but reading it does not hold the process up. */
+/** The resident set size. It counts shared pages once for each process, but reading it does not stall the process. */
 export const residentMb = (pids: readonly number[]) => sumMb(pids, "status", /^VmRSS:\s+(\d+)/m);
 
 function sumMb(pids: readonly number[], file: string, field: RegExp): number {
@@ -22,7 +22,7 @@ function sumMb(pids: readonly number[], file: string, field: RegExp): number {
     try {
       return Number(field.exec(readFileSync(`/proc/${pid}/${file}`, "utf8"))?.[1] ?? 0);
     } catch {
-      return 0; // It has ended.
+      return 0; // The process has ended.
     }
   };
   return Math.round(pids.reduce((sum, pid) => sum + kbOf(pid), 0) / 1024);

@@ -6,7 +6,7 @@ type Message = { role: string; content?: string | { text: string }[] | null };
 
 const { port, script }: { port: number; script: Script } = JSON.parse(process.argv[2] ?? "");
 
-/** Numbers the answer being written. Some clients merge messages that share an id. */
+/** The number of the answer being written. It makes ids unique, because some clients merge messages that share one. */
 let serial = 0;
 
 const head = () =>

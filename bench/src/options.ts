@@ -41,7 +41,7 @@ export function parseOptions(args: string[]): Options {
   const values: Record<string, unknown> = parseArgs({ args, options }).values;
   for (const [name, [usual, least]] of Object.entries(numbers)) {
     const value = Number(values[name] ?? usual);
-    // Only times may be fractions, and only they may be below 1.
+    // Only times may be fractions. They are recognised by their least value, since only theirs is below 1.
     const [kind, isKind] = least < 1 ? ["number", Number.isFinite] : ["whole number", Number.isInteger];
     if (!isKind(value) || value < least) throw new Error(`--${name} takes a ${kind} of at least ${least}.`);
     values[name] = value;

@@ -10,7 +10,7 @@ function inspect(pid: number): ProcessInfo[] {
   try {
     stat = readFileSync(`/proc/${pid}/stat`, "utf8");
   } catch {
-    return []; // It ended after the listing, and its time is now its parent's.
+    return []; // The process ended after it was listed, and its time now counts as its parent's.
   }
   const nameEnd = stat.lastIndexOf(")");
   const fields = stat.slice(nameEnd + 2).split(" ");
@@ -28,12 +28,14 @@ export function descendants(root: number): ProcessInfo[] {
   return below(root);
 }
 
-/** Programs that say nothing of their job. Node 24 calls itself MainThread. */
+/**
+ * Program names that do not say what a process does, so it takes its parent's name. Node 24 calls itself MainThread.
+ */
 const launchers = new Set(["node", "MainThread", "node-MainThread", "sh", "bash"]);
 
 /**
- * The CPU time so far of everything that this process has started, by name. Walking down from here means that no
- * broker, database or helper can be forgotten. A process without a name in `names` goes by its program.
+ * The CPU time so far of every process that this one has started, by name. Walking the process tree ensures that no
+ * broker, database or helper is missed. A process that is not in `names` is listed under its program's name.
  */
 export function cpuMsByName(names: ReadonlyMap<number, string>): Record<string, number> {
   const known = new Map(names);

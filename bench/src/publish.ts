@@ -7,12 +7,12 @@ import { table } from "./table.ts";
 import type { Workload } from "./workloads.ts";
 
 const DOCS = join(import.meta.dirname, "../../docs");
-/** They show what is possible, and are nobody's product. */
+/** These systems are not products, and only show the best possible figures. They do not count as peers. */
 const BASELINES = ["floor", "direct"];
 
 type Shown = (workload: Workload) => boolean;
 
-/** One figure by system and workload. Turnpike's are also given as a share of the lowest among the peers. */
+/** A table of one figure by system and workload. Turnpike's figures are also given as a ratio to the lowest peer's. */
 function matrix(run: Run, title: string, shown: Shown, figure: (figures: Figures) => number, digits: number): string {
   const workloads = run.workloads.filter(shown);
   const columns = workloads.map(
@@ -32,7 +32,7 @@ function matrix(run: Run, title: string, shown: Shown, figure: (figures: Figures
   return table([[title, ...workloads.map(({ name }) => name)], ...rows]);
 }
 
-/** Replaces the chart, and what stands between the page's markers. */
+/** Rewrites the chart, and the text between the markers in docs/performance.md. */
 export function publish(run: Run): void {
   const busyTurns: Shown = ({ context, sessions }) => !context && sessions > 1;
   const busyGateway: Shown = ({ context, sessions }) => !!context && sessions > 1;

@@ -91,7 +91,9 @@ export class Rig extends AsyncDisposableStack {
 
 const hasEnded = (child: ChildProcess) => child.exitCode !== null || child.signalCode !== null;
 
-/** Asks a process to stop, then kills whatever is left of it and its children, which would disturb later measurements. */
+/**
+ * Asks a process to stop, and then kills any of its processes that remain, as they would disturb later measurements.
+ */
 async function stop(child: ChildProcess): Promise<void> {
   const { pid } = child;
   if (pid === undefined || hasEnded(child)) return;
@@ -104,7 +106,7 @@ async function stop(child: ChildProcess): Promise<void> {
     try {
       process.kill(pid, "SIGKILL");
     } catch {
-      // It ended with its parent, as it should.
+      // The process has already ended with its parent.
     }
   }
 }

@@ -4,11 +4,11 @@ import { crc32 } from "node:zlib";
 export type Script = {
   replyBytes: number;
   chunks: number;
-  /** The pause between chunks. At 0 they leave in one burst. */
+  /** The pause between chunks. With 0, they are all sent at once. */
   paceMs: number;
   /** Whether each turn calls `clock` before it answers. */
   tool: boolean;
-  /** A system that offers this tool is asked for it instead. */
+  /** If a system offers this tool, the model calls it instead of `clock`. */
   preferred?: { name: string; arguments: string };
 };
 
@@ -30,7 +30,7 @@ const words = `the of and to in that for with order refund invoice customer ship
   week release plan draft notes team report change payment address delivery support question answer today before after
   because should would could about between during without service request update review summary detail`.split(/\s+/);
 
-// Varied words, since a repeated character would flatter any store that compresses.
+// The text uses varied words, because a repeated character would favour any store that compresses.
 const corpus = Array.from({ length: 100_000 }, (_, index) => words[crc32(`${index}`) % words.length]).join(" ");
 
 /** Exactly `bytes` of ASCII that starts with `label` and depends on nothing else. */

@@ -1,4 +1,4 @@
-/** In Markdown. The first row is the heading. */
+/** Formats rows as a Markdown table. The first row is the heading. */
 export function table(rows: readonly (readonly string[])[]): string {
   const [heading = [], ...body] = rows;
   const widths = heading.map((_, at) => Math.max(3, ...rows.map((row) => row[at]?.length ?? 0)));

@@ -1,9 +1,9 @@
-// Sessions as OpenClaw writes them, in several shapes. Their English and code are this repository's.
+// Generates session transcripts in OpenClaw's format, in several shapes. Their text and code come from this repository.
 import { globSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { crc32 } from "node:zlib";
 
-/** A text of a length in characters, which depends on nothing but the seed. */
+/** Returns a text of `length` characters, which depends only on the seed. */
 type Writer = (seed: number, length: number) => string;
 
 function writerOf(corpus: string): Writer {
@@ -53,7 +53,7 @@ export function chat(messages: number, length: number, write = english): Entry[]
   }));
 }
 
-/** Every question is answered twice, and the talk goes on from the second answer. */
+/** Every question is answered twice, and the conversation continues from the second answer. */
 export function regenerated(turns: number): Entry[] {
   return chat(2 * turns, 200).flatMap((entry, index) =>
     index % 2 ? [entry, { ...entry, parent: (3 * (index - 1)) / 2 }] : [entry],

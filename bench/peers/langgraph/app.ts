@@ -33,7 +33,7 @@ const graph = new StateGraph(MessagesAnnotation)
   .addEdge("tools", "model")
   .compile({ checkpointer });
 
-// LangGraph has no idempotency keys. As the message's id, the key at least keeps a repeat out of the history.
+// LangGraph has no idempotency keys. Using the key as the message's id at least keeps a repeat out of the history.
 serveTurns(({ session, key, text }) =>
   graph.invoke(
     { messages: [new HumanMessage({ id: key, content: text })] },

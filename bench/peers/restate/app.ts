@@ -18,7 +18,7 @@ const sessions = object({
         (name, work) => ctx.run(name, work),
       );
       ctx.set("history", [...history, ...added]);
-      // What a repeat with the same idempotency key gets.
+      // Restate returns this result to a repeated request with the same idempotency key.
       return added.at(-1)?.content;
     },
   },

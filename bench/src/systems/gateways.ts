@@ -23,7 +23,7 @@ const floor: System = {
   start: async (setting) => ({ client: httpClient(setting.rig, { origin: await startApp(setting, "floor") }) }),
 };
 
-/** No gateway at all: the base from which the time added to the first token is counted. */
+/** Calls the model without a gateway. It is the baseline for the time that a gateway adds to the first token. */
 const direct: System = {
   name: "direct",
   serves: ["gateway"],

@@ -36,7 +36,7 @@ rocksdb-disable-statistics = true
 rocksdb-disable-wal-fsync = false
 `;
 
-// The binary itself: the package's launcher would add a Node process to the count.
+// The binary is run directly, because the package's launcher would add a Node process to the measurement.
 const server = join(
   peerDir("restate"),
   `node_modules/@restatedev/restate-server-linux-${process.arch}/bin/restate-server`,

@@ -10,7 +10,7 @@ export async function startServer(rig: Rig, name: keyof typeof starters): Promis
   return rig.adopt(await starters[name]({ dir: join(rig.dir, name) }), (server) => server.stop());
 }
 
-/** Starts a server once, which obtains its program if need be, and asks that very program for its version. */
+/** Starts a server once, which downloads its program if necessary, and asks that same program for its version. */
 export async function serverVersion(name: keyof typeof starters): Promise<Record<string, string>> {
   await using rig = new Rig();
   const { pid } = await startServer(rig, name);

@@ -1,9 +1,9 @@
 import type { ApiCall, ApiDefinition, Handlers } from "@turnpike/service-kit";
 
 export type ApiMethod = ApiDefinition["methods"][string] & {
-  /** Its name in the generated definition. */
+  /** The method's key in the generated service definition. */
   readonly key: string;
-  /** Returns an async iterable if the response is a stream, and else a promise. */
+  /** Returns an async iterable if the response is a stream, and a promise otherwise. */
   handle(request: unknown, call: ApiCall): unknown;
 };
 
@@ -24,7 +24,7 @@ export function apiService<Definition extends ApiDefinition>(
   return { definition, methods };
 }
 
-/** A stream can outlive its key. */
+/** Checks the caller's API key before each message, because a key can expire or be revoked while a stream is open. */
 function whileKeyIsValid(handle: ApiMethod["handle"]): ApiMethod["handle"] {
   async function* checked(messages: AsyncIterable<unknown>, requireValid: () => void) {
     for await (const message of messages) {

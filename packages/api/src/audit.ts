@@ -2,7 +2,7 @@ import type { ServiceContext } from "@turnpike/service-kit";
 import type { Caller } from "@turnpike/tenancy";
 import { audited } from "@turnpike/tenancy";
 
-/** Takes a caller's administrative action, on the record. Check the caller's role first. */
+/** Runs an administrative action and records it in the audit log. Check the caller's role before calling this. */
 export function administer<Result>(
   { bus }: ServiceContext,
   caller: Caller,

@@ -48,7 +48,7 @@ export function channelHandlers({
   };
 }
 
-/** The reply with its text, from the log. */
+/** Reads a reply and its text from the log. Throws unless the reply exists and its delivery has failed. */
 async function failedReply({ log }: Bus, address: Address, number: number): Promise<Reply> {
   let hasFailed = false;
   for await (const { commit } of log.backwards(address)) {

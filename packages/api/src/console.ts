@@ -10,7 +10,7 @@ import type { ApiContext } from "./context.ts";
 import { planFacts } from "./evidence.ts";
 import { seesConfig } from "./plans.ts";
 
-/** A person is looking at the page, so a service that is down is soon reported. */
+/** The timeout is short because a person is waiting for the page, which should soon say that a service is down. */
 const BRIEFLY = { timeoutMs: 3000 };
 
 export function consoleHandlers(api: ApiContext): Handlers<typeof ConsoleServiceDefinition> {
@@ -77,7 +77,7 @@ export function consoleHandlers(api: ApiContext): Handlers<typeof ConsoleService
 
     async getActivity({ sessionId }, { caller, signal }) {
       const address = { tenant: caller.tenant, sessionId };
-      // It refuses what is no session's id, before anything is sent.
+      // This throws if the session id is malformed, so that no request is sent for it.
       addressKey(address);
       return bus.rpc.call(ACTIVITY, address, { signal });
     },

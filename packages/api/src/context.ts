@@ -9,7 +9,7 @@ import type { KeyRing } from "@turnpike/tenancy";
 export interface ApiContext {
   readonly context: ServiceContext;
   readonly keys: KeyRing;
-  /** Absent unless an account is configured. */
+  /** Undefined unless at least one chat account is configured. */
   readonly channels: Channels | undefined;
   readonly plans: Plans;
   readonly projections: Projections;

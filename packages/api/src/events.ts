@@ -5,7 +5,7 @@ import { formatCursor, parseCursor } from "@turnpike/hosted-sessions";
 import type { Handlers } from "@turnpike/service-kit";
 import type { ApiContext } from "./context.ts";
 
-/** These tell replicas how to take up a session, and say nothing about what happened in it. */
+/** Events that only help replicas to take over or load a session. They say nothing about what happened in it. */
 const INTERNAL_EVENTS = new Set<NonNullable<Event["kind"]>["$case"] | undefined>([
   "leaseTaken",
   "leaseReleased",

@@ -5,9 +5,9 @@ import { createModels } from "@turnpike/providers";
 import type { Handlers } from "@turnpike/service-kit";
 import type { ApiContext } from "./context.ts";
 
-/** Gives a plan's facts as this replica has them. */
+/** Returns a function that looks up a plan's versions and its models' prices, as this replica knows them. */
 export function planFacts({ context, plans }: ApiContext): (plan: string) => PlanFacts {
-  // It makes no calls here, so it holds nothing to close.
+  // This is used only to look up prices. It makes no model calls, so it does not need to be closed.
   const models = createModels({ config: context.config });
   return (plan) => {
     const { versions, active } = plans.store.history(plan);
@@ -27,7 +27,8 @@ export function evidenceHandlers(api: ApiContext): Handlers<typeof EvidenceServi
     const { store } = plans;
     await store.catchUp();
     const facts = known(plan);
-    // A retired plan keeps its evidence, and "provider/model" is a plan of one that is never published.
+    // Two kinds of plan have evidence but no active version: a retired plan, and a "provider/model" name, which stands
+    // for a plan with a single model and is never published.
     const isKnown = version === 0 && (facts.versions.length > 0 || plan.includes("/"));
     if (!isKnown) await store.get(plan, version);
     return facts;

@@ -9,7 +9,10 @@ import { AGENT_PREFIX, EventStream, header, type ModelExchange, problemOf, sendJ
 import type { ServiceContext } from "@turnpike/service-kit";
 import { forCaller } from "@turnpike/service-kit";
 
-/** A hosted agent as a model. Only the newest user message is read, since Turnpike owns the history. */
+/**
+ * Answers a model API request with a hosted agent. Only the newest user message is read, because Turnpike keeps the
+ * history.
+ */
 export async function askHostedAgent(context: ServiceContext, exchange: ModelExchange): Promise<void> {
   const { request, response, caller, protocol, body, model } = exchange;
   const agent = model.slice(AGENT_PREFIX.length);
@@ -19,7 +22,7 @@ export async function askHostedAgent(context: ServiceContext, exchange: ModelExc
   const to = namedSession(context, caller.tenant, agent, header(request, "x-session-id"), key);
   response.setHeader("x-session-id", request.headers["x-session-id"] || to.session.name);
   response.setHeader("x-turnpike-session", to.address.sessionId);
-  // Without a key, an SDK's own retry would be a second turn.
+  // Without an idempotency key, an SDK's automatic retry would start a second turn.
   if (!key) response.setHeader("x-should-retry", "false");
 
   const updates = converse(context, exchange, to, action, key);
@@ -34,7 +37,7 @@ export async function askHostedAgent(context: ServiceContext, exchange: ModelExc
   }
 }
 
-/** The text of all the turn's steps is one block, with a blank line between two steps. */
+/** Streams the text of all the turn's steps as a single text block, with a blank line between steps. */
 async function streamAnswer(stream: EventStream, writer: StreamWriter, updates: AsyncIterable<Update>): Promise<void> {
   let told = "";
   let separator = "";

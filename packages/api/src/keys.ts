@@ -62,7 +62,7 @@ export function keyHandlers({ context, keys }: ApiContext): Handlers<KeyServiceD
   };
 }
 
-/** The tenant that a request names, or the caller's own, once the caller is known to administer it. */
+/** Returns the tenant that a request names, or by default the caller's own. Throws unless the caller administers it. */
 export function administeredTenant(caller: Caller, named: string): string {
   requireRole(caller, "admin");
   if (named === "" || named === caller.tenant) return caller.tenant;
@@ -70,7 +70,7 @@ export function administeredTenant(caller: Caller, named: string): string {
   return checked(safeName, "tenant", named);
 }
 
-/** Undefined stands for every tenant. */
+/** Returns the tenant whose keys or audit entries are to be listed, or undefined to list those of every tenant. */
 function listedTenant(caller: Caller, named: string): string | undefined {
   const tenant = administeredTenant(caller, named);
   return named === "" && tenant === "default" ? undefined : tenant;

@@ -1,6 +1,6 @@
 import { invalid } from "@turnpike/service-kit";
 
-/** Reads the id of something that its session has numbered. `whose` begins the error, as in "A reply's". */
+/** Parses an id of the form `<session id>.<number>`. `whose` begins the error message, as in "A reply's". */
 export function parseNumberedId(id: string, whose: string): { sessionId: string; number: number } {
   const [, sessionId, number] = /^(.+)\.(\d{1,9})$/.exec(id.trim()) ?? [];
   if (!sessionId) throw invalid(`${whose} id is its session's id, a dot and its number.`);

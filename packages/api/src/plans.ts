@@ -46,7 +46,7 @@ export function planHandlers({
   };
 }
 
-/** Drafts, bindings and the names of those who publish belong to the operator's tenant. */
+/** Only the operator's tenant may see plan drafts, bindings and the names of those who published a plan. */
 export function seesConfig({ tenant }: Caller): boolean {
   return tenant === "default";
 }

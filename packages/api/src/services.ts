@@ -25,7 +25,6 @@ import { sessionHandlers } from "./sessions.ts";
 import { taskHandlers } from "./tasks.ts";
 import { tenantHandlers } from "./tenants.ts";
 
-/** The public API. */
 export function apiServices(api: ApiContext): ApiService[] {
   return [
     apiService(SessionServiceDefinition, sessionHandlers(api)),

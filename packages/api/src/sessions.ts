@@ -27,7 +27,7 @@ const MAX_BLOB_NAME_LENGTH = 200;
 export function sessionHandlers(ingress: ApiContext): Handlers<typeof SessionServiceDefinition> {
   const { context, projections, gateway } = ingress;
 
-  /** Every change to a session starts here. */
+  /** Checks the caller's role and finds the session. Every handler that changes a hosted session calls this first. */
   async function writable(request: { sessionId: string } | SendRequest, { caller }: ApiCall): Promise<Destination> {
     requireRole(caller, "user");
     if (!("text" in request && "agent" in request) || request.sessionId) {

@@ -5,7 +5,7 @@ import { Tasks } from "@turnpike/tasks";
 import { requireRole } from "@turnpike/tenancy";
 import type { ApiContext } from "./context.ts";
 
-/** The longest delay that a timer takes. */
+/** The longest delay that `setTimeout` accepts. */
 const LONGEST_WAIT_MS = 2 ** 31 - 1;
 
 export function taskHandlers({ context, projections }: ApiContext): Handlers<typeof TaskServiceDefinition> {

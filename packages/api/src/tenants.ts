@@ -15,7 +15,7 @@ export function tenantHandlers({ context, projections }: ApiContext): Handlers<T
   };
 }
 
-/** Any key may read its own tenant's figures, and only the operator another's. */
+/** Any key may read its own tenant's usage and budget. Only the operator may read another tenant's. */
 function readableTenant(caller: Caller, named: string): string {
   return named === "" || named === caller.tenant ? caller.tenant : administeredTenant(caller, named);
 }

@@ -11,7 +11,7 @@ export interface Account {
   readonly tenant: string;
   readonly adapter: Adapter;
   readonly rateLimiter: SendRateLimiter;
-  /** As the config has them now. Undefined once the account has left it. */
+  /** Returns the account's current settings, or undefined if it has been removed from the config. */
   settings(): ChatAccount | undefined;
 }
 
@@ -21,7 +21,7 @@ export function accountKey({ channel, accountId }: Pick<Conversation, "channel" 
   return `${channel}/${accountId}`;
 }
 
-/** Names one send, for the platforms that can tell a repeat by it. */
+/** Builds the idempotency key of one send, which some platforms use to recognise a repeated send. */
 export function sendKey(...parts: readonly (string | number)[]): string {
   return hash("sha256", parts.join(" "), "hex").slice(0, 24);
 }

@@ -1,13 +1,16 @@
 import type { Incoming } from "@turnpike/chat-adapters";
 import type { ChatAccount } from "@turnpike/config";
 
-/** What a message is to the agent. A stranger's is let in only if they have been paired. */
+/** How an incoming message is treated. A message from a stranger is accepted only if its sender has been paired. */
 export type Access = "addressed" | "overheard" | "stranger" | "ignored";
 
-/** These act on a turn that is already running, so they need no mention. */
+/** These commands act on a turn that is already running, so they work without mentioning the bot. */
 const URGENT = /^\/(stop|approve|deny)(\s|$)/i;
 
-/** Closed by default: a direct chat needs a listed sender, and a group needs to be listed and to mention the bot. */
+/**
+ * Access is denied by default. In a direct chat the sender must be listed in the config. A group must be listed too,
+ * and by default a message there must mention the bot.
+ */
 export function accessOf({ allowFrom, pairing, groups }: ChatAccount, incoming: Incoming): Access {
   const { conversation, parentPeer, sender } = incoming;
   const lists = (people: readonly string[]) => people.includes(sender.id) || people.includes("*");

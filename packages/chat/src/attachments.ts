@@ -10,7 +10,10 @@ import type { ServiceContext } from "@turnpike/service-kit";
 /** The most that Telegram lets a bot download. */
 const MAX_BYTES = 20 * 1024 * 1024;
 
-/** An attachment as the model gets it. One that it cannot get becomes a note, so the agent can say what is wrong. */
+/**
+ * Turns an attachment into a message part for the model. An attachment that cannot be passed on becomes a note, so that
+ * the agent can tell the user what is wrong.
+ */
 export async function partOf(
   context: ServiceContext,
   to: Destination,

@@ -8,7 +8,10 @@ export function approvalButtons(sessionId: string, number: number): Piece["butto
   ];
 }
 
-/** Undefined for a value that no button of Turnpike's has. A client can send any, so it proves nothing. */
+/**
+ * Parses the value of a pressed button, or returns undefined if it is not one of Turnpike's. A client can send any
+ * value, so the result does not prove that such a button was shown.
+ */
 export function readButton(value: string): { sessionId: string; answer: ApprovalAnswer } | undefined {
   const [, verb, sessionId, number] = /^(approve|deny)\.(\w{1,64})\.(\d{1,9})$/.exec(value) ?? [];
   if (!sessionId) return undefined;

@@ -23,7 +23,7 @@ export interface Channels extends Service {
   serve(path: string, visit: AdmittedRequest): Promise<void>;
 }
 
-/** Starts the configured accounts. A platform that cannot be reached shows in health, and stops nothing. */
+/** Starts the configured chat accounts. An unreachable platform is reported by `health` and does not stop start-up. */
 export async function startChannels(context: ServiceContext): Promise<Channels> {
   const { bus, logger, metrics } = context;
   const stopping = new AbortController();
@@ -50,7 +50,7 @@ export async function startChannels(context: ServiceContext): Promise<Channels> 
     labelNames: ["channel", "account"],
     registers: [metrics],
     async collect() {
-      // Health cannot be read while NATS is away, and that must not fail the scrape of the other metrics.
+      // Health cannot be read while NATS is unreachable, and that must not fail the scrape of the other metrics.
       for (const { channel, accountId, deafness } of await health().catch(() => [])) {
         this.set({ channel, account: accountId }, deafness ? 1 : 0);
       }

@@ -28,7 +28,10 @@ export interface IntakeDependencies {
   readonly signal: AbortSignal;
 }
 
-/** Takes an account's messages in: admits, binds and stores each. A chat's messages keep their order. */
+/**
+ * Receives an account's messages. It checks the sender's access, finds the session by the bindings, and stores the
+ * message. The messages of one chat are stored in the order in which they arrived.
+ */
 export class Intake {
   readonly #dependencies: IntakeDependencies;
   readonly #account: Account;
@@ -63,7 +66,7 @@ export class Intake {
     await Promise.allSettled([...this.#inHand.values(), ...this.#previews]);
   }
 
-  /** Keeps trying while NATS is away, because the next message would overtake one that was given up. */
+  /** Keeps retrying while NATS is unreachable. If it gave up, the chat's next message would overtake this one. */
   async #persist(incoming: Incoming): Promise<void> {
     const { context, signal } = this.#dependencies;
     const settings = this.#account.settings();
@@ -97,12 +100,12 @@ export class Intake {
     if (incoming.type === "press") return this.#press(incoming, to, message);
 
     const overheard = access === "overheard" || undefined;
-    // Downloads and transcripts cost money too.
+    // Downloading and transcribing attachments costs money, so the budget is checked before they start.
     if (!overheard && incoming.attachments.length > 0) await context.ledger.requireBudget(tenant);
     const attached = incoming.attachments.map((attachment) =>
       overheard ? noteOf(attachment, "it was not sent to you") : partOf(context, to, sender, attachment),
     );
-    // A bare mention asks about what was said before it.
+    // A message that only mentions the bot is taken as a question about the messages before it.
     const text = incoming.text || (attached.length === 0 && "(mentions you)");
     const parts = [...(text ? [textPart(text)] : []), ...(await Promise.all(attached))];
     const replaces = incoming.revision && messageIdOf({ ...incoming, revision: undefined });
@@ -112,12 +115,12 @@ export class Intake {
     else await this.#ask(to, said, placeOf(incoming));
   }
 
-  /** Stores a message, and shows its turn in the background. */
+  /** Stores a message, and shows a preview of its turn in the background. */
   async #ask(to: Destination, message: Inbound, place: Place): Promise<void> {
     const { context, receipts, signal } = this.#dependencies;
     const { bus, logger } = context;
     if (this.#previews.size >= MOST_PREVIEWS) return void (await store(context, to, { ...message, place }));
-    // It listens before the message is stored, or it would miss the start of the text.
+    // Subscribe before storing the message, so that the start of the answer's text is not missed.
     const subscription = new SessionSubscription(
       bus,
       to.address,
@@ -145,7 +148,10 @@ export class Intake {
     await stored;
   }
 
-  /** A button reaches only a session of the chat that it was pressed in. Roles may bind others there to other agents. */
+  /**
+   * Handles a press of an approval button. It may only reach a session of the chat in which it was pressed. That
+   * session may be any agent's, because bindings by role can send the members of one chat to different agents.
+   */
   async #press(press: ButtonPress, routed: Destination, message: Inbound): Promise<void> {
     const { context } = this.#dependencies;
     const { tenant } = this.#account;
@@ -173,7 +179,10 @@ export class Intake {
   }
 }
 
-/** Every copy that the platform sends has the same id. An edit adds "#" and its revision to its message's id. */
+/**
+ * Returns an id that is the same each time the platform delivers the message. An edit's id is that of the original
+ * message, followed by "#" and the revision.
+ */
 function messageIdOf(incoming: ButtonPress | ChatMessage): string {
   const { channel, accountId, peerId } = incoming.conversation;
   const revision = incoming.type === "message" && incoming.revision ? `#${incoming.revision}` : "";

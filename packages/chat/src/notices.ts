@@ -11,16 +11,19 @@ export interface Notice {
   readonly place: Place;
   readonly senderId: string;
   readonly markdown: string;
-  /** See `sendKey`. */
+  /** The idempotency key of the send, from `sendKey`. */
   readonly key: string;
 }
 
-/** Answers messages that were not let in. They reached no session, so there is no outbox to do it. */
+/** Replies to messages that were refused. Those reached no session, so the outbox cannot deliver the reply. */
 export class Notices {
   readonly #account: Account;
   readonly #logger: ServiceContext["logger"];
   readonly #signal: AbortSignal;
-  /** The newest for each person in each chat. A flood is so answered once, and holds up no reply. */
+  /**
+   * The newest unsent notice for each person in each chat. Keeping only one means that a flood of messages gets a
+   * single notice and does not delay agents' replies.
+   */
   readonly #waiting = new Map<string, Notice>();
 
   constructor(account: Account, logger: ServiceContext["logger"], signal: AbortSignal) {

@@ -22,7 +22,7 @@ const BUSY_POLL_MS = 250;
 /** The result of one try: a wait before the next, or a final failure. With neither, the reply has been delivered. */
 type Progress = { readonly waitMs?: number; readonly failure?: Failure };
 
-/** Delivers replies. A session hands over its next one only when it has recorded the outcome of this one. */
+/** Delivers queued replies. A session queues its next reply only after it has recorded the previous one's outcome. */
 export async function startOutbox(context: ServiceContext, accounts: Accounts, receipts: Receipts): Promise<Service> {
   const { bus, logger } = context;
   const stopping = new AbortController();
@@ -49,7 +49,7 @@ export async function startOutbox(context: ServiceContext, accounts: Accounts, r
     const { conversation = Conversation.create() } = place;
     const account = accounts.get(accountKey(conversation));
     if (account?.tenant !== address.tenant) {
-      // Another replica may have a newer config.
+      // Retry rather than fail, because another replica may have a newer config that has the account.
       return scheduleRetry(receipt, { code: "unknown_account", message: `${accountKey(conversation)} is not set up.` });
     }
     const contents = await contentsOf(reply, account, address).catch((error: unknown) => {
@@ -103,7 +103,7 @@ export async function startOutbox(context: ServiceContext, accounts: Accounts, r
   const worker = await bus.outbox.process(REPLIES_AT_ONCE, deliver, onError);
   return {
     stop() {
-      // A send that has begun is finished, so a planned stop leaves none in doubt.
+      // Sends that have begun are allowed to finish, so after a graceful stop the outcome of every send is known.
       stopping.abort();
       return worker.stop(DRAIN_MS);
     },
@@ -118,7 +118,10 @@ async function scheduleRetry(receipt: HeldReceipt, failure: Failure): Promise<Pr
   return { waitMs };
 }
 
-/** Turns the reply's draft into its first piece, and returns its id. A draft that cannot become that is removed. */
+/**
+ * Edits the reply's draft (its preview message) into the reply's first piece, and returns the message's id. If the
+ * draft cannot be reused, it is removed and the result is undefined.
+ */
 async function finishPreview(
   accounts: Accounts,
   receipt: HeldReceipt,
@@ -135,7 +138,7 @@ async function finishPreview(
       await adapter.edit(conversation, draftId, content.text);
       return draftId;
     } catch (error) {
-      // Somebody may have deleted it.
+      // The platform refuses the edit if somebody has deleted the draft. The reply is then posted as a new message.
       if (adapter.explain(error).kind !== "refused") throw error;
     }
   }

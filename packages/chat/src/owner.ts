@@ -19,7 +19,7 @@ type Bucket = Awaited<ReturnType<Bus["keyValue"]>>;
 
 export const openOwners = (bus: Bus): Promise<Bucket> => bus.keyValue("CHAT_OWNERS", KEPT_MS);
 
-/** Contends with the other replicas for an account, and listens to it while this one holds the lease. */
+/** Competes with the other replicas for an account's lease, and listens to the account while this replica holds it. */
 export class Owner {
   readonly #context: ServiceContext;
   readonly #bucket: Bucket;
@@ -31,7 +31,7 @@ export class Owner {
   readonly #contending: Promise<void>;
   #listener: { readonly end: AbortController; readonly done: Promise<void> } | undefined;
   #heard = { deafness: "", cursor: "" };
-  /** The newest heartbeat, and when this replica first saw it. */
+  /** The revision of the lease's newest heartbeat, and when this replica first saw it. */
   #seen = { revision: 0, atMs: 0 };
 
   constructor(context: ServiceContext, bucket: Bucket, account: Account, receive: Receive) {
@@ -50,7 +50,7 @@ export class Owner {
     return isAlive ? deafness : "No replica is listening.";
   }
 
-  /** Hands the account over at once, with its newest cursor. */
+  /** Releases the lease and saves the newest cursor, so that another replica can take the account over at once. */
   async stop(): Promise<void> {
     this.#stopping.abort();
     await this.#contending;
@@ -119,7 +119,7 @@ export class Owner {
   }
 }
 
-/** Ends early, and quietly, when the signal aborts. */
+/** Sleeps for `ms`. If the signal aborts, it returns early without throwing. */
 async function pause(ms: number, signal: AbortSignal): Promise<void> {
   await Promise.allSettled([sleep(ms, undefined, { signal })]);
 }

@@ -9,14 +9,14 @@ import type { Account } from "./account.ts";
 
 const TOPIC: Topic<Pairing> = { name: "pairings", codec: Pairing };
 const CODE_LIFETIME_MS = 3_600_000;
-/** For each account. It bounds what strangers can have stored. */
+/** The most pending pairings that one account may have. This limits how much strangers can make Turnpike store. */
 const MOST_PENDING = 50;
-/** Without the letters that look like digits. */
+/** The characters of a pairing code. I, O, 0 and 1 are left out because they are easily confused. */
 const ALPHABET = "ABCDEFGHJKLMNPQRSTUVWXYZ23456789";
 
 type Person = Pick<Pairing, "tenant" | "channel" | "accountId" | "sender">;
 
-/** The strangers who have asked to talk to an account, and those who were let in. */
+/** Keeps track of the strangers who have asked to talk to an account, and of those who have been approved. */
 export class Pairings {
   readonly #control: Bus["control"];
   readonly #latest = new Map<string, Pairing>();
@@ -42,7 +42,7 @@ export class Pairings {
     if (pending.length >= MOST_PENDING) return undefined;
     const code = Array.from({ length: 8 }, () => ALPHABET[randomInt(ALPHABET.length)]).join("");
     const pairing = { ...person, format: BASE_FORMAT, code, status: "pending", timeMs: Date.now(), decidedBy: "" };
-    // If another replica has just given the sender a code, that one stays.
+    // If another replica has just given the sender a code, that code is kept.
     const { written, previous } = await compareAndSet(this.#control.entry(TOPIC, key), (last) =>
       last && isLive(last) ? undefined : pairing,
     );

@@ -9,12 +9,12 @@ import { type Account, isSameChat, sendKey } from "./account.ts";
 import type { Receipts } from "./receipts.ts";
 
 const TICK_MS = 300;
-/** An answer that comes sooner than this is sent in one go. */
+/** An answer that is complete within this time gets no preview, and is sent as a whole. */
 const FIRST_PREVIEW_MS = 700;
 
 /**
- * Shows the turn that a message starts while it runs: a typing sign, then a draft that grows. It is a courtesy, and
- * no reply depends on it. The outbox turns the draft into the reply.
+ * Shows the progress of the turn that a message starts: first a typing indicator, and then a draft message that grows
+ * with the answer. It is best effort, and no reply depends on it. The outbox later edits the draft into the reply.
  */
 export class Preview {
   readonly #account: Account;
@@ -23,10 +23,10 @@ export class Preview {
   readonly #messageId: string;
   readonly #place: Place;
   readonly #conversation: Conversation;
-  /** The message started the running turn. Those that join it leave the showing to that one. */
+  /** Whether this message started the running turn. A message that joins a running turn shows no preview of its own. */
   #leads = false;
   #awaitsApproval = false;
-  /** The reply that a draft may be shown for. Zero while earlier ones are still on their way. */
+  /** The number of the reply for which a draft may be shown. It is zero while earlier replies are being delivered. */
   #expected = 0;
   #text = "";
   #shown = "";
@@ -91,7 +91,7 @@ export class Preview {
       await adapter.showTyping(this.#place).catch((error: unknown) => rateLimiter.heed(this.#conversation, error));
     }
     if (!this.#expected || now < this.#previewDueMs || !settings()?.stream) return;
-    // What follows the first message's worth comes with the reply.
+    // The draft shows only as much text as fits in one chat message. The rest is sent with the reply.
     const [text] = toPieces(this.#text.slice(0, 2 * adapter.dialect.limit), adapter.dialect);
     if (text && text !== this.#shown && rateLimiter.allowsPreview(this.#conversation))
       await this.#showPreview(this.#expected, text);

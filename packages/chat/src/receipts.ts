@@ -4,25 +4,29 @@ import type { Bus } from "@turnpike/event-store";
 import { type Address, addressKey } from "@turnpike/nats";
 import { REPLY_LIFETIME_MS } from "@turnpike/session";
 
-/** A reply's receipt as it was read. Saving throws if anybody else has written it since. */
+/** A reply's delivery record, as it was read. Saving throws if anybody else has written the record since. */
 export interface HeldReceipt {
   readonly value: Receipt;
   save(change: Partial<Receipt>): Promise<void>;
   /**
-   * Saves the change, and keeps other replicas away from the reply while the platform is called. The hold is
-   * renewed, so a slow call keeps it and a dead replica loses it. The caller's next save should end it.
+   * Saves the change, and marks the reply as busy so that other replicas leave it alone while the platform is called.
+   * The mark is renewed until the result is disposed of, so it lasts through a slow call but expires if the replica
+   * dies. The caller's next save should clear it.
    */
   hold(change: Partial<Receipt>): Promise<Disposable>;
 }
 
 export type Receipts = (address: Address, number: number) => Promise<HeldReceipt>;
 
-/** A receipt outlives its reply, so whatever comes back after a crash finds what has already been sent. */
+/**
+ * Receipts are kept for longer than replies, so a reply that is redelivered after a crash finds what was already sent.
+ */
 export async function openReceipts(bus: Bus): Promise<Receipts> {
   const bucket = await bus.keyValue("RECEIPTS", 2 * REPLY_LIFETIME_MS);
   const { leaseMs } = bus.nats;
-  // A replica that is only slow loses its queue item after one lease, and must have time to record what it has sent.
-  // A replica that has died may also have been told by the platform to wait, without recording that.
+  // The busy mark lasts several leases, for two reasons. A replica that is merely slow loses its queue item after one
+  // lease, but still needs time to record what it has sent. And a replica that has died may have been told by the
+  // platform to wait, without having recorded that.
   const busy = () => ({ busyUntilMs: Date.now() + 8 * leaseMs });
   return async (address, number) => {
     const key = `${bus.log.generation}.${addressKey(address)}.${number}`;
@@ -40,7 +44,7 @@ export async function openReceipts(bus: Bus): Promise<Receipts> {
       save: (change: Partial<Receipt>) => saves.run(key, () => write(change)),
       async hold(change: Partial<Receipt>) {
         await held.save({ ...change, ...busy() });
-        // If the receipt has been taken over, the caller's own save says so.
+        // A failed renewal is ignored. If another replica has taken the receipt over, the caller's next save throws.
         return setInterval(() => Promise.allSettled([held.save(busy())]), leaseMs / 2);
       },
     };

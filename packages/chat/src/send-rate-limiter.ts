@@ -4,10 +4,13 @@ import type { Conversation } from "@turnpike/contracts/conversation";
 
 const SWEEP_AT = 10_000;
 
-/** Spaces one replica's calls of an account. What the replicas together overdo, the platform answers with a wait. */
+/**
+ * Spaces out this replica's calls to the platform for one account. Replicas do not coordinate: if together they exceed
+ * the limit, the platform tells them to wait.
+ */
 export class SendRateLimiter {
   readonly #adapter: Adapter;
-  /** When each chat may next be called. */
+  /** For each chat, the earliest time of the next call. */
   readonly #chats = new Map<string, number>();
   #accountMs = 0;
   #previewMs = 0;
@@ -27,12 +30,12 @@ export class SendRateLimiter {
     return this.#waitMs(conversation) > 0;
   }
 
-  /** Whether nothing is waiting, so that a call that is only a courtesy delays no reply. */
+  /** Whether no call is waiting, so that an optional call such as a typing indicator would not delay a reply. */
   isIdle(conversation: Conversation): boolean {
     return !this.isHeld(conversation) && this.#accountMs <= performance.now();
   }
 
-  /** Counts a draft's call as made, if one may be made now. */
+  /** Returns whether a draft may be posted or edited now. If so, it counts that call as made. */
   allowsPreview(conversation: Conversation): boolean {
     if (!this.isIdle(conversation) || this.#previewMs > performance.now()) return false;
     this.#previewMs = performance.now() + this.#adapter.previewGapMs;
@@ -40,7 +43,7 @@ export class SendRateLimiter {
     return true;
   }
 
-  /** Says what a call's error means, and keeps to the wait that it asks for. */
+  /** Classifies a call's error. If the platform asked for a wait, the chat's next call is delayed by that long. */
   heed(conversation: Conversation, error: unknown): SendError {
     const sendError = this.#adapter.explain(error);
     if (sendError.kind === "rate_limited") this.#hold(conversation, sendError.waitMs);

@@ -3,10 +3,13 @@ import { TurnpikeError } from "@turnpike/contracts/error";
 import { type AdmittedRequest, readBody } from "@turnpike/http";
 import type { Account } from "./account.ts";
 
-/** The caller is unknown until the body has been read. Files come by reference, so real ones are a few KB. */
+/**
+ * The limit is small because the caller cannot be authenticated until the body has been read. Webhooks refer to files
+ * rather than contain them, so a real body is a few KB.
+ */
 const MAX_BYTES = 1024 * 1024;
 
-/** Answers a platform's call, once its message is stored. */
+/** Handles a platform's webhook request, and responds only after its message has been stored. */
 export async function answerWebhook({ adapter }: Account, receive: Receive, visit: AdmittedRequest): Promise<void> {
   const { request, response } = visit;
   if (!adapter.webhook) throw new TurnpikeError("not_found", "unknown_path", "This account has no webhook.");

@@ -10,9 +10,11 @@ import { isCodex } from "./clients.ts";
 const isJson = (raw: string) => /^\s*\{/.test(raw);
 
 /**
- * Brings one answer to the client: the provider's own text if it speaks the client's protocol, else a translation.
- * The last event waits for `finish`, so that the evidence is stored before the client can continue. On a busy replica
- * all that arrived with that event waits too, which saves a write.
+ * Writes one answer to the client. If the provider speaks the client's protocol, its response is passed through
+ * unchanged. Otherwise it is translated.
+ *
+ * The last event is held back until `finish`, so that the evidence is stored before the client can send its next
+ * request. On a busy replica, everything that arrived with that event is held back too, which saves a socket write.
  */
 export class AnswerWriter implements Listener, Disposable {
   readonly waitsForEnd: boolean;
@@ -57,7 +59,7 @@ export class AnswerWriter implements Listener, Disposable {
   }
 
   onRead(events: readonly StreamEvent[], raw: string): void {
-    // Some providers stream when they were not asked to, or the reverse.
+    // Some providers stream when they were not asked to, or the reverse. Such a response cannot be passed through.
     this.#passedThrough &&= raw === "" || isJson(raw) === !this.#stream;
     if (!this.#stream) {
       if (this.#passedThrough) this.#held = raw;
@@ -79,10 +81,11 @@ export class AnswerWriter implements Listener, Disposable {
     else sendJson(response, 200, protocol.whole(this.#model, { parts: message.parts, usage, finish }));
   }
 
-  /** Ends a stream with the error, or throws it if it can still have its HTTP status. */
+  /** Ends the stream with the error, or throws the error if it can still be sent as an HTTP error response. */
   fail(error: TurnpikeError): void {
     const { request, response, protocol, model, body } = this.#exchange;
-    // Codex repeats a failed HTTP request up to thirty times and hides the message, but it heeds a failed response.
+    // Codex retries an HTTP error up to thirty times and hides its message, but it accepts a failure that arrives in
+    // the stream. So a final error is sent to Codex that way.
     const isSpent = error.code === "budget_spent";
     const isFinal = isSpent || (error instanceof HttpError && error.headers["x-should-retry"] === "false");
     if (!this.#stream || !(response.headersSent || (isFinal && isCodex(request.headers)))) throw error;

@@ -4,7 +4,7 @@ import { isFull } from "@turnpike/nats";
 export interface BacklogLimits {
   /** How long a request waits for the log before it goes on without it. */
   readonly waitMs: number;
-  /** How much may wait to be written for requests that have gone on. */
+  /** The most bytes of unfinished writes that are kept for requests that have stopped waiting for them. */
   readonly maxBytes: number;
 }
 
@@ -19,12 +19,12 @@ export class WriteBacklog {
   readonly #onError: (error: unknown) => void;
   readonly #limits: BacklogLimits;
   readonly #running = new Set<Promise<unknown>>();
-  /** For each request that waits, the function that lets it go on. */
+  /** For each waiting request, the function that ends its wait. */
   readonly #waiting = new Set<() => void>();
   /** The writes that the store has refused for lack of space, and that are still being retried. */
   readonly #refused = new Set<Promise<unknown>>();
   #bytes = 0;
-  /** A wait timed out or an operation failed, and none has succeeded since. */
+  /** Set when a wait times out or an operation fails, and cleared when an operation succeeds. */
   #isUnreachable = false;
 
   constructor(onError: (error: unknown) => void, limits = LIMITS) {
@@ -37,12 +37,12 @@ export class WriteBacklog {
     return this.#running.size > 0;
   }
 
-  /** Reads still work on a full store. */
+  /** Whether writes are being refused for lack of space. Reads still work then. */
   get isStoreFull(): boolean {
     return this.#refused.size > 0;
   }
 
-  /** Throws if the backlog has no room. Call it before the model, so that a refused request costs nothing. */
+  /** Throws if the backlog is full. Call it before calling the model, so that a refused request costs nothing. */
   admit(): void {
     if (this.#bytes < this.#limits.maxBytes) return;
     const cause = this.isStoreFull
@@ -52,7 +52,7 @@ export class WriteBacklog {
     throw new TurnpikeError("unavailable", "write_backlog_full", message, { retryAfterMs: RETRY_AFTER_MS });
   }
 
-  /** Says that the store had no room for a write. Until that write has ended, no request waits for any write. */
+  /** Notes that the store refused a write for lack of space. Until that write ends, no request waits for any write. */
   noteStoreFull(write: Promise<unknown>): void {
     if (this.#refused.has(write)) return;
     if (!this.isStoreFull) for (const release of this.#waiting) release();
@@ -61,17 +61,21 @@ export class WriteBacklog {
     write.then(forget, forget);
   }
 
-  /** Resolves when the read has ended, or when it is no longer worth waiting for. A failure is only reported. */
+  /**
+   * Resolves when the read has ended, or earlier if the log is slow or unreachable. A failure is reported, not thrown.
+   */
   waitForRead(read: Promise<unknown>): Promise<void> {
     return this.#wait(read, undefined);
   }
 
-  /** As `waitForRead`. The write's bytes count toward the limit from when its request goes on until it ends. */
+  /**
+   * Like `waitForRead`. If the request stops waiting, `bytes` count toward the backlog's limit until the write ends.
+   */
   waitForWrite(write: Promise<unknown>, bytes: number): Promise<void> {
     return this.#wait(write, bytes);
   }
 
-  /** Gives the writes that are under way a last chance. */
+  /** Waits once more, for up to `waitMs`, for the operations that are under way. Call it when shutting down. */
   drain(): Promise<void> {
     this.#isUnreachable = false;
     return this.waitForRead(Promise.allSettled(this.#running));

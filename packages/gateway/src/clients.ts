@@ -7,10 +7,10 @@ import type { ModelExchange } from "@turnpike/http";
 
 /** What a well-known client says about its request. */
 export interface Hints {
-  /** Null when the client names two sessions, and so neither can be trusted. */
+  /** The client's own session id. It is null if the request has two different ids, since neither can be trusted. */
   readonly session?: string | null | undefined;
   readonly subAgent?: string | undefined;
-  /** Stays the same through the tool loop of one user message. */
+  /** The client's id for the user's message. It is the same in every request of that message's tool loop. */
   readonly promptId?: string | undefined;
   readonly purpose: Purpose;
 }
@@ -53,7 +53,7 @@ function ofCodex(headers: IncomingHttpHeaders, prompt: ClientPrompt): Hints {
   return { session, subAgent: thread === session ? undefined : thread, purpose: purpose ?? Purpose.STEP };
 }
 
-/** A coding agent's request for a title, or its probe of the quota. */
+/** Whether this is a coding agent's request for a conversation title, or its one-token check of the quota. */
 function isSideCall({ tools, output, maxTokens }: ClientPrompt): boolean {
   const { properties } = (output?.schema ?? {}) as { properties?: object };
   return tools.length === 0 && (maxTokens === 1 || Object.keys(properties ?? {}).join() === "title");
@@ -63,7 +63,7 @@ function idIn(header: string | string[] | undefined): string | undefined {
   return typeof header === "string" && header !== "" && header.length <= MAX_ID_LENGTH ? header : undefined;
 }
 
-/** These fields are the clients' own, and may come to hold anything. */
+/** Returns an empty object for anything but a JSON object, because clients may change these private fields at will. */
 function objectIn(json: unknown): Record<string, unknown> {
   return parseObject(String(json)) ?? {};
 }

@@ -3,14 +3,14 @@ import { textOf, textPart } from "@turnpike/contracts/parts";
 
 const [REMINDER, REMINDER_END] = ["<system-reminder>", "</system-reminder>"];
 
-/** How Codex and Claude Code open the texts that they send in the user's name. */
+/** Matches the start of the texts that Codex and Claude Code insert as user messages. */
 const INJECTED =
   /^\s{0,8}(<(environment_context|user_instructions|turn_aborted|subagent_notification|skill|local-command-\w+|ide_\w+)>|# AGENTS\.md instructions)/;
 
-/** What Claude Code writes in the model's name when it resumes a turn that had no answer. */
+/** The assistant message that Claude Code inserts when it resumes a turn that had no answer. */
 const FILLER = "No response requested.";
 
-/** What the user, the model and the tools said: a request without its system prompt and its client's reminders. */
+/** Returns what the user, the model and the tools said, without the system prompt or text that the client inserted. */
 export function conversationOf(messages: readonly Message[]): Message[] {
   const conversation: Message[] = [];
   for (const message of messages) {

@@ -9,13 +9,13 @@ import type { StepRoute } from "./route.ts";
 
 const CHECKPOINT_EVERY_CALLS = 64;
 
-/** Events, and the state that `evolve` makes of them. */
+/** New events, and the state that results from applying them with `evolve`. */
 export interface GatewayChange {
   readonly events: Event[];
   readonly state: GatewaySession;
 }
 
-/** Collects events with the state that they lead to, so that each rule sees the effect of the one before. */
+/** Collects events and applies each at once, so that every rule sees the effect of the rules before it. */
 class Recorder implements GatewayChange {
   readonly events: Event[] = [];
   state: GatewaySession;
@@ -32,8 +32,8 @@ class Recorder implements GatewayChange {
 }
 
 /**
- * The events for inputs that share one commit. Nodes, turns and stages get their numbers here, when a request has
- * ended, so requests never wait for each other and two replicas never give out the same number.
+ * Returns the events for the inputs of one commit. Nodes, turns and stages are numbered here, after a request has
+ * ended, so that requests never wait for each other and two replicas never assign the same number.
  */
 export function decide(state: GatewaySession, inputs: readonly GatewayInput[]): GatewayChange {
   const recorder = new Recorder(state);
@@ -60,7 +60,9 @@ export function decide(state: GatewaySession, inputs: readonly GatewayInput[]): 
   return recorder;
 }
 
-/** Records the events that a hosted turn has for the same work, and then where the request left its conversation. */
+/**
+ * Records the same events that a hosted turn would, and then a `requestEnded` that a later request can continue from.
+ */
 function recordStep(recorder: Recorder, { route, decision, nodes, answer, attempts, outcome, request }: RecordStep) {
   const previous = route.previous && !wasErased(recorder.state, route.previous) ? route.previous : undefined;
   const from = previous && route.relation.from;
@@ -87,11 +89,11 @@ function recordStep(recorder: Recorder, { route, decision, nodes, answer, attemp
   recorder.record({ $case: "requestEnded", value: { ...request, epoch, leafId, turn, stage } });
 }
 
-/** Adds the tools' results to the previous request's stage, and ends it or opens it again. */
+/** Adds the tools' results to the previous request's stage, and ends or reopens that stage as needed. */
 function updatePreviousStage(recorder: Recorder, { stage, epoch }: RequestEnded, route: StepRoute): void {
   const { previousStage, toolUse, stage: next } = route;
   if (!previousStage) return;
-  // Other requests may have changed the stage while this one ran, or have pushed it out of the state.
+  // While this request ran, other requests may have changed the stage or evicted it from the state.
   const current = findStage(recorder.state, stage);
   if (!current && !next.isNew) recorder.record({ $case: "stageRestored", value: previousStage });
   if (toolUse && !recorder.state.epochsWithToolUse.includes(epoch)) {
@@ -104,7 +106,10 @@ function updatePreviousStage(recorder: Recorder, { stage, epoch }: RequestEnded,
   }
 }
 
-/** A request leaves the state only when newer ones fill it, or when the session is erased. */
+/**
+ * Whether the session was erased after the given request. A request leaves the state only by erasure or by eviction, so
+ * if it is missing from a state that is not full, it was erased.
+ */
 function wasErased({ requests }: GatewaySession, { epoch, history }: RequestEnded): boolean {
   if (requests.length === REMEMBERED_REQUESTS) return false;
   return !requests.some((request) => request.epoch === epoch && request.history === history);

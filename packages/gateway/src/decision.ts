@@ -10,7 +10,7 @@ import type { StepRequest, StepRoute } from "./route.ts";
 const EMPTY_NODE = Node.create();
 const EMPTY_TURN = Turn.create();
 
-/** The decision that a request runs under: that of the stage that it continues, or a new one from its plan. */
+/** Returns a request's routing decision: that of the stage that it continues, or else a new one from its plan. */
 export function decisionFor(
   plans: Plans,
   { address, origin }: ModelCallContext,

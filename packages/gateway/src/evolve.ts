@@ -4,7 +4,7 @@ import type { RequestEnded } from "@turnpike/contracts/gateway";
 import { GatewaySession } from "@turnpike/contracts/state";
 import { evolveStage, newStage, stageChangedBy } from "@turnpike/session/stage";
 
-/** This many of a session's newest requests can be continued. */
+/** How many of a session's newest requests are kept in its state. Only those can be continued. */
 export const REMEMBERED_REQUESTS = 128;
 
 export const initialState: GatewaySession = GatewaySession.create();

@@ -14,7 +14,7 @@ import { serve } from "./serve.ts";
 import { GatewaySessions } from "./sessions.ts";
 import { countPrompt } from "./size.ts";
 
-/** Routes and records the requests of callers that own their loop and their history. */
+/** Routes and records the model requests of callers that run their own agent loop and keep their own history. */
 export interface Gateway {
   serve(exchange: ModelExchange): Promise<void>;
   countTokens(exchange: ModelExchange): number;

@@ -2,15 +2,15 @@ import { hash } from "node:crypto";
 import { type Message, Role } from "@turnpike/contracts/message";
 import { textOf } from "@turnpike/contracts/parts";
 
-/** In a history, a longer text is known by its length and its two ends. */
+/** In a digest of a history, a text longer than this is represented only by its length, its start and its end. */
 const SKETCH_LENGTH = 256;
 
-/** A conversation and its digests, which are made only when somebody asks. */
+/** A conversation and its digests, which are computed on first use. */
 export class History {
   readonly messages: readonly Message[];
-  /** How many messages there are up to the end of the last answer. */
+  /** The number of messages up to and including the last assistant message. */
   readonly answered: number;
-  /** What came after the last answer. */
+  /** The messages after the last assistant message. */
   readonly tail: readonly Message[];
   #sketch: string | undefined;
   #ofAnswered: string | undefined;
@@ -27,13 +27,13 @@ export class History {
     return this.#ofAnswered;
   }
 
-  /** Tells a retry from a request that says anything new. */
+  /** A digest that covers the new messages in full, so that a retry can be told from a request with anything new. */
   digestOfRequest(): string {
     this.#ofRequest ??= digest(this.#sketchOfAnswered() + outline(this.tail, Infinity));
     return this.#ofRequest;
   }
 
-  /** Equals `digestOfAnswered` of the request that continues this one. */
+  /** The digest of this history plus its answer. It equals `digestOfAnswered` of a request that continues this one. */
   digestWith(answer: Message): string {
     return digest(this.#sketchOfAnswered() + outline([...this.tail, answer], SKETCH_LENGTH));
   }
@@ -49,8 +49,8 @@ export function digestOf(message: Message): string {
 }
 
 /**
- * Takes in only what clients send back unchanged. They move cache markers, drop reasoning, join and trim texts, write
- * arguments their own way, and shorten old tool results.
+ * Builds the text from which a digest is made, using only what clients send back unchanged. Clients move cache markers,
+ * drop reasoning, join and trim texts, reformat tool arguments, and shorten old tool results.
  */
 function outline(messages: readonly Message[], longest: number): string {
   let written = "";

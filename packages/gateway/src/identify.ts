@@ -13,11 +13,13 @@ import { digestOf, type History } from "./history.ts";
 export interface Identity {
   readonly address: Address;
   readonly info: SessionInfo;
-  /** The caller named the session. Conversations that merely begin alike have nothing else in common. */
+  /** Whether the caller named the session. An unnamed session may hold unrelated conversations that begin alike. */
   readonly isNamed: boolean;
 }
 
-/** A request's session: by `x-session-id`, by its client's own id, or else by its first user message. */
+/**
+ * Finds a request's session from `x-session-id`, from the client's own session id, or else from its first user message.
+ */
 export function identify({ request, caller }: ModelExchange, hints: Hints, history: History): Identity {
   if (caller.task) {
     const sessionId = gatewaySessionOf(caller.task.id);

@@ -3,7 +3,7 @@ import type { Plans } from "@turnpike/plans";
 import type { ServiceContext } from "@turnpike/service-kit";
 import type { Gateway } from "./gateway.ts";
 
-/** The gateway loads on first use, so that an ingress for hosted agents alone does not pay for it. */
+/** Loads the gateway on first use, so that an ingress that serves only hosted agents never loads its code. */
 export class LazyGateway {
   readonly open: Lazy<Gateway>;
 

@@ -12,7 +12,7 @@ import type { StepOutcome } from "@turnpike/session/stage";
 import { digestOf, type History } from "./history.ts";
 import type { StepRequest, StepRoute } from "./route.ts";
 
-/** Something to record in a gateway session. An input may wait for the log, so it holds only what will be stored. */
+/** Something to record in a gateway session. Inputs can pile up in memory, so each holds only what will be stored. */
 export type GatewayInput =
   RecordStep | RecordSideCall | { readonly type: "RecordFeedback"; readonly feedback: Feedback };
 
@@ -29,7 +29,7 @@ export interface RecordStep {
   readonly request: Omit<RequestEnded, "epoch" | "leafId" | "turn" | "stage">;
 }
 
-/** A call for a title or a summary costs money, but is no part of the conversation. */
+/** A call for a title or a summary. It is recorded because it costs money, but it is not part of the conversation. */
 export interface RecordSideCall {
   readonly type: "RecordSideCall";
   readonly session: SessionInfo;
@@ -41,7 +41,7 @@ export interface RecordSideCall {
 export interface FinishedCall {
   readonly session: SessionInfo;
   readonly result: ModelResult;
-  /** The plan stores no messages, and no text that may quote them. */
+  /** Whether the plan forbids storing messages, and any text that may quote them. */
   readonly omitsContent: boolean;
   /** The name of the caller's key. */
   readonly sender: string;
@@ -87,7 +87,7 @@ export function sideCallInput(purpose: Purpose, call: FinishedCall): RecordSideC
   return { type: "RecordSideCall", session: call.session, purpose, attempts: attemptsOf(call) };
 }
 
-/** The caller's older history is either in the tree already, or never ran through Turnpike. */
+/** Returns the messages to store. Older ones are either stored already, or never passed through Turnpike. */
 function newMessages({ messages, tail }: History, { relation }: StepRoute): readonly Message[] {
   if (relation.kind === "retry") return [];
   if (relation.from) return tail;
@@ -96,7 +96,7 @@ function newMessages({ messages, tail }: History, { relation }: StepRoute): read
 }
 
 function answerNode({ message, candidate, usage, finish }: ModelResult & { ok: true }, timeMs: number): Node {
-  // Signatures are large, and only the caller will ever send them back.
+  // Signatures are not stored: they are large, and only the caller will ever send them back to the provider.
   const unsigned = { role: message.role, parts: message.parts.map(({ kind }) => ({ kind })) };
   const truncated = finish === "length";
   return { ...EMPTY_NODE, timeMs, message: unsigned, model: modelName(candidate), usage, truncated };
@@ -107,13 +107,13 @@ function outcomeOf(result: ModelResult): StepOutcome {
   return result.failure.code === "aborted" ? "stopped" : "error";
 }
 
-/** A provider's error may quote the request. */
+/** Leaves out the providers' error details if the plan stores no content, because they may quote the request. */
 function attemptsOf({ result: { attempts }, omitsContent }: FinishedCall): Attempt[] {
   if (!omitsContent) return attempts;
   return attempts.map((attempt) => (attempt.outcome === "skipped" ? attempt : { ...attempt, detail: "" }));
 }
 
-/** A decider's own words may quote the user's. */
+/** Removes the decider's explanation and error details, because they may quote the user. */
 function withoutExplanation(decision: Decision): Decision {
   const judgeAttempts = decision.judgeAttempts.map((attempt) => ({ ...attempt, detail: "" }));
   return { ...decision, explanation: "", judgeAttempts };

@@ -4,10 +4,12 @@ import { AGENT_PREFIX } from "@turnpike/http";
 import type { NamedPlan } from "@turnpike/routing";
 import type { GatewayContext } from "./context.ts";
 
-/** Past this, a long history costs more than it is worth, so clients are told to compact. */
+/**
+ * The largest context window that is reported. A longer history is not worth its cost, so clients should compact it.
+ */
 const LARGEST_WINDOW = 400_000;
 
-/** Plans and hosted agents, with the fields of OpenAI's list and of Anthropic's. */
+/** Lists plans and hosted agents as models. The list has the fields of both OpenAI's format and Anthropic's. */
 export function listModels(context: GatewayContext): object {
   const { plans, config } = context;
   const data = [
@@ -17,13 +19,13 @@ export function listModels(context: GatewayContext): object {
   return { object: "list", data, has_more: false, first_id: data[0]?.id ?? null, last_id: data.at(-1)?.id ?? null };
 }
 
-/** One entry of the list. */
+/** Returns one entry of the model list. */
 export async function getModel(context: GatewayContext, id: string): Promise<object> {
   const isAgent = id.startsWith(AGENT_PREFIX) && Object.hasOwn(context.config().agents, id.slice(AGENT_PREFIX.length));
   return isAgent ? entry(id, 0) : planEntry(context, (await awaitPlan(context, id)).name);
 }
 
-/** Another replica may have seen the plan's first version before this one. */
+/** Finds a plan, catching up with the published plans first, since another replica may have seen a new one earlier. */
 export async function awaitPlan({ plans, config }: GatewayContext, name: string): Promise<NamedPlan> {
   if (Object.hasOwn(config().plans, name) || plans.store.names().includes(name)) return plans.store.get(name, 0);
   await plans.store.catchUp();
@@ -42,7 +44,7 @@ function entry(id: string, timeMs: number) {
   return { id, object: "model", type: "model", display_name: id, owned_by: "turnpike", ...created };
 }
 
-/** What every candidate can take, so that the size of a history never rules one out. */
+/** Returns the limits that all of a plan's candidates support, so that a history within them rules out no candidate. */
 function limitsOf({ plans, inference }: GatewayContext, plan: string): object | undefined {
   const known = plans
     .candidates(plan)

@@ -9,12 +9,12 @@ import { hasNewInput, isUserText, type RequestRelation, recognise } from "./reco
 
 /** A request that is part of a session's conversation, unlike a call for a title or a summary. */
 export interface StepRequest {
-  /** The plan that it names, at its active version. */
+  /** The plan that the request names, and its active version. */
   readonly plan: { readonly name: string; readonly version: number };
   readonly history: History;
-  /** The client's own name for the user's message. Empty if it gave none. */
+  /** The client's own id for the user's message. It is empty if the client gave none. */
   readonly promptId: string;
-  /** Whether the caller named the session. Conversations that merely begin alike have nothing else in common. */
+  /** Whether the caller named the session. An unnamed session may hold unrelated conversations that begin alike. */
   readonly isNamed: boolean;
 }
 
@@ -23,7 +23,7 @@ export interface StepRoute {
   readonly relation: RequestRelation;
   /** The request before this one: the one that it follows, or else the newest of a named session. */
   readonly previous?: RequestEnded | undefined;
-  /** That request's stage, without `toolUse`. */
+  /** The previous request's stage, before `toolUse` is added to it. */
   readonly previousStage?: Stage | undefined;
   /** The calls of the previous answer and their results, if they have not been recorded yet. */
   readonly toolUse?: ToolUse | undefined;
@@ -60,7 +60,7 @@ export function routeStep(state: GatewaySession, { plan, history, promptId, isNa
   return { ...route, stage: { isNew: true, version, last: { ...current, status: current.status || status } } };
 }
 
-/** The calls are read from the history and not from the answer, because clients write arguments their own way. */
+/** The tool calls are read from the history rather than the stored answer, because clients reformat their arguments. */
 function toolUseAfterAnswer({ messages, answered, tail }: History): ToolUse | undefined {
   const calls = callsOf(messages[answered - 1]?.parts);
   if (calls.length === 0) return undefined;

@@ -31,7 +31,7 @@ export async function serve(context: GatewayContext, exchange: ModelExchange): P
   }
 }
 
-/** One gateway request: recognise it, choose its candidates, pass the answer on, and record what was new. */
+/** Handles one request: finds its session, chooses the candidates, relays the answer, and records what was new. */
 async function answer(context: GatewayContext, exchange: ModelExchange, delivery: AnswerWriter): Promise<void> {
   const { inference, plans, sessions } = context;
   const { response, caller, signal, protocol, body } = exchange;
@@ -69,7 +69,7 @@ async function answer(context: GatewayContext, exchange: ModelExchange, delivery
     original: originalOf(exchange),
     signal,
     listener: delivery,
-    // The client retries by itself, and retries here would multiply its own.
+    // The client does its own retries, and retries here would multiply them.
     maxRetryWaitMs: 0,
   });
 
@@ -91,7 +91,9 @@ function originalOf({ request: { headers }, protocol, body, sources }: ModelExch
   return { protocol: protocol.name, body: body.json, sources, headers, untranslatable: body.gaps.untranslatable };
 }
 
-/** A side call asks no decider. A summary goes first to the model that has the history in its cache. */
+/**
+ * Chooses a side call's candidates without a decider. A summary goes first to the model that has the history cached.
+ */
 function sideCandidates(
   { plans }: GatewayContext,
   state: GatewaySession,

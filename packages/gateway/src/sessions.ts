@@ -14,11 +14,14 @@ import type { GatewayInput, RecordStep } from "./input.ts";
 import { hasNewInput, recognise } from "./recognise.ts";
 
 const CACHED_SESSIONS = 2000;
-/** How long a write is retried after its request has been answered, and how long when its caller waits for it. */
+/** How long a write is retried in the background, and how long when its caller is waiting for the result. */
 const [BACKGROUND_TIMEOUT_MS, FOREGROUND_TIMEOUT_MS] = [60_000, 5000];
-/** Each try sends the whole commit again, and a full store does not soon get room. */
+/**
+ * The delay between retries on a full store. It is long because each sends the whole commit, and space is rarely freed
+ * soon.
+ */
 const FULL_STORE_DELAY_MS = 2000;
-/** About what an input holds besides its messages, and what a part holds besides its text. */
+/** The approximate memory that an input takes besides its messages, and that a part takes besides its text. */
 const [INPUT_BYTES, PART_BYTES] = [4096, 200];
 
 const GATEWAY_SESSION: SessionType<GatewaySession> = {
@@ -26,7 +29,8 @@ const GATEWAY_SESSION: SessionType<GatewaySession> = {
   evolve,
   snapshot: { name: "gateway", version: 1, codec: GatewaySession, everyCommits: 64 },
   cache: { max: CACHED_SESSIONS },
-  // The state remembers only the newest requests, and a checkpoint gives the numbers that came before them.
+  // Loading need not go back to the first commit, because the state holds only the newest requests and a checkpoint
+  // supplies the counters.
   canStartAt: ({ events }, commitsRead) =>
     commitsRead >= REMEMBERED_REQUESTS && events.some(({ kind }) => kind?.$case === "checkpointTaken"),
 };
@@ -38,14 +42,19 @@ interface Batch {
   hasStarted: boolean;
 }
 
-/** Reads and writes gateway sessions. A replica that wrote a session last, or that starts one, reads nothing. */
+/**
+ * Reads and writes gateway sessions. A replica does not read the log for a new session or for one that it wrote last.
+ */
 export class GatewaySessions {
   readonly #bus: Bus;
   readonly #backlog: WriteBacklog;
   readonly #store: SessionStore<GatewaySession>;
   readonly #newestBatches = new Map<string, Batch>();
   readonly #loads = new Map<string, Promise<unknown>>();
-  /** For each session, the last history that the log did not know either, as happens with a prompt's examples. */
+  /**
+   * For each session, the digest of the last history that was not found in the log either, so that the log is not read
+   * for it again. This happens when a prompt contains example answers.
+   */
   readonly #unknownHistories = new LRUCache<string, string>({ max: CACHED_SESSIONS });
 
   constructor(bus: Bus, backlog: WriteBacklog, onError: (error: unknown) => void) {
@@ -63,13 +72,16 @@ export class GatewaySessions {
     this.#store.forget(address);
   }
 
-  /** The state to route a request by. The log is read only if another replica may know something that matters to it. */
+  /**
+   * Returns the state by which to route a request. It reads the log only if another replica may have written something
+   * that affects the routing.
+   */
   async stateFor(address: Address, history: History, hasDecider: boolean): Promise<GatewaySession> {
     const state = this.cached(address);
     if (history.answered === 0) return state;
     const key = addressKey(address);
     const { kind } = recognise(state, history);
-    // A decider heeds a rating of the last stage, which any replica may have recorded.
+    // A decider takes a rating of the last stage into account, and any replica may have recorded one.
     const mayBeRated = hasDecider && hasNewInput(history);
     if ((kind === "continued" || kind === "retry") && !mayBeRated) return state;
     if (!hasDecider && kind === "unrelated" && this.#unknownHistories.get(key) === history.digestOfAnswered()) {
@@ -77,7 +89,7 @@ export class GatewaySessions {
     }
     const digest = history.digestOfAnswered();
     const read = async () => {
-      // The request that this one continues may be among this replica's own writes.
+      // This replica may still be writing the request that this one continues, so wait for that write first.
       if (!this.#backlog.isStoreFull) await Promise.allSettled([this.#newestBatches.get(key)?.written]);
       if (!recognise(await this.load(address), history).from) this.#unknownHistories.set(key, digest);
     };
@@ -85,7 +97,9 @@ export class GatewaySessions {
     return this.cached(address);
   }
 
-  /** Reads what other replicas have written. Loads of one session take turns, so that only the first reads much. */
+  /**
+   * Reads what other replicas have written. Loads of one session run in turn, so that later ones read only what is new.
+   */
   async load(address: Address): Promise<GatewaySession> {
     const key = addressKey(address);
     const earlier = this.#loads.get(key);
@@ -117,7 +131,7 @@ export class GatewaySessions {
       const { message } = node;
       const stored = message && storeMedia(this.#bus, address, message.parts);
       if (!message || !(stored instanceof Promise)) nodes.push(node);
-      // If the object store fails, the media stays in the commit, because only the commit is tried again.
+      // If the object store fails, the media stays inline in the commit, because only the commit is retried.
       else nodes.push({ ...node, message: { ...message, parts: await stored.catch(() => message.parts) } });
     }
     return this.#write(address, { ...input, nodes });
@@ -153,7 +167,10 @@ export class GatewaySessions {
   /** Decides on the cached state and appends. After a conflict it reads the log and decides again. */
   #commit(address: Address, inputs: readonly GatewayInput[], options: RetryOptions): Promise<void> {
     const id = randomUUID();
-    /** The head after which an append got no answer. If it was stored, it is the session's next commit. */
+    /**
+     * The session's head at the time of an append whose outcome is unknown. If that append was stored, it is the commit
+     * right after this head.
+     */
     let inDoubtAfter: number | undefined;
     return retry(async () => {
       for (;;) {
@@ -179,7 +196,8 @@ export class GatewaySessions {
   async #loadAfterConflict(address: Address, head: number): Promise<void> {
     await this.load(address);
     if (this.#cached(address).head !== head) return;
-    // Nothing is newer, so either the rival write is still being replicated, or the session has been removed.
+    // The load found nothing newer, so either the conflicting write is still being replicated or the session was
+    // removed.
     if (((await this.#bus.log.head(address))?.sequence ?? 0) < head) this.forget(address);
   }
 
@@ -187,13 +205,13 @@ export class GatewaySessions {
     return this.#store.cached(address) ?? this.#store.empty;
   }
 
-  /** Loads and appends of one session may end in any order. */
+  /** Caches the session only if it is newer than the cached one, because loads and appends may finish in any order. */
   #keep(address: Address, session: StoredSession<GatewaySession>): void {
     if (session.head > this.#cached(address).head) this.#store.keep(address, session);
   }
 }
 
-/** About how much memory an input holds. */
+/** Estimates how much memory an input takes. */
 function bytesOf(input: GatewayInput): number {
   if (input.type !== "RecordStep") return INPUT_BYTES;
   return [...input.nodes, input.answer].reduce((sum, node) => sum + bytesOfParts(node?.message?.parts), INPUT_BYTES);

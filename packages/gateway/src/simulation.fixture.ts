@@ -54,7 +54,7 @@ export function request(
   return stepInput(step, route, decision, call);
 }
 
-/** One gateway session with nothing around it. A test plays the caller and the model. */
+/** A gateway session in memory, without any I/O. A test plays the parts of the caller and the model. */
 export class GatewaySimulation {
   readonly log: Event[] = [];
   state = initialState;

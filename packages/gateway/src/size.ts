@@ -4,12 +4,12 @@ import { estimateTokens, type TokenEstimate } from "@turnpike/session";
 import { countTokens } from "@turnpike/tokens";
 import type { RequestRelation } from "./recognise.ts";
 
-/** A prompt's tokens by the tokenizer. */
+/** Counts a prompt's tokens with the tokenizer. */
 export function countPrompt(prompt: ClientPrompt): number {
   return estimateTokens(prompt, { countTokens, needsCount: () => true }).total;
 }
 
-/** A prompt's size, exact enough to show which of the models it fits. */
+/** Estimates a prompt's tokens, precisely enough to tell which of the models it fits. */
 export function sizeOf(prompt: ClientPrompt, models: readonly ModelInfo[], relation?: RequestRelation): TokenEstimate {
   const limits = models
     .filter(({ assumed }) => !assumed)

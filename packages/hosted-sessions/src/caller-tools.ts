@@ -2,7 +2,7 @@ import type { CallerTool, CallerTools } from "@turnpike/contracts/caller_tool";
 import { describeError } from "@turnpike/contracts/error";
 import { invalid } from "@turnpike/service-kit";
 
-/** The names and the count that every provider accepts. */
+/** Every provider accepts tool names of this form, and this many tools. */
 const TOOL_NAME = /^[\w-]{1,64}$/;
 const MOST_TOOLS = 128;
 const HOUR_MS = 3_600_000;

@@ -1,9 +1,12 @@
 import { invalid } from "@turnpike/service-kit";
 
 export interface WatchCursor {
-  /** The last commit that the watcher has had. */
+  /** The sequence of the last commit that the watcher has received. */
   readonly after: number;
-  /** Where the watched message's story begins. A resumed watch reads it again, silently. */
+  /**
+   * The sequence after which the watched message's commits begin. A resumed watch reads again from here to rebuild its
+   * state, without sending those updates twice.
+   */
   readonly start: number;
 }
 

@@ -12,11 +12,11 @@ import { invalid } from "@turnpike/service-kit";
 /** The session that a message goes to. */
 export interface Destination {
   readonly address: Address;
-  /** What it is created with, unless it is known to exist. */
+  /** The details with which to create the session. They are omitted if it is known to exist. */
   readonly session?: SessionInfo;
 }
 
-/** An API caller's conversation with an agent. If the caller names no agent, the bindings choose one. */
+/** Returns the session of an API caller's conversation with an agent. If no agent is named, the bindings choose one. */
 export function namedSession(
   { config }: ServiceContext,
   tenant: string,
@@ -25,7 +25,7 @@ export function namedSession(
   idempotencyKey = "",
 ): Required<Destination> {
   checkSessionName(givenName);
-  // A repeat of a message that started a new session has to reach that session.
+  // An unnamed session is named after the idempotency key, so that a repeated message reaches the same session.
   const name = givenName || (idempotencyKey ? hash("sha256", idempotencyKey, "hex").slice(0, 32) : randomUUID());
   const conversation = Conversation.create({ channel: "api", peerKind: "direct", peerId: name });
   const agent = namedAgent || route(config(), RouteRequest.create({ tenant, conversation })).agent;

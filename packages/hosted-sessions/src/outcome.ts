@@ -2,7 +2,7 @@ import { type ErrorKind, TurnpikeError } from "@turnpike/contracts/error";
 import { Status } from "@turnpike/contracts/event";
 import type { Outcome, Update } from "@turnpike/contracts/session_service";
 
-/** Waits for the end of a conversation, and throws unless it went well. */
+/** Waits for a message's outcome among its updates, and throws unless the message completed. */
 export async function outcomeOf(updates: AsyncIterable<Update>): Promise<Outcome> {
   for await (const { kind } of updates) {
     if (kind?.$case !== "outcome") continue;

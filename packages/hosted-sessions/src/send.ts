@@ -39,7 +39,7 @@ export function checkMedia(parts: readonly Part[]): void {
   }
 }
 
-/** Stores a message, and says where a watch for its answer starts. */
+/** Stores a message, and returns the cursor from which to watch for its answer. */
 export async function send(
   context: ServiceContext,
   call: ApiCall,
@@ -55,7 +55,7 @@ export async function send(
   return { sessionId: to.address.sessionId, messageId: message.id, cursor };
 }
 
-/** Stores a message and follows it to its outcome. Leaving early does not stop the turn. */
+/** Stores a message and yields its updates up to its outcome. The turn goes on even if the caller stops reading. */
 export async function* converse(
   context: ServiceContext,
   call: ApiCall,
@@ -65,7 +65,7 @@ export async function* converse(
 ): AsyncGenerator<Update> {
   const { bus } = context;
   const message = inbound(call, action, key);
-  // It listens before the message is stored, so that normally it has nothing to read back.
+  // Subscribe before storing the message, so that normally nothing has to be read back from the log.
   using subscription = new SessionSubscription(bus, to.address, call.signal);
   subscription.startAtItem(await store(context, to, message), message.id);
   const accepted = { sessionId: to.address.sessionId, messageId: message.id, cursor: "" };

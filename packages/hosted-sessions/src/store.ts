@@ -59,13 +59,16 @@ function isTransient(error: unknown): boolean {
   return !(error instanceof TurnpikeError || isFull(error));
 }
 
-/** A stop, or an answer that a turn is waiting for. No limit keeps those out. */
+/** Whether the message is a stop, or an approval or tool result that a turn waits for. Limits do not apply to those. */
 function endsWork({ action }: Inbound): boolean {
   if (action?.$case !== "say") return ["stop", "approval", "result"].includes(action?.$case ?? "");
   return /^\s*\/(stop|approve|deny)\b.{0,1000}$/is.test(textOf(action.value.parts)) && !!parseCommand(action.value);
 }
 
-/** A group's chatter starts no turn, so it uses up no requests, and is still there when the budget renews. */
+/**
+ * Whether this is a group message that was not addressed to the agent. It starts no turn, so it does not count as a
+ * request and is stored even when the budget is spent. The agent then has it as context once the budget renews.
+ */
 function isOverheard({ action }: Inbound): boolean {
   return action?.$case === "say" && action.value.overheard === true;
 }

@@ -6,20 +6,22 @@ import type { Address } from "@turnpike/nats";
 
 type News = TextDelta | (() => Promise<StoredCommit>);
 
-/** After a silence the log is read, in case news was dropped. The silences grow while nothing turns up. */
+/**
+ * Core NATS may drop messages, so the log is read after a silence. The interval doubles for as long as nothing arrives.
+ */
 const FIRST_SILENCE_MS = 1000;
 const LONGEST_SILENCE_MS = 8000;
-/** A reader that falls this far behind misses news, and catches up from the log. */
+/** With this many unread messages, further ones are dropped, and the reader catches up from the log. */
 const MOST_UNREAD = 1000;
 
-/** A session's commits in order and without gaps, and between them whatever live text arrives. */
+/** Delivers a session's commits in order and without gaps, and any live text that arrives between them. */
 export class SessionSubscription implements Disposable {
   readonly #bus: Bus;
   readonly #address: Address;
   readonly #signal: AbortSignal;
   readonly #stopListening: () => void;
   readonly #unread: News[] = [];
-  /** The last commit handed out. Undefined until the commit that admits `#item` is found. */
+  /** The sequence of the last commit returned. It is undefined until the commit that admits `#item` is found. */
   #after: number | undefined;
   #item = { sequence: 0, messageId: "" };
   #mustRead = false;
@@ -52,12 +54,12 @@ export class SessionSubscription implements Disposable {
     this.#item = { sequence, messageId };
   }
 
-  /** Undefined once the caller has left. */
+  /** Returns the next live text or the next commits, or undefined once the signal has aborted. */
   async next(): Promise<TextDelta | StoredCommit[] | undefined> {
     while (!this.#signal.aborted) {
       if (this.#mustRead) {
         this.#mustRead = false;
-        // While NATS is away the turn is not lost, so the watch outlasts it. The next silence reads again.
+        // The turn survives a NATS outage, so the watch does too. A failed read is repeated after the next silence.
         const commits = await this.#readLog().catch(ifPassing);
         if (commits?.length) return this.#handOut(commits);
         continue;
@@ -128,7 +130,9 @@ export class SessionSubscription implements Disposable {
   }
 }
 
-/** Turnpike's own errors, such as a newer format, will not pass by themselves. */
+/**
+ * Ignores a transient error. Turnpike's own errors, such as a commit in a newer format, are permanent and are rethrown.
+ */
 function ifPassing(error: unknown): undefined {
   if (error instanceof TurnpikeError) throw error;
   return undefined;

@@ -9,22 +9,25 @@ import type { TextDelta } from "@turnpike/contracts/work";
 
 type Line = NonNullable<Update["kind"]>;
 
-/** Text may overtake the commit that starts its step, when they take different ways through a cluster. */
+/**
+ * How many text deltas are kept that arrive before the commit that starts their step. That can happen when the two take
+ * different routes through a NATS cluster.
+ */
 const MOST_EARLY = 64;
 
-/** Turns a session's commits and live text into what a watcher is told: of one message, or of everything. */
+/** Turns a session's commits and live text into the updates for a watcher of one message or of the whole session. */
 export class UpdateBuilder {
-  /** Set when the message turns out to be a repeat. Its story then starts after this sequence. */
+  /** Set if the message turns out to be a repeat. The original message's commits then start after this sequence. */
   repeatOf: number | undefined;
   readonly #sessionId: string;
   readonly #message: { readonly id: string; readonly fingerprint?: number } | undefined;
   readonly #usage = Usage.create();
   #admitted: boolean;
-  /** The running turn is one whose text is wanted. */
+  /** Whether the watcher wants the text of the running turn. */
   #inTurn: boolean;
   #epoch = 0;
   #inStep = false;
-  /** The running step's text that has been told. */
+  /** The text of the running step that has been sent to the watcher so far. */
   #told = "";
   #early: TextDelta[] = [];
   #answer: Node | undefined;
@@ -35,7 +38,10 @@ export class UpdateBuilder {
     this.#admitted = this.#inTurn = !message;
   }
 
-  /** After a gap nothing more of the step is told live. Its node brings the rest. */
+  /**
+   * Returns the updates for a delta of live text. If a delta was lost, the step's later ones are ignored, and the rest
+   * of its text is sent when its node is committed.
+   */
   hear(delta: TextDelta): Line[] {
     if (delta.epoch > this.#epoch) this.#early = [...this.#early.slice(1 - MOST_EARLY), delta];
     if (!this.#inStep || delta.epoch !== this.#epoch || delta.offset !== this.#told.length) return [];
@@ -43,7 +49,7 @@ export class UpdateBuilder {
     return [{ $case: "text", value: delta.text }];
   }
 
-  /** The commit's text, then its events, then the outcome if it has come. */
+  /** Returns the updates for a commit: its text, then its events, and then the outcome if the message has ended. */
   read(events: readonly Event[]): Line[] {
     const lines: Line[] = [];
     let ended: MessageEnded | undefined;
@@ -55,7 +61,7 @@ export class UpdateBuilder {
       } else if (kind?.$case === "sessionErased" && this.#isCutShort()) {
         throw new TurnpikeError("not_found", "session_erased", "The session was erased before the answer was read.");
       } else if (kind?.$case === "messageEnded" && kind.value.messageId === this.#message?.id) {
-        // A refusal alone is not preceded by an admission.
+        // Only a refused message ends without having been admitted.
         if (this.#admitted || kind.value.status === Status.REFUSED) ended ??= kind.value;
       } else if (this.#admitted && !ended) this.#follow(kind, lines);
     }
@@ -110,7 +116,11 @@ export class UpdateBuilder {
     this.#inStep = false;
   }
 
-  /** A sender hears nothing from before its message. A watch from the start may, and must read on. */
+  /**
+   * Whether an erasure that has just been read removed the watched message. A sender sees no commit from before its
+   * message, so for it the answer is always yes. A watch from the start of the session may see an earlier erasure, and
+   * must read on.
+   */
   #isCutShort(): boolean {
     return this.#message !== undefined && (this.#admitted || this.#message.fingerprint !== undefined);
   }

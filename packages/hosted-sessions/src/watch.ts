@@ -15,7 +15,8 @@ export async function* watch(
 ): AsyncGenerator<Update> {
   const address = { tenant: caller.tenant, sessionId };
   const { after, start } = parseCursor(bus.log.generation, cursor);
-  // A new session or message is only in the inbox until it is committed. That order of looking cannot miss it.
+  // A new session or message is only in the inbox until it is committed. Checking the inbox before the log cannot miss
+  // one that is committed in between.
   if (!(await bus.inbox.peek(address, 0))) {
     if (!(await bus.log.latest(address))) throw unknownSession(sessionId);
     if (messageId && !(await isLogged(bus, address, messageId, start))) {
@@ -44,7 +45,7 @@ async function isLogged({ log }: Bus, address: Address, messageId: string, after
   return false;
 }
 
-/** Tells what the feed brings, until the message's outcome. Commits up to `seen` are read but not told again. */
+/** Yields a subscription's updates until the message's outcome. Commits up to `seen` are read but not yielded again. */
 export async function* buildUpdates(
   subscription: SessionSubscription,
   builder: UpdateBuilder,

@@ -24,7 +24,7 @@ async function startSummaries(context: ServiceContext): Promise<Service> {
 
   async function run(job: SummaryJob, { address }: Delivery<SummaryJob>): Promise<void> {
     const { epoch = 0, deadlineMs = 0 } = job.request ?? {};
-    // The session gives up on a summary at its deadline. That also ends a job that crashes every replica.
+    // The session gives up on a summary at its deadline. This check also ends a job that crashes every replica.
     if (deadlineMs <= Date.now()) return;
     const signal = AbortSignal.any([stopped.signal, AbortSignal.timeout(Math.ceil(deadlineMs - Date.now()))]);
     // A job that an older release queued has no origin, but its session's hooks must still apply.
@@ -34,7 +34,7 @@ async function startSummaries(context: ServiceContext): Promise<Service> {
       { address, origin, candidates: plans.candidates(job.plan), signal },
       inference,
     );
-    // The job has been handed to another replica.
+    // This replica has stopped, and the job has been handed to another.
     if (stopped.signal.aborted) return;
     faultPoint("compaction.after-model");
     const input = { $case: "summaryOutcome", value: { epoch, ...outcome } } as const;

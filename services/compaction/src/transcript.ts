@@ -12,7 +12,7 @@ export function messageOf({ message, sender }: Node): Message {
   return { role, parts: sender?.name ? [textPart(`(${sender.name})\n`), ...parts] : parts };
 }
 
-/** A message as a summariser reads it. Plain text suits every model, whatever tools and media the message holds. */
+/** Renders a message for the summarising model as plain text, which every model accepts whatever the message holds. */
 export function writeTranscript({ role, parts }: Message): string {
   const speaker = { [Role.USER]: "User", [Role.ASSISTANT]: "Assistant" }[role as number] ?? "Tool";
   return `${speaker}: ${describe(parts)}`;

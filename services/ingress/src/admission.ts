@@ -2,15 +2,18 @@ import { FairShare } from "@turnpike/concurrency";
 import type { Config } from "@turnpike/config";
 import { TurnpikeError } from "@turnpike/contracts/error";
 
-/** Stands for the tenant of whatever comes without a key: webhooks, health checks and reflection. */
+/** The tenant under which requests without an API key are counted: webhooks, health checks and gRPC reflection. */
 export const NO_TENANT = "";
 
 /** A body up to this size is not counted, since the limit on requests already bounds the memory of such bodies. */
 const SMALL_BODY_BYTES = 4096;
-/** What a refused caller is told to wait. */
+/** How long a refused caller is told to wait. */
 const RETRY_AFTER_MS = 1000;
 
-/** These do not count as open requests. They are brief, and they either end other work or keep a replica in service. */
+/**
+ * These routes do not count as open requests. They are brief, and they either end other work or keep a replica in
+ * service.
+ */
 const URGENT =
   /(SessionService\/(Stop|SubmitToolResult)|ApprovalService\/Answer|TaskService\/Cancel|KeyService\/Revoke|Health\/Check)$/;
 
@@ -20,7 +23,7 @@ export interface Permit extends Disposable {
   reserve(bytes: number): void;
 }
 
-/** Limits how many requests one replica has open, and how large their bodies are together, before those are read. */
+/** Limits the number of open requests on one replica and the total size of their bodies, before the bodies are read. */
 export class AdmissionControl {
   readonly #config: () => Config;
   readonly #requests = new FairShare();

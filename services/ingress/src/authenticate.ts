@@ -3,7 +3,10 @@ import { TurnpikeError } from "@turnpike/contracts/error";
 import type { Caller } from "@turnpike/tenancy";
 import { digestOf, type KeyRing } from "@turnpike/tenancy";
 
-/** Takes the `authorization` and `x-api-key` headers. Some clients send a placeholder in one of them. */
+/**
+ * Finds the caller from the `authorization` and `x-api-key` headers. Both are tried, because some clients send a
+ * placeholder in one of them.
+ */
 export type Authenticate = (
   authorization: string | undefined,
   apiKey: string | undefined,

@@ -4,7 +4,7 @@ import type { Bus } from "@turnpike/event-store";
 import { FIND_GATEWAY } from "@turnpike/tasks";
 import type { Certificate } from "./tls.ts";
 
-/** Tells tool-executor where to send an outside worker's model calls. Returns the way to stop. */
+/** Tells tool-executor where to send an external worker's model calls. Returns a function that stops serving. */
 export function serveGatewayAddress(
   bus: Bus,
   host: string,

@@ -5,7 +5,7 @@ import { type DescriptorProto, FieldDescriptorProto_Type, FileDescriptorSetSchem
 
 const { MESSAGE, STRING, BYTES } = FieldDescriptorProto_Type;
 
-/** By full name with a leading dot, as fields and methods refer to them. */
+/** Message types by their full name with a leading dot, which is how fields and methods refer to them. */
 const messageTypes = new Map<string, DescriptorProto>();
 /** The name of each route's request type. */
 const requestTypes = new Map<string, string>();
@@ -50,7 +50,7 @@ export function hasMoreFieldsThan(limit: number, route: string, bytes: Uint8Arra
       const length = reader.uint32();
       open.push({ type: messageTypes.get(field.typeName), end: reader.pos + length });
     } else {
-      // A packed list of numbers has at most one for each byte.
+      // A packed list has at most one number for each byte, so its length is an upper bound.
       fields += reader.bytes().length;
     }
   }

@@ -5,7 +5,10 @@ import { invalid } from "@turnpike/service-kit";
 /** Limits the memory that decoding takes: an empty nested message is two bytes on the wire, but an object in memory. */
 const MAX_FIELDS = 2_000_000;
 
-/** The same service, but the library passes its requests on as bytes. It would call a malformed one an internal error. */
+/**
+ * Returns a service definition whose requests reach the handlers as bytes. If the gRPC library decoded them, it would
+ * report a malformed request as an internal error.
+ */
 export function undecoded(definition: ApiDefinition): ApiDefinition {
   const methods = Object.entries(definition.methods).map(([key, method]) => {
     return [key, { ...method, requestType: { ...method.requestType, decode: (bytes: Uint8Array) => bytes } }];
@@ -13,7 +16,7 @@ export function undecoded(definition: ApiDefinition): ApiDefinition {
   return { ...definition, methods: Object.fromEntries(methods) };
 }
 
-/** Refuses a message with too many fields. The generated code refuses one that is nested over 100 messages deep. */
+/** Decodes a request, and refuses one with too many fields. The generated code refuses nesting over 100 levels deep. */
 export async function decodeRequest(route: string, type: MessageType<unknown>, bytes: Uint8Array): Promise<object> {
   // A field takes at least a byte, so a smaller message needs no counting, and the schema need not be loaded for it.
   const counter = bytes.length > MAX_FIELDS ? await import("./grpc-field-count.ts") : undefined;

@@ -27,7 +27,7 @@ export async function startGrpc(
     const implementation = methods.map(({ key, name, responseStream, handle }) => {
       const route = `${definition.fullName}/${name}`;
 
-      /** A unary call is served as a stream of one. */
+      /** A unary call uses this too, and is treated as a stream with one message. */
       async function* streaming(request: object, call: CallContext) {
         const { metadata, signal } = call;
         const startedAt = performance.now();
@@ -96,7 +96,7 @@ function refusal(error: TurnpikeError, { trailer }: CallContext): ServerError {
   return new ServerError(statusOf(error, trailer), error.message);
 }
 
-/** A generator runs in the span of whoever asks for its next message. */
+/** Runs each step of a stream in `span`. Otherwise a generator would run in the span of whoever reads from it. */
 function eachWithin<Message>(span: Span | undefined, messages: AsyncIterable<Message>): AsyncIterable<Message> {
   if (!span) return messages;
   const iterator = messages[Symbol.asyncIterator]();

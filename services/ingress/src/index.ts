@@ -18,11 +18,11 @@ import { openCertificate, type TlsFiles } from "./tls.ts";
 
 export interface Listening {
   readonly host: string;
-  /** Zero lets the system choose. */
+  /** With zero, the operating system chooses a free port. */
   readonly httpPort: number;
   readonly grpcPort: number;
   readonly tls?: TlsFiles | undefined;
-  /** How long load balancers take to notice that a replica is stopping. It serves until then. */
+  /** How long the replica keeps serving after it is told to stop, so that load balancers have time to notice. */
   readonly lingerMs?: number;
 }
 

@@ -2,17 +2,22 @@ import type { ApiMethod, ApiService } from "@turnpike/api";
 import { TurnpikeError } from "@turnpike/contracts/error";
 import { InFlight } from "@turnpike/nats";
 
-/** A stream that ends by itself, such as Chat, gets this long to do so. Most answers then need no resuming. */
+/**
+ * At shutdown, a stream that ends by itself, such as Chat, gets this long to finish. Most answers then need no
+ * resuming.
+ */
 const FINISH_MS = 5000;
 
-/** The API's streams. When ingress stops they are ended, because their callers can resume on another replica. */
+/**
+ * Tracks the API's open streams, so that they can be ended at shutdown. Their callers can resume on another replica.
+ */
 export class OpenStreams {
-  /** How to end each, and how long it may go on first. */
+  /** For each stream, the function that ends it and its grace period at shutdown. */
   readonly #open = new InFlight<number, { end(): void; graceMs: number }>();
   #opened = 0;
   #draining = false;
 
-  /** The same service, with its streams among those that `drain` ends. */
+  /** Wraps a service so that its streams are tracked and `drain` can end them. */
   include({ definition, methods }: ApiService): ApiService {
     const included = ({ name, handle }: ApiMethod): ApiMethod["handle"] => {
       const graceMs = /^(Watch|Follow)/.test(name) ? 0 : FINISH_MS;
@@ -25,7 +30,7 @@ export class OpenStreams {
     };
   }
 
-  /** `open` must end its stream when its signal aborts. */
+  /** Runs a stream and tracks it. `open` must end the stream when the signal that it is given aborts. */
   async *run<Message>(
     callerLeft: AbortSignal,
     graceMs: number,

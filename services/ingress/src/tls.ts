@@ -5,7 +5,7 @@ import { Reloading } from "@turnpike/config";
 import { describeError, TurnpikeError } from "@turnpike/contracts/error";
 import type { ServiceContext } from "@turnpike/service-kit";
 
-/** PEM files. The certificate is followed by its chain. */
+/** The paths of PEM files. The certificate file holds the certificate followed by its chain. */
 export interface TlsFiles {
   readonly cert: string;
   readonly key: string;
@@ -13,7 +13,7 @@ export interface TlsFiles {
 
 export type Certificate = Reloading<{ cert: Buffer; key: Buffer }>;
 
-/** A renewed certificate serves new connections without a restart. */
+/** Loads the certificate and watches its files, so that a renewed one is used for new connections without a restart. */
 export async function openCertificate({ logger }: ServiceContext, files: TlsFiles): Promise<Certificate> {
   const certificate = await Reloading.open([files.cert, files.key], async () => {
     try {
@@ -36,7 +36,8 @@ export function grpcCredentials(certificate: Certificate): ServerCredentials {
       const publish = ({ cert, key }: ReturnType<Certificate["current"]>) =>
         listener({ certificate: cert, privateKey: key });
       certificate.on("change", publish);
-      // The server starts to watch only after it has added this listener.
+      // This is deferred because the gRPC server starts to watch for certificates only after it has added this
+      // listener.
       queueMicrotask(() => publish(certificate.current()));
     },
     removeIdentityCertificateListener() {},

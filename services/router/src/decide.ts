@@ -18,7 +18,7 @@ export class Decisions {
 
   async decide(request: DecisionRequest): Promise<Decision> {
     const startedAt = performance.now();
-    // The config may have gained the plan since this replica started.
+    // The plan may have been added to the config since this replica started.
     if (!this.#store.find(request.plan, request.version))
       await publishFirstVersion(this.#context, this.#store, request.plan);
     const named = await this.#store.get(request.plan, request.version);

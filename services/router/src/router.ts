@@ -2,7 +2,7 @@ import { adoptConfigPlans, DECIDE, PlanStore } from "@turnpike/plans";
 import { faultPoint, type Service, type ServiceContext } from "@turnpike/service-kit";
 import { Decisions } from "./decide.ts";
 
-/** When it resolves, every plan in the config has an active version. */
+/** Starts the router. When it resolves, every plan in the config has an active version. */
 export async function startRouter(context: ServiceContext): Promise<Service> {
   const { bus } = context;
   const store = await PlanStore.open(context);
@@ -16,7 +16,7 @@ export async function startRouter(context: ServiceContext): Promise<Service> {
     faultPoint("router.before-reply");
     return decision;
   });
-  // Once the server has the subscription, a caller that was waiting for this start finds a router.
+  // Wait until NATS has the subscription, so that a request sent right after start-up finds a router.
   await bus.nats.connection.flush();
   return {
     async stop() {

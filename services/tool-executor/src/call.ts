@@ -19,7 +19,7 @@ import type { FastToolTracker } from "./fast-tool-tracker.ts";
 import type { StartPermit, StartPermits } from "./start-permits.ts";
 import type { Toolbox } from "./toolbox.ts";
 
-/** A call ends this long before its deadline, so that the session hears what happened and not just silence. */
+/** A call is ended this long before its deadline, so that the session gets a result that says what happened. */
 const REPORT_MS = 1000;
 const TOO_LATE = "The tool did not run, because its time was up before it could start.";
 
@@ -30,15 +30,15 @@ export interface Executor extends ServiceContext {
   readonly fastTools: FastToolTracker;
 }
 
-/** The deadline tells a call from one of an erased session that had the same id. */
+/** Identifies a call. The deadline is included to tell it from a call of an erased session that had the same id. */
 export function callKey(address: Address, job: ToolJob): string {
   return `${addressKey(address)}.${toolJobId(job)}.${Math.round(job.deadlineMs)}`;
 }
 
-/** One try of one call. Whatever goes wrong with the tool becomes a result that the model can read. */
+/** One attempt to run a tool call. Any failure of the tool becomes a result that the model can read. */
 export class ToolCallAttempt {
   readonly #executor: Executor;
-  /** A quick call has none. */
+  /** The queue delivery of the job. It is undefined for a quick call, which does not go through the queue. */
   readonly #delivery: Delivery<ToolJob> | undefined;
   readonly #context: ToolContext;
   readonly #ended = new AbortController();
@@ -61,19 +61,21 @@ export class ToolCallAttempt {
     this.#cutShort.promise.catch(() => {});
   }
 
-  /** Nobody waits for the result any more. */
+  /** Ends the call because nobody is waiting for its result any more. */
   cancel(): void {
     this.#isCancelled = true;
     this.#end();
   }
 
-  /** Gives undefined when this delivery has nothing to tell the session. Throws only if NATS fails before the start. */
+  /**
+   * Runs the call. Returns undefined if there is no result to send. Throws only if NATS fails before the tool starts.
+   */
   async result(): Promise<ToolResult | undefined> {
     const timer = setTimeout(() => this.#end(), this.#endsAtMs - Date.now());
     const output = await this.#output().finally(() => clearTimeout(timer));
     if (!output || this.#isCancelled) return undefined;
     const result = toResult(output, this.#context);
-    // Whatever is not stored here travels whole, and turn-runner stores it after the hooks.
+    // A result that is not stored here is sent in full, and turn-runner stores it after running the hooks.
     return this.#context.job.mayStoreResult ? storeResult(result, this.#context).catch(() => result) : result;
   }
 
@@ -84,11 +86,11 @@ export class ToolCallAttempt {
     const found = await Promise.race([finding, this.#cutShort.promise]).catch(failed);
     const tool = "prepare" in found ? found : undefined;
     if (!this.#delivery && tool?.local) return this.#run(tool, undefined);
-    // Any other call can be observed from outside, so it runs only if the log shows that its session waits for it.
+    // Any other call can be observed outside Turnpike, so it runs only if the log shows that its session waits for it.
     if (!(await isAwaited(bus, address, job))) return undefined;
     if (!this.#delivery) return tool?.readOnly ? this.#run(tool, undefined) : undefined;
 
-    // A tool that cannot be found now may have been found, and started, by an earlier delivery.
+    // The start is recorded even if the tool cannot be found now, since an earlier delivery may have found and run it.
     const permit = tool?.repeatable ? undefined : await permits.record(callKey(address, job), this.#delivery);
     if (permit === "duplicate") return undefined;
     if (permit === "superseded") return this.#giveWay();
@@ -130,7 +132,7 @@ export class ToolCallAttempt {
     return textOutput(sentences.filter(Boolean).join(" "), true);
   }
 
-  /** An ack would take the item from the executor that now answers for it. */
+  /** Drops the delivery without an ack, which would delete the item that another executor is now responsible for. */
   #giveWay(): undefined {
     this.#delivery?.abandon();
   }

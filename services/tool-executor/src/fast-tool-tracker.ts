@@ -1,9 +1,12 @@
 import { QUICK_MS } from "@turnpike/tools";
 
-/** A quick call that overruns is made again. With this many, at most about 2% of a tool's calls are. */
+/**
+ * How many fast calls in a row make a tool count as quick. A quick call that overruns has to be made again, and with
+ * this number that happens to at most about 2% of a tool's calls.
+ */
 const IN_A_ROW = 16;
 
-/** Which read-only tools have lately answered quickly on this replica. */
+/** Tracks which read-only tools have recently answered quickly on this replica. */
 export class FastToolTracker {
   readonly #quickInARow = new Map<string, number>();
 

@@ -28,7 +28,7 @@ export async function startToolExecutor(context: ServiceContext): Promise<Servic
     const external = job.outside && (await import("./external/turn.ts"));
     // After a stall, an item can come back to the replica that is still running it.
     for (let earlier = running.get(key); earlier; earlier = running.get(key)) if (await earlier.answered) return;
-    // The turn has stopped waiting, and has told the model so.
+    // The deadline has passed, so the turn has stopped waiting and has already told the model.
     if (job.deadlineMs <= Date.now()) return;
     const call = external
       ? new external.ExternalTurn(executor, job, delivery)
@@ -43,7 +43,7 @@ export async function startToolExecutor(context: ServiceContext): Promise<Servic
     const result = await tracedResult(bus, job, call);
     if (!result) return false;
     const input = { $case: "toolOutcome", value: { epoch, result } } as const;
-    // The call may not run again, so its result is offered for as long as the turn waits for it.
+    // The call must not run again, so sending its result is retried for as long as the turn waits for it.
     await retry(() => sendToInbox(bus, address, input), {
       timeoutMs: deadlineMs - Date.now(),
       shouldRetry: () => !bus.nats.connection.isClosed(),
@@ -66,7 +66,7 @@ export async function startToolExecutor(context: ServiceContext): Promise<Servic
     async stop() {
       await worker.stop(DRAIN_MS);
       stopListening();
-      // What is left has gone to other replicas.
+      // The calls that are still running have been handed to other replicas.
       for (const [, { call }] of running) call.cancel();
       await Promise.all([...rpc.map((stopServing) => stopServing()), toolbox.close()]);
     },

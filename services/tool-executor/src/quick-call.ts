@@ -4,7 +4,10 @@ import { QUICK_MS } from "@turnpike/tools";
 import { type Executor, ToolCallAttempt } from "./call.ts";
 import { tracedResult } from "./span.ts";
 
-/** Runs a call that turn-runner asks for directly, if its tool has been quick. With no result, it comes through TOOLS. */
+/**
+ * Runs a call that turn-runner requests directly, if its tool has been quick recently. If no result is returned,
+ * turn-runner sends the call through the TOOLS queue instead.
+ */
 export async function runQuickCall(executor: Executor, { tenant, sessionId, job }: QuickCall): Promise<QuickResult> {
   const tool = job?.call?.name ?? "";
   if (!job || !executor.fastTools.isQuick(tool)) return { result: undefined };

@@ -6,11 +6,14 @@ import { type Config, matchesTool } from "@turnpike/config";
 import { SANDBOX_NEEDS, startInSandbox } from "@turnpike/tools/workspace";
 import { confined, SANDBOX_PATH } from "./external/sandbox.ts";
 
-/** Stands in for a workspace, since every sandbox has it anyway. */
+/** The folder that serves as the workspace in the check. Every sandbox mounts it anyway. */
 const FOLDER = "/usr";
 const TIMEOUT_MS = 10_000;
 
-/** Tries each sandbox that the config uses. Otherwise only a model would hear that one cannot run. */
+/**
+ * Tries each sandbox that the config uses, and returns the problems. Without this check, only the model would find out
+ * that a sandbox cannot run.
+ */
 export async function sandboxProblems({ agents, workers }: Config): Promise<string[]> {
   const trials: Promise<string[]>[] = [];
   if (Object.values(agents).some(({ tools }) => matchesTool(tools.allow, "exec"))) {

@@ -5,12 +5,12 @@ import { type ToolJob, ToolStart } from "@turnpike/contracts/work";
 import type { Bus } from "@turnpike/event-store";
 import { compareAndSet, type Delivery, isConflict, keyValueEntry } from "@turnpike/nats";
 
-/** No job runs past its deadline, so its record may go after that. */
+/** How long a start record is kept. No job runs past its deadline, so the record is not needed after that. */
 const KEEP_MS = MAX_TOOL_TIMEOUT_MS + 3600_000;
 
-/** The right to start a call, which lapses unless it is renewed. */
+/** Permission to start a call. It expires unless it is renewed. */
 export interface StartPermit {
-  /** Start the call in the same tick as this is true. */
+  /** If this returns true, start the call in the same tick. */
   isValid(): boolean;
   /** False if another executor has taken the call over. */
   renew(): Promise<boolean>;
@@ -19,9 +19,9 @@ export interface StartPermit {
 export type StartRefusal =
   /** An earlier delivery may have started the call. If it has not, it no longer will. */
   | "interrupted"
-  /** The job was queued twice, and the other item answers for it. */
+  /** The job was queued twice, and the other queue item is responsible for the call. */
   | "duplicate"
-  /** A later delivery of this item answers for it. */
+  /** A later delivery of this item is responsible for the call. */
   | "superseded";
 
 /**
@@ -56,7 +56,7 @@ export class StartPermits {
     return "interrupted";
   }
 
-  /** A permit counts from the moment when its write was sent, since the reply may have been slow. */
+  /** A permit's validity is measured from when its write was sent, because the reply may have been slow. */
   #permit(revision: number, sentAt: number, rewrite: (revision: number) => Promise<number | undefined>): StartPermit {
     let last = { revision, sentAt };
     return {

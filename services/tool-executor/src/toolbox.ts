@@ -9,7 +9,9 @@ import { sandboxProblems } from "./sandbox-check.ts";
 
 const REPORT_AGAIN_MS = 10 * 60_000;
 
-/** What each agent has on this replica: its tools, and what its files add to its prompt. */
+/**
+ * Provides each agent's tools on this replica, and the instructions that its persona and skill files add to its prompt.
+ */
 export class Toolbox {
   readonly #context: ServiceContext;
   readonly #servers = new Map<string, { settings: string; server: Promise<McpToolServer> }>();
@@ -19,7 +21,10 @@ export class Toolbox {
     this.#context = context;
   }
 
-  /** Fails if an agent's files are missing. MCP servers start meanwhile, and are not waited for. */
+  /**
+   * Checks the agents' setup, and fails if an agent's files are missing. It starts MCP servers without waiting for
+   * them.
+   */
   async open(): Promise<void> {
     const agents = Object.entries(this.#context.config().agents);
     await Promise.all(agents.map(([, agent]) => this.#instructionsOf(agent)));
@@ -27,7 +32,7 @@ export class Toolbox {
     for (const problem of await sandboxProblems(this.#context.config())) this.#report(problem);
   }
 
-  /** Throws unless the agent is allowed the tool, whatever the turn-runner has asked for. */
+  /** Finds a tool. It throws unless the agent is allowed to use the tool, whatever turn-runner has asked for. */
   async find(agent: Agent, name: string, address: Address): Promise<Tool> {
     const config = this.#context.config();
     const server = serverOf(name) ?? "";
@@ -58,7 +63,9 @@ export class Toolbox {
     await Promise.all([...this.#servers.values()].map(async ({ server }) => (await server).close()));
   }
 
-  /** A misspelt name would silently withhold a tool, or worse, leave it without its approval. */
+  /**
+   * Warns of unknown tool names. A misspelt one would silently withhold a tool or, worse, let it run without approval.
+   */
   async #checkNames(id: string, agent: Agent): Promise<void> {
     const problems = unknownTools(agent, this.#context.config());
     for (const { server, tools } of await this.#listings(agent)) {
@@ -85,13 +92,13 @@ export class Toolbox {
     return Promise.all(listings);
   }
 
-  /** A server whose settings have changed is started anew. */
+  /** Returns an MCP server, which is restarted if its settings have changed. */
   #server(name: string, settings: McpServer): Promise<McpToolServer> {
     const known = this.#servers.get(name);
     const written = JSON.stringify(settings);
     if (known?.settings === written) return known.server;
     void known?.server.then((old) => old.close());
-    // Most installations have one tenant, whose connection can then list the tools too.
+    // Tools are listed over this tenant's connection. Most installations have one tenant, and so need no second one.
     const tenant = Object.values(this.#context.config().keys)[0]?.tenant ?? "default";
     const server = import("@turnpike/tools/mcp").then(
       ({ McpToolServer }) => new McpToolServer(name, settings, tenant, this.#report),
@@ -100,7 +107,7 @@ export class Toolbox {
     return server;
   }
 
-  /** Catalogs are asked for again and again, so each problem is logged only once in a while. */
+  /** Logs a problem, but not again for a while, because catalogs are requested repeatedly. */
   #report = (problem: string): void => {
     if (this.#reported.has(problem)) return;
     this.#reported.add(problem);

@@ -38,7 +38,9 @@ export class ActiveSession {
   readonly #effects: PendingEffects;
   readonly #jobs: Jobs;
   readonly #backoff = new Backoff();
-  /** The deliveries that have come since the pass began. The pass has not dealt with them, so it must not ack them. */
+  /**
+   * The deliveries that have arrived since the pass began. The pass has not dealt with them, so it must not ack them.
+   */
   #arrivals = new Set<Delivery<InboxItem>>();
   #session: HostedSession | undefined;
   /** The work continues the trace of the newest delivery. */
@@ -69,13 +71,13 @@ export class ActiveSession {
     this.#requestPass({ reload: !this.#session || !this.#items.followsDirectly(this.#session, delivery) });
   }
 
-  /** Another replica has changed the session, or a stop is waiting in its inbox. */
+  /** Call this when another replica has changed the session, or when a stop is waiting in its inbox. */
   notify(): void {
     this.#notified = true;
     this.#requestPass({ reload: true });
   }
 
-  /** The items have gone to other replicas, so nothing more may be written. */
+  /** Stops all work. Call this once the items have been handed to other replicas, when nothing more may be written. */
   halt(): void {
     this.#halted = true;
     this.#jobs.abortAll();
@@ -127,7 +129,7 @@ export class ActiveSession {
     await this.#act(next);
   }
 
-  /** Step 1. A session that is behind without knowing it does no harm, because its append conflicts. */
+  /** Step 1. It is harmless to use a cached session that is out of date, because its append will conflict. */
   async #load(): Promise<HostedSession> {
     const reload = this.#mayBeBehind;
     this.#mayBeBehind = false;
@@ -135,7 +137,7 @@ export class ActiveSession {
     return this.#session;
   }
 
-  /** Step 2. The order is: a takeover, the outcomes of jobs, inbox items, and the calls that a restore has lost. */
+  /** Step 2. The inputs are, in order: a takeover, job outcomes, inbox items, and tool calls lost in a restore. */
   async #collect(session: HostedSession, notified: boolean): Promise<Batch> {
     const status = this.#items.leaseStatus(session);
     const restored = isRestored(session, this.#runner.bus);

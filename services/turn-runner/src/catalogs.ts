@@ -5,14 +5,15 @@ import type { ServiceContext } from "@turnpike/service-kit";
 import { CATALOG, needsCatalog } from "@turnpike/tools";
 
 const REFRESH_MS = 10_000;
-/** How long a turn waits for a tool-executor that is not there, when nothing is known of its agent yet. */
+/** How long a turn waits for an unavailable tool-executor, if its agent's catalog has never been fetched. */
 const TIMEOUT_MS = 30_000;
-/** Long enough for the turns that waited to hear of a failure. Later ones ask again. */
+/** How long a failed fetch is remembered: long enough for the waiting turns to see it. Later turns fetch again. */
 const FAILURE_MS = 1000;
 
 /**
- * What tool-executor says of the agents that have MCP tools, persona files or skills. It is fetched at the start and
- * refreshed in the background, so a turn does no I/O for it, and the last one stands while tool-executor is down.
+ * Caches the catalogs that tool-executor provides for agents with MCP tools, persona files or skills. They are fetched
+ * at start-up and refreshed in the background, so a turn does no I/O for them. While tool-executor is down, the last
+ * catalog stays in use.
  */
 export class Catalogs {
   readonly #context: ServiceContext;
@@ -35,12 +36,15 @@ export class Catalogs {
     refresh();
   }
 
-  /** It stays the same object for as long as its content does. */
+  /**
+   * Returns an agent's catalog, or why it could not be fetched. The catalog is the same object until its content
+   * changes.
+   */
   get(agent: string): Catalog | Failure | undefined {
     return this.#known.get(agent) ?? this.#failures.get(agent);
   }
 
-  /** Undefined unless the agent needs a catalog and `get` has no answer yet. Resolves when it has. */
+  /** If the agent needs a catalog and `get` has no answer yet, returns a promise that resolves when it has one. */
   awaited(agentId: string): Promise<void> | undefined {
     const config = this.#context.config();
     const agent = config.agents[agentId];
@@ -75,7 +79,10 @@ export class Catalogs {
   }
 }
 
-/** A replica that has never reached a server must not take away the tools that another has listed. */
+/**
+ * Keeps the known tools of any MCP server that the answering tool-executor could not reach. Another replica may have
+ * listed them earlier.
+ */
 function withKnownTools({ tools, instructions, unreachable }: Catalog, before: Catalog | undefined): Catalog {
   const kept = before?.tools.filter(({ server }) => unreachable.includes(server)) ?? [];
   const byServer = [...tools, ...kept].sort((a, b) => Number(a.server > b.server) - Number(a.server < b.server));

@@ -11,7 +11,7 @@ import { prepareResult } from "./tool-results.ts";
 
 /** Runs inputs through `decide`, one after another, and collects their events for one commit. It appends nothing. */
 export class CommitBuilder {
-  /** Every input of a commit is decided at the same time. */
+  /** All the inputs of a commit are decided with this timestamp. */
   readonly timeMs = Date.now();
   readonly inputs: Input[] = [];
   readonly events: Event[] = [];
@@ -48,7 +48,7 @@ export class CommitBuilder {
     }
   }
 
-  /** If the rules throw, that is recorded as a failure. Otherwise each redelivery would throw and block the session. */
+  /** If `decide` throws, a failure is recorded instead. Otherwise each redelivery would throw and block the session. */
   #decide(input: Input, agent: string, lease: Lease | undefined): Change {
     const policy = this.#runner.policyOf(agent);
     const context = { policy, nowMs: this.timeMs, head: this.#session.head, lease };

@@ -11,7 +11,9 @@ const STORE_DELAY_MS = 100;
 export class DeadlineTimer {
   readonly #store: (dueMs: number | undefined) => Promise<boolean>;
   readonly #requestPass: () => void;
-  /** Set while this replica answers for the timer: the deadline that it last committed or saw. */
+  /**
+   * Set while this replica is responsible for the timer. It holds the deadline that the replica last committed or saw.
+   */
   #pending: { readonly dueMs: number | undefined } | undefined;
   /** False if this replica knows that the session has no stored timer, so that there is nothing to cancel. */
   #mayBeStored = false;
@@ -47,7 +49,7 @@ export class DeadlineTimer {
     this.#expect(after);
   }
 
-  /** Moves the stored timer towards `dueMs`. Returns false until it is there, and items must not be acked meanwhile. */
+  /** Takes the next step in setting the stored timer to `dueMs`. Until it returns true, items must not be acked. */
   async update(dueMs: number | undefined): Promise<boolean> {
     const pending = this.#pending;
     if (!pending) return true;

@@ -10,7 +10,9 @@ import type { Address } from "@turnpike/nats";
 import { describeTask, originOf, TASK_TOOLS, toolJobId, waitMsOf } from "@turnpike/session";
 import type { Runner } from "./runner.ts";
 
-/** Carries out a call of a task tool, and answers it through the inbox unless the task's report will. */
+/**
+ * Runs a call of a task tool and sends its result to the inbox, unless the task's report will answer the call later.
+ */
 export async function delegate(runner: Runner, address: Address, job: ToolJob, state: SessionState): Promise<void> {
   const { call } = job;
   if (!call) return;
@@ -57,7 +59,7 @@ async function perform(
     return tasks.continue(tenant, { id: task.id, turn, text: text("text"), ...parent });
   }
   if (task.state !== TaskState.RUNNING) {
-    // A report that is still on its way then gets there first, and does not start a turn of its own afterwards.
+    // Send the report now, so that it arrives before this result and does not start a turn of its own afterwards.
     await tasks.report(tenant, task);
     return task;
   }

@@ -8,11 +8,13 @@ const UNSEEN_DELAY_MS = 1000;
 
 /** What this replica may do for a session, given the items that it holds. */
 export interface LeaseStatus {
-  /** The session's lease is this replica's. */
+  /** Whether this replica holds the session's lease. */
   readonly holdsLease: boolean;
-  /** The lease's holder is gone, and this replica is the one to replace it. */
+  /** Whether the lease's holder is gone and this replica should replace it. */
   readonly takesOver: boolean;
-  /** The lease that this replica can write. It names an item that nobody can have acked. Work needs one to start. */
+  /**
+   * The lease that this replica can write, which names an item that nobody can have acked. No work starts without one.
+   */
   readonly lease: Lease | undefined;
 }
 
@@ -21,7 +23,10 @@ export class HeldItems {
   readonly #runner: Pick<Runner, "id" | "bus">;
   readonly #address: Address;
   readonly #items = new Map<number, Delivery<InboxItem>>();
-  /** Tells a lease that was written for these items from one that this replica wrote earlier and has since lost. */
+  /**
+   * Whether a lease has been written for these items. If not, a lease with this replica's id is an old one that it
+   * lost.
+   */
   #hasClaimed = false;
 
   constructor(runner: Pick<Runner, "id" | "bus">, address: Address) {
@@ -38,7 +43,9 @@ export class HeldItems {
     this.#items.set(delivery.sequence, delivery);
   }
 
-  /** Whether this replica was handed every inbox item since the session's last commit, so that none needs a peek. */
+  /**
+   * Whether this replica received every inbox item since the session's last commit, so that it need not peek the inbox.
+   */
   followsDirectly(session: HostedSession, { sequence, unbrokenFrom }: Delivery<InboxItem>): boolean {
     const admitted = this.#admitted(session);
     return sequence > admitted && unbrokenFrom <= admitted + 1;
@@ -60,8 +67,8 @@ export class HeldItems {
       items.push(this.#items.get(item.sequence) ?? item);
       after = item.sequence;
     }
-    // An item that the inbox does not show has been acked elsewhere, or the peek reached a leader that is cut off.
-    // Handing it back settles which: only in the second case does it come again.
+    // If the inbox does not show an item, either it was acked elsewhere or the peek reached a stream leader that is cut
+    // off from its cluster. Releasing the item is right in both cases, because only in the second is it redelivered.
     for (const item of held.filter(({ sequence }) => sequence > after)) {
       item.release(UNSEEN_DELAY_MS);
       this.#items.delete(item.sequence);
@@ -85,19 +92,23 @@ export class HeldItems {
     };
   }
 
-  /** Call before writing a lease. If the write's answer is lost, the log then shows whether it was stored. */
+  /**
+   * Call this before writing a lease. If the write's reply is lost, the log then shows whether the lease was stored.
+   */
   claim(): void {
     this.#hasClaimed = true;
   }
 
-  /** Acks the admitted items, except the lease and those that arrived after `session` was read. */
+  /**
+   * Acks the admitted items, except the one that serves as the lease and those that arrived after `session` was read.
+   */
   ackAdmitted(session: HostedSession, except: ReadonlySet<Delivery<InboxItem>>): void {
     const leased = this.#leased(session);
     const { holdsLease, takesOver } = this.leaseStatus(session);
     for (const item of this.#items.values()) {
       if (item.sequence > this.#admitted(session) || except.has(item)) continue;
       if (item === leased && (holdsLease || takesOver)) continue;
-      // A superseded holder's ack would delete the lease of the one that replaced it.
+      // If another replica has taken the lease over, an ack from here would delete the item that it now holds.
       if (item === leased) item.abandon();
       else item.ack();
       this.#items.delete(item.sequence);

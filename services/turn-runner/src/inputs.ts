@@ -3,10 +3,12 @@ import type { InboxItem } from "@turnpike/contracts/work";
 import { checkFormat, isCorruptItem, type QueueItem } from "@turnpike/nats";
 import type { Input } from "@turnpike/session";
 
-/** An item that this many deliveries could not admit is probably what ends its runners. */
+/** An item that has not been admitted after this many deliveries is probably crashing the runners that take it. */
 const MOST_DELIVERIES = 20;
 
-/** What an inbox item asks of its session. One that can never be processed becomes a recorded failure. */
+/**
+ * Turns an inbox item into an input for its session. An item that can never be processed becomes a recorded failure.
+ */
 export async function inputOf(item: QueueItem<InboxItem> & { readonly count?: number }): Promise<Input> {
   const unnamed = () => Inbound.create({ id: `inbox-${item.sequence}` });
   let content: InboxItem;

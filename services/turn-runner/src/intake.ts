@@ -5,7 +5,9 @@ import { DRAIN_MS, type Service, type ServiceContext } from "@turnpike/service-k
 import type { ActiveSession } from "./active-session.ts";
 
 const CHECK_EVERY_MS = 500;
-/** Reading ahead goes in steps of at most this many items, so that replicas which do it together get similar shares. */
+/**
+ * A replica reads ahead by at most this many items at a time, so that replicas doing so together get similar shares.
+ */
 const MAX_READ_AHEAD_STEP = 256;
 
 /**
@@ -25,7 +27,7 @@ export async function startIntake(
   const sessions = new InFlight<string, ActiveSession>();
   let wasFull = false;
   let readsAhead = false;
-  /** Runs only while the replica is busy. */
+  /** The timer of the next load check. It is set only while the replica is busy. */
   let timer: NodeJS.Timeout | undefined;
   const maxItems = () => slots + (readsAhead ? queue.size + Math.min(slots, MAX_READ_AHEAD_STEP) : 0);
   const releaseWaiting = () => {

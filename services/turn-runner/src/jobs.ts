@@ -22,7 +22,7 @@ export class Jobs {
     return this.#running.size === 0 && this.#ended.size === 0;
   }
 
-  /** Runs exactly the jobs that the state owes, and none without the lease. */
+  /** Starts the jobs that the state is waiting for, and aborts all others. Without the lease, it aborts every job. */
   match(state: SessionState, holdsLease: boolean): void {
     const pending = holdsLease ? jobsOf(state) : [];
     for (const [id, controller] of this.#running) if (!pending.some((job) => job.id === id)) controller.abort();
@@ -32,7 +32,7 @@ export class Jobs {
       this.#running.set(job.id, controller);
       void runJob(this.#runner, this.#address, state, job, controller.signal).then((outcome) => {
         this.#running.delete(job.id);
-        // An aborted model call still has a cost to record. Any other aborted job has nothing.
+        // An aborted model call still has a cost to record. The outcome of any other aborted job is dropped.
         if (!controller.signal.aborted || outcome.type === "RecordModelResult") this.#ended.set(job.id, outcome);
         this.#onOutcome();
       });

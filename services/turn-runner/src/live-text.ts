@@ -2,7 +2,7 @@ import type { Bus } from "@turnpike/event-store";
 import type { Address } from "@turnpike/nats";
 import { faultPoint } from "@turnpike/service-kit";
 
-/** Quicker than a reader can notice, and far fewer messages than one per token. */
+/** This interval is too short for a reader to notice, and needs far fewer messages than one per token. */
 const FLUSH_EVERY_MS = 30;
 
 /** Sends a model call's text to the watchers: the first piece at once, and the rest in batches. */
@@ -23,16 +23,16 @@ export class LiveText {
   readonly write = (text: string): void => {
     this.#unsent += text;
     if (this.#cancelFlush) return;
-    // If the call ends within this network read, its commit says everything.
+    // Defer the first flush. If the call ends within this network read, its commit carries all the text instead.
     const immediate = setImmediate(() => this.#flush());
     this.#cancelFlush = () => clearImmediate(immediate);
   };
 
-  /** What is unsent reaches the watchers in the commit. */
+  /** Stops sending. Any unsent text reaches the watchers with the commit. */
   readonly end = (): void => this.#cancelFlush?.();
 
   #flush(): void {
-    // Half of a surrogate pair would not survive UTF-8.
+    // Hold back the first half of a surrogate pair, which cannot be encoded as UTF-8 on its own.
     const text = /[\ud800-\udbff]$/.test(this.#unsent.slice(-1)) ? this.#unsent.slice(0, -1) : this.#unsent;
     this.#cancelFlush = undefined;
     if (text === "") return;

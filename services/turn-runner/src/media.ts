@@ -3,7 +3,7 @@ import { holdsMedia, isForModels, textPart } from "@turnpike/contracts/parts";
 
 interface Access {
   fetch(blob: string): Promise<Uint8Array>;
-  /** Whether any of the call's candidates does. */
+  /** Whether any of the call's candidate models accepts images. */
   takesImages(): boolean;
 }
 
@@ -31,7 +31,10 @@ function resolve(parts: readonly Part[], access: Access): Promise<Part[]> {
   );
 }
 
-/** A tool's file stays in the history, where it would fail every later turn of a model that cannot take it. */
+/**
+ * Leaves out a tool's file that is meant for the user, and replaces one that the model cannot take with a note. The
+ * file stays in the history, so it would otherwise make every later turn on that model fail.
+ */
 function forModel(part: Part, access: Access): Part[] {
   if (part.kind?.$case !== "media") return [part];
   const { forUser, mimeType } = part.kind.value;

@@ -26,7 +26,7 @@ export class PendingEffects {
     this.#timer = new DeadlineTimer((dueMs) => storeDeadline(runner.bus.timers, address, dueMs), requestPass);
   }
 
-  /** Whether the timer has still to be stored, for which another pass will be requested. */
+  /** Whether the timer is still to be stored. If so, another pass will be requested for that. */
   get awaitsTimer(): boolean {
     return this.#timer.isDelayed;
   }

@@ -9,7 +9,10 @@ import { countTokens } from "@turnpike/tokens";
 import { builtInToolsOf, readResult } from "@turnpike/tools";
 import type { Catalogs } from "./catalogs.ts";
 
-/** Gives each agent's policy under the present config, and with its catalog if that has come. */
+/**
+ * Returns a function that gives an agent's policy, built from the current config and from its catalog if that is
+ * loaded.
+ */
 export function policies(
   config: () => Config,
   inference: Inference,
@@ -30,7 +33,7 @@ export function policies(
         ...tools.flatMap(({ definition, readOnly = false }) => (definition ? { definition, readOnly, timeoutMs } : [])),
         ...taskTools(workers),
       ],
-      // Its definition is built at first use, which most agents never come to.
+      // This is a getter because the definition is built on first use, and most agents never need it.
       get readResult() {
         return { definition: readResult.definition, readOnly: true, timeoutMs };
       },
@@ -40,7 +43,7 @@ export function policies(
       countTokens,
       needsApproval,
       hasHooks: (tool) => hooks.has("beforeTool", id, tool) || (needsApproval(tool) && hooks.has("approval", id, tool)),
-      // Whoever can chat can use /model, so it offers only what the operator has set up for use.
+      // Anyone who can chat can use /model, so it offers only the plans and models that the operator has put in use.
       modelChoices() {
         const names = plans.names();
         const candidates = [agent.plan, ...names].flatMap((plan) => plans.candidates(plan));
@@ -53,7 +56,7 @@ export function policies(
     const { agents, workers } = config();
     const agent = agents[agentId];
     const external = workers[agentId]?.acp;
-    // An outside agent keeps its own history, so all that applies to it here is who approves.
+    // An external agent keeps its own history, so only the approval settings apply to it here.
     if (external) {
       const compaction = { ...agentDefaults.compaction, enabled: false };
       return build(agentId, { ...agentDefaults, approval: external.approval, compaction });

@@ -4,7 +4,9 @@ import { ACTIVITY, PROVIDER_HEALTH } from "@turnpike/service-kit/runner-rpc";
 import { reportActivity } from "@turnpike/session";
 import type { Runner } from "./runner.ts";
 
-/** Answers questions that change nothing. Returns the way to stop. */
+/**
+ * Serves the read-only RPCs for a session's activity and for provider health. Returns a function that stops serving.
+ */
 export function serveReports({ bus, store, inference, policyOf }: Runner): () => Promise<unknown> {
   const stops = [
     bus.rpc.serve(ACTIVITY, async (address) => {

@@ -4,12 +4,17 @@ import type { Bus } from "@turnpike/event-store";
 import { type Input, requestsOf, UNKNOWN_OUTCOME } from "@turnpike/session";
 import type { HostedSession } from "./session-store.ts";
 
-/** The session has not moved since a restore replaced the queues, so all that it had asked for is lost. */
+/**
+ * Whether the session has not committed since a restore replaced the queues. If so, all its queued requests are lost.
+ */
 export function isRestored({ inbox }: HostedSession, bus: Bus): boolean {
   return inbox !== undefined && inbox.generation !== bus.inbox.generation;
 }
 
-/** The record of their starts is lost too, and they may have run after the backup was taken. So they never run again. */
+/**
+ * Returns an "outcome unknown" result for each tool call that was open at the time of the backup. The records of their
+ * starts are lost, and they may have run after the backup was taken, so they are never run again.
+ */
 export function lostToolCalls(state: SessionState): Input[] {
   return requestsOf(state).flatMap((request): Input[] => {
     if (request.type !== "RunTool") return [];

@@ -16,7 +16,9 @@ import { LiveText } from "./live-text.ts";
 import { withMedia } from "./media.ts";
 import type { Runner } from "./runner.ts";
 
-/** Does one job of the lease's holder. Its outcome, good or bad, is an input to the session. */
+/**
+ * Runs one job for the holder of the lease. Its outcome, success or failure, is returned as an input to the session.
+ */
 export async function runJob(
   runner: Runner,
   address: Address,

@@ -10,7 +10,7 @@ import type { HostedSessionStore } from "./session-store.ts";
 
 /** What the sessions on one replica share. */
 export interface Runner {
-  /** Names this process in the leases that it takes. */
+  /** Identifies this process in the leases that it takes. */
   readonly id: number;
   readonly bus: Bus;
   readonly config: ServiceContext["config"];

@@ -12,14 +12,15 @@ const HOSTED_SESSION: SessionType<SessionState> = {
   cache: { maxSize: 64 * 1024 * 1024, sizeCalculation: bytesInMemory, ttl: 600_000, ttlAutopurge: true },
 };
 
-/** The store of hosted sessions. */
 export class HostedSessionStore extends GenericStore<SessionState> {
   constructor(bus: Pick<Bus, "log" | "snapshots">, onError: (error: unknown) => void) {
     super(bus, HOSTED_SESSION, onError);
   }
 }
 
-/** An estimate. The size of the last request is used for the context where it is known, which saves measuring it. */
+/**
+ * Estimates a session's memory. Where the last request's size is known, it is used instead of measuring the context.
+ */
 function bytesInMemory({ state: { recent, context, anchor, turn, hidden } }: HostedSession): number {
   const measure = () => context.reduce((bytes, { message }) => bytes + measureMessage(message, byteLength), 0);
   return 2000 + 150 * recent.length + 500 * context.length + (anchor && !turn && !hidden ? anchor.bytes : measure());

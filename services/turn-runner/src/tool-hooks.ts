@@ -6,7 +6,7 @@ import type { ToolJob } from "@turnpike/contracts/work";
 import { type HookOrigin, type Hooks, isDenial } from "@turnpike/hooks";
 import { TASK_TOOLS } from "@turnpike/session";
 
-/** What the `afterTool` hooks have left of a value. If `abort` is set, they also want the turn to end. */
+/** A value as the `afterTool` hooks have left it. If `abort` is set, they also want the turn to end. */
 export interface Checked<Value> {
   readonly value: Value;
   readonly abort?: Failure | undefined;

@@ -62,7 +62,9 @@ async function prepareOutcome(
   return { value: { ...outcome, result }, abort };
 }
 
-/** A task's answer is not paged, because an agent that has only workers has no `read_result`. */
+/**
+ * A task tool's result is never stored for paging, because an agent that has only workers has no `read_result` tool.
+ */
 function isTaskCall({ call, atCaller }: OpenCall): boolean {
   return !atCaller && Object.values(TASK_TOOLS).some((name) => name === call?.name);
 }

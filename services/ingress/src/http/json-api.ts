@@ -5,7 +5,9 @@ import { type AuthenticatedRequest, errorBody, readJson, sendJson, write } from 
 import type { ServiceContext } from "@turnpike/service-kit";
 import { forCaller, invalid } from "@turnpike/service-kit";
 
-/** Each gRPC method as `POST /api/<service>/<method>`, in protobuf's JSON form. A stream is one message a line. */
+/**
+ * Serves each gRPC method as `POST /api/<service>/<method>` in protobuf's JSON form. Streams have one message per line.
+ */
 export function jsonApiRoutes(context: ServiceContext, services: readonly ApiService[]): [string, RouteHandler][] {
   return services.flatMap(({ definition, methods }) =>
     methods.map((method): [string, RouteHandler] => [

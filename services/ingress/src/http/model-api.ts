@@ -16,7 +16,7 @@ import { requireRole } from "@turnpike/tenancy";
 
 const ONE_MODEL = "/v1/models/";
 
-/** The path with any model's id replaced by `{id}`, which is how routes and metrics name it. */
+/** Returns the path with any model id replaced by `{id}`, which is the form that routes and metrics use. */
 export function routeOf(path: string): string {
   return path.startsWith(ONE_MODEL) ? `${ONE_MODEL}{id}` : path;
 }
@@ -28,7 +28,7 @@ export function protocolAt(path: string, anthropicVersion: unknown): ClientProto
     : openAiChat;
 }
 
-/** The model's name chooses between a hosted agent and the gateway. */
+/** The routes under `/v1/`. The model named in a request decides whether a hosted agent or the gateway answers it. */
 export function modelApiRoutes(api: ApiContext): [string, RouteHandler][] {
   const bodies = new ModelBodies(api.context);
   const ask = (protocol: ClientProtocol) => async (exchange: AuthenticatedRequest) => {
@@ -41,7 +41,7 @@ export function modelApiRoutes(api: ApiContext): [string, RouteHandler][] {
     sendJson(exchange.response, 200, { input_tokens: (await api.gateway.open()).countTokens(asked) });
   };
   const getModel: RouteHandler = async ({ request, response }) => {
-    // The slash of "agent/main" may come escaped or not.
+    // The slash in an id such as "agent/main" may or may not be percent-encoded.
     const [id = ""] = request.url?.slice(ONE_MODEL.length).split("?", 1) ?? [];
     sendJson(response, 200, await (await api.gateway.open()).getModel(percentDecode(id)));
   };

@@ -11,7 +11,7 @@ import type { IngressServer, ServerContext } from "../server-context.ts";
 import { jsonApiRoutes } from "./json-api.ts";
 import { modelApiRoutes, protocolAt, routeOf } from "./model-api.ts";
 
-/** Longer than load balancers keep an idle connection, so that they never reuse one that is being closed. */
+/** This is longer than load balancers keep an idle connection, so they never reuse one that this server is closing. */
 const KEEP_ALIVE_MS = 75_000;
 
 export async function startHttp(

@@ -15,15 +15,15 @@ const INSTRUCTIONS =
   "question on its own, with a probability for every one of its options; the probabilities of a question add up to " +
   '1. Reply with one JSON object and nothing else, such as {"q0": {"0": 0.7, "1": 0.3}}.';
 
-/** Enough for a model that thinks before it answers. */
+/** This leaves enough tokens for a model that reasons before it answers. */
 const MAX_TOKENS = 2048;
-/** A chat model's arithmetic is loose. */
+/** How far the probabilities may be from adding up to 1. Chat models are not exact at arithmetic. */
 const SUM_TOLERANCE = 0.1;
 
 const response = z.record(z.string(), z.unknown());
 const weights = z.record(z.string(), z.number().min(0).max(1));
 
-/** Any chat model as judge. */
+/** The protocol that uses any chat model as the decider. */
 export const chat = askingQuestions({
   write: (_model, state, questions) => ({
     state,
@@ -38,7 +38,7 @@ export const chat = askingQuestions({
   },
 });
 
-/** An option that the model leaves out has no weight. */
+/** Normalises the model's probabilities into an answer. An option that the model leaves out has probability zero. */
 function replyFrom({ options }: Question, given: Record<string, number>): RawAnswer | undefined {
   const own = new Map(Object.entries(given));
   const sum = options.reduce((total, [name]) => total + (own.get(name) ?? 0), 0);
@@ -52,8 +52,8 @@ function replyFrom({ options }: Question, given: Record<string, number>): RawAns
 }
 
 /**
- * Returns the JSON in the model's answer. `bodyOf` writes the question from the messages that the hooks have passed.
- * The call's attempts are added to `attempts`, because a failed call costs too.
+ * Calls the chat model and returns the JSON text in its answer. `bodyOf` builds the question from the messages as the
+ * hooks have left them. The call's attempts are added to `attempts`, because a failed call costs money too.
  */
 export async function callJudge(
   inference: Inference,
@@ -85,7 +85,7 @@ export async function callJudge(
       code.startsWith("hook_") ? code : (result.attempts.at(-1)?.outcome ?? code),
     );
   }
-  // Models wrap JSON in a fence or a sentence, and some think aloud first.
+  // Models wrap JSON in a code fence or a sentence, and some put their reasoning before it in <think> tags.
   const answer = textOf(result.message.parts).split("</think>").at(-1) ?? "";
   return answer.slice(answer.indexOf("{"), answer.lastIndexOf("}") + 1);
 }

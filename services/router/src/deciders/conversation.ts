@@ -2,7 +2,7 @@ import type { DecisionRequest, DigestPart, TurnDigest } from "@turnpike/contract
 import { fitHistory } from "@turnpike/routing";
 import { DeciderFailure } from "./failure.ts";
 
-/** The conversation as every outside decider is shown it. */
+/** The conversation in the form that is sent to every external decider. */
 export function stateOf({ latestUser, earlierTurns, lastStageTurns, historyPartial }: DecisionRequest) {
   return {
     latest_user: latestUser.length > 0 ? latestUser.map(partOf) : [{ kind: "text", text: "" }],
@@ -32,7 +32,7 @@ export function fitTo(
   request: DecisionRequest,
   bodyOf: (request: DecisionRequest) => unknown,
 ): DecisionRequest {
-  // One empty turn stays, so that the questions about the stage are counted.
+  // Keep one empty turn, so that the questions about the last stage are included in the measured size.
   const stub = request.lastStageTurns.slice(0, 1).map(({ status }) => ({ user: [], steps: [], status }));
   const maxSize = maxBytes - bytesOf(bodyOf({ ...request, earlierTurns: [], lastStageTurns: stub }));
   if (maxSize < 0)

@@ -20,7 +20,10 @@ const response = z.strictObject({
     .catch(undefined),
 });
 
-/** A team's own service. It is asked no questions: it picks the group, and its score is only recorded. */
+/**
+ * The protocol for a team's own decision service. The service is asked no questions and picks the group itself. Its
+ * score is only recorded.
+ */
 export const custom: DeciderProtocol = (named, _decider, request) => {
   const { plan } = named;
   const stage = stageToScore(named, request);

@@ -25,15 +25,15 @@ const PROTOCOLS: Record<string, DeciderProtocol> = {
   chat,
 };
 
-/** Every decider but `local`. */
+/** Asks the deciders that run outside Turnpike, which is all of them except `local`. */
 export interface ExternalDeciders {
   ask(named: NamedPlan, decider: Decider, request: DecisionRequest): Promise<DeciderResult>;
   close(): Promise<void>;
 }
 
-/** One consultation while it runs. */
+/** The context of one request to a decider. */
 interface Question extends ModelCallContext {
-  /** What the decider would be shown, for the hooks. */
+  /** The texts that the decider would be shown, as messages for the hooks. */
   readonly messages: readonly Message[];
   readonly signal: AbortSignal;
   /** Collects a chat model's attempts. */
@@ -61,7 +61,10 @@ export async function openExternalDeciders(context: ServiceContext): Promise<Ext
     return exchange?.read(parseJson(reply));
   }
 
-  /** A decision service is no model and has no price, but it sees the conversation, so the same hooks come first. */
+  /**
+   * Asks a decision service. It is not a model and has no price, but it sees the conversation, so the `beforeModel`
+   * hooks run first.
+   */
   async function askService(decider: Decider, call: Question, bodyOf: (passed: readonly Message[]) => string) {
     await context.ledger.requireBudget(call.address.tenant);
     const passed = await hooks.beforeModel(call, call.messages, call.signal);

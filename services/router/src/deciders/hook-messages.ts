@@ -12,7 +12,7 @@ export function messagesOf(request: DecisionRequest): Message[] {
   return messages;
 }
 
-/** The request with the texts of `messagesOf` as the hooks have left them. */
+/** Puts the texts that `messagesOf` extracted back into the request, after the hooks have possibly changed them. */
 export function withMessages(request: DecisionRequest, messages: readonly Message[]): DecisionRequest {
   let next = 0;
   return mapTexts(request, () => textOf(messages[next++]?.parts));

@@ -24,7 +24,7 @@ export const openAiDecisions = askingQuestions({
     if (answers.some(({ name }) => !questions.some(({ id }) => id === name))) refuse("an answer has no question");
     return ({ id, type, options }) => {
       const answer = byName.get(id);
-      // A refusal has a type of its own, and voids only its question.
+      // A refusal has a type of its own. It leaves only this question unanswered.
       if (answer?.type !== type) return undefined;
       const given = probabilities[type].safeParse(answer.probabilities).data ?? [];
       const entries =

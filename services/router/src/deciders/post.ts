@@ -10,7 +10,10 @@ export function openConnections(): Agent {
   return new Agent({ maxResponseSize: MAX_RESPONSE_BYTES, headersTimeout: 0, bodyTimeout: 0 });
 }
 
-/** One POST, with no retry and no redirect. The secrets are today's, so a key rotates without a publish. */
+/**
+ * Sends one POST, without retries or redirects. The secrets come from the current config, so a key can be rotated
+ * without publishing a new version of the plan.
+ */
 export async function post(
   dispatcher: Agent,
   decider: Decider,
@@ -27,7 +30,7 @@ export async function post(
     if (settings.apiKey) headers.set("authorization", `Bearer ${settings.apiKey}`);
     for (const [name, value] of Object.entries(settings.headers ?? {})) headers.set(name, value);
   } catch {
-    // The error would quote the value.
+    // The original error is dropped because it would quote the secret.
     throw new DeciderFailure("not_configured", "its apiKey or headers hold characters that HTTP does not allow");
   }
   try {

@@ -5,16 +5,18 @@ import type { z } from "zod";
 import { stateOf } from "./conversation.ts";
 import { DeciderFailure } from "./failure.ts";
 
-/** One call to a decider, without the I/O. */
+/** The request body of one call to a decider and the parser of its reply. It does no I/O. */
 interface Exchange {
   readonly body: object;
-  /** Throws a DeciderFailure when the whole reply is void. */
+  /** Throws a DeciderFailure if no part of the reply is usable. */
   read(reply: unknown): Answers;
 }
 
 export type DeciderProtocol = (named: NamedPlan, decider: Decider, request: DecisionRequest) => Exchange;
 
-/** How a protocol that takes Turnpike's questions writes them, and finds each one's answer. */
+/**
+ * For a protocol that takes Turnpike's questions: how to write them in a request, and how to find each one's answer.
+ */
 interface Dialect {
   write(model: string, state: ReturnType<typeof stateOf>, questions: readonly Question[]): object;
   read(reply: unknown, questions: readonly Question[]): (question: Question) => RawAnswer | undefined;
@@ -40,7 +42,7 @@ export function parseReply<Shape>(schema: z.ZodType<Shape>, reply: unknown): Sha
 
 const STRING_OR_KEY = /"(?:[^"\\]|\\.)*"\s*:?/g;
 
-/** Refuses a repeated key, because two readers could disagree on which of its values counts. */
+/** Parses JSON, but refuses a repeated key, because two parsers could disagree on which of its values counts. */
 export function parseJson(text: string): unknown {
   let keys = -1;
   let value: unknown;

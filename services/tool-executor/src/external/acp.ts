@@ -11,14 +11,14 @@ import {
 } from "@agentclientprotocol/sdk";
 import type { Program } from "./program.ts";
 
-/** Claude Code's and Codex's modes that ask before acting. Both start in one that does not. */
+/** The modes in which Claude Code and Codex ask for permission before acting. Neither starts in such a mode. */
 const ASKING_MODES = ["default", "read-only"];
 const CANCEL_TIMEOUT_MS = 1000;
 const LONGEST_ANSWER = 1_000_000;
 
 export interface AcpPrompt {
   readonly text: string;
-  /** The agent's own session to go on with. Empty for a new one. */
+  /** The id of the agent's own session to continue. It is empty to start a new one. */
   readonly sessionId: string;
   readonly mode: string | undefined;
   readonly signal: AbortSignal;
@@ -26,14 +26,14 @@ export interface AcpPrompt {
   isAllowed(name: string, details: object): Promise<boolean>;
 }
 
-/** One turn with an ACP agent. Resolves with what it says after its last tool call. */
+/** Runs one turn with an ACP agent, and resolves with what the agent says after its last tool call. */
 export function runAcpTurn({ stream, cwd }: Program, prompt: AcpPrompt): Promise<string> {
   const { signal } = prompt;
   const calls = new Map<string, ToolCallUpdate>();
   let answer = "";
 
   async function permit({ toolCall, options }: RequestPermissionRequest): Promise<RequestPermissionResponse> {
-    // A request may leave out what an earlier update has said.
+    // A permission request may omit details that an earlier update of the same call gave.
     const { name, kind, title, rawInput } = { ...calls.get(toolCall.toolCallId), ...toolCall };
     const allowed = await prompt.isAllowed(name ?? kind ?? "other", { title, input: rawInput });
     // One approval is for one call, so "always" is never chosen.
@@ -48,7 +48,7 @@ export function runAcpTurn({ stream, cwd }: Program, prompt: AcpPrompt): Promise
     const sessionId = await openSession(agent, cwd, prompt);
     signal.throwIfAborted();
     signal.addEventListener("abort", () => void agent.notify("session/cancel", { sessionId }).catch(() => {}));
-    // Loading a session tells its history again.
+    // Discard the text received so far, because loading a session replays its history.
     answer = "";
     const { stopReason } = await agent.request("session/prompt", {
       sessionId,
@@ -96,7 +96,7 @@ async function openSession(agent: ClientContext, cwd: string, prompt: AcpPrompt)
   return sessionId;
 }
 
-/** Rejects when the agent has had its time to act on a cancellation. */
+/** Rejects a short time after the signal aborts, in case the agent ignores the cancellation. */
 async function ignored(signal: AbortSignal): Promise<never> {
   if (!signal.aborted) await once(signal, "abort");
   await sleep(CANCEL_TIMEOUT_MS, undefined, { ref: false });

@@ -8,11 +8,13 @@ import { MOUNT, SANDBOX_NEEDS } from "@turnpike/tools/workspace";
 import { confined, GATEWAY_PORT, SANDBOX_PATH } from "./sandbox.ts";
 import type { Tunnel } from "./tunnel.ts";
 
-/** An agent saves its session as it leaves, and a later turn needs that. */
+/** How long an agent gets to exit by itself. It saves its session on exit, and a later turn needs that. */
 const EXIT_TIMEOUT_MS = 2000;
 const KEPT_STDERR = 1000;
 
-/** How the usual agents find a model. The gateway serves the worker's plan, whichever model they name. */
+/**
+ * The environment that points common agents at the gateway, which serves the worker's plan whichever model they name.
+ */
 const MODEL_SETTINGS = {
   ANTHROPIC_BASE_URL: "{gateway}",
   ANTHROPIC_AUTH_TOKEN: "{key}",
@@ -22,12 +24,12 @@ const MODEL_SETTINGS = {
   CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC: "1",
 };
 
-/** An outside agent's process. Disposing of it ends all that it has started. */
+/** An external agent's process. Disposing of it ends the agent and every process that it has started. */
 export interface Program extends AsyncDisposable {
   readonly stream: Stream;
   /** The workspace, as the agent sees it. */
   readonly cwd: string;
-  /** What it last wrote to stderr. */
+  /** Returns the end of what the agent wrote to stderr. */
   lastWords(): string;
 }
 
@@ -67,7 +69,7 @@ export async function startProgram(agent: AcpAgent, workspace: string, tunnel: T
       try {
         process.kill(-(child.pid as number), "SIGKILL");
       } catch {
-        // Its whole group has left by itself.
+        // The whole process group has already exited.
       }
     },
   };

@@ -2,18 +2,23 @@ import { dirname, join } from "node:path";
 import type { AcpAgent } from "@turnpike/config";
 import { MOUNT, NOBODY } from "@turnpike/tools/workspace";
 
-/** Where a sandbox without a network has the gateway, on its own loopback. */
+/** The loopback port on which the gateway is reachable inside a sandbox that has no network. */
 export const GATEWAY_PORT = 7400;
 const GATEWAY_SOCKET = "/run/gateway";
 
 const NODE = dirname(process.execPath);
-/** This Node and what npm has installed beside it, the system's programs, and what they need to resolve a name. */
+/**
+ * Mounted read-only: this Node with its global npm packages, the system's programs, and the settings that they need.
+ */
 const PROGRAMS = [process.execPath, NODE, join(NODE, "../lib"), "/usr", "/bin", "/lib", "/lib64"];
 const SETTINGS = ["alternatives", "passwd", "group", "hosts", "resolv.conf", "nsswitch.conf", "ssl/certs"];
 
 export const SANDBOX_PATH = `${NODE}:/usr/local/bin:/usr/bin:/bin`;
 
-/** Runs inside: serves the gateway's socket on a port, since no agent takes a socket, and then starts the agent. */
+/**
+ * A script that runs inside the sandbox. It forwards a TCP port to the gateway's Unix socket, because agents cannot
+ * connect to a socket, and then starts the agent.
+ */
 const FORWARDER = `
 const net = require("node:net");
 const [command, ...args] = process.argv.slice(1);
@@ -26,8 +31,8 @@ net.createServer({ noDelay: true }, (client) => {
 });`;
 
 /**
- * The arguments with which bubblewrap confines a command to its workspace and the paths that it is given. With a
- * socket, the gateway is all that it can connect to. When it ends, so does every process that it started.
+ * Returns the bubblewrap arguments that confine a command to its workspace and the configured paths. If `socket` is
+ * given, the command can connect only to the gateway. When it ends, so does every process that it started.
  */
 export function confined(
   { readOnly, writable }: AcpAgent["sandbox"],
@@ -45,14 +50,16 @@ export function confined(
     ...[...binds("--ro-bind-try", system), ...binds("--ro-bind", readOnly), ...binds("--bind", writable)],
     ...(socket ? ["--unshare-net", ...foldersAbove(GATEWAY_SOCKET), "--ro-bind", socket, GATEWAY_SOCKET] : []),
     ...["--bind", workspace, MOUNT, "--chdir", MOUNT, "--remount-ro", "/", "--"],
-    // Root mounts what only root can reach, and then gives way for good.
+    // When running as root, mount the paths as root (some are readable only by root), then drop privileges for good.
     ...(NOBODY ? ["setpriv", `--reuid=${NOBODY}`, `--regid=${NOBODY}`, "--clear-groups", "--inh-caps=-all", "--"] : []),
     ...(socket ? [process.execPath, "--eval", FORWARDER, "--"] : []),
     ...command,
   ];
 }
 
-/** The folders that bubblewrap would make by itself are closed to any user but their owner. */
+/**
+ * Creates a path's parent folders explicitly, because those that bubblewrap creates are accessible only to their owner.
+ */
 function foldersAbove(path: string): string[] {
   const parent = dirname(path);
   return parent === "/" ? [] : [...foldersAbove(parent), "--perms", "0755", "--dir", parent];

@@ -6,20 +6,27 @@ import { type Bus, sendToInbox } from "@turnpike/event-store";
 import type { Address } from "@turnpike/nats";
 import { onCommits } from "@turnpike/tasks";
 
-/** One outside turn's link to its task's session: it tells what the agent does, and hears verdicts and the end. */
+/**
+ * Connects one turn of an external agent to its task's session. It reports what the agent does, and watches the log for
+ * approval verdicts and for the end of the task.
+ */
 export class TaskLog implements Disposable {
   readonly #bus: Bus;
   readonly #address: Address;
   readonly #turn: number;
   readonly #onEnd: () => void;
-  /** By the call's id, and once the session has numbered its approval, by that too. */
+  /**
+   * The callbacks that wait for a verdict, by call id, and also by approval number once the session has assigned one.
+   */
   readonly #asked = new Map<string | number, (approved: boolean) => void>();
   readonly #commits: Disposable;
   #reading: Promise<unknown> = Promise.resolve();
   #after: number;
   #told = 0;
 
-  /** The turn must not have ended by the commit `after`. */
+  /**
+   * Reading starts after the commit with the sequence `after`. The turn must still have been running at that commit.
+   */
   constructor(bus: Bus, address: Address, turn: number, after: number, onEnd: () => void) {
     this.#bus = bus;
     this.#address = address;
@@ -35,7 +42,7 @@ export class TaskLog implements Disposable {
     await sendToInbox(this.#bus, this.#address, input, `news-${this.#turn}-${this.#told++}`);
   }
 
-  /** The call's id must be new. */
+  /** Asks the session to approve a call, and waits for the verdict. The call's id must not have been used before. */
   async isApproved(call: ToolCall): Promise<boolean> {
     const { promise, resolve } = Promise.withResolvers<boolean>();
     this.#asked.set(call.id, resolve);
@@ -47,7 +54,7 @@ export class TaskLog implements Disposable {
     this.#commits[Symbol.dispose]();
   }
 
-  /** A read that fails is made up for by the next. */
+  /** Reads the new commits. A failed read is ignored, because the next one starts from the same place. */
   readonly #look = (): void => {
     this.#reading = Promise.allSettled([this.#reading.then(() => this.#read())]);
   };

@@ -10,13 +10,13 @@ import type { Bus } from "@turnpike/event-store";
 import { FIND_GATEWAY } from "@turnpike/tasks";
 
 export interface Tunnel extends AsyncDisposable {
-  /** A socket's path, or a port on loopback. */
+  /** Where the agent connects: the path of a Unix socket, or a port on loopback. */
   readonly entrance: string | number;
 }
 
 /**
- * An outside agent's way to the gateway. Each connection goes to an ingress that is alive at the time, so a task
- * outlasts a redeploy of ingress. A socket in the file system is for an agent that has no network.
+ * Opens a tunnel from an external agent to the gateway. Each connection goes to an ingress that is alive at the time,
+ * so a task survives a redeploy of ingress. A Unix socket is used for an agent that has no network.
  */
 export async function openTunnel(bus: Bus, as: "socket" | "port"): Promise<Tunnel> {
   const open = new Set<Socket>();
@@ -33,7 +33,7 @@ export async function openTunnel(bus: Bus, as: "socket" | "port"): Promise<Tunne
   const folder = as === "socket" ? await mkdtemp(join(tmpdir(), "turnpike-")) : undefined;
   const path = folder && join(folder, "gateway");
   await once(server.listen(path ? { path } : { host: "127.0.0.1", port: 0 }), "listening");
-  // The agent may run as another user. Its folder keeps everybody else out.
+  // The agent may run as another user, so the socket is open to all. Its private folder keeps everybody else out.
   if (path) await chmod(path, 0o666);
   return {
     entrance: path ?? (server.address() as AddressInfo).port,
@@ -45,7 +45,10 @@ export async function openTunnel(bus: Bus, as: "socket" | "port"): Promise<Tunne
   };
 }
 
-/** A certificate names the service, not the replica that is dialled. So that one certificate is trusted, and no other. */
+/**
+ * Connects to an ingress replica. Its certificate names the service rather than the replica, so the host name is not
+ * checked. Instead, only that exact certificate is trusted.
+ */
 function dial({ host, port, certificate }: GatewayAddress): Socket {
   const pinned = { ca: certificate, allowPartialTrustChain: true, checkServerIdentity: () => undefined };
   return (certificate ? connectTls({ host, port, ...pinned }) : connect({ host, port })).setNoDelay();

@@ -19,15 +19,15 @@ import { type Program, startProgram } from "./program.ts";
 import { TaskLog } from "./task-log.ts";
 import { openTunnel } from "./tunnel.ts";
 
-/** One delivery of a task's turn with an outside agent. Like a tool with side effects, it runs at most once. */
+/** One delivery of a task's turn with an external agent. Like a tool with side effects, it runs at most once. */
 export class ExternalTurn {
   readonly #executor: Executor;
   readonly #job: ToolJob;
   readonly #delivery: Delivery<ToolJob>;
-  /** No other key can have its name, since those hold no dot. */
+  /** The API key for this turn. Its name has a dot, which other keys' names cannot have, so it never collides. */
   readonly #key: { readonly tenant: string; readonly name: string };
   readonly #ended = new AbortController();
-  /** Why a hook has ended the turn. */
+  /** The reason that a hook gave for aborting the turn, if one did. */
   #abortion: string | undefined;
   #secret: string | undefined;
   #program: Program | undefined;
@@ -39,12 +39,12 @@ export class ExternalTurn {
     this.#key = { tenant: delivery.address.tenant, name: `${delivery.address.sessionId}.${job.epoch}` };
   }
 
-  /** Nobody waits for the result any more. */
+  /** Ends the turn because nobody is waiting for its result any more. */
   cancel(): void {
     this.#ended.abort();
   }
 
-  /** Gives undefined when this delivery has nothing to tell the session. */
+  /** Runs the turn. Returns undefined if this delivery has no result to send to the session. */
   async result(): Promise<ToolResult | undefined> {
     const { bus, permits } = this.#executor;
     const { address } = this.#delivery;
@@ -107,7 +107,9 @@ export class ExternalTurn {
     });
   }
 
-  /** An outside agent runs the call itself, so one that a hook wants changed cannot be allowed. */
+  /**
+   * An external agent runs the call itself, so its arguments cannot be changed. A call that a hook changes is denied.
+   */
   async #isAllowed(log: TaskLog, name: string, details: object): Promise<boolean> {
     const call = { id: randomUUID(), name, arguments: this.#masked(JSON.stringify(details)) };
     const origin = { ...this.#delivery.address, agent: this.#job.agent };
