@@ -42,7 +42,9 @@ async function filesHolding(url, text) {
   return files.length;
 }
 
-const isPurged = () => rig.projections.purged({ tenant: "default" });
+const isPurged = (sessionId, projections = rig.projections) => projections.purged({ tenant: "default", sessionId });
+const untilPurged = (sessionId, projections) =>
+  expect.poll(() => isPurged(sessionId, projections), { timeout: 50_000 }).toBe(true);
 
 async function build() {
   await rig.caughtUp();
@@ -62,12 +64,12 @@ test("the owner of a database needs no other right to get erased text out of its
     await using stopping = new AsyncDisposableStack();
     stopping.defer(() => Promise.all([projector.stop(), projections.close()]));
     await Promise.all([write("kept", "kept-text"), write("one", "doomed-1"), write("two", "doomed-2")]);
-    await expect.poll(() => projections.purged({ tenant: "default" }), { timeout: 50_000 }).toBe(true);
+    await untilPurged("one", projections);
     await execute(url, "analyze");
     expect(await filesHolding(url, "doomed-")).toBeGreaterThan(2);
 
     for (const remove of [await bury("one"), await bury("two")]) await remove();
-    await expect.poll(() => projections.purged({ tenant: "default" }), { timeout: 50_000 }).toBe(true);
+    await untilPurged("one", projections);
     expect(await filesHolding(url, "doomed-")).toBe(0);
     expect(await filesHolding(url, "kept-text")).toBeGreaterThan(0);
   });
@@ -85,7 +87,7 @@ test("an erasure rewrites only the tables and partitions that held the session, 
   await write("single", "single-text");
   const [before, files] = [await build(), await tableFiles()];
   await (await bury("single"))();
-  await expect.poll(isPurged, { timeout: 50_000 }).toBe(true);
+  await untilPurged("single");
   const rewritten = [...(await tableFiles())].filter(([file]) => !files.has(file)).map(([, name]) => name);
   expect(rewritten.sort()).toEqual([expect.stringMatching(/^nodes_\d+$/), "sessions"]);
   expect([await build(), await filesHolding(databaseUrl, "single-text")]).toEqual([before, 0]);
@@ -113,15 +115,27 @@ test("what is written and erased while the tables are being copied is not lost, 
     expect(await allRows(databaseUrl)).toStrictEqual(expected);
     expect(await filesHolding(databaseUrl, "second-text")).toBeGreaterThan(0);
   });
-  await expect.poll(isPurged, { timeout: 50_000 }).toBe(true);
+  await untilPurged("second");
   for (const text of ["first-text", "second-text"]) expect(await filesHolding(databaseUrl, text)).toBe(0);
+});
+
+test("a session is not reported as purged while the tombstone of its task has yet to be projected", async () => {
+  await Promise.all([write("parent", "parent-text"), write("task", "task-text")]);
+  await (await bury("parent"))();
+  await untilPurged("parent");
+  await rig.paused(async () => {
+    await (await bury("task"))();
+    await expect(isPurged("parent")).rejects.toMatchObject({ code: "projections_behind" });
+  });
+  await untilPurged("parent");
+  expect(await filesHolding(databaseUrl, "task-text")).toBe(0);
 });
 
 test("retention rewrites nothing", async () => {
   await write("aged", "aged-text");
   const before = [await build(), await tableFiles()];
   await (await bury("aged", false))();
-  expect([await isPurged(), await build(), await tableFiles()]).toEqual([true, ...before]);
+  expect([await isPurged("aged"), await build(), await tableFiles()]).toEqual([true, ...before]);
 });
 
 test("a long query puts the swap off, and other reads go on meanwhile", async () => {
@@ -135,7 +149,7 @@ test("a long query puts the swap off, and other reads go on meanwhile", async ()
     await expect.poll(isSwapWaiting, { timeout: 50_000 }).toBe(true);
     expect(await build()).toBe(before);
   });
-  await expect.poll(isPurged, { timeout: 50_000 }).toBe(true);
+  await untilPurged("held");
   expect(await filesHolding(databaseUrl, "held-text")).toBe(0);
 });
 
@@ -147,6 +161,6 @@ test("a rebuild that an older release left unfinished goes with its tables", asy
     for (const schema of [LIVE, NEXT]) await sql`update ${sql(schema)}.cursor set generation = 0`;
     expect(await filesHolding(databaseUrl, "left-text")).toBe(1);
   });
-  await expect.poll(isPurged, { timeout: 50_000 }).toBe(true);
+  await untilPurged("left");
   expect(await filesHolding(databaseUrl, "left-text")).toBe(0);
 });
