@@ -5,6 +5,7 @@ import { expect, test } from "vitest";
 import { BatchThrottle } from "./batch-throttle.ts";
 import { Leader } from "./lead.ts";
 import { openLock } from "./lock.ts";
+import { Purge } from "./purge.ts";
 import { event, startRig } from "./rig.fixture.ts";
 
 const rig = await startRig();
@@ -26,7 +27,7 @@ async function burst(tenant) {
 async function inOnePass(read) {
   await using sql = openDatabase(databaseUrl, { max: 1 });
   await using lock = openLock(databaseUrl);
-  await using leader = new Leader(context, sql, lock);
+  await using leader = new Leader(context, sql, lock, new Purge(context, sql));
   using throttle = new BatchThrottle(nats.connection, new AbortController().signal);
   await nats.connection.flush();
   const reading = read();

@@ -14,7 +14,7 @@ import type { ServiceContext } from "@turnpike/service-kit";
 import { BatchThrottle } from "./batch-throttle.ts";
 import { dropAbandonedSchemas, type ProjectorLock } from "./lock.ts";
 import { ProjectionBuilder } from "./projection-builder.ts";
-import { Purge } from "./purge.ts";
+import type { Purge } from "./purge.ts";
 import type { CatchUpTarget } from "./read-ahead.ts";
 
 const BUSY_REST_MS = 500;
@@ -25,12 +25,13 @@ export async function lead(
   context: ServiceContext,
   sql: Sql,
   lock: ProjectorLock,
+  purge: Purge,
   signal: AbortSignal,
   onCursor: (sequence: number) => void,
 ): Promise<void> {
   if (signal.aborted) return;
   using throttle = new BatchThrottle(context.bus.nats.connection, signal);
-  await using leader = new Leader(context, sql, lock, onCursor);
+  await using leader = new Leader(context, sql, lock, purge, onCursor);
   await dropAbandonedSchemas(sql);
   while (!signal.aborted) await throttle.rest(await throttle.serve((wanted) => leader.pass(wanted)));
 }
@@ -45,12 +46,18 @@ export class Leader implements AsyncDisposable {
   #served: ProjectionBuilder | undefined;
   #rebuilt: ProjectionBuilder | undefined;
 
-  constructor(context: ServiceContext, sql: Sql, lock: ProjectorLock, onCursor: (sequence: number) => void = () => {}) {
+  constructor(
+    context: ServiceContext,
+    sql: Sql,
+    lock: ProjectorLock,
+    purge: Purge,
+    onCursor: (sequence: number) => void = () => {},
+  ) {
     this.#context = context;
     this.#sql = sql;
     this.#lock = lock;
     this.#onCursor = onCursor;
-    this.#purge = new Purge(sql, context.databaseUrl);
+    this.#purge = purge;
   }
 
   /** Projects a batch of the log, one of what readers wait for, and one for a rebuild. Returns how long to rest. */

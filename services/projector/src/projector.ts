@@ -7,6 +7,7 @@ import { Gauge } from "prom-client";
 import { backfillFirst } from "./backfill.ts";
 import { lead } from "./lead.ts";
 import { openLock } from "./lock.ts";
+import { Purge } from "./purge.ts";
 
 /** How often a replica that is standing by asks for the lock. */
 const STANDBY_POLL_MS = 500;
@@ -20,6 +21,8 @@ export async function startProjector(context: ServiceContext): Promise<Service> 
   // Without sequential scans, a plan that was made for an empty table is still good when the table is large.
   const connection = { synchronous_commit: "off", enable_seqscan: "off", idle_in_transaction_session_timeout: 2000 };
   const sql = openDatabase(databaseUrl, { max: 1, connection });
+  // It outlasts each spell of leading, so that its rest holds even if a copy that fills the disk makes a batch fail.
+  const purge = new Purge(context, sql);
   const stopping = new AbortController();
   const backoff = new Backoff({ initialDelayMs: 500 });
   /** Undefined while another replica is the active one. */
@@ -45,7 +48,7 @@ export async function startProjector(context: ServiceContext): Promise<Service> 
       cursor = undefined;
       await delay(STANDBY_POLL_MS, undefined, { signal: stopping.signal }).catch(() => {});
     }
-    await lead(context, sql, lock, signal, (sequence) => {
+    await lead(context, sql, lock, purge, signal, (sequence) => {
       cursor = sequence;
       if (failure.times > 0) logger.info("The projector is at work again");
       failure = { cause: "", times: 0 };

@@ -1,7 +1,7 @@
 import { purge } from "@turnpike/nats";
 import { openProjections } from "@turnpike/projections";
 import { LIVE, NEXT, openDatabase, readCursor, resetSchema } from "@turnpike/projections/store";
-import { expect, test } from "vitest";
+import { expect, test, vi } from "vitest";
 import { allRows, execute } from "./database.fixture.ts";
 import { ProjectionBuilder } from "./projection-builder.ts";
 import { startProjector } from "./projector.ts";
@@ -100,7 +100,7 @@ test("what is written and erased while the tables are being copied is not lost, 
     await using sql = openDatabase(databaseUrl, { max: 1 });
     const builder = new ProjectionBuilder(context, sql, LIVE, await readCursor(sql, LIVE, log.generation));
     const project = async () => builder.step(await log.lastSequence());
-    const copying = new Purge(sql, databaseUrl);
+    const copying = new Purge(context, sql);
     await (await bury("first"))();
     await project();
     await copying.start(builder, "rows");
@@ -118,6 +118,51 @@ test("what is written and erased while the tables are being copied is not lost, 
   await untilPurged("second");
   for (const text of ["first-text", "second-text"]) expect(await filesHolding(databaseUrl, text)).toBe(0);
 });
+
+test.each([
+  ["copied", "CREATE TABLE"],
+  ["replaced", "DROP TABLE"],
+])(
+  "if a table cannot be %s, the purge logs it, drops its copies, and rests before it tries again",
+  async (name, tag) => {
+    await write(name, `${name}-text`);
+    await rig.caughtUp();
+    await rig.paused(async () => {
+      await using sql = openDatabase(databaseUrl, { max: 1 });
+      // The second copy fails, or the first swap, which follows the two statements that drop any earlier copies.
+      await sql.unsafe(`
+      create schema full_disk;
+      create sequence full_disk.statements;
+      create function full_disk.refuse() returns event_trigger language plpgsql as $$ begin
+        if nextval('full_disk.statements') = ${name === "copied" ? 2 : 3} then raise disk_full; end if;
+      end $$;
+      create event trigger refuse on ddl_command_start when tag in ('${tag}') execute function full_disk.refuse()`);
+      const builder = new ProjectionBuilder(context, sql, LIVE, await readCursor(sql, LIVE, log.generation));
+      const warn = vi.fn();
+      const copying = new Purge({ ...context, logger: { warn } }, sql);
+      await (await bury(name))();
+      await builder.step(await log.lastSequence());
+      const startedAt = performance.now();
+      using clock = vi.spyOn(performance, "now").mockReturnValue(startedAt);
+      async function round() {
+        await copying.start(builder, "rows");
+        await vi.waitUntil(() => copying.finish(builder).then(() => !copying.isRunning), { timeout: 50_000 });
+      }
+
+      await round();
+      expect(warn.mock.calls).toMatchObject([[{ cause: expect.stringContaining("disk_full") }, expect.any(String)]]);
+      expect(await sql`select from pg_tables where tablename like '%_copy'`).toHaveLength(0);
+      await copying.start(builder, "rows");
+      expect(copying.isRunning).toBe(false);
+
+      clock.mockReturnValue(startedAt + 60_000);
+      await round();
+      expect(await filesHolding(databaseUrl, `${name}-text`)).toBe(0);
+      await sql`drop schema full_disk cascade`;
+    });
+    await untilPurged(name);
+  },
+);
 
 test("a session is not reported as purged while the tombstone of its task has yet to be projected", async () => {
   await Promise.all([write("parent", "parent-text"), write("task", "task-text")]);

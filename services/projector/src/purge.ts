@@ -1,15 +1,26 @@
+import { backoffDelayMs } from "@turnpike/concurrency";
+import { describeError } from "@turnpike/contracts/error";
 import type { Address } from "@turnpike/nats";
-import { hasState, openDatabase, type Sql, type StoredCursor, withBriefLocks } from "@turnpike/projections/store";
-import { faultPoint } from "@turnpike/service-kit";
+import {
+  hasState,
+  openDatabase,
+  type Sql,
+  type StoredCursor,
+  type Transaction,
+  withBriefLocks,
+} from "@turnpike/projections/store";
+import { faultPoint, type ServiceContext } from "@turnpike/service-kit";
 import { moveCursor } from "./commit.ts";
 import { dropAbandonedSchemas } from "./lock.ts";
 import type { ProjectionBuilder } from "./projection-builder.ts";
-import { copyRelation, type Relation, relationsToPurge, replaceWithCopy } from "./relation-copy.ts";
+import { copyRelation, dropCopy, type Relation, relationsToPurge, replaceWithCopy } from "./relation-copy.ts";
 
 /** Large tables are copied a tenth of the time at most, and the erasures that come meanwhile share the next copy. */
 const REST_PER_WORK = 9;
 /** No rest follows a copy that is as short as this. */
 const FREE_MS = 2000;
+/** A round that fails for lack of room fills the disk first, so it is not repeated soon. */
+const RETRY = { initialDelayMs: 10_000, maxDelayMs: 600_000 };
 const NO_PRIVILEGE = "42501";
 
 /** The copying of some tables and partitions, on a connection of its own. */
@@ -30,14 +41,16 @@ interface Round {
  * is then replaced by its copy. That needs no special right, and does not read the log.
  */
 export class Purge {
+  readonly #context: ServiceContext;
   readonly #sql: Sql;
-  readonly #databaseUrl: string;
   #round: Round | undefined;
   #restUntil = 0;
+  /** The rounds that have failed since the last one that succeeded. */
+  #failures = 0;
 
-  constructor(sql: Sql, databaseUrl: string) {
+  constructor(context: ServiceContext, sql: Sql) {
+    this.#context = context;
     this.#sql = sql;
-    this.#databaseUrl = databaseUrl;
   }
 
   get isRunning(): boolean {
@@ -58,7 +71,7 @@ export class Purge {
     await dropAbandonedSchemas(sql);
     const relations = await relationsToPurge(sql, schema);
     if (relations.length === 0) return;
-    const connection = openDatabase(this.#databaseUrl, { max: 1 });
+    const connection = openDatabase(this.#context.databaseUrl, { max: 1 });
     const changed = new Map<string, Address>();
     const round: Round = { builder, connection, startedAt: performance.now(), relations: new Set(relations), changed };
     builder.changedSessions = changed;
@@ -71,36 +84,62 @@ export class Purge {
     });
   }
 
-  /** Swaps the copies in once they are made. If a long query is in the way, the next call tries again. */
+  /**
+   * Swaps the copies in once they are made. If a long query is in the way, the next call tries again. A round that
+   * fails is logged and repeated later, so that projecting goes on.
+   */
   async finish(builder: ProjectionBuilder): Promise<void> {
     const round = this.#round;
-    // Another filler may have changed rows that this round does not know of.
+    // Another builder may have changed rows that this round does not know of.
     if (round && round.builder !== builder) return this.cancel();
     if (!round?.outcome) return;
-    if (round.outcome.status === "rejected") throw round.outcome.reason;
-    const { schema, cursor } = builder;
-    for (const relation of round.relations) {
-      const replaced = await withBriefLocks(this.#sql, async (transaction) => {
-        await moveCursor(transaction, schema, cursor, cursor);
-        await replaceWithCopy(transaction, schema, relation, [...round.changed.values()]);
-        return true;
-      });
-      if (!replaced) return;
-      round.relations.delete(relation);
-      faultPoint("projector.mid-purge");
+    if (round.outcome.status === "rejected") return this.#fail(round, round.outcome.reason);
+    try {
+      for (const relation of round.relations) {
+        const replaced = await this.#fenced(builder, (transaction) =>
+          replaceWithCopy(transaction, builder.schema, relation, [...round.changed.values()]),
+        );
+        if (!replaced) return;
+        round.relations.delete(relation);
+        faultPoint("projector.mid-purge");
+      }
+    } catch (error) {
+      return this.#fail(round, error);
     }
-    const now = performance.now();
-    this.#restUntil = now + REST_PER_WORK * (now - round.startedAt - FREE_MS);
+    this.#failures = 0;
     await this.cancel();
   }
 
   /** Ends the round. What it has not replaced stays listed in `erased_from`, so a later round does it. */
-  async cancel(): Promise<void> {
+  async cancel(leastRestMs = 0): Promise<void> {
     const round = this.#round;
     if (!round) return;
+    const now = performance.now();
+    this.#restUntil = now + Math.max(leastRestMs, REST_PER_WORK * (now - round.startedAt - FREE_MS));
     this.#round = undefined;
     round.builder.changedSessions = undefined;
     await round.connection.end({ timeout: 0 });
+  }
+
+  async #fail({ builder, relations }: Round, error: unknown): Promise<void> {
+    await this.cancel(backoffDelayMs(this.#failures++, RETRY));
+    this.#context.logger.warn(
+      { cause: describeError(error), retryInMs: Math.ceil(this.#restUntil - performance.now()) },
+      "The tables that held erased rows could not be copied, so the bytes of those rows stay until a later try succeeds",
+    );
+    // The copies that were finished take up room that projecting may need.
+    await this.#fenced(builder, async (transaction) => {
+      for (const relation of relations) await dropCopy(transaction, builder.schema, relation);
+    });
+  }
+
+  /** Runs a transaction that throws if another projector has moved the cursor. False if a long query is in the way. */
+  #fenced({ schema, cursor }: ProjectionBuilder, work: (transaction: Transaction) => Promise<void>): Promise<boolean> {
+    return withBriefLocks(this.#sql, async (transaction) => {
+      await moveCursor(transaction, schema, cursor, cursor);
+      await work(transaction);
+      return true;
+    });
   }
 }
 

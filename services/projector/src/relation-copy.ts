@@ -35,6 +35,10 @@ export async function copyRelation(sql: Sql, schema: Schema, { name, parent, con
   await sql.unsafe(statements.join(";\n"));
 }
 
+export async function dropCopy(sql: Transaction, schema: Schema, { name }: Relation): Promise<void> {
+  await sql.unsafe(`drop table if exists ${schema}.${name}_copy`);
+}
+
 /** Brings the copy up to date for the sessions that have changed since it was made, and drops the original for it. */
 export async function replaceWithCopy(
   sql: Transaction,
