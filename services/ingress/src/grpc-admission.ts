@@ -44,6 +44,7 @@ export class GrpcAdmission {
   /** Of the methods that need a key, by route. */
   readonly #requestTypes = new Map<string, MessageType<unknown>>();
   readonly #claims = new WeakMap<object, () => Admitted>();
+  #hasWarned = false;
 
   constructor(context: ServiceContext, serverContext: ServerContext) {
     this.#context = context;
@@ -67,6 +68,7 @@ export class GrpcAdmission {
     const route = path.slice(1);
     const requestType = this.#requestTypes.get(route);
     const stream = currentHttp2Stream();
+    if (!stream) this.#warnOfUnknownStream();
     const startedAt = performance.now();
     let caller: Caller | undefined;
     let permit: Permit | undefined;
@@ -98,14 +100,12 @@ export class GrpcAdmission {
       const text = (name: string) => metadata.get(name)[0]?.toString();
       if (requestType) caller = await authenticate(text("authorization"), text("x-api-key"));
       if (isOver) return;
-      if (!stream)
-        throw new Error("The size of a gRPC message cannot be checked, because its HTTP/2 stream is unknown.");
       permit = admission.admit(caller?.tenant ?? NO_TENANT, route);
-      stream.on("data", onData);
+      stream?.on("data", onData);
     }
 
     async function decode(bytes: Uint8Array, type: MessageType<unknown>): Promise<object> {
-      // The full size of a compressed message is known only now.
+      // The full size of a compressed message, or of one whose stream is unknown, is known only now.
       permit?.reserve(bytes.length);
       const request = await decodeRequest(route, type, bytes);
       claims.set(request, () => {
@@ -137,4 +137,13 @@ export class GrpcAdmission {
         }),
     });
   };
+
+  #warnOfUnknownStream(): void {
+    if (this.#hasWarned) return;
+    this.#hasWarned = true;
+    this.#context.logger.warn(
+      "The HTTP/2 stream of a gRPC call cannot be found with these versions of Node and grpc-js. Calls are served, " +
+        "but a message counts towards runtime.maxBodyMbPerReplica only once all of it has been read.",
+    );
+  }
 }

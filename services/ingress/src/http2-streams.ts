@@ -21,6 +21,8 @@ subscribe("http2.server.stream.created", (message) => {
 /**
  * The HTTP/2 stream that a server is being handed at this moment. grpc-js creates a call's interceptors then, and has no
  * way of its own to show them a message before it has buffered all of it.
+ *
+ * This relies on an experimental diagnostics channel and on the order of listeners, so callers must work without it.
  */
 export function currentHttp2Stream(): ServerHttp2Stream | undefined {
   return current;
