@@ -10,11 +10,11 @@ export type BackupEntry = NonNullable<BackupRecord["kind"]>;
 export const BACKUP_FORMAT = 1;
 
 const LENGTH_BYTES = 4;
-/** Several times the largest request. A longer record is damage. */
+/** This is several times the size of the largest request, so a longer record means that the file is damaged. */
 const MAX_RECORD_BYTES = 512 * 1024 * 1024;
 const CHUNK_BYTES = 256 * 1024;
 
-/** The bytes of a backup file. A failure of the source is thrown by the iteration. */
+/** Encodes entries as the bytes of a backup file. If reading the entries fails, the iteration throws that error. */
 export function packEntries(entries: AsyncIterable<BackupEntry>): AsyncIterable<Uint8Array> {
   // Each write to zlib goes through the thread pool, so small records share one.
   async function* framed() {
@@ -36,7 +36,10 @@ export function packEntries(entries: AsyncIterable<BackupEntry>): AsyncIterable<
   return pipeline(source, createGzip({ level: 1, chunkSize: CHUNK_BYTES }), () => {});
 }
 
-/** Gzip checks its sum last, so nothing is to be trusted until the iteration has ended. */
+/**
+ * Reads the entries of a backup file. Gzip verifies its checksum only at the end of the file, so do not trust any entry
+ * until the iteration has ended.
+ */
 export async function* readEntries(file: string): AsyncGenerator<BackupEntry> {
   let pending: Buffer[] = [];
   let [bytes, needed] = [0, LENGTH_BYTES];

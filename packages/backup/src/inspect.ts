@@ -7,20 +7,22 @@ import { BACKUP_FORMAT, readEntries } from "./file.ts";
 
 /** What a restore needs to know of one session before it writes any of it. */
 interface SessionFacts {
-  /** Its newest tombstone. The commits below are what an erasure had not reached. */
+  /**
+   * The sequence of the session's newest tombstone. Any earlier commits are ones that an erasure had not deleted yet.
+   */
   erasedAt: number;
-  /** Nothing has happened in it since. */
+  /** Whether the session has had no events since that tombstone. */
   isErased: boolean;
-  /** The newest inbox item that it has admitted. */
+  /** The sequence of the newest inbox item that the session has admitted. */
   admitted: number;
-  /** The newest of its items in the backup. */
+  /** The sequence of the session's newest inbox item in the backup. */
   newestItem: number;
 }
 
 export interface Contents {
   readonly file: string;
   readonly start: BackupStart;
-  /** By `addressKey`. */
+  /** The sessions in the backup, keyed by `addressKey`. */
   readonly sessions: ReadonlyMap<string, Readonly<SessionFacts>>;
   readonly counts: { readonly sessions: number; readonly commits: number; readonly blobs: number };
   readonly records: number;

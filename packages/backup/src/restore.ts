@@ -21,17 +21,17 @@ import { ownStreams } from "./streams.ts";
 import { UnfinishedSessions } from "./unfinished-sessions.ts";
 
 interface RestoreOptions extends ConnectOptions {
-  /** Deletes what NATS holds. Without it, only an empty one is written to. */
+  /** Whether to delete Turnpike's existing data first. Otherwise the restore refuses a NATS that holds any. */
   readonly replace: boolean;
   onProgress(done: number, total: number): void;
 }
 
-/** A larger body is stored by itself, since it may need a blob. */
+/** A message above this size is not batched with others, because its body may have to be stored as a blob. */
 const SMALL_BYTES = 64 * 1024;
 
 /**
- * Writes an inspected backup into new streams. Their new generations void every cursor, snapshot, lease and
- * projection of the old ones. Returns how many sessions a turn-runner will take up again.
+ * Writes an inspected backup into new streams. The streams get new generations, which invalidates every cursor,
+ * snapshot, lease and projection of the old ones. Returns how many sessions a turn-runner will resume.
  */
 export async function restoreBackup(contents: Contents, options: RestoreOptions): Promise<number> {
   await clear(options);
@@ -72,7 +72,7 @@ async function clear(options: RestoreOptions): Promise<void> {
         "Turnpike's data is already there. Restore into an empty NATS or data folder, or pass --replace to delete it.";
       throw new TurnpikeError("conflict", "not_empty", message);
     }
-    // The log goes last, so that whatever an interruption leaves is still marked.
+    // The log carries the "restoring" mark and is deleted last, so data left by an interruption is still marked.
     if (streams.some(({ config }) => config.name === LOG_STREAM)) await markRestoring(nats, LOG_STREAM, true);
     const names = streams.map(({ config }) => config.name);
     for (const name of names.sort((a, b) => Number(a === LOG_STREAM) - Number(b === LOG_STREAM))) {
@@ -108,7 +108,7 @@ async function write(bus: Bus, { file, start, sessions, records }: Contents, onP
     commits = relinker.relink(commit, sequence);
     if (!commit.ledger) unfinished.read(commit);
     if (commit.inbox && sequence > start.settledSequence) unfinished.add(commit);
-    // Up to the first gap no link changes, and the bytes stay as they were.
+    // Until the first gap in the sequences, a commit keeps its sequence and its links, so its bytes can be reused.
     return send(LOG_STREAM, subject, commits === sequence ? data : encode(Commit, commit));
   }
 

@@ -1,6 +1,6 @@
 import { type Nats, RESERVE_STREAM } from "@turnpike/nats";
 
-/** Turnpike's streams, without the key-value buckets and the reserve, which hold nothing that lasts. */
+/** Lists Turnpike's streams, except the key-value buckets and the reserve, which hold only temporary data. */
 export async function ownStreams({ manager }: Nats) {
   const all = await Array.fromAsync(manager.streams.list());
   return all.filter(

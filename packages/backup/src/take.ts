@@ -4,17 +4,21 @@ import { addressOf, blobOf, isCorruptItem, type StoredMessage, scan, walk } from
 import { BACKUP_FORMAT, type BackupEntry, packEntries } from "./file.ts";
 import { ownStreams } from "./streams.ts";
 
-/** The first two have records of their own, and snapshots are a cache. */
+/**
+ * These streams are not copied as they are. The log and the blobs have their own record types, and snapshots are only a
+ * cache.
+ */
 const NOT_COPIED = [LOG_STREAM, "OBJ_BLOBS", "SNAPSHOTS"];
 
-/** A backup file's bytes, taken while Turnpike serves. Progress counts commits, and then blobs. */
+/** Streams the bytes of a backup file while Turnpike keeps running. Progress counts commits, and then blobs. */
 export function takeBackup(bus: Bus, onProgress: (done: number, total: number) => void): AsyncIterable<Uint8Array> {
   return packEntries(entriesOf(bus, onProgress));
 }
 
 /**
- * The order makes it consistent without a lock. A message is in the inbox until it is in the log, so the inbox is read
- * before the log is cut. Whatever a commit refers to was stored before it, so blobs and plans are read after.
+ * The order of the reads makes the backup consistent without a lock. A message stays in the inbox until it is in the
+ * log, so the inbox is read before the last commit to copy is chosen. Whatever a commit refers to was stored before the
+ * commit, so blobs and plans are read after that choice.
  */
 async function* entriesOf(bus: Bus, onProgress: (done: number, total: number) => void): AsyncGenerator<BackupEntry> {
   const { nats, log, inbox, blobs } = bus;
@@ -22,7 +26,7 @@ async function* entriesOf(bus: Bus, onProgress: (done: number, total: number) =>
   const { streamReplicas } = nats;
   yield { $case: "start", value: { ...start, settledSequence: await log.lastSequence(), streamReplicas } };
 
-  /** The blobs that hold a message's body. Its record has that already. */
+  /** The names of the blobs to skip. They hold a snapshot, or a message body that the message's record includes. */
   const bodies = new Set<string | undefined>(["snapshot"]);
   async function* whole($case: "item" | "commit", messages: AsyncIterable<StoredMessage>) {
     for await (const message of messages) {
@@ -49,7 +53,8 @@ async function* entriesOf(bus: Bus, onProgress: (done: number, total: number) =>
     if (data) yield { $case: "blob", value: { tenant, sessionId, name, data } };
     advance();
   }
-  // A session that was erased meanwhile may have been copied in part. Its tombstone keeps it out of a restore.
+  // A session that was erased during the backup may be only partly copied. Adding its tombstone makes a restore skip
+  // it.
   for await (const message of scan(nats, LOG_STREAM, cut, await log.lastSequence())) {
     if (isTombstone(Commit.decode(message.data))) yield { $case: "commit", value: message };
   }
@@ -57,20 +62,20 @@ async function* entriesOf(bus: Bus, onProgress: (done: number, total: number) =>
   yield { $case: "end", value: {} };
 }
 
-/** CONTROL, memory, budgets and the like. Nothing refers to their sequences. */
+/** Copies the remaining streams, such as CONTROL and MEMORY. Nothing refers to their sequences, so those may change. */
 async function* plainStreams({ nats }: Bus): AsyncGenerator<BackupEntry> {
   for (const { config, state } of await ownStreams(nats)) {
     const { name, subjects } = config;
     if (config.retention !== "limits" || NOT_COPIED.includes(name)) continue;
     const newestOnly = config.max_msgs_per_subject === 1;
     yield { $case: "stream", value: { name, subjects, newestOnly } };
-    // A value that is replaced moves to the end of its stream, so that one is read to wherever its end is by then.
+    // Replacing a value moves it to the end of its stream, so such a stream is read until no more messages are left.
     const messages = newestOnly ? walk(nats, name, ">") : scan(nats, name, 0, state.last_seq);
     for await (const value of messages) yield { $case: "message", value };
   }
 }
 
-/** A blob goes when its item is acked or its session is erased. */
+/** Ignores the error for a missing blob. A blob is deleted when its item is acked or its session is erased. */
 function ifGone(error: unknown): undefined {
   if (!isCorruptItem(error)) throw error;
   return undefined;

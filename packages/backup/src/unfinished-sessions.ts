@@ -1,11 +1,14 @@
 import type { Commit } from "@turnpike/contracts/event";
 import { type Address, addressKey } from "@turnpike/nats";
 
-/** Finds the sessions that were running or waiting, whose leases, jobs and timers no backup holds. */
+/**
+ * Finds the sessions that were running or waiting when a backup was taken. A restore has to wake them, because a backup
+ * holds no leases, jobs or timers.
+ */
 export class UnfinishedSessions {
   readonly #sessions = new Map<string, { address: Address; open: Set<string> }>();
 
-  /** For a session that may have owed something, whatever its events say. */
+  /** Marks a session as unfinished whatever its events say, because it may have had pending effects. */
   add({ tenant, sessionId }: Address): void {
     this.#openOf({ tenant, sessionId }).add("pending");
   }

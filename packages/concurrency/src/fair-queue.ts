@@ -14,7 +14,7 @@ import { FairShare } from "./fair-share.ts";
 export class FairQueue<Item> {
   readonly #capacity: number;
   readonly #slots = new FairShare();
-  /** By tenant and then by key, each in the order in which they are served. */
+  /** The waiting items, by tenant and then by key. Both maps are in the order in which they will be served. */
   readonly #waiting = new Map<string, Map<string, Item[]>>();
   #size = 0;
 

@@ -22,7 +22,7 @@ export class KeyedMutex {
     return this.#last.has(key);
   }
 
-  /** Resolves when the work so far has ended. */
+  /** Resolves when all the work that has been submitted so far has ended. */
   async settled(): Promise<void> {
     await Promise.all(this.#last.values());
   }

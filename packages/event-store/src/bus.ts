@@ -33,7 +33,7 @@ export interface Bus {
   readonly blobs: Blobs;
   readonly live: Live;
   readonly rpc: Rpc;
-  /** A bucket whose entries expire. It is created on first use. */
+  /** Opens a key-value bucket whose entries expire, and creates it on first use. */
   keyValue(bucket: string, ttlMs: number): Promise<KV>;
   close(): Promise<void>;
 }
@@ -70,7 +70,7 @@ export async function connectBus(options: ConnectOptions): Promise<Bus> {
           return store;
         }),
       async close() {
-        // The last acks should reach the server, but one that is gone must not hold up an exit.
+        // Give the last acks time to reach the server, but do not let an unreachable server delay the exit for long.
         nats.batching.flush();
         const timer = setTimeout(() => connection.close(), FLUSH_TIMEOUT_MS);
         await Promise.race([Promise.allSettled([connection.flush()]), connection.closed()]);

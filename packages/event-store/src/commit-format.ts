@@ -1,7 +1,10 @@
 import type { Commit } from "@turnpike/contracts/event";
 import { BASE_FORMAT } from "@turnpike/nats";
 
-/** Format 2 brought the ledger, and gateway sessions that are folded from their events. Only those have an `id`. */
+/**
+ * Returns the lowest format that may read a commit. Format 2 added ledger entries, and gateway sessions whose state is
+ * folded from their events. Only the commits of such gateway sessions have an `id`.
+ */
 export function formatOf({ ledger, id }: Pick<Commit, "ledger" | "id">): number {
   return ledger || id !== undefined ? 2 : BASE_FORMAT;
 }

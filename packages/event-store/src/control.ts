@@ -4,19 +4,19 @@ import { checkFormat, ensureStream, isConflict, type Nats, retryDuringOutage } f
 
 const STREAM = "CONTROL";
 
-/** One kind of control event, such as the plans'. Each key, such as a plan's name, has its own subject. */
+/** One kind of control event, such as changes to plans. Each key, such as a plan's name, has its own subject. */
 export interface Topic<Event extends { format: number }> {
   readonly name: string;
   readonly codec: Codec<Event>;
 }
 
 export interface ControlSubscription {
-  /** Resolves once the listener has had every event that is stored now. */
+  /** Resolves once the listener has received every event that is stored now. */
   catchUp(): Promise<void>;
   stop(): Promise<void>;
 }
 
-/** Small, rare events that every replica folds into memory. */
+/** The CONTROL stream, which holds small, rare events that every replica folds into memory. */
 export class Control {
   readonly #nats: Nats;
 
@@ -29,7 +29,10 @@ export class Control {
     return new Control(nats);
   }
 
-  /** Returns the event's sequence, or undefined if `previous` (zero for none) is given and is not the key's newest. */
+  /**
+   * Appends an event and returns its sequence. If `previous` is given, it must be the sequence of the key's newest
+   * event, or zero if the key has none. Otherwise nothing is written, and the result is undefined.
+   */
   async append<Event extends { format: number }>(
     topic: Topic<Event>,
     key: string,
@@ -66,7 +69,10 @@ export class Control {
     };
   }
 
-  /** Gives the listener the topic's events, or one key's, in order. Resolves when it has had the stored ones. */
+  /**
+   * Passes the events of a topic, or of one of its keys, to the listener in order. Resolves when the listener has
+   * received those that are already stored.
+   */
   async follow<Event extends { format: number }>(
     topic: Topic<Event>,
     listener: (event: Event, sequence: number) => void,
@@ -79,7 +85,7 @@ export class Control {
     let progress = Promise.withResolvers<void>();
     const consumer = await retryDuringOutage(() => client.consumers.get(STREAM, { filter_subjects: [subjects] }));
     const messages = await consumer.consume({
-      // Short pulls, so that the client soon notices a consumer that a server restart has lost.
+      // Pulls are kept short so that the client soon notices when a server restart has lost its consumer.
       expires: 15_000,
       idle_heartbeat: 3000,
       callback: (message) => {
@@ -102,7 +108,7 @@ export class Control {
   }
 }
 
-/** Without a key, it matches all of the topic's. */
+/** Without a key, this returns a wildcard that matches every key of the topic. */
 function subjectOf({ name }: { name: string }, key: string | undefined): string {
   return `tp.control.${name}.${key === undefined ? "*" : Buffer.from(key).toString("base64url")}`;
 }

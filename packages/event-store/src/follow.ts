@@ -2,7 +2,7 @@ import { isCorruptItem, retryDuringOutage, StreamReader } from "@turnpike/nats";
 import type { Bus } from "./bus.ts";
 import { LOG_STREAM, type StoredCommit } from "./log.ts";
 
-/** One batch is all that waits in memory for a slow reader. */
+/** However slow the reader is, only one batch waits in memory. */
 const PULL = { batch: 64, waitMs: 5000 };
 
 /** The commits of all a tenant's sessions after a sequence, in order, and then each new one until the signal aborts. */
@@ -20,7 +20,7 @@ export async function* followTenant(
     });
     for (const message of messages) {
       const commit = await log.decode(message.subject, message).catch((error: unknown) => {
-        // Its session has been erased since it was fetched.
+        // A commit whose blob is missing is skipped: its session was erased after the commit was fetched.
         if (!isCorruptItem(error)) throw error;
       });
       if (commit && !commit.ledger) yield { sequence: message.sequence, commit };

@@ -4,7 +4,10 @@ import type { LedgerEntry } from "@turnpike/contracts/ledger";
 import type { Nats } from "@turnpike/nats";
 import { formatOf } from "./commit-format.ts";
 
-/** Stands where a commit has its session's id. No session can have this id, so no request can read or erase it. */
+/**
+ * The session id that ledger commits carry. It is not valid for a real session, so no request for a session can read or
+ * erase the ledger.
+ */
 export const LEDGER_ID = "$ledger";
 
 /** Each tenant's ledger is one subject of the log, beside those of its sessions. */
@@ -12,7 +15,7 @@ export function ledgerSubject(tenant: string): string {
   return `tp.log.${tenant}.${LEDGER_ID}`;
 }
 
-/** The write is not conditional, so replicas never get in each other's way. Readers skip a repeated entry. */
+/** The write is unconditional, so replicas never conflict. If an entry is written twice, readers skip the repeat. */
 export function appendLedgerEntry({ batching }: Nats, tenant: string, ledger: LedgerEntry): Promise<number> {
   const commit = {
     tenant,

@@ -13,7 +13,10 @@ export interface LiveListener {
 
 type Audience = "runners" | "executors" | "gateways";
 
-/** News on core NATS. It is quick and may be dropped, so nothing relies on it alone. */
+/**
+ * Live text, commits and notifications, sent over core NATS. Delivery is fast but a message may be dropped, so nothing
+ * may rely on it alone.
+ */
 export class Live {
   readonly #nats: Nats;
   readonly #log: Log;
@@ -27,7 +30,7 @@ export class Live {
     this.#publish(`tp.live.${addressKey(address)}`, encode(TextDelta, delta));
   }
 
-  /** Listens to a session's text and commits, in the order of their arrival. Returns the way to stop. */
+  /** Listens to a session's text and commits, in the order of their arrival. Returns a function that unsubscribes. */
   listen(address: Address, listener: LiveListener): () => void {
     const { connection, batching } = this.#nats;
     const subject = `tp.live.${addressKey(address)}`;
@@ -38,7 +41,8 @@ export class Live {
       if (sequence === 0) listening?.onDelta(TextDelta.decode(message.data));
       else listening?.onCommit(async () => ({ sequence, commit: await this.#log.decode(subject, message) }));
     };
-    // The client keeps its subscriptions in a Map, so they must let go as the entries of an InFlight do.
+    // The client keeps its subscriptions in a Map, which can keep a deleted one alive (see `InFlight`). Clearing this
+    // variable lets the listener be garbage-collected anyway.
     let listening: LiveListener | undefined = listener;
     let subscription: Subscription | undefined;
     batching.soon(() => {
@@ -65,7 +69,7 @@ export class Live {
 
   #publish(subject: string, body: Uint8Array): void {
     const { connection, batching } = this.#nats;
-    // News that is too large to send is news that was dropped.
+    // A message that is too large to send is dropped. Listeners have to cope with dropped messages in any case.
     if (body.length < (connection.info?.max_payload ?? 0)) batching.soon(() => connection.publish(subject, body));
   }
 }

@@ -28,9 +28,12 @@ export function isTombstone({ events }: Pick<Commit, "events">): boolean {
   return events[0]?.kind?.$case === "sessionErased";
 }
 
-/** The truth: one subject per session, one message per commit, each naming the one before. */
+/**
+ * The event log, which is the source of truth. Each session has one subject, and each commit is one message that holds
+ * the sequence of the session's previous commit.
+ */
 export class Log {
-  /** Tells this stream's sequences from those of one that it replaced. */
+  /** Distinguishes this stream from an earlier one of the same name, which used the same sequences. */
   readonly generation: number;
   readonly #nats: Nats;
   readonly #blobs: Blobs;
@@ -47,7 +50,7 @@ export class Log {
       name: LOG_STREAM,
       subjects: ["tp.log.*.*"],
       allow_direct: true,
-      // The server itself tells watchers of each stored commit, so they hear of it even if its writer dies.
+      // The server republishes each stored commit, so watchers receive it even if its writer dies.
       republish: { src: "tp.log.>", dest: "tp.live.>" },
     });
     return new Log(nats, blobs, generation);
@@ -67,7 +70,7 @@ export class Log {
     }
   }
 
-  /** As `append`. A tombstone names no commit before it, so every walk ends there. */
+  /** Like `append`, for a tombstone. It has no link to the previous commit, so reading backwards stops at it. */
   appendTombstone({ sequence, commit }: StoredCommit, value: SessionErased): Promise<number | undefined> {
     const { tenant, sessionId, inbox } = commit;
     const events = [{ kind: { $case: "sessionErased", value } } as const];
@@ -95,8 +98,8 @@ export class Log {
   }
 
   /**
-   * Who writes the session: a turn-runner, which is reached through the inbox, or the gateway. Undefined if the session
-   * does not exist or has been erased.
+   * Says who writes the session: a turn-runner, which is reached through the inbox ("hosted"), or the gateway. Returns
+   * undefined if the session does not exist or has been erased.
    */
   async kindOf(address: Address): Promise<"hosted" | "gateway" | undefined> {
     const latest = await this.latest(address);
@@ -118,7 +121,7 @@ export class Log {
     return undefined;
   }
 
-  /** The session's commits, newest first, down to but without the sequence `after`. */
+  /** The session's commits whose sequence is greater than `after`, newest first. */
   async *backwards(address: Address, after = 0): AsyncGenerator<StoredCommit> {
     let stored = await this.head(address);
     while (stored && stored.sequence > after) {
@@ -141,7 +144,7 @@ export class Log {
       ? { subject: direct.subject, sequence, data: direct.data, headers: direct.header }
       : await batching.read(LOG_STREAM, { seq: sequence });
     if (message) return this.#decodeStored(message);
-    // A leader that has been cut off answers for some seconds more, without the newest messages.
+    // A leader that is cut off from its cluster keeps answering for a few seconds, but lacks the newest messages.
     const text = `Commit ${sequence} is not in the log that NATS serves now. Try again, and check its cluster if this lasts.`;
     throw new TurnpikeError("unavailable", "missing_commit", text);
   }
@@ -150,14 +153,14 @@ export class Log {
   async *scan(after: number): AsyncGenerator<StoredCommit> {
     for await (const message of scan(this.#nats, LOG_STREAM, after, await this.lastSequence())) {
       const stored = await this.#decodeStored(message).catch((error: unknown) => {
-        // Its session is being erased.
+        // A commit whose blob is missing is skipped, because its session is being erased.
         if (!isCorruptItem(error)) throw error;
       });
       if (stored) yield stored;
     }
   }
 
-  /** Whether the session has a commit below a sequence, linked or not. */
+  /** Whether the session has a commit before a sequence, including commits that later ones no longer link to. */
   async hasBefore(address: Address, sequence: number): Promise<boolean> {
     const oldest = await this.#nats.batching.read(LOG_STREAM, {
       seq: 1,
@@ -166,7 +169,7 @@ export class Log {
     return oldest !== undefined && oldest.sequence < sequence;
   }
 
-  /** Deletes the commits below a session's tombstone, and returns how many. */
+  /** Deletes the commits before a session's tombstone, and returns how many there were. */
   remove(address: Address, tombstone: number, removal: Removal): Promise<number> {
     return removal(this.#nats, LOG_STREAM, `tp.log.${addressKey(address)}`, { upTo: tombstone - 1 });
   }

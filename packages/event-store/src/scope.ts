@@ -18,7 +18,10 @@ export function scopeKey({ tenant, sessionId }: Scope): string | undefined {
   }
 }
 
-/** The sequence of the newest commit under a `scopeKey`, or zero. For a tenant, its cost grows with its sessions. */
+/**
+ * The sequence of the newest commit under a `scopeKey`, or zero. The more sessions a tenant has, the slower this is for
+ * the whole tenant.
+ */
 export async function lastSequenceIn({ batching }: Nats, key: string): Promise<number> {
   return (await batching.read(LOG_STREAM, { last_by_subj: `tp.log.${key}` }))?.sequence ?? 0;
 }

@@ -3,7 +3,7 @@ import type { Address } from "@turnpike/nats";
 import { BASE_FORMAT } from "@turnpike/nats";
 import type { Bus } from "./bus.ts";
 
-/** Gives a session what it is waiting for, through its inbox. `id` is that of `Queue.push`. */
+/** Sends an input, such as a tool's result, to a session's inbox. `id` is passed to `Queue.push` for deduplication. */
 export function sendToInbox({ inbox }: Bus, address: Address, input: InboxItem["input"], id?: string): Promise<number> {
   return inbox.push(address, { format: BASE_FORMAT, session: undefined, input }, id);
 }

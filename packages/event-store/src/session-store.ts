@@ -9,7 +9,7 @@ import type { StoredCommit } from "./log.ts";
 /** A session's state as of one of its commits. */
 export interface StoredSession<State> {
   readonly state: State;
-  /** That commit's sequence. Zero before the first. */
+  /** The sequence of that commit, or zero if the session has no commit yet. */
   readonly head: number;
   readonly inbox: Position | undefined;
   readonly commitsSinceSnapshot: number;
@@ -28,13 +28,16 @@ export interface SessionType<State> {
     readonly everyCommits: number;
   };
   readonly cache: LRUCache.Options<string, StoredSession<State>, unknown>;
-  /** Lets a load that has found no snapshot stop at this commit, and fold from there. By default it reads them all. */
+  /**
+   * Says whether folding may start at this commit, so that a load without a snapshot need not read further back. By
+   * default such a load reads every commit.
+   */
   canStartAt?(commit: Commit, commitsRead: number): boolean;
 }
 
 export interface Append<State> {
   readonly events: Event[];
-  /** What `evolve` makes of the events. */
+  /** The state that results from applying the events with `evolve`. */
   readonly state: State;
   readonly timeMs: number;
   readonly inbox?: Position | undefined;
@@ -42,7 +45,7 @@ export interface Append<State> {
   readonly id?: string;
 }
 
-/** Loads sessions from the log and appends to it. A cached session may be out of date, and its append then conflicts. */
+/** Loads sessions from the log and appends to it. If a cached session is out of date, its append conflicts. */
 export class SessionStore<State> {
   /** A session that has no commit yet. */
   readonly empty: StoredSession<State>;
@@ -73,7 +76,10 @@ export class SessionStore<State> {
     this.#cache.delete(addressKey(address));
   }
 
-  /** Reads back from the newest commit to the `known` session, or to the snapshot if that is nearer, and folds. */
+  /**
+   * Loads a session's current state. It reads back from the newest commit to the `known` state, or to the snapshot if
+   * that is newer, and then folds the commits that it has read.
+   */
   async load(address: Address, known = this.empty): Promise<StoredSession<State>> {
     const { evolve, snapshot, canStartAt } = this.#type;
     const trySnapshotAfter = known.head === 0 ? 0 : snapshot.everyCommits;

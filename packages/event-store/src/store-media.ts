@@ -3,7 +3,10 @@ import { holdsMedia } from "@turnpike/contracts/parts";
 import type { Address } from "@turnpike/nats";
 import type { Bus } from "./bus.ts";
 
-/** Events hold a reference to media, so that they stay small. Parts without any are returned as they are. */
+/**
+ * Moves inline media into the object store and leaves a reference in its place, so that events stay small. Parts
+ * without inline media are returned unchanged.
+ */
 export function storeMedia(bus: Bus, address: Address, parts: Part[]): Part[] | Promise<Part[]> {
   if (!holdsMedia(parts, isData)) return parts;
   const stored = parts.map(async (part): Promise<Part> => {

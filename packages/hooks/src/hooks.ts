@@ -13,7 +13,7 @@ type Point = Hook["on"][number];
 export interface HookOrigin extends Address {
   /** Empty for a gateway request. */
   readonly agent: string;
-  /** Why a model is called. */
+  /** The purpose of the model call, if the hook is asked about one. */
   readonly purpose?: string;
 }
 
@@ -37,7 +37,7 @@ export function isDenial(outcome: object): outcome is Denial {
   return "code" in outcome;
 }
 
-/** Asks the hooks of each point in the config's order. Each sees what the one before has made of the subject. */
+/** Calls the hooks of each point in the order of the config. Each hook sees the changes made by those before it. */
 export class Hooks {
   readonly #config: () => Config;
   readonly #logger: ServiceContext["logger"];
@@ -51,7 +51,7 @@ export class Hooks {
     return this.#at(point, agent, tool).length > 0;
   }
 
-  /** A message that no hook has changed keeps its identity. */
+  /** A message that no hook has changed is returned as the same object. */
   beforeModel(call: ModelCall, messages: Messages, signal: AbortSignal): Promise<Messages | Denial> {
     return this.#run("beforeModel", originOf(call), undefined, subjects.request, messages, signal);
   }
@@ -60,7 +60,10 @@ export class Hooks {
     return this.#run("afterModel", originOf(call), undefined, subjects.reply, message, signal);
   }
 
-  /** Both points come before the person is asked, so what the person approves is final. */
+  /**
+   * Runs the `beforeTool` hooks and then, if the call needs approval, the `approval` hooks. Both run before a person is
+   * asked, so no hook changes a call after it has been approved.
+   */
   async beforeTool(
     origin: HookOrigin,
     call: ToolCall,
@@ -102,7 +105,8 @@ export class Hooks {
         if (answer.action === "abort") return { code: "hook_aborted", message: `Ended by the hook "${name}"${reason}` };
         if (answer.action === "modify") value = subject.modify(value, answer);
       } catch (error) {
-        // The cause may name an internal host, so it is for the operator alone. A parser's would quote the answer.
+        // The cause may name an internal host, so it goes only to the operator's log. A parser's message is replaced,
+        // because it would quote the hook's answer.
         const cause = error instanceof SyntaxError ? "its answer is not JSON" : describeCause(error);
         if (!signal?.aborted) this.#logger.warn({ hook: name, point, cause, ...origin }, "a hook failed");
         if (hook.guard) return { code: "hook_denied", message: `Denied, because the hook "${name}" failed.` };

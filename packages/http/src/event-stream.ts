@@ -1,11 +1,12 @@
 import type { ServerResponse } from "node:http";
 
-/** Well inside the minute after which load balancers close a silent connection. */
+/** The interval for keep-alives. It is well below the minute after which load balancers close a silent connection. */
 export const SILENCE_MS = 15_000;
 
 /**
- * A response of server-sent events. Its headers wait for the first text, so that an early failure still gets its HTTP
- * status, but not for longer than a proxy would: a silence is filled with `keepAlive`.
+ * A response of server-sent events. The headers are held back until the first text, so that an early failure can still
+ * set the HTTP status. During a silence, `keepAlive` is sent (with the headers, if need be), so that proxies do not
+ * time out.
  */
 export class EventStream implements Disposable {
   readonly #response: ServerResponse;
@@ -36,7 +37,10 @@ export class EventStream implements Disposable {
     this.#opened().end(text);
   }
 
-  /** Node sends the headers with the first text. If that is also the last, it gives a length and frames no chunks. */
+  /**
+   * Sets the headers, which Node sends with the first text. If that text is also the last, Node sends a content length
+   * instead of using chunked encoding.
+   */
   #opened(): ServerResponse {
     if (this.#response.headersSent) return this.#response;
     return this.#response

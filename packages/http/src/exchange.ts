@@ -8,7 +8,7 @@ import { checkShape } from "./json-shape.ts";
 /** The largest request, over HTTP and gRPC alike. */
 export const MAX_BODY_BYTES = 64 * 1024 * 1024;
 
-/** An HTTP request that has been let in, and its response. */
+/** An HTTP request that has passed admission control, and its response. */
 export interface AdmittedRequest {
   readonly request: IncomingMessage;
   readonly response: ServerResponse;
@@ -42,7 +42,7 @@ export function readBody({ request, permit }: AdmittedRequest, maxBytes: number)
     throw new TurnpikeError("too_large", "body_too_large", `A body has at most ${maxBytes >> 20} MB.`);
   };
   return new Promise((resolve, reject) => {
-    // The caller has left already, and no event would say so again.
+    // The caller has already disconnected, so none of the events below would ever fire.
     if (request.destroyed) return reject(request.errored);
     reserveCapacity(Number(request.headers["content-length"] ?? 0));
     const chunks: Buffer[] = [];
@@ -53,7 +53,8 @@ export function readBody({ request, permit }: AdmittedRequest, maxBytes: number)
         reserveCapacity(bytes);
         chunks.push(chunk);
       } catch (error) {
-        // The rest is read and dropped, since most clients hear no answer until they have sent it all.
+        // The rest of the body is read and discarded, because most clients read no response until they have sent it
+        // all.
         request.off("data", keep);
         chunks.length = 0;
         reject(error);
@@ -99,7 +100,7 @@ export function errorBody({ kind, code, message }: TurnpikeError): object {
   return { error: { message, type: kind, code } };
 }
 
-/** Waits while the client is slow to read. */
+/** Writes text to the response, and waits if the client is slow to read it. */
 export async function write({ response, signal }: AuthenticatedRequest, text: string): Promise<void> {
   if (!response.write(text)) await once(response, "drain", { signal });
 }

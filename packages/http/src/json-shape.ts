@@ -1,13 +1,16 @@
 import { TurnpikeError } from "@turnpike/contracts/error";
 
 const MAX_DEPTH = 200;
-/** Each takes far more memory and time than its two bytes of text. */
+/** Objects and arrays are limited because each takes far more memory and time than its two bytes of text suggest. */
 const MAX_CONTAINERS = 2_000_000;
 
 const [QUOTE, BACKSLASH] = [0x22, 0x5c];
 const [OPEN_ARRAY, CLOSE_ARRAY, OPEN_OBJECT, CLOSE_OBJECT] = [0x5b, 0x5d, 0x7b, 0x7d];
 
-/** Where an object lies in one of the body's own lists, and how many objects and arrays it is made of. */
+/**
+ * The byte range of an object in one of the body's top-level arrays, such as `messages`, and the number of objects and
+ * arrays that it consists of.
+ */
 export interface JsonSpan {
   readonly start: number;
   readonly end: number;
@@ -15,8 +18,8 @@ export interface JsonSpan {
 }
 
 /**
- * Refuses JSON that would overflow the stack of whatever walks it, or fill the heap, before it is parsed.
- * Returns the first spans that it passed, as many as are wanted.
+ * Checks JSON before it is parsed, and throws if it is deep enough to overflow the stack of code that walks it, or has
+ * enough objects and arrays to fill the heap. Returns the body's first spans, up to `wanted` of them.
  */
 export function checkShape(json: Buffer, wanted = 0): JsonSpan[] {
   const spans: JsonSpan[] = [];
@@ -48,7 +51,7 @@ function checkLimits(depth: number, containers: number): void {
   }
 }
 
-/** Short strings are walked, and long ones searched natively. */
+/** Finds a string's closing quote. It scans a few bytes in a loop, and uses the native `indexOf` for long strings. */
 function endOfString(json: Buffer, start: number): number {
   let at = start + 1;
   for (;;) {

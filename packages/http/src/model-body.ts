@@ -5,7 +5,10 @@ import { checkShape, type JsonSpan } from "./json-shape.ts";
 
 export interface ModelBody {
   readonly json: unknown;
-  /** For a large body, the bytes of each object in its lists. These objects are shared by requests, and frozen. */
+  /**
+   * For a large body, maps each object in its top-level arrays to the bytes that it was parsed from. Requests share
+   * these objects, so they are frozen.
+   */
   readonly sources?: ReadonlyMap<unknown, Buffer>;
 }
 
@@ -15,20 +18,24 @@ interface Element {
   readonly value: object;
 }
 
-/** Outside these, parsing the whole is quicker. */
+/** For a body with fewer bytes or more elements than these, it is quicker to parse it whole than to use the cache. */
 const FEWEST_BYTES = 16 * 1024;
 const MOST_ELEMENTS = 20_000;
 
-/** What is made from an element lives as long as it does, and takes up to three times as much again. */
+/**
+ * The size of the cache. Values derived from an element live as long as it does, and take up to three times as much
+ * memory again.
+ */
 const KEPT_BYTES = 16 * 1024 * 1024;
 const BYTES_PER_CONTAINER = 128;
-/** As long as providers keep a prompt in their caches. */
+/** Elements are cached for as long as providers cache a prompt. */
 const KEPT_MS = 300_000;
 const SAMPLES = 32;
 
 /**
- * Parses the bodies of model requests. A client sends its whole history and its tools with each, so the messages and
- * tools of a tenant's recent requests are kept, and one that comes again byte for byte is not decoded or parsed.
+ * Parses the bodies of model requests. A client sends its whole history and its tools with every request. So the
+ * messages and tools of a tenant's recent requests are cached, and one that is repeated byte for byte is not decoded or
+ * parsed again.
  */
 export class ModelBodies {
   readonly #context: Pick<ServiceContext, "bus">;
@@ -50,7 +57,7 @@ export class ModelBodies {
       }
       return { json, sources: new Map(elements.map(({ value, bytes }) => [value, bytes])) };
     } catch {
-      // This throws too, and names the fault's place in the whole.
+      // Parsing the whole body fails too, and its error gives the position within the whole body.
       return { json: parseJson(bytes) };
     }
   }
@@ -60,7 +67,7 @@ export class ModelBodies {
     const key = keyOf(tenant, body, start, end);
     const known = this.#recent.get(key);
     if (known?.tenant === tenant && known.bytes.compare(body, start, end) === 0) return known;
-    // A view, or a slice of Node's pool, would keep more alive than itself.
+    // Copy the bytes into a buffer of their own. A view, or a slice of Node's pool, would keep a larger buffer alive.
     const bytes = Buffer.allocUnsafeSlow(end - start);
     body.copy(bytes, 0, start, end);
     const element = { tenant, bytes, value: Object.freeze(JSON.parse(bytes.toString())) };
@@ -71,13 +78,16 @@ export class ModelBodies {
   #open(): LRUCache<number, Element> {
     const recent = new LRUCache<number, Element>({ maxSize: KEPT_BYTES, ttl: KEPT_MS, updateAgeOnGet: true });
     setInterval(() => recent.purgeStale(), KEPT_MS / 5).unref();
-    // A session has been erased, and nothing says which elements were its own.
+    // This notification means that a session was erased. The cache does not know which elements were its, so all go.
     this.#context.bus.live.onNotification("gateways", () => recent.clear());
     return recent;
   }
 }
 
-/** A hash of the length and of a sample. Two elements with one key only push each other out. */
+/**
+ * Hashes the tenant, the element's length and a sample of its bytes. A collision is harmless: the two elements only
+ * evict each other from the cache.
+ */
 function keyOf(tenant: string, body: Buffer, start: number, end: number): number {
   const step = Math.ceil((end - start) / SAMPLES);
   let key = end - start;
@@ -86,7 +96,10 @@ function keyOf(tenant: string, body: Buffer, start: number, end: number): number
   return key;
 }
 
-/** The body with a stand-in for each span. It is JSON if the body is, and only then, given that the spans are. */
+/**
+ * Returns the body with each span replaced by a placeholder. Provided that the spans are valid JSON, the result is
+ * valid JSON exactly when the body is.
+ */
 function outlineOf(bytes: Buffer, spans: readonly JsonSpan[]): Buffer {
   let outline = "";
   let from = 0;

@@ -23,7 +23,7 @@ export function problemOf(error: TurnpikeError): HttpProblem {
 export function sendError(response: ServerResponse, protocol: ClientProtocol, error: TurnpikeError): void {
   const { status, body } = protocol.error(problemOf(error));
   if (error instanceof HttpError) response.setHeaders(new Map(Object.entries(error.headers)));
-  // Codex gives up on a 429 that names no time.
+  // Codex does not retry a 429 that has no Retry-After header.
   if (status === 429 && !response.hasHeader("retry-after")) response.setHeader("retry-after", "1");
   sendJson(response, status, body);
 }

@@ -30,7 +30,7 @@ export interface StoredMessage {
 interface PendingRequest {
   onReply(reply: Msg): void;
   onTimeout?(): void;
-  /** The number of the sweep that came before the request. */
+  /** How many timeout sweeps had run when the request was made. */
   readonly sweep: number;
 }
 
@@ -39,9 +39,9 @@ const SWEEP_MS = 1000;
 const SWEEPS_TO_WAIT = 3;
 
 /**
- * The requests that every turn makes. The client's own helpers write to the socket once per request and build a
- * timer and an error for each, which together cost more than the rest of the NATS work. This sends all that one turn
- * of the event loop has to say in one write, and keeps time for all requests at once.
+ * A client for the NATS requests that every turn makes. The NATS library's own helpers write to the socket, and create
+ * a timer and an error, once per request, which together cost more than the rest of the NATS work. This client sends
+ * all the requests of one event loop iteration in one write, and uses one timer for all their timeouts.
  */
 export class BatchingClient {
   readonly #connection: NatsConnection;
@@ -66,7 +66,7 @@ export class BatchingClient {
     });
   }
 
-  /** Uses the connection at the end of this turn of the event loop, in the order of the calls. */
+  /** Runs `use` at the end of this event loop iteration, in the order of the calls, so that writes are batched. */
   soon(use: () => void): void {
     if (this.#outgoing.push(use) === 1) setImmediate(() => this.flush());
   }
@@ -84,7 +84,7 @@ export class BatchingClient {
     if (!this.#connection.isClosed()) for (const use of outgoing) use();
   }
 
-  /** Returns a subject whose messages go to the listener until `forget`. */
+  /** Returns a new reply subject. Its messages go to `onReply` until `forget` is called with it. */
   listen(onReply: (reply: Msg) => void, onTimeout?: () => void): string {
     const subject = `${this.#inbox}.${this.#replies++}`;
     this.#waiting.set(subject, { onReply, onTimeout, sweep: this.#sweeps });
@@ -157,7 +157,7 @@ function parseHeaders(text: string): MsgHdrs {
   return fields;
 }
 
-/** The server's own reply when nobody is subscribed. */
+/** Whether this is the "no responders" reply that the server sends when nobody is subscribed to the subject. */
 export function isUnanswered(reply: Msg): boolean {
   return reply.data.length === 0 && reply.headers?.code === NO_RESPONDERS;
 }

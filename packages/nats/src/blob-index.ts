@@ -1,17 +1,20 @@
-// The object store keeps a blob's name and its chunks on two subjects, and neither can be filtered by session. So the id
-// under which Turnpike stores the chunks is `<tenant>.<session>.<name>.<random>`, which can. That is the whole index.
-// Earlier releases used a plain random id. Each of their blobs gets an empty marker on such a subject, once.
+// An index of each session's blobs. The object store keeps a blob's name and its chunks on two subjects, and neither
+// can be filtered by session. So Turnpike stores the chunks under the id `<tenant>.<session>.<name>.<random>`, and a
+// subject filter then finds a session's blobs. Earlier releases used a plain random id. Each of their blobs is indexed
+// once, by storing an empty marker message on a subject of the new form.
 import { headers, type MsgHdrs } from "@nats-io/transport-node";
 import { type Address, addressKey } from "./address.ts";
 import { isConflict, isFull, type Nats } from "./streams.ts";
 
-/** How the object store lays a bucket out. */
+/** The stream and the subject prefixes that the object store uses for the BLOBS bucket. */
 export const [BLOB_STREAM, NAMES, CHUNKS] = ["OBJ_BLOBS", "$O.BLOBS.M.", "$O.BLOBS.C."];
 
 /** Holds the sequence up to which every blob is in the index. */
 const POSITION = `${CHUNKS}index.position`;
 const SAVE_EVERY = 1000;
-/** No upload takes this long, so every blob that began before a name of this age has its own name by now. */
+/**
+ * No upload takes this long. So once a blob's record is this old, every upload that began earlier has its record too.
+ */
 const SETTLED_MS = 60_000;
 
 /** The fields that Turnpike reads of the object store's record of a blob. */
@@ -48,7 +51,7 @@ export async function indexedNames({ manager }: Nats, address: Address): Promise
   return [...encoded].map((name) => Buffer.from(name, "base64url").toString());
 }
 
-/** Adds the blobs of earlier releases that are not in the index yet. Returns false if the store has no room for that. */
+/** Indexes the blobs of earlier releases that are not in the index yet. Returns false if NATS is too full for that. */
 export async function completeIndex({ manager, batching }: Nats): Promise<boolean> {
   const head = (await manager.streams.info(BLOB_STREAM)).state.last_seq;
   const stored = await batching.read(BLOB_STREAM, { last_by_subj: POSITION });
@@ -56,7 +59,7 @@ export async function completeIndex({ manager, batching }: Nats): Promise<boolea
   const next = (after: number, subjects: string) =>
     batching.read(BLOB_STREAM, { seq: after + 1, next_by_subj: subjects });
   async function save(position: number): Promise<void> {
-    // Without room the position stays, and the next call only has further to look.
+    // If NATS is full, the old position stays. That only means that the next call has more to scan.
     await batching.store(POSITION, Buffer.from(String(position)), { headers: rollupHeaders() }).catch(unless(isFull));
     saved = position;
   }

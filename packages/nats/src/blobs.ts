@@ -30,7 +30,10 @@ const BUCKET = "BLOBS";
 const CHUNK_BYTES = 128 * 1024;
 const CHUNKS_IN_FLIGHT = 8;
 const [BLOB_HEADER, KEY_HEADER] = ["Turnpike-Blob", "Turnpike-Key"];
-/** The lowest format that can unpack the body. The format inside the body cannot say that, since it comes too late. */
+/**
+ * This header gives the lowest format that can unpack the body. The format field inside the body cannot do that,
+ * because it is readable only after unpacking.
+ */
 const FORMAT_HEADER = "Turnpike-Format";
 
 /** A NATS message whose body may be in the object store. */
@@ -55,8 +58,9 @@ export class Blobs {
   }
 
   /**
-   * Returns the blob's name within its session. Storing under a name again replaces the blob.
-   * It writes what the object store's client would, but that client cannot be given the id that the index needs.
+   * Stores a blob, and returns its name within its session. Storing under the same name again replaces the blob. This
+   * writes the same messages as the object store's client, which is not used because it cannot be given the id that the
+   * index needs.
    */
   async put(address: Address, bytes: Uint8Array, name: string = randomUUID()): Promise<string> {
     const { batching } = this.#nats;
@@ -90,7 +94,10 @@ export class Blobs {
     return name;
   }
 
-  /** A blob that is partly erased is missing. The client's own `get` would call it corrupt, or wait for ever. */
+  /**
+   * Reads a blob, and reports a partly erased one as missing. The object store client's `get` would report that as
+   * corrupt, or wait for ever.
+   */
   async get(address: Address, name: string): Promise<Uint8Array> {
     const record = await this.#record(address, name);
     if (record && !record.deleted) {
@@ -100,7 +107,7 @@ export class Blobs {
     throw new TurnpikeError("not_found", "missing_blob", `Blob ${name} of session ${address.sessionId} is missing.`);
   }
 
-  /** The names of all blobs, by `addressKey`. Those of deleted ones are among them. */
+  /** The names of all blobs, including deleted ones, keyed by their session's `addressKey`. */
   async names(): Promise<Map<string, string[]>> {
     const { state } = await this.#nats.manager.streams.info(STREAM, { subjects_filter: `${NAMES}>` });
     const names = new Map<string, string[]>();
@@ -113,12 +120,12 @@ export class Blobs {
     return names;
   }
 
-  /** Adds the blobs of earlier releases to the index of each session's blobs. False if there is no room for that. */
+  /** Adds the blobs of earlier releases to the index of each session's blobs. Returns false if NATS is too full. */
   completeIndex(): Promise<boolean> {
     return this.#indexing.run(STREAM, () => completeIndex(this.#nats));
   }
 
-  /** How many blobs a session has, and a sequence that none of them is past. */
+  /** How many blobs a session has, and a stream sequence that is at least as high as that of any of them. */
   async inventory(address: Address): Promise<{ count: number; lastSequence: number }> {
     let count = 0;
     for (const name of await this.#namesOf(address)) {
@@ -128,7 +135,9 @@ export class Blobs {
     return { count, lastSequence: (await this.#nats.manager.streams.info(STREAM)).state.last_seq };
   }
 
-  /** Deletes a session's blobs up to a sequence. Their index entries go last, so that it can be run again. */
+  /**
+   * Deletes a session's blobs up to a sequence. Index entries are deleted last, so an interrupted run can be repeated.
+   */
   async removeAll(address: Address, upTo: number, removal: Removal): Promise<void> {
     const names = upTo > 0 ? await this.#namesOf(address) : [];
     for (const name of names) {
@@ -141,9 +150,10 @@ export class Blobs {
   }
 
   /**
-   * Publishes a body of any size, and returns its sequence. A large one is replaced by its blob's name. A discarded
-   * blob stays on disk where no erasure finds it, so it is encrypted, with a key that goes when the message does.
-   * One that is given a name is not: it is replaced before its message is, and would not fit that one's key.
+   * Publishes a body of any size, and returns its sequence. A large body is stored as a blob, and the message carries
+   * the blob's name instead. The bytes of a discarded blob stay on disk where no erasure can find them, so the blob is
+   * encrypted with a key that only the message holds. A blob with a `blobName` is not encrypted: it is replaced before
+   * its message is, so the old message's key would not fit the new blob.
    */
   publish(
     subject: string,
@@ -187,7 +197,10 @@ export class Blobs {
     return message && { ...parseRecord(message), sequence: message.sequence };
   }
 
-  /** Only a store that is too full to index the blobs of an earlier release has to list everybody's. */
+  /**
+   * The names of a session's blobs. It lists every session's blobs only if NATS is too full to index those of an
+   * earlier release.
+   */
   async #namesOf(address: Address): Promise<string[]> {
     const unindexed = (await this.completeIndex()) ? undefined : (await this.names()).get(addressKey(address));
     return [...new Set([...(await indexedNames(this.#nats, address)), ...(unindexed ?? [])])];

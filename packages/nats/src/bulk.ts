@@ -7,12 +7,12 @@ type Message = Pick<StoredMessage, "subject" | "data">;
 /** A server takes at most 1,000 messages in a batch. */
 const [BATCH_MESSAGES, BATCH_BYTES] = [1000, 4 * 1024 * 1024];
 const BATCH_TIMEOUT_MS = 60_000;
-/** Few enough for a slow disk to sync before their requests time out. */
+/** How many unbatched messages are sent at once: few enough for a slow disk to sync before their requests time out. */
 const SINGLES_AT_ONCE = 64;
 
 /**
- * Loads many small messages, in order, into a stream that nothing else writes to. NATS syncs an atomic batch once.
- * Before 2.12 it has none, and syncs each message.
+ * Loads many small messages, in order, into a stream that nothing else writes to. It uses atomic batches, which NATS
+ * syncs to disk once per batch. NATS before 2.12 has no such batches, and syncs each message.
  */
 export class BulkWriter {
   readonly #nats: Nats;

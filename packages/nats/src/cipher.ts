@@ -1,6 +1,6 @@
 import { createCipheriv, randomBytes } from "node:crypto";
 
-// For bytes that NATS may keep after it has let go of them. Erasing their key is then enough.
+// Encryption for data that NATS may leave on disk after deleting it. Erasing the key makes such data unreadable.
 
 export const newKey = (): Buffer => randomBytes(16);
 

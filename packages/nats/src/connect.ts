@@ -6,7 +6,7 @@ import { BatchingClient } from "./batching-client.ts";
 import type { Nats } from "./streams.ts";
 import type { Tracer } from "./tracer.ts";
 
-/** Older clusters accept two writes with the same expected sequence. */
+/** The oldest supported NATS version. An older cluster can accept two writes with the same expected sequence. */
 const OLDEST_SERVER = "2.10.27";
 
 export interface ConnectOptions {
@@ -52,7 +52,10 @@ export async function connectNats({ url, streamReplicas, leaseMs, tracer }: Conn
   return { connection, batching, client, manager, streamReplicas, leaseMs, tracer };
 }
 
-/** The query names files, as a Postgres URL's does. They are read at each connect, so they can be renewed. */
+/**
+ * Reads the credentials and TLS settings from the URL. As in a Postgres URL, the query parameters name files. The files
+ * are read at each connect, so they can be renewed without a restart.
+ */
 function securityOf({ protocol, username, password, searchParams }: URL): ConnectionOptions {
   const { ca: caFile, cert: certFile, key: keyFile, creds, ...others } = Object.fromEntries(searchParams);
   const [unknown] = Object.keys(others);

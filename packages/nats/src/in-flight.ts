@@ -1,9 +1,8 @@
 /**
- * A map for entries that come and go with every turn.
- *
- * The tables that a Map outgrows keep their entries, and each points to the next. Once one of them is in V8's old
- * space, all later entries therefore survive the young collections, with all that they refer to: in effect, every
- * turn. Here a deleted entry lets go of its value.
+ * A map for short-lived entries, such as those that every turn adds and deletes. When a plain Map replaces its hash
+ * table, the old table keeps its entries and points to the new one. Once one such table is in V8's old space, all later
+ * entries survive young-generation collections, along with everything they refer to, which in effect is every turn's
+ * data. This map clears an entry's value on deletion, so that the value can be collected.
  */
 export class InFlight<Key extends string | number, Value> {
   readonly #boxes = new Map<Key, { value: Value | undefined }>();
@@ -20,7 +19,7 @@ export class InFlight<Key extends string | number, Value> {
     this.#boxes.set(key, { value });
   }
 
-  /** Returns the value that it had. */
+  /** Deletes the key, and returns the value that it had. */
   delete(key: Key): Value | undefined {
     const box = this.#boxes.get(key);
     if (!box) return undefined;
@@ -30,7 +29,7 @@ export class InFlight<Key extends string | number, Value> {
     return value;
   }
 
-  /** Oldest first. */
+  /** Iterates over the entries, oldest first. */
   *[Symbol.iterator](): Generator<[Key, Value]> {
     for (const [key, { value }] of this.#boxes) yield [key, value as Value];
   }

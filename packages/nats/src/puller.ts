@@ -12,14 +12,16 @@ export interface PullRequest {
   readonly endsEarly?: boolean;
 }
 
-/** A pull ends well if its batch is full, its time or bytes are used up, or no more messages are stored. */
+/** Why a pull failed. It is not a failure if the batch is full, the time or bytes run out, or no messages are left. */
 export type PullFailure = { readonly kind: "refused"; readonly reason: string } | { readonly kind: "unanswered" };
 
 const SECOND_MS = 1000;
 const SHORTEST_WAIT_MS = 100;
-/** A pull that a server restart or an election has lost gets no answer at all. It is given up this long after its end. */
+/**
+ * A pull that is lost in a server restart or an election gets no answer, so it times out this long after its expiry.
+ */
 const GRACE_MS = 500;
-/** The same, for a pull that does not wait. A consumer's first pull may have to load a large block from the disk. */
+/** The timeout of a pull that does not wait. A consumer's first pull may have to load a large block from the disk. */
 const ANSWER_TIMEOUT_MS = 3000;
 const CLOSE_TIMEOUT_MS = 1500;
 const [NO_MESSAGES, EXPIRED] = [404, 408];
@@ -63,7 +65,7 @@ export class Puller {
       };
       const timer = setTimeout(end, waitMs ? waitMs + GRACE_MS : ANSWER_TIMEOUT_MS, { kind: "unanswered" });
       this.#open = { reply, left: batch, end };
-      // All pulls end on the clock's second, so that an idle server and its clients wake once for them.
+      // Every pull expires on a whole second of the clock, so that an idle server and its clients wake once for all.
       const expiresMs = waitMs && waitMs + SHORTEST_WAIT_MS - ((Date.now() + SHORTEST_WAIT_MS) % SECOND_MS);
       const body = JSON.stringify({ batch, max_bytes: maxBytes, expires: nanos(expiresMs), no_wait: endsEarly });
       batching.soon(() => connection.publish(this.#subject, body, { reply }));
@@ -73,7 +75,7 @@ export class Puller {
   /** Stops listening. Messages that were already on their way still arrive before this resolves. */
   async drain(): Promise<void> {
     const drained = this.#subscription.drain().catch(() => {});
-    // A server that is gone confirms nothing.
+    // An unreachable server never confirms the drain, so the wait has a timeout.
     await Promise.race([drained, once(AbortSignal.timeout(CLOSE_TIMEOUT_MS), "abort")]);
     this.#open?.end();
   }

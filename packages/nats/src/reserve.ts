@@ -1,10 +1,13 @@
 import { ensureStream, isFull, type Nats } from "./streams.ts";
 
-/** Padding that counts against NATS's limit. An erasure has to write before it may delete, and takes the room here. */
+/**
+ * A stream of padding that counts against NATS's storage limit. An erasure has to write before it may delete, so when
+ * NATS is full it frees some of this padding first.
+ */
 export const RESERVE_STREAM = "RESERVE";
 
 const SUBJECT = "tp.reserve";
-/** NATS refuses writes only once it is past its limit, so all of them together outweigh a few of the largest. */
+/** NATS refuses writes only once it is past its limit, so the reserve is bigger than a few of the largest messages. */
 const [PIECES, PIECE_BYTES] = [64, 32 * 1024];
 
 /** Tops the reserve up, as far as there is room. */
@@ -18,14 +21,14 @@ export async function fillReserve(nats: Nats): Promise<void> {
 }
 
 /**
- * Makes a small write even when the store is full. The reserve gives up no more than that takes, and is filled again
- * at once, so that new messages do not get its room.
+ * Makes a small write even when NATS is full. It frees only as much of the reserve as the write needs, and refills it
+ * at once, so that new messages do not take the freed space.
  */
 export async function withReservedSpace<Result>(nats: Nats, write: () => Promise<Result>): Promise<Result> {
   for (let spent = 0; ; spent++) {
     try {
       const result = await write();
-      // The write stands whatever becomes of this, and the next filling makes up for it.
+      // The write has succeeded even if the refill fails. The next refill then adds what is missing.
       if (spent > 0) await Promise.allSettled([fillReserve(nats)]);
       return result;
     } catch (error) {

@@ -8,7 +8,7 @@ import { InFlight } from "./in-flight.ts";
 import type { Nats } from "./streams.ts";
 import { parentOf, traced, traceHeaders } from "./tracer.ts";
 
-/** A question that any replica of a service can answer. It may be asked twice, so it must be safe to repeat. */
+/** An RPC that any replica of a service can answer. A request may be sent twice, so it must be safe to repeat. */
 export interface RpcMethod<Request, Response> {
   readonly service: string;
   readonly name: string;
@@ -22,15 +22,15 @@ export interface CallOptions {
   readonly timeoutMs?: number;
 }
 
-/** For asking again while no replica of the service is running. */
+/** The back-off between retries while no replica of the service is running. */
 const BACKOFF = { maxDelayMs: 500 };
-/** For a reply's frame, or a request's trace header. */
+/** The space to leave in a message for the `RpcReply` wrapper of a reply, or the trace header of a request. */
 const ENVELOPE_BYTES = 128;
 const STILL_WORKING = encode(RpcReply, { outcome: undefined });
 
 /**
- * Requests between services. A replica that is slow to answer says that it is still at work, so the caller can tell
- * it from a dead one and ask another within a lease.
+ * Requests between services. A replica that is slow to answer sends heartbeats, so the caller can tell it from a dead
+ * one. After one lease without a heartbeat, the caller sends the request again.
  */
 export class Rpc {
   readonly #nats: Nats;
@@ -84,7 +84,10 @@ export class Rpc {
     }
   }
 
-  /** For a caller that has another way. Gives undefined unless a replica answers in time, and without an error. */
+  /**
+   * Sends one request, for a caller that has a fallback. Resolves with undefined unless a replica answers successfully
+   * within `withinMs`.
+   */
   tryOnce<Request, Response>(
     method: RpcMethod<Request, Response>,
     request: Request,
@@ -108,7 +111,10 @@ export class Rpc {
     });
   }
 
-  /** Answers a procedure, sharing its calls with the other replicas. Returns the way to stop after those in hand. */
+  /**
+   * Serves a method, sharing its calls with the other replicas. Returns a function that stops taking calls and waits
+   * for those in progress.
+   */
   serve<Request, Response>(
     method: RpcMethod<Request, Response>,
     handler: (request: Request) => Response | Promise<Response>,

@@ -7,14 +7,17 @@ const NOT_DELETED = [10043, 10057];
 /** A way to delete the messages of some subjects. It returns how many there were. */
 export type Removal = (nats: Nats, stream: string, subjects: string, options?: { upTo?: number }) => Promise<number>;
 
-/** One request, however many messages. Their bytes stay on disk until NATS compacts or drops their block. */
+/**
+ * Deletes any number of messages with one request. Their bytes stay on disk until NATS compacts or drops their block.
+ */
 export const purge: Removal = async (nats, stream, filter, { upTo } = {}) =>
   (await nats.manager.streams.purge(stream, upTo === undefined ? { filter } : { filter, seq: upTo + 1 })).purged;
 
 /**
- * Deletes the chosen messages of some subjects, and returns how many. NATS 2.10 overwrites each in place. NATS 2.15
- * writes the message's whole block of up to 8 MB again, and there is no cheaper way: that block keeps the bytes of
- * messages that were only purged, and NATS compacts a block only once more than half of it has been deleted.
+ * Deletes the chosen messages of some subjects, overwrites them on disk, and returns how many there were. NATS 2.10
+ * overwrites each message in place. NATS 2.15 rewrites the message's whole block of up to 8 MB. There is no cheaper
+ * way: a purged message's bytes stay in its block, and NATS compacts a block only once more than half of it has been
+ * deleted.
  */
 export async function shred(
   nats: Nats,

@@ -25,9 +25,11 @@ export interface Nats {
 }
 
 const NAME_IN_USE = 10058;
-/** The second is what a cluster answers while a rival write is still being replicated. */
+/** The error codes of a conflict. A cluster returns the second while a competing write is still being replicated. */
 const WRONG_LAST_SEQUENCE = [10071, 10164];
-/** The account's limit, the server's, and the stream's or a write that the disk refused. */
+/**
+ * The error codes for reaching the account's, the server's or the stream's limit, or for a write that the disk refused.
+ */
 const OUT_OF_SPACE = [10002, 10023, 10047, 10077];
 const DISK_FULL = "no space left on device";
 
@@ -35,12 +37,15 @@ export function hasCode(error: unknown, ...codes: number[]): boolean {
   return error instanceof JetStreamApiError && codes.includes(error.code);
 }
 
-/** A conditional write lost to another one. That may have been the caller's own earlier try. */
+/** Whether a conditional write failed because another came first. That may have been the caller's own earlier try. */
 export function isConflict(error: unknown): boolean {
   return hasCode(error, ...WRONG_LAST_SEQUENCE);
 }
 
-/** NATS has no room for the write. Once the disk has refused one, other requests repeat its words under any code. */
+/**
+ * Whether NATS has no space for the write. Once the disk has refused a write, other requests can fail with the same
+ * message under any error code, so the message is checked too.
+ */
 export function isFull(error: unknown): boolean {
   return hasCode(error, ...OUT_OF_SPACE) || (error instanceof JetStreamApiError && error.message.includes(DISK_FULL));
 }
@@ -74,13 +79,17 @@ export async function ensureStream(nats: Nats, config: Partial<StreamConfig> & {
   return Number(metadata?.generation);
 }
 
-/** Adds copies to a stream that has too few. It never takes any away, so a replica with an old config does no harm. */
+/**
+ * Raises a stream's replica count if it is too low. It never lowers it, so a process with an old config does no harm.
+ */
 export async function ensureReplicas({ manager: { streams }, streamReplicas }: Nats, name: string): Promise<void> {
   if (streamReplicas === 1 || (await streams.info(name)).config.num_replicas >= streamReplicas) return;
   await streams.update(name, { num_replicas: streamReplicas });
 }
 
-/** While a stream has this mark, nothing opens it. So no service starts on half a backup. */
+/**
+ * Marks a stream as being restored. `ensureStream` refuses a marked stream, so no service starts on a partial restore.
+ */
 export async function markRestoring({ manager: { streams } }: Nats, name: string, restoring: boolean): Promise<void> {
   const { metadata } = (await streams.info(name)).config;
   await streams.update(name, { metadata: { ...metadata, restoring: String(restoring) } });

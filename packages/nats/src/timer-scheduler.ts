@@ -4,12 +4,15 @@ import { isConflict } from "./streams.ts";
 import { REMOVED_PREFIX, TIMER_STREAM, type TimerStore } from "./timer-store.ts";
 
 const MAX_CONCURRENT_FIRINGS = 64;
-/** A longer wait is made in parts. That keeps it within what `setTimeout` accepts, and follows a clock that is reset. */
+/**
+ * A longer wait is split into parts, so that it stays within what `setTimeout` accepts and adapts if the clock is
+ * reset.
+ */
 const MAX_TIMEOUT_MS = 3600_000;
 
 export interface SchedulerOptions {
   onFire(subject: string, timer: StoredTimer): Promise<void>;
-  /** The scheduler carries on by itself. */
+  /** Reports an error. The scheduler keeps running afterwards. */
   onError(error: unknown): void;
 }
 
@@ -66,7 +69,7 @@ export class TimerScheduler {
         }
       },
     });
-    // A notice that is lost costs one read, at the time when its timer would have been due.
+    // Losing a removal notice is harmless: it costs one extra read when the removed timer would have been due.
     const removals = connection.subscribe(REMOVED_PREFIX + subjects, {
       callback: (error, notice) => {
         if (!error) this.#forget(notice.subject.slice(REMOVED_PREFIX.length), Number(notice.string()));

@@ -42,7 +42,10 @@ export class Timers {
     return new Timers(await TimerStore.open(nats));
   }
 
-  /** Sets the key's timer, replacing any earlier one. Returns false, and writes nothing, if that same timer waits. */
+  /**
+   * Sets the key's timer, replacing any earlier one. Returns false, and writes nothing, if an identical timer is
+   * already waiting.
+   */
   async set<Payload>(kind: TimerKind<Payload>, key: TimerKey, dueMs: number, payload: Payload): Promise<boolean> {
     if (!Number.isFinite(dueMs)) throw new RangeError(`The ${kind.name} timer ${key.id} cannot be due at ${dueMs}.`);
     const subject = subjectOf(kind.name, key);

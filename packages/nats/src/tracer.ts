@@ -3,7 +3,7 @@ import { TurnpikeError } from "@turnpike/contracts/error";
 
 export type Attributes = Record<string, string | number | string[] | undefined>;
 
-/** Makes spans. A process has one only if it exports them, so `tracer?.start(…)` is otherwise free. */
+/** Creates spans. A process has a tracer only if it exports spans, so `tracer?.start(…)` otherwise costs nothing. */
 export interface Tracer {
   /** `parent` is a `traceparent` header, or empty for a new trace. Without it, the span in progress is the parent. */
   start(
@@ -18,7 +18,9 @@ export interface Tracer {
 
 export interface Span {
   readonly traceparent: string;
-  /** Spans that start in the work, however much later, are this one's children. */
+  /**
+   * Runs `work` with this span active. Spans that the work starts, even asynchronously, become this span's children.
+   */
   within<Result>(work: () => Result): Result;
   set(attributes: Attributes): void;
   /** `failure` is a code, never a message, which could quote a user. */

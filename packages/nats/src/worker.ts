@@ -19,15 +19,15 @@ export interface Delivery<Value> extends QueueItem<Value> {
   readonly address: Address;
   /** 1 the first time that the item is handed out. */
   readonly count: number;
-  /** This replica was handed every unfinished item from this sequence up to this one's. */
+  /** This replica has been delivered every unfinished item from this sequence up to the item's own, with no gap. */
   readonly unbrokenFrom: number;
   /** Continues the sender's trace for as long as the item is held. */
   readonly span?: Span | undefined;
   /** The item is done, for every replica. */
   ack(): void;
-  /** Hands the item out again, after a delay if given. */
+  /** Returns the item to the queue to be delivered again, after a delay if one is given. */
   release(delayMs?: number): void;
-  /** Lets go silently, because a later delivery holds the item. */
+  /** Stops holding the item without telling NATS. Use it when a later delivery has taken the item over. */
   abandon(): void;
 }
 
@@ -35,7 +35,7 @@ export interface WorkOptions<Value> {
   /** The most items to hold at once. */
   readonly capacity: number;
   onDelivery(delivery: Delivery<Value>): void;
-  /** The worker carries on by itself. */
+  /** Reports an error. The worker keeps running afterwards. */
   onError(error: unknown): void;
 }
 
@@ -56,12 +56,12 @@ const [ACK, NAK, WORKING] = ["+ACK", "-NAK", "+WPI"].map((word) => Buffer.from(w
 export class Worker<Value> {
   readonly #queue: Source<Value>;
   readonly #options: WorkOptions<Value>;
-  /** By the count of deliveries to this worker. */
+  /** The items that this worker holds, keyed by a counter of its deliveries. */
   readonly #held = new InFlight<number, { message: Msg; arrived: number; span: Span | undefined }>();
   #deliveries = 0;
   readonly #puller: Puller;
   readonly #pulling: Promise<void>;
-  /** Runs only while something is held. */
+  /** The heartbeat timer, which runs only while the worker holds an item. */
   #heartbeats: NodeJS.Timeout | undefined;
   #lingering: { send(): void; timer: NodeJS.Timeout } | undefined;
   #onEnd: (() => void) | undefined;
@@ -86,7 +86,7 @@ export class Worker<Value> {
     this.#onEnd?.();
   }
 
-  /** Takes no more items, gives those in hand `graceMs` to end, and hands the rest to other replicas. */
+  /** Stops taking items, gives those that it holds `graceMs` to finish, and releases the rest to other replicas. */
   async stop(graceMs: number): Promise<void> {
     this.#stopping.abort();
     this.#stopLingering();
@@ -157,14 +157,15 @@ export class Worker<Value> {
     const { blobs, nats } = this.#queue;
     const send = () => {
       if (message.data.length > 0) return void message.respond(ACK);
-      // Its blob may go only when the item can no longer come back.
+      // The body is in a blob. Delete that only after NATS confirms the ack, as the item could be redelivered until
+      // then.
       nats.connection
         .request(message.reply ?? "", ACK, { timeout: nats.leaseMs })
         .then(() => blobs.discard(address, message))
         .catch(this.#options.onError);
     };
-    // NATS replaces the file of a queue that becomes empty, and a caller's next message would wait behind that.
-    // So the last ack is kept back for a moment, or until another item has come.
+    // When a queue becomes empty, NATS replaces its file, and a caller's next message would have to wait for that. So
+    // the last ack is delayed for a moment, or until another item arrives.
     if (this.#held.size > 0 || this.#lingering || this.#stopping.signal.aborted) send();
     else this.#lingering = { send, timer: setTimeout(() => this.#stopLingering(), nats.leaseMs / 16) };
   }

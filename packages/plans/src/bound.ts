@@ -2,19 +2,22 @@ import { MAX_DECIDER_REQUEST_BYTES } from "@turnpike/config";
 import type { DecisionRequest, DigestPart, TurnDigest } from "@turnpike/contracts/decision";
 import { fitHistory } from "@turnpike/routing";
 
-/** More than protobuf spends on framing a part, a step or a turn. */
+/** An upper bound on the bytes that protobuf adds to frame a part, a step or a turn. */
 const FRAME_BYTES = 16;
-/** Each half is at least this many bytes, so input that was shortened is still too large for any outside decider. */
+/**
+ * How many characters are kept at each end of shortened input. A character is at least one byte, so shortened input is
+ * still too large for any external decider.
+ */
 const KEPT_CHARACTERS = MAX_DECIDER_REQUEST_BYTES / 2;
 
-/** A request that fits a NATS message of 1 MB: at most 768 KB of input, or 512 KB of input and history together. */
+/** Cuts a request to fit a NATS message of 1 MB: at most 768 KB of input, or 512 KB of input and history together. */
 export function bound(request: DecisionRequest): DecisionRequest {
   const maxSize = 2 * MAX_DECIDER_REQUEST_BYTES - weighParts(request.latestUser);
   const fitted = fitHistory(request, maxSize, weighTurn);
   return maxSize < 0 ? { ...fitted, latestUser: shorten(request.latestUser) } : fitted;
 }
 
-/** People put their question before or after what they paste, so both ends stay. */
+/** Keeps the start and the end of the text, because people put their question before or after what they paste. */
 function shorten(parts: readonly DigestPart[]): DigestPart[] {
   const text = parts.map(({ kind }) => (kind?.$case === "text" ? kind.value : "")).join("\n");
   const value =

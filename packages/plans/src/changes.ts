@@ -6,20 +6,21 @@ import { DEFAULT_RUBRIC } from "@turnpike/routing";
 
 type Line = [path: string, value: string];
 
-/** Every pinned value that differs, under the name that it has in the config file. */
+/** Lists every value that differs between two plans, under the name that it has in the config file. */
 export function changesBetween(from: Plan | undefined, to: Plan | undefined): Change[] {
   const [old, next] = [new Map(from && linesOf(from)), new Map(to && linesOf(to))];
   const standardWording = new Set(Object.values(DEFAULT_RUBRIC));
   return [...new Set([...next.keys(), ...old.keys()])].flatMap((path) => {
     const [before, after] = [old.get(path) ?? "", next.get(path) ?? ""];
-    // The standard rubric comes and goes with its category, and would bury the changes that a person made.
+    // Adding or removing a category also adds or removes its default rubric, which would bury the changes that a person
+    // made.
     const isNoise = path.includes("rubric.") && standardWording.has(before + after);
     return before === after || isNoise ? [] : { path, before, after };
   });
 }
 
 function linesOf({ mode, categories, defaultCategory, decider, stuckAfter, omitsContent }: Plan): Line[] {
-  // A trained model's version stands for its weights.
+  // The weights are left out, because a trained model's version already identifies them.
   const { name = "", weights: _, ...connection } = decider ?? {};
   return [
     ["mode", mode],

@@ -8,7 +8,10 @@ export interface ConfigSource extends Pick<ServiceContext, "config" | "service">
   readonly configFile?: string | undefined;
 }
 
-/** Drafts are read from the config as it is written now, and have to run on the one that the services have loaded. */
+/**
+ * Two versions of the config. Drafts are read from `written`, the file as it is now, and must be able to run on
+ * `running`, the config that the services have loaded.
+ */
 export interface Configs {
   readonly running: Config;
   readonly written: Config;

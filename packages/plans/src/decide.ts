@@ -12,7 +12,7 @@ export interface DeciderResult {
   readonly judgeAttempts: Attempt[];
 }
 
-/** When a plan's decider has failed and the local decider cannot tell the category either, primary is the safe choice. */
+/** If a plan's decider failed and the local decider cannot tell the category either, primary is the safe choice. */
 const UNKNOWN_CATEGORY: Answers["verdict"] = { group: "primary", reason: "decision_fallback", explanation: "" };
 const NO_DEGREE =
   "The decider's answer on difficulty was missing, or its probabilities for the two levels did not add up to 1.";

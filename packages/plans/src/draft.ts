@@ -10,7 +10,7 @@ import { pinDecider } from "./pin-decider.ts";
 import type { PlanHistory } from "./store.ts";
 
 export interface PinnedDraft extends Draft {
-  /** What publishing it would store. Absent while it has problems. */
+  /** The version that publishing the draft would store. It is absent while the draft has problems. */
   readonly version?: PlanVersion;
 }
 
@@ -22,7 +22,8 @@ export async function draftOf(name: string, configs: Configs, history: PlanHisto
   const source = saved ? "api" : "file";
   const { pinned, problems } = configs.fault && !saved ? { problems: [configs.fault] } : await pin(configs, settings);
   const changes = pinned ? changesBetween(active?.plan, pinned.plan) : [];
-  // The file does not say which version it was written against, but it cannot hold what was done over the API.
+  // The config file does not say which version its plan is based on. So its draft counts as stale if it differs from an
+  // active version that was published over the API.
   const stale = saved ? saved.baseVersion !== (active?.number ?? 0) : active?.source === "api" && changes.length > 0;
   return { source, settings, problems, changes, stale, version: pinned && { ...pinned, source } };
 }

@@ -18,7 +18,10 @@ import { draftOf, type PinnedDraft, publishable } from "./draft.ts";
 import { missingModels } from "./needs.ts";
 import type { PlanHistory, PlanStore } from "./store.ts";
 
-/** A plan at one moment. A change is stored only if the plan is still like this. It holds secrets, so it stays here. */
+/**
+ * A plan as it was at one moment. A change is stored only if the plan has not changed since. This holds the config's
+ * secrets, so it must not leave this module.
+ */
 interface PlanSnapshot {
   readonly name: string;
   readonly revision: string;
@@ -28,7 +31,7 @@ interface PlanSnapshot {
   readonly draft: PinnedDraft | undefined;
 }
 
-/** A draft may be anything, but every replica has to be able to decode it. No plan is half this deep. */
+/** A draft may be any JSON, but every replica has to be able to decode it. No valid plan is even half this deep. */
 const MAX_DRAFT_DEPTH = 16;
 
 /** Drafts, publishes and rolls back. Any number of replicas may do so at once. */
@@ -175,7 +178,10 @@ function withoutWeights(version: PlanVersion): PlanVersion {
   return plan?.decider ? { ...version, plan: { ...plan, decider: { ...plan.decider, weights: "" } } } : version;
 }
 
-/** The version that the newest one's content replaced when it was first published, or zero. */
+/**
+ * Returns the default target of a rollback: the version before the newest, or zero if there is none. If the newest is
+ * itself a rollback, this is the version before the original that it copied.
+ */
 function predecessor(versions: readonly PlanVersion[]): number {
   let origin = versions.at(-1);
   while (origin?.restores) origin = versions[origin.restores - 1];

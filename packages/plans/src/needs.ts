@@ -2,13 +2,16 @@ import { type Config, type Deciders, modelProblem } from "@turnpike/config";
 import { modelName } from "@turnpike/contracts/candidates";
 import type { Decider, Plan } from "@turnpike/contracts/plan";
 
-/** The config's entry for a pinned decider. A key that was given for another host must not go to the pinned one. */
+/**
+ * Returns the config's entry for a published plan's decider, but only if both have the same origin. A key that was
+ * configured for another host must not be sent to the host in the plan.
+ */
 export function credentialsFor(decider: Decider, deciders: Deciders) {
   const entry = deciders[decider.name];
   return entry && "url" in entry && new URL(entry.url).origin === new URL(decider.url).origin ? entry : undefined;
 }
 
-/** Why a config cannot call a plan's candidates. */
+/** Describes each of a plan's candidates that cannot be called with this config. */
 export function missingModels(config: Config, plan: Plan | undefined): string[] {
   const candidates = plan?.categories.flatMap((category) => category.candidates) ?? [];
   return [...new Set(candidates.flatMap((candidate) => modelProblem(config, modelName(candidate)) ?? []))];

@@ -3,7 +3,10 @@ import { resolve } from "node:path";
 import { Decider } from "@turnpike/contracts/plan";
 import type { Configs } from "./configs.ts";
 
-/** Takes only what may be stored and shown: no key, header or query. Rejects if a trained model cannot be read. */
+/**
+ * Copies a decider's settings for a plan's version. It leaves out keys, headers and the URL's query, which must not be
+ * stored or shown. Rejects if a trained model cannot be read.
+ */
 export async function pinDecider(name: string, { written, folder }: Configs): Promise<Decider> {
   const settings = written.deciders[name];
   if (!settings) return Decider.create({ name, protocol: "local" });

@@ -9,7 +9,9 @@ type Judgment = Pick<Difficulty, "threshold" | "floor" | "rubric">;
 
 const DEFAULT_FLOOR = 0.5;
 
-/** The plan that these settings mean today, with every default written out so that none can change under it. */
+/**
+ * Turns settings into a plan with every default written out, so that a later change of a default does not affect it.
+ */
 export function pinPlan(settings: PlanSettings, decider?: Decider): Plan {
   const stuckAfter = "stuckAfter" in settings ? settings.stuckAfter : 0;
   const defaultCategory = settings.mode === "categories" ? settings.default : "";

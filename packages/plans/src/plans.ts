@@ -13,13 +13,13 @@ import { PlanStore } from "./store.ts";
 type Conversation = Omit<DecisionRequest, "tenant" | "plan" | "version">;
 
 /**
- * The published plans. Wherever a name is taken, "provider/model" is a fixed plan with that one candidate, which is
- * never published. Version 0 means the active version.
+ * The published plans. Any method that takes a plan's name also accepts "provider/model", which means an unpublished
+ * fixed plan with that one candidate. Version 0 means the active version.
  */
 export interface Plans {
   /** Versions and saved drafts, for those who show or change plans. */
   readonly store: PlanStore;
-  /** The published plans. */
+  /** The names of the published plans. */
   names(): string[];
   /**
    * Decides without I/O and without reading the clock, for a plan that has no decider or has the local one. Returns
@@ -75,7 +75,7 @@ export async function openPlans(context: ServiceContext): Promise<Plans> {
     return (await loadDeciding()).decisionFromDecider(named, request, Date.now());
   }
 
-  /** A router that does not answer counts as a failure of the decider, and is waited for as long as the decider is. */
+  /** If no router answers within the decider's timeout, that counts as a failure of the decider. */
   async function askExternalDecider(named: NamedPlan, request: DecisionRequest, signal: AbortSignal) {
     const startedAt = performance.now();
     try {

@@ -7,14 +7,14 @@ import type { NamedPlan } from "@turnpike/routing";
 import type { ServiceContext } from "@turnpike/service-kit";
 
 const PLANS: Topic<PlanEvent> = { name: "plans", codec: PlanEvent };
-/** An event is one NATS message. */
+/** An event has to fit in one NATS message. */
 const MAX_EVENT_BYTES = 900_000;
 
 /** What has happened to one plan. */
 export interface PlanHistory {
-  /** Of its newest event. */
+  /** The sequence of the plan's newest event. */
   readonly sequence: number;
-  /** Oldest first. */
+  /** The published versions, oldest first. */
   readonly versions: readonly PlanVersion[];
   /** The newest version, unless the plan is retired. */
   readonly active?: PlanVersion;
@@ -94,7 +94,7 @@ export class PlanStore {
     return found?.plan && { name, version: found.number, plan: found.plan };
   }
 
-  /** As `find`, but waits for a version that another replica has seen first. */
+  /** Like `find`, but first catches up if this replica has not seen the version yet. Throws if it does not exist. */
   async get(name: string, version: number): Promise<NamedPlan> {
     if (!this.find(name, version)) await this.catchUp();
     const found = this.find(name, version);

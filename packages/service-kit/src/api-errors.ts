@@ -2,7 +2,7 @@ import { TurnpikeError } from "@turnpike/contracts/error";
 import { isFull, isOutage } from "@turnpike/nats";
 import type { ServiceContext } from "./service.ts";
 
-/** What a caller may be told of anything that was thrown. The details of a surprise stay in the service's log. */
+/** Turns anything thrown into an error that a caller may see. The details of an unexpected error go only to the log. */
 export function forCaller(error: unknown, { logger }: ServiceContext): TurnpikeError {
   if (error instanceof TurnpikeError) return error;
   if (isFull(error)) {

@@ -4,7 +4,7 @@ import { describeError } from "@turnpike/contracts/error";
 import { Gauge } from "prom-client";
 import type { ServiceContext } from "./service.ts";
 
-/** What a process sets itself up with, once. */
+/** The settings that a process reads only at start-up, so that changing them needs a restart. */
 function fixedAtStart({ channels, runtime: { leaseMs, maxTurnsPerReplica, streamReplicas } }: Config) {
   return Object.entries({
     channels,
@@ -14,7 +14,7 @@ function fixedAtStart({ channels, runtime: { leaseMs, maxTurnsPerReplica, stream
   });
 }
 
-/** Says what became of each edit of the config file. */
+/** Logs whether each edit of the config file was applied or refused, and reports that in a metric. */
 export function reportConfigChanges({ logger, metrics }: ServiceContext, config: Reloading<Config>): void {
   const help = "Whether the config file is the one in force. It is 0 after an edit that was refused.";
   const inForce = new Gauge({ name: "turnpike_config_in_force", help, registers: [metrics] });

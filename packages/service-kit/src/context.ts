@@ -35,7 +35,7 @@ export async function openContext({
 }: ContextOptions): Promise<ServiceContext> {
   for (const flag of V8_FLAGS) setFlagsFromString(flag);
   const metrics = new Registry();
-  // The default samples the event loop every 10 ms, which an idle process would feel.
+  // By default the event loop is sampled every 10 ms, which uses noticeable CPU in an idle process.
   collectDefaultMetrics({ register: metrics, eventLoopMonitoringPrecision: 1000 });
   const secrets = () => [...config().tools.mask, ...passwordsIn(natsUrl), ...passwordsIn(databaseUrl)];
   const logger = createLogger({ level: logLevel, service, secrets, write: onLog });
@@ -65,7 +65,10 @@ async function openTracer(service: ServiceName | undefined, logger: Logger): Pro
   );
 }
 
-/** A short one, such as "postgres", is also a word that lines hold for other reasons. */
+/**
+ * Finds the passwords in URLs, so that logs can mask them. Short ones are skipped, because a word such as "postgres"
+ * also appears in log lines for other reasons.
+ */
 function passwordsIn(urls = ""): string[] {
   return urls.match(/(?<=:\/\/[^:@/]*:)[^@/]{9,}(?=@)/g) ?? [];
 }

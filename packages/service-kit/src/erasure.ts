@@ -5,7 +5,7 @@ import type { Bus } from "@turnpike/event-store";
 import { type RpcMethod, withReservedSpace } from "@turnpike/nats";
 import { audited } from "@turnpike/tenancy";
 
-/** Only tool-executor can reach the workspaces. */
+/** Asks tool-executor to erase a session's tool data, because no other service can reach the workspaces. */
 export const ERASE_TOOL_DATA: RpcMethod<ToolErasure, Erased> = {
   service: "tool-executor",
   name: "erase",
@@ -13,7 +13,7 @@ export const ERASE_TOOL_DATA: RpcMethod<ToolErasure, Erased> = {
   response: Erased,
 };
 
-/** Stores an audit entry and then jobs for the compaction service, even on a full store. Returns the jobs' sequences. */
+/** Stores an audit entry and then the erasure jobs, even if NATS is full. Returns the jobs' sequences. */
 export function queueErasures(
   { nats, control, erasures }: Bus,
   entry: Pick<AuditEntry, "tenant" | "actor" | "target">,
@@ -29,7 +29,7 @@ export function queueErasures(
   });
 }
 
-/** The event of a commit that is a tombstone. */
+/** Returns the commit's `SessionErased` event, or undefined if the commit is not a tombstone. */
 export function tombstoneIn({ events }: Commit): SessionErased | undefined {
   const kind = events[0]?.kind;
   return kind?.$case === "sessionErased" ? kind.value : undefined;

@@ -1,4 +1,4 @@
-/** The places where a crash is hardest to survive. Tests die or pause at each of them. */
+/** The places where a crash is hardest to survive. Tests kill or pause the process at each of them. */
 export const FAULT_POINTS = [
   "ingress.before-store",
   "ingress.after-store",
@@ -18,7 +18,7 @@ export const FAULT_POINTS = [
   "projector.after-commit",
 ] as const;
 
-/** It is reached only on the way to a chat. */
+/** This point is reached only when a reply is sent to a chat. */
 type ReplyFaultPoint = "ingress.after-receipt";
 
 /** These are reached only when a session is erased. */

@@ -5,13 +5,13 @@ export interface LoggerOptions {
   /** A pino level, or "silent". */
   readonly level: string;
   readonly service?: string | undefined;
-  /** Hidden wherever they turn up, as in an error that quotes a URL. */
+  /** Strings to mask wherever they appear, such as in an error that quotes a URL. */
   readonly secrets: () => readonly string[];
   /** Takes each line, in place of stderr. */
   readonly write?: ((line: string) => void) | undefined;
 }
 
-/** One JSON object a line. */
+/** Creates a logger that writes one JSON object per line. */
 export function createLogger({ level, service, secrets, write }: LoggerOptions): Logger {
   const streamWrite = (line: string) => {
     const hidden = secrets();
@@ -31,7 +31,10 @@ export function createLogger({ level, service, secrets, write }: LoggerOptions):
   );
 }
 
-/** Libraries attach whole requests and rows to their errors, and a parser's message quotes its input. */
+/**
+ * Keeps only the parts of an error that are safe to log. Libraries attach whole requests and rows to their errors, and
+ * a parser's message quotes its input.
+ */
 function safeToLog(error: unknown): object {
   if (!(error instanceof Error)) return { message: String(error) };
   const { name: type, code, stack = "", cause } = error as NodeJS.ErrnoException;

@@ -13,8 +13,8 @@ export interface SyncReport {
 export const SYNCS: SyncReport = { syncs: true, text: "NATS syncs every write." };
 
 /**
- * Whether NATS has every write on disk before it acknowledges it. Only a server's monitoring port tells, so this takes
- * their addresses, separated by commas.
+ * Checks whether NATS has every write on disk before it acknowledges it. Only a server's monitoring port reports that,
+ * so this takes the servers' monitoring addresses, separated by commas.
  */
 export async function checkNatsSync(monitorUrls: string | undefined): Promise<SyncReport> {
   if (!monitorUrls) {
@@ -26,7 +26,7 @@ export async function checkNatsSync(monitorUrls: string | undefined): Promise<Sy
   return worst ?? SYNCS;
 }
 
-/** For the log, and for alerts. */
+/** Logs the report unless NATS syncs, and exposes it as a metric for alerts. */
 export function reportNatsSync({ logger, metrics }: ServiceContext, { syncs, text }: SyncReport): void {
   if (!syncs) logger[syncs === false ? "error" : "warn"](text);
   if (syncs === undefined) return;

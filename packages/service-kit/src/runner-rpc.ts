@@ -1,7 +1,7 @@
 import { Activity, ActivityRequest, ProviderHealth, ProviderHealthRequest } from "@turnpike/contracts/console_service";
 import type { RpcMethod } from "@turnpike/nats";
 
-// What only a turn-runner knows, because it has the agents' tools and the providers' keys.
+// RPCs that only a turn-runner can answer, because it has the agents' tools and the providers' keys.
 
 export const ACTIVITY: RpcMethod<ActivityRequest, Activity> = {
   service: "turn-runner",

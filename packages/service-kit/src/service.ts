@@ -4,13 +4,13 @@ import type { Ledger, Limits } from "@turnpike/tenancy";
 import type { Logger } from "pino";
 import type { Registry } from "prom-client";
 
-/** What every service is started with. Under `up` they share one. */
+/** What every service is started with. Under `turnpike up`, all services share one context. */
 export interface ServiceContext {
-  /** Call it at each use, and keep nothing from it beyond a turn. */
+  /** Returns the current config, which may be reloaded. Call it at each use, and keep nothing from it beyond a turn. */
   readonly config: () => Config;
   /** Where the config came from. Plans read their drafts from it. */
   readonly configFile?: string | undefined;
-  /** The one service that this process runs. Under `up` there is none. */
+  /** The one service that this process runs. It is undefined under `turnpike up`, which runs them all. */
   readonly service?: ServiceName | undefined;
   readonly bus: Bus;
   readonly ledger: Ledger;
@@ -23,7 +23,7 @@ export interface ServiceContext {
 }
 
 export interface Service {
-  /** Finishes or hands over the work in hand. The bus is closed afterwards. */
+  /** Finishes the work in progress, or hands it to another replica. The bus is closed afterwards. */
   stop(): Promise<void>;
 }
 

@@ -8,7 +8,7 @@ const MAX_TARGET_LENGTH = 200;
 
 type Action = Pick<AuditEntry, "tenant" | "actor" | "action" | "target">;
 
-/** Records an administrative action and then takes it, so that not even a crash leaves one unrecorded. */
+/** Records an administrative action before performing it, so that not even a crash leaves one unrecorded. */
 export async function audited<Result>(
   control: Pick<Control, "append">,
   action: Action,

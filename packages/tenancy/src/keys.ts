@@ -15,7 +15,10 @@ const hasExpired = ({ expiresMs }: ApiKey) => expiresMs > 0 && expiresMs <= Date
 const validKeyOf = (event?: KeyEvent) =>
   event?.key && !event.revoked && !hasExpired(event.key) ? event.key : undefined;
 
-/** A secret has 256 random bits, so a plain hash protects it. Looking one up is no slower for a near guess. */
+/**
+ * A secret has 256 random bits, so a plain hash is enough to protect it. Keys are looked up by digest, so timing does
+ * not reveal how close a guess was.
+ */
 export function digestOf(secret: string): string {
   return hash("sha256", secret, "base64");
 }
@@ -39,14 +42,14 @@ export async function revokeKey(control: Control, name: KeyName): Promise<ApiKey
   return written?.key;
 }
 
-/** The keys that were created at run time. It follows CONTROL only from the first time that one is asked for. */
+/** The API keys that were created at run time. It starts to follow CONTROL only when a key is first looked up. */
 export class KeyRing {
   readonly #control: Control;
   readonly #onError: (error: unknown) => void;
   readonly #byDigest = new Map<string, ApiKey>();
   readonly #following = lazy(() =>
     this.#control.follow(KEYS, this.#evolve, this.#onError).catch((error: unknown) => {
-      // Half of the history may hold keys that the other half revokes.
+      // If only part of the history was read, the map may hold keys that the unread part revokes.
       this.#byDigest.clear();
       throw error;
     }),
@@ -57,17 +60,17 @@ export class KeyRing {
     this.#onError = onError;
   }
 
-  /** As this replica knows it now. */
+  /** Looks a key up in this replica's memory, without catching up first. */
   known(digest: string): ApiKey | undefined {
     const key = this.#byDigest.get(digest);
     return key && !hasExpired(key) ? key : undefined;
   }
 
-  /** Also finds a key that another replica has only just created. */
+  /** Looks a key up by its secret. Unlike `known`, it also finds a key that another replica has only just created. */
   async find(secret: string): Promise<ApiKey | undefined> {
     if (!secret.startsWith(PREFIX)) return undefined;
     const digest = digestOf(secret);
-    // While it is still reading the history, it holds keys whose revocation is yet to come.
+    // Wait until the history has been read. Until then, the map may hold keys that a later event revokes.
     await this.#following.peek();
     if (!this.known(digest)) await this.catchUp();
     return this.known(digest);

@@ -9,22 +9,28 @@ export interface Caller {
   readonly key: string;
   readonly tenant: string;
   readonly role: Role;
-  /** Throws once the key has been revoked or has expired. A key of the config has none. */
+  /** Throws once the key has been revoked or has expired. It is absent for a key from the config file. */
   readonly requireValid?: () => void;
-  /** An outside worker's key is good only for its task's model calls, on this plan. */
+  /** Set on an external worker's key, which may be used only for its task's model calls, on the task's plan. */
   readonly task?: TaskScope | undefined;
 }
 
 const RANK: Record<Role, number> = { viewer: 0, user: 1, admin: 2 };
 
-/** Any valid key may read its tenant's data. Everything else starts with this. */
+/**
+ * Throws unless the caller has at least this role. Any valid key may read its tenant's data, and every other operation
+ * calls this first.
+ */
 export function requireRole(caller: Caller, role: Role): void {
   if (RANK[caller.role] >= RANK[role]) return;
   const message = `Key "${caller.key}" has the role ${caller.role}, and this needs ${role}.`;
   throw new TurnpikeError("forbidden", "role_too_low", message);
 }
 
-/** For what all tenants share, such as plans. One tenant's admin must not change it for the others. */
+/**
+ * Throws unless the caller is an admin of the tenant "default". It guards what all tenants share, such as plans, which
+ * one tenant's admin must not change for the others.
+ */
 export function requireOperator(caller: Caller): void {
   requireRole(caller, "admin");
   if (caller.tenant === "default") return;

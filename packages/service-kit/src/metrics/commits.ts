@@ -17,7 +17,7 @@ export function countCommits(registry: Registry, { log }: Bus): void {
   const decisions = counter("decisions", "Model decisions.", "plan", "group", "reason");
   const toolResults = counter("tool_results", "Results of tool calls.", "outcome");
   const summaries = counter("summaries", "Compactions that have ended.", "outcome");
-  // A series that appears with its first failure would have no increase to alert on.
+  // Start these series at zero. A series that first appears with a failure shows no increase, so no alert would fire.
   for (const status of ["completed", "failed"]) turns.inc({ status }, 0);
 
   function count({ kind }: Event): void {

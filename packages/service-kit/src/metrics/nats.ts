@@ -9,7 +9,7 @@ export function measureNats(registry: Registry, bus: Bus): void {
   const { manager, connection } = bus.nats;
   const queues = [bus.inbox, bus.tools, bus.compactions, bus.erasures, bus.outbox].map(({ name }) => name);
 
-  /** While NATS is away the last value stands, so that the other metrics can still be read. */
+  /** While NATS is unreachable, a gauge keeps its last value, so that the other metrics can still be scraped. */
   function gauge(name: string, help: string, labelNames: string[], read: (gauge: Gauge) => Promise<unknown>): void {
     new Gauge({
       ...{ name, help, labelNames, registers: [registry] },

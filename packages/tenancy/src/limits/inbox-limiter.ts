@@ -2,9 +2,9 @@ import { FairShare } from "@turnpike/concurrency";
 import { TurnpikeError } from "@turnpike/contracts/error";
 import type { Bus } from "@turnpike/event-store";
 
-/** Measuring lists every waiting session, so it is done no more often than this. */
+/** Measuring the inbox lists every waiting session, so it is done at most once in this interval. */
 const FRESH_MS = 500;
-/** What a refused caller is told to wait. */
+/** How long a refused caller is told to wait. */
 const RETRY_AFTER_MS = 1000;
 
 /**
@@ -18,7 +18,7 @@ export class InboxLimiter {
   readonly #inbox: Bus["inbox"];
   /** The last measurement, plus what this replica has admitted since. */
   #queued = new FairShare();
-  /** The inbox's newest sequence, if no other replica had added anything since the last measurement. */
+  /** What the inbox's newest sequence would be if no other replica had added anything since the last measurement. */
   #expectedSequence = 0;
   #lastSequence = 0;
   #measuredAt = -Infinity;

@@ -4,7 +4,7 @@ import type { Ledger } from "../ledger/ledger.ts";
 import { InboxLimiter } from "./inbox-limiter.ts";
 import { TenantRateLimiter } from "./rate.ts";
 
-/** What each tenant may ask for. For a tenant without a rate limit or a budget, none of it does I/O. */
+/** Enforces each tenant's limits. For a tenant without a rate limit or a budget, `admit` does no I/O. */
 export class Limits {
   readonly #config: () => Config;
   readonly #backlog: InboxLimiter;
@@ -18,14 +18,14 @@ export class Limits {
     this.#rates = new TenantRateLimiter(bus);
   }
 
-  /** Lets in one request for new work, or throws `budget_spent` or `rate_limited`. Every way in calls it. */
+  /** Admits one request for new work, or throws `budget_spent` or `rate_limited`. Every entry point calls it. */
   async admit(tenant: string): Promise<void> {
     const { budget, requestsPerMinute } = limitsOf(this.#config(), tenant);
     if (budget) await this.#ledger.requireBudget(tenant);
     if (requestsPerMinute) await this.#rates.take(tenant, requestsPerMinute);
   }
 
-  /** Takes a place in the inbox for a message that has been let in, or throws `overloaded`. */
+  /** Reserves a slot in the inbox for a message that has been admitted, or throws `overloaded`. */
   reserve(tenant: string): Promise<void> {
     return this.#backlog.admit(tenant, this.#config().runtime.maxQueued);
   }
