@@ -12,14 +12,14 @@ import { type Span, traced, traceHeaders, within } from "./tracer.ts";
 import { type Delivery, type QueueItem, Worker, type WorkOptions } from "./worker.ts";
 
 const CONSUMER_DIFFERS = 10148;
-/** For an item whose task has failed. */
+/** The delay before an item whose task has failed is delivered again. */
 const REDELIVERY = { initialDelayMs: 1000, maxDelayMs: 5000 };
 
-/** The items that are not yet acked, whoever holds them. */
+/** Counts the items that are not yet acked, including those that a worker is processing. */
 export interface QueueDepth {
   readonly byTenant: ReadonlyMap<string, number>;
   readonly total: number;
-  /** Of the newest item that was ever stored. */
+  /** The sequence of the newest item that was ever stored. */
   readonly lastSequence: number;
 }
 
@@ -47,7 +47,7 @@ export class Queue<Value> {
     return new Queue(nats, blobs, name, codec, generation);
   }
 
-  /** Resolves with the item's sequence once it is stored. Within two minutes, a session's `id` is stored once. */
+  /** Resolves with the item's sequence once it is stored. A repeat of a session's `id` within two minutes is ignored. */
   push(address: Address, value: Value, id?: string): Promise<number> {
     const key = addressKey(address);
     const span = this.startSpan("send", address);
@@ -55,7 +55,7 @@ export class Queue<Value> {
     return traced(span, () => this.blobs.publish(this.#prefix + key, address, encode(this.#codec, value), options));
   }
 
-  /** In OpenTelemetry's messaging conventions. */
+  /** Starts a span that follows OpenTelemetry's messaging conventions. */
   startSpan(operation: "send" | "process", { tenant, sessionId }: Address, parent?: string): Span | undefined {
     return this.nats.tracer?.start(
       `${operation} ${this.name}`,
@@ -71,7 +71,7 @@ export class Queue<Value> {
     );
   }
 
-  /** The session's oldest item after a sequence, whoever holds it. It is read from the leader. */
+  /** The session's oldest item after a sequence, even if a worker is processing it. It is read from the leader. */
   async peek(address: Address, after: number): Promise<QueueItem<Value> | undefined> {
     const query = { seq: after + 1, next_by_subj: this.#prefix + addressKey(address) };
     const message = await this.nats.batching.read(this.name, query);
@@ -89,7 +89,7 @@ export class Queue<Value> {
     if (upTo > 0) await shred(this.nats, this.name, this.#prefix + addressKey(address), { upTo });
   }
 
-  /** Its cost grows with the number of sessions that have an item. */
+  /** Counts the items. The cost grows with the number of sessions that have one. */
   async depth(): Promise<QueueDepth> {
     const { state } = await this.nats.manager.streams.info(this.name, { subjects_filter: ">" });
     const byTenant = new Map<string, number>();
@@ -113,7 +113,7 @@ export class Queue<Value> {
 
   /**
    * Runs a task for each item, and acks when it resolves. If it rejects, the item comes back later.
-   * A damaged item is dropped: the session that waits for its result has a deadline.
+   * Only an item that cannot itself be read is dropped. A session that waits for its result has a deadline.
    */
   process(
     capacity: number,
@@ -121,13 +121,15 @@ export class Queue<Value> {
     onError: (error: unknown) => void,
   ): Promise<Worker<Value>> {
     const onDelivery = async (delivery: Delivery<Value>) => {
+      let wasRead = false;
       try {
         const value = await delivery.read();
+        wasRead = true;
         await within(delivery.span, () => task(value, delivery));
         delivery.ack();
       } catch (error) {
         onError(error);
-        if (isCorruptItem(error)) delivery.ack();
+        if (!wasRead && isCorruptItem(error)) delivery.ack();
         else delivery.release(backoffDelayMs(delivery.count - 1, REDELIVERY));
       }
     };
