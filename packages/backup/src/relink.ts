@@ -1,11 +1,14 @@
 import type { Commit } from "@turnpike/contracts/event";
 import { addressKey } from "@turnpike/nats";
 
-/** A restored log has no gaps where sessions were erased, so its commits get new sequences and their links follow. */
+/**
+ * A restored log has no gaps where sessions were erased, so its commits get new sequences. This rewrites the sequences
+ * that are stored inside the commits to match.
+ */
 export class Relinker {
-  /** The old sequences, ascending. Each one's place, from 1, is its new one. */
+  /** The old sequences, ascending. A commit's new sequence is its index here plus one. */
   readonly #old: number[] = [];
-  /** By session. Following these, a link can never lead into another session. */
+  /** The new sequence of each session's newest commit. `previous` is set from this, so it never names another session. */
   readonly #heads = new Map<string, number>();
 
   /** Changes the commit, and returns its new sequence. */
@@ -18,6 +21,12 @@ export class Relinker {
       const admitted =
         kind?.$case === "messageAdmitted" ? kind.value : kind?.$case === "messageRepeated" && kind.value.first;
       if (admitted) admitted.after = this.#countUpTo(admitted.after);
+      const contents = kind?.$case === "sessionErased" && kind.value.contents;
+      if (!contents) continue;
+      for (const dependent of contents.dependents) dependent.head = this.#countUpTo(dependent.head);
+      // These are sequences of streams that a restore fills anew, without the erased session's blobs and items.
+      contents.lastBlob = 0;
+      contents.lastItems = {};
     }
     this.#heads.set(key, this.#old.push(sequence));
     return this.#old.length;
