@@ -1,20 +1,21 @@
 import { Backoff } from "@turnpike/concurrency";
 import { Erased, type EraseRequest } from "@turnpike/contracts/erasure";
 import { TurnpikeError } from "@turnpike/contracts/error";
-import { type Bus, LOG_STREAM, lastSequenceIn, nextIn } from "@turnpike/event-store";
+import { type Bus, countIn, lastSequenceIn } from "@turnpike/event-store";
 import { unknownSession } from "@turnpike/hosted-sessions";
 import { type Address, addressKey } from "@turnpike/nats";
-import { type ApiCall, queueErasures, tombstoneIn } from "@turnpike/service-kit";
+import { type ApiCall, queueErasures, tombstoneIn, tombstonesAfter } from "@turnpike/service-kit";
 import { actorOf } from "./audit.ts";
 import type { ApiContext } from "./context.ts";
 import { administeredTenant } from "./keys.ts";
 
-/** A long session takes long to overwrite, so the caller waits while commits are being removed, up to a limit. */
+/** A long session takes long to overwrite, so the caller waits while its data is being removed, up to a limit. */
 const STALL_MS = 20_000;
 const LONGEST_WAIT_MS = 600_000;
+const PROGRESS_INTERVAL_MS = 1000;
 const POLLING = { initialDelayMs: 20, maxDelayMs: 250 };
 
-/** Queues the erasure for the compaction service, and waits for it. The job goes on whatever becomes of the call. */
+/** Queues the erasure for the compaction service, and waits for it. The job goes on even if the call is cancelled. */
 export async function erase(
   { context: { bus }, projections }: ApiContext,
   request: EraseRequest,
@@ -23,27 +24,37 @@ export async function erase(
   const { sessionId } = request;
   const address = { tenant: administeredTenant(caller, request.tenant), sessionId };
   const hasInput = (await bus.inbox.peek(address, 0)) !== undefined;
-  // A tombstone counts, so that the caller can ask again whether the bytes have gone.
+  // A session that has only a tombstone is accepted, so that the caller can ask again whether the bytes have gone.
   const head = await lastSequenceIn(bus.nats, addressKey(address));
   if (!hasInput && head === 0) throw unknownSession(sessionId);
   const entry = { tenant: address.tenant, actor: actorOf(caller), target: sessionId };
   const [job = 0] = await queueErasures(bus, entry, [{ sessionId, head, shred: true, onlyIfIdle: false }]);
-  await jobEnded(bus, address, job, signal);
-  const erased = await removedFrom(bus, address);
+  await jobEnded(bus, address, head, job, signal);
+  const erased = await removedFrom(bus, address, head);
+  // A session that had only an inbox item may have no commits, and then it gets no tombstone either.
+  if (!erased && (await lastSequenceIn(bus.nats, addressKey(address))) > 0) {
+    const message = `The erasure of session ${sessionId} ended without erasing it. Read compaction's log, and try again.`;
+    throw new TurnpikeError("internal", "erasure_failed", message);
+  }
+  const report = erased ?? Erased.create();
   const [purged] = await Promise.allSettled([projections.purged(address)]);
-  if (purged.status === "rejected") return { ...erased, rowsPending: true, bytesPending: true };
-  return { ...erased, bytesPending: !purged.value };
+  if (purged.status === "rejected") return { ...report, rowsPending: true, bytesPending: true };
+  return { ...report, bytesPending: !purged.value };
 }
 
-async function jobEnded({ erasures, nats }: Bus, address: Address, job: number, signal: AbortSignal): Promise<void> {
+async function jobEnded(bus: Bus, address: Address, head: number, job: number, signal: AbortSignal): Promise<void> {
   const backoff = new Backoff(POLLING);
   const startedAt = performance.now();
-  let progress = { removed: -1, at: startedAt };
-  while ((await erasures.peek(address, job - 1))?.sequence === job) {
-    const { state } = await nats.manager.streams.info(LOG_STREAM);
-    const [removed, now] = [state.last_seq - state.messages, performance.now()];
-    if (removed !== progress.removed) progress = { removed, at: now };
-    if (now - progress.at > STALL_MS || now - startedAt > LONGEST_WAIT_MS) {
+  let counted = { remaining: Infinity, at: -Infinity };
+  let progressAt = startedAt;
+  while ((await bus.erasures.peek(address, job - 1))?.sequence === job) {
+    const now = performance.now();
+    if (now - counted.at >= PROGRESS_INTERVAL_MS) {
+      const remaining = await countRemaining(bus, address, head);
+      if (remaining < counted.remaining) progressAt = now;
+      counted = { remaining, at: now };
+    }
+    if (now - progressAt > STALL_MS || now - startedAt > LONGEST_WAIT_MS) {
       const message =
         `The erasure of session ${address.sessionId} has not finished yet. It is stored, and goes on by itself. ` +
         "If this lasts, check that compaction, turn-runner and tool-executor are running, and read compaction's log.";
@@ -54,15 +65,28 @@ async function jobEnded({ erasures, nats }: Bus, address: Address, job: number, 
   }
 }
 
-/** Adds up what the tombstones of a session and of its tasks list. After an erasure, a tombstone is the oldest commit. */
-async function removedFrom(bus: Bus, address: Address): Promise<Erased> {
-  const oldest = await nextIn(bus.nats, addressKey(address), 0);
-  const contents = oldest && tombstoneIn(await bus.log.decode(oldest.subject, oldest))?.contents;
+/** Counts the commits and blob chunks that are still stored for a session and for the tasks that its tombstone lists. */
+async function countRemaining(bus: Bus, address: Address, head: number): Promise<number> {
+  let count = (await countIn(bus.nats, addressKey(address))) + (await bus.blobs.countChunks(address));
+  // The head may itself be the tombstone of an earlier erasure, which this job finishes first.
+  for await (const { commit } of tombstonesAfter(bus, address, Math.max(0, head - 1))) {
+    for (const dependent of tombstoneIn(commit)?.contents?.dependents ?? []) {
+      count += await countRemaining(bus, { ...address, sessionId: dependent.sessionId }, dependent.head);
+    }
+  }
+  return count;
+}
+
+/** Adds up what the tombstones of a session and of its tasks list. Undefined if the session has none after `head`. */
+async function removedFrom(bus: Bus, address: Address, head: number): Promise<Erased | undefined> {
+  const tombstone = await tombstonesAfter(bus, address, head).next();
+  if (tombstone.done) return undefined;
+  const contents = tombstoneIn(tombstone.value.commit)?.contents;
   const sum = Erased.create({ commits: contents?.commits, blobs: contents?.blobs, memories: contents?.memories });
-  for (const { sessionId, isTask } of contents?.dependents ?? []) {
-    const more = await removedFrom(bus, { ...address, sessionId });
-    for (const key of ["commits", "blobs", "memories"] as const) sum[key] += more[key];
-    if (isTask) sum.tasks++;
+  for (const dependent of contents?.dependents ?? []) {
+    const more = await removedFrom(bus, { ...address, sessionId: dependent.sessionId }, dependent.head);
+    for (const key of ["commits", "blobs", "memories"] as const) sum[key] += more?.[key] ?? 0;
+    if (dependent.isTask) sum.tasks++;
   }
   return sum;
 }

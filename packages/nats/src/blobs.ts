@@ -135,6 +135,21 @@ export class Blobs {
     return { count, lastSequence: (await this.#nats.manager.streams.info(STREAM)).state.last_seq };
   }
 
+  /** Counts the stored chunks of a session's blobs. The number falls steadily while a large blob is overwritten. */
+  async countChunks(address: Address): Promise<number> {
+    const count = async (subjects: string) => {
+      const { state } = await this.#nats.manager.streams.info(STREAM, { subjects_filter: subjects });
+      return Object.values(state.subjects ?? {}).reduce((sum, chunks) => sum + chunks, 0);
+    };
+    // The index holds only a marker for a blob of an earlier release, so its chunks are counted separately.
+    const records = await Promise.all(
+      (await indexedNames(this.#nats, address)).map((name) => this.#record(address, name)),
+    );
+    const unindexed = records.flatMap((record) => (record && !isIndexed(record) ? [CHUNKS + record.nuid] : []));
+    const counts = await Promise.all([indexFilter(address), ...unindexed].map(count));
+    return counts.reduce((sum, chunks) => sum + chunks, 0);
+  }
+
   /**
    * Deletes a session's blobs up to a sequence. Index entries are deleted last, so an interrupted run can be repeated.
    */

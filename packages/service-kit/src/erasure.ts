@@ -1,8 +1,8 @@
 import { Erased, type ErasureJob, type SessionErased, ToolErasure } from "@turnpike/contracts/erasure";
 import type { Commit } from "@turnpike/contracts/event";
 import type { AuditEntry } from "@turnpike/contracts/key";
-import type { Bus } from "@turnpike/event-store";
-import { type RpcMethod, withReservedSpace } from "@turnpike/nats";
+import { type Bus, nextIn, type StoredCommit } from "@turnpike/event-store";
+import { type Address, addressKey, type RpcMethod, withReservedSpace } from "@turnpike/nats";
 import { audited } from "@turnpike/tenancy";
 
 /** Asks tool-executor to erase a session's tool data, because no other service can reach the workspaces. */
@@ -33,4 +33,19 @@ export function queueErasures(
 export function tombstoneIn({ events }: Commit): SessionErased | undefined {
   const kind = events[0]?.kind;
   return kind?.$case === "sessionErased" ? kind.value : undefined;
+}
+
+/** Yields a session's tombstones after a sequence, oldest first. It works even if other commits cannot be read. */
+export async function* tombstonesAfter(
+  { log, nats }: Bus,
+  address: Address,
+  after: number,
+): AsyncGenerator<StoredCommit> {
+  const key = addressKey(address);
+  for (let next = await nextIn(nats, key, after); next; next = await nextIn(nats, key, next.sequence)) {
+    // A commit whose body is in a blob is not a tombstone, and its blob may be gone.
+    if (next.data.length === 0) continue;
+    const commit = await log.decode(next.subject, next);
+    if (tombstoneIn(commit)) yield { sequence: next.sequence, commit };
+  }
 }
