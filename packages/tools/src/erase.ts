@@ -3,12 +3,19 @@ import { rm } from "node:fs/promises";
 import { promisify } from "node:util";
 import type { Config } from "@turnpike/config";
 import { Erased, type ToolErasure } from "@turnpike/contracts/erasure";
-import type { Bus } from "@turnpike/event-store";
+import { type Bus, lastSequenceIn } from "@turnpike/event-store";
+import { addressKey } from "@turnpike/nats";
 import { eraseMemories } from "./memory/store.ts";
 import { workspaceOf } from "./workspace/workspace.ts";
 
-/** Removes the memories that were saved in a session, and its workspace. */
+/**
+ * Removes the memories that were saved in a session, and its workspace. If the session has a newer commit than the
+ * caller saw, nothing is removed, because the data may belong to a new session of the same name. The caller's tombstone
+ * then conflicts with that commit, so it asks again if the old session is still there.
+ */
 export async function eraseToolData(bus: Bus, config: Config, address: ToolErasure): Promise<Erased> {
+  if (address.head > 0 && (await lastSequenceIn(bus.nats, addressKey(address))) !== address.head)
+    return Erased.create();
   if (config.tools.workspaces) await removeFolder(workspaceOf({ config, address }));
   return Erased.create({ memories: await eraseMemories(bus, address) });
 }

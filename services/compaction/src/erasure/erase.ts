@@ -1,14 +1,14 @@
 import type { ErasedContents, ErasedSession, ErasureJob } from "@turnpike/contracts/erasure";
-import { type Bus, countIn, lastSequenceIn, nextIn, type StoredCommit } from "@turnpike/event-store";
+import { type Bus, countIn, lastSequenceIn, type StoredCommit } from "@turnpike/event-store";
 import { type Address, addressKey, purge, shred, withReservedSpace } from "@turnpike/nats";
-import { ERASE_TOOL_DATA, faultPoint, type ServiceContext, tombstoneIn } from "@turnpike/service-kit";
+import { ERASE_TOOL_DATA, faultPoint, type ServiceContext, tombstoneIn, tombstonesAfter } from "@turnpike/service-kit";
 import { gatewaySessionOf, Tasks } from "@turnpike/tasks";
 import { readSession, SessionStopper, type SessionWithCommits } from "./stop.ts";
 
 /**
  * Removes a session and its tasks, and leaves a tombstone. The tombstone stays, so that an append from a replica which
- * still has the old state conflicts. It may be run again after a crash at any line: the tombstone lists what is left to
- * remove, and tells that from whatever a new session of the same name has stored since.
+ * still has the old state conflicts. This function can be run again after a crash at any line, because the tombstone
+ * lists what is left to remove. What a new session of the same name has stored since then is not on that list.
  */
 export async function eraseSession(
   context: ServiceContext,
@@ -20,9 +20,12 @@ export async function eraseSession(
   const stopper = new SessionStopper(bus, signal);
   const finish = (tombstone: StoredCommit) => removeContents(context, tombstone, job.shred, signal);
   for (;;) {
+    signal.throwIfAborted();
+    const session = await readSession(bus, address);
+    // Another replica may finish this job at any time, and a new session may then begin under the same name. Looking
+    // for the tombstone after the read ensures that `session` is the old one. A later tombstone makes our append fail.
     const done = await tombstoneFor(bus, address, job);
     if (done) return finish(done);
-    const session = await readSession(bus, address);
     const [first, head] = [session.commits[0], session.commits.at(-1)];
     // An earlier erasure may be unfinished, and its tombstone is about to be removed.
     if (first && tombstoneIn(first.commit)) await finish(first);
@@ -37,34 +40,32 @@ export async function eraseSession(
     const contents = await prepare(context, address, session, stopper);
     // A task that was stopped reports to its parent, which then has to be stopped again.
     if (await bus.inbox.peek(address, 0)) continue;
-    // A session that retention may still leave alone must keep its timers.
+    // If the log has moved on, the timers may belong to a new session of the same name.
+    if ((await lastSequenceIn(bus.nats, addressKey(address))) !== head.sequence) continue;
+    // Retention spares a session that gets a commit before its tombstone, so such a session must keep its timers.
     if (!job.onlyIfIdle) await bus.timers.cancelAll({ tenant: address.tenant, id: address.sessionId });
     const { lastEpoch, lastApproval, chat } = session.state;
     const value = { lastEpoch, lastApproval, lastReply: chat?.lastReply ?? 0, shredded: job.shred, contents };
     faultPoint("erasure.before-tombstone");
     const sequence = await withReservedSpace(bus.nats, () => bus.log.appendTombstone(head, value));
-    // The next round finds this tombstone, or else the commit that was appended in its place.
-    if (sequence) faultPoint("erasure.after-tombstone");
-    else signal.throwIfAborted();
+    // Another commit was appended first, so the session has to be read again.
+    if (!sequence) continue;
+    faultPoint("erasure.after-tombstone");
+    return finish(await bus.log.at(sequence));
   }
 }
 
-/** A tombstone that was appended after the job was made, and that does what the job asks. */
-async function tombstoneFor({ log, nats }: Bus, address: Address, job: ErasureJob): Promise<StoredCommit | undefined> {
-  const key = addressKey(address);
-  for (let next = await nextIn(nats, key, job.head); next; next = await nextIn(nats, key, next.sequence)) {
-    // A commit whose body is in a blob is no tombstone, and its blob may be gone.
-    if (next.data.length === 0) continue;
-    const commit = await log.decode(next.subject, next);
-    const tombstone = tombstoneIn(commit);
-    if (tombstone && (tombstone.shredded || !job.shred)) return { sequence: next.sequence, commit };
+/** Finds a tombstone that was appended after the job was made, and that does what the job asks. */
+async function tombstoneFor(bus: Bus, address: Address, job: ErasureJob): Promise<StoredCommit | undefined> {
+  for await (const stored of tombstonesAfter(bus, address, job.head)) {
+    if (!job.shred || tombstoneIn(stored.commit)?.shredded) return stored;
   }
   return undefined;
 }
 
 /**
  * Stops the session's tasks, and lists what is to be removed after the tombstone. The workspace and the memories are
- * removed now, because nothing would tell them from those of a new session of the same name.
+ * removed now, because after the tombstone they could be those of a new session of the same name.
  */
 async function prepare(
   context: ServiceContext,
@@ -83,8 +84,13 @@ async function prepare(
     const head = await lastSequenceIn(bus.nats, addressKey({ ...address, sessionId }));
     dependents.push({ sessionId, head, isTask: false });
   }
-  const { memories = 0 } = session.commits.at(-1)?.commit.inbox
-    ? await bus.rpc.call(ERASE_TOOL_DATA, { ...address, sharesMemories: sharesMemories(session) })
+  const newest = session.commits.at(-1);
+  const { memories = 0 } = newest?.commit.inbox
+    ? await bus.rpc.call(ERASE_TOOL_DATA, {
+        ...address,
+        head: newest.sequence,
+        sharesMemories: sharesMemories(session),
+      })
     : {};
   const [commits, blobs, newestItems] = await Promise.all([
     countIn(bus.nats, addressKey(address)),
@@ -95,7 +101,7 @@ async function prepare(
   return { commits, blobs: blobs.count, memories, dependents, lastBlob: blobs.lastSequence, lastItems };
 }
 
-/** The commits go last, so a tombstone with none below it shows that everything is gone. */
+/** Removes what a tombstone lists. The commits go last, so the erasure is complete once none is left before it. */
 async function removeContents(
   context: ServiceContext,
   { sequence, commit }: StoredCommit,
@@ -112,6 +118,7 @@ async function removeContents(
     await Promise.all(queuesOf(bus).map((queue) => queue.shred(address, contents?.lastItems[queue.name] ?? 0)));
   }
   // A backup that was taken during the erasure restores the tasks, but not the commits below this tombstone.
+  // So a job that shreds visits the tasks even if this erasure looks complete.
   for (const { sessionId, head } of isUnfinished || mustShred ? (contents?.dependents ?? []) : []) {
     const job = { head, shred: removal === shred, onlyIfIdle: false };
     await eraseSession(context, { ...address, sessionId }, job, signal);

@@ -15,7 +15,7 @@ export async function startErasure(context: ServiceContext): Promise<Service> {
 
   async function run(job: ErasureJob, { address }: Delivery<ErasureJob>): Promise<void> {
     await eraseSession(context, address, job, signal);
-    // The room that an erasure frees goes to the reserve first, so that the next one can write too.
+    // The room that an erasure frees goes to the reserve first, so that the next erasure can write on a full store.
     await fillReserve(bus.nats);
     faultPoint("erasure.before-ack");
   }
@@ -38,7 +38,7 @@ export async function startErasure(context: ServiceContext): Promise<Service> {
   const onError = (err: unknown) => logger.warn({ err }, "an erasure will be retried");
   const worker = await bus.erasures.process(ERASURES_AT_ONCE, run, onError);
   const maintaining = maintain();
-  // Each erasure does this too. Doing it now spares the first one the wait, and nothing depends on its end.
+  // Each erasure completes the index too. Starting now saves the first one time, and start-up need not wait for it.
   bus.blobs.completeIndex().catch((err: unknown) => {
     if (!signal.aborted) logger.warn({ err }, "the blobs of an earlier release will be indexed by the next erasure");
   });

@@ -3,7 +3,7 @@ import { Backoff } from "@turnpike/concurrency";
 import { type Config, limitsOf } from "@turnpike/config";
 import { Sweep } from "@turnpike/contracts/erasure";
 import { type Bus, isTombstone, scopeKey } from "@turnpike/event-store";
-import { type Address, addressKey, SharedValue, withReservedSpace } from "@turnpike/nats";
+import { type Address, addressKey, isCorruptItem, SharedValue, withReservedSpace } from "@turnpike/nats";
 import { faultPoint, queueErasures, type ServiceContext } from "@turnpike/service-kit";
 
 const DAY_MS = 86_400_000;
@@ -40,7 +40,8 @@ export async function sweep(
   const { bus } = context;
   const { log, nats } = bus;
   const config = context.config();
-  // Other settings get a position of their own, since this one has passed commits that they may apply to.
+  // The position is stored under a hash of the settings. When they change, the sweep starts again from the beginning,
+  // because the new settings may apply to commits that it has already passed.
   const settings = Object.entries(config.tenants).map(([tenant, own]) => `${tenant}=${own.retentionDays}`);
   const key = hash("sha256", JSON.stringify([days, config.limits.retentionDays, settings])).slice(0, 16);
   const position = new SharedValue(nats, "sweep", key, Sweep);
@@ -51,11 +52,11 @@ export async function sweep(
   if (isClaimed(found)) return;
 
   async function finish(batch: readonly ExpiredCommit[]): Promise<void> {
-    // A message of the log that has no session's address belongs to no session.
+    // `scopeKey` filters out the log's messages that belong to no session, such as the ledger's entries.
     const due = batch.filter((aged) => limitsOf(config, aged.tenant).retentionDays === days && scopeKey(aged));
     for (const [tenant, expired] of Map.groupBy(await expiredOf(bus, due), (aged) => aged.tenant)) {
       await queueIsShort(bus, signal);
-      // Overwriting each commit could not keep up with the rate at which they are written.
+      // Retention does not shred, because overwriting commits is slower than writing new ones.
       const jobs = expired.map(({ sessionId, sequence }) => ({
         sessionId,
         head: sequence,
@@ -85,7 +86,10 @@ async function expiredOf({ log }: Bus, commits: readonly ExpiredCommit[]): Promi
   const newest = new Map(commits.map((aged) => [addressKey(aged), aged]));
   const expired: ExpiredCommit[] = [];
   for (const { sequence, ...address } of newest.values()) {
-    const head = await log.head(address);
+    // A session whose newest commit cannot be read has an unknown age. It must not stop the sweep for the others.
+    const head = await log.head(address).catch((error: unknown) => {
+      if (!isCorruptItem(error)) throw error;
+    });
     if (!head) continue;
     const isDue = isTombstone(head.commit) ? await log.hasBefore(address, head.sequence) : head.sequence === sequence;
     if (isDue) expired.push({ ...address, sequence: head.sequence });

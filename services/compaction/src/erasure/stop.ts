@@ -1,10 +1,11 @@
 import { randomUUID } from "node:crypto";
 import { Backoff } from "@turnpike/concurrency";
 import { TurnpikeError } from "@turnpike/contracts/error";
+import { Commit } from "@turnpike/contracts/event";
 import { Inbound } from "@turnpike/contracts/inbound";
 import type { SessionState } from "@turnpike/contracts/state";
-import { type Bus, type StoredCommit, sendToInbox } from "@turnpike/event-store";
-import { type Address, isFull } from "@turnpike/nats";
+import { type Bus, isTombstone, LOG_STREAM, type StoredCommit, sendToInbox } from "@turnpike/event-store";
+import { type Address, addressKey, isCorruptItem, isFull, walk } from "@turnpike/nats";
 import { evolve, initialState } from "@turnpike/session";
 
 /** After this long the job goes back to its queue, so that it does not keep other jobs waiting. */
@@ -13,23 +14,37 @@ const POLLING = { initialDelayMs: 20, maxDelayMs: 200 };
 const STOP_ID_PREFIX = "erase-";
 
 export interface SessionWithCommits {
-  /** Back to its tombstone, if it has one. */
+  /** Oldest first, starting at the session's newest tombstone if it has one. An unreadable commit has no events. */
   readonly commits: readonly StoredCommit[];
   readonly state: SessionState;
   readonly isIdle: boolean;
 }
 
-/** An inbox item is acked only when all its effects are stored, so with an empty inbox the log shows what is running. */
+/**
+ * Reads a session, even if the blobs of some of its commits are missing. An inbox item is acked only when all its
+ * effects are stored, so if the inbox is empty, the log shows whether a turn is running.
+ */
 export async function readSession(bus: Bus, address: Address): Promise<SessionWithCommits> {
   const hasInput = (await bus.inbox.peek(address, 0)) !== undefined;
-  const commits = await bus.log.since(address, 0);
-  // Only a hosted session has an inbox. A gateway session has no turn that could be stopped.
-  const events = commits.flatMap(({ commit }) => (commit.inbox ? commit.events : []));
-  const state = events.reduce(evolve, initialState);
+  let commits: StoredCommit[] = [];
+  let state = initialState;
+  // This reads by subject, because the links between commits cannot be followed past an unreadable one.
+  for await (const message of walk(bus.nats, LOG_STREAM, `tp.log.${addressKey(address)}`)) {
+    const readable = await bus.log.decode(message.subject, message).catch((error: unknown) => {
+      if (!isCorruptItem(error)) throw error;
+    });
+    const commit = readable ?? Commit.create({ ...address, inbox: commits.at(-1)?.commit.inbox });
+    if (isTombstone(commit)) [commits, state] = [[], initialState];
+    commits.push({ sequence: message.sequence, commit });
+    // The unreadable commit may have ended the turn, and the erasure would then wait for that end for ever.
+    if (!readable) state = { ...state, turn: undefined };
+    // Only a hosted session has an inbox. A gateway session has no turn that could be stopped.
+    else if (commit.inbox) state = commit.events.reduce(evolve, state);
+  }
   return { commits, state, isIdle: !hasInput && !state.turn };
 }
 
-/** Stops the sessions of one erasure, so that each of their messages has its outcome first. */
+/** Stops the sessions of one erasure, so that every message that they accepted ends before it is erased. */
 export class SessionStopper {
   readonly #bus: Bus;
   readonly #signal: AbortSignal;
@@ -46,21 +61,21 @@ export class SessionStopper {
     if (!(await this.#hasStopWaiting(address))) {
       const action = { $case: "stop", value: { graceful: false } } as const;
       const value = Inbound.create({ id: STOP_ID_PREFIX + randomUUID(), action });
-      // On a full store the runner could not record the stop, which would then keep the inbox from ever emptying.
+      // The stop does not use the reserved space. On a full store the runner could not record it, so it would stay in
+      // the inbox and block the erasure.
       await sendToInbox(bus, address, { $case: "message", value }).catch((error: unknown) => {
-        if (!isFull(error)) throw error;
+        throw isFull(error) ? sessionBusy(address, { cause: error }) : error;
       });
     }
     // A runner that is at its capacity pulls nothing, so it has to be told of a stop.
     bus.live.notify("runners", { ...address, cancelled: [] });
     const isEmpty = await this.#waitUntilEmpty(bus.inbox, address);
-    if (isEmpty && performance.now() < this.#giveUpAt) return;
-    const message = `Session ${address.sessionId} has not stopped, so it cannot be erased yet. Check that a turn-runner is running, that the store has room, and that nothing keeps writing to the session.`;
-    throw new TurnpikeError("unavailable", "session_busy", message);
+    if (!isEmpty || performance.now() >= this.#giveUpAt) throw sessionBusy(address);
   }
 
   async stopUntilIdle(address: Address): Promise<SessionWithCommits> {
     for (; ; await this.stop(address)) {
+      this.#signal.throwIfAborted();
       const session = await readSession(this.#bus, address);
       if (!session.isIdle) continue;
       await this.externalAgentEnded(address, session);
@@ -68,12 +83,12 @@ export class SessionStopper {
     }
   }
 
-  /** An outside agent writes to its workspace and to the gateway until tool-executor has ended it. */
+  /** Waits for tool-executor to end a task's external agent, which can write to its workspace and the gateway until then. */
   async externalAgentEnded(address: Address, { state }: SessionWithCommits): Promise<void> {
     if (state.task?.outside) await this.#waitUntilEmpty(this.#bus.tools, address);
   }
 
-  /** While no runner is running, a job that is tried again and again must not fill the inbox with stops. */
+  /** Whether the newest inbox item is an erasure's stop. While no runner is running, retries must not add more of them. */
   async #hasStopWaiting(address: Address): Promise<boolean> {
     const { inbox } = this.#bus;
     const newest = await inbox.newest(address);
@@ -93,4 +108,9 @@ export class SessionStopper {
     }
     return true;
   }
+}
+
+function sessionBusy({ sessionId }: Address, options?: ErrorOptions): TurnpikeError {
+  const message = `Session ${sessionId} has not stopped, so it cannot be erased yet. Check that a turn-runner is running, that the store has room, and that nothing keeps writing to the session.`;
+  return new TurnpikeError("unavailable", "session_busy", message, options);
 }
