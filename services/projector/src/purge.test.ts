@@ -83,18 +83,31 @@ async function tableFiles() {
   return new Map(rows.map(({ relfilenode, relname }) => [relfilenode, relname]));
 }
 
-test("an erasure rewrites only the tables and partitions that held the session, and rebuilds nothing", async () => {
+test("an erasure rewrites only the partitions that held the session, and rebuilds nothing", async () => {
   await write("single", "single-text");
   const [before, files] = [await build(), await tableFiles()];
   await (await bury("single"))();
   await untilPurged("single");
   const rewritten = [...(await tableFiles())].filter(([file]) => !files.has(file)).map(([, name]) => name);
-  expect(rewritten.sort()).toEqual([expect.stringMatching(/^nodes_\d+$/), "sessions"]);
+  expect(rewritten.sort()).toEqual([expect.stringMatching(/^nodes_\d+$/), expect.stringMatching(/^sessions_\d+$/)]);
   expect([await build(), await filesHolding(databaseUrl, "single-text")]).toEqual([before, 0]);
 });
 
+/** The id of another session whose rows go to the same partitions. */
+async function neighbourOf(sessionId) {
+  await using sql = openDatabase(databaseUrl);
+  const [{ id }] = await sql`
+    select id from generate_series(0, 15) as remainder, generate_series(1, 1000) as number, concat('near-', number) as id
+    where satisfies_hash_partition(${`${LIVE}.sessions`}::text::regclass, 16, remainder, ${sessionId}::text)
+      and satisfies_hash_partition(${`${LIVE}.sessions`}::text::regclass, 16, remainder, id)
+    limit 1`;
+  return id;
+}
+
 test("what is written and erased while the tables are being copied is not lost, and does not stay", async () => {
-  await Promise.all([write("first", "first-text"), write("second", "second-text")]);
+  await rig.caughtUp();
+  const second = await neighbourOf("first");
+  await Promise.all([write("first", "first-text"), write(second, "second-text")]);
   await rig.caughtUp();
   await rig.paused(async () => {
     await using sql = openDatabase(databaseUrl, { max: 1 });
@@ -107,7 +120,7 @@ test("what is written and erased while the tables are being copied is not lost, 
     const copies = async () => (await sql`select from pg_tables where tablename like '%_copy'`).length;
     await expect.poll(copies, { timeout: 50_000 }).toBe(2);
 
-    await (await bury("second"))();
+    await (await bury(second))();
     await write("first", "successor-text");
     await project();
     const expected = await allRows(databaseUrl);
@@ -115,7 +128,7 @@ test("what is written and erased while the tables are being copied is not lost, 
     expect(await allRows(databaseUrl)).toStrictEqual(expected);
     expect(await filesHolding(databaseUrl, "second-text")).toBeGreaterThan(0);
   });
-  await untilPurged("second");
+  await untilPurged(second);
   for (const text of ["first-text", "second-text"]) expect(await filesHolding(databaseUrl, text)).toBe(0);
 });
 

@@ -17,7 +17,10 @@ export interface Table<Key extends Columns = Columns, Values extends Columns = C
   /** What writing a key again does: it cannot happen, the row is replaced, or the values are added to the row's. */
   readonly rewrite: "never" | "replace" | "add";
   readonly indexes?: readonly string[];
-  /** It grows with every turn, so it is divided by session, and an erasure rewrites only one part of it. */
+  /**
+   * Divides the table by session, so that an erasure copies only one part of it. Approvals, tasks and replies are not
+   * divided: their queries join other tables, and Postgres plans a join of two divided tables badly.
+   */
   readonly partitioned?: boolean;
 }
 

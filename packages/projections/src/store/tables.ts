@@ -11,6 +11,7 @@ export const sessions = {
   values: { agent: "text", name: "text", sequence: "int8", body: "bytea" },
   rewrite: "replace",
   indexes: ["(tenant, sequence)", "(tenant, agent, sequence)", "(tenant, name, sequence)"],
+  partitioned: true,
 } as const satisfies Table;
 
 /** `body` is a Node. */
