@@ -14,12 +14,12 @@ const [turns = 10_000, seconds = 60] = process.argv.slice(2).map(Number);
  * The runner's capacity. It is far below the number of waiting turns, so if they kept their slots they would block the
  * rest.
  */
-const ROOM = 64;
+const MAX_TURNS = 64;
 const SETTLE_MS = 15_000;
 
 const machine = inspectMachine();
 const agents = { main: { model: "fake/large", tools: { allow: ["clock"], ask: ["clock"] } } };
-const stack = await Stack.start({ idle: true, config: { agents, runtime: { maxTurnsPerReplica: ROOM } } });
+const stack = await Stack.start({ idle: true, config: { agents, runtime: { maxTurnsPerReplica: MAX_TURNS } } });
 stack.fake.script = ({ last }) => {
   stack.fake.requests.length = 0;
   if (last.role === "tool") return /\d{4}-\d\d/.test(last.text) ? "ran" : last.text;
@@ -65,7 +65,7 @@ try {
   const held = async () => (await streams.info("INBOX")).state.messages;
   while ((await held()) > 0) await sleep(200);
   console.log(
-    `${(await waitingIds()).length} wait, on a runner with room for ${ROOM}. It holds ${await held()} of them.`,
+    `${(await waitingIds()).length} wait, on a runner with room for ${MAX_TURNS}. It holds ${await held()} of them.`,
   );
   await reportCpu(`${turns} waiting`, first.pid);
 

@@ -39,17 +39,17 @@ export async function askHostedAgent(context: ServiceContext, exchange: ModelExc
 
 /** Streams the text of all the turn's steps as a single text block, with a blank line between steps. */
 async function streamAnswer(stream: EventStream, writer: StreamWriter, updates: AsyncIterable<Update>): Promise<void> {
-  let told = "";
+  let sentText = "";
   let separator = "";
-  const opening = () => (told ? "" : writer.begin() + writer.write({ type: "start", part: textPart("") }));
+  const opening = () => (sentText ? "" : writer.begin() + writer.write({ type: "start", part: textPart("") }));
   for await (const { kind } of updates) {
     if (kind?.$case === "text" && kind.value) {
       const text = separator + kind.value;
       stream.send(opening() + writer.write({ type: "delta", text }));
-      told += text;
+      sentText += text;
       separator = "";
     } else if (kind?.$case === "events") {
-      if (told && kind.value.events.some((event) => event.kind?.$case === "stepStarted")) separator = "\n\n";
+      if (sentText && kind.value.events.some((event) => event.kind?.$case === "stepStarted")) separator = "\n\n";
     } else if (kind?.$case === "discard" && kind.value.restarted) {
       const message =
         "The answer was restarted, and this stream cannot take back its text. Repeat the request with the same Idempotency-Key to get it.";
@@ -57,7 +57,7 @@ async function streamAnswer(stream: EventStream, writer: StreamWriter, updates: 
     } else if (kind?.$case === "outcome") {
       if (kind.value.status !== Status.COMPLETED) throw errorOf(kind.value);
       const { usage, finish } = answerOf(kind.value);
-      const closing = opening() + writer.write({ type: "stop", part: textPart(told) });
+      const closing = opening() + writer.write({ type: "stop", part: textPart(sentText) });
       stream.end(closing + writer.write({ type: "usage", usage }) + writer.write({ type: "finish", finish }));
     }
   }

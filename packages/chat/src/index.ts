@@ -20,7 +20,7 @@ export interface Channels extends Service {
   /** The health of one tenant's accounts, or of all accounts. */
   health(tenant?: string): Promise<AccountHealth[]>;
   /** Answers a request under `/channels/`. These carry no API key. */
-  serve(path: string, visit: AdmittedRequest): Promise<void>;
+  serve(path: string, admitted: AdmittedRequest): Promise<void>;
 }
 
 /** Starts the configured chat accounts. An unreachable platform is reported by `health` and does not stop start-up. */
@@ -60,8 +60,8 @@ export async function startChannels(context: ServiceContext): Promise<Channels> 
   return {
     pairings,
     health,
-    async serve(path, visit) {
-      const { request, response } = visit;
+    async serve(path, admitted) {
+      const { request, response } = admitted;
       if (path === "/channels/healthz") {
         const disconnected = (await health()).filter(({ deafness }) => deafness).length;
         response
@@ -70,7 +70,7 @@ export async function startChannels(context: ServiceContext): Promise<Channels> 
         return;
       }
       const found = running.find(({ key }) => `/channels/${key}` === path || `/channels/${key}` === `${path}/default`);
-      if (found && request.method === "POST") return answerWebhook(found.account, found.intake.receive, visit);
+      if (found && request.method === "POST") return answerWebhook(found.account, found.intake.receive, admitted);
       throw new TurnpikeError("not_found", "unknown_path", `There is no ${request.method} ${path}.`);
     },
     async stop() {

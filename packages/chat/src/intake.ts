@@ -16,7 +16,7 @@ import type { Pairings } from "./pairings.ts";
 import { Preview } from "./preview.ts";
 import type { Receipts } from "./receipts.ts";
 
-const MOST_IN_HAND = 10_000;
+const MAX_PENDING = 10_000;
 const MOST_PREVIEWS = 1000;
 const LONGEST_PREVIEW_MS = 900_000;
 
@@ -37,7 +37,7 @@ export class Intake {
   readonly #account: Account;
   readonly #notices: Notices;
   readonly #chats = new KeyedMutex();
-  readonly #inHand = new Map<string, Promise<void>>();
+  readonly #pending = new Map<string, Promise<void>>();
   readonly #previews = new Set<Promise<void>>();
 
   constructor(dependencies: IntakeDependencies, account: Account) {
@@ -50,20 +50,20 @@ export class Intake {
     const incoming = { ...given, conversation: { ...given.conversation, accountId: this.#account.id } };
     const id = messageIdOf(incoming);
     // A platform may time out while an attachment is being downloaded, and send the message again.
-    const first = this.#inHand.get(id);
+    const first = this.#pending.get(id);
     if (first) return first;
-    if (this.#inHand.size >= MOST_IN_HAND) {
+    if (this.#pending.size >= MAX_PENDING) {
       return Promise.reject(new TurnpikeError("unavailable", "overloaded", "Too many messages are waiting."));
     }
     const chat = `${incoming.conversation.peerId} ${incoming.conversation.threadId}`;
-    const taken = this.#chats.run(chat, () => this.#persist(incoming)).finally(() => this.#inHand.delete(id));
-    this.#inHand.set(id, taken);
+    const taken = this.#chats.run(chat, () => this.#persist(incoming)).finally(() => this.#pending.delete(id));
+    this.#pending.set(id, taken);
     return taken;
   };
 
   /** Waits for the messages and draft edits that are under way. Call it after the replica's signal has aborted. */
   async settled(): Promise<void> {
-    await Promise.allSettled([...this.#inHand.values(), ...this.#previews]);
+    await Promise.allSettled([...this.#pending.values(), ...this.#previews]);
   }
 
   /** Keeps retrying while NATS is unreachable. If it gave up, the chat's next message would overtake this one. */

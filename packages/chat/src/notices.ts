@@ -51,7 +51,7 @@ export class Notices {
       const [text = ""] = toPieces(notice.markdown, adapter.dialect);
       await adapter.post(notice.place, { text }, { key: notice.key });
     } catch (error) {
-      const { kind, message: cause } = rateLimiter.heed(conversation, error);
+      const { kind, message: cause } = rateLimiter.recordError(conversation, error);
       if (kind === "refused" || triesLeft === 1) {
         this.#logger.warn({ cause, channel: conversation.channel }, "a notice could not be sent");
       } else if (!this.#waiting.has(to)) {

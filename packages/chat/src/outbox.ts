@@ -74,7 +74,7 @@ export async function startOutbox(context: ServiceContext, accounts: Accounts, r
           (await finishPreview(accounts, receipt, conversation, content)) ??
           (await (content instanceof File ? adapter.upload(place, content, send) : adapter.post(place, content, send)));
       } catch (error) {
-        const sendError = account.rateLimiter.heed(conversation, error);
+        const sendError = account.rateLimiter.recordError(conversation, error);
         if (sendError.kind === "unknown")
           return scheduleRetry(receipt, { code: "unreachable", message: sendError.message });
         const waitMs = sendError.kind === "rate_limited" ? sendError.waitMs : undefined;

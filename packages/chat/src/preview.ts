@@ -88,7 +88,9 @@ export class Preview {
     if (!this.#leads || this.#awaitsApproval || !rateLimiter.isIdle(this.#conversation)) return;
     if (now >= this.#typingDueMs) {
       this.#typingDueMs = now + adapter.typingMs;
-      await adapter.showTyping(this.#place).catch((error: unknown) => rateLimiter.heed(this.#conversation, error));
+      await adapter
+        .showTyping(this.#place)
+        .catch((error: unknown) => rateLimiter.recordError(this.#conversation, error));
     }
     if (!this.#expected || now < this.#previewDueMs || !settings()?.stream) return;
     // The draft shows only as much text as fits in one chat message. The rest is sent with the reply.
@@ -111,7 +113,7 @@ export class Preview {
       else draftId = await adapter.post(this.#place, { text }, { key });
       this.#shown = text;
     } catch (error) {
-      if (rateLimiter.heed(this.#conversation, error).kind !== "rate_limited" && this.#expected === number)
+      if (rateLimiter.recordError(this.#conversation, error).kind !== "rate_limited" && this.#expected === number)
         this.#expected = 0;
     }
     await receipt.save({ busyUntilMs: 0, draftId });

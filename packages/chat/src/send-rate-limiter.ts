@@ -44,7 +44,7 @@ export class SendRateLimiter {
   }
 
   /** Classifies a call's error. If the platform asked for a wait, the chat's next call is delayed by that long. */
-  heed(conversation: Conversation, error: unknown): SendError {
+  recordError(conversation: Conversation, error: unknown): SendError {
     const sendError = this.#adapter.explain(error);
     if (sendError.kind === "rate_limited") this.#hold(conversation, sendError.waitMs);
     return sendError;

@@ -10,10 +10,10 @@ import type { Account } from "./account.ts";
 const MAX_BYTES = 1024 * 1024;
 
 /** Handles a platform's webhook request, and responds only after its message has been stored. */
-export async function answerWebhook({ adapter }: Account, receive: Receive, visit: AdmittedRequest): Promise<void> {
-  const { request, response } = visit;
+export async function answerWebhook({ adapter }: Account, receive: Receive, admitted: AdmittedRequest): Promise<void> {
+  const { request, response } = admitted;
   if (!adapter.webhook) throw new TurnpikeError("not_found", "unknown_path", "This account has no webhook.");
-  const body = await readBody(visit, MAX_BYTES);
+  const body = await readBody(admitted, MAX_BYTES);
   const answer = await adapter.webhook({ headers: request.headers, body }, receive).catch((error: unknown) => {
     if (error instanceof TurnpikeError) throw error;
     if (error instanceof SyntaxError) throw new TurnpikeError("invalid", "invalid_request", "The body is not JSON.");

@@ -12,7 +12,7 @@ type Sessions = Client<typeof SessionServiceDefinition>;
 class Place {
   request: Partial<WatchRequest> | undefined;
   /** The length of the running step's text so far, in UTF-16 code units. A resumed watch sends that text again. */
-  #told = 0;
+  #deliveredLength = 0;
   readonly #toolCalls = new Set<string>();
 
   constructor(request: Partial<WatchRequest> | undefined) {
@@ -23,10 +23,10 @@ class Place {
   passes({ cursor, kind }: Update): boolean {
     if (cursor) this.request = { ...this.request, cursor };
     if (kind?.$case === "accepted") this.request = kind.value;
-    else if (kind?.$case === "text") this.#told += kind.value.length;
-    else if (kind?.$case === "discard") this.#told -= kind.value.length;
+    else if (kind?.$case === "text") this.#deliveredLength += kind.value.length;
+    else if (kind?.$case === "discard") this.#deliveredLength -= kind.value.length;
     else if (kind?.$case === "events") {
-      if (kind.value.events.some((event) => this.#settlesText(event))) this.#told = 0;
+      if (kind.value.events.some((event) => this.#settlesText(event))) this.#deliveredLength = 0;
       this.#toolCalls.clear();
     } else if (kind?.$case === "toolCall") {
       // A commit's tool calls arrive before its cursor, so they are sent again if the connection breaks in between.
@@ -38,8 +38,8 @@ class Place {
   }
 
   *takeBackText(): Generator<Update> {
-    const length = this.#told;
-    this.#told = 0;
+    const length = this.#deliveredLength;
+    this.#deliveredLength = 0;
     if (length > 0) yield { cursor: "", kind: { $case: "discard", value: { length, restarted: true } } };
   }
 

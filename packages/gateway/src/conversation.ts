@@ -8,13 +8,17 @@ const INJECTED =
   /^\s{0,8}(<(environment_context|user_instructions|turn_aborted|subagent_notification|skill|local-command-\w+|ide_\w+)>|# AGENTS\.md instructions)/;
 
 /** The assistant message that Claude Code inserts when it resumes a turn that had no answer. */
-const FILLER = "No response requested.";
+const PLACEHOLDER_ANSWER = "No response requested.";
 
 /** Returns what the user, the model and the tools said, without the system prompt or text that the client inserted. */
 export function conversationOf(messages: readonly Message[]): Message[] {
   const conversation: Message[] = [];
   for (const message of messages) {
-    if (message.role === Role.SYSTEM || (message.role === Role.ASSISTANT && textOf(message.parts) === FILLER)) continue;
+    if (
+      message.role === Role.SYSTEM ||
+      (message.role === Role.ASSISTANT && textOf(message.parts) === PLACEHOLDER_ANSWER)
+    )
+      continue;
     const parts = message.role === Role.USER ? message.parts.flatMap(ownWords) : message.parts;
     if (parts.length > 0 || message.role !== Role.USER) conversation.push({ role: message.role, parts });
   }

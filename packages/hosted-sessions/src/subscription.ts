@@ -4,7 +4,7 @@ import type { TextDelta } from "@turnpike/contracts/work";
 import type { Bus, StoredCommit } from "@turnpike/event-store";
 import type { Address } from "@turnpike/nats";
 
-type News = TextDelta | (() => Promise<StoredCommit>);
+type Notification = TextDelta | (() => Promise<StoredCommit>);
 
 /**
  * Core NATS may drop messages, so the log is read after a silence. The interval doubles for as long as nothing arrives.
@@ -20,7 +20,7 @@ export class SessionSubscription implements Disposable {
   readonly #address: Address;
   readonly #signal: AbortSignal;
   readonly #stopListening: () => void;
-  readonly #unread: News[] = [];
+  readonly #unread: Notification[] = [];
   /** The sequence of the last commit returned. It is undefined until the commit that admits `#item` is found. */
   #after: number | undefined;
   #item = { sequence: 0, messageId: "" };
@@ -60,14 +60,14 @@ export class SessionSubscription implements Disposable {
       if (this.#mustRead) {
         this.#mustRead = false;
         // The turn survives a NATS outage, so the watch does too. A failed read is repeated after the next silence.
-        const commits = await this.#readLog().catch(ifPassing);
+        const commits = await this.#readLog().catch(ignoreOutage);
         if (commits?.length) return this.#handOut(commits);
         continue;
       }
-      const news = this.#unread.shift();
-      if (typeof news === "object") return news;
-      if (news) {
-        const stored = await news().catch(ifPassing);
+      const notification = this.#unread.shift();
+      if (typeof notification === "object") return notification;
+      if (notification) {
+        const stored = await notification().catch(ignoreOutage);
         if (stored && this.#isNext(stored)) return this.#handOut([stored]);
         this.#mustRead = !stored || this.#isAhead(stored);
       } else {
@@ -110,8 +110,8 @@ export class SessionSubscription implements Disposable {
     return commits;
   }
 
-  readonly #receive = (news: News): void => {
-    if (this.#unread.length < MOST_UNREAD) this.#unread.push(news);
+  readonly #receive = (notification: Notification): void => {
+    if (this.#unread.length < MOST_UNREAD) this.#unread.push(notification);
     if (this.#silenceMs === FIRST_SILENCE_MS) this.#timer.refresh();
     else this.#awaitSilence(FIRST_SILENCE_MS);
     this.#wake?.();
@@ -133,7 +133,7 @@ export class SessionSubscription implements Disposable {
 /**
  * Ignores a transient error. Turnpike's own errors, such as a commit in a newer format, are permanent and are rethrown.
  */
-function ifPassing(error: unknown): undefined {
+function ignoreOutage(error: unknown): undefined {
   if (error instanceof TurnpikeError) throw error;
   return undefined;
 }

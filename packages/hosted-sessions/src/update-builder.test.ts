@@ -43,7 +43,7 @@ test("whatever happens to live text, and however often the step restarts, a watc
 
     const builder = new UpdateBuilder("s", { id: "m" });
     const lines = commits.flatMap((events, index) => [
-      ...before[index].flatMap((delta) => builder.hear(delta)),
+      ...before[index].flatMap((delta) => builder.readDelta(delta)),
       ...builder.read(events),
     ]);
     let shown = "";

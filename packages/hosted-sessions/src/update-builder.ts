@@ -7,7 +7,7 @@ import { textOf } from "@turnpike/contracts/parts";
 import type { Update } from "@turnpike/contracts/session_service";
 import type { TextDelta } from "@turnpike/contracts/work";
 
-type Line = NonNullable<Update["kind"]>;
+type UpdateKind = NonNullable<Update["kind"]>;
 
 /**
  * How many text deltas are kept that arrive before the commit that starts their step. That can happen when the two take
@@ -28,7 +28,7 @@ export class UpdateBuilder {
   #epoch = 0;
   #inStep = false;
   /** The text of the running step that has been sent to the watcher so far. */
-  #told = "";
+  #sentText = "";
   #early: TextDelta[] = [];
   #answer: Node | undefined;
 
@@ -42,16 +42,16 @@ export class UpdateBuilder {
    * Returns the updates for a delta of live text. If a delta was lost, the step's later ones are ignored, and the rest
    * of its text is sent when its node is committed.
    */
-  hear(delta: TextDelta): Line[] {
+  readDelta(delta: TextDelta): UpdateKind[] {
     if (delta.epoch > this.#epoch) this.#early = [...this.#early.slice(1 - MOST_EARLY), delta];
-    if (!this.#inStep || delta.epoch !== this.#epoch || delta.offset !== this.#told.length) return [];
-    this.#told += delta.text;
+    if (!this.#inStep || delta.epoch !== this.#epoch || delta.offset !== this.#sentText.length) return [];
+    this.#sentText += delta.text;
     return [{ $case: "text", value: delta.text }];
   }
 
   /** Returns the updates for a commit: its text, then its events, and then the outcome if the message has ended. */
-  read(events: readonly Event[]): Line[] {
-    const lines: Line[] = [];
+  read(events: readonly Event[]): UpdateKind[] {
+    const updates: UpdateKind[] = [];
     let ended: MessageEnded | undefined;
     for (const { kind } of events) {
       if (kind?.$case === "messageAdmitted" && this.#isMine(kind.value)) this.#admitted = true;
@@ -63,35 +63,35 @@ export class UpdateBuilder {
       } else if (kind?.$case === "messageEnded" && kind.value.messageId === this.#message?.id) {
         // Only a refused message ends without having been admitted.
         if (this.#admitted || kind.value.status === Status.REFUSED) ended ??= kind.value;
-      } else if (this.#admitted && !ended) this.#follow(kind, lines);
+      } else if (this.#admitted && !ended) this.#follow(kind, updates);
     }
     if (!this.#admitted && !ended) return [];
-    if (ended?.text) lines.push({ $case: "text", value: ended.text });
-    const told = events.filter(({ kind }) => kind?.$case !== "leaseTaken" && kind?.$case !== "leaseReleased");
-    lines.push({ $case: "events", value: { events: told } });
-    if (ended) lines.push(this.#outcome(ended));
-    else for (const delta of this.#early.splice(0)) lines.push(...this.hear(delta));
-    return lines;
+    if (ended?.text) updates.push({ $case: "text", value: ended.text });
+    const visible = events.filter(({ kind }) => kind?.$case !== "leaseTaken" && kind?.$case !== "leaseReleased");
+    updates.push({ $case: "events", value: { events: visible } });
+    if (ended) updates.push(this.#outcome(ended));
+    else for (const delta of this.#early.splice(0)) updates.push(...this.readDelta(delta));
+    return updates;
   }
 
-  #follow(kind: Event["kind"], lines: Line[]): void {
+  #follow(kind: Event["kind"], updates: UpdateKind[]): void {
     const joins = kind?.$case === "turnStarted" || kind?.$case === "nodeAdded";
     if (joins && kind.value.messageId === this.#message?.id) this.#inTurn = true;
     if (!this.#inTurn) return;
     if (kind?.$case === "stepStarted") {
-      this.#discard(lines, true);
+      this.#discard(updates, true);
       this.#epoch = kind.value.epoch;
       this.#inStep = true;
-    } else if (kind?.$case === "turnFinished") this.#discard(lines, false);
-    else if (kind?.$case === "callerAsked") lines.push({ $case: "toolCall", value: kind.value });
+    } else if (kind?.$case === "turnFinished") this.#discard(updates, false);
+    else if (kind?.$case === "callerAsked") updates.push({ $case: "toolCall", value: kind.value });
     else if (kind?.$case === "nodeAdded" && kind.value.message?.role === Role.ASSISTANT)
-      this.#finishStep(kind.value, lines);
+      this.#finishStep(kind.value, updates);
   }
 
-  #finishStep(node: Node, lines: Line[]): void {
+  #finishStep(node: Node, updates: UpdateKind[]): void {
     const text = textOf(node.message?.parts);
-    if (!text.startsWith(this.#told)) this.#discard(lines, true);
-    if (text.length > this.#told.length) lines.push({ $case: "text", value: text.slice(this.#told.length) });
+    if (!text.startsWith(this.#sentText)) this.#discard(updates, true);
+    if (text.length > this.#sentText.length) updates.push({ $case: "text", value: text.slice(this.#sentText.length) });
     this.#endStep();
     this.#answer = node;
     for (const key of [
@@ -106,13 +106,13 @@ export class UpdateBuilder {
     this.#usage.estimated ||= node.usage?.estimated ?? false;
   }
 
-  #discard(lines: Line[], restarted: boolean): void {
-    if (this.#told) lines.push({ $case: "discard", value: { length: this.#told.length, restarted } });
+  #discard(updates: UpdateKind[], restarted: boolean): void {
+    if (this.#sentText) updates.push({ $case: "discard", value: { length: this.#sentText.length, restarted } });
     this.#endStep();
   }
 
   #endStep(): void {
-    this.#told = "";
+    this.#sentText = "";
     this.#inStep = false;
   }
 
@@ -132,7 +132,7 @@ export class UpdateBuilder {
     throw new TurnpikeError("invalid", "idempotency_key_reused", message);
   }
 
-  #outcome({ messageId, status, failure, nodeId, text }: MessageEnded): Line {
+  #outcome({ messageId, status, failure, nodeId, text }: MessageEnded): UpdateKind {
     const answer = nodeId ? this.#answer : undefined;
     const value = {
       ...{ sessionId: this.#sessionId, messageId, status, failure, nodeId, usage: this.#usage },

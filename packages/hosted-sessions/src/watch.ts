@@ -54,12 +54,12 @@ export async function* buildUpdates(
 ): AsyncGenerator<Update> {
   let toldUpTo = seen;
   let start: number | undefined;
-  for (let news = await subscription.next(); news; news = await subscription.next()) {
-    if (!Array.isArray(news)) {
-      for (const kind of builder.hear(news)) yield { cursor: "", kind };
+  for (let notification = await subscription.next(); notification; notification = await subscription.next()) {
+    if (!Array.isArray(notification)) {
+      for (const kind of builder.readDelta(notification)) yield { cursor: "", kind };
       continue;
     }
-    for (const { sequence, commit } of news) {
+    for (const { sequence, commit } of notification) {
       const lines = builder.read(commit.events);
       if (builder.repeatOf !== undefined) {
         subscription.startAfter(builder.repeatOf);

@@ -66,8 +66,8 @@ export function readBody({ request, permit }: AdmittedRequest, maxBytes: number)
   });
 }
 
-export async function readJson(visit: AdmittedRequest): Promise<unknown> {
-  return parseJson(await readBody(visit, MAX_BODY_BYTES));
+export async function readJson(admitted: AdmittedRequest): Promise<unknown> {
+  return parseJson(await readBody(admitted, MAX_BODY_BYTES));
 }
 
 export function parseJson(bytes: Buffer): unknown {

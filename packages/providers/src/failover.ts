@@ -219,10 +219,10 @@ export class Failover {
     const tries = this.#attempts.map(
       ({ candidate, outcome, detail }) => `${modelName(candidate)}: ${outcome}, ${detail}`,
     );
-    const told = [...Map.groupBy(tries, (text) => text)].map(([text, { length }]) =>
+    const reasons = [...Map.groupBy(tries, (text) => text)].map(([text, { length }]) =>
       length > 1 ? `${text}, ${length} times` : text,
     );
-    const message = `${summary} ${told.join("; ")}`.trim();
+    const message = `${summary} ${reasons.join("; ")}`.trim();
     return { ok: false, failure: { code, message }, attempts: this.#attempts };
   }
 }

@@ -93,7 +93,7 @@ export class ToolCallAttempt {
     // The start is recorded even if the tool cannot be found now, since an earlier delivery may have found and run it.
     const permit = tool?.repeatable ? undefined : await permits.record(callKey(address, job), this.#delivery);
     if (permit === "duplicate") return undefined;
-    if (permit === "superseded") return this.#giveWay();
+    if (permit === "superseded") return this.#abandon();
     if (permit === "interrupted") {
       return textOutput(`The process that ran this call stopped, and it was not run again. ${UNKNOWN_OUTCOME}`, true);
     }
@@ -110,7 +110,7 @@ export class ToolCallAttempt {
     if (!tool.readOnly) faultPoint("tool-executor.before-run");
     // The clock is read here because timers fire late in a process that was paused.
     const isOver = () => this.#isCancelled || Date.now() >= this.#endsAtMs;
-    while (permit && !permit.isValid() && !isOver()) if (!(await permit.renew())) return this.#giveWay();
+    while (permit && !permit.isValid() && !isOver()) if (!(await permit.renew())) return this.#abandon();
     if (isOver()) return textOutput(TOO_LATE, true);
 
     const startedAt = performance.now();
@@ -133,7 +133,7 @@ export class ToolCallAttempt {
   }
 
   /** Drops the delivery without an ack, which would delete the item that another executor is now responsible for. */
-  #giveWay(): undefined {
+  #abandon(): undefined {
     this.#delivery?.abandon();
   }
 

@@ -24,14 +24,14 @@ export interface PromptOptions {
   /** The index of the first context node to send. */
   readonly from: number;
   /** A last user message that is not stored. The model then gets no tools. */
-  readonly lastWords?: string | undefined;
+  readonly finalMessage?: string | undefined;
 }
 
 /** Assembles a prompt from the session's state. Every model request of a session is built here. */
 export function assemble(
   state: SessionState,
   policy: Policy,
-  { resultLimit, from, lastWords }: PromptOptions,
+  { resultLimit, from, finalMessage }: PromptOptions,
 ): AssembledPrompt {
   const nodes = state.context.slice(from);
   const inGroup = isGroup(state);
@@ -44,7 +44,7 @@ export function assemble(
   const summary = state.summary && `Summary of the conversation so far:\n${textOf(state.summary.message?.parts)}`;
   const instructions = [policy.agent.prompt, summary].filter(Boolean).join("\n\n");
   const system = instructions ? { role: Role.SYSTEM, parts: [textPart(instructions)] } : undefined;
-  if (lastWords === undefined) {
+  if (finalMessage === undefined) {
     return { tools: toolsOf(state, policy).map(({ definition }) => definition), system, history, nodes, ending: [] };
   }
   const standIns = unansweredCalls(nodes).map(({ id }): Message => {
@@ -56,7 +56,7 @@ export function assemble(
     system,
     history,
     nodes,
-    ending: [...standIns, { role: Role.USER, parts: [textPart(lastWords)] }],
+    ending: [...standIns, { role: Role.USER, parts: [textPart(finalMessage)] }],
   };
 }
 

@@ -38,7 +38,7 @@ const TOLERANCE = 0.1;
 const NEAR = 0.7;
 
 export interface LoadOptions {
-  readonly lastWords?: string | undefined;
+  readonly finalMessage?: string | undefined;
   /** The token limit of the smallest candidate. An overestimate must not rule that candidate out. */
   readonly smallest?: number;
 }
@@ -50,9 +50,9 @@ export function loadOf(
   tokenLimit: number,
   options: LoadOptions = {},
 ): ContextLoad {
-  const { lastWords, smallest = tokenLimit } = options;
+  const { finalMessage, smallest = tokenLimit } = options;
   const measure = (resultLimit: number): ContextLoad => {
-    const prompt = assemble(state, policy, { resultLimit, from: state.hidden, lastWords });
+    const prompt = assemble(state, policy, { resultLimit, from: state.hidden, finalMessage });
     const loadFor = (estimate: TokenEstimate) => divide(state, policy, tokenLimit, resultLimit, prompt, estimate);
     const isBoundEnough = (bound: TokenEstimate) => {
       const { total, unreported } = bound;

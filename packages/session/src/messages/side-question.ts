@@ -26,10 +26,10 @@ export function sideCall(state: SessionState, policy: Policy, { text }: SideQues
   const { plan } = planOf(state, policy);
   const candidates = state.stage?.decision?.plan === plan ? failoverOrder(state.stage) : policy.candidates(plan);
   const { tokenLimit, smallest } = tokenLimitsOf(candidates, policy);
-  const lastWords = `A side question. Answer it briefly from what you know; you have no tools for it.\n\n${text}`;
+  const finalMessage = `A side question. Answer it briefly from what you know; you have no tools for it.\n\n${text}`;
   let view = state;
   for (;;) {
-    const load = loadOf(view, policy, tokenLimit, { smallest, lastWords });
+    const load = loadOf(view, policy, tokenLimit, { smallest, finalMessage });
     const { prompt, weights } = load;
     if (load.fixedTokens > tokenLimit)
       return tooLarge(`This question needs more than the ${tokenLimit} tokens on offer`);

@@ -50,7 +50,7 @@ export function tokenLimitsOf(
 export function startStep(recorder: Recorder, turn: Turn, stage: Stage): void {
   const { state, policy } = recorder;
   const { tokenLimit, smallest } = tokenLimitsOf(failoverOrder(stage), policy);
-  const load = loadOf(state, policy, tokenLimit, { smallest, lastWords: CLOSING_WORDS[turn.closing] });
+  const load = loadOf(state, policy, tokenLimit, { smallest, finalMessage: CLOSING_WORDS[turn.closing] });
   const { likely, bytes } = load.weights;
 
   if (load.fixedTokens > tokenLimit) {
@@ -82,8 +82,8 @@ export function tooLarge(cause: string): Failure {
 
 /** Builds the model call for a running step. */
 export function stepCall(state: SessionState, policy: Policy, step: StepStarted): PlannedModelCall {
-  const lastWords = CLOSING_WORDS[step.closing];
-  const prompt = assemble(state, policy, { resultLimit: step.resultLimit, from: state.hidden, lastWords });
+  const finalMessage = CLOSING_WORDS[step.closing];
+  const prompt = assemble(state, policy, { resultLimit: step.resultLimit, from: state.hidden, finalMessage });
   return {
     candidates: state.stage ? failoverOrder(state.stage) : [],
     request: { messages: messagesOf(prompt), tools: prompt.tools, inputTokens: step.promptTokens },

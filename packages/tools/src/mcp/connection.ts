@@ -12,7 +12,7 @@ import { MAX_TOOL_TIMEOUT_MS, type McpServer } from "@turnpike/config";
 import { describeCause } from "@turnpike/contracts/error";
 
 const MAX_MESSAGE_BYTES = 32 * 2 ** 20;
-const LAST_WORDS_CHARS = 1000;
+const STDERR_TAIL_CHARS = 1000;
 
 /** The connection to an MCP server failed during a call. */
 export class ConnectionLost extends Error {
@@ -30,7 +30,7 @@ export class Connection {
   tools: readonly ListedTool[] = [];
   isOpen = true;
   /** The end of what the process wrote to stderr. It is for the operator, not the model. */
-  lastWords = "";
+  stderrTail = "";
   readonly #settings: McpServer;
   readonly #client: Client;
   readonly #transport: StdioClientTransport | StreamableHTTPClientTransport;
@@ -48,7 +48,7 @@ export class Connection {
       const maxBufferSize = MAX_MESSAGE_BYTES;
       this.#transport = new StdioClientTransport({ command, args, env, cwd, maxBufferSize, stderr: "pipe" });
       this.#transport.stderr?.on("data", (chunk) => {
-        this.lastWords = (this.lastWords + chunk).slice(-LAST_WORDS_CHARS);
+        this.stderrTail = (this.stderrTail + chunk).slice(-STDERR_TAIL_CHARS);
       });
     }
     const onChanged = (_error: unknown, tools: ListedTool[] | null) => {

@@ -69,7 +69,7 @@ export class Pool {
         entry.isReady = true;
       },
       (error: unknown) => {
-        if (!this.#isClosed) this.#onProblem(`${describeError(error)}\n${connection.lastWords}`.trim());
+        if (!this.#isClosed) this.#onProblem(`${describeError(error)}\n${connection.stderrTail}`.trim());
         throw error;
       },
     );

@@ -30,13 +30,13 @@ export interface Program extends AsyncDisposable {
   /** The workspace, as the agent sees it. */
   readonly cwd: string;
   /** Returns the end of what the agent wrote to stderr. */
-  lastWords(): string;
+  stderrTail(): string;
 }
 
 export async function startProgram(agent: AcpAgent, workspace: string, tunnel: Tunnel, key: string): Promise<Program> {
   const { sandbox } = agent;
-  const socket = typeof tunnel.entrance === "string" ? tunnel.entrance : undefined;
-  const gateway = `http://127.0.0.1:${socket ? GATEWAY_PORT : tunnel.entrance}`;
+  const socket = typeof tunnel.address === "string" ? tunnel.address : undefined;
+  const gateway = `http://127.0.0.1:${socket ? GATEWAY_PORT : tunnel.address}`;
   const fill = (text: string) => text.replaceAll("{gateway}", gateway).replaceAll("{key}", key);
   const cwd = sandbox.enabled ? MOUNT : workspace;
   const PATH = sandbox.enabled ? SANDBOX_PATH : (process.env.PATH ?? "");
@@ -62,7 +62,7 @@ export async function startProgram(agent: AcpAgent, workspace: string, tunnel: T
   return {
     stream: ndJsonStream(Writable.toWeb(child.stdin), Readable.toWeb(child.stdout) as ReadableStream<Uint8Array>),
     cwd,
-    lastWords: () => stderr.trim() + (/^bwrap: /.test(stderr) ? `\nThe sandbox did not start. ${SANDBOX_NEEDS}` : ""),
+    stderrTail: () => stderr.trim() + (/^bwrap: /.test(stderr) ? `\nThe sandbox did not start. ${SANDBOX_NEEDS}` : ""),
     async [Symbol.asyncDispose]() {
       child.stdin.end();
       await Promise.race([closed, sleep(EXIT_TIMEOUT_MS, undefined, { ref: false })]);

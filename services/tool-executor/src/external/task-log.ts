@@ -22,7 +22,7 @@ export class TaskLog implements Disposable {
   readonly #commits: Disposable;
   #reading: Promise<unknown> = Promise.resolve();
   #after: number;
-  #told = 0;
+  #reportCount = 0;
 
   /**
    * Reading starts after the commit with the sequence `after`. The turn must still have been running at that commit.
@@ -39,7 +39,7 @@ export class TaskLog implements Disposable {
 
   async report(kind: OutsideNews["kind"]): Promise<void> {
     const input = { $case: "outsideNews", value: { turn: this.#turn, kind } } as const;
-    await sendToInbox(this.#bus, this.#address, input, `news-${this.#turn}-${this.#told++}`);
+    await sendToInbox(this.#bus, this.#address, input, `news-${this.#turn}-${this.#reportCount++}`);
   }
 
   /** Asks the session to approve a call, and waits for the verdict. The call's id must not have been used before. */
@@ -62,11 +62,11 @@ export class TaskLog implements Disposable {
   async #read(): Promise<void> {
     for (const { sequence, commit } of await this.#bus.log.since(this.#address, this.#after)) {
       this.#after = sequence;
-      for (const { kind } of commit.events) this.#hear(kind);
+      for (const { kind } of commit.events) this.#applyEvent(kind);
     }
   }
 
-  #hear(kind: Event["kind"]): void {
+  #applyEvent(kind: Event["kind"]): void {
     if (kind?.$case === "taskEnded") this.#onEnd();
     if (kind?.$case === "approvalEnded") this.#asked.get(kind.value.number)?.(kind.value.verdict === Verdict.APPROVED);
     if (kind?.$case !== "approvalRequested") return;

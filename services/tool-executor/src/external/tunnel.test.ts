@@ -24,7 +24,7 @@ test("an ingress that serves TLS is reached only if it has the certificate that 
       certificate: new X509Certificate(pem).toString(),
     };
     await using tunnel = await openTunnel({ rpc: { call: async () => address } }, "port");
-    return await (await fetch(`http://127.0.0.1:${tunnel.entrance}`)).text();
+    return await (await fetch(`http://127.0.0.1:${tunnel.address}`)).text();
   };
   expect(await through(own)).toBe("reached");
   await expect(through(other)).rejects.toThrow("fetch failed");

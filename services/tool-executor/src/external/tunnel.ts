@@ -11,7 +11,7 @@ import { FIND_GATEWAY } from "@turnpike/tasks";
 
 export interface Tunnel extends AsyncDisposable {
   /** Where the agent connects: the path of a Unix socket, or a port on loopback. */
-  readonly entrance: string | number;
+  readonly address: string | number;
 }
 
 /**
@@ -36,7 +36,7 @@ export async function openTunnel(bus: Bus, as: "socket" | "port"): Promise<Tunne
   // The agent may run as another user, so the socket is open to all. Its private folder keeps everybody else out.
   if (path) await chmod(path, 0o666);
   return {
-    entrance: path ?? (server.address() as AddressInfo).port,
+    address: path ?? (server.address() as AddressInfo).port,
     async [Symbol.asyncDispose]() {
       server.close();
       for (const client of open) client.destroy();

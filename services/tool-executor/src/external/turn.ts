@@ -60,7 +60,7 @@ export class ExternalTurn {
       return this.#said((await this.#run(permit, log)) || "(The worker gave no answer.)", false);
     } catch (error) {
       if (this.#ended.signal.aborted && !this.#abortion) return undefined;
-      const said = this.#program?.lastWords();
+      const said = this.#program?.stderrTail();
       const cause = this.#abortion ?? `${describeError(error)}${said ? `\nIts last output: ${said}` : ""}`;
       return this.#said(`Worker "${this.#job.agent}" did not finish. ${cause}`, true);
     } finally {
