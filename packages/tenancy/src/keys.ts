@@ -86,7 +86,8 @@ export class KeyRing {
   }
 
   async close(): Promise<void> {
-    await (await this.#following.peek())?.stop();
+    // If the first load fails, there is nothing to stop, and its caller gets the error.
+    await (await this.#following.peek()?.catch(() => undefined))?.stop();
   }
 
   readonly #evolve = (event: KeyEvent): void => {
