@@ -108,7 +108,7 @@ test("a job whose head is past the end of the log writes one tombstone", async (
 test("a restore renumbers the sequences in a tombstone", () => {
   const relinker = new Relinker();
   const dependents = [{ sessionId: "task", head: 1500 }];
-  const value = { contents: { dependents, lastBlob: 70, lastItems: { TOOLS: 9 } } };
+  const value = { contents: { dependents } };
   const tombstone = Commit.create({ ...at("parent"), events: [{ kind: { $case: "sessionErased", value } }] });
   relinker.relink(Commit.create(at("other")), 1000);
   relinker.relink(tombstone, 1501);

@@ -23,10 +23,8 @@ export class Relinker {
       if (admitted) admitted.after = this.#countUpTo(admitted.after);
       const contents = kind?.$case === "sessionErased" && kind.value.contents;
       if (!contents) continue;
+      // `lastBlob` and `lastItems` can stay. They are used only while commits precede the tombstone, and none is restored.
       for (const dependent of contents.dependents) dependent.head = this.#countUpTo(dependent.head);
-      // These are sequences of streams that a restore fills anew, without the erased session's blobs and items.
-      contents.lastBlob = 0;
-      contents.lastItems = {};
     }
     this.#heads.set(key, this.#old.push(sequence));
     return this.#old.length;
