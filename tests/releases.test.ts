@@ -20,7 +20,7 @@ test.each(globSync("*.backup", { cwd: RELEASES }))("%s reads as it did, and its 
 
   // A later release may add fields.
   expect(await viewsOf(stack, sample.sessionIds)).toMatchObject(sample.views);
-  await expectCallsInLedger(stack);
+  await expectCallsInLedger(stack, file !== "0.1.0.backup");
   await expect(stack.sessions.getTree({ sessionId: sample.erased })).rejects.toMatchObject({ code: "unknown_session" });
   const listWith = (secret) => stack.client(SessionServiceDefinition, secret).list({});
   await expect(listWith(sample.secrets.revoked)).rejects.toMatchObject({ code: "invalid_api_key" });
@@ -41,13 +41,16 @@ test.each(globSync("*.backup", { cwd: RELEASES }))("%s reads as it did, and its 
 });
 
 /** The ledger has every call that a session recorded, and the budget counts those of its period. */
-async function expectCallsInLedger(stack) {
+async function expectCallsInLedger(stack, hadBudget) {
   const tenants = stack.client(TenantServiceDefinition);
   const sumOf = (all, field) => all.reduce((sum, one) => sum + (one?.[field] ?? 0), 0);
   // The turn that was running goes on meanwhile.
   await vi.waitFor(async () => {
     const spends = (await stack.sessions.list({})).sessions.map(({ spend }) => spend);
-    const { rows } = await tenants.getUsage({ by: ["purpose"] });
+    const all = (await tenants.getUsage({ by: ["purpose"] })).rows;
+    const { erased = [], rows } = Object.groupBy(all, ({ purpose }) => (purpose === "erased" ? "erased" : "rows"));
+    // The budget had counted the one turn of the session that was erased.
+    expect(sumOf(erased, "inputTokens") > 0).toBe(hadBudget);
     expect(sumOf(rows, "inputTokens")).toBe(sumOf(spends, "inputTokens"));
     expect(sumOf(rows, "usd")).toBeCloseTo(sumOf(spends, "knownCostUsd"), 9);
     const { spent } = await tenants.getBudget({});
