@@ -25,6 +25,7 @@ const RAISE_THE_FORMAT = [
   "Commit.id",
   "Commit.ledger",
   "Commit.shadow",
+  "ApiKey.limits",
   ...["Event.message_held", "Event.attachments_read", "Event.message_released"],
   ...["InboxItem.attachments_read", "Say.attachments"],
   ...["request_ended", "tools_used", "stage_reopened", "stage_restored", "checkpoint_taken", "response_stored"].map(

@@ -2,7 +2,7 @@ import { setFlagsFromString } from "node:v8";
 import type { Config, ServiceName } from "@turnpike/config";
 import { connectBus } from "@turnpike/event-store";
 import type { Tracer } from "@turnpike/nats";
-import { Ledger, Limits } from "@turnpike/tenancy";
+import { Callers, KeyRing, Ledger, Limits } from "@turnpike/tenancy";
 import type { Logger } from "pino";
 import { collectDefaultMetrics, Registry } from "prom-client";
 import { createLogger } from "./logger.ts";
@@ -47,12 +47,17 @@ export async function openContext({
   });
   countCommits(metrics, bus);
   measureNats(metrics, bus);
+  const keys = new KeyRing(bus.control, (err) => logger.error({ err }, "a key cannot be read"));
+  void bus.nats.connection.closed().then(() => keys.close());
+  const callers = new Callers(config, keys);
   const ledger = new Ledger(config, bus, (err) => logger.warn({ err }, "the ledger cannot be written for now"));
   return {
     config,
     configFile,
     service,
     bus,
+    keys,
+    callers,
     ledger,
     limits: new Limits(config, bus, ledger),
     databaseUrl: databaseUrl ?? "",

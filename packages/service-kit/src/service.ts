@@ -1,6 +1,6 @@
 import type { Config, ServiceName } from "@turnpike/config";
 import type { Bus } from "@turnpike/event-store";
-import type { Ledger, Limits } from "@turnpike/tenancy";
+import type { Callers, KeyRing, Ledger, Limits } from "@turnpike/tenancy";
 import type { Logger } from "pino";
 import type { Registry } from "prom-client";
 
@@ -13,6 +13,8 @@ export interface ServiceContext {
   /** The one service that this process runs. It is undefined under `turnpike up`, which runs them all. */
   readonly service?: ServiceName | undefined;
   readonly bus: Bus;
+  readonly keys: KeyRing;
+  readonly callers: Callers;
   readonly ledger: Ledger;
   readonly limits: Limits;
   /** Empty for a service that was given none. Every service starts while Postgres is down. */

@@ -3,13 +3,15 @@ import { lazy } from "@turnpike/concurrency";
 import { TurnpikeError } from "@turnpike/contracts/error";
 import { type ApiKey, KeyEvent } from "@turnpike/contracts/key";
 import type { Control, FollowedTopic } from "@turnpike/event-store";
-import { BASE_FORMAT, compareAndSet } from "@turnpike/nats";
+import { BASE_FORMAT, compareAndSet, FORMAT } from "@turnpike/nats";
 
 const KEYS: FollowedTopic<KeyEvent> = {
   name: "keys",
   codec: KeyEvent,
   // An expired key stays unless it is a task's, because it may only seem expired to a clock that is ahead.
-  compact: (events) => events.slice(-1).filter(({ key, revoked }) => !revoked && !(key?.task && hasExpired(key))),
+  // A revoked key stays if it has limits, because they still hold for the work that it began.
+  compact: (events) =>
+    events.slice(-1).filter(({ key, revoked }) => key?.limits || (!revoked && !(key?.task && hasExpired(key)))),
 };
 const PREFIX = "tpk_";
 
@@ -31,7 +33,8 @@ export function digestOf(secret: string): string {
 /** Stores a key, and returns its secret, which is kept nowhere. Any service may call it. */
 export async function createKey(control: Control, key: ApiKey): Promise<string> {
   const secret = PREFIX + randomBytes(32).toString("hex");
-  const event = { format: BASE_FORMAT, key, digest: digestOf(secret), revoked: false };
+  // A replica that does not know of limits must refuse the key, and not take it as unlimited.
+  const event = { format: key.limits ? FORMAT : BASE_FORMAT, key, digest: digestOf(secret), revoked: false };
   await compareAndSet(control.entry(KEYS, idOf(key)), (last) => {
     if (!validKeyOf(last)) return event;
     throw new TurnpikeError("conflict", "key_exists", `Tenant "${key.tenant}" already has a key "${key.name}".`);
@@ -54,11 +57,15 @@ export class KeyRing {
   readonly #byDigest = new Map<string, ApiKey>();
   /** The digest of each key in the map above, by `idOf`. */
   readonly #digests = new Map<string, string>();
+  /** The last key of each name that has limits and has been revoked, by `idOf`. */
+  readonly #revoked = new Map<string, ApiKey>();
+  #hasReadHistory = false;
   readonly #following = lazy(() =>
     this.#control.follow(KEYS, this.#evolve, this.#onError).catch((error: unknown) => {
       // If only part of the history was read, the map may hold keys that the unread part revokes.
       this.#byDigest.clear();
       this.#digests.clear();
+      this.#revoked.clear();
       throw error;
     }),
   );
@@ -84,6 +91,16 @@ export class KeyRing {
     return this.known(digest);
   }
 
+  /**
+   * The newest key of a name, even if it has expired, or has limits and has been revoked. It answers at once for a key
+   * that this replica knows.
+   */
+  named(name: KeyName): ApiKey | Promise<ApiKey | undefined> {
+    const id = idOf(name);
+    const known = () => this.#byDigest.get(this.#digests.get(id) ?? "") ?? this.#revoked.get(id);
+    return (this.#hasReadHistory ? known() : undefined) ?? this.catchUp().then(known);
+  }
+
   async list(): Promise<ApiKey[]> {
     await this.catchUp();
     return [...this.#byDigest.values()].filter((key) => !hasExpired(key));
@@ -91,6 +108,7 @@ export class KeyRing {
 
   async catchUp(): Promise<void> {
     await (await this.#following()).catchUp();
+    this.#hasReadHistory = true;
   }
 
   async close(): Promise<void> {
@@ -104,6 +122,8 @@ export class KeyRing {
     const id = idOf(key);
     this.#byDigest.delete(this.#digests.get(id) ?? "");
     this.#digests.delete(id);
+    if (revoked && key.limits) this.#revoked.set(id, key);
+    else this.#revoked.delete(id);
     if (revoked) return;
     this.#byDigest.set(digest, key);
     this.#digests.set(id, digest);

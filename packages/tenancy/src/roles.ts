@@ -1,4 +1,4 @@
-import type { Keys } from "@turnpike/config";
+import type { CallerLimits, Keys } from "@turnpike/config";
 import { TurnpikeError } from "@turnpike/contracts/error";
 import type { TaskScope } from "@turnpike/contracts/key";
 
@@ -9,6 +9,8 @@ export interface Caller {
   readonly key: string;
   readonly tenant: string;
   readonly role: Role;
+  /** Its own limits, which hold beside its tenant's. */
+  readonly limits: CallerLimits;
   /** Throws once the key has been revoked or has expired. It is absent for a key from the config file. */
   readonly requireValid?: () => void;
   /** Set on an external worker's key, which may be used only for its task's model calls, on the task's plan. */

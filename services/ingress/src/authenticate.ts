@@ -1,7 +1,7 @@
-import type { Config, Keys } from "@turnpike/config";
+import { type Config, type Keys, pickLimits } from "@turnpike/config";
 import { TurnpikeError } from "@turnpike/contracts/error";
 import type { Caller } from "@turnpike/tenancy";
-import { digestOf, type KeyRing } from "@turnpike/tenancy";
+import { digestOf, type KeyRing, limitsFromMessage } from "@turnpike/tenancy";
 
 /**
  * Finds the caller from the `authorization` and `x-api-key` headers. Both are tried, because some clients send a
@@ -23,7 +23,10 @@ export function authenticator(config: () => Config, ring: KeyRing): Authenticate
     let callers = indexes.get(keys);
     if (!callers) {
       callers = new Map(
-        Object.entries(keys).map(([key, { secret, tenant, role }]) => [digestOf(secret), { key, tenant, role }]),
+        Object.entries(keys).map(([key, { secret, tenant, role, ...limits }]) => [
+          digestOf(secret),
+          { key, tenant, role, limits: pickLimits(limits) },
+        ]),
       );
       indexes.set(keys, callers);
     }
@@ -37,7 +40,8 @@ export function authenticator(config: () => Config, ring: KeyRing): Authenticate
     const requireValid = () => {
       if (!ring.known(digest)) throw invalidKey();
     };
-    return { key: key.name, tenant: key.tenant, role: key.role as Caller["role"], requireValid, task: key.task };
+    const { name, tenant, role, limits, task } = key;
+    return { key: name, tenant, role: role as Caller["role"], limits: limitsFromMessage(limits), requireValid, task };
   }
 
   return async (authorization, apiKey, isForModels = false) => {

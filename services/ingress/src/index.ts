@@ -7,7 +7,6 @@ import { LazyGateway } from "@turnpike/gateway";
 import { openPlans } from "@turnpike/plans";
 import { openProjections } from "@turnpike/projections";
 import type { Service, ServiceContext } from "@turnpike/service-kit";
-import { KeyRing } from "@turnpike/tenancy";
 import { AdmissionControl } from "./admission.ts";
 import { authenticator } from "./authenticate.ts";
 import { serveGatewayAddress } from "./gateway-address.ts";
@@ -34,7 +33,7 @@ export async function startIngress(context: ServiceContext, listening: Listening
   }
   const { host, tls, lingerMs } = listening;
   const certificate = tls && (await openCertificate(context, tls));
-  const keys = new KeyRing(context.bus.control, (err) => context.logger.error({ err }, "a key cannot be read"));
+  const { keys } = context;
   const plans = await openPlans(context);
   const gateway = new LazyGateway(context, plans);
   const hasChannels = Object.keys(accountsOf(context.config().channels)).length > 0;
@@ -64,7 +63,7 @@ export async function startIngress(context: ServiceContext, listening: Listening
       streams.drain();
       await Promise.all([http.stop(), grpc.stop(), channels?.stop()]);
       await (await knowledge.peek())?.close();
-      await Promise.all([keys.close(), gateway.close(), plans.close(), api.projections.close()]);
+      await Promise.all([gateway.close(), plans.close(), api.projections.close()]);
     },
   };
 }

@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { type ConfigProblem, name, named, repeats, section } from "../shapes.ts";
+import { callerLimits } from "./limits.ts";
 
 export const keyRole = z.enum(["admin", "user", "viewer"]).default("user");
 
@@ -8,6 +9,7 @@ export const keys = named(
     secret: z.string().min(1),
     tenant: name.default("default"),
     role: keyRole,
+    ...callerLimits,
   }),
 );
 

@@ -1,21 +1,60 @@
 import { z } from "zod";
-import { count, named, section } from "../shapes.ts";
+import { count, name, named, section } from "../shapes.ts";
 
+const amountPerPeriod = {
+  usd: z.number().nonnegative().optional(),
+  /** Input and output tokens together. Unlike `usd`, this also limits models that have no price. */
+  tokens: z.int().nonnegative().optional(),
+  /** A calendar day or month, in UTC. */
+  per: z.enum(["day", "month"]).default("month"),
+};
+const BUDGET_HINTS = { example: '{ usd: 20, per: "day" }' };
+const NEEDS_AMOUNT = 'a budget needs "usd" or "tokens"';
+const NEEDS_SHARE = "expected a share of the budget, above 0 and at most 1, such as 0.8";
+const hasAmount = ({ usd, tokens }: { usd?: number | undefined; tokens?: number | undefined }) =>
+  usd !== undefined || tokens !== undefined;
+
+export const shadowBudget = section(amountPerPeriod, BUDGET_HINTS).refine(hasAmount, NEEDS_AMOUNT);
+
+/** The budget of a tenant or a caller. */
 export const budget = section(
   {
-    usd: z.number().nonnegative().optional(),
-    /** Input and output tokens together. Unlike `usd`, this also limits models that have no price. */
-    tokens: z.int().nonnegative().optional(),
-    /** A calendar day or month, in UTC. */
-    per: z.enum(["day", "month"]).default("month"),
+    ...amountPerPeriod,
+    /** The share of the budget from which Turnpike warns that it is running out. It is 0.8 when absent. */
+    warnAt: z.number().gt(0, NEEDS_SHARE).max(1, NEEDS_SHARE).optional(),
   },
-  { example: '{ usd: 20, per: "day" }' },
-).refine(({ usd, tokens }) => usd !== undefined || tokens !== undefined, 'a budget needs "usd" or "tokens"');
+  BUDGET_HINTS,
+).refine(hasAmount, NEEDS_AMOUNT);
+
+/** The limits of one key, person or service. Spread it into a section. They hold beside those of the caller's tenant. */
+export const callerLimits = {
+  budget: budget.optional(),
+  requestsPerMinute: count.optional(),
+  /** The agents that it may use. Absent means all of them, and an empty list means none. */
+  agents: z.array(name).optional(),
+  /** The plans that it may use. Absent means all of them, and an empty list means none. */
+  plans: z.array(name).optional(),
+  /** Whose sessions a caller with the role "user" reaches. Absent means "own". */
+  sessions: z.enum(["own", "tenant"]).optional(),
+};
+
+/** For limits that do not come from the config file, such as those of a key that the API creates. */
+export const callerLimitsSchema = section(callerLimits);
+
+export type CallerLimits = z.output<typeof callerLimitsSchema>;
+
+/** Only the limits of a section that `callerLimits` is spread into, without its secret or other settings. */
+export function pickLimits({ budget, requestsPerMinute, agents, plans, sessions }: CallerLimits): CallerLimits {
+  return { budget, requestsPerMinute, agents, plans, sessions };
+}
 
 /** A tenant's limits. Null removes, for that tenant, a limit that is set for all tenants. */
 const tenantLimits = section({
   requestsPerMinute: count.nullish(),
   budget: budget.nullish(),
+  /** The agents and plans that its callers may use. A caller's own lists narrow them. */
+  agents: z.array(name).nullish(),
+  plans: z.array(name).nullish(),
   /** A session is erased once it has been idle for this long. */
   retentionDays: z.number().positive().nullish(),
   /** The text of its uploads to all knowledge bases together. It is the only limit with a default. */

@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { type ConfigProblem, count, section, serviceEndpoint } from "../shapes.ts";
-import { budget } from "./limits.ts";
+import { shadowBudget } from "./limits.ts";
 import { modelProblem, type Providers } from "./providers.ts";
 
 const judge = section({
@@ -24,7 +24,7 @@ const shadow = section(
         'shadows need a judge: { model: "provider/model" } or { url }',
       )
       .pipe(judge),
-    budget: budget.optional(),
+    budget: shadowBudget.optional(),
   },
   { example: '{ rate: 0.1, judge: { model: "provider/model" } }' },
 );
