@@ -18,6 +18,7 @@ const STORED = [
   "Pairing",
   "UploadedDocument",
   "PassageVectors",
+  "PersonRecord",
 ];
 
 /** Fields that only a record of a higher format has. `formatOf` in the event store must agree. */
@@ -36,6 +37,9 @@ const RAISE_THE_FORMAT = [
   ...["Say.last_copied_id", "Say.after_node_id", "Say.join_only", "InboxItem.caller_answered"],
   ...["CallerTools.batched", "CallerTool.strict"],
   "Inbound.labels",
+  ...["format", "name", "issuer", "subject", "full_name", "email", "groups", "tenant", "group_limits"]
+    .concat("own_limits", "own_limits_tenant", "blocked", "last_sign_in_ms", "sign_ins")
+    .map((name) => `PersonRecord.${name}`),
   // An assignment that has it raises the format, and so does the `session_labelled` beside it in the log.
   "Task.labels",
   // It follows `options_set` in its session.

@@ -1,5 +1,6 @@
 import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
+import { People } from "@turnpike/tenancy";
 import { FakeTelegram } from "@turnpike/testkit/fake-chat";
 import { afterAll, describe, expect, test, vi } from "vitest";
 import { apiRules } from "./src/api-rules.ts";
@@ -59,6 +60,9 @@ const [{ message }] = await stack.events(sessionId, "nodeAdded", "acme");
 const { id: taskId } = await ask("acme-user", "TaskService/Submit", { worker: "helper", text: "classified work" });
 await ask("acme-user", "TaskService/Wait", { id: taskId });
 await ask("acme-admin", "KeyService/Create", { name: "spare" });
+const people = new People((await stack.bus()).control, expect.unreachable);
+await people.update("person:ada", () => ({ tenant: "acme", email: "ada@acme.example" }));
+await people.close();
 const document = "acme.md";
 await ask("acme-admin", "KnowledgeService/Upload", { base: "notes", name: document, data: btoa("classified") });
 for (const user of [1, 2].map((number) => telegram.user(number))) {

@@ -34,6 +34,7 @@ export function apiRules(belongings: Belongings) {
   const task = { request: { id }, foreign: "unknown_task" };
   const ofTenant = { needs: "admin", request: { tenant }, foreign: "not_operator" } as const;
   const pairing = { needs: "admin", request: { code }, foreign: "unknown_pairing" } as const;
+  const person = { needs: "admin", request: { name: `ada@${tenant}.example` }, foreign: "unknown_person" } as const;
   const plan = { request: { name: "steady" } };
   const evidence: Rule = { needs: "viewer", request: { plan: "steady" } };
   const planChange = (audit: string): Rule => ({ needs: "operator", request: { name: "missing" }, audit });
@@ -85,6 +86,11 @@ export function apiRules(belongings: Belongings) {
     "PairService/NextPair": evidence,
     "PairService/JudgePair": { needs: "user", request: { id: "missing", verdict: "tie" }, foreign: "unknown_pair" },
     "PairService/GetAgreement": evidence,
+    "PersonService/List": { ...ofTenant, shows: true },
+    "PersonService/SetLimits": { ...person, audit: "person limit" },
+    "PersonService/SignOut": { ...person, audit: "person sign-out" },
+    "PersonService/Block": { ...person, audit: "person block" },
+    "PersonService/Unblock": { ...person, audit: "person unblock" },
     "PlanService/List": { needs: "viewer" },
     "PlanService/Get": { ...plan, needs: "viewer" },
     "PlanService/ListVersions": { ...plan, needs: "staff" },

@@ -37,6 +37,7 @@ export function consoleHandlers(api: ApiContext): Handlers<typeof ConsoleService
       );
       return {
         key: caller.key,
+        displayName: (await context.callers.displayNames([caller.key])).get(caller.key) ?? caller.key,
         tenant: caller.tenant,
         role: caller.role,
         agents: Object.keys(agents),

@@ -80,7 +80,7 @@ export async function existingTenant(api: ApiContext, caller: Caller, named: str
 }
 
 /** Returns the tenant whose keys or audit entries are to be listed, or undefined to list those of every tenant. */
-async function listedTenant(api: ApiContext, caller: Caller, named: string): Promise<string | undefined> {
+export async function listedTenant(api: ApiContext, caller: Caller, named: string): Promise<string | undefined> {
   const tenant = await existingTenant(api, caller, named);
   return named === "" && tenant === "default" ? undefined : tenant;
 }

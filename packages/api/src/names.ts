@@ -44,9 +44,10 @@ export async function requireTenant({ context, keys }: ApiContext, tenant: strin
   if (!known.has(tenant)) throw unknown("tenant", tenant, [...known]);
 }
 
-function tenantsIn({ keys, tenants, channels }: Config): string[] {
+function tenantsIn({ keys, signIn, serviceAccounts, tenants, channels }: Config): string[] {
   const accounts = Object.values(channels).flatMap((ofChannel) => Object.values<ChatAccount>(ofChannel));
-  return [...Object.keys(tenants), ...[...Object.values(keys), ...accounts].map(({ tenant }) => tenant)];
+  const callers = [...Object.values(keys), ...(signIn?.groups ?? []), ...Object.values(serviceAccounts), ...accounts];
+  return [...Object.keys(tenants), ...callers.map(({ tenant }) => tenant)];
 }
 
 export function unknown(what: string, name: string, known: readonly string[]): TurnpikeError {

@@ -7,6 +7,7 @@ import { EvidenceServiceDefinition } from "@turnpike/contracts/evidence_service"
 import { KeyServiceDefinition } from "@turnpike/contracts/key_service";
 import { KnowledgeServiceDefinition } from "@turnpike/contracts/knowledge_service";
 import { PairServiceDefinition } from "@turnpike/contracts/pair_service";
+import { PersonServiceDefinition } from "@turnpike/contracts/person_service";
 import { PlanServiceDefinition } from "@turnpike/contracts/plan_service";
 import { ProofServiceDefinition } from "@turnpike/contracts/proof_service";
 import { RouteServiceDefinition } from "@turnpike/contracts/route";
@@ -25,6 +26,7 @@ import { evidenceHandlers } from "./evidence.ts";
 import { keyHandlers } from "./keys.ts";
 import { knowledgeHandlers } from "./knowledge.ts";
 import { pairHandlers } from "./pairs.ts";
+import { personHandlers } from "./people.ts";
 import { planHandlers } from "./plans.ts";
 import { proofHandlers } from "./proof.ts";
 import { routeHandlers } from "./routes.ts";
@@ -44,6 +46,7 @@ export function apiServices(api: ApiContext): ApiService[] {
     apiService(AdminServiceDefinition, adminHandlers(api)),
     apiService(ApprovalServiceDefinition, approvalHandlers(api)),
     apiService(KeyServiceDefinition, keyHandlers(api)),
+    apiService(PersonServiceDefinition, personHandlers(api)),
     apiService(TaskServiceDefinition, taskHandlers(api)),
     apiService(KnowledgeServiceDefinition, knowledgeHandlers(api)),
     apiService(EventServiceDefinition, eventHandlers(api)),

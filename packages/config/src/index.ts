@@ -17,6 +17,7 @@ export * from "./sections/plans.ts";
 export { baseModelName } from "./sections/proof.ts";
 export * from "./sections/providers.ts";
 export type { SearchBackend } from "./sections/search.ts";
+export * from "./sections/sign-in.ts";
 export * from "./sections/tools.ts";
 export type { AcpAgent, WorkerConfig } from "./sections/workers.ts";
 export { name as safeName } from "./shapes.ts";

@@ -14,12 +14,15 @@ import { checkPlans, deciders, plans } from "./sections/plans.ts";
 import { providers } from "./sections/providers.ts";
 import { runtime } from "./sections/runtime.ts";
 import { checkSearch, search } from "./sections/search.ts";
+import { checkSignIn, serviceAccounts, signIn } from "./sections/sign-in.ts";
 import { tools } from "./sections/tools.ts";
 import { checkWorkers, workers } from "./sections/workers.ts";
 import { type ConfigProblem, section } from "./shapes.ts";
 
 export const schema = section({
   keys,
+  signIn,
+  serviceAccounts,
   limits,
   tenants,
   providers,
@@ -48,6 +51,7 @@ export type ConfigInput = z.input<typeof schema>;
 export function crossCheck(config: Config): ConfigProblem[] {
   return [
     checkKeys,
+    checkSignIn,
     checkPlans,
     checkGateway,
     checkEmbeddings,

@@ -2,7 +2,7 @@ import { setFlagsFromString } from "node:v8";
 import type { Config, ServiceName } from "@turnpike/config";
 import { connectBus } from "@turnpike/event-store";
 import type { Tracer } from "@turnpike/nats";
-import { Callers, KeyRing, Ledger, Limits } from "@turnpike/tenancy";
+import { Callers, KeyRing, Ledger, Limits, People } from "@turnpike/tenancy";
 import type { Logger } from "pino";
 import { collectDefaultMetrics, Registry } from "prom-client";
 import { createLogger } from "./logger.ts";
@@ -48,8 +48,9 @@ export async function openContext({
   countCommits(metrics, bus);
   measureNats(metrics, bus);
   const keys = new KeyRing(bus.control, (err) => logger.error({ err }, "a key cannot be read"));
-  void bus.nats.connection.closed().then(() => keys.close());
-  const callers = new Callers(config, keys);
+  const people = new People(bus.control, (err) => logger.error({ err }, "a person cannot be read"));
+  void bus.nats.connection.closed().then(() => Promise.all([keys.close(), people.close()]));
+  const callers = new Callers(config, keys, people);
   const ledger = new Ledger(config, bus, (err) => logger.warn({ err }, "the ledger cannot be written for now"));
   return {
     config,
@@ -57,6 +58,7 @@ export async function openContext({
     service,
     bus,
     keys,
+    people,
     callers,
     ledger,
     limits: new Limits(config, bus, ledger),

@@ -1,6 +1,6 @@
 import type { Config, ServiceName } from "@turnpike/config";
 import type { Bus } from "@turnpike/event-store";
-import type { Callers, KeyRing, Ledger, Limits } from "@turnpike/tenancy";
+import type { Callers, KeyRing, Ledger, Limits, People } from "@turnpike/tenancy";
 import type { Logger } from "pino";
 import type { Registry } from "prom-client";
 
@@ -14,6 +14,7 @@ export interface ServiceContext {
   readonly service?: ServiceName | undefined;
   readonly bus: Bus;
   readonly keys: KeyRing;
+  readonly people: People;
   readonly callers: Callers;
   readonly ledger: Ledger;
   readonly limits: Limits;

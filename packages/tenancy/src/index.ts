@@ -7,4 +7,6 @@ export { spentIn } from "./ledger/balance.ts";
 export { Ledger } from "./ledger/ledger.ts";
 export { limitsFromMessage, limitsToMessage, NO_LIMITS, parseLimits } from "./limits/caller-limits.ts";
 export { Limits } from "./limits/limits.ts";
+export { People } from "./people.ts";
+export { accessOf, displayNameOf, endOf } from "./person-access.ts";
 export { type Caller, requireOperator, requireRole } from "./roles.ts";

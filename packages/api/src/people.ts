@@ -1,0 +1,81 @@
+import type { Config } from "@turnpike/config";
+import { TurnpikeError } from "@turnpike/contracts/error";
+import type { PersonRecord } from "@turnpike/contracts/person";
+import type { Person, PersonRequest, PersonServiceDefinition } from "@turnpike/contracts/person_service";
+import { type ApiCall, type Handlers, invalid } from "@turnpike/service-kit";
+import {
+  accessOf,
+  type Caller,
+  displayNameOf,
+  endOf,
+  limitsToMessage,
+  parseLimits,
+  requireRole,
+} from "@turnpike/tenancy";
+import { administer } from "./audit.ts";
+import type { ApiContext } from "./context.ts";
+import { listedTenant } from "./keys.ts";
+
+export function personHandlers(api: ApiContext): Handlers<PersonServiceDefinition> {
+  const { context } = api;
+  const { people, config } = context;
+  const tenantOf = (person: PersonRecord) => accessOf(config().signIn, person).tenant;
+
+  /** Another tenant's person is as unknown as one who does not exist, except to the operator. */
+  async function find(caller: Caller, name: string): Promise<PersonRecord> {
+    requireRole(caller, "admin");
+    if (name === "") throw invalid("Give a person's name or e-mail address.");
+    const [person, ...others] = (await people.list()).filter(
+      (one) =>
+        (one.name === name || one.email.toLowerCase() === name.toLowerCase()) &&
+        (caller.tenant === "default" || caller.tenant === tenantOf(one)),
+    );
+    if (!person) throw new TurnpikeError("not_found", "unknown_person", `Nobody has signed in as "${name}".`);
+    if (others.length === 0) return person;
+    const names = [person, ...others].map((one) => one.name).join(", ");
+    throw invalid(`Several people have the address "${name}". Give one of their names: ${names}.`);
+  }
+
+  async function change(caller: Caller, person: PersonRecord, action: string, fields: Partial<PersonRecord>) {
+    const what = { action, target: person.name, tenant: tenantOf(person) };
+    return viewOf(config(), await administer(context, caller, what, () => people.update(person.name, () => fields)));
+  }
+
+  const changing =
+    (action: string, fields: Partial<PersonRecord>) =>
+    async ({ name }: PersonRequest, { caller }: ApiCall) =>
+      change(caller, await find(caller, name), action, fields);
+
+  return {
+    async list(request, { caller }) {
+      const tenant = await listedTenant(api, caller, request.tenant);
+      const listed = (await people.list()).filter((person) => !tenant || tenantOf(person) === tenant);
+      const views = listed.map((person) => viewOf(config(), person));
+      return { people: views.sort((one, other) => one.displayName.localeCompare(other.displayName)) };
+    },
+
+    async setLimits({ name, limits }, { caller }) {
+      const person = await find(caller, name);
+      const fields = { ownLimits: limitsToMessage(parseLimits(limits)), ownLimitsTenant: tenantOf(person) };
+      return change(caller, person, "person limit", fields);
+    },
+
+    signOut: changing("person sign-out", { signIns: [] }),
+    block: changing("person block", { blocked: true, signIns: [] }),
+    unblock: changing("person unblock", { blocked: false }),
+  };
+}
+
+function viewOf({ signIn: config }: Config, person: PersonRecord): Person {
+  const { name, fullName, email, issuer, subject, groups, blocked, lastSignInMs } = person;
+  const { rule, tenant, limits } = accessOf(config, person);
+  return {
+    ...{ name, fullName, email, issuer, subject, groups, blocked, lastSignInMs, tenant },
+    displayName: displayNameOf(person),
+    group: rule?.group ?? "",
+    role: rule?.role ?? "",
+    limits: limitsToMessage(limits),
+    ownLimits: person.ownLimitsTenant === tenant ? person.ownLimits : undefined,
+    signIns: person.signIns.filter((signIn) => config && endOf(config, signIn) > Date.now()).length,
+  };
+}
