@@ -381,6 +381,9 @@ importers:
       '@turnpike/tools':
         specifier: workspace:*
         version: link:../tools
+      lru-cache:
+        specifier: 11.6.9
+        version: 11.6.9
       zod:
         specifier: 4.6.7
         version: 4.6.7
@@ -783,6 +786,9 @@ importers:
       '@turnpike/tasks':
         specifier: workspace:*
         version: link:../tasks
+      '@turnpike/tenancy':
+        specifier: workspace:*
+        version: link:../tenancy
       '@turnpike/tokens':
         specifier: workspace:*
         version: link:../tokens
@@ -847,6 +853,9 @@ importers:
       '@turnpike/session':
         specifier: workspace:*
         version: link:../session
+      '@turnpike/tenancy':
+        specifier: workspace:*
+        version: link:../tenancy
     devDependencies:
       '@turnpike/testkit':
         specifier: workspace:*

@@ -82,6 +82,8 @@ const SAFE_TO_SKIP = [
   "MemoryEvent.latest_session",
   // An older replica shows the model no recalled memories.
   "Node.recall",
+  // An older replica lets every key of a tenant reach all its sessions and plans, as it always has.
+  ...["SessionInfo.owner", "SessionInfo.is_private", "SessionErased.owner", "Inbound.is_confined", "Inbound.plans"],
   // An older replica shows the model no times.
   "Node.utc_offset_minutes",
   // A stage is stored only in a gateway session.

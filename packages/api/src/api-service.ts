@@ -1,4 +1,7 @@
+import type { Bus } from "@turnpike/event-store";
+import { requireOwnSession } from "@turnpike/hosted-sessions";
 import type { ApiCall, ApiDefinition, Handlers } from "@turnpike/service-kit";
+import { confinedTo } from "@turnpike/tenancy";
 
 export type ApiMethod = ApiDefinition["methods"][string] & {
   /** The method's key in the generated service definition. */
@@ -22,6 +25,31 @@ export function apiService<Definition extends ApiDefinition>(
     return { ...method, key, handle: method.responseStream ? whileKeyIsValid(handle) : handle };
   });
   return { definition, methods };
+}
+
+/**
+ * Has each method check that the caller reaches the session that its request names in `sessionId`. Every service is
+ * served this way, so a new method cannot forget the check.
+ */
+export function withOwnership(bus: Bus, { definition, methods }: ApiService): ApiService {
+  const guarded = methods.map((method): ApiMethod => {
+    async function answer(request: unknown, call: ApiCall, sessionId: string) {
+      await requireOwnSession(bus, call.caller, sessionId);
+      return method.handle(request, call);
+    }
+    async function* stream(request: unknown, call: ApiCall, sessionId: string) {
+      yield* (await answer(request, call, sessionId)) as AsyncIterable<unknown>;
+    }
+    return {
+      ...method,
+      handle(request, call) {
+        const { sessionId } = request as { sessionId?: string };
+        if (!sessionId || confinedTo(call.caller) === undefined) return method.handle(request, call);
+        return (method.responseStream ? stream : answer)(request, call, sessionId);
+      },
+    };
+  });
+  return { definition, methods: guarded };
 }
 
 /** The handlers of one of these services, for a way in that is built on the API. */

@@ -11,6 +11,7 @@ import { administer } from "./audit.ts";
 import type { ApiContext } from "./context.ts";
 import { requireKnown } from "./names.ts";
 import { parseNumberedId } from "./numbered-id.ts";
+import { reachOf } from "./reach.ts";
 
 export function channelHandlers(api: ApiContext): Handlers<typeof ChannelServiceDefinition> {
   const { context, channels, projections } = api;
@@ -31,8 +32,8 @@ export function channelHandlers(api: ApiContext): Handlers<typeof ChannelService
   return {
     listAccounts: async (_request, { caller }) => ({ accounts: (await channels?.health(caller.tenant)) ?? [] }),
     async listReplies(request, { caller }) {
-      await requireKnown(api, caller.tenant, request);
-      return projections.replies(caller.tenant, request);
+      await requireKnown(api, caller, request);
+      return projections.replies(reachOf(caller), request);
     },
     listPairings: async (_request, { caller }) => ({ pairings: await pairingsFor(caller).list(caller.tenant) }),
     approvePairing: deciding("pairing approve", "approved"),

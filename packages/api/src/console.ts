@@ -6,11 +6,13 @@ import { formatCursor } from "@turnpike/hosted-sessions";
 import { addressKey } from "@turnpike/nats";
 import type { Handlers } from "@turnpike/service-kit";
 import { ACTIVITY, PROVIDER_HEALTH } from "@turnpike/service-kit/runner-rpc";
+import { mayUse } from "@turnpike/tenancy";
 import type { ApiContext } from "./context.ts";
 import { planFacts } from "./evidence.ts";
 import { requireKnown } from "./names.ts";
 import { awaitingNewSession } from "./new-session.ts";
 import { seesConfig } from "./plans.ts";
+import { reachOf } from "./reach.ts";
 
 /** The timeout is short because a person is waiting for the page, which should soon say that a service is down. */
 const BRIEFLY = { timeoutMs: 3000 };
@@ -40,7 +42,7 @@ export function consoleHandlers(api: ApiContext): Handlers<typeof ConsoleService
         displayName: (await context.callers.displayNames([caller.key])).get(caller.key) ?? caller.key,
         tenant: caller.tenant,
         role: caller.role,
-        agents: Object.keys(agents),
+        agents: Object.keys(agents).filter((id) => mayUse(config(), caller, "agents", id)),
         models: seesConfig(caller) ? [...new Set([...modelsInUse(), ...listed])] : [],
         deciders: seesConfig(caller) ? ["local", ...Object.keys(deciders)] : [],
         presets: Object.entries(TRUST_PRESETS).map(([name, threshold]) => ({ name, threshold })),
@@ -69,8 +71,8 @@ export function consoleHandlers(api: ApiContext): Handlers<typeof ConsoleService
     },
 
     async searchSessions(request, { caller }) {
-      await requireKnown(api, caller.tenant, request);
-      return projections.search(caller.tenant, request);
+      await requireKnown(api, caller, request);
+      return projections.search(reachOf(caller), request);
     },
 
     getOutline: awaitingNewSession(bus, async ({ sessionId }, { caller }) => {

@@ -1,8 +1,10 @@
-import type { Event } from "@turnpike/contracts/event";
+import type { Commit, Event } from "@turnpike/contracts/event";
 import type { EventServiceDefinition, SessionEvents } from "@turnpike/contracts/event_service";
-import { Follows } from "@turnpike/event-store";
+import { type Bus, Follows, ownerOf } from "@turnpike/event-store";
 import { fitMessage, formatCursor, parseCursor } from "@turnpike/hosted-sessions";
 import type { Handlers } from "@turnpike/service-kit";
+import { confinedTo } from "@turnpike/tenancy";
+import { LRUCache } from "lru-cache";
 import type { ApiContext } from "./context.ts";
 
 /** Events that only help replicas to take over a session, or to load it or its responses. They say nothing about what happened in it. */
@@ -26,12 +28,35 @@ export function eventHandlers({ context: { bus, config } }: ApiContext): Handler
       if (request.cursor === "now") {
         yield { cursor: formatCursor(generation, { after, start: 0 }), sessionId: "", timeMs: 0, events: [] };
       }
+      const owner = confinedTo(caller);
+      const isOwn = owner === undefined ? undefined : ownCommits(bus, owner);
       for await (const { sequence, commit } of follow.commits) {
+        if (isOwn && !(await isOwn(commit))) continue;
         const events = commit.events.filter(({ kind }) => !INTERNAL_EVENTS.has(kind?.$case));
         const cursor = formatCursor(generation, { after: sequence, start: 0 });
         const message: SessionEvents = { cursor, sessionId: commit.sessionId, timeMs: commit.timeMs, events };
         if (events.length > 0) yield fitMessage(message);
       }
     },
+  };
+}
+
+/** Returns a function that says of each commit of one follow, in order, whether its session is the owner's. */
+function ownCommits(bus: Bus, owner: string): (commit: Commit) => Promise<boolean> {
+  const seen = new LRUCache<string, boolean>({ max: 1000 });
+  return async ({ tenant, sessionId, events }) => {
+    const first = events[0]?.kind;
+    let isOwn = seen.get(sessionId);
+    if (first?.$case === "sessionErased") {
+      // The id may pass to another owner now.
+      seen.delete(sessionId);
+      return isOwn ?? first.value.owner === owner;
+    }
+    if (!first) return false;
+    if (first.$case === "sessionCreated")
+      isOwn = first.value.owner === undefined ? undefined : first.value.owner === owner;
+    isOwn ??= (await ownerOf(bus, { tenant, sessionId })) === owner;
+    seen.set(sessionId, isOwn);
+    return isOwn;
   };
 }

@@ -8,6 +8,7 @@ import type { ApiContext } from "./context.ts";
 import { unknown } from "./names.ts";
 import { awaitingNewSession } from "./new-session.ts";
 import { seesConfig } from "./plans.ts";
+import { reachOf } from "./reach.ts";
 
 /** Returns a function that looks up a plan's versions and its models' prices, as this replica knows them. */
 export function planFacts({ context, plans }: ApiContext): (plan: string) => PlanFacts {
@@ -55,6 +56,6 @@ export function evidenceHandlers(api: ApiContext): Handlers<typeof EvidenceServi
       return report;
     },
     replay: async (request, { caller }) => projections.replay(caller.tenant, request, await factsOf(request)),
-    listExamples: async (request, { caller }) => projections.examples(caller.tenant, request, await factsOf(request)),
+    listExamples: async (request, { caller }) => projections.examples(reachOf(caller), request, await factsOf(request)),
   };
 }

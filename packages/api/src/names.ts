@@ -4,9 +4,10 @@ import { TurnpikeError } from "@turnpike/contracts/error";
 import { ListSessionsRequest } from "@turnpike/contracts/session_view";
 import { ListTasksRequest } from "@turnpike/contracts/task_service";
 import { nextIn, scopeKey, sessionKind } from "@turnpike/event-store";
-import { unknownSession } from "@turnpike/hosted-sessions";
-import { readAudit } from "@turnpike/tenancy";
+import { requireOwnSession, unknownSession } from "@turnpike/hosted-sessions";
+import { type Caller, mayUse, readAudit } from "@turnpike/tenancy";
 import type { ApiContext } from "./context.ts";
+import { reachOf } from "./reach.ts";
 
 /** The filters that a list can have. An empty one selects everything. */
 interface Filters {
@@ -15,20 +16,28 @@ interface Filters {
   readonly sessionId?: string | undefined;
 }
 
-/** Throws unless each filter names something that the config has, or that the tenant has used before it was removed. */
-export async function requireKnown(api: ApiContext, tenant: string, filters: Filters): Promise<void> {
+/** Throws unless each filter names something that the config has, or that the caller can see was used before it was removed. */
+export async function requireKnown(api: ApiContext, caller: Caller, filters: Filters): Promise<void> {
+  const { tenant } = caller;
   const { context, projections } = api;
   const { agents, workers } = context.config();
   const { agent, worker, sessionId } = filters;
   if (agent && !agents[agent]) {
-    const { sessions } = await projections.list(tenant, ListSessionsRequest.create({ agent, limit: 1 }));
-    if (sessions.length === 0) throw unknown("agent", agent, Object.keys(agents));
+    const { sessions } = await projections.list(reachOf(caller), ListSessionsRequest.create({ agent, limit: 1 }));
+    if (sessions.length === 0)
+      throw unknown(
+        "agent",
+        agent,
+        Object.keys(agents).filter((id) => mayUse(context.config(), caller, "agents", id)),
+      );
   }
   if (worker && !workers[worker]) {
-    const { tasks } = await projections.tasks(tenant, ListTasksRequest.create({ worker, limit: 1 }));
+    const { tasks } = await projections.tasks(reachOf(caller), ListTasksRequest.create({ worker, limit: 1 }));
     if (tasks.length === 0) throw unknown("worker", worker, Object.keys(workers));
   }
-  if (sessionId && !(await sessionKind(context.bus, { tenant, sessionId }))) throw unknownSession(sessionId);
+  if (!sessionId) return;
+  await requireOwnSession(context.bus, caller, sessionId);
+  if (!(await sessionKind(context.bus, { tenant, sessionId }))) throw unknownSession(sessionId);
 }
 
 /**

@@ -4,10 +4,12 @@ import type { Part } from "@turnpike/contracts/message";
 import type { PairServiceDefinition } from "@turnpike/contracts/pair_service";
 import { callsOf, textOf, textPart } from "@turnpike/contracts/parts";
 import { appendReview } from "@turnpike/event-store";
+import { reachesSession } from "@turnpike/hosted-sessions";
 import { type Handlers, invalid } from "@turnpike/service-kit";
 import { type Caller, requireRole } from "@turnpike/tenancy";
 import type { ApiContext } from "./context.ts";
 import { unknown } from "./names.ts";
+import { reachOf } from "./reach.ts";
 
 export function pairHandlers({ context, plans, projections }: ApiContext): Handlers<typeof PairServiceDefinition> {
   /** A retired plan still has its pairs. */
@@ -24,11 +26,11 @@ export function pairHandlers({ context, plans, projections }: ApiContext): Handl
         throw invalid('The field "winner" is "regular", "primary" or "tie", or empty for all pairs.');
       }
       const { omitsContent } = await requirePlan(request.plan);
-      return { ...(await projections.pairs(caller.tenant, request)), omitsContent };
+      return { ...(await projections.pairs(reachOf(caller), request)), omitsContent };
     },
     async nextPair({ plan }, { caller }) {
       const { omitsContent } = await requirePlan(plan);
-      const { next, remaining } = await projections.unreviewed(caller.tenant, { plan, author: caller.key });
+      const { next, remaining } = await projections.unreviewed(reachOf(caller), { plan, author: caller.key });
       if (!next) return { pair: undefined, remaining: 0, omitsContent };
       const { sample, pair } = next;
       const { a, b } = blindOrder(caller, sample.id);
@@ -42,7 +44,7 @@ export function pairHandlers({ context, plans, projections }: ApiContext): Handl
       requireRole(caller, "user");
       if (verdict !== "a" && verdict !== "b" && verdict !== "tie") throw invalid('A verdict is "a", "b" or "tie".');
       const found = await projections.pair(caller.tenant, id);
-      if (!found) {
+      if (!found || !(await reachesSession(context.bus, caller, found.sample.sessionId))) {
         const message = `There is no pair "${id.slice(0, 200)}". Its session may have been erased.`;
         throw new TurnpikeError("not_found", "unknown_pair", message);
       }

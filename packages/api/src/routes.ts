@@ -1,9 +1,11 @@
 import type { Config } from "@turnpike/config";
 import { Conversation } from "@turnpike/contracts/conversation";
 import type { RouteServiceDefinition } from "@turnpike/contracts/route";
+import { orEarlierSession, sessionFor } from "@turnpike/hosted-sessions";
 import { explainRoute, route } from "@turnpike/routing";
 import type { Handlers } from "@turnpike/service-kit";
 import { invalid } from "@turnpike/service-kit";
+import { confinedTo } from "@turnpike/tenancy";
 import type { ApiContext } from "./context.ts";
 import { unknown } from "./names.ts";
 import { seesConfig } from "./plans.ts";
@@ -22,8 +24,12 @@ export function routeHandlers({ context }: Pick<ApiContext, "context">): Handler
         throw invalid(`A chat's kind is one of ${PEER_KINDS.join(", ")}.`);
       requireChannel(context.config(), conversation.channel);
       const request = { ...rest, conversation, tenant: caller.tenant };
-      if (seesConfig(caller)) return explainRoute(context.config(), request);
-      return { ...route(context.config(), request), identity: "" };
+      const found = seesConfig(caller)
+        ? explainRoute(context.config(), request)
+        : { ...route(context.config(), request), identity: "" };
+      if (conversation.channel !== "api" || confinedTo(caller) === undefined) return found;
+      const own = sessionFor(caller, { agent: found.agent, name: conversation.peerId, conversation });
+      return { ...found, sessionId: (await orEarlierSession(context.bus, caller, own)).address.sessionId };
     },
   };
 }

@@ -16,7 +16,7 @@ import { TaskServiceDefinition } from "@turnpike/contracts/task_service";
 import { TenantServiceDefinition } from "@turnpike/contracts/tenant";
 import { UserServiceDefinition } from "@turnpike/contracts/user_service";
 import { adminHandlers } from "./admin.ts";
-import { type ApiService, apiService } from "./api-service.ts";
+import { type ApiService, apiService, withOwnership } from "./api-service.ts";
 import { approvalHandlers } from "./approvals.ts";
 import { channelHandlers } from "./channels.ts";
 import { consoleHandlers } from "./console.ts";
@@ -54,5 +54,5 @@ export function apiServices(api: ApiContext): ApiService[] {
     apiService(UserServiceDefinition, userHandlers(api)),
     apiService(ChannelServiceDefinition, channelHandlers(api)),
     apiService(ConsoleServiceDefinition, consoleHandlers(api)),
-  ];
+  ].map((service) => withOwnership(api.context.bus, service));
 }

@@ -20,6 +20,7 @@ import {
   keyOfCaller,
   namedSession,
   outcomeOf,
+  requireAgentOf,
   sayAction,
   send,
   watch,
@@ -32,20 +33,30 @@ import type { ApiContext } from "./context.ts";
 import { erase } from "./erase.ts";
 import { requireKnown } from "./names.ts";
 import { awaitingNewSession } from "./new-session.ts";
+import { reachOf } from "./reach.ts";
 
 const MAX_BLOB_NAME_LENGTH = 200;
 
 export function sessionHandlers(ingress: ApiContext): Handlers<typeof SessionServiceDefinition> {
   const { context, projections, gateway } = ingress;
 
-  /** Checks the caller's role and finds the session. Every handler that changes a hosted session calls this first. */
-  async function writable(request: { sessionId: string } | SendRequest, { caller }: ApiCall): Promise<Destination> {
+  /** Checks the caller's role and finds the session. This is enough for what cannot make the session's agent work. */
+  function existing({ sessionId }: { sessionId: string }, { caller }: ApiCall): Promise<Destination> {
     requireRole(caller, "user");
+    return existingSession(context, caller.tenant, sessionId);
+  }
+
+  /** Also checks that the caller may use the agent. Every other handler that changes a hosted session calls this first. */
+  async function writable(request: { sessionId: string } | SendRequest, call: ApiCall): Promise<Destination> {
+    const { caller } = call;
     if (!("text" in request && "agent" in request) || request.sessionId) {
-      return existingSession(context, caller.tenant, request.sessionId);
+      const to = await existing(request, call);
+      await requireAgentOf(context, caller, to.address);
+      return to;
     }
+    requireRole(caller, "user");
     const key = keyOfCaller(caller, request.user, request.idempotencyKey);
-    return namedSession(context, caller.tenant, request.agent, request.session, key);
+    return namedSession(context, caller, request.agent, request.session, key);
   }
 
   async function said(request: SendRequest, call: ApiCall) {
@@ -90,7 +101,7 @@ export function sessionHandlers(ingress: ApiContext): Handlers<typeof SessionSer
       return perform(await writable(request, call), { $case: "result", value: { epoch, result } }, call);
     },
 
-    stop: async (request, call) => perform(await writable(request, call), { $case: "stop", value: request }, call),
+    stop: async (request, call) => perform(await existing(request, call), { $case: "stop", value: request }, call),
 
     async edit(request, call) {
       const { to, path, role } = await pathTo(request, call);
@@ -134,7 +145,8 @@ export function sessionHandlers(ingress: ApiContext): Handlers<typeof SessionSer
       await checkTree(tree.nodes, tree.leafId);
       await beforeHeavyWork(BYTES_PER_NODE * tree.nodes.length);
       const message = { ...inbound(call, { $case: "import", value: tree }, ""), labels: checkedLabels(user, tags) };
-      return outcomeOf(converseWith(context, call, namedSession(context, call.caller.tenant, agent, session), message));
+      const to = await namedSession(context, call.caller, agent, session);
+      return outcomeOf(converseWith(context, call, to, message));
     },
 
     async giveFeedback({ sessionId, feedback }, call) {
@@ -145,14 +157,14 @@ export function sessionHandlers(ingress: ApiContext): Handlers<typeof SessionSer
       const address = { tenant: call.caller.tenant, sessionId };
       const kind = await context.bus.log.kindOf(address);
       if (kind === "gateway") return (await gateway.open()).giveFeedback(address, feedback);
-      return perform(await writable({ sessionId }, call), { $case: "feedback", value: feedback }, call);
+      return perform(await existing({ sessionId }, call), { $case: "feedback", value: feedback }, call);
     },
 
     erase: (request, call) => erase(ingress, request, call),
 
     async list(request, { caller }) {
-      await requireKnown(ingress, caller.tenant, { agent: request.agent });
-      return projections.list(caller.tenant, request);
+      await requireKnown(ingress, caller, { agent: request.agent });
+      return projections.list(reachOf(caller), request);
     },
 
     getTree: awaitingNewSession(context.bus, (request, { caller }) => projections.tree(caller.tenant, request)),

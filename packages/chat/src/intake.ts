@@ -10,6 +10,7 @@ import { buildUpdates, type Destination, SessionSubscription, store, UpdateBuild
 import { isServerFault } from "@turnpike/nats";
 import { route, sessionIdOf } from "@turnpike/routing";
 import type { ServiceContext } from "@turnpike/service-kit";
+import { requireUse } from "@turnpike/tenancy";
 import { type Account, sendKey } from "./account.ts";
 import { type Access, accessOf } from "./admission.ts";
 import { noteOf, whyUnreadable } from "./attachments.ts";
@@ -120,6 +121,7 @@ export class Intake {
     const author = identity ? { ...sender, channel: conversation.channel } : sender;
     const message = { id: messageIdOf(incoming), fingerprint: 0, sender: author, action: undefined };
     if (incoming.type === "press") return this.#press(incoming, to, message);
+    requireUse(context.config(), { tenant }, "agents", agent);
 
     const overheard = access === "overheard" || undefined;
     const canTranscribe = Boolean(context.config().transcription);

@@ -13,7 +13,8 @@ export { appendPair, findPairedSample, isErasedSince, MAX_PAIR_BYTES, pairsOf, s
 export { appendReview, appendSample, findSample } from "./samples.ts";
 export { belongsToSession, countIn, lastSequenceIn, nextIn, type Scope, scopeKey } from "./scope.ts";
 export { sendToInbox } from "./send-to-inbox.ts";
-export { sessionKind } from "./session-kind.ts";
+export { sessionInfo, sessionKind } from "./session-kind.ts";
+export { isKnownPrivate, keepsSharedSession, ownerOf } from "./session-owner.ts";
 export { SessionStore, type SessionType, type StoredSession } from "./session-store.ts";
 export { eraseShadows } from "./shadow-erasure.ts";
 export { existingShadowQueues, openShadowQueue, SHADOW_QUEUES, type ShadowQueueName } from "./shadow-queues.ts";

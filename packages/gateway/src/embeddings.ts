@@ -8,6 +8,7 @@ import { keepUserName } from "@turnpike/event-store";
 import { checkedLabels } from "@turnpike/hosted-sessions";
 import { type AuthenticatedRequest, header, readJson, setIgnoredHeader, write } from "@turnpike/http";
 import { type Embedded, embed } from "@turnpike/inference";
+import { requireUse } from "@turnpike/tenancy";
 import { forHeader } from "./answer-writer.ts";
 import type { GatewayContext } from "./context.ts";
 import { readEmbeddingsRequest } from "./embeddings-request.ts";
@@ -26,6 +27,7 @@ export async function serveEmbeddings(context: GatewayContext, exchange: Authent
   const body = new Fields(json);
   const { name, texts, dimensions, format } = readEmbeddingsRequest(body);
   const user = checkedLabels(readEndUser(body, header(exchange.request, "x-user-id")), {})?.user;
+  requireUse(context.config(), caller, "plans", name);
   const { embeddings } = context.config();
   const model = embeddings[name];
   if (!model) {

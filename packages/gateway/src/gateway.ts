@@ -10,6 +10,7 @@ import { invalid, type ServiceContext } from "@turnpike/service-kit";
 import { rateStage } from "@turnpike/session/stage";
 import { Sampler } from "@turnpike/shadows";
 import { Tasks } from "@turnpike/tasks";
+import type { Caller } from "@turnpike/tenancy";
 import { preloadVocabulary } from "@turnpike/tokens";
 import { WriteBacklog } from "./backlog.ts";
 import { serveEmbeddings } from "./embeddings.ts";
@@ -24,8 +25,8 @@ export interface Gateway {
   serve(exchange: ModelExchange): Promise<void>;
   embed(exchange: AuthenticatedRequest): Promise<void>;
   countTokens(exchange: ModelExchange): number;
-  listModels(): object;
-  getModel(id: string): Promise<object>;
+  listModels(caller: Caller): object;
+  getModel(caller: Caller, id: string): Promise<object>;
   /** Records a person's rating, which the session's next decision then reads. */
   giveFeedback(address: Address, feedback: Feedback): Promise<Outcome>;
   close(): Promise<void>;
@@ -55,8 +56,8 @@ export async function openGateway(service: ServiceContext, plans: Plans): Promis
     serve: (exchange) => serve(context, exchange),
     embed: (exchange) => serveEmbeddings(context, exchange),
     countTokens: ({ protocol, body }) => countPrompt(readPrompt(protocol, body)),
-    listModels: () => listModels(context),
-    getModel: (id) => getModel(context, id),
+    listModels: (caller) => listModels(context, caller),
+    getModel: (caller, id) => getModel(context, caller, id),
     async giveFeedback(address, feedback) {
       const rating = rateStage(feedback, (await sessions.load(address)).lastStage);
       if ("code" in rating) throw invalid(rating.message, rating.code);

@@ -2,6 +2,7 @@ import { unknownName } from "@turnpike/config";
 import { TurnpikeError } from "@turnpike/contracts/error";
 import { AGENT_PREFIX } from "@turnpike/http";
 import type { NamedPlan } from "@turnpike/routing";
+import { type Caller, mayUse, requireUse } from "@turnpike/tenancy";
 import type { GatewayContext } from "./context.ts";
 
 /**
@@ -9,40 +10,58 @@ import type { GatewayContext } from "./context.ts";
  */
 const LARGEST_WINDOW = 400_000;
 
-/** Lists plans, aliases, hosted agents and embedding models. The list has the fields of both OpenAI's format and Anthropic's. */
-export function listModels(context: GatewayContext): object {
+/** Lists the plans, aliases, hosted agents and embedding models that the caller may use. The list has the fields of both OpenAI's format and Anthropic's. */
+export function listModels(context: GatewayContext, caller: Caller): object {
   const { plans, config } = context;
   const published = new Set(plans.names());
   const data = [
-    ...namesOfPlans(context)
+    ...namesOfPlans(context, caller)
       .filter((id) => published.has(planNameOf(context, id)))
       .map((id) => planEntry(context, id)),
-    ...Object.keys(config().agents).map((id) => entry(AGENT_PREFIX + id, 0)),
-    ...Object.keys(config().embeddings).map((id) => entry(id, 0)),
+    ...namesOfAgents(context, caller).map((id) => entry(id, 0)),
+    ...Object.keys(config().embeddings)
+      .filter((id) => mayUse(config(), caller, "plans", id))
+      .map((id) => entry(id, 0)),
   ];
   return { object: "list", data, has_more: false, first_id: data[0]?.id ?? null, last_id: data.at(-1)?.id ?? null };
 }
 
 /** Returns one entry of the model list. */
-export async function getModel(context: GatewayContext, id: string): Promise<object> {
+export async function getModel(context: GatewayContext, caller: Caller, id: string): Promise<object> {
+  if (id.startsWith(AGENT_PREFIX)) requireUse(context.config(), caller, "agents", id.slice(AGENT_PREFIX.length));
+  else allowedPlanOf(context, caller, id);
   const isAgent = id.startsWith(AGENT_PREFIX) && Object.hasOwn(context.config().agents, id.slice(AGENT_PREFIX.length));
   if (isAgent || id in context.config().embeddings) return entry(id, 0);
-  await awaitPlan(context, planNameOf(context, id));
+  await awaitPlan(context, caller, planNameOf(context, id));
   return planEntry(context, id);
 }
 
 /** The plan that an alias stands for. Any other name is returned as it is. */
-export function planNameOf({ config }: GatewayContext, model: string): string {
+function planNameOf({ config }: GatewayContext, model: string): string {
   return config().gateway.aliases[model] ?? model;
 }
 
-/** The plans' own names, and then their aliases. */
-function namesOfPlans({ plans, config }: GatewayContext): string[] {
-  return [...new Set([...plans.names(), ...Object.keys(config().gateway.aliases)])];
+/** Like `planNameOf`, but throws unless the caller may use the plan. An alias is allowed wherever its plan is. */
+export function allowedPlanOf(context: GatewayContext, caller: Caller, model: string): string {
+  const name = planNameOf(context, model);
+  requireUse(context.config(), caller, "plans", name);
+  return name;
+}
+
+/** The own names of the plans that the caller may use, and then their aliases. */
+function namesOfPlans(context: GatewayContext, caller: Caller): string[] {
+  const { plans, config } = context;
+  const names = new Set([...plans.names(), ...Object.keys(config().gateway.aliases)]);
+  return [...names].filter((id) => mayUse(config(), caller, "plans", planNameOf(context, id)));
+}
+
+function namesOfAgents({ config }: GatewayContext, caller: Caller): string[] {
+  const ids = Object.keys(config().agents).filter((id) => mayUse(config(), caller, "agents", id));
+  return ids.map((id) => AGENT_PREFIX + id);
 }
 
 /** Finds a plan, catching up with the published plans first, since another replica may have seen a new one earlier. */
-export async function awaitPlan(context: GatewayContext, name: string): Promise<NamedPlan> {
+export async function awaitPlan(context: GatewayContext, caller: Caller, name: string): Promise<NamedPlan> {
   const { plans, config } = context;
   if (Object.hasOwn(config().plans, name) || plans.store.names().includes(name)) return plans.store.get(name, 0);
   await plans.store.catchUp();
@@ -55,7 +74,7 @@ export async function awaitPlan(context: GatewayContext, name: string): Promise<
       `"${name}" is a model for /v1/embeddings, and cannot chat.`,
     );
   }
-  const known = [...namesOfPlans(context), ...Object.keys(config().agents).map((id) => AGENT_PREFIX + id)];
+  const known = [...namesOfPlans(context, caller), ...namesOfAgents(context, caller)];
   throw new TurnpikeError("not_found", "model_not_found", unknownName("model", name, known));
 }
 

@@ -20,7 +20,7 @@ import { History } from "./history.ts";
 import { type Identity, identify } from "./identify.ts";
 import { sideCallInput, stepInput } from "./input.ts";
 import { labelsOf } from "./labels.ts";
-import { awaitPlan, planNameOf } from "./model-list.ts";
+import { allowedPlanOf, awaitPlan } from "./model-list.ts";
 import { routeStep } from "./route.ts";
 import { sizeOf } from "./size.ts";
 import { StoredResponse } from "./stored-response.ts";
@@ -41,8 +41,8 @@ async function answer(context: GatewayContext, exchange: ModelExchange, delivery
   const { response, caller, signal, protocol, body } = exchange;
   const startedMs = Date.now();
   context.backlog.admit();
-  const planName = caller.task?.plan ?? planNameOf(context, exchange.model);
-  const plan = plans.store.find(planName, 0) ?? (await awaitPlan(context, planName));
+  const planName = caller.task?.plan ?? allowedPlanOf(context, caller, exchange.model);
+  const plan = plans.store.find(planName, 0) ?? (await awaitPlan(context, caller, planName));
   await beforeHeavyWork(exchange.bytes);
   const prompt = readPrompt(protocol, body);
   await context.limits.admit(caller.tenant);
@@ -52,11 +52,11 @@ async function answer(context: GatewayContext, exchange: ModelExchange, delivery
   const labels = await labelsOf(context, exchange);
   const user = labels?.user ?? "";
   let unnamed: UnnamedSession | undefined;
-  let session = identify(exchange, hints);
+  const identified = identify(context, exchange, hints);
+  let session = identified instanceof Promise ? await identified : identified;
   if (!session && exchange.previous) session = await sessionEndingWith(context, caller.tenant, exchange.previous);
-  if (!session)
-    session = unnamed = await unnamedSessions.find({ tenant: caller.tenant, key: caller.key, user }, history);
-  const { address, info } = session;
+  if (!session) session = unnamed = await unnamedSessions.find({ caller, user }, history);
+  const { address, session: info } = session;
   response.setHeader("x-turnpike-session", address.sessionId);
 
   await beforeHeavyWork(exchange.bytes);
@@ -134,7 +134,9 @@ async function sessionEndingWith(
 ): Promise<Identity | undefined> {
   const address = { tenant, sessionId };
   const [info, { requests }] = await Promise.all([bus.log.info(address), sessions.load(address)]);
-  return info && requests.findLast(({ answer }) => answer)?.responseToken === token ? { address, info } : undefined;
+  return info && requests.findLast(({ answer }) => answer)?.responseToken === token
+    ? { address, session: info }
+    : undefined;
 }
 
 function originalOf(exchange: ModelExchange, stored: StoredResponse | undefined): OriginalRequest {

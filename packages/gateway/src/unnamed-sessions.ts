@@ -2,6 +2,7 @@ import { randomUUID } from "node:crypto";
 import { Role } from "@turnpike/contracts/message";
 import type { GatewaySession } from "@turnpike/contracts/state";
 import { type Bus, type IndexKey, indexDigest } from "@turnpike/event-store";
+import type { Caller } from "@turnpike/tenancy";
 import type { WriteBacklog } from "./backlog.ts";
 import { digestOf, type History } from "./history.ts";
 import { type Identity, unnamedIdentity } from "./identify.ts";
@@ -14,8 +15,7 @@ const ENTRY_BYTES = 1024;
 
 /** Whose conversation a request is. Conversations of different keys or end users never share a session. */
 export interface Speaker {
-  readonly tenant: string;
-  readonly key: string;
+  readonly caller: Caller;
   readonly user: string;
 }
 
@@ -49,11 +49,11 @@ export class UnnamedSessions {
       found = await this.#lookUp(speaker, history);
     };
     await this.#backlog.waitForRead(lookUp());
-    return found ?? { ...unnamedIdentity(speaker.tenant, randomUUID()), speaker, relation: "new" };
+    return found ?? { ...unnamedIdentity(speaker.caller, randomUUID()), speaker, relation: "new" };
   }
 
   /** Records a request that has ended, and indexes it so that the request that continues or repeats it can find it. */
-  async record({ address, info, speaker, relation }: UnnamedSession, input: RecordStep): Promise<void> {
+  async record({ address, session: info, speaker, relation }: UnnamedSession, input: RecordStep): Promise<void> {
     const { request } = input;
     // The retry of a request that followed an answer finds the session in the same way as that request did.
     if (!request.answer && relation === "continued") return this.#sessions.record(address, input);
@@ -77,7 +77,7 @@ export class UnnamedSessions {
     if (continued) return { ...continued, speaker, relation: "continued" };
     const failed = await this.#bus.histories.take(keyOf(speaker, history.digestOfRequest(), ""));
     if (!failed) return undefined;
-    const retried = unnamedIdentity(speaker.tenant, failed.name);
+    const retried = unnamedIdentity(speaker.caller, failed.name);
     await this.#sessions.load(retried.address);
     return { ...retried, speaker, relation: "retried" };
   }
@@ -87,11 +87,12 @@ export class UnnamedSessions {
     const key = lastAnswer && keyOf(speaker, history.digestOfAnswered(), digestOf(lastAnswer));
     if (!key || this.#unwritten.has(key.digest)) return undefined;
     const indexed = await this.#bus.histories.find(key);
-    // A session that was stored before there was an index is named after its first user message.
+    // A session that was stored before there was an index is named after its first user message. It is not private, so a
+    // caller that reaches only its own sessions starts a new one.
     const first = history.messages.find(({ role }) => role === Role.USER);
     const name = indexed?.name ?? (first && digestOf(first));
     if (!name) return undefined;
-    const identity = unnamedIdentity(speaker.tenant, name);
+    const identity = unnamedIdentity(speaker.caller, name);
     const state = await this.#sessions.load(identity.address);
     return isNextIn(state, history) && (indexed || holdsOnly(state, history)) ? identity : undefined;
   }
@@ -114,6 +115,6 @@ function holdsOnly({ requests }: GatewaySession, { messages }: History): boolean
 }
 
 /** The answer's digest is empty for a request that failed. */
-function keyOf({ tenant, key, user }: Speaker, history: string, answer: string): IndexKey {
+function keyOf({ caller: { tenant, key }, user }: Speaker, history: string, answer: string): IndexKey {
   return { tenant, digest: indexDigest("gateway", key, user, history, answer) };
 }

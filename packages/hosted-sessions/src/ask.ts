@@ -1,18 +1,21 @@
 import { createHash } from "node:crypto";
 import { beforeHeavyWork } from "@turnpike/concurrency";
 import { encode } from "@turnpike/contracts/codec";
+import { Conversation } from "@turnpike/contracts/conversation";
 import { Status } from "@turnpike/contracts/event";
 import { Say } from "@turnpike/contracts/inbound";
 import type { Message } from "@turnpike/contracts/message";
 import { textOf } from "@turnpike/contracts/parts";
+import type { IndexedSession } from "@turnpike/contracts/request";
 import type { Update } from "@turnpike/contracts/session_service";
 import { indexDigest, sessionKind, withoutInstructions } from "@turnpike/event-store";
 import type { ApiCall, ServiceContext } from "@turnpike/service-kit";
-import { type Destination, keyOfCaller, namedSession, unknownSession } from "./destination.ts";
+import { type Destination, keyOfCaller, namedSession } from "./destination.ts";
 import { type PreviousAnswer, splitHistory, treeToImport } from "./history.ts";
 import { digestHistory } from "./history-digest.ts";
 import { labelsFor } from "./labels.ts";
 import { checkHistorySize } from "./message-size.ts";
+import { sessionFor, unknownSession } from "./ownership.ts";
 import { sayAction, type UserMessage } from "./say.ts";
 import { standingOf } from "./standing.ts";
 import { unansweredSessions } from "./unanswered.ts";
@@ -53,7 +56,7 @@ export async function ask(context: ServiceContext, call: ApiCall, question: Ques
   const split = splitHistory(messages);
   const user = message.user ?? "";
   const keyInScope = keyOfCaller(caller, user, idempotencyKey);
-  const own = namedSession(context, caller.tenant, agent, previous ? "" : sessionName, keyInScope);
+  const own = await namedSession(context, caller, agent, previous ? "" : sessionName, keyInScope);
   const { value: say } = await sayAction(context, call, own, {
     ...message,
     parts: split.parts,
@@ -148,8 +151,8 @@ class UnnamedRequest {
   async join(): Promise<PlacedRequest | undefined> {
     const { digest } = this.#identity;
     if (!digest) return undefined;
-    for await (const name of unansweredSessions(this.#context.bus, this.#call.caller.tenant, digest)) {
-      const placed = await this.#joinIn(this.#sessionNamed(name), digest);
+    for await (const indexed of unansweredSessions(this.#context.bus, this.#call.caller.tenant, digest)) {
+      const placed = await this.#joinIn(this.#sessionOf(indexed), digest);
       if (placed) return placed;
     }
     return undefined;
@@ -166,8 +169,8 @@ class UnnamedRequest {
     const triedBefore = retryKey ? await bus.histories.first({ tenant, digest: retryKey }) : undefined;
     const found = triedBefore ?? (await bus.histories.first({ tenant, digest: answerKey }));
     if (!found) return undefined;
-    const { name, nodeId } = found.session;
-    const to = this.#sessionNamed(name);
+    const { nodeId } = found.session;
+    const to = this.#sessionOf(found.session);
     const isThis = (other: string) => comparable(this.#say, other) === comparable(this.#say, history);
     const standing = triedBefore ? "open" : await standingOf(bus, to.address, nodeId, isThis);
     if (found.isAmbiguous) {
@@ -216,8 +219,12 @@ class UnnamedRequest {
     return isRefused ? undefined : { to, updates: resume(read, updates) };
   }
 
-  #sessionNamed(name: string): Required<Destination> {
-    return namedSession(this.#context, this.#own.address.tenant, this.#own.session.agent, name);
+  /** The index lists only sessions that this caller began, but its role may have changed since. */
+  #sessionOf({ sessionId, name }: IndexedSession): Required<Destination> {
+    const { agent, conversation } = this.#own.session;
+    const naming = { agent, name, conversation: Conversation.create({ ...conversation, peerId: name }) };
+    const own = sessionFor(this.#call.caller, naming, true);
+    return own.address.sessionId === sessionId ? own : sessionFor(this.#call.caller, naming, false);
   }
 }
 

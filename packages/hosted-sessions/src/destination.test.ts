@@ -7,7 +7,8 @@ const agent = { model: "acme/small" };
 
 test("a message that names no agent is bound by the present config alone, or is told why it cannot be", () => {
   let config = parseConfig({ providers });
-  const send = () => namedSession({ config: () => config }, "t", "", "ops");
+  const send = () =>
+    namedSession({ config: () => config }, { tenant: "t", key: "k", role: "admin", limits: {} }, "", "ops");
   expect(send).toThrow(expect.objectContaining({ kind: "invalid", code: "no_agent" }));
 
   const bindings = [{ agentId: "b", match: { channel: "api", peer: { kind: "dm", id: "ops" } } }];

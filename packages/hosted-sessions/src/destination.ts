@@ -4,11 +4,13 @@ import { Conversation } from "@turnpike/contracts/conversation";
 import { TurnpikeError } from "@turnpike/contracts/error";
 import type { SessionInfo } from "@turnpike/contracts/event";
 import { RouteRequest } from "@turnpike/contracts/route";
-import { sessionKind } from "@turnpike/event-store";
+import { sessionInfo, sessionKind } from "@turnpike/event-store";
 import type { Address } from "@turnpike/nats";
-import { checkSessionName, route, sessionIdOf } from "@turnpike/routing";
+import { checkSessionName, route } from "@turnpike/routing";
 import type { ApiCall, ServiceContext } from "@turnpike/service-kit";
 import { invalid } from "@turnpike/service-kit";
+import { allowedNames, type Caller, mayUse, requireUse } from "@turnpike/tenancy";
+import { type NamedSession, orEarlierSession, sessionFor, unknownSession } from "./ownership.ts";
 
 /** The session that a message goes to. */
 export interface Destination {
@@ -17,28 +19,34 @@ export interface Destination {
   readonly session?: SessionInfo;
 }
 
-/** Returns the session of an API caller's conversation with an agent. If no agent is named, the bindings choose one. */
+/**
+ * Returns the session of an API caller's conversation with an agent. If no agent is named, the bindings choose one.
+ */
 export function namedSession(
-  { config }: ServiceContext,
-  tenant: string,
+  { bus, config }: ServiceContext,
+  caller: Caller,
   namedAgent: string,
   givenName: string,
   idempotencyKey = "",
-): Required<Destination> {
+): NamedSession | Promise<NamedSession> {
+  const { tenant } = caller;
   checkSessionName(givenName);
   // An unnamed session is named after the idempotency key, so that a repeated message reaches the same session.
   const name = givenName || (idempotencyKey ? hash("sha256", idempotencyKey, "hex").slice(0, 32) : randomUUID());
   const conversation = Conversation.create({ channel: "api", peerKind: "direct", peerId: name });
   const agent = namedAgent || route(config(), RouteRequest.create({ tenant, conversation })).agent;
+  requireUse(config(), caller, "agents", agent);
   const { agents } = config();
   if (!agents[agent]) {
-    const message = unknownName("agent", agent, Object.keys(agents));
+    const message = unknownName(
+      "agent",
+      agent,
+      Object.keys(agents).filter((id) => mayUse(config(), caller, "agents", id)),
+    );
     throw new TurnpikeError("not_found", "unknown_agent", message);
   }
-  return {
-    address: { tenant, sessionId: sessionIdOf(tenant, agent, conversation) },
-    session: { agent, name, conversation },
-  };
+  const to = sessionFor(caller, { agent, name, conversation });
+  return givenName ? orEarlierSession(bus, caller, to) : to;
 }
 
 /** Makes an idempotency key that names a session unique to its API key and end user, so that no two of them share one. */
@@ -46,6 +54,7 @@ export function keyOfCaller({ key }: ApiCall["caller"], user: string, idempotenc
   return idempotencyKey && JSON.stringify([key, user, idempotencyKey]);
 }
 
+/** Finds a hosted session by its id. It does not check whose the session is: `requireOwnSession` does. */
 export async function existingSession(
   { bus }: ServiceContext,
   tenant: string,
@@ -58,6 +67,10 @@ export async function existingSession(
   return { address };
 }
 
-export function unknownSession(sessionId: string): TurnpikeError {
-  return new TurnpikeError("not_found", "unknown_session", `There is no session ${sessionId}.`);
+/** Throws unless the caller may use an existing session's agent. It reads nothing for a caller that may use any. */
+export async function requireAgentOf({ bus, config }: ServiceContext, caller: Caller, address: Address): Promise<void> {
+  if (!allowedNames(config(), caller, "agents")) return;
+  const info = await sessionInfo(bus, address);
+  if (!info) throw unknownSession(address.sessionId);
+  requireUse(config(), caller, "agents", info.agent);
 }

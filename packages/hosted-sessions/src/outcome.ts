@@ -21,6 +21,7 @@ const KIND_OF_FAILURE: Record<string, ErrorKind> = {
   user_mismatch: "conflict",
   unknown_approval: "not_found",
   not_entitled: "forbidden",
+  plan_not_allowed: "forbidden",
   hook_denied: "forbidden",
   hook_aborted: "forbidden",
   context_too_large: "invalid",

@@ -4,6 +4,7 @@ import { type Inbound, Say } from "@turnpike/contracts/inbound";
 import type { Accepted, Update } from "@turnpike/contracts/session_service";
 import type { ApiCall, ServiceContext } from "@turnpike/service-kit";
 import { invalid } from "@turnpike/service-kit";
+import { confinedTo } from "@turnpike/tenancy";
 import { formatCursor } from "./cursor.ts";
 import type { Destination } from "./destination.ts";
 import { store } from "./store.ts";
@@ -73,6 +74,8 @@ export function inbound({ caller }: ApiCall, action: Action, key: string): Inbou
     fingerprint,
     sender: { id: caller.key, name: "", roleIds: [], isKey: true },
     keyRole: caller.role,
+    isConfined: confinedTo(caller) !== undefined || undefined,
+    plans: caller.limits.plans && { names: caller.limits.plans },
     action,
   };
 }

@@ -7,6 +7,7 @@ import { formatOfMessage } from "@turnpike/event-store/format";
 import { type Address, isFull } from "@turnpike/nats";
 import { faultPoint, forCaller, type ServiceContext } from "@turnpike/service-kit";
 import { isCommand } from "@turnpike/session";
+import { allowedNames } from "@turnpike/tenancy";
 import type { Destination } from "./destination.ts";
 import { transcribe } from "./transcribe.ts";
 
@@ -25,7 +26,7 @@ export async function store(
   alongside?: () => Promise<void>,
 ): Promise<number> {
   const { bus, limits } = context;
-  const received = withPlainTextMarked(given);
+  const received = withPlainTextMarked(withTenantsPlans(context, address, given));
   let message = received;
   let isLetIn = endsWork(message);
 
@@ -54,6 +55,13 @@ export async function store(
     const text = `NATS did not confirm the message (${describeError(cause)}). Send it again with the same idempotency key.`;
     throw new TurnpikeError("unavailable", "not_stored", text, { cause });
   }
+}
+
+/** Narrows the plans that the sender may choose to those of its tenant, which hold in chats too. */
+function withTenantsPlans({ config }: ServiceContext, { tenant }: Address, message: Inbound): Inbound {
+  const own = message.plans?.names;
+  const names = allowedNames(config(), { tenant, limits: { plans: own } }, "plans");
+  return !names || names === own ? message : { ...message, plans: { names } };
 }
 
 /** Marks text that is not wholly a command, such as "/stop charging my card", so that it goes to the model. */

@@ -6,7 +6,7 @@ import type { Address } from "@turnpike/nats";
 import type { ApiCall, ServiceContext } from "@turnpike/service-kit";
 import { formatCursor, parseCursor } from "./cursor.ts";
 import { recordDelivery } from "./delivery.ts";
-import { unknownSession } from "./destination.ts";
+import { unknownSession } from "./ownership.ts";
 import { SessionSubscription } from "./subscription.ts";
 import { UpdateBuilder } from "./update-builder.ts";
 

@@ -1,6 +1,7 @@
 import { ApprovalRequested } from "@turnpike/contracts/approval";
 import type { ListApprovalsRequest, ListApprovalsResponse } from "@turnpike/contracts/approval_service";
 import { Session } from "@turnpike/contracts/session_view";
+import type { Reach } from "./owner.ts";
 import { fitPage, pageLimit, pageToken, readPageToken } from "./pages.ts";
 import { columnText, type Sql } from "./store/index.ts";
 
@@ -13,9 +14,12 @@ interface Row {
   readonly session: Uint8Array;
 }
 
+/** A caller also reaches the approvals of the agents that name it as an approver. */
+export type ApprovalReach = Reach & { readonly approverOf?: readonly string[] };
+
 export async function listApprovals(
   sql: Sql,
-  tenant: string,
+  { tenant, owner, approverOf = [] }: ApprovalReach,
   request: ListApprovalsRequest,
 ): Promise<ListApprovalsResponse> {
   const { agent, sessionId } = request;
@@ -26,6 +30,7 @@ export async function listApprovals(
     from approvals as a join sessions as s using (tenant, session_id)
     where tenant = ${tenant} and length(a.body) > 0
       and (a.sequence, a.number) > (${afterSequence}::int8, ${afterNumber}::int8)
+      ${owner === undefined ? sql`` : sql`and (s.owner = ${columnText(owner)} or s.agent = any(${[...approverOf]}::text[]))`}
       ${agent ? sql`and s.agent = ${columnText(agent)}` : sql``}
       ${sessionId ? sql`and session_id = ${columnText(sessionId)}` : sql``}
     order by a.sequence, a.number limit ${limit + 1}`;

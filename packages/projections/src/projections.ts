@@ -31,7 +31,7 @@ import type { ListTasksRequest, ListTasksResponse } from "@turnpike/contracts/ta
 import type { GetUsageRequest, GetUsageResponse } from "@turnpike/contracts/tenant";
 import type { Address } from "@turnpike/nats";
 import type { ServiceContext } from "@turnpike/service-kit";
-import { listApprovals } from "./approvals.ts";
+import { type ApprovalReach, listApprovals } from "./approvals.ts";
 import { readLag, readOverview } from "./console/overview.ts";
 import { searchSessions } from "./console/search.ts";
 import { readNodes, readShape, readStages, type Shape } from "./console/session.ts";
@@ -42,6 +42,7 @@ import { readReport } from "./evidence/report.ts";
 import { readSavings } from "./evidence/savings.ts";
 import { readTimeline } from "./evidence/timeline.ts";
 import { readBranch, readPath, readTree } from "./nodes.ts";
+import type { Reach } from "./owner.ts";
 import { purged } from "./purged.ts";
 import { ProjectionReader } from "./reader.ts";
 import { rebuild } from "./rebuild.ts";
@@ -60,22 +61,22 @@ import { type EndUser, readUserSessions, type UserSession } from "./users.ts";
  * It throws `unavailable` if Postgres is down, or if the projector does not get to those within a few seconds.
  */
 export interface Projections {
-  list(tenant: string, request: ListSessionsRequest): Promise<ListSessionsResponse>;
+  list(reach: Reach, request: ListSessionsRequest): Promise<ListSessionsResponse>;
   tree(tenant: string, request: GetTreeRequest): Promise<NodePage>;
   branch(tenant: string, request: GetBranchRequest): Promise<NodePage>;
   /** The nodes from a root to this one. */
   path(address: Address, nodeId: string): Promise<Node[]>;
-  replies(tenant: string, request: ListRepliesRequest): Promise<ListRepliesResponse>;
-  approvals(tenant: string, request: ListApprovalsRequest): Promise<ListApprovalsResponse>;
-  tasks(tenant: string, request: ListTasksRequest): Promise<ListTasksResponse>;
+  replies(reach: Reach, request: ListRepliesRequest): Promise<ListRepliesResponse>;
+  approvals(reach: ApprovalReach, request: ListApprovalsRequest): Promise<ListApprovalsResponse>;
+  tasks(reach: Reach, request: ListTasksRequest): Promise<ListTasksResponse>;
   timeline(tenant: string, request: TimelineRequest): Promise<Timeline>;
   report(tenant: string, request: ReportRequest, facts: PlanFacts): Promise<Report>;
   /** Without a tenant, it sums every tenant's. */
   savings(tenant: string | undefined, request: ReportRequest, facts: PlanFacts): Promise<Savings>;
   replay(tenant: string, request: ReplayRequest, facts: PlanFacts): Promise<ReplayResult>;
-  examples(tenant: string, request: ListExamplesRequest, facts: PlanFacts): Promise<ListExamplesResponse>;
+  examples(reach: Reach, request: ListExamplesRequest, facts: PlanFacts): Promise<ListExamplesResponse>;
   overview(tenant: string, sinceMs: number, factsOf: (plan: string) => PlanFacts): Promise<Overview>;
-  search(tenant: string, request: SearchSessionsRequest): Promise<SearchSessionsResponse>;
+  search(reach: Reach, request: SearchSessionsRequest): Promise<SearchSessionsResponse>;
   shape(address: Address): Promise<Shape>;
   nodes(tenant: string, request: NodesRequest): Promise<NodePage>;
   stages(tenant: string, request: NodesRequest): Promise<Timeline>;
@@ -89,10 +90,10 @@ export interface Projections {
   samplePage(tenant: string | undefined, request: SamplePageRequest): Promise<SamplePage>;
   /** The prompt of each sample, or undefined where it was erased or never stored. */
   prompts(samples: readonly SampleKey[]): Promise<(string | undefined)[]>;
-  pairs(tenant: string, request: ListPairsRequest): Promise<ListPairsResponse>;
+  pairs(reach: Reach, request: ListPairsRequest): Promise<ListPairsResponse>;
   pair(tenant: string, id: string): Promise<StoredPair | undefined>;
   /** The next pair in a person's queue, and the queue's length. */
-  unreviewed(tenant: string, of: { plan: string; author: string }): ReturnType<typeof readUnreviewed>;
+  unreviewed(reach: Reach, of: { plan: string; author: string }): ReturnType<typeof readUnreviewed>;
   /** People's agreement with a plan's judge, and its bias. Without a tenant, it counts every tenant's verdicts. */
   agreement(tenant: string | undefined, plan: string): Promise<Agreement>;
   /** The one read that does not wait for the projector. */
@@ -113,25 +114,30 @@ export function openProjections(context: ServiceContext): Projections {
     return reader.read(scope, query);
   };
   return {
-    list: (tenant, request) => reader.read({ tenant }, (sql) => listSessions(sql, tenant, request)),
+    list: (reach, request) => reader.read({ tenant: reach.tenant }, (sql) => listSessions(sql, reach, request)),
     tree: (tenant, request) =>
       reader.read({ tenant, sessionId: request.sessionId }, (sql) => readTree(sql, tenant, request)),
     branch: (tenant, request) =>
       reader.read({ tenant, sessionId: request.sessionId }, (sql) => readBranch(sql, tenant, request)),
     path: (address, nodeId) => reader.read(address, (sql) => readPath(sql, address, nodeId)),
-    replies: (tenant, request) =>
-      reader.read({ tenant, sessionId: request.sessionId || undefined }, (sql) => listReplies(sql, tenant, request)),
-    approvals: (tenant, request) =>
-      reader.read({ tenant, sessionId: request.sessionId || undefined }, (sql) => listApprovals(sql, tenant, request)),
-    tasks: (tenant, request) => reader.read({ tenant }, (sql) => listTasks(sql, tenant, request)),
+    replies: (reach, request) =>
+      reader.read({ tenant: reach.tenant, sessionId: request.sessionId || undefined }, (sql) =>
+        listReplies(sql, reach, request),
+      ),
+    approvals: (reach, request) =>
+      reader.read({ tenant: reach.tenant, sessionId: request.sessionId || undefined }, (sql) =>
+        listApprovals(sql, reach, request),
+      ),
+    tasks: (reach, request) => reader.read({ tenant: reach.tenant }, (sql) => listTasks(sql, reach, request)),
     // A timeline includes the cost of the session's tasks, which are other sessions of the tenant.
     timeline: (tenant, request) => reader.read({ tenant }, (sql) => readTimeline(sql, tenant, request)),
     report: (tenant, request, facts) => readSpend({ tenant }, (sql) => readReport(sql, tenant, request, facts)),
     savings: (tenant, request, facts) => readSpend(scopeOf(tenant), (sql) => readSavings(sql, tenant, request, facts)),
     replay: (tenant, request, facts) => reader.read({ tenant }, (sql) => readReplay(sql, tenant, request, facts)),
-    examples: (tenant, request, facts) => reader.read({ tenant }, (sql) => listExamples(sql, tenant, request, facts)),
+    examples: (reach, request, facts) =>
+      reader.read({ tenant: reach.tenant }, (sql) => listExamples(sql, reach, request, facts)),
     overview: (tenant, sinceMs, factsOf) => readSpend({ tenant }, (sql) => readOverview(sql, tenant, sinceMs, factsOf)),
-    search: (tenant, request) => reader.read({ tenant }, (sql) => searchSessions(sql, tenant, request)),
+    search: (reach, request) => reader.read({ tenant: reach.tenant }, (sql) => searchSessions(sql, reach, request)),
     shape: (address) => reader.read(address, (sql) => readShape(sql, address)),
     nodes: (tenant, request) =>
       reader.read({ tenant, sessionId: request.sessionId }, (sql) => readNodes(sql, tenant, request)),
@@ -143,9 +149,9 @@ export function openProjections(context: ServiceContext): Projections {
       readSpend({ tenant }, (sql) => readUsage(sql, context.bus, tenant, { by: ["day"], from: "", to: "" }, names)),
     samplePage: (tenant, request) => reader.read(scopeOf(tenant), (sql) => readSamplePage(sql, tenant, request)),
     prompts: (samples) => reader.read(undefined, (sql) => readPrompts(sql, samples)),
-    pairs: (tenant, request) => reader.read({ tenant }, (sql) => listPairs(sql, tenant, request)),
+    pairs: (reach, request) => reader.read({ tenant: reach.tenant }, (sql) => listPairs(sql, reach, request)),
     pair: (tenant, id) => reader.read({ tenant }, (sql) => readPair(sql, tenant, id)),
-    unreviewed: (tenant, of) => reader.read({ tenant }, (sql) => readUnreviewed(sql, tenant, of)),
+    unreviewed: (reach, of) => reader.read({ tenant: reach.tenant }, (sql) => readUnreviewed(sql, reach, of)),
     agreement: (tenant, plan) => reader.read(scopeOf(tenant), (sql) => readAgreement(sql, tenant, plan)),
     lag: () => reader.withoutWaiting((sql) => readLag(sql, context.bus.log)),
     rebuild: (signal) => rebuild(reader, context.bus.log, signal),

@@ -1,5 +1,6 @@
 import type { ListRepliesRequest, ListRepliesResponse, ReplyStatus } from "@turnpike/contracts/channel_service";
 import { Reply, ReplyEnded } from "@turnpike/contracts/reply";
+import { isInReach, type Reach } from "./owner.ts";
 import { columnText, type Sql } from "./store/index.ts";
 
 const DEFAULT_LIMIT = 100;
@@ -12,7 +13,7 @@ interface Row {
   resent: number | null;
 }
 
-export async function listReplies(sql: Sql, tenant: string, request: ListRepliesRequest): Promise<ListRepliesResponse> {
+export async function listReplies(sql: Sql, reach: Reach, request: ListRepliesRequest): Promise<ListRepliesResponse> {
   const { sessionId, failed, limit } = request;
   const rows = await sql<Row[]>`
     select queued.session_id, queued.body, ended.body as outcome, again.resent
@@ -21,7 +22,7 @@ export async function listReplies(sql: Sql, tenant: string, request: ListReplies
     left join lateral (select 1 as resent from replies
                        where tenant = queued.tenant and session_id = queued.session_id
                          and resends = queued.number and resends > 0 limit 1) as again on ended.failed = 1
-    where queued.tenant = ${tenant}
+    where queued.tenant = ${reach.tenant} and ${isInReach(sql, reach, "queued.session_id")}
       ${sessionId ? sql`and queued.session_id = ${columnText(sessionId)}` : sql``}
       ${failed ? sql`and ended.failed = 1 and again.resent is null` : sql``}
     order by queued.sequence desc, queued.number desc limit ${Math.min(limit || DEFAULT_LIMIT, MAX_LIMIT)}`;

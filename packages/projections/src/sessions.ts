@@ -1,6 +1,7 @@
 import { TurnpikeError } from "@turnpike/contracts/error";
 import { type ListSessionsRequest, type ListSessionsResponse, Session } from "@turnpike/contracts/session_view";
 import type { Address } from "@turnpike/nats";
+import { andOwner, type Reach } from "./owner.ts";
 import { fitPage, pageLimit, pageToken, readPageToken } from "./pages.ts";
 import { columnText, type LabelKey, type Sql, tagKey, userKey } from "./store/index.ts";
 
@@ -11,15 +12,16 @@ interface Row {
 
 export async function listSessions(
   sql: Sql,
-  tenant: string,
+  reach: Reach,
   request: ListSessionsRequest,
 ): Promise<ListSessionsResponse> {
+  const { tenant } = reach;
   const { agent, name } = request;
   const limit = pageLimit(request.limit);
   const [before = Number.MAX_SAFE_INTEGER] = readPageToken(request.pageToken);
   const rows = await sql<Row[]>`
     select sequence::float8, body from ${labelled(sql, tenant, request)} as s
-    where tenant = ${tenant} and sequence < ${before}::int8
+    where tenant = ${tenant} and sequence < ${before}::int8 ${andOwner(sql, reach)}
       ${agent ? sql`and agent = ${columnText(agent)}` : sql``}
       ${name ? sql`and name = ${columnText(name)}` : sql``}
     order by s.sequence desc limit ${limit + 1}`;

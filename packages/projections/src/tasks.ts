@@ -4,18 +4,21 @@ import { Spend } from "@turnpike/contracts/spend";
 import { Task } from "@turnpike/contracts/task";
 import type { ListTasksRequest, ListTasksResponse } from "@turnpike/contracts/task_service";
 import { gatewaySessionOf } from "@turnpike/tasks";
+import { isInReach, type Reach } from "./owner.ts";
 import { fitPage, pageLimit, pageToken, readPageToken } from "./pages.ts";
 import { columnText, NANO, type Sql } from "./store/index.ts";
 
 const TIMELINE_TASKS = 200;
 
-export async function listTasks(sql: Sql, tenant: string, request: ListTasksRequest): Promise<ListTasksResponse> {
+export async function listTasks(sql: Sql, reach: Reach, request: ListTasksRequest): Promise<ListTasksResponse> {
   const { worker, parentId } = request;
   const limit = pageLimit(request.limit);
   const [before = Number.MAX_SAFE_INTEGER] = readPageToken(request.pageToken);
+  // A task that has a parent belongs to the parent's owner, which earlier releases did not record with the task.
   const rows = await sql<{ sequence: number; body: Uint8Array }[]>`
     select sequence::float8, body from tasks as t
-    where tenant = ${tenant} and sequence < ${before}::int8
+    where tenant = ${reach.tenant} and sequence < ${before}::int8
+      and (${isInReach(sql, reach, "t.parent_id")} or (t.parent_id = '' and ${isInReach(sql, reach, "t.session_id")}))
       ${worker ? sql`and worker = ${columnText(worker)}` : sql``}
       ${parentId ? sql`and parent_id = ${columnText(parentId)}` : sql``}
     order by t.sequence desc limit ${limit + 1}`;

@@ -23,7 +23,7 @@ function userOf(state: SessionState, asker?: Sender): string {
 /** The turn's end user and the session's tags, as tools and hooks are told them. Undefined if there are neither. */
 export function labelsOf(state: SessionState): Labels | undefined {
   const user = userOf(state);
-  return user || state.labels ? { user, tags: state.labels?.tags ?? {} } : undefined;
+  return user || state.labels ? { ...state.labels, user, tags: state.labels?.tags ?? {} } : undefined;
 }
 
 /** Who a session's next model call is charged to. */

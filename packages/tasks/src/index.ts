@@ -1,3 +1,3 @@
 export { onCommits } from "./commits.ts";
 export { FIND_GATEWAY } from "./rpc.ts";
-export { assignmentIdOf, gatewaySessionOf, Tasks } from "./tasks.ts";
+export { assignmentIdOf, gatewaySessionOf, Tasks, unknownTask } from "./tasks.ts";

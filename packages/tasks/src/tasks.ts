@@ -8,7 +8,7 @@ import type { Inbound } from "@turnpike/contracts/inbound";
 import { Task, TaskState } from "@turnpike/contracts/task";
 import type { ContinueTaskRequest, SubmitTaskRequest } from "@turnpike/contracts/task_service";
 import { isTaskId } from "@turnpike/contracts/task-id";
-import { formatOfInput, type StoredCommit } from "@turnpike/event-store";
+import { formatOfInput, ownerOf, type StoredCommit } from "@turnpike/event-store";
 import { type Address, isCorruptItem } from "@turnpike/nats";
 import type { ServiceContext } from "@turnpike/service-kit";
 import { TaskReader } from "./reader.ts";
@@ -18,8 +18,8 @@ import { WorkerSlots } from "./slots.ts";
  * Where a task was requested, and by whom. These are set only when the parent session's own agent makes the request.
  */
 type AskedAt = Pick<Task, "parentNodeId" | "delegatedBy">;
-/** Its `labels` have been checked, and include the parent's. */
-type Submission = Omit<SubmitTaskRequest, "user" | "tags"> & Pick<Task, "labels">;
+/** Its `labels` have been checked, and include the parent's. `privateTo` names a sender that reaches only its own tasks. */
+type Submission = Omit<SubmitTaskRequest, "user" | "tags"> & Pick<Task, "labels"> & { privateTo?: string | undefined };
 
 /** The gateway session that records the model calls of a task's external agent. */
 export function gatewaySessionOf(taskId: string): string {
@@ -49,8 +49,10 @@ export class Tasks {
       throw new TurnpikeError("invalid", "too_deep", "Delegation is one level deep, so a task cannot be a parent.");
     }
     // Two users who choose the same idempotency key must not share a task. A parent already has only one user.
-    const owner = labels?.user && !parentId ? [labels.user] : [];
-    const scope = JSON.stringify([tenant, parentId, idempotencyKey || randomUUID(), ...owner]);
+    const user = labels?.user && !parentId ? [labels.user] : [];
+    // Nor must two callers that reach only their own tasks.
+    const owner = request.privateTo && !parentId ? [{ owner: request.privateTo }] : [];
+    const scope = JSON.stringify([tenant, parentId, idempotencyKey || randomUUID(), ...user, ...owner]);
     const id = `task-${hash("sha256", scope).slice(0, 32)}`;
     const fingerprint = crc32(text, crc32(worker));
     const executor = this.#executorOf(worker);
@@ -159,7 +161,8 @@ export class Tasks {
     const rival = await this.#earlier(tenant, task);
     if (rival) return rival;
     const conversation = Conversation.create({ channel: "task", peerKind: "direct", peerId: task.id });
-    const session = { agent: task.agent, name: task.id, conversation };
+    const owner = task.parentId ? await ownerOf(this.#context.bus, { tenant, sessionId: task.parentId }) : sender?.id;
+    const session = { agent: task.agent, name: task.id, conversation, owner };
     await this.#send(
       tenant,
       task.id,
@@ -207,7 +210,11 @@ export class Tasks {
 
 function found(id: string, task: Task | undefined): Task {
   if (task) return task;
-  throw new TurnpikeError("not_found", "unknown_task", `There is no task ${JSON.stringify(id.slice(0, 80))}.`);
+  throw unknownTask(id);
+}
+
+export function unknownTask(id: string): TurnpikeError {
+  return new TurnpikeError("not_found", "unknown_task", `There is no task ${JSON.stringify(id.slice(0, 80))}.`);
 }
 
 function overtaken({ id, turn }: Task, wantedTurn?: number): TurnpikeError {

@@ -1,5 +1,7 @@
+export { allowedNames, confinedTo, mayUse, requireTenantWide, requireUse } from "./access.ts";
 export { audited, readAudit } from "./audit.ts";
 export { Callers } from "./callers.ts";
+export { requireWithin, withInherited } from "./grant.ts";
 export { createKey, digestOf, KeyRing, revokeKey } from "./keys.ts";
 export { add, amountOf, dayOf, NANO_USD_PER_USD, subtract, ZERO } from "./ledger/amount.ts";
 export { backfillLedger } from "./ledger/backfill.ts";

@@ -20,8 +20,8 @@ export interface Caller {
 const RANK: Record<Role, number> = { viewer: 0, user: 1, admin: 2 };
 
 /**
- * Throws unless the caller has at least this role. Any valid key may read its tenant's data, and every other operation
- * calls this first.
+ * Throws unless the caller has at least this role. Any valid key may read, within what `confinedTo` allows it, and
+ * every other operation calls this first.
  */
 export function requireRole(caller: Caller, role: Role): void {
   if (RANK[caller.role] >= RANK[role]) return;

@@ -18,7 +18,8 @@ export async function keepMemories(
   const agent = config().agents[info.agent];
   if (!agent || !hasMemory(agent) || !isApiConversation(info.conversation)) return;
   if (!limitsOf(config(), address.tenant).retentionDays) return;
-  await setLatestSession(bus, address, userAudience(address.tenant, info.agent, labels.user)).catch((err: unknown) =>
+  const audience = userAudience(address.tenant, info.agent, labels.user, labels.privateTo);
+  await setLatestSession(bus, address, audience).catch((err: unknown) =>
     logger.warn({ err, ...address }, "a user's memories could not be tied to their latest session"),
   );
 }

@@ -4,9 +4,9 @@ import { describeAcceptance } from "@turnpike/contracts/acceptance";
 import { TurnpikeError } from "@turnpike/contracts/error";
 import { Status } from "@turnpike/contracts/event";
 import { SendRequest, SessionServiceDefinition } from "@turnpike/contracts/session_service";
-import { errorOf, existingSession, keyOfCaller } from "@turnpike/hosted-sessions";
+import { errorOf, existingSession, keyOfCaller, requireOwnSession } from "@turnpike/hosted-sessions";
 import { invalid } from "@turnpike/service-kit";
-import { requireRole } from "@turnpike/tenancy";
+import { mayUse, requireRole } from "@turnpike/tenancy";
 import { z } from "zod";
 import { handlersOf } from "../api-service.ts";
 import { tokenOf } from "../model-api/hosted-answer.ts";
@@ -25,10 +25,12 @@ const askInput = z.strictObject({
 const waitInput = z.strictObject({ answer_id: z.string(), wait_seconds: waitSeconds });
 const stopInput = z.strictObject({ session: z.string() });
 
-/** `ask_<agent>` for each agent, and the tools that wait for a turn and stop one. */
+/** `ask_<agent>` for each agent that the caller may use, and the tools that wait for a turn and stop one. */
 export function registerAgentTools(server: McpServer, scope: RequestScope): void {
   const { context, services } = scope;
-  const agents = Object.entries(context.config().agents);
+  const agents = Object.entries(context.config().agents).filter(([id]) =>
+    mayUse(context.config(), scope.caller, "agents", id),
+  );
   if (agents.length === 0) return;
   const sessions = handlersOf(services, SessionServiceDefinition);
 
@@ -36,6 +38,7 @@ export function registerAgentTools(server: McpServer, scope: RequestScope): void
     const { text, session: sessionId, schema, idempotency_key: key } = input;
     requireRole(call.caller, "user");
     if (sessionId) {
+      await requireOwnSession(context.bus, call.caller, sessionId);
       const { address } = await existingSession(context, call.caller.tenant, sessionId);
       const state = await ownSession(context, call, sessionId);
       const owner = state?.info?.agent ?? agent;

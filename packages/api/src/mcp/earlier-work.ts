@@ -3,7 +3,7 @@ import { TurnpikeError } from "@turnpike/contracts/error";
 import type { Node } from "@turnpike/contracts/node";
 import type { SessionState } from "@turnpike/contracts/state";
 import type { Labels } from "@turnpike/contracts/turn_options";
-import { AnswerDelivery } from "@turnpike/hosted-sessions";
+import { AnswerDelivery, reachesSession } from "@turnpike/hosted-sessions";
 import { HostedSessionStore } from "@turnpike/hosted-sessions/session-store";
 import type { Address } from "@turnpike/nats";
 import type { ServiceContext } from "@turnpike/service-kit";
@@ -15,14 +15,15 @@ export function requireSameUser(call: ToolCall, work: Labels | undefined): void 
   throw new TurnpikeError("conflict", "user_mismatch", "That session or task belongs to another user.");
 }
 
-/** The state of a session that the call may use. Undefined if it is not a hosted session, or has no commit yet. */
+/** The state of a session that the call may use. Undefined unless it is a hosted session that the caller reaches, and has a commit. */
 export async function ownSession(
   { bus, logger }: ServiceContext,
   call: ToolCall,
   sessionId: string,
 ): Promise<SessionState | undefined> {
   const address = { tenant: call.caller.tenant, sessionId };
-  if ((await bus.log.kindOf(address)) !== "hosted") return undefined;
+  if (!(await reachesSession(bus, call.caller, sessionId)) || (await bus.log.kindOf(address)) !== "hosted")
+    return undefined;
   const store = new HostedSessionStore(bus, (err) => logger.warn({ err }, "a snapshot could not be used"));
   const { state } = await store.load(address);
   requireSameUser(call, state.labels);

@@ -2,6 +2,7 @@ import type { ApprovalRequested } from "@turnpike/contracts/approval";
 import { TurnpikeError } from "@turnpike/contracts/error";
 import { visibleArguments } from "@turnpike/contracts/parts";
 import { type Outcome, SessionServiceDefinition, type Update } from "@turnpike/contracts/session_service";
+import { reachesSession } from "@turnpike/hosted-sessions";
 import type { ApiCall } from "@turnpike/service-kit";
 import { z } from "zod";
 import { handlersOf } from "../api-service.ts";
@@ -43,6 +44,7 @@ export async function followStored(
   { sessionId, token }: { readonly sessionId: string; readonly token: string },
   seconds: number,
 ): Promise<Followed | undefined> {
+  if (!(await reachesSession(context.bus, call.caller, sessionId))) return undefined;
   const found = await findMessage(context.bus, { tenant: call.caller.tenant, sessionId }, token);
   if (!found) return undefined;
   const watch = (waiting: ApiCall) => handlersOf(services, SessionServiceDefinition).watch(found.watched, waiting);

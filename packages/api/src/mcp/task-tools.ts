@@ -5,6 +5,7 @@ import { SubmitTaskRequest, TaskServiceDefinition } from "@turnpike/contracts/ta
 import { keyOfCaller } from "@turnpike/hosted-sessions";
 import { TASK_TOOLS } from "@turnpike/session";
 import { assignmentIdOf } from "@turnpike/tasks";
+import { mayUse } from "@turnpike/tenancy";
 import { z } from "zod";
 import { handlersOf } from "../api-service.ts";
 import { tokenOf } from "../model-api/hosted-answer.ts";
@@ -28,9 +29,12 @@ const checkInput = z.strictObject({ task, wait_seconds: waitSeconds });
 const continueInput = z.strictObject({ task, turn: z.int().min(1).describe("The task's newest turn."), text });
 const cancelInput = z.strictObject({ task });
 
-/** The tools that a hosted agent has for delegating, if the config has workers. */
+/** The tools that a hosted agent has for delegating, if the config has workers that the caller may use. */
 export function registerTaskTools(server: McpServer, scope: RequestScope): void {
-  const workers = Object.entries(scope.context.config().workers);
+  const config = scope.context.config();
+  const workers = Object.entries(config.workers).filter(([name, { agent }]) =>
+    mayUse(config, scope.caller, "agents", agent ?? name),
+  );
   if (workers.length === 0) return;
   const tasks = handlersOf(scope.services, TaskServiceDefinition);
   const listed = workers.map(([name, { description }]) => (description ? `${name} (${description})` : name)).join(", ");

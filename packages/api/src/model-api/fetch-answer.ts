@@ -1,6 +1,6 @@
 import { type ClientProtocol, parseAnswerId } from "@turnpike/client-protocols";
 import { TurnpikeError } from "@turnpike/contracts/error";
-import { recordDelivery, watch } from "@turnpike/hosted-sessions";
+import { reachesSession, recordDelivery, watch } from "@turnpike/hosted-sessions";
 import { AGENT_PREFIX, type AuthenticatedRequest } from "@turnpike/http";
 import { invalid, type ServiceContext } from "@turnpike/service-kit";
 import { findMessage } from "./find-message.ts";
@@ -21,6 +21,7 @@ export async function fetchAnswer(
   if (key?.source === "gateway") throw invalid("Only a hosted agent's answer can be fetched.");
   // A task's key is good only for its own model calls.
   if (!key || key.index !== undefined || caller.task) throw unknownAnswer(id);
+  if (!(await reachesSession(bus, caller, key.sessionId))) throw unknownAnswer(id);
   const address = { tenant: caller.tenant, sessionId: key.sessionId };
   const found = await findMessage(bus, address, key.token);
   if (!found) throw unknownAnswer(id);

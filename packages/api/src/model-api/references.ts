@@ -10,7 +10,7 @@ import {
 import { beforeHeavyWork } from "@turnpike/concurrency";
 import { TurnpikeError } from "@turnpike/contracts/error";
 import type { ResponseStored } from "@turnpike/contracts/gateway";
-import type { PreviousAnswer } from "@turnpike/hosted-sessions";
+import { type PreviousAnswer, reachesSession } from "@turnpike/hosted-sessions";
 import { AGENT_PREFIX, MAX_BODY_BYTES, type ModelExchange, parseModelJson } from "@turnpike/http";
 import { invalid, type ServiceContext } from "@turnpike/service-kit";
 import { gatewaySessionOf } from "@turnpike/tasks";
@@ -45,7 +45,7 @@ export async function resolveReferences(context: ServiceContext, exchange: Model
   });
   if (!previousId) return { exchange: withBody({ input }) };
 
-  const key = keyFor(exchange, previousId);
+  const key = await resolver.keyOf(previousId);
   if (!key || key.index !== undefined) throw unknownResponse(previousId);
   if (key.source !== "gateway") {
     return { exchange: withBody({ input }), previous: await resolver.previousAnswer(key, previousId) };
@@ -53,12 +53,6 @@ export async function resolveReferences(context: ServiceContext, exchange: Model
   const earlier = await resolver.conversation(key, previousId);
   const changes = earlier ? { input: [...earlier, ...input], previous_response_id: undefined } : { input };
   return { exchange: { ...withBody(changes), previous: key } };
-}
-
-/** A task's key is good only for its own model calls, so it can refer only to those. */
-function keyFor({ caller: { task } }: ModelExchange, id: string): ReturnType<typeof parseAnswerId> {
-  const key = parseAnswerId(id);
-  return task && key?.sessionId !== gatewaySessionOf(task.id) ? undefined : key;
 }
 
 class Resolver {
@@ -73,6 +67,16 @@ class Resolver {
     this.#context = context;
     this.#exchange = exchange;
     this.bytes = exchange.bytes;
+  }
+
+  /** What an id stands for, unless it is in a session that the caller does not reach. */
+  async keyOf(id: string): Promise<ReturnType<typeof parseAnswerId>> {
+    const { caller } = this.#exchange;
+    const key = parseAnswerId(id);
+    if (!key || this.#logs.has(key.sessionId)) return key;
+    // A task's key is good only for its own model calls, so it can refer only to those.
+    if (caller.task) return key.sessionId === gatewaySessionOf(caller.task.id) ? key : undefined;
+    return (await reachesSession(this.#context.bus, caller, key.sessionId)) ? key : undefined;
   }
 
   /** Replaces each reference with its item. The newest comes first, because that is how the log is read. */
@@ -128,7 +132,7 @@ class Resolver {
   }
 
   async #item(id: string): Promise<Json> {
-    const key = keyFor(this.#exchange, id);
+    const key = await this.keyOf(id);
     const item = key?.index === undefined ? undefined : (await this.#output(key))[key.index];
     if (item?.id !== id) throw new TurnpikeError("not_found", "item_not_found", notFound("item", id));
     if (item.type === "item_reference") this.#leaveToProvider(id);
@@ -201,7 +205,7 @@ function unknownResponse(id: string): TurnpikeError {
 
 function notFound(what: string, id: string): string {
   return (
-    `There is no ${what} ${quoted(id)}. Either Turnpike did not give out this id to your tenant, or its session was ` +
+    `There is no ${what} ${quoted(id)}. Either Turnpike did not give out this id to you, or its session was ` +
     'erased, or it was not stored ("store": false, or a plan with storeContent off). Send the conversation itself.'
   );
 }

@@ -26,14 +26,20 @@ export const budget = section(
   BUDGET_HINTS,
 ).refine(hasAmount, NEEDS_AMOUNT);
 
+/** A plan, or anything else that a request can name as its model: an alias, a "provider/model" or an embedding model. */
+const planName = z.string().regex(/^[^\s\p{Cc}]{1,200}$/u, "expected a plan's or a model's name, without spaces");
+const MAX_LISTED = 1000;
+const agentList = z.array(name).max(MAX_LISTED);
+const planList = z.array(planName).max(MAX_LISTED);
+
 /** The limits of one key, person or service. Spread it into a section. They hold beside those of the caller's tenant. */
 export const callerLimits = {
   budget: budget.optional(),
   requestsPerMinute: count.optional(),
   /** The agents that it may use. Absent means all of them, and an empty list means none. */
-  agents: z.array(name).optional(),
+  agents: agentList.optional(),
   /** The plans that it may use. Absent means all of them, and an empty list means none. */
-  plans: z.array(name).optional(),
+  plans: planList.optional(),
   /** Whose sessions a caller with the role "user" reaches. Absent means "own". */
   sessions: z.enum(["own", "tenant"]).optional(),
 };
@@ -53,8 +59,8 @@ const tenantLimits = section({
   requestsPerMinute: count.nullish(),
   budget: budget.nullish(),
   /** The agents and plans that its callers may use. A caller's own lists narrow them. */
-  agents: z.array(name).nullish(),
-  plans: z.array(name).nullish(),
+  agents: agentList.nullish(),
+  plans: planList.nullish(),
   /** A session is erased once it has been idle for this long. */
   retentionDays: z.number().positive().nullish(),
   /** The text of its uploads to all knowledge bases together. It is the only limit with a default. */

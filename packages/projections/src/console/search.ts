@@ -3,6 +3,7 @@ import { TurnpikeError } from "@turnpike/contracts/error";
 import type { Part } from "@turnpike/contracts/message";
 import { Node } from "@turnpike/contracts/node";
 import { Session } from "@turnpike/contracts/session_view";
+import { andOwner, type Reach } from "../owner.ts";
 import { pageToken, readPageToken } from "../pages.ts";
 import { columnText, type Sql } from "../store/index.ts";
 
@@ -20,7 +21,7 @@ interface Row {
 
 export async function searchSessions(
   sql: Sql,
-  tenant: string,
+  reach: Reach,
   request: SearchSessionsRequest,
 ): Promise<SearchSessionsResponse> {
   const text = request.text.trim();
@@ -30,7 +31,7 @@ export async function searchSessions(
   const inNodes = request.inNodes && text !== "";
   const [before = Number.MAX_SAFE_INTEGER] = readPageToken(request.pageToken);
   const candidates = () => sql`
-    tenant = ${tenant} and sequence < ${before}::int8
+    tenant = ${reach.tenant} and sequence < ${before}::int8 ${andOwner(sql, reach)}
     ${request.agent === undefined ? sql`` : sql`and agent = ${columnText(request.agent)}`}`;
   const [last] = inNodes
     ? await sql<{ sequence: number }[]>`

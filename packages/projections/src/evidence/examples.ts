@@ -2,6 +2,7 @@ import { StageEvidence } from "@turnpike/contracts/evidence";
 import type { Example, ListExamplesRequest, ListExamplesResponse } from "@turnpike/contracts/evidence_service";
 import { textOf } from "@turnpike/contracts/parts";
 import { type NodePlace, readNodesAt } from "../nodes.ts";
+import { isInReach, type Reach } from "../owner.ts";
 import { fitPage, pageToken, readPageToken } from "../pages.ts";
 import { columnText, type Sql } from "../store/index.ts";
 import { listJudgedSteps } from "./judged-steps.ts";
@@ -20,16 +21,18 @@ interface Row extends PlanPosition {
 
 export async function listExamples(
   sql: Sql,
-  tenant: string,
+  reach: Reach,
   request: ListExamplesRequest,
   facts: PlanFacts,
 ): Promise<ListExamplesResponse> {
-  if (request.judged) return listJudgedSteps(sql, tenant, request);
+  if (request.judged) return listJudgedSteps(sql, reach, request);
+  const { tenant } = reach;
   const [version = 0, sequence = 0, stage = 0] = readPageToken(request.pageToken);
   const rows = await sql<Row[]>`
     select session_id, stage::float8, sequence::float8, version::float8, category, scored_group, body
     from stages as s
     where tenant = ${tenant} and plan = ${columnText(request.plan)} and score_source <> '' and scored_group <> ''
+      and ${isInReach(sql, reach, "s.session_id")}
       and (version, sequence, stage) >= (${version}::int8, ${sequence}::int8, ${stage}::int8)
     order by s.version, s.sequence, s.stage limit ${PAGE_STAGES + 1}`;
   const stages = rows.slice(0, PAGE_STAGES).map((row) => ({ ...row, evidence: StageEvidence.decode(row.body) }));

@@ -1,5 +1,6 @@
 import { type ListPairsRequest, ListPairsResponse } from "@turnpike/contracts/pair_service";
 import { Pair, Review, Sample } from "@turnpike/contracts/shadow";
+import { isInReach, type Reach } from "../owner.ts";
 import { fitPage, pageToken, readPageToken } from "../pages.ts";
 import { columnText, type Sql } from "../store/index.ts";
 
@@ -14,12 +15,13 @@ export interface StoredPair {
 const withText = (sql: Sql) =>
   sql`samples as s join pairs as p on (p.tenant, p.session_id, p.sample_id) = (s.tenant, s.session_id, s.id)`;
 
-export async function listPairs(sql: Sql, tenant: string, request: ListPairsRequest): Promise<ListPairsResponse> {
+export async function listPairs(sql: Sql, reach: Reach, request: ListPairsRequest): Promise<ListPairsResponse> {
+  const { tenant } = reach;
   const [from = Number.MAX_SAFE_INTEGER] = readPageToken(request.pageToken);
   const rows = await sql<{ id: string; sequence: number; bytes: number }[]>`
     select id, sequence::float8, octet_length(p.body) + octet_length(s.body) as bytes from ${withText(sql)}
     where s.tenant = ${tenant} and s.plan = ${columnText(request.plan)} and sequence <= ${from}::int8
-      and ${request.winner} in ('', winner)
+      and ${request.winner} in ('', winner) and ${isInReach(sql, reach, "s.session_id")}
     order by s.sequence desc limit ${PAGE_PAIRS + 1}`;
   const page = fitPage(rows.slice(0, PAGE_PAIRS), ({ bytes }) => bytes);
   const next = rows[page.length];
@@ -28,12 +30,14 @@ export async function listPairs(sql: Sql, tenant: string, request: ListPairsRequ
     tenant,
     page.map(({ id }) => id),
   );
-  const missing = request.pageToken ? {} : await readMissing(sql, tenant, request.plan);
+  const missing = request.pageToken ? {} : await readMissing(sql, reach, request.plan);
   return { ...ListPairsResponse.create(missing), pairs, nextPageToken: next ? pageToken(next.sequence) : "" };
 }
 
-async function readMissing(sql: Sql, tenant: string, plan: string) {
-  const missing = () => sql`samples where tenant = ${tenant} and plan = ${columnText(plan)} and winner = ''`;
+async function readMissing(sql: Sql, reach: Reach, plan: string) {
+  const missing = () => sql`
+    samples where tenant = ${reach.tenant} and plan = ${columnText(plan)} and winner = ''
+      and ${isInReach(sql, reach, "samples.session_id")}`;
   const [latest] = await sql<{ count: number; body: Uint8Array }[]>`
     select (select count(*)::float8 from ${missing()}) as count, body from ${missing()} order by sequence desc limit 1`;
   return latest ? { withoutVerdict: latest.count, latestCause: Sample.decode(latest.body).missing } : {};
@@ -50,13 +54,15 @@ export async function readPair(sql: Sql, tenant: string, id: string): Promise<St
  */
 export async function readUnreviewed(
   sql: Sql,
-  tenant: string,
+  reach: Reach,
   { plan, author }: { plan: string; author: string },
 ): Promise<{ next: StoredPair | undefined; remaining: number }> {
+  const { tenant } = reach;
   // These are set operations and not joins, because Postgres may plan a join of growing tables as a nested loop.
   const [first] = await sql<{ id: string; remaining: number }[]>`
     select id, count(*) over ()::float8 as remaining from (
       select id from samples where tenant = ${tenant} and plan = ${columnText(plan)} and judge <> ''
+        and ${isInReach(sql, reach, "samples.session_id")}
       intersect select sample_id from pairs where tenant = ${tenant} and plan = ${columnText(plan)}
       except select sample_id from reviews where tenant = ${tenant} and author = ${columnText(author)}) as waiting
     order by sha256(convert_to(id, 'UTF8')) limit 1`;

@@ -4,13 +4,13 @@ const session = { tenant: "text", session_id: "text" } as const;
 /** A commit's sequence, and a count within the commit. */
 const place = { sequence: "int8", position: "int4" } as const;
 
-/** `body` is a Session, and `sequence` is its newest commit's. */
+/** `body` is a Session, and `sequence` is its newest commit's. `owner` is empty if it has none. */
 export const sessions = {
   name: "sessions",
   key: session,
-  values: { agent: "text", name: "text", sequence: "int8", body: "bytea" },
+  values: { agent: "text", name: "text", owner: "text", sequence: "int8", body: "bytea" },
   rewrite: "replace",
-  indexes: ["(tenant, sequence)", "(tenant, agent, sequence)", "(tenant, name, sequence)"],
+  indexes: ["(tenant, sequence)", "(tenant, agent, sequence)", "(tenant, name, sequence)", "(tenant, owner, sequence)"],
   partitioned: true,
 } as const satisfies Table;
 

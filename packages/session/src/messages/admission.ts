@@ -8,7 +8,8 @@ import { recordLabels } from "./labels.ts";
 export function recordAdmission(recorder: Recorder, message: Inbound, waiting?: Waiting): void {
   const { id, fingerprint, request, action } = message;
   recorder.record("messageAdmitted", { messageId: id, fingerprint, after: recorder.context.head, waiting, request });
-  if (action?.$case === "say") recordLabels(recorder, action.value.labels);
+  if (action?.$case === "say")
+    recordLabels(recorder, action.value.labels, message.isConfined ? message.sender?.id : undefined);
 }
 
 /** The admission of a message, if it is among those that the session remembers. */

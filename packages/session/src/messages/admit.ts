@@ -20,6 +20,7 @@ import { checkOut, closeOpenCalls } from "./checkout.ts";
 import { claimRefusal } from "./claim.ts";
 import { parseCommand } from "./commands.ts";
 import { labelsRefusal, recordLabels } from "./labels.ts";
+import { planRefusal } from "./plan-choice.ts";
 import { hasFailedAfterResults, takeResults } from "./results.ts";
 import { joinRetry, type Presences } from "./retries.ts";
 import { say } from "./say.ts";
@@ -45,6 +46,11 @@ export function admit(recorder: Recorder, message: Inbound, presences?: Presence
   }
   if (action?.$case === "report") {
     takeReport(recorder, message, action.value);
+    return;
+  }
+  const forbidden = message.plans && asksForTurn(action) && planRefusal(recorder, message);
+  if (forbidden) {
+    recorder.decline(id, Status.REFUSED, forbidden);
     return;
   }
   if (action?.$case === "say") {
@@ -86,6 +92,11 @@ export function admit(recorder: Recorder, message: Inbound, presences?: Presence
       recorder.refuse(id, "unknown_action", "This replica does not know what the message asks for.");
       break;
   }
+}
+
+function asksForTurn(action: Inbound["action"]): boolean {
+  if (action?.$case === "checkout") return action.value.run;
+  return action?.$case === "say" && !action.value.overheard && !parseCommand(action.value);
 }
 
 /** Fails a message that cannot be processed. If it is a copy of one that the session has, that one's outcome stands. */

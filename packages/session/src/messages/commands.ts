@@ -6,6 +6,7 @@ import type { Recorder } from "../recorder.ts";
 import { answerByCommand } from "../turn/approvals.ts";
 import { describeContext, describeStatus } from "./activity.ts";
 import { checkOut } from "./checkout.ts";
+import { mayChoose, planRefusal } from "./plan-choice.ts";
 import { parseQueueMode, QUEUE_MODE_NAMES, queueModeName, queueModeOf } from "./queue-mode.ts";
 import { askSideQuestion } from "./side-question.ts";
 import { stop } from "./stop.ts";
@@ -15,6 +16,7 @@ interface Command {
   readonly does: string;
   /** Matches the whole of each argument that the command takes. */
   readonly takes: RegExp;
+  readonly callsModel?: true;
   /** Returns false when the argument is not one that the command takes. */
   run(recorder: Recorder, messageId: string, argument: string, message: Inbound): unknown;
 }
@@ -47,6 +49,7 @@ const COMMANDS: Readonly<Record<string, Command>> = {
     arguments: "QUESTION",
     does: "ask something on the side, leaving the context as it is",
     takes: /./s,
+    callsModel: true,
     run: (recorder, _id, question, message) => question !== "" && askSideQuestion(recorder, message, question),
   },
   approve: {
@@ -61,7 +64,13 @@ const COMMANDS: Readonly<Record<string, Command>> = {
     takes: APPROVAL,
     run: (recorder, _id, argument, message) => answerByCommand(recorder, message, false, argument),
   },
-  compact: { arguments: "[FOCUS]", does: "summarise the earlier turns now", takes: /^/, run: compact },
+  compact: {
+    arguments: "[FOCUS]",
+    does: "summarise the earlier turns now",
+    takes: /^/,
+    callsModel: true,
+    run: compact,
+  },
   context: reporting("show how full the context is", describeContext),
   model: {
     arguments: "[NAME|default]",
@@ -111,6 +120,8 @@ export function parseCommand({ parts, literal }: Say): ((recorder: Recorder, mes
   const command = literal ? undefined : splitCommand(parts);
   if (!command) return undefined;
   return (recorder, message) => {
+    const refusal = COMMANDS[command.name]?.callsModel && planRefusal(recorder, message);
+    if (refusal) return recorder.refuse(message.id, refusal.code, refusal.message);
     if (COMMANDS[command.name]?.run(recorder, message.id, command.argument, message) !== false) return;
     recorder.refuse(message.id, "bad_command", `Usage: ${usage(command.name)}`);
   };
@@ -126,9 +137,9 @@ function compact(recorder: Recorder, messageId: string, focus: string): void {
   }
 }
 
-function chooseModel(recorder: Recorder, messageId: string, name: string): void {
+function chooseModel(recorder: Recorder, messageId: string, name: string, inbound: Inbound): void {
   const { state, policy } = recorder;
-  const choices = policy.agent.models;
+  const choices = policy.agent.models.filter((choice) => mayChoose(recorder, inbound, choice));
   const alike = (choice: string) => choice.toLowerCase() === name.toLowerCase();
   const plan = choices.includes(name) ? name : alike("default") ? "" : choices.find(alike);
   const offer =

@@ -21,11 +21,17 @@ export function labelsRefusal({ labels }: SessionState, given: Labels | undefine
   return undefined;
 }
 
-/** Adds a message's user and tags to the session. Nothing is recorded if the session already has them. */
-export function recordLabels(recorder: Recorder, given: Labels | undefined): void {
+/**
+ * Adds a message's user and tags to the session. Nothing is recorded if the session already has them. `confinedSender` is
+ * the sender's name if it reaches only its own sessions, so that it cannot name another caller's user and read their memories.
+ */
+export function recordLabels(recorder: Recorder, given: Labels | undefined, confinedSender?: string): void {
   if (!given || labelsRefusal(recorder.state, given)) return;
   const { user = "", tags = {} } = recorder.state.labels ?? {};
   const isKnown = ([name, value]: [string, string]) => tags[name] === value;
   if ((user || !given.user) && Object.entries(given.tags).every(isKnown)) return;
-  recorder.record("sessionLabelled", { user: user || given.user, tags: { ...tags, ...given.tags } });
+  const { info, labels } = recorder.state;
+  const privateTo = user ? labels?.privateTo : given.user && (info?.isPrivate ? info.owner : confinedSender);
+  const merged = { user: user || given.user, tags: { ...tags, ...given.tags } };
+  recorder.record("sessionLabelled", privateTo ? { ...merged, privateTo } : merged);
 }

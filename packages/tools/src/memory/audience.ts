@@ -16,7 +16,8 @@ export function audiencesOf(
   { agent, conversation, sender, labels }: TurnOrigin,
   identities: Config["identities"],
 ): [string, ...string[]] {
-  if (isApiConversation(conversation) && labels?.user) return [userAudience(tenant, agent, labels.user), sessionId];
+  if (isApiConversation(conversation) && labels?.user)
+    return [userAudience(tenant, agent, labels.user, labels.privateTo), sessionId];
   // A thread on Discord can be private to some of its channel's members.
   if (!conversation?.threadId || conversation.channel === "discord") return [sessionId];
   // Any other thread shares the memories of its chat's main session.
@@ -31,6 +32,7 @@ export function isApiConversation(conversation: TurnOrigin["conversation"]): boo
 }
 
 /** A digest, because a user's name can be any text, and a subject cannot be overwritten on disk. */
-export function userAudience(tenant: string, agent: string, user: string): string {
-  return `user-${hash("sha256", JSON.stringify([tenant, agent, user])).slice(0, 32)}`;
+export function userAudience(tenant: string, agent: string, user: string, privateTo?: string): string {
+  const key = privateTo ? [tenant, agent, user, privateTo] : [tenant, agent, user];
+  return `user-${hash("sha256", JSON.stringify(key)).slice(0, 32)}`;
 }

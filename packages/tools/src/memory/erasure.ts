@@ -32,7 +32,7 @@ export async function eraseMemoriesOfSession(
   };
   const count = await erase(session.sharesMemories ? subjectsOfTenant(tenant) : subjectOf(tenant, sessionId));
   if (!user) return count;
-  const audience = userAudience(tenant, agent, user);
+  const audience = userAudience(tenant, agent, user, session.privateTo);
   const hasLaterSession = await leaveLatestSession(bus, session, audience);
   if (hasLaterSession && isExpired) return count;
   const keptForMs = hasLaterSession ? Infinity : (retentionDays ?? Infinity) * DAY_MS;

@@ -58,8 +58,15 @@ export async function eraseSession(
     if ((await lastSequenceIn(bus.nats, addressKey(address))) !== head.sequence) continue;
     // Retention spares a session that gets a commit before its tombstone, so such a session must keep its timers.
     if (!job.onlyIfIdle) await bus.timers.cancelAll(timerKey, newestTimer);
-    const { lastEpoch, lastApproval, chat } = session.state;
-    const value = { lastEpoch, lastApproval, lastReply: chat?.lastReply ?? 0, shredded: job.shred, contents };
+    const { lastEpoch, lastApproval, chat, info } = session.state;
+    const value = {
+      lastEpoch,
+      lastApproval,
+      lastReply: chat?.lastReply ?? 0,
+      shredded: job.shred,
+      contents,
+      owner: info?.owner,
+    };
     faultPoint("erasure.before-tombstone");
     const sequence = await withReservedSpace(bus.nats, () => bus.log.appendTombstone(head, value));
     // Another commit was appended first, so the session has to be read again.
@@ -108,6 +115,7 @@ async function prepare(
         sharesMemories: sharesMemories(session),
         agent: info?.agent,
         user: info?.conversation?.channel === "api" ? labels?.user : undefined,
+        privateTo: labels?.privateTo,
         isExpired: job.onlyIfIdle,
       })
     : {};

@@ -55,7 +55,11 @@ export function modelApiRoutes(api: ApiContext): [string, RouteHandler][] {
     await (await api.gateway.open()).embed(exchange);
   };
   const getModel: RouteHandler = async (exchange) => {
-    sendJson(exchange.response, 200, await (await api.gateway.open()).getModel(idBelow(MODELS, exchange)));
+    sendJson(
+      exchange.response,
+      200,
+      await (await api.gateway.open()).getModel(exchange.caller, idBelow(MODELS, exchange)),
+    );
   };
   return [
     ...PROTOCOLS.flatMap((protocol): [string, RouteHandler][] => [
@@ -67,7 +71,10 @@ export function modelApiRoutes(api: ApiContext): [string, RouteHandler][] {
     ]),
     [`POST ${COUNT_TOKENS}`, countTokens],
     ["POST /v1/embeddings", embed],
-    [`GET ${MODELS}`, async ({ response }) => sendJson(response, 200, (await api.gateway.open()).listModels())],
+    [
+      `GET ${MODELS}`,
+      async ({ response, caller }) => sendJson(response, 200, (await api.gateway.open()).listModels(caller)),
+    ],
     [`GET ${MODELS}/{id}`, getModel],
   ];
 }

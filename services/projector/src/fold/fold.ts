@@ -55,7 +55,8 @@ export async function fold(
     // No commit of the batch has changed it.
     if (!session || sequence === 0) continue;
     const [agent, name] = [columnText(session.agent), columnText(session.name)];
-    sessionRows.push({ tenant, session_id, agent, name, sequence, body: encode(Session, session) });
+    const owner = columnText(session.owner ?? "");
+    sessionRows.push({ tenant, session_id, agent, name, owner, sequence, body: encode(Session, session) });
     for (const changed of stages.values()) {
       if (!changed) continue;
       const { stage, sequence } = changed;

@@ -1,6 +1,7 @@
 import type { Event } from "@turnpike/contracts/event";
 import { Role } from "@turnpike/contracts/message";
 import type { Node } from "@turnpike/contracts/node";
+import { ownerFrom } from "@turnpike/contracts/owner";
 import type { Session } from "@turnpike/contracts/session_view";
 import { addAttempt, noSpend } from "./spend.ts";
 
@@ -21,6 +22,7 @@ export function evolveSession(session: Session, kind: EventKind): void {
     if (isFromUser(node)) session.userNodeId = node.id;
   }
   session.spend ??= noSpend();
+  session.owner ??= ownerFrom(kind, session);
   switch (kind.$case) {
     case "sessionCreated":
       // Gateway requests that start together each create the session.
