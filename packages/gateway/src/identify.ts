@@ -9,8 +9,8 @@ import type { Address } from "@turnpike/nats";
 import { checkSessionName } from "@turnpike/routing";
 import { gatewaySessionOf } from "@turnpike/tasks";
 import type { Caller } from "@turnpike/tenancy";
-import type { Hints } from "./clients.ts";
 import type { WriteBacklog } from "./backlog.ts";
+import type { Hints } from "./clients.ts";
 
 export interface Identity {
   readonly address: Address;

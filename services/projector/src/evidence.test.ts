@@ -262,11 +262,14 @@ test("examples are the scored stages that one group answered and whose text is s
     decided("train", 6, { assessment: { stage: 5, score: 0.5, source: "decider" } }),
   ]);
   const request = ListExamplesRequest.create({ plan: "train" });
-  expect((await projections.examples("default", request, facts())).examples).toMatchObject([
+  expect((await projections.examples({ tenant: "default" }, request, facts())).examples).toMatchObject([
     { stage: 1, prompt: "easy", group: "regular", score: 0.2, fromFeedback: true, ok: false },
     { stage: 5, prompt: "hard", group: "primary", score: 0.5, fromFeedback: false, ok: true },
   ]);
-  expect(await projections.examples("other", request, facts())).toMatchObject({ examples: [], nextPageToken: "" });
+  expect(await projections.examples({ tenant: "other" }, request, facts())).toMatchObject({
+    examples: [],
+    nextPageToken: "",
+  });
 });
 
 test("examples are paged", async () => {
@@ -275,7 +278,11 @@ test("examples are paged", async () => {
     "many",
     stages.flatMap((at) => [said(`n${at}`, `${at}`), decided("many", at), called(at, ok(small)), rated(at, 1)]),
   );
-  const first = await projections.examples("default", { plan: "many", pageToken: "" }, facts());
-  const second = await projections.examples("default", { plan: "many", pageToken: first.nextPageToken }, facts());
+  const first = await projections.examples({ tenant: "default" }, { plan: "many", pageToken: "" }, facts());
+  const second = await projections.examples(
+    { tenant: "default" },
+    { plan: "many", pageToken: first.nextPageToken },
+    facts(),
+  );
   expect([...first.examples, ...second.examples].map(({ prompt }) => Number(prompt))).toEqual(stages);
 });

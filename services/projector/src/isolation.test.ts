@@ -15,7 +15,7 @@ const { log, nats } = context.bus;
 
 const node = (id, value = "") => event("nodeAdded", { id, message: { parts: [{ kind: { $case: "text", value } }] } });
 const listed = async (tenant) =>
-  (await projections.list(tenant, ListSessionsRequest.create())).sessions.map(({ id }) => id);
+  (await projections.list({ tenant }, ListSessionsRequest.create())).sessions.map(({ id }) => id);
 const pathOf = async (tenant, sessionId, nodeId) =>
   (await projections.path({ tenant, sessionId }, nodeId)).map(({ id }) => id);
 

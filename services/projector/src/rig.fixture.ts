@@ -37,14 +37,17 @@ export async function startRig() {
     },
     /** Resolves once the live tables hold the whole log, with the default tenant's newest session. */
     async caughtUp() {
-      const listed = await rig.projections.list("default", {
-        agent: "",
-        name: "",
-        limit: 1,
-        pageToken: "",
-        user: "",
-        tags: {},
-      });
+      const listed = await rig.projections.list(
+        { tenant: "default" },
+        {
+          agent: "",
+          name: "",
+          limit: 1,
+          pageToken: "",
+          user: "",
+          tags: {},
+        },
+      );
       const { log, nats } = context.bus;
       const head = await log.lastSequence();
       await using sql = openDatabase(databaseUrl, { max: 1 });

@@ -41,7 +41,7 @@ async function read(tenant, { plan, after = 0 }) {
 }
 
 const idsOf = ({ samples }) => samples.map(({ id }) => id);
-const list = (plan, more) => projections.pairs("default", { plan, winner: "", pageToken: "", ...more });
+const list = (plan, more) => projections.pairs({ tenant: "default" }, { plan, winner: "", pageToken: "", ...more });
 
 test("samples are read for one tenant or all, and each only once", async () => {
   await store("order", "late", { timeMs: 3 });

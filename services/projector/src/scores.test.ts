@@ -32,7 +32,7 @@ const checked = (stage, status) => event("answerChecked", { stage, result: { sta
 
 const report = (plan, settings) => projections.report("default", ReportRequest.create({ plan }), factsOf(settings));
 const examples = (plan, more = {}, tenant = "default") =>
-  projections.examples(tenant, ListExamplesRequest.create({ plan, ...more }), factsOf());
+  projections.examples({ tenant }, ListExamplesRequest.create({ plan, ...more }), factsOf());
 
 /** For each stage, the source that counts and all its scores. */
 async function scoresIn(sessionId) {

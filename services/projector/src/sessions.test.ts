@@ -11,7 +11,7 @@ const node = (id, parentId = "", text = id, turn = 0) =>
   Node.create({ id, parentId, turn, message: { role: Role.USER, parts: [textPart(text)] } });
 const added = (...args) => event("nodeAdded", node(...args));
 const ids = (nodes) => nodes.map(({ id }) => id);
-const list = (tenant, request = {}) => projections.list(tenant, ListSessionsRequest.create(request));
+const list = (tenant, request = {}) => projections.list({ tenant }, ListSessionsRequest.create(request));
 const tree = (sessionId, more = {}) => projections.tree("default", GetTreeRequest.create({ sessionId, ...more }));
 const branch = (sessionId, more = {}) => projections.branch("default", GetBranchRequest.create({ sessionId, ...more }));
 
