@@ -34,7 +34,9 @@ test.each(globSync("*.backup", { cwd: RELEASES }))("%s reads as it did, and its 
   if (sample.gateway) await continueGatewaySessions(stack, sample.gateway);
   if (sample.paged) await readNextPage(stack, sample.paged);
 
-  const { sessions } = await listWith(sample.secrets.valid);
+  // That key has the role user, and began none of the sessions.
+  expect((await listWith(sample.secrets.valid)).sessions).toEqual([]);
+  const { sessions } = await stack.sessions.list({});
   const hosted = sessions.filter(({ agent, conversation }) => agent && conversation.channel !== "task");
   expect(hosted.length).toBeGreaterThan(5);
   for (const { id, leafId } of hosted) {
