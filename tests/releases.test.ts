@@ -6,9 +6,11 @@ import { Status } from "@turnpike/contracts/event";
 import { EvidenceServiceDefinition } from "@turnpike/contracts/evidence_service";
 import { textOf } from "@turnpike/contracts/parts";
 import { SessionServiceDefinition } from "@turnpike/contracts/session_service";
+import { TaskServiceDefinition } from "@turnpike/contracts/task_service";
 import { TenantServiceDefinition } from "@turnpike/contracts/tenant";
 import { SharedSessions, UserServiceDefinition } from "@turnpike/contracts/user_service";
 import { expect, onTestFinished, test, vi } from "vitest";
+import { codeOf } from "./src/code-of.ts";
 import { CONFIG, call, RELEASES, script, viewsOf } from "./src/release.ts";
 import { SdkConversation } from "./src/sdk.ts";
 import { outcomeOf, Stack } from "./src/stack.ts";
@@ -48,7 +50,34 @@ test.each(globSync("*.backup", { cwd: RELEASES }))("%s reads as it did, and its 
   const recalled = nodes.flatMap(({ recall }) => recall?.memories.map(({ id }) => id) ?? []);
   expect(recalled).toEqual([hash("sha256", "likes tea").slice(0, 10)]);
   if (sessions.some(({ conversation }) => conversation?.channel === "telegram")) await exportAndEraseChatUser(stack);
+  await expectOwners(stack, sample);
 });
+
+/** The samples record no owners. The key "admin" wrote to every session but the chat's, and now comes back as a user. */
+async function expectOwners(stack, sample) {
+  const all = (await stack.sessions.list({})).sessions;
+  await stack.configure({ ...CONFIG, keys: { admin: { secret: "owner" }, stranger: { secret: "stranger" } } });
+  const { url } = await stack.serve("ingress");
+  const [owner, stranger] = ["owner", "stranger"].map((key) => stack.client(SessionServiceDefinition, key, url));
+  for (const { id: sessionId, name, conversation } of all) {
+    // An unnamed gateway session may hold several keys' conversations.
+    const isOwned = conversation.channel !== "telegram" && conversation.accountId !== "unnamed";
+    const codes = await Promise.all([owner, stranger].map((client) => codeOf(client.getTree({ sessionId }))));
+    expect(codes, name).toEqual([isOwned ? "ok" : "unknown_session", "unknown_session"]);
+  }
+  const { id } = all.find(({ name }) => name === "plain");
+  expect((await owner.list({ name: "plain" })).sessions).toMatchObject([{ id, owner: "admin" }]);
+  expect((await stack.client(TaskServiceDefinition, "owner", url).list({})).tasks).toHaveLength(1);
+  const byName = async (client) => (await client.send({ agent: "main", session: "plain", text: "hi" })).sessionId;
+  expect([(await byName(owner)) === id, (await byName(stranger)) === id]).toEqual([true, false]);
+  if (!sample.gateway) return;
+  const client = new SdkConversation(url, "openai-chat", "judged", {
+    key: "owner",
+    headers: { "x-session-id": "rated" },
+  });
+  await client.say("once more");
+  expect(client.sessionId).toBe(sample.gateway.rated.sessionId);
+}
 
 /** The sample's one chat user was overheard in a group, and then asked there. */
 async function exportAndEraseChatUser(stack) {

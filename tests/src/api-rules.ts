@@ -95,6 +95,8 @@ export function apiRules(belongings: Belongings) {
     "EvidenceService/ListExamples": compared,
     "EvidenceService/ListExamples, judged": { ...compared, request: { plan: "compared", judged: true } },
     "KeyService/Create": { ...ofTenant, request: { tenant, name: "new" }, audit: "key create" },
+    "KeyService/SetLimits": { ...ofTenant, request: { tenant, name: keyName }, audit: "key limit" },
+    "KeyService/Rotate": { ...ofTenant, request: { tenant, name: keyName }, audit: "key rotate" },
     "KeyService/Revoke": { ...ofTenant, request: { tenant, name: keyName }, audit: "key revoke" },
     "KeyService/List": { ...ofTenant, shows: true },
     "KeyService/ListAudit": { ...ofTenant, shows: true },

@@ -3,25 +3,60 @@ import { TurnpikeError } from "@turnpike/contracts/error";
 import { ApiKey } from "@turnpike/contracts/key";
 import type { KeyServiceDefinition } from "@turnpike/contracts/key_service";
 import { type Handlers, invalid } from "@turnpike/service-kit";
-import { type Caller, createKey, readAudit, requireOperator, requireRole, revokeKey } from "@turnpike/tenancy";
+import {
+  type Caller,
+  changeKey,
+  createKey,
+  limitsFromMessage,
+  limitsToMessage,
+  newSecret,
+  requireOperator,
+  requireRole,
+  requireWithin,
+  revokeKey,
+  withInherited,
+} from "@turnpike/tenancy";
 import type { ZodType } from "zod";
 import { actorOf, administer } from "./audit.ts";
+import { auditPage } from "./audit-page.ts";
 import type { ApiContext } from "./context.ts";
+import { grantedLimits, requireListedNames } from "./granted-limits.ts";
 import { requireTenant } from "./names.ts";
 
-const MAX_AUDIT_ENTRIES = 10_000;
+type KeyName = Pick<ApiKey, "tenant" | "name">;
+
 /** The last moment that a Date can hold. */
 const LATEST_MS = 8.64e15;
 
 export function keyHandlers(api: ApiContext): Handlers<KeyServiceDefinition> {
-  const { context, keys } = api;
+  const { context, keys, plans } = api;
   const { control } = context.bus;
   const configured = () =>
-    Object.entries(context.config().keys).map(([name, { tenant, role }]) => ApiKey.create({ name, tenant, role }));
+    Object.entries(context.config().keys).map(([name, key]) =>
+      ApiKey.create({ name, tenant: key.tenant, role: key.role, limits: limitsToMessage(key) }),
+    );
 
   function refuseConfigured(tenant: string, name: string): void {
     if (context.config().keys[name]?.tenant !== tenant) return;
     throw new TurnpikeError("conflict", "key_in_config", `Key "${name}" is in the config file. Change it there.`);
+  }
+
+  /** Does something to a key that exists, on the record. This replica knows of the change by the time that it answers. */
+  async function onKey(
+    caller: Caller,
+    request: KeyName,
+    action: string,
+    take: (name: KeyName) => Promise<ApiKey | undefined>,
+  ): Promise<ApiKey> {
+    const tenant = await existingTenant(api, caller, request.tenant);
+    const name = checked(safeName, "name", request.name);
+    refuseConfigured(tenant, name);
+    return administer(context, caller, { action, target: name, tenant }, async () => {
+      const key = await take({ tenant, name });
+      if (!key) throw new TurnpikeError("not_found", "unknown_key", `Tenant "${tenant}" has no key "${name}".`);
+      await keys.catchUp();
+      return key;
+    });
   }
 
   return {
@@ -29,39 +64,60 @@ export function keyHandlers(api: ApiContext): Handlers<KeyServiceDefinition> {
       const tenant = administeredTenant(caller, request.tenant);
       const name = checked(safeName, "name", request.name);
       const role = checked(keyRole, "role", request.role.toLowerCase() || undefined);
-      const { expiresMs } = request;
-      const createdMs = Date.now();
-      if (expiresMs !== 0 && !(expiresMs > createdMs && expiresMs <= LATEST_MS)) {
-        throw invalid("A key's expiry must be a time in the future, in milliseconds since 1970.");
-      }
+      const expiresMs = checkedExpiry(request.expiresMs);
       refuseConfigured(tenant, name);
-      const key = ApiKey.create({ name, tenant, role, createdMs, createdBy: actorOf(caller), expiresMs });
       const what = { action: "key create", target: name, tenant };
+      const limits = grantedLimits(caller, role, request.limits);
+      if (limits.plans) await plans.store.catchUp();
+      requireListedNames(api, limits, caller.limits);
+      const origin = { createdMs: Date.now(), createdBy: actorOf(caller) };
+      const key = ApiKey.create({ name, tenant, role, ...origin, expiresMs, limits: limitsToMessage(limits) });
       return { key, secret: await administer(context, caller, what, () => createKey(control, key)) };
     },
 
-    async revoke(request, { caller }) {
-      const tenant = await existingTenant(api, caller, request.tenant);
-      const name = checked(safeName, "name", request.name);
-      refuseConfigured(tenant, name);
-      return administer(context, caller, { action: "key revoke", target: name, tenant }, async () => {
-        const key = await revokeKey(control, { tenant, name });
-        if (!key) throw new TurnpikeError("not_found", "unknown_key", `Tenant "${tenant}" has no key "${name}".`);
-        await keys.catchUp();
-        return key;
-      });
+    setLimits: (request, { caller }) =>
+      onKey(caller, request, "key limit", async (name) => {
+        await plans.store.catchUp();
+        return changeKey(control, name, (key) => {
+          refuseTaskKey(key);
+          const limits = grantedLimits(caller, key.role, request.limits);
+          requireListedNames(api, limits, withInherited(caller, limitsFromMessage(key.limits)));
+          return { ...key, limits: limitsToMessage(limits) };
+        });
+      }),
+
+    async rotate(request, { caller }) {
+      const secret = newSecret();
+      const renewed = (key: ApiKey) => {
+        refuseTaskKey(key);
+        // Whoever gets the new secret has all that the key may do.
+        requireWithin(caller, limitsFromMessage(key.limits));
+        return { ...key, expiresMs: checkedExpiry(request.expiresMs) || key.expiresMs };
+      };
+      const key = await onKey(caller, request, "key rotate", (name) => changeKey(control, name, renewed, secret));
+      return { key, secret };
     },
 
-    async list(request, { caller }) {
-      const tenant = await listedTenant(api, caller, request.tenant);
-      return { keys: [...configured(), ...(await keys.list())].filter((key) => !tenant || key.tenant === tenant) };
+    revoke: (request, { caller }) => onKey(caller, request, "key revoke", (name) => revokeKey(control, name)),
+
+    async list({ tenant: named, name }, { caller }) {
+      const tenant = await listedTenant(api, caller, named);
+      const isWanted = (key: ApiKey) => (!tenant || key.tenant === tenant) && (!name || key.name === name);
+      return { keys: [...configured(), ...(await keys.list())].filter(isWanted) };
     },
 
-    async listAudit({ tenant, limit }, { caller }) {
-      if (limit > MAX_AUDIT_ENTRIES) throw invalid(`The limit is at most ${MAX_AUDIT_ENTRIES}.`);
-      return { entries: await readAudit(control, await listedTenant(api, caller, tenant), limit || 100) };
-    },
+    listAudit: async (request, { caller }) =>
+      auditPage(context, await listedTenant(api, caller, request.tenant), request),
   };
+}
+
+function checkedExpiry(expiresMs: number): number {
+  if (expiresMs === 0 || (expiresMs > Date.now() && expiresMs <= LATEST_MS)) return expiresMs;
+  throw invalid("A key's expiry must be a time in the future, in milliseconds since 1970.");
+}
+
+function refuseTaskKey({ name, task }: ApiKey): void {
+  if (task) throw invalid(`Key "${name}" belongs to the running task ${task.id}, and can only be revoked.`);
 }
 
 /** Returns the tenant that a request names, or by default the caller's own. Throws unless the caller administers it. */

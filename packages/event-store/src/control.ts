@@ -101,8 +101,18 @@ export class Control {
 
   /** The newest events of a topic, or of one of its keys, newest first. Older events add nothing to the cost. */
   async newest<Event extends { format: number }>(topic: Topic<Event>, limit: number, key?: string): Promise<Event[]> {
-    const messages = await readNewest(this.#nats, STREAM, subjectOf(topic, key), limit);
-    return messages.map(({ data }) => decode(topic, data));
+    return (await this.newestUpTo(topic, Infinity, limit, key)).map(({ event }) => event);
+  }
+
+  /** Like `newest`, for reading page by page: the events up to a sequence, each with its own. */
+  async newestUpTo<Event extends { format: number }>(
+    topic: Topic<Event>,
+    upTo: number,
+    limit: number,
+    key?: string,
+  ): Promise<{ event: Event; sequence: number }[]> {
+    const messages = await readNewest(this.#nats, STREAM, subjectOf(topic, key), limit, upTo);
+    return messages.map(({ data, sequence }) => ({ event: decode(topic, data), sequence }));
   }
 
   /** Overwrites a key's events and the topic's snapshot. Followers are not told, so append an event for them first. */

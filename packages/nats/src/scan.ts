@@ -45,7 +45,7 @@ export async function* walk(
 const PARALLEL_READS = 64;
 
 /**
- * The newest messages of some subjects, newest first. NATS reads only forwards, so this searches ever larger ranges
+ * The newest messages of some subjects up to a sequence, newest first. NATS reads only forwards, so this searches ever larger ranges
  * before the newest message, each by halves. The requests grow with `limit`, and with the logarithm of the gaps between
  * the messages, but not with the number of older ones.
  */
@@ -54,6 +54,7 @@ export async function readNewest(
   stream: string,
   subjects: string,
   limit: number,
+  upTo = Infinity,
 ): Promise<StoredMessage[]> {
   async function newestIn(from: number, to: number, wanted: number): Promise<StoredMessage[]> {
     if (from > to || wanted === 0) return [];
@@ -67,7 +68,7 @@ export async function readNewest(
   }
 
   let found: StoredMessage[] = [];
-  let to = (await batching.read(stream, { last_by_subj: subjects }))?.sequence ?? 0;
+  let to = Math.min(upTo, (await batching.read(stream, { last_by_subj: subjects }))?.sequence ?? 0);
   for (let size = limit; to > 0 && found.length < limit; to -= size, size *= 2) {
     found = found.concat(await newestIn(Math.max(1, to - size + 1), to, limit - found.length));
   }

@@ -27,7 +27,12 @@ export async function audited<Result>(
   }
 }
 
-/** The newest entries first, of one tenant or of all. */
-export function readAudit(control: Control, tenant: string | undefined, limit: number): Promise<AuditEntry[]> {
-  return control.newest(AUDIT, limit, tenant);
+/** The newest entries first, of one tenant or of all, up to a sequence. */
+export function readAudit(
+  control: Pick<Control, "newestUpTo">,
+  tenant: string | undefined,
+  limit: number,
+  upTo = Infinity,
+): Promise<{ event: AuditEntry; sequence: number }[]> {
+  return control.newestUpTo(AUDIT, upTo, limit, tenant);
 }

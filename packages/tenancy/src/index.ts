@@ -2,7 +2,7 @@ export { allowedNames, confinedTo, mayUse, requireTenantWide, requireUse } from 
 export { audited, readAudit } from "./audit.ts";
 export { Callers } from "./callers.ts";
 export { requireWithin, withInherited } from "./grant.ts";
-export { createKey, digestOf, KeyRing, revokeKey } from "./keys.ts";
+export { changeKey, createKey, digestOf, KeyRing, newSecret, revokeKey } from "./keys.ts";
 export { add, amountOf, dayOf, NANO_USD_PER_USD, subtract, ZERO } from "./ledger/amount.ts";
 export { backfillLedger } from "./ledger/backfill.ts";
 export { spentIn } from "./ledger/balance.ts";

@@ -30,16 +30,38 @@ export function digestOf(secret: string): string {
   return hash("sha256", secret, "base64");
 }
 
+export function newSecret(): string {
+  return PREFIX + randomBytes(32).toString("hex");
+}
+
+function eventOf(key: ApiKey, digest: string): KeyEvent {
+  // A replica that does not know of limits must refuse the key, and not take it as unlimited.
+  return { format: key.limits ? FORMAT : BASE_FORMAT, key, digest, revoked: false };
+}
+
 /** Stores a key, and returns its secret, which is kept nowhere. Any service may call it. */
 export async function createKey(control: Control, key: ApiKey): Promise<string> {
-  const secret = PREFIX + randomBytes(32).toString("hex");
-  // A replica that does not know of limits must refuse the key, and not take it as unlimited.
-  const event = { format: key.limits ? FORMAT : BASE_FORMAT, key, digest: digestOf(secret), revoked: false };
+  const secret = newSecret();
+  const event = eventOf(key, digestOf(secret));
   await compareAndSet(control.entry(KEYS, idOf(key)), (last) => {
     if (!validKeyOf(last)) return event;
     throw new TurnpikeError("conflict", "key_exists", `Tenant "${key.tenant}" already has a key "${key.name}".`);
   });
   return secret;
+}
+
+/** Changes a key, and its secret if one is given. Returns the changed key, or undefined if no valid one has that name. */
+export async function changeKey(
+  control: Control,
+  name: KeyName,
+  change: (key: ApiKey) => ApiKey,
+  secret?: string,
+): Promise<ApiKey | undefined> {
+  const { written } = await compareAndSet(control.entry(KEYS, idOf(name)), (last) => {
+    const key = validKeyOf(last);
+    return last && key && eventOf(change(key), secret ? digestOf(secret) : last.digest);
+  });
+  return written?.key;
 }
 
 /** Returns the key, or undefined if no valid one has that name. */

@@ -1,11 +1,15 @@
+import { describeLimits } from "@turnpike/client/limits";
+import { ConsoleServiceDefinition } from "@turnpike/contracts/console_service";
+import { TurnpikeError } from "@turnpike/contracts/error";
 import type { ApiKey } from "@turnpike/contracts/key";
 import { KeyServiceDefinition } from "@turnpike/contracts/key_service";
 import { Command } from "commander";
 import { api } from "../connection.ts";
+import { hasLimitOptions, type LimitOptions, limitsFrom, withClearOption, withLimitOptions } from "../limit-options.ts";
 import { positiveInteger } from "../options.ts";
 import { type JsonOption, note, print, resultCommand, table, time } from "../output.ts";
 
-interface Options extends JsonOption {
+interface Options extends JsonOption, LimitOptions {
   readonly tenant?: string;
   readonly role?: string;
   readonly days?: number;
@@ -17,33 +21,68 @@ export function command(): Command {
   const ofTenant = (name: string, description: string) =>
     resultCommand(name, description).option("--tenant <name>", "another tenant than your key's");
   return new Command("key")
-    .description("create, list and revoke API keys")
+    .description("create, list, limit, rotate and revoke API keys")
     .addCommand(
-      ofTenant("create", "create a key, and print its secret this once")
+      withLimitOptions(ofTenant("create", "create a key, and print its secret this once"))
         .argument("<name>")
         .option("--role <role>", "admin, user or viewer", "user")
         .option("--days <count>", "let it expire after this many days", positiveInteger)
         .action(create),
     )
     .addCommand(ofTenant("list", "list the valid keys").action(list))
+    .addCommand(
+      withClearOption(withLimitOptions(ofTenant("limit", "change some of a key's limits, and keep its secret")))
+        .argument("<name>")
+        .action(limit),
+    )
+    .addCommand(
+      ofTenant("rotate", "give a key a new secret, and refuse the old one")
+        .argument("<name>")
+        .option("--days <count>", "let it expire this many days from now", positiveInteger)
+        .action(rotate),
+    )
     .addCommand(ofTenant("revoke", "refuse a key from now on").argument("<name>").action(revoke));
 }
 
 async function create(name: string, options: Options): Promise<void> {
-  const { tenant, role, days } = options;
-  const expiresMs = days && Date.now() + days * DAY_MS;
-  const { key, secret } = await api(KeyServiceDefinition).create({ name, tenant, role, expiresMs });
+  const { tenant, role } = options;
+  const [expiresMs, limits] = [expiryOf(options), limitsFrom(options)];
+  const { key, secret } = await api(KeyServiceDefinition).create({ name, tenant, role, expiresMs, limits });
   note(`Created the ${key?.role} key "${name}" of tenant "${key?.tenant}". Its secret cannot be shown again.`);
+  if (key?.limits) note(`Its limits: ${describeLimits(key.limits) || "none"}.`);
   print(options, { ...key, secret }, () => secret);
+}
+
+async function limit(name: string, options: Options): Promise<void> {
+  if (!hasLimitOptions(options)) {
+    throw new TurnpikeError("invalid", "invalid_request", "Give a limit to set, such as --budget-usd, or --clear one.");
+  }
+  const keys = api(KeyServiceDefinition);
+  // Without a tenant, the operator's list would hold every tenant's key of this name.
+  const tenant = options.tenant ?? (await api(ConsoleServiceDefinition).getProfile({})).tenant;
+  const [current] = (await keys.list({ tenant, name })).keys;
+  const key = await keys.setLimits({ name, tenant, limits: limitsFrom(options, current?.limits) });
+  print(options, key, () => `The limits of "${name}" are now: ${describeLimits(key.limits) || "none"}.`);
+}
+
+async function rotate(name: string, options: Options): Promise<void> {
+  const request = { name, tenant: options.tenant, expiresMs: expiryOf(options) };
+  const { key, secret } = await api(KeyServiceDefinition).rotate(request);
+  note(`The old secret of "${name}" no longer works. The new one cannot be shown again.`);
+  print(options, { ...key, secret }, () => secret);
+}
+
+function expiryOf({ days }: Options): number | undefined {
+  return days && Date.now() + days * DAY_MS;
 }
 
 async function list(options: Options): Promise<void> {
   const { keys } = await api(KeyServiceDefinition).list({ tenant: options.tenant });
-  const row = ({ tenant, name, role, createdMs, createdBy, expiresMs }: ApiKey) => {
+  const row = ({ tenant, name, role, createdMs, createdBy, expiresMs, limits }: ApiKey) => {
     const created = createdMs ? `${time(createdMs)} by ${createdBy}` : "in the config";
-    return [tenant, name, role, created, expiresMs ? time(expiresMs) : "never"];
+    return [tenant, name, role, created, expiresMs ? time(expiresMs) : "never", describeLimits(limits)];
   };
-  print(options, keys, () => table([["TENANT", "NAME", "ROLE", "CREATED", "EXPIRES"], ...keys.map(row)]));
+  print(options, keys, () => table([["TENANT", "NAME", "ROLE", "CREATED", "EXPIRES", "LIMITS"], ...keys.map(row)]));
 }
 
 async function revoke(name: string, options: Options): Promise<void> {

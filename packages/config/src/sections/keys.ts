@@ -19,4 +19,11 @@ export function* checkKeys(config: { keys: Keys }): Iterable<ConfigProblem> {
   for (const [[key], [owner]] of repeats(Object.entries(config.keys), ([, { secret }]) => secret)) {
     yield { path: ["keys", key, "secret"], message: `is also the secret of "${owner}"` };
   }
+  for (const [key, { role, sessions }] of Object.entries(config.keys)) {
+    if (role === "user" || sessions !== "own") continue;
+    yield {
+      path: ["keys", key, "sessions"],
+      message: `has no effect, because the role ${role} sees all of its tenant's`,
+    };
+  }
 }

@@ -1,0 +1,28 @@
+import type { Budget, CallerLimits, NameList } from "@turnpike/contracts/key";
+import { listed, usd } from "./units.ts";
+
+function describeBudget({ usd: dollars, tokens, per }: Budget): string {
+  const amounts = [dollars !== undefined && usd(dollars), tokens !== undefined && `${tokens} tokens`];
+  return `${amounts.filter(Boolean).join(" or ")} a ${per || "month"}`;
+}
+
+/** A caller's limits in one line, which is empty if it has none. */
+export function describeLimits({
+  budget,
+  requestsPerMinute,
+  agents,
+  plans,
+  sessions,
+}: Partial<CallerLimits> = {}): string {
+  const only = (what: string, list: NameList | undefined) =>
+    list && (list.names.length > 0 ? `${what} ${listed(...list.names)}` : `no ${what}`);
+  return [
+    budget && describeBudget(budget),
+    requestsPerMinute && `${requestsPerMinute} requests a minute`,
+    only("agents", agents),
+    only("plans", plans),
+    sessions === "tenant" && "the tenant's sessions",
+  ]
+    .filter(Boolean)
+    .join("; ");
+}
