@@ -264,6 +264,9 @@ importers:
       '@turnpike/session':
         specifier: workspace:*
         version: link:../packages/session
+      '@turnpike/step-requests':
+        specifier: workspace:*
+        version: link:../packages/step-requests
       '@turnpike/testkit':
         specifier: workspace:*
         version: link:../packages/testkit
@@ -345,6 +348,9 @@ importers:
       '@turnpike/importers':
         specifier: workspace:*
         version: link:../importers
+      '@turnpike/inference':
+        specifier: workspace:*
+        version: link:../inference
       '@turnpike/knowledge':
         specifier: workspace:*
         version: link:../knowledge
@@ -372,6 +378,9 @@ importers:
       '@turnpike/session':
         specifier: workspace:*
         version: link:../session
+      '@turnpike/step-requests':
+        specifier: workspace:*
+        version: link:../step-requests
       '@turnpike/tasks':
         specifier: workspace:*
         version: link:../tasks
@@ -1346,6 +1355,40 @@ importers:
         specifier: workspace:*
         version: link:../testkit
 
+  packages/step-requests:
+    dependencies:
+      '@turnpike/concurrency':
+        specifier: workspace:*
+        version: link:../concurrency
+      '@turnpike/config':
+        specifier: workspace:*
+        version: link:../config
+      '@turnpike/contracts':
+        specifier: workspace:*
+        version: link:../contracts
+      '@turnpike/event-store':
+        specifier: workspace:*
+        version: link:../event-store
+      '@turnpike/nats':
+        specifier: workspace:*
+        version: link:../nats
+      '@turnpike/providers':
+        specifier: workspace:*
+        version: link:../providers
+      '@turnpike/service-kit':
+        specifier: workspace:*
+        version: link:../service-kit
+      '@turnpike/session':
+        specifier: workspace:*
+        version: link:../session
+      '@turnpike/tools':
+        specifier: workspace:*
+        version: link:../tools
+    devDependencies:
+      '@turnpike/testkit':
+        specifier: workspace:*
+        version: link:../testkit
+
   packages/tasks:
     dependencies:
       '@turnpike/concurrency':
@@ -1844,6 +1887,9 @@ importers:
       '@turnpike/shadows':
         specifier: workspace:*
         version: link:../../packages/shadows
+      '@turnpike/step-requests':
+        specifier: workspace:*
+        version: link:../../packages/step-requests
       '@turnpike/tasks':
         specifier: workspace:*
         version: link:../../packages/tasks

@@ -42,23 +42,23 @@ test("the timeline shows the cheap model fall short, primary take over, and work
 
     Stage 1, turn 1, completed
       selected  regular (simple_task), P(simple) 0.95 against 0.8, plan auto v1, decider judge
-      executed  fake/small ok, 1000 in, 500 out, cost $0.0003, N ms
+      executed  step 1: fake/small ok, 1000 in, 500 out, cost $0.0003, N ms
       assessed  0.00 from a decider at stage 2, relevance 1.00
 
     Stage 2, turn 2, completed
       selected  primary (low_competence), P(simple) 0.95 against 0.8, plan auto v1, decider judge
       protection applied: stage 1 scored 0.00 from a decider, under the floor of 0.5
-      executed  fake/large ok, 1000 in, 500 out, cost $0.0105, N ms
+      executed  step 2: fake/large ok, 1000 in, 500 out, cost $0.0105, N ms
       assessed  1.00 from a decider at stage 3, relevance 1.00
 
     Stage 3, turn 3, completed
       selected  regular (simple_task), P(simple) 0.9 against 0.8, plan auto v1, decider judge
-      executed  fake/small ok, 1000 in, 500 out, cost $0.0003, N ms
+      executed  step 3: fake/small ok, 1000 in, 500 out, cost $0.0003, N ms
       assessed  1.00 from a decider at stage 4, relevance 1.00
 
     Stage 4, turn 4, completed
       selected  primary (complex_task), P(simple) 0.7 against 0.8, plan auto v1, decider judge
-      executed  fake/large ok, 1000 in, 500 out, cost $0.0105, N ms
+      executed  step 4: fake/large ok, 1000 in, 500 out, cost $0.0105, N ms
       assessed  unrated
 
     Total: 4000 in, 2000 out, cost $0.0216

@@ -1,11 +1,13 @@
 import { hash } from "node:crypto";
 import { globSync, readFileSync } from "node:fs";
 import { join } from "node:path";
+import { wholeRequest } from "@turnpike/client/step-request";
 import { ApprovalServiceDefinition } from "@turnpike/contracts/approval_service";
 import { Status } from "@turnpike/contracts/event";
 import { EvidenceServiceDefinition } from "@turnpike/contracts/evidence_service";
 import { textOf } from "@turnpike/contracts/parts";
 import { SessionServiceDefinition } from "@turnpike/contracts/session_service";
+import { RequestMatch } from "@turnpike/contracts/step_request";
 import { TaskServiceDefinition } from "@turnpike/contracts/task_service";
 import { TenantServiceDefinition } from "@turnpike/contracts/tenant";
 import { SharedSessions, UserServiceDefinition } from "@turnpike/contracts/user_service";
@@ -42,6 +44,7 @@ test.each(globSync("*.backup", { cwd: RELEASES }))("%s reads as it did, and its 
   const hosted = sessions.filter(({ agent, conversation }) => agent && conversation.channel !== "task");
   expect(hosted.length).toBeGreaterThan(5);
   for (const { id, leafId } of hosted) {
+    await expectUnchecked(stack, id);
     expect((await stack.say("again", { sessionId: id })).status).toBe(Status.COMPLETED);
     expect((await stack.sessions.getTree({ sessionId: id })).nodes.map(({ parentId }) => parentId)).toContain(leafId);
   }
@@ -77,6 +80,16 @@ async function expectOwners(stack, sample) {
   });
   await client.say("once more");
   expect(client.sessionId).toBe(sample.gateway.rated.sessionId);
+}
+
+/** These releases recorded nothing of a step's request, so a rebuilt one must not pass for exact. */
+async function expectUnchecked(stack, sessionId) {
+  const calls = await stack.events(sessionId, "modelCalled");
+  const step = calls.find(({ stage, request, attempts }) => stage && !request && attempts[0]?.outcome === "ok")?.epoch;
+  if (!step) return;
+  const { head, body } = await wholeRequest(stack.sessions.getStepRequest({ sessionId, step }));
+  expect(head).toMatchObject({ match: RequestMatch.UNCHECKED, reason: expect.stringContaining("did not record") });
+  expect(JSON.parse(body).messages.at(-1).role).toBe("user");
 }
 
 /** The sample's one chat user was overheard in a group, and then asked there. */

@@ -18,6 +18,7 @@ const STORED = [
   "Pairing",
   "UploadedDocument",
   "PassageVectors",
+  "ContentPiece",
   "PersonRecord",
 ];
 
@@ -86,6 +87,8 @@ const SAFE_TO_SKIP = [
   ...["SessionInfo.owner", "SessionInfo.is_private", "SessionErased.owner", "Inbound.is_confined", "Inbound.plans"],
   // An older replica shows the model no times.
   "Node.utc_offset_minutes",
+  // An older replica rebuilds no requests.
+  ...["ModelCalled.request", "ContentPiece.format", "ContentPiece.pieces", "ContentPiece.data"],
   // A stage is stored only in a gateway session.
   ...["Stage.failed_steps", "Stage.failures_in_row"],
 ];

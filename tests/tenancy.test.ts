@@ -286,7 +286,7 @@ test("the owner, a service that shares its work and an admin may do all that a u
 });
 
 test("whatever only an admin may change is recorded, with who did it", async () => {
-  const changes = rules.filter(([method, { needs }]) => /admin|operator/.test(needs) && !method.includes("/List"));
+  const changes = rules.filter(([method, { needs }]) => /admin|operator/.test(needs) && !/\/(List|Get)/.test(method));
   for (const [method, { needs, request, audit: action }] of changes) {
     const tenant = needs === "admin" ? "acme" : "default";
     await call(`${tenant}-admin`, method, request);

@@ -1,7 +1,7 @@
 import type { Commit, Event } from "@turnpike/contracts/event";
 import type { EventServiceDefinition, SessionEvents } from "@turnpike/contracts/event_service";
 import { type Bus, Follows, ownerOf } from "@turnpike/event-store";
-import { fitMessage, formatCursor, parseCursor } from "@turnpike/hosted-sessions";
+import { fitMessage, formatCursor, parseCursor, withoutRequestRecord } from "@turnpike/hosted-sessions";
 import type { Handlers } from "@turnpike/service-kit";
 import { confinedTo } from "@turnpike/tenancy";
 import { LRUCache } from "lru-cache";
@@ -32,7 +32,7 @@ export function eventHandlers({ context: { bus, config } }: ApiContext): Handler
       const isOwn = owner === undefined ? undefined : ownCommits(bus, owner);
       for await (const { sequence, commit } of follow.commits) {
         if (isOwn && !(await isOwn(commit))) continue;
-        const events = commit.events.filter(({ kind }) => !INTERNAL_EVENTS.has(kind?.$case));
+        const events = commit.events.filter(({ kind }) => !INTERNAL_EVENTS.has(kind?.$case)).map(withoutRequestRecord);
         const cursor = formatCursor(generation, { after: sequence, start: 0 });
         const message: SessionEvents = { cursor, sessionId: commit.sessionId, timeMs: commit.timeMs, events };
         if (events.length > 0) yield fitMessage(message);

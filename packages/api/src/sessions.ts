@@ -34,6 +34,7 @@ import { erase } from "./erase.ts";
 import { requireKnown } from "./names.ts";
 import { awaitingNewSession } from "./new-session.ts";
 import { reachOf } from "./reach.ts";
+import { stepRequestHandler } from "./step-request.ts";
 
 const MAX_BLOB_NAME_LENGTH = 200;
 
@@ -174,6 +175,8 @@ export function sessionHandlers(ingress: ApiContext): Handlers<typeof SessionSer
       if (name === "" || name.length > MAX_BLOB_NAME_LENGTH) throw invalid("Give the blob's name, as its node has it.");
       return { data: await context.bus.blobs.get({ tenant: caller.tenant, sessionId }, name) };
     },
+
+    getStepRequest: stepRequestHandler(context),
   };
 }
 

@@ -23,6 +23,14 @@ export async function printPiece({ json }: JsonOption, piece: string): Promise<v
   if (!process.stdout.write(json ? escapeJson(piece) : plainText(piece))) await once(process.stdout, "drain");
 }
 
+/**
+ * Prints serialised JSON byte for byte, with no line feed after it. Only for a terminal does it escape the characters
+ * that would control one.
+ */
+export function printExactJson(json: string): void {
+  process.stdout.write(process.stdout.isTTY ? `${escapeJson(json)}\n` : json);
+}
+
 /** Prints progress, a warning or an error to stderr. */
 export function note(text: string, onWritten?: () => void): void {
   process.stderr.write(`${plainText(text)}\n`, onWritten);

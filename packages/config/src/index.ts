@@ -1,5 +1,5 @@
 export * from "./load.ts";
-export { mask } from "./mask.ts";
+export { mask, spellingsOf } from "./mask.ts";
 export { SERVICE_NAMES, type ServiceName } from "./readers.ts";
 export { Reloading } from "./reloading.ts";
 export type { Config, ConfigInput } from "./schema.ts";

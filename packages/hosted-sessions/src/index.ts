@@ -15,5 +15,5 @@ export { type Action, converse, converseWith, inbound, send } from "./send.ts";
 export { store } from "./store.ts";
 export { SessionSubscription } from "./subscription.ts";
 export { transcribe } from "./transcribe.ts";
-export { UpdateBuilder } from "./update-builder.ts";
+export { UpdateBuilder, withoutRequestRecord } from "./update-builder.ts";
 export { buildUpdates, watch } from "./watch.ts";

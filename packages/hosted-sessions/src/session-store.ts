@@ -35,6 +35,7 @@ function bytesInMemory({ state }: HostedSession): number {
   for (const { parts, options, tools } of queue) {
     bytes += bytesOfMessage({ role: Role.USER, parts }) + bytesAsked(options, tools ? [tools] : []);
   }
+  for (const { patch } of state.hookEdits) bytes += 200 + patch.length;
   return bytes + (labels ? JSON.stringify(labels).length : 0);
 }
 

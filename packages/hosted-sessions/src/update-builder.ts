@@ -193,7 +193,13 @@ export class UpdateBuilder {
 function forWatcher(event: Event): Event[] {
   const { kind } = event;
   if (kind?.$case === "leaseTaken" || kind?.$case === "leaseReleased") return [];
-  return [
-    kind?.$case === "checkRequested" ? { kind: { ...kind, value: { ...kind.value, answer: undefined } } } : event,
-  ];
+  if (kind?.$case === "checkRequested") return [{ kind: { ...kind, value: { ...kind.value, answer: undefined } } }];
+  return [withoutRequestRecord(event)];
+}
+
+/** A step's request record is of use only for rebuilding the request, which not every caller may do. */
+export function withoutRequestRecord(event: Event): Event {
+  const { kind } = event;
+  if (kind?.$case !== "modelCalled" || !kind.value.request) return event;
+  return { kind: { ...kind, value: { ...kind.value, request: undefined } } };
 }

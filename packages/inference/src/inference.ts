@@ -34,9 +34,7 @@ export async function openInference(context: ServiceContext): Promise<Inference>
   const hooks = new Hooks(context);
   const countAttempt = attemptCounter(metrics);
   const { tracer } = bus.nats;
-  const stopListening = bus.live.onNotification("converters", async (erased) =>
-    (await import("@turnpike/media/converter")).forgetSession(erased),
-  );
+  const stopListening = forgetErasedFiles(bus);
 
   async function send(call: ModelCall): Promise<CallResult> {
     const request = call.render ? await call.render(call.request) : call.request;
@@ -69,4 +67,11 @@ export async function openInference(context: ServiceContext): Promise<Inference>
       await ledger.drain();
     },
   };
+}
+
+/** Has this process drop what it has made from a session's files when the session is erased. Returns how to stop. */
+export function forgetErasedFiles({ live }: ServiceContext["bus"]) {
+  return live.onNotification("converters", async (erased) =>
+    (await import("@turnpike/media/converter")).forgetSession(erased),
+  );
 }

@@ -2,7 +2,7 @@ export { type Address, addressKey, addressOf } from "./address.ts";
 export type { StoredMessage } from "./batching-client.ts";
 export { type BlobMessage, Blobs, blobOf } from "./blobs.ts";
 export { BulkWriter } from "./bulk.ts";
-export { cryptInPlace, newKey } from "./cipher.ts";
+export { cipherOf, cryptInPlace, newKey } from "./cipher.ts";
 export { compareAndSet, keyValueEntry, type VersionedStore } from "./compare-and-set.ts";
 export { type ConnectOptions, connectNats } from "./connect.ts";
 export { CRASH_STREAM, type GuardedWork } from "./crash-guard.ts";

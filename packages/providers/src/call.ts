@@ -2,6 +2,7 @@ import type { IncomingHttpHeaders } from "node:http";
 import type { ProtocolName } from "@turnpike/config";
 import type { Attempt, Candidate, Failure, Usage } from "@turnpike/contracts/attempt";
 import type { Message, Part, ToolDefinition } from "@turnpike/contracts/message";
+import type { Target } from "./target.ts";
 
 /** A request to a model, in protocol-neutral form. */
 export interface ModelRequest {
@@ -53,6 +54,8 @@ export interface ProviderCall {
   readonly listener?: Listener;
   readonly original?: OriginalRequest;
   readonly meter?: Meter;
+  /** Called at the end of each attempt that was not skipped, in order. */
+  readonly onSent?: ((sent: SentBody) => void) | undefined;
   /**
    * How long the call may spend waiting to retry when no candidate is left; 10 s by default.
    * Pass 0 for a client that retries by itself.
@@ -60,6 +63,19 @@ export interface ProviderCall {
   readonly maxRetryWaitMs?: number;
   /** No caller waits for this call, so it gives way to those for which one does. See `Health.background`. */
   readonly isBackground?: boolean;
+}
+
+/** What one attempt sent, and all that this depended on besides the call's request. */
+export interface SentBody extends AttemptChoices {
+  readonly target: Target;
+  readonly body: string | Buffer;
+}
+
+export interface AttemptChoices {
+  /** The call's meter required an output limit. */
+  readonly mustLimit: boolean;
+  /** The provider had refused a file, so only those of the latest message were sent. */
+  readonly latestFilesOnly: boolean;
 }
 
 /** A client's own request, which a candidate of the same protocol receives in place of a translation. */

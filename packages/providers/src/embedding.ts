@@ -3,6 +3,7 @@ import { textOf } from "@turnpike/contracts/parts";
 import type { AnswerBuilder } from "./answer-builder.ts";
 import { type ReportedCost, reportedCostOf } from "./billing.ts";
 import type { ProviderCall } from "./call.ts";
+import { adaptToCloud } from "./clouds/cloud.ts";
 import { AttemptError, providerError } from "./errors.ts";
 import { type Ineligible, type Prepared, withoutPrice } from "./prepare.ts";
 import { bearer, type Json, listOf, type ReplyReader } from "./protocol.ts";
@@ -34,7 +35,7 @@ export function prepareEmbedding(call: ProviderCall, candidate: Candidate, liste
     // Base64 is smaller and quicker to parse, but some compatible servers refuse it. All of them send floats by default.
     encoding_format: endpoint.vendor === "openai" || endpoint.vendor === "azure" ? "base64" : undefined,
   };
-  endpoint.cloud?.adapt?.(json);
+  adaptToCloud(json, endpoint.cloud?.form);
   const route = routeTo(endpoint, "/embeddings", { ...JSON_BODY, ...bearer(endpoint.apiKey) });
   return {
     // A window limits each text and not the batch, so it must not lower what is reserved of a budget.

@@ -21,7 +21,7 @@ export interface Endpoint {
   /** A hash of the protocol, address and key. It identifies the endpoint in signatures and cooldowns. */
   readonly id: string;
   /** Set for a cloud: its name in the catalog, and what its route says. */
-  readonly cloud?: Pick<WellKnown, "catalog"> & Pick<CloudRoute, "adapt" | "hasListPrice">;
+  readonly cloud?: Pick<WellKnown, "catalog"> & Pick<CloudRoute, "form" | "hasListPrice">;
   /** How to sign in to a cloud that has no API key. */
   readonly login?: Login;
 }

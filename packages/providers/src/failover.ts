@@ -4,7 +4,6 @@ import type { Attempt, Candidate } from "@turnpike/contracts/attempt";
 import { modelName, sameModel } from "@turnpike/contracts/candidates";
 import { describeError, TurnpikeError } from "@turnpike/contracts/error";
 import { Role } from "@turnpike/contracts/message";
-import { holdsMedia } from "@turnpike/contracts/parts";
 import { billedCostOf, serviceTierOf } from "./billing.ts";
 import type { CallResult, ProviderCall } from "./call.ts";
 import { detailOf, withKeyName } from "./details.ts";
@@ -13,8 +12,8 @@ import type { Endpoint } from "./endpoint.ts";
 import { AttemptError, isKeyFault, isTransient } from "./errors.ts";
 import { ProviderExchange, type Transport } from "./exchange.ts";
 import type { CallHealth, Unavailability } from "./health.ts";
-import type { FittedMedia } from "./media/fit.ts";
-import { type Ineligible, type Prepared, prepare } from "./prepare.ts";
+import type { PreparedWithMedia } from "./media/fit.ts";
+import { hasFilesToFit, type Ineligible, type Prepared, prepare } from "./prepare.ts";
 import type { Target, UnusableTarget } from "./target.ts";
 import { worstCaseOf } from "./worst-case.ts";
 
@@ -30,7 +29,7 @@ export interface FailoverContext {
 
 interface PreparedCandidate {
   readonly candidate: Candidate;
-  readonly prepared: Prepared & Partial<Pick<FittedMedia, "hasEarlierFiles">>;
+  readonly prepared: Prepared & Partial<PreparedWithMedia>;
 }
 
 /** How many times the last candidate is retried, once no other is left. */
@@ -86,11 +85,10 @@ export class Failover {
 
   /** Tries a candidate, and moves on to the provider's next API key if the failure is tied to this key. */
   async #try(candidate: Candidate, target: Target): Promise<CallResult | undefined> {
-    const { embedding, transcription, messages } = this.#call.request;
-    const prepared =
-      !transcription && messages.some(({ parts }) => holdsMedia(parts, () => true))
-        ? await this.#prepareWithMedia(candidate, target, false)
-        : (embedding ? prepareEmbedding : prepare)(this.#call, candidate, target);
+    const { request } = this.#call;
+    const prepared = hasFilesToFit(request)
+      ? await this.#prepareWithMedia(candidate, target, false)
+      : (request.embedding ? prepareEmbedding : prepare)(this.#call, candidate, target);
     if (this.#call.signal.aborted) return undefined;
     if ("reason" in prepared) {
       this.#tooLarge ||= "overflow" in prepared;
@@ -113,18 +111,15 @@ export class Failover {
     target: Target,
     latestOnly: boolean,
   ): Promise<PreparedCandidate["prepared"] | Ineligible> {
-    const { fitMedia } = await import("./media/fit.ts");
+    const { prepareWithMedia } = await import("./media/fit.ts");
     const { candidates, signal } = this.#call;
     const targets = candidates.map((other) => this.#context.resolve(other)).filter((other) => "endpoint" in other);
-    const fitted = await untilAborted(fitMedia(this.#call, target, { targets, latestOnly }), signal).catch(
-      (error: unknown) => {
-        this.#filesMustWait ||= error instanceof TurnpikeError && error.code === "overloaded";
-        return { reason: `its files could not be prepared (${describeError(error)})` };
-      },
-    );
-    if (!fitted || "reason" in fitted) return fitted ?? { reason: STOPPED.message };
-    const prepared = prepare(fitted.call, candidate, target, fitted.changed);
-    return { ...prepared, hasEarlierFiles: fitted.hasEarlierFiles };
+    const preparing = prepareWithMedia(this.#call, candidate, target, { targets, latestOnly });
+    const prepared = await untilAborted(preparing, signal).catch((error: unknown) => {
+      this.#filesMustWait ||= error instanceof TurnpikeError && error.code === "overloaded";
+      return { reason: `its files could not be prepared (${describeError(error)})` };
+    });
+    return prepared ?? { reason: STOPPED.message };
   }
 
   /**
@@ -241,6 +236,12 @@ export class Failover {
       const attempt = attemptOf(option, exchange, error);
       this.#attempts.push(attempt);
       charge?.(attempt);
+      this.#call.onSent?.({
+        target,
+        body: prepared.http.body as string | Buffer,
+        mustLimit: meter?.requiresOutputLimit === true,
+        latestFilesOnly: prepared.latestOnly === true,
+      });
     }
     if (!error) {
       const { usage, parts, finish = "stop", servedModel, isPartial, vectors } = exchange.answer;

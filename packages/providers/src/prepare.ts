@@ -1,11 +1,13 @@
 import type { ProtocolName } from "@turnpike/config";
 import type { Candidate } from "@turnpike/contracts/attempt";
 import { describeError } from "@turnpike/contracts/error";
+import { holdsMedia } from "@turnpike/contracts/parts";
 import type { Dispatcher } from "undici";
 import { anthropic } from "./anthropic/index.ts";
-import type { ModelRequest, OriginalRequest, ProviderCall } from "./call.ts";
+import type { Meter, ModelRequest, OriginalRequest, ProviderCall } from "./call.ts";
 import { nearestEffort } from "./catalog/describe.ts";
 import { clientNames } from "./changed-fields.ts";
+import { adaptToCloud } from "./clouds/cloud.ts";
 import type { Endpoint } from "./endpoint.ts";
 import { isOtherEffort } from "./fit.ts";
 import { openAiChat } from "./openai-chat/index.ts";
@@ -45,9 +47,19 @@ export interface Ineligible {
   readonly overflow?: true;
 }
 
+/** The part of a call that its HTTP requests are built from. */
+export interface CallToPrepare extends Pick<ProviderCall, "request" | "original" | "address" | "signal"> {
+  readonly meter?: Pick<Meter, "requiresPrice" | "requiresOutputLimit">;
+}
+
+/** Whether a request has files, which `prepareWithMedia` has to fit to each candidate. */
+export function hasFilesToFit({ transcription, messages }: ModelRequest): boolean {
+  return !transcription && messages.some(({ parts }) => holdsMedia(parts, () => true));
+}
+
 /** Builds the HTTP request for one candidate, or says why it cannot serve the call. Media must be fitted first. */
 export function prepare(
-  call: ProviderCall,
+  call: CallToPrepare,
   candidate: Candidate,
   target: Target,
   changedMedia?: readonly string[],
@@ -87,7 +99,7 @@ export function prepare(
   try {
     json = original ? protocol.passThrough.request(original.body, settings) : protocol.write(request, settings);
     protocol.fit(json, settings);
-    cloudPath = endpoint.cloud?.adapt?.(json);
+    cloudPath = adaptToCloud(json, endpoint.cloud?.form);
     body = serialise(json, original ? sources && ((value) => sources.get(value)) : jsonLookupOf(request));
   } catch (error) {
     if (error instanceof UnsupportedContent) return { reason: `it cannot take ${error.message}` };
@@ -111,7 +123,7 @@ export function prepare(
 }
 
 /** The candidate's effort, or else that of a translated request. A passed-through client's is fitted in its body. */
-function effortFor({ request, original }: ProviderCall, candidate: Candidate, target: Target, changed: Set<string>) {
+function effortFor({ request, original }: CallToPrepare, candidate: Candidate, target: Target, changed: Set<string>) {
   const { info, endpoint } = target;
   const asked = original?.protocol === endpoint.protocol ? undefined : request.reasoning;
   // Messages clients disable thinking as a matter of course, and a model that nothing is known of may reject an effort.

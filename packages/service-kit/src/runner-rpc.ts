@@ -1,4 +1,5 @@
 import { Activity, ActivityRequest, ProviderHealth, ProviderHealthRequest } from "@turnpike/contracts/console_service";
+import { CurrentPrompt, CurrentPromptRequest } from "@turnpike/contracts/request_record";
 import type { RpcMethod } from "@turnpike/nats";
 
 // RPCs that only a turn-runner can answer, because it has the agents' tools and the providers' keys.
@@ -15,4 +16,11 @@ export const PROVIDER_HEALTH: RpcMethod<ProviderHealthRequest, ProviderHealth> =
   name: "provider-health",
   request: ProviderHealthRequest,
   response: ProviderHealth,
+};
+
+export const CURRENT_PROMPT: RpcMethod<CurrentPromptRequest, CurrentPrompt> = {
+  service: "turn-runner",
+  name: "current-prompt",
+  request: CurrentPromptRequest,
+  response: CurrentPrompt,
 };

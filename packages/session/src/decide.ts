@@ -6,6 +6,7 @@ import { type Event, type SessionInfo, Status } from "@turnpike/contracts/event"
 import type { Inbound } from "@turnpike/contracts/inbound";
 import type { ToolCall } from "@turnpike/contracts/message";
 import type { ReplyEnded } from "@turnpike/contracts/reply";
+import type { RequestRecord } from "@turnpike/contracts/request_record";
 import type { SessionState } from "@turnpike/contracts/state";
 import type { OutsideNews } from "@turnpike/contracts/task";
 import type { SummaryOutcome, ToolOutcome } from "@turnpike/contracts/work";
@@ -44,7 +45,12 @@ export type Input =
   | { readonly type: "RecordDeparture"; readonly messageId: string }
   | { readonly type: "RecordCallerAnswered"; readonly messageId: string }
   | { readonly type: "RecordDecision"; readonly id: string; readonly outcome: Decision | Failure }
-  | { readonly type: "RecordModelResult"; readonly epoch: number; readonly result: ModelResult }
+  | {
+      readonly type: "RecordModelResult";
+      readonly epoch: number;
+      readonly result: ModelResult;
+      readonly request?: RequestRecord | undefined;
+    }
   | { readonly type: "RecordToolOutcome"; readonly outcome: ToolOutcome }
   | { readonly type: "RecordHooks"; readonly id: string; readonly outcome: ToolCall | Failure }
   /** A hook has aborted the turn. `last`, the input that the hook was asked about, is recorded first. */
@@ -106,7 +112,7 @@ function react(recorder: Recorder, input: Input): void {
       recordDecision(recorder, input.id, input.outcome);
       break;
     case "RecordModelResult":
-      recordModelResult(recorder, input.epoch, input.result);
+      recordModelResult(recorder, input);
       break;
     case "RecordToolOutcome":
       if (isCheckOutcome(recorder.state, input.outcome)) recordCheckOutcome(recorder, input.outcome);
@@ -167,10 +173,13 @@ function advance(recorder: Recorder): void {
   } else if (!turn.step) setUp(recorder, turn);
 }
 
-function recordModelResult(recorder: Recorder, epoch: number, result: ModelResult): void {
+function recordModelResult(
+  recorder: Recorder,
+  { epoch, result, request }: Input & { type: "RecordModelResult" },
+): void {
   const { turn, sideQuestions } = recorder.state;
   const question = sideQuestions.find((asked) => asked.epoch === epoch);
-  recordAttempts(recorder, epoch, result.attempts);
+  recordAttempts(recorder, epoch, result.attempts, request);
   if (turn?.step?.epoch === epoch) finishStep(recorder, turn, turn.step, result);
   if (turn?.check?.epoch === epoch) finishCheckCall(recorder, result);
   if (question) answerSideQuestion(recorder, question, result);

@@ -7,6 +7,7 @@ import { anchorOf } from "./context/tokens.ts";
 import { evolveAwaited } from "./evolve-awaited.ts";
 import { changeCalls, closeApproval, openApproval, passHooks } from "./evolve-calls.ts";
 import { activateBranch, addNode, importTree, trimHistory } from "./evolve-tree.ts";
+import { hookEditsOf } from "./hook-edits.ts";
 import { answeringAttempt, evolveStage, newStage } from "./stage-reducer.ts";
 
 export const initialState: SessionState = SessionState.create();
@@ -198,8 +199,10 @@ function awaitCall(state: SessionState, epoch: number, purpose: Purpose, stage =
   return { ...state, lastEpoch: epoch, unrecorded };
 }
 
-function recordCall(state: SessionState, { epoch, attempts }: ModelCalled): SessionState {
+function recordCall(state: SessionState, { epoch, attempts, request }: ModelCalled): SessionState {
   const next = { ...state, unrecorded: state.unrecorded.filter((call) => call.epoch !== epoch) };
+  const changesEdits = request && (request.edits.length > 0 || (!request.keepsEdits && state.hookEdits.length > 0));
+  if (changesEdits) next.hookEdits = hookEditsOf(request, state.hookEdits);
   const { turn } = state;
   if (turn?.step?.epoch !== epoch) return next;
   const answer = answeringAttempt(attempts);

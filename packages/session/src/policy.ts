@@ -62,6 +62,14 @@ export interface RecallSource {
   relevantTo(message: string): readonly Memory[];
 }
 
+/** The part of a policy that a step's request is built from. Each step records it, so that it can be built again. */
+export interface PromptPolicy {
+  readonly agent: Pick<AgentSettings, "prompt" | "timestamps">;
+  readonly tools: readonly Pick<ToolPolicy, "definition">[];
+  readonly readResult?: Pick<ToolPolicy, "definition"> | undefined;
+  readonly memory?: Pick<RecallSource, "get"> | { readonly error: string } | undefined;
+}
+
 /** What a session needs to know about its agent and the installation. None of these members does I/O. */
 export interface Policy {
   readonly agent: AgentSettings;

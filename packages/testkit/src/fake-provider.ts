@@ -155,10 +155,12 @@ export async function startFakeProvider(options: FakeProviderOptions = {}): Prom
     const dialect = dialects.get(incoming.url?.split("?")[0] ?? "");
     if (!dialect || incoming.method !== "POST") return void response.writeHead(404).end("Not found");
     const left = new Promise<void>((resolve) => response.once("close", () => response.writableEnded || resolve()));
+    const json = await text(incoming);
     const request: FakeRequest = {
       protocol: dialect.protocol,
       headers: incoming.headers,
       body: {},
+      raw: { path: incoming.url ?? "", body: json },
       model: "",
       messages: [],
       last: { role: "user", text: "", toolCalls: [], media: 0 },
@@ -167,7 +169,6 @@ export async function startFakeProvider(options: FakeProviderOptions = {}): Prom
       inputTokens: 0,
       left,
     };
-    const json = await text(incoming);
     let refusal: Refusal | undefined;
     try {
       admit(request, dialect, json);

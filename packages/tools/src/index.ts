@@ -10,7 +10,7 @@ export {
   unknownTools,
 } from "./catalog.ts";
 export { eraseToolData } from "./erase.ts";
-export { audiencesOf, isApiConversation, userAudience } from "./memory/audience.ts";
+export { audiencesOf, audiencesOfSession, isApiConversation, userAudience } from "./memory/audience.ts";
 export { eraseMemoriesOfUser, memoriesOfUser } from "./memory/erasure.ts";
 export { setLatestSession } from "./memory/latest-session.ts";
 export { hasMemory, hasRecall } from "./memory/tools.ts";

@@ -5,6 +5,7 @@ import { openInference } from "@turnpike/inference";
 import { openPlans } from "@turnpike/plans";
 import type { Service, ServiceContext } from "@turnpike/service-kit";
 import { Sampler } from "@turnpike/shadows";
+import { RequestRecorder } from "@turnpike/step-requests/record";
 import { Tasks } from "@turnpike/tasks";
 import { preloadVocabulary } from "@turnpike/tokens";
 import { ActiveSession } from "./active-session.ts";
@@ -27,6 +28,7 @@ export async function startTurnRunner(context: ServiceContext): Promise<Service>
     store: new HostedSessionStore(bus, onError),
     policyOf: policies(config, inference, plans, catalogs, hooks),
     sampler: new Sampler(context, plans.store),
+    requests: new RequestRecorder(context),
     tasks: new Tasks(context),
     hooks,
     catalogs,

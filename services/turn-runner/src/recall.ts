@@ -1,19 +1,18 @@
 import { describeError } from "@turnpike/contracts/error";
 import type { SessionState } from "@turnpike/contracts/state";
 import type { Address } from "@turnpike/nats";
-import { labelsOf, type Policy } from "@turnpike/session";
-import { audiencesOf, hasRecall, readMemories } from "@turnpike/tools";
+import type { Policy } from "@turnpike/session";
+import { audiencesOfSession, hasRecall, readMemories } from "@turnpike/tools";
 import type { Runner } from "./runner.ts";
 
 type Context = Pick<Runner, "bus" | "config" | "logger" | "policyOf">;
 
 /** Whose memories the session's newest turn may be shown. Undefined if its agent recalls nothing. */
 export function recallAudiences({ config }: Context, address: Address, state: SessionState): string[] | undefined {
-  const { agent = "", conversation } = state.info ?? {};
+  const { agent = "" } = state.info ?? {};
   const { agents, identities } = config();
   if (!agents[agent] || !hasRecall(agents[agent])) return undefined;
-  const sender = state.context.findLast((node) => node.sender)?.sender;
-  return audiencesOf(address, { agent, conversation, sender, labels: labelsOf(state) }, identities);
+  return audiencesOfSession(address, state, identities);
 }
 
 /** It never throws, because a turn is worth running without its memories. */

@@ -1,5 +1,6 @@
 import { describeError, TurnpikeError } from "@turnpike/contracts/error";
 import { withoutRecall } from "@turnpike/contracts/recall";
+import type { RequestRecord } from "@turnpike/contracts/request_record";
 import type { SessionState } from "@turnpike/contracts/state";
 import { loadMedia } from "@turnpike/event-store";
 import type { ModelCall } from "@turnpike/inference";
@@ -68,15 +69,18 @@ export async function runJob(
     job.type === "CheckAnswer"
       ? callGrader(runner, address, state, signal).then((result) => ({ result }))
       : callModel(runner, address, state, job, signal);
-  const { result, onStored }: ModelOutcome = await calling.catch((error: unknown) => ({
+  const { result, request, onStored }: ModelOutcome = await calling.catch((error: unknown) => ({
     result: { ok: false, attempts: [], failure: failureOf(error) },
   }));
   faultPoint("turn-runner.after-model");
   const { epoch } = job.type === "CheckAnswer" ? job : job.type === "CallModel" ? job.step : job.question;
-  return { type: "RecordModelResult", epoch, result, onStored };
+  return { type: "RecordModelResult", epoch, result, request, onStored };
 }
 
-type ModelOutcome = { readonly result: ModelResult } & Pick<JobOutcome, "onStored">;
+type ModelOutcome = { readonly result: ModelResult; readonly request?: RequestRecord | undefined } & Pick<
+  JobOutcome,
+  "onStored"
+>;
 
 /** Makes the call of a step, whose text is streamed to the session's watchers, or of a side question. */
 async function callModel(
@@ -95,6 +99,7 @@ async function callModel(
   const live =
     isStep && !job.step.structured && !job.step.checked ? new LiveText(bus, address, job.step.epoch) : undefined;
   const fetchBlob = (name: string) => retryDuringOutage(() => bus.blobs.get(address, name), signal);
+  const recording = isStep ? runner.requests.begin(state, policy) : undefined;
   const modelCall: ModelCall = {
     address,
     origin: isStep ? originOf(state, "step") : originOf(state, "side", job.question.sender),
@@ -103,14 +108,20 @@ async function callModel(
     signal,
     onText: live?.write,
     onEnd: live?.end,
+    onSent: recording?.onSent,
     compare: isStep ? plans.comparison(state.stage, request) : undefined,
   };
   const answered = await inference.call(modelCall);
   if (!isStep) return { result: answered };
+  const { rewritten } = answered;
+  const hooked = rewritten && { stored: request.messages, loaded: modelCall.request.messages, rewritten };
+  const ending = recording?.end(hooked);
+  const record = ending instanceof Promise ? await ending : ending;
   const { structured, closing } = job.step;
   const result = structured ? await checkAgainstSchema(address.tenant, state, policy, answered) : answered;
   // An answer that the schema rejects reaches nobody, so there is nothing to compare.
-  if (!answered.ok || !result.ok || ("mismatch" in result && result.mismatch !== undefined)) return { result };
+  if (!answered.ok || !result.ok || ("mismatch" in result && result.mismatch !== undefined))
+    return { result, request: record };
   const { stage, turn } = state;
   const queueShadow = sampler.offer({
     call: modelCall,
@@ -122,6 +133,7 @@ async function callModel(
   });
   return {
     result,
+    request: record,
     onStored: queueShadow && ((sequence) => queueShadow({ stage: stage?.number ?? 0, sequence })),
   };
 }

@@ -6,6 +6,7 @@ import type { Plans } from "@turnpike/plans";
 import type { ServiceContext } from "@turnpike/service-kit";
 import type { Policy } from "@turnpike/session";
 import type { Sampler } from "@turnpike/shadows";
+import type { RequestRecorder } from "@turnpike/step-requests/record";
 import type { Tasks } from "@turnpike/tasks";
 import type { Catalogs } from "./catalogs.ts";
 
@@ -20,6 +21,7 @@ export interface Runner {
   readonly inference: Inference;
   readonly plans: Plans;
   readonly sampler: Sampler;
+  readonly requests: RequestRecorder;
   readonly tasks: Tasks;
   readonly hooks: Hooks;
   readonly catalogs: Catalogs;

@@ -29,11 +29,13 @@ function describeTask({ task, evidenceSessionId, spend }: TaskEvidence): string 
 }
 
 function describeStage({ stage, turn, selection, execution, assessment }: StageEvidence): string {
-  const attempts = execution?.calls.flatMap((call) => call.attempts) ?? [];
+  const attempts = (execution?.calls ?? []).flatMap(({ epoch, attempts }) =>
+    attempts.map((attempt) => `step ${epoch}: ${describeAttempt(attempt)}`),
+  );
   return [
     listed(`Stage ${stage}`, turn && `turn ${turn}`, execution?.status || "running"),
     ...labelled("selected", selection ? describeSelection(selection) : ["not recorded"]),
-    ...labelled("executed", attempts.length > 0 ? attempts.map(describeAttempt) : ["no call"]),
+    ...labelled("executed", attempts.length > 0 ? attempts : ["no call"]),
     ...labelled("assessed", describeAssessment(assessment)),
   ].join("\n");
 }

@@ -15,6 +15,7 @@ import { Badge, GroupBadge, toneOf } from "../ui/marks.tsx";
 import { Notice } from "../ui/states.tsx";
 import { Attempts } from "./attempts.tsx";
 import { Rating } from "./rating.tsx";
+import { StepRequests } from "./step-request.tsx";
 
 const SECOND_TRIES: Readonly<Record<string, string>> = {
   check_failed: "The last answer failed its check, so the work went on here, in the same context.",
@@ -35,6 +36,7 @@ export const StageCard = memo(({ sessionId, evidence }: { sessionId: string; evi
         <span className="grow" />
         {status !== "completed" && <Badge tone={status === "failed" ? "bad" : "warn"}>{words(status)}</Badge>}
         <span className="muted nowrap">Stage {stage}</span>
+        <StepRequests sessionId={sessionId} stage={stage} calls={execution?.calls ?? []} />
       </div>
       {selection && <Selection decision={selection} />}
       {execution && <Attempts calls={execution.calls} />}

@@ -8,7 +8,7 @@ export const NEXT = "projections_next";
 export type Schema = typeof LIVE | `projections_${string}`;
 
 /** Raise it when the same log would give other rows. */
-const FOLD_VERSION = 2;
+const FOLD_VERSION = 3;
 /** An erasure rewrites only the partition that held the session. More of them would slow the first start. */
 const PARTITIONS = 16;
 

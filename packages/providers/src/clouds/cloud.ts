@@ -18,10 +18,24 @@ export interface CloudRoute {
   readonly vendor?: string;
   /** Whether the cloud charges what the model's maker does. */
   readonly hasListPrice?: boolean;
-  /** Changes a body into the form that the cloud wants. Returns the path, if it is not the protocol's own. */
-  adapt?(body: Record<string, unknown>): string | undefined;
+  readonly form?: CloudForm;
   /** Used when there is no API key. */
   readonly login: Login;
+}
+
+/** How a cloud's requests differ from their protocol's. It is plain data, because a step's record stores it. */
+export interface CloudForm {
+  /** The fields to set in the body. Null removes one. */
+  readonly fields: Readonly<Record<string, string | null>>;
+  /** The paths of a streamed and an unstreamed request, if they are not the protocol's own. */
+  readonly paths?: { readonly streamed: string; readonly whole: string };
+}
+
+/** Changes a body into the form that its cloud wants. Returns the path, if it is not the protocol's own. */
+export function adaptToCloud(body: Record<string, unknown>, form: CloudForm | undefined): string | undefined {
+  if (!form) return undefined;
+  for (const [name, value] of Object.entries(form.fields)) body[name] = value ?? undefined;
+  return body.stream ? form.paths?.streamed : form.paths?.whole;
 }
 
 export interface Login {

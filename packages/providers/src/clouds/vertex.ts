@@ -14,18 +14,18 @@ export const vertex: Cloud = ({ name, entry, env, model, baseModel }) => {
   if (isClaude(baseModel)) {
     const baseUrl = `${location}/publishers/anthropic/models`;
     const path = `${URL.parse(baseUrl)?.pathname}/${encodeURIComponent(model).replace("%40", "@")}`;
-    const adapt = (body: Record<string, unknown>) => {
-      Object.assign(body, { model: undefined, anthropic_version: "vertex-2023-10-16" });
-      return `${path}:${body.stream ? "streamRawPredict" : "rawPredict"}`;
+    const form = {
+      fields: { model: null, anthropic_version: "vertex-2023-10-16" },
+      paths: { streamed: `${path}:streamRawPredict`, whole: `${path}:rawPredict` },
     };
-    return { baseUrl, protocol: "anthropic", hasListPrice: region === "global", adapt, login };
+    return { baseUrl, protocol: "anthropic", hasListPrice: region === "global", form, login };
   }
   const withPublisher = model.includes("/") ? model : `google/${model}`;
   return {
     baseUrl: `${location}/endpoints/openapi`,
     protocol: "openai-chat",
     vendor: baseModel.includes("gemini") ? "gemini" : undefined,
-    adapt: (body) => void Object.assign(body, { model: withPublisher }),
+    form: { fields: { model: withPublisher } },
     login,
   };
 };

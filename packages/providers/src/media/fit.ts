@@ -1,10 +1,10 @@
+import type { Candidate } from "@turnpike/contracts/attempt";
 import { type Media, Role } from "@turnpike/contracts/message";
 import { isForModels } from "@turnpike/contracts/parts";
 import { isUnreadable } from "@turnpike/media";
 import { Converter } from "@turnpike/media/converter";
 import { countTokens } from "@turnpike/tokens";
-import type { ProviderCall } from "../call.ts";
-import type { Ineligible } from "../prepare.ts";
+import { type CallToPrepare, type Ineligible, type Prepared, prepare } from "../prepare.ts";
 import { UnsupportedContent } from "../protocol.ts";
 import type { Target } from "../target.ts";
 import { type Attachment, attachmentsOf, nameOf, noteOf, withSent } from "./attachments.ts";
@@ -13,9 +13,9 @@ import { limitsOf, type MediaLimits } from "./limits.ts";
 import { bodyWithSent } from "./pass-through.ts";
 import { roomForDocuments, startWithin, tokensBesideDocuments } from "./text-room.ts";
 
-export interface FittedMedia {
+interface FittedMedia {
   /** The call as this candidate gets it. */
-  readonly call: ProviderCall;
+  readonly call: CallToPrepare;
   /** "image" and "file", if one of the client's was converted or left out. */
   readonly changed: readonly string[];
   /** It sends a file that is not from the latest message, which a second try could leave out. */
@@ -38,15 +38,29 @@ const LARGEST_WINDOW_TOKENS = 2_000_000;
 /** Less of a document than this is not worth showing. */
 const MIN_DOCUMENT_TOKENS = 100;
 
+export interface PreparedWithMedia
+  extends Prepared,
+    Pick<FittedMedia, "hasEarlierFiles">,
+    Pick<FitOptions, "latestOnly"> {}
+
+/** Fits a call's files to one candidate, and builds its HTTP request. */
+export async function prepareWithMedia(
+  call: CallToPrepare,
+  candidate: Candidate,
+  target: Target,
+  options: FitOptions,
+): Promise<PreparedWithMedia | Ineligible> {
+  const fitted = await fitMedia(call, target, options);
+  if ("reason" in fitted) return fitted;
+  const prepared = prepare(fitted.call, candidate, target, fitted.changed);
+  return { ...prepared, hasEarlierFiles: fitted.hasEarlierFiles, latestOnly: options.latestOnly };
+}
+
 /**
  * Fits a call's files to one candidate: images to its limits, and documents to text where it cannot take them. What
  * cannot be fitted becomes a note, unless the turn needs it, in which case the candidate is not eligible.
  */
-export async function fitMedia(
-  call: ProviderCall,
-  target: Target,
-  options: FitOptions,
-): Promise<FittedMedia | Ineligible> {
+async function fitMedia(call: CallToPrepare, target: Target, options: FitOptions): Promise<FittedMedia | Ineligible> {
   try {
     return await new MediaFit(call, target, options).run();
   } catch (error) {
@@ -56,7 +70,7 @@ export async function fitMedia(
 }
 
 class MediaFit {
-  readonly #call: ProviderCall;
+  readonly #call: CallToPrepare;
   readonly #target: Target;
   readonly #options: FitOptions;
   readonly #limits: MediaLimits;
@@ -64,7 +78,7 @@ class MediaFit {
   /** A gateway's client owns its history and can act on an error, so it gets one where a session would get a note or a cut. */
   readonly #isGateway: boolean;
 
-  constructor(call: ProviderCall, target: Target, options: FitOptions) {
+  constructor(call: CallToPrepare, target: Target, options: FitOptions) {
     this.#call = call;
     this.#target = target;
     this.#options = options;

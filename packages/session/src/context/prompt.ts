@@ -3,7 +3,7 @@ import type { Node } from "@turnpike/contracts/node";
 import { callsOf, resultsOf, textPart, textResult } from "@turnpike/contracts/parts";
 import type { FailedAnswer, SessionState } from "@turnpike/contracts/state";
 import { addLoopNotices } from "../loops.ts";
-import type { Policy } from "../policy.ts";
+import type { PromptPolicy } from "../policy.ts";
 import { toolsOf } from "../turn/tools.ts";
 import { unansweredCalls } from "./boundaries.ts";
 import { addRecalled } from "./recall.ts";
@@ -39,7 +39,7 @@ export interface PromptOptions {
 /** Assembles a prompt from the session's state. Every model request of a session is built here. */
 export function assemble(
   state: SessionState,
-  policy: Policy,
+  policy: PromptPolicy,
   { resultLimit, from, finalMessage }: PromptOptions,
 ): AssembledPrompt {
   const nodes = state.context.slice(from);

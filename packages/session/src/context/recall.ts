@@ -2,7 +2,8 @@ import type { Message, Part, ToolCall } from "@turnpike/contracts/message";
 import type { Node } from "@turnpike/contracts/node";
 import { callsOf, resultsOf, textOf, textPart } from "@turnpike/contracts/parts";
 import { recallBlockOf } from "@turnpike/contracts/recall";
-import type { Policy } from "../policy.ts";
+import type { SessionState } from "@turnpike/contracts/state";
+import type { Policy, PromptPolicy } from "../policy.ts";
 
 /** The results of these tools name the id of each memory that the model has saved or found. */
 const isSaveOrSearch = ({ name }: ToolCall) => name === "memory_save" || name === "memory_search";
@@ -19,11 +20,18 @@ export function recallFor({ memory }: Policy, parts: readonly Part[]): Pick<Node
   return memories.length > 0 ? { recall: { memories, error: "" } } : {};
 }
 
+/** How many of the memories that a request's nodes name still exist. The number falls when one is forgotten. */
+export function countRecalled({ context, hidden }: SessionState, { memory }: PromptPolicy): number {
+  if (!memory || "error" in memory) return 0;
+  const named = context.slice(hidden).flatMap(({ recall }) => recall?.memories ?? []);
+  return new Set(named.filter(({ id, savedMs }) => memory.get(id)?.timeMs === savedMs).map(({ id }) => id)).size;
+}
+
 /**
  * Starts each message of `history` with the memories of its node that still exist, and that no earlier message shows.
  * A message depends only on those before it, so a request keeps the prefix of the last one.
  */
-export function addRecalled(nodes: readonly Node[], history: Message[], { memory }: Policy): void {
+export function addRecalled(nodes: readonly Node[], history: Message[], { memory }: PromptPolicy): void {
   if (!memory || "error" in memory) return;
   const shown = new Set<string>();
   let memoryCalls = new Set<string>();

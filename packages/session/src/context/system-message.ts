@@ -1,13 +1,13 @@
 import { type Message, Role } from "@turnpike/contracts/message";
 import { ANY_OBJECT, textOf, textPart } from "@turnpike/contracts/parts";
 import type { SessionState } from "@turnpike/contracts/state";
-import type { Policy } from "../policy.ts";
+import type { PromptPolicy } from "../policy.ts";
 
 /**
  * The agent's prompt, then the turn's instructions and schema, then the summary. When a turn adds anything, the prompt
  * is a part of its own, so that a provider can cache it for all of the agent's callers.
  */
-export function systemMessage({ turn, summary }: SessionState, { agent }: Policy): Message | undefined {
+export function systemMessage({ turn, summary }: SessionState, { agent }: PromptPolicy): Message | undefined {
   const ofTurn = paragraphs(turn?.options?.instructions, schemaInstructions(turn?.options?.schema));
   const ofSummary = summary && `Summary of the conversation so far:\n${textOf(summary.message?.parts)}`;
   const texts = ofTurn ? [agent.prompt, paragraphs(ofTurn, ofSummary)] : [paragraphs(agent.prompt, ofSummary)];

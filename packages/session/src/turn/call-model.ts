@@ -10,7 +10,7 @@ import { checksOf, submitAnswer } from "../checks/run.ts";
 import { assemble, messagesOf } from "../context/prompt.ts";
 import { summariseOrTrim } from "../context/summaries.ts";
 import { inputTokenLimit, loadOf } from "../context/token-limit.ts";
-import type { Policy } from "../policy.ts";
+import type { Policy, PromptPolicy } from "../policy.ts";
 import type { Recorder } from "../recorder.ts";
 import { failoverOrder } from "../stage.ts";
 import { hasBatchedTools } from "./caller-tools.ts";
@@ -97,7 +97,7 @@ export function tooLarge(cause: string): Failure {
 }
 
 /** Builds the model call for a running step. */
-export function stepCall(state: SessionState, policy: Policy, step: StepStarted): PlannedModelCall {
+export function stepCall(state: SessionState, policy: PromptPolicy, step: StepStarted): PlannedModelCall {
   const { turn, stage } = state;
   const finalMessage = finalMessageOf(turn, step.closing);
   const prompt = assemble(state, policy, { resultLimit: step.resultLimit, from: state.hidden, finalMessage });

@@ -26,6 +26,8 @@ export interface FakeRequest {
   protocol: FakeProtocol;
   headers: IncomingHttpHeaders;
   body: Record<string, unknown>;
+  /** The path with its query, and the body, as they arrived. */
+  raw: { path: string; body: string };
   model: string;
   messages: FakeMessage[];
   last: FakeMessage;

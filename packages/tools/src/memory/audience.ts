@@ -1,8 +1,10 @@
 import { hash } from "node:crypto";
 import type { Config } from "@turnpike/config";
+import type { SessionState } from "@turnpike/contracts/state";
 import type { ToolJob } from "@turnpike/contracts/work";
 import type { Address } from "@turnpike/nats";
 import { linkedIdentity, linkedSessionIdOf, sessionIdOf } from "@turnpike/routing";
+import { labelsOf } from "@turnpike/session";
 
 /** What decides whose memories a turn may read. */
 export type TurnOrigin = Pick<ToolJob, "agent" | "conversation" | "sender" | "labels">;
@@ -24,6 +26,13 @@ export function audiencesOf(
   const person = sender && linkedIdentity(identities, conversation.channel, sender.id);
   if (person && conversation.peerKind === "direct") return [linkedSessionIdOf(tenant, agent, person)];
   return [sessionIdOf(tenant, agent, { ...conversation, threadId: "" })];
+}
+
+/** The audiences of a session's newest turn. */
+export function audiencesOfSession(address: Address, state: SessionState, identities: Config["identities"]): string[] {
+  const { agent = "", conversation } = state.info ?? {};
+  const sender = state.context.findLast((node) => node.sender)?.sender;
+  return audiencesOf(address, { agent, conversation, sender, labels: labelsOf(state) }, identities);
 }
 
 /** Only there does memory follow the user. A chat's answers are read by the chat, and a task's result may be too. */

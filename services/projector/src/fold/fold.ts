@@ -103,8 +103,8 @@ function apply(changedRows: ChangedRows, { sequence, commit }: StoredCommit, add
     evolveSession(session, kind);
     for (const node of nodesOf(kind)) added.nodes.push({ tenant, session_id, sequence, position: position++, node });
     if (kind.$case === "modelCalled") {
-      const { stage, purpose, attempts } = kind.value;
-      const body = encode(ModelCall, { timeMs, purpose, attempts });
+      const { stage, purpose, attempts, epoch } = kind.value;
+      const body = encode(ModelCall, { timeMs, purpose, attempts, epoch });
       added.calls.push({ tenant, session_id, sequence, position: position++, stage, body });
     }
   }

@@ -1,0 +1,34 @@
+import { lazy } from "@turnpike/concurrency";
+import type { GetStepRequestRequest, StepRequestPiece } from "@turnpike/contracts/step_request";
+import { forgetErasedFiles } from "@turnpike/inference";
+import type { ApiCall, ServiceContext } from "@turnpike/service-kit";
+import { requireRole } from "@turnpike/tenancy";
+
+/** In UTF-16 code units. At three bytes for each, a piece stays far below the 4 MB that gRPC clients accept. */
+const PIECE_LENGTH = 256 * 1024;
+
+export function stepRequestHandler(context: ServiceContext) {
+  const reader = lazy(() => {
+    // Rebuilding a request converts its files, in a process that may never have called a model.
+    forgetErasedFiles(context.bus);
+    return import("@turnpike/step-requests/read");
+  });
+
+  return async function* (
+    request: GetStepRequestRequest,
+    { caller, signal }: ApiCall,
+  ): AsyncGenerator<StepRequestPiece> {
+    requireRole(caller, "admin");
+    const address = { tenant: caller.tenant, sessionId: request.sessionId };
+    const { rebuildRequest } = await reader();
+    const secrets = caller.tenant === "default";
+    const { head, body } = await rebuildRequest(context, address, request, { secrets, signal });
+    yield { head, body: "" };
+    for (let start = 0, end = 0; start < body.length; start = end) {
+      end = start + PIECE_LENGTH;
+      // A piece must not end between the two halves of a character.
+      if ((body.codePointAt(end - 1) ?? 0) > 0xffff) end++;
+      yield { head: undefined, body: body.slice(start, end) };
+    }
+  };
+}

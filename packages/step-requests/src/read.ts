@@ -1,0 +1,3 @@
+export { neutralRequest } from "./neutral-request.ts";
+export { rebuildRequest } from "./rebuild.ts";
+export { type RecordedStep, readSteps } from "./steps.ts";
