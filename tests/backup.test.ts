@@ -4,10 +4,12 @@ import { readFile, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { gunzipSync, gzipSync } from "node:zlib";
 import { inspectBackup, restoreBackup, takeBackup } from "@turnpike/backup";
+import { wholeRequest } from "@turnpike/client/step-request";
 import { ApprovalServiceDefinition } from "@turnpike/contracts/approval_service";
 import { Commit, Status } from "@turnpike/contracts/event";
 import { KeyServiceDefinition } from "@turnpike/contracts/key_service";
 import { SessionServiceDefinition } from "@turnpike/contracts/session_service";
+import { RequestMatch } from "@turnpike/contracts/step_request";
 import { TenantServiceDefinition } from "@turnpike/contracts/tenant";
 import { connectBus } from "@turnpike/event-store";
 import { markRestoring } from "@turnpike/nats";
@@ -79,6 +81,8 @@ test("a backup taken in mid-work restores everything, and each open message ends
   await target.up();
 
   expect(await views(target)).toEqual(before);
+  const rebuilt = await wholeRequest(target.sessions.getStepRequest({ sessionId: first.sessionId, step: 1 }));
+  expect(rebuilt).toMatchObject({ head: { match: RequestMatch.EXACT }, body: source.fake.requests[1].raw.body });
   const { value: name } = before[0].nodes[0].message.parts[1].kind.value.source;
   expect(Buffer.from((await target.sessions.getBlob({ ...first, name })).data).toString()).toBe("pixels");
   expect((await target.say("three", { session: "done", idempotencyKey: "key" })).text).toBe("heard 3");

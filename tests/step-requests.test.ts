@@ -122,13 +122,20 @@ test("every step is exact after tools, recall, options, a summary, an edit, a cr
 
   fake.script = () => new Promise(() => {});
   const crashed = await stack.sessions.send({ agent: "main", text: "Crash now" });
-  await fake.request(0);
+  const crashedHooked = await stack.sessions.send({ agent: "hooked", text: "Crash with 4111" });
+  await fake.request(1);
   await expect(rebuilt({ sessionId: crashed.sessionId, step: 1 })).rejects.toMatchObject({ code: "step_running" });
   await up.kill();
   fake.script = obeyingScript;
   await stack.configure(configWith(fake, "Be thorough.", 777));
   up = await stack.up(env);
-  expect((await outcomeOf(stack.sessions.watch(crashed))).status).toBe(Status.COMPLETED);
+  for (const accepted of [crashed, crashedHooked]) {
+    expect((await outcomeOf(stack.sessions.watch(accepted))).status).toBe(Status.COMPLETED);
+  }
+  await expect(rebuilt({ ...crashedHooked, step: 1 })).rejects.toMatchObject({
+    code: "cannot_rebuild",
+    message: expect.stringContaining("what the hook had removed"),
+  });
   await say("Under the new config", again);
   const requests = await expectExact(sessionId, [...before, fake.requests.at(-1)]);
   expect(requests.slice(-2).map(({ body }) => JSON.parse(body))).toMatchObject([
