@@ -664,6 +664,9 @@ importers:
       '@types/react-dom':
         specifier: 19.3.0
         version: 19.3.0(@types/react@19.3.4)
+      csv-stringify:
+        specifier: 6.9.0
+        version: 6.9.0
       json5:
         specifier: 2.2.3
         version: 2.2.3
@@ -1157,6 +1160,9 @@ importers:
       '@turnpike/tasks':
         specifier: workspace:*
         version: link:../tasks
+      '@turnpike/tenancy':
+        specifier: workspace:*
+        version: link:../tenancy
       lru-cache:
         specifier: 11.6.9
         version: 11.6.9

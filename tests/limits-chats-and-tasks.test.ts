@@ -26,7 +26,9 @@ const stack = await Stack.start({
   config: (fake) => ({
     keys: {
       ...KEYS,
-      ...Object.fromEntries(Object.keys(TENANTS).map((name) => [name, { secret: name, tenant: name }])),
+      ...Object.fromEntries(
+        Object.keys(TENANTS).map((name) => [name, { secret: name, tenant: name, sessions: "tenant" }]),
+      ),
     },
     tenants: TENANTS,
     providers: { fake: { ...fake.entry(), models: { large: { price } } } },

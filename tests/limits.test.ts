@@ -71,7 +71,9 @@ test("the gateway's spending closes every way in, on every replica", async () =>
       expect(await answerOf(await post("thrifty", replica, { model }))).toEqual([429, "budget_spent"]);
     }
   }
-  expect((await stack.cli(["budget", "--tenant", "thrifty"])).stdout).toMatch(/Cost +\$\d+\.00 of \$0\.5\n/);
+  expect((await stack.cli(["budget", "--tenant", "thrifty"])).stdout).toMatch(
+    / \$\d+\.00 of \$0\.5 +month +\d+% +spent /,
+  );
   expect(await codeOf(budget.getBudget({ tenant: "wordy" }))).toBe("role_too_low");
 });
 

@@ -57,6 +57,7 @@ const SAFE_TO_SKIP = [
   ...["PassageVectors.format", "PassageVectors.vectors"],
   // They only say who a call is charged to.
   ...["Sender.is_key", "Sender.channel", "SideQuestionAsked.sender", "Task.delegated_by", "TaskScope.origin"],
+  "MessageAdmitted.payer",
   // An older replica finishes an erasure by listing what is left.
   "SessionErased.contents",
   // An older replica runs a retry as a new turn, as it always has.

@@ -180,6 +180,7 @@ export function apiRules(belongings: Belongings) {
     "TaskService/List, by parent": { ...session, needs: "viewer", request: { parentId: sessionId } },
     "TenantService/GetUsage": { ...ofTenant, needs: "viewer", request: { tenant, by: ["tenant"] }, shows: true },
     "TenantService/GetBudget": { ...ofTenant, needs: "viewer", shows: true },
+    "TenantService/ListBudgets": { ...ofTenant, needs: "viewer" },
     "UserService/Export": { ...ofTenant, request: { tenant, user }, shows: true, audit: "user export" },
     "UserService/Erase": { ...ofTenant, request: { tenant, user: "nobody" }, audit: "user erase" },
   } satisfies Record<string, Rule>;

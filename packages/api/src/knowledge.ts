@@ -28,7 +28,7 @@ export function knowledgeHandlers({ context, knowledge }: ApiContext): Handlers<
     async upload(request, { caller, signal }) {
       requireRole(caller, "admin");
       requireBase(caller, request.base);
-      await context.limits.countRequest(caller.tenant);
+      await context.limits.countRequest(caller.tenant, caller.key);
       const opened = await knowledge();
       const what = { action: "knowledge upload", target: request.base.slice(0, 64) };
       return administer(context, caller, what, () => opened.upload(request, { tenant: caller.tenant, signal }));
@@ -59,7 +59,7 @@ export function knowledgeHandlers({ context, knowledge }: ApiContext): Handlers<
         const settings = context.config().knowledge[base];
         if (settings && !settings.embeddings) throw invalid(`"${base}" has no embeddings to search by meaning.`);
       }
-      await context.limits.countRequest(caller.tenant);
+      await context.limits.countRequest(caller.tenant, caller.key);
       const address = { tenant: caller.tenant, sessionId: "" };
       const origin = CallOrigin.create({ purpose: "embedding", key: caller.key });
       return (await knowledge()).search({ address, origin, bases, query, limit: limit || 5, by, signal });

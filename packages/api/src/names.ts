@@ -3,6 +3,7 @@ import { type ChatAccount, type Config, unknownName } from "@turnpike/config";
 import { TurnpikeError } from "@turnpike/contracts/error";
 import { ListSessionsRequest } from "@turnpike/contracts/session_view";
 import { ListTasksRequest } from "@turnpike/contracts/task_service";
+import { GetUsageRequest } from "@turnpike/contracts/tenant";
 import { nextIn, scopeKey, sessionKind } from "@turnpike/event-store";
 import { requireOwnSession, unknownSession } from "@turnpike/hosted-sessions";
 import { type Caller, mayUse, readAudit } from "@turnpike/tenancy";
@@ -44,13 +45,32 @@ export async function requireKnown(api: ApiContext, caller: Caller, filters: Fil
  * Throws unless the config or a key names the tenant. One whose keys have gone is still known by its audit trail, its
  * sessions or its ledger. The error lists tenants, so call this only for the operator.
  */
-export async function requireTenant({ context, keys }: ApiContext, tenant: string): Promise<void> {
+export async function requireTenant(api: ApiContext, tenant: string): Promise<void> {
+  const { context } = api;
   const { control, nats } = context.bus;
   const configured = tenantsIn(context.config());
   if (configured.includes(tenant) || (await readAudit(control, tenant, 1)).length > 0) return;
   if (await nextIn(nats, scopeKey({ tenant }) as string, 0)) return;
-  const known = new Set([...configured, ...(await keys.list()).map((key) => key.tenant)]);
-  if (!known.has(tenant)) throw unknown("tenant", tenant, [...known]);
+  const known = await knownTenants(api);
+  if (!known.includes(tenant)) throw unknown("tenant", tenant, known);
+}
+
+/** The tenants that the config or a valid key names. */
+export async function knownTenants({ context, keys }: ApiContext): Promise<string[]> {
+  return [...new Set([...tenantsIn(context.config()), ...(await keys.list()).map((key) => key.tenant)])];
+}
+
+/** Throws unless the name is that of a key, or of a caller that has limits or has made a call. Without a tenant, any tenant's will do. */
+export async function requireCaller(api: ApiContext, tenant: string | undefined, name: string): Promise<void> {
+  const { context, keys, projections } = api;
+  const configured = Object.entries(context.config().keys).map(([name, { tenant }]) => ({ name, tenant }));
+  const ofTenant = [...configured, ...(await keys.list())].filter((key) => (tenant ?? key.tenant) === key.tenant);
+  const limited = tenant === undefined ? [] : await context.callers.list(tenant);
+  if ([...ofTenant, ...limited].some((one) => one.name === name)) return;
+  const { rows } = await projections.usage(tenant, GetUsageRequest.create({ by: ["key"], key: name }));
+  if (rows.length > 0) return;
+  const message = `No key, and no person or service with limits or calls, is named ${JSON.stringify(name.slice(0, 80))}.`;
+  throw new TurnpikeError("not_found", "unknown_key", message);
 }
 
 function tenantsIn({ keys, signIn, serviceAccounts, tenants, channels }: Config): string[] {

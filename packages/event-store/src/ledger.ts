@@ -28,3 +28,23 @@ export function appendLedgerEntry({ batching }: Nats, tenant: string, ledger: Le
   };
   return batching.store(ledgerSubject(tenant), encode(Commit, { ...commit, format: formatOf(commit) }), {});
 }
+
+/** A stored entry of a ledger, as an encoded commit. */
+export interface RepublishedEntry {
+  readonly sequence: number;
+  /** The sequence of the ledger's entry before it, or zero. It shows whether one was missed. */
+  readonly previous: number;
+  readonly data: Uint8Array;
+}
+
+/** Listens, for as long as the connection lasts, to the entries that the server republishes. Any may be dropped. */
+export function followLedger({ connection }: Nats, tenant: string, listener: (entry: RepublishedEntry) => void): void {
+  connection.subscribe(`tp.live.${tenant}.${LEDGER_ID}`, {
+    callback(error, message) {
+      if (error || !message.headers?.has("Nats-Last-Sequence")) return;
+      const { headers, data } = message;
+      const sequence = Number(headers.get("Nats-Sequence"));
+      listener({ sequence, previous: Number(headers.get("Nats-Last-Sequence")), data });
+    },
+  });
+}

@@ -35,7 +35,7 @@ export async function serveEmbeddings(context: GatewayContext, exchange: Authent
     throw new TurnpikeError("not_found", "model_not_found", message);
   }
   permit.reserve(bytes + texts.length * VECTOR_BYTES);
-  await context.limits.admit(caller.tenant);
+  await context.limits.admit(caller.tenant, caller.key);
   if (user) await keepUserName(context.bus, caller.tenant, user);
   const result = await embed(context.inference, {
     address: { tenant: caller.tenant, sessionId: "" },

@@ -45,7 +45,9 @@ async function answer(context: GatewayContext, exchange: ModelExchange, delivery
   const plan = plans.store.find(planName, 0) ?? (await awaitPlan(context, caller, planName));
   await beforeHeavyWork(exchange.bytes);
   const prompt = readPrompt(protocol, body);
-  await context.limits.admit(caller.tenant);
+  // An external worker's calls count for the caller that gave it its task.
+  const { key = caller.key, agent = "" } = caller.task?.origin ?? {};
+  await context.limits.admit(caller.tenant, key);
   await beforeHeavyWork(exchange.bytes);
   const hints = hintsOf(exchange, prompt);
   const history = new History(conversationOf(prompt.messages));
@@ -67,7 +69,6 @@ async function answer(context: GatewayContext, exchange: ModelExchange, delivery
       ? await sessions.stateFor(address, history, plan.plan.decider !== undefined)
       : sessions.cached(address);
   const route = isStep ? routeStep(state, step) : undefined;
-  const { key = caller.key, agent = "" } = caller.task?.origin ?? {};
   const purpose = purposeName(hints.purpose);
   const tags = labels && { values: labels.tags };
   const asked = { purpose, key, user, tags, agent, plan: plan.name, version: plan.version, category: "" };

@@ -15,7 +15,7 @@ import { transcribe } from "./transcribe.ts";
 const STORE_TIMEOUT_MS = 10_000;
 
 /**
- * Stores a message for a hosted agent in the inbox, and returns its sequence there. Throws if the tenant is past a limit.
+ * Stores a message for a hosted agent in the inbox, and returns its sequence there. Throws if the tenant or the caller is past a limit.
  * If NATS stored a try but its confirmation was lost, the message is stored twice, and the session ignores the repeat.
  * `alongside` runs at the same time as each try, once the limits have let the message in.
  */
@@ -32,7 +32,7 @@ export async function store(
 
   async function tryToStore(): Promise<number> {
     if (!isLetIn) {
-      if (!isOverheard(message)) await limits.admit(address.tenant);
+      if (!isOverheard(message)) await limits.admit(address.tenant, message.sender?.isKey ? message.sender.id : "");
       await limits.reserve(address.tenant);
       isLetIn = true;
       if (context.config().transcription) message = await withTranscripts(context, { address, session }, received);

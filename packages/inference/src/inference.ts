@@ -1,3 +1,4 @@
+import { TurnpikeError } from "@turnpike/contracts/error";
 import { Hooks } from "@turnpike/hooks";
 import { type CallResult, createModels, type Models } from "@turnpike/providers";
 import type { ServiceContext } from "@turnpike/service-kit";
@@ -13,7 +14,7 @@ const DAY_MS = 86_400_000;
 export interface Inference extends Pick<Models, "describe" | "health"> {
   /**
    * Makes one model call, for any purpose. It asks the hooks, and then tries the candidates in order. Each attempt is
-   * reserved against the tenant's budget, counted in the metrics and charged to the ledger.
+   * reserved against the budgets of its tenant and its caller, counted in the metrics and charged to the ledger.
    *
    * ```ts
    * const result = await inference.call({ address, origin, candidates, request, signal });
@@ -37,8 +38,13 @@ export async function openInference(context: ServiceContext): Promise<Inference>
   const stopListening = forgetErasedFiles(bus);
 
   async function send(call: ModelCall): Promise<CallResult> {
+    const found = ledger.budgetsOf(call.address.tenant, call.origin.key);
+    const budgets = found instanceof Promise ? await found.catch((error: TurnpikeError) => error) : found;
+    if (budgets instanceof TurnpikeError) {
+      return { ok: false, attempts: [], failure: { code: budgets.code, message: budgets.message } };
+    }
     const request = call.render ? await call.render(call.request) : call.request;
-    const meter = new LedgerMeter(ledger, call);
+    const meter = new LedgerMeter(ledger, call, budgets);
     const sent = { ...call, request, meter };
     const span = tracer && startSpan(tracer, sent);
     const result = await models.call(sent);

@@ -3,6 +3,8 @@ import type { Meter } from "@turnpike/providers";
 import type { ServiceContext } from "@turnpike/service-kit";
 import type { ModelCall } from "./model-call.ts";
 
+type Budgets = Awaited<ReturnType<ServiceContext["ledger"]["budgetsOf"]>>;
+
 /** Charges each attempt of one call to the ledger. */
 export class LedgerMeter implements Meter {
   readonly requiresPrice: boolean;
@@ -11,12 +13,13 @@ export class LedgerMeter implements Meter {
   charged: Promise<void> | undefined;
   readonly #ledger: ServiceContext["ledger"];
   readonly #call: ModelCall;
+  readonly #budgets: Budgets;
 
-  constructor(ledger: ServiceContext["ledger"], call: ModelCall) {
-    const budget = ledger.budgetOf(call.address.tenant);
+  constructor(ledger: ServiceContext["ledger"], call: ModelCall, budgets: Budgets) {
     // A budget that also has a limit in tokens can count a call without a price.
-    this.requiresPrice = budget?.usd !== undefined && budget.tokens === undefined;
-    this.requiresOutputLimit = budget !== undefined || call.allowance !== undefined;
+    this.requiresPrice = budgets.some(({ tokens }) => tokens === undefined);
+    this.requiresOutputLimit = budgets.length > 0 || call.allowance !== undefined;
+    this.#budgets = budgets;
     this.#ledger = ledger;
     this.#call = call;
   }
@@ -25,7 +28,8 @@ export class LedgerMeter implements Meter {
     const { address, origin, signal, allowance, compare } = this.#call;
     const settle = allowance && (await allowance(candidate, worstCase));
     try {
-      const charge = await this.#ledger.open(address.tenant, { origin, candidate, worstCase, signal });
+      const planned = { origin, candidate, budgets: this.#budgets, worstCase, signal };
+      const charge = await this.#ledger.open(address.tenant, planned);
       return (attempt) => {
         this.charged = charge.close(Object.assign(attempt, compare?.(attempt)));
         settle?.(attempt);

@@ -21,7 +21,7 @@ export interface ModelCall extends ModelCallContext, Omit<ProviderCall, "meter" 
   readonly onEnd?: () => void;
   /** The `beforeModel` hooks have already passed these messages for this purpose, so they are not asked again. */
   readonly hasPassedHooks?: boolean;
-  /** A further limit on spending, besides the tenant's budget. Each attempt needs its permission first. */
+  /** A further limit on spending, besides the budgets of the tenant and the caller. Each attempt needs its permission first. */
   readonly allowance?: Meter["start"];
 }
 

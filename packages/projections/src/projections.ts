@@ -142,11 +142,11 @@ export function openProjections(context: ServiceContext): Projections {
     nodes: (tenant, request) =>
       reader.read({ tenant, sessionId: request.sessionId }, (sql) => readNodes(sql, tenant, request)),
     stages: (tenant, request) => reader.read({ tenant }, (sql) => readStages(sql, tenant, request)),
-    usage: (tenant, request) => readSpend(scopeOf(tenant), (sql) => readUsage(sql, context.bus, tenant, request)),
+    usage: (tenant, request) => readSpend(scopeOf(tenant), (sql) => readUsage(sql, context, tenant, request)),
     userSessions: (user, afterId) =>
       reader.read({ tenant: user.tenant }, (sql) => readUserSessions(sql, user, afterId)),
     userUsage: ({ tenant, names }) =>
-      readSpend({ tenant }, (sql) => readUsage(sql, context.bus, tenant, { by: ["day"], from: "", to: "" }, names)),
+      readSpend({ tenant }, (sql) => readUsage(sql, context, tenant, { by: ["day"], users: names })),
     samplePage: (tenant, request) => reader.read(scopeOf(tenant), (sql) => readSamplePage(sql, tenant, request)),
     prompts: (samples) => reader.read(undefined, (sql) => readPrompts(sql, samples)),
     pairs: (reach, request) => reader.read({ tenant: reach.tenant }, (sql) => listPairs(sql, reach, request)),

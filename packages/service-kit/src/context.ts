@@ -6,6 +6,7 @@ import { Callers, KeyRing, Ledger, Limits, People } from "@turnpike/tenancy";
 import type { Logger } from "pino";
 import { collectDefaultMetrics, Registry } from "prom-client";
 import { createLogger } from "./logger.ts";
+import { budgetAlerts } from "./metrics/budgets.ts";
 import { countCommits } from "./metrics/commits.ts";
 import { measureNats } from "./metrics/nats.ts";
 import type { ServiceContext } from "./service.ts";
@@ -51,7 +52,10 @@ export async function openContext({
   const people = new People(bus.control, (err) => logger.error({ err }, "a person cannot be read"));
   void bus.nats.connection.closed().then(() => Promise.all([keys.close(), people.close()]));
   const callers = new Callers(config, keys, people);
-  const ledger = new Ledger(config, bus, (err) => logger.warn({ err }, "the ledger cannot be written for now"));
+  const ledger = new Ledger(config, bus, callers, {
+    onAlert: budgetAlerts(metrics, logger),
+    onError: (err) => logger.warn({ err }, "the ledger cannot be written for now"),
+  });
   return {
     config,
     configFile,
@@ -61,7 +65,7 @@ export async function openContext({
     people,
     callers,
     ledger,
-    limits: new Limits(config, bus, ledger),
+    limits: new Limits(config, bus, callers, ledger),
     databaseUrl: databaseUrl ?? "",
     logger,
     metrics,

@@ -2,6 +2,7 @@ import type { BranchActivated, HistoryTrimmed } from "@turnpike/contracts/event"
 import type { Tree } from "@turnpike/contracts/inbound";
 import { Role, type ToolCall } from "@turnpike/contracts/message";
 import type { Node } from "@turnpike/contracts/node";
+import { callerOf } from "@turnpike/contracts/origin";
 import { callsOf, resultsOf } from "@turnpike/contracts/parts";
 import type { SessionState, Turn } from "@turnpike/contracts/state";
 import { branchOf, pathTo } from "./context/branch.ts";
@@ -10,6 +11,7 @@ import { addToolUse, toolUseOf } from "./stage-reducer.ts";
 
 export function addNode(state: SessionState, node: Node): SessionState {
   const next = { ...state, leafId: node.id, lastNode: state.lastNode + 1 };
+  if (node.sender) next.payer = callerOf(node.sender, state.info).key;
   if (node.message?.role === Role.SYSTEM) return compact(next, node);
   next.context = [...state.context, forContext(node)];
   switch (node.message?.role) {

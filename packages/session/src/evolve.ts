@@ -186,12 +186,12 @@ function newTurn(number: number, messageId: string, summaryId: string): Turn {
 }
 
 function admitMessage(state: SessionState, admitted: MessageAdmitted): SessionState {
-  const { waiting } = admitted;
+  const { waiting, payer = state.payer } = admitted;
   const recent = [
     ...state.recent.slice(1 - REMEMBERED_MESSAGES),
     { ...admitted, waiting: undefined, request: undefined },
   ];
-  return { ...state, recent, queue: waiting ? [...state.queue, waiting] : state.queue };
+  return { ...state, recent, payer, queue: waiting ? [...state.queue, waiting] : state.queue };
 }
 
 function awaitCall(state: SessionState, epoch: number, purpose: Purpose, stage = 0): SessionState {

@@ -29,7 +29,8 @@ export function labelsOf(state: SessionState): Labels | undefined {
 /** Who a session's next model call is charged to. */
 export function originOf(state: SessionState, purpose: string, asker?: Sender): CallOrigin {
   const { info, stage, labels } = state;
-  const { key = "" } = callerOfTurn(state, asker);
+  const payer = state.task?.delegatedBy || asker ? undefined : state.payer;
+  const key = payer ?? callerOfTurn(state, asker).key ?? "";
   const { plan = "", version = 0, category = "" } = stage?.decision ?? {};
   const escalation = isEscalation(stage?.decision) && { isEscalation: true };
   const caller = { key, user: userOf(state, asker), ...(labels && { tags: { values: labels.tags } }) };

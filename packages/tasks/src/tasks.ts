@@ -152,9 +152,9 @@ export class Tasks {
     const task = { ...wanted, state: TaskState.RUNNING, deadlineMs: Date.now() + timeoutMs };
     const before = await this.#earlier(tenant, task);
     if (before) return before;
-    // Tasks that a model submits count against the tenant's limits too. A task's report starts a turn, which could
+    // Tasks that a model submits count against the limits too. A task's report starts a turn, which could
     // otherwise delegate again without end.
-    await this.#context.limits.admit(tenant);
+    await this.#context.limits.admit(tenant, task.delegatedBy?.key ?? sender?.id ?? "");
     const slot = await this.#slots.take(tenant, task, maxConcurrent);
     if (slot.fingerprint !== task.fingerprint) throw overtaken(task, task.turn);
     // Since the first check, a concurrent request may have run this turn to its end, and its slot may have been freed.

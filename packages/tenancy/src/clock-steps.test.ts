@@ -1,12 +1,12 @@
 import { parseConfig } from "@turnpike/config";
 import { ApiKey } from "@turnpike/contracts/key";
-import { Balance, LedgerEntry } from "@turnpike/contracts/ledger";
+import { LedgerEntry } from "@turnpike/contracts/ledger";
 import { connectBus } from "@turnpike/event-store";
 import { startTestNats } from "@turnpike/testkit";
 import { afterAll, afterEach, expect, test, vi } from "vitest";
 import { createKey, KeyRing } from "./keys.ts";
-import { evolveBalance, reservedIn, spentIn } from "./ledger/balance.ts";
-import { TenantRateLimiter } from "./limits/rate.ts";
+import { Balance } from "./ledger/balance.ts";
+import { RateLimiter } from "./limits/rate.ts";
 
 const server = await startTestNats();
 const bus = await connectBus({ url: server.url, ...parseConfig({}).runtime });
@@ -25,13 +25,13 @@ test.each([
   ["back a year", -YEAR_MS],
   ["ahead a year", YEAR_MS],
 ])("a rate limit admits and still limits when the clock steps %s, and returns", async (_, stepMs) => {
-  const [one, other] = [new TenantRateLimiter(bus), new TenantRateLimiter(bus)];
-  const tenant = `t${stepMs}`;
+  const [one, other] = [new RateLimiter(bus), new RateLimiter(bus)];
+  const [tenant, rates] = [`t${stepMs}`, [{ account: "", perMinute: 2 }]];
   for (const nowMs of [NOW, NOW + stepMs, NOW + 60_000]) {
     vi.setSystemTime(nowMs);
-    await one.take(tenant, 2);
-    await other.take(tenant, 2);
-    await expect(one.take(tenant, 2)).rejects.toMatchObject({ code: "rate_limited", retryAfterMs: 30_000 });
+    await one.take(tenant, rates);
+    await other.take(tenant, rates);
+    await expect(one.take(tenant, rates)).rejects.toMatchObject({ code: "rate_limited", retryAfterMs: 30_000 });
   }
 });
 
@@ -39,20 +39,23 @@ test.each([YEAR_MS, -YEAR_MS])(
   "calls under a clock that is off by %i ms leave the month's spending as it was",
   (offMs) => {
     const days = Array.from({ length: 100 }, (_, index) => NOW - (99 - index) * DAY_MS);
-    const balance = [...days, NOW + offMs, NOW + offMs + DAY_MS].reduce((sum, timeMs, index) => {
+    const balance = new Balance();
+    for (const [index, timeMs] of [...days, NOW + offMs, NOW + offMs + DAY_MS].entries()) {
       const ended = [{ timeMs, usage: { inputTokens: 1 } }];
-      return evolveBalance(sum, LedgerEntry.create({ writer: "a", number: index + 1, ended }), index + 1, timeMs);
-    }, Balance.create());
-    expect(spentIn(balance, { per: "month" }, NOW).tokens).toBe(20);
-    expect(spentIn(balance, { per: "day" }, NOW).tokens).toBe(1);
-    expect(spentIn(balance, { per: "month" }, NOW + offMs).tokens).toBe(2);
-    expect(balance.days.length).toBeLessThan(70);
+      balance.apply(LedgerEntry.create({ writer: "a", number: index + 1, ended }), index + 1, timeMs);
+    }
+    expect(balance.spent({ account: "", per: "month" }, NOW).tokens).toBe(20);
+    expect(balance.spent({ account: "", per: "day" }, NOW).tokens).toBe(1);
+    expect(balance.spent({ account: "", per: "month" }, NOW + offMs).tokens).toBe(2);
+    expect(balance.toSnapshot(0).periods).toHaveLength(6);
   },
 );
 
 test("what a process reserved under a clock that was ahead is not held until then", () => {
   const entry = LedgerEntry.create({ writer: "dead", number: 1, reserved: { tokens: 9 } });
-  expect(reservedIn(evolveBalance(Balance.create(), entry, 1, NOW + YEAR_MS), NOW).tokens).toBe(0);
+  const balance = new Balance();
+  balance.apply(entry, 1, NOW + YEAR_MS);
+  expect(balance.reserved("", NOW).tokens).toBe(0);
 });
 
 test("a key that seemed expired when it was loaded works once the clock is right, unless it was replaced", async () => {

@@ -6,6 +6,7 @@ import { cannotListen, DRAIN_MS, forCaller, type ListenAddress, type ServiceCont
 import { type CallContext, type CompatServiceDefinition, createServer, ServerError, Status } from "nice-grpc";
 import { HealthDefinition, HealthServiceImpl, HealthState } from "nice-grpc-server-health";
 import { ServerReflection, ServerReflectionService } from "nice-grpc-server-reflection";
+import { budgetWarning, WARNING_HEADER } from "./budget-warning.ts";
 import { GrpcAdmission, statusOf } from "./grpc-admission.ts";
 import { GrpcConnections, type GrpcTimeouts } from "./grpc-connections.ts";
 import { undecoded } from "./grpc-message.ts";
@@ -43,6 +44,9 @@ export async function startGrpc(
         try {
           const { caller, permit } = admission.claim(request);
           using _ = permit;
+          const found = budgetWarning(context, caller);
+          const warning = found instanceof Promise ? await found : found;
+          if (warning) call.header.set(WARNING_HEADER, warning.warning);
           span = tracer?.start(route, "server", { "rpc.system": "grpc" }, metadata.get("traceparent") ?? "");
           const result = within(span, () => handle(request, { caller, signal }));
           if (responseStream) yield* eachWithin(span, result as AsyncIterable<unknown>);

@@ -3,6 +3,7 @@ import type { StoredCommit } from "@turnpike/event-store";
 import type { Address } from "@turnpike/nats";
 import { type ProjectionCursor, projectedUpTo, type Schema, type Sql } from "@turnpike/projections/store";
 import type { ServiceContext } from "@turnpike/service-kit";
+import { BalanceSnapshots } from "./balance-snapshots.ts";
 import { commitBatch } from "./commit.ts";
 import { foldBatch } from "./fold/batch.ts";
 import { EarlierScores } from "./fold/earlier-scores.ts";
@@ -21,6 +22,7 @@ export class ProjectionBuilder implements Disposable {
   readonly #sql: Sql;
   readonly #log: LogReader;
   readonly #earlierScores: EarlierScores;
+  readonly #balances: BalanceSnapshots;
   /** The log's head at the first step. A commit that killed an earlier projector is at or before it. */
   #guardedUpTo: number | undefined;
   /** How many commits are still to be projected one at a time, to find the one in a batch that kills projectors. */
@@ -33,6 +35,7 @@ export class ProjectionBuilder implements Disposable {
     this.#sql = sql;
     this.#log = new LogReader(context, cursor.sequence);
     this.#earlierScores = new EarlierScores(context);
+    this.#balances = new BalanceSnapshots(context);
   }
 
   [Symbol.dispose](): void {
@@ -91,5 +94,6 @@ export class ProjectionBuilder implements Disposable {
     }
     await commitBatch(this.#sql, schema, { from, to, bytes, writes });
     this.cursor = to;
+    this.#balances.count(fresh);
   }
 }

@@ -128,19 +128,32 @@ export const reportTallies = {
   rewrite: "add",
 } as const satisfies Table;
 
-/** The ledger's sums for each day. */
+const usageDay = { tenant: "text", day: "int4" } as const;
+const usageKind = { purpose: "text", agent: "text", plan: "text", model: "text" } as const;
+const usageSums = {
+  calls: "float8",
+  input_tokens: "float8",
+  output_tokens: "float8",
+  cost_nano_usd: "float8",
+  unpriced_calls: "float8",
+  estimated_calls: "float8",
+  unknown_calls: "float8",
+} as const;
+
+/** The ledger's sums for each day, by every field. With many end users it has nearly a row for each turn. */
 export const usageTallies = {
   name: "usage_tallies",
-  key: {
-    ...{ tenant: "text", day: "int4", purpose: "text", key_name: "text", user_digest: "text" },
-    ...{ agent: "text", plan: "text", model: "text" },
-  },
-  values: {
-    ...{ calls: "float8", input_tokens: "float8", output_tokens: "float8", cost_nano_usd: "float8" },
-    ...{ unpriced_calls: "float8", estimated_calls: "float8", unknown_calls: "float8" },
-  },
+  key: { ...usageDay, key_name: "text", user_digest: "text", ...usageKind },
+  values: usageSums,
   rewrite: "add",
 } as const satisfies Table;
+
+/** The same sums by fewer fields, smallest table first. A report reads the first that has the fields that it needs. */
+export const usageRollups = [
+  { name: "usage_by_day", key: { ...usageDay, ...usageKind }, values: usageSums, rewrite: "add" },
+  { name: "usage_by_key", key: { ...usageDay, key_name: "text", ...usageKind }, values: usageSums, rewrite: "add" },
+  { name: "usage_by_user", key: { ...usageDay, user_digest: "text" }, values: usageSums, rewrite: "add" },
+] as const satisfies Table[];
 
 /** The number of each writer's newest entry in the ledger, which shows whether an entry is a repeat. */
 export const ledgerWriters = {
@@ -242,5 +255,6 @@ export const TABLES: readonly Table[] = [
   scoreTallies,
   histograms,
   usageTallies,
+  ...usageRollups,
   ledgerWriters,
 ];

@@ -15,7 +15,7 @@ import { answerWaitingCall, isOnOtherBranch, reportOf } from "../tasks/parent.ts
 import { answerApproval } from "../turn/approvals.ts";
 import { nameTaken, takeCallerResult } from "../turn/caller-tools.ts";
 import { startTurn } from "../turn/set-up.ts";
-import { admissionOf, recordAdmission } from "./admission.ts";
+import { admissionOf, recordAdmission, recordAdmissionAsPayer } from "./admission.ts";
 import { checkOut, closeOpenCalls } from "./checkout.ts";
 import { claimRefusal } from "./claim.ts";
 import { parseCommand } from "./commands.ts";
@@ -59,7 +59,8 @@ export function admit(recorder: Recorder, message: Inbound, presences?: Presence
     else takeSay(recorder, message, action.value);
     return;
   }
-  recordAdmission(recorder, message);
+  const setsBranch = action?.$case === "checkout" || (action?.$case === "import" && !recorder.state.turn);
+  (setsBranch ? recordAdmissionAsPayer : recordAdmission)(recorder, message);
   switch (action?.$case) {
     case "stop":
       stop(recorder, id, action.value.graceful);
@@ -124,7 +125,8 @@ function takeSay(recorder: Recorder, message: Inbound, said: Say): void {
   if (said.results) takeResults(recorder, message, said, said.results.results);
   else if (!said.overheard && !command && !checkout) say(recorder, message, said);
   else {
-    recordAdmission(recorder, message);
+    // A command such as /compact may call a model. It must not make its sender pay for another's running turn.
+    (command && !recorder.state.turn ? recordAdmissionAsPayer : recordAdmission)(recorder, message);
     if (said.overheard) overhear(recorder, message, said);
     else if (checkout) checkOut(recorder, id, checkout, sender);
     else command?.(recorder, message);

@@ -6,7 +6,7 @@ import { batchedCallsAtCaller } from "../turn/caller-tools.ts";
 import { stopTurn } from "../turn/finalize.ts";
 import { canShareTurn } from "../turn/options.ts";
 import { startTurn, startTurnWithoutText } from "../turn/set-up.ts";
-import { recordAdmission } from "./admission.ts";
+import { recordAdmission, recordAdmissionAsPayer } from "./admission.ts";
 import { queueModeOf } from "./queue-mode.ts";
 
 const INTERRUPTED: Failure = { code: "interrupted", message: "A newer message interrupted this turn." };
@@ -24,7 +24,7 @@ export function say(recorder: Recorder, message: Inbound, { parts, mode, tools, 
   const waiting = { messageId: message.id, parts, sender: message.sender, mode: chosen, tools, options };
 
   if (parts.length === 0 && !turn) {
-    recordAdmission(recorder, message);
+    recordAdmissionAsPayer(recorder, message);
     startTurnWithoutText(recorder, message.id, waiting);
   } else if (batchedCallsAtCaller(turn).length > 0) {
     // The caller's response ended at the calls, and it has moved on. Their results will never come.

@@ -24,3 +24,7 @@ export function add(one: Amount, other: Amount = ZERO): Amount {
 export function subtract(one: Amount, other: Amount = ZERO): Amount {
   return { nanoUsd: one.nanoUsd - other.nanoUsd, tokens: one.tokens - other.tokens };
 }
+
+export function isZero({ nanoUsd, tokens }: Amount): boolean {
+  return nanoUsd === 0 && tokens === 0;
+}

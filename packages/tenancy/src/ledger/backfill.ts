@@ -79,7 +79,7 @@ async function copyCalls({ nats, log }: Bus, signal: AbortSignal): Promise<void>
 /** A charge without usage is an attempt that was lost in a crash, which the ledger has as started and never ended. */
 function append(nats: Nats, tenant: string, writer: string, number: number, charges: readonly Charge[]) {
   const [started, ended] = [charges.filter(({ usage }) => !usage), charges.filter(({ usage }) => usage)];
-  return appendLedgerEntry(nats, tenant, { writer, number, started, ended, reserved: undefined });
+  return appendLedgerEntry(nats, tenant, { writer, number, started, ended, reserved: undefined, reservedByKey: [] });
 }
 
 /** Before there was a ledger, each budget kept a sum for its period. That sum also counts sessions that are erased. */

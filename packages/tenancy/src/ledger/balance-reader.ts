@@ -1,33 +1,65 @@
+import { Pacer } from "@turnpike/concurrency";
+import { encode } from "@turnpike/contracts/codec";
 import { Commit } from "@turnpike/contracts/event";
-import { Balance } from "@turnpike/contracts/ledger";
-import { type Bus, LOG_STREAM, ledgerSubject } from "@turnpike/event-store";
-import { checkFormat, SharedValue, type StoredMessage, scan } from "@turnpike/nats";
-import { evolveBalance } from "./balance.ts";
+import { BalanceSnapshot, type LedgerEntry } from "@turnpike/contracts/ledger";
+import { type Bus, followLedger, LOG_STREAM, ledgerSubject, type RepublishedEntry } from "@turnpike/event-store";
+import { type Address, checkFormat, isOutage, scan } from "@turnpike/nats";
+import { Balance } from "./balance.ts";
 
 /** Up to this many entries are read one by one, which is quicker than setting up a consumer. */
 const SINGLE_READS = 64;
+/** A larger balance waits for as many charges as it has accounts, so that snapshots add a fixed cost to each charge. */
 const SNAPSHOT_EVERY = 256;
+/** How many entries that arrive ahead of the balance are kept, so that they need not be read. */
+const MAX_EARLY_ENTRIES = 1024;
+
+export interface ReaderListener {
+  /** Is awaited before each read, and resolves once the ledger holds the calls of earlier releases. */
+  backfill(): Promise<void>;
+  /** Is called with each entry as soon as the balance counts it. */
+  onEntry?(entry: LedgerEntry): void;
+  onError(error: unknown): void;
+}
 
 /** Folds one tenant's ledger into its balance. A shared snapshot saves a new replica from reading all of it. */
 export class BalanceReader {
   /** As this replica last saw it. */
-  balance: Balance;
+  balance = new Balance();
+  /** Whether a read has reached the end of the ledger. */
+  isLoaded = false;
   readonly #bus: Bus;
-  readonly #subject: string;
-  readonly #snapshot: SharedValue<Balance>;
-  readonly #backfill: () => Promise<void>;
-  readonly #onError: (error: unknown) => void;
-  #entriesSinceSnapshot = 0;
+  readonly #tenant: string;
+  /** No tenant's name starts with an underscore, so no caller can reach the snapshot. */
+  readonly #snapshotAddress: Address;
+  readonly #listener: ReaderListener;
+  /** By the sequence of the entry before each. */
+  readonly #early = new Map<number, RepublishedEntry>();
+  #chargesSinceSnapshot = 0;
   #reading: Promise<unknown> = Promise.resolve();
   #nextRead: Promise<Balance> | undefined;
+  /** The newest save of a snapshot. It does not reject. */
+  saving: Promise<void> | undefined;
 
-  constructor(bus: Bus, tenant: string, backfill: () => Promise<void>, onError: (error: unknown) => void) {
-    this.balance = Balance.create({ generation: bus.log.generation });
+  constructor(bus: Bus, tenant: string, listener: ReaderListener) {
     this.#bus = bus;
-    this.#subject = ledgerSubject(tenant);
-    this.#snapshot = new SharedValue(bus.nats, "balance", tenant, Balance);
-    this.#backfill = backfill;
-    this.#onError = onError;
+    this.#tenant = tenant;
+    this.#snapshotAddress = { tenant: "_ledger", sessionId: tenant };
+    this.#listener = listener;
+  }
+
+  /** From now on, counts each entry as the server republishes it. A read is then needed only if one is dropped. */
+  follow(): void {
+    followLedger(this.#bus.nats, this.#tenant, (entry) => {
+      if (entry.sequence <= this.balance.sequence) return;
+      if (this.#early.size < MAX_EARLY_ENTRIES) this.#early.set(entry.previous, entry);
+      if (!this.isLoaded) return;
+      try {
+        this.#applyEarly();
+      } catch {
+        // The read below meets the same entry, and so does that of the next call, which reports the error.
+      }
+      if (this.balance.sequence < entry.sequence) this.catchUp().catch(() => {});
+    });
   }
 
   /** Resolves with a balance that counts every entry stored before the call. Concurrent callers share one read. */
@@ -41,48 +73,75 @@ export class BalanceReader {
     return this.#nextRead;
   }
 
+  /** Resolves once the balance counts the entries up to one that is known to be stored. */
+  async reach(sequence: number): Promise<void> {
+    if (this.isLoaded && this.balance.sequence >= sequence) return;
+    // A NATS leader that has been cut off answers for some seconds more, without the newest messages.
+    if ((await this.catchUp()).sequence < sequence) {
+      throw new Error("the ledger that it serves lacks an entry that it has stored");
+    }
+  }
+
   async #read(): Promise<Balance> {
     const { nats } = this.#bus;
-    await this.#backfill();
-    const newest = await nats.batching.read(LOG_STREAM, { last_by_subj: this.#subject });
-    const isBehind = () => this.balance.sequence < (newest?.sequence ?? 0);
+    const subject = ledgerSubject(this.#tenant);
+    await this.#listener.backfill();
+    const newest = (await nats.batching.read(LOG_STREAM, { last_by_subj: subject }))?.sequence ?? 0;
+    const isBehind = () => this.balance.sequence < newest;
     if (isBehind() && this.balance.sequence === 0) await this.#loadSnapshot();
     for (let reads = 0; isBehind() && reads < SINGLE_READS; reads++) {
-      const next = await nats.batching.read(LOG_STREAM, {
-        seq: this.balance.sequence + 1,
-        next_by_subj: this.#subject,
-      });
+      const next = await nats.batching.read(LOG_STREAM, { seq: this.balance.sequence + 1, next_by_subj: subject });
       if (next) this.#apply(next);
     }
-    if (newest && isBehind()) {
-      await this.#loadSnapshot();
-      const rest = scan(nats, LOG_STREAM, this.balance.sequence, newest.sequence, { subjects: this.#subject });
-      for await (const message of rest) this.#apply(message);
+    if (isBehind()) {
+      if (this.isLoaded) await this.#loadSnapshot();
+      const pacer = new Pacer();
+      for await (const message of scan(nats, LOG_STREAM, this.balance.sequence, newest, { subjects: subject })) {
+        this.#apply(message);
+        if (pacer.isDue) await pacer.pause();
+      }
     }
-    if (this.#entriesSinceSnapshot >= SNAPSHOT_EVERY) this.#saveSnapshot();
+    this.isLoaded = true;
+    for (const previous of this.#early.keys()) if (previous < this.balance.sequence) this.#early.delete(previous);
+    this.#applyEarly();
     return this.balance;
   }
 
-  #apply({ sequence, data }: StoredMessage): void {
+  #applyEarly(): void {
+    for (let next = this.#early.get(this.balance.sequence); next; next = this.#early.get(this.balance.sequence)) {
+      this.#early.delete(next.previous);
+      this.#apply(next);
+    }
+    if (this.#chargesSinceSnapshot >= Math.max(SNAPSHOT_EVERY, this.balance.size)) this.#saveSnapshot();
+  }
+
+  /** An entry may come both from a read and from the server's republishing. */
+  #apply({ sequence, data }: Pick<RepublishedEntry, "sequence" | "data">): void {
+    if (sequence <= this.balance.sequence) return;
     const { format, ledger, timeMs } = Commit.decode(data);
     checkFormat(format, "An entry of the ledger");
-    this.balance = ledger ? evolveBalance(this.balance, ledger, sequence, timeMs) : { ...this.balance, sequence };
-    this.#entriesSinceSnapshot++;
+    this.balance.sequence = sequence;
+    if (!ledger || !this.balance.apply(ledger, sequence, timeMs)) return;
+    this.#chargesSinceSnapshot += Math.max(1, ledger.ended.length);
+    this.#listener.onEntry?.(ledger);
   }
 
   async #loadSnapshot(): Promise<void> {
-    const stored = await this.#snapshot.read();
-    if (isAtOrPast(stored, this.balance)) this.balance = stored;
+    try {
+      const stored = BalanceSnapshot.decode((await this.#bus.snapshots.load(this.#snapshotAddress)) ?? Buffer.alloc(0));
+      // A snapshot of another generation was taken before a restore, and its sequence means nothing now.
+      if (stored.generation !== this.#bus.log.generation || stored.sequence <= this.balance.sequence) return;
+      this.balance = Balance.from(stored);
+    } catch (error) {
+      // Without a snapshot that can be used, there is only more to read.
+      if (isOutage(error)) throw error;
+    }
   }
 
   #saveSnapshot(): void {
-    const { balance } = this;
-    this.#entriesSinceSnapshot = 0;
-    this.#snapshot.change((stored) => (isAtOrPast(stored, balance) ? stored : balance)).catch(this.#onError);
+    const { log, snapshots } = this.#bus;
+    this.#chargesSinceSnapshot = 0;
+    const bytes = encode(BalanceSnapshot, this.balance.toSnapshot(log.generation));
+    this.saving = snapshots.save(this.#snapshotAddress, bytes).catch(this.#listener.onError);
   }
-}
-
-/** A snapshot of another generation was taken before a restore, and its sequence means nothing now. */
-function isAtOrPast(snapshot: Balance, balance: Balance): boolean {
-  return snapshot.generation === balance.generation && snapshot.sequence >= balance.sequence;
 }

@@ -1,23 +1,27 @@
-import type { Budget } from "@turnpike/config";
 import { describeError, TurnpikeError } from "@turnpike/contracts/error";
-import type { Balance } from "@turnpike/contracts/ledger";
 import { isFull } from "@turnpike/nats";
-import { limitReached, periodOf, RESERVATION_TTL_MS, spentIn } from "./balance.ts";
+import { type Balance, RESERVATION_TTL_MS } from "./balance.ts";
+import { type AccountBudget, isReached, periodOf } from "./budget.ts";
+import { describeAccount, describeSpending } from "./wording.ts";
 
-/** The error for a tenant that has spent its budget. Undefined if it has not. */
-export function budgetSpent(tenant: string, budget: Budget, balance: Balance): TurnpikeError | undefined {
+/** The error for the first of the budgets that is spent. Undefined if none is. */
+export function budgetSpent(
+  tenant: string,
+  budgets: readonly AccountBudget[],
+  balance: Balance,
+): TurnpikeError | undefined {
   const nowMs = Date.now();
-  const limit = limitReached(budget, spentIn(balance, budget, nowMs));
-  if (!limit) return undefined;
-  const { endMs } = periodOf(budget, nowMs);
-  const renewal = new Date(endMs).toISOString().slice(0, 10);
-  const message = `Tenant "${tenant}" has spent its budget of ${limit} a ${budget.per}. It renews on ${renewal}, UTC.`;
-  return new TurnpikeError("exhausted", "budget_spent", message, { retryAfterMs: endMs - nowMs });
+  const budget = budgets.find((one) => isReached(one, balance.spent(one, nowMs)));
+  if (!budget) return undefined;
+  const message = describeSpending(tenant, budget, balance.spent(budget, nowMs), nowMs);
+  return new TurnpikeError("exhausted", "budget_spent", message, {
+    retryAfterMs: periodOf(budget, nowMs).endMs - nowMs,
+  });
 }
 
-/** The error for calls that have waited too long for running calls to end. */
-export function budgetReserved(tenant: string): TurnpikeError {
-  const message = `The rest of the budget of tenant "${tenant}" is reserved by calls that are still running. Try again when they have ended, or raise the budget.`;
+/** The error for a call that has waited too long for running calls to end. */
+export function budgetReserved(tenant: string, account: string): TurnpikeError {
+  const message = `${describeAccount(tenant, account)} has the rest of its budget reserved by calls that are still running. Try again when they have ended, or raise the budget.`;
   return new TurnpikeError("exhausted", "budget_reserved", message, { retryAfterMs: RESERVATION_TTL_MS });
 }
 

@@ -18,16 +18,17 @@ afterAll(async () => {
   await server.stop();
 });
 
-const replica = (own = config) =>
-  new Ledger(
-    () => own,
-    bus,
-    () => {},
-  );
+/** A caller whose name starts with "dev" has a budget of 100 tokens. */
+const callers = { limitsOf: (_, key) => (key.startsWith("dev") ? { budget: { tokens: 100, per: "month" } } : {}) };
+const unlimited = parseConfig({});
+const replica = (own = config, onAlert = () => {}) => new Ledger(() => own, bus, callers, { onAlert, onError() {} });
 const using = (inputTokens) => Attempt.create({ outcome: "ok", usage: { inputTokens } });
-const open = async (ledger, tenant, tokens, signal = new AbortController().signal) =>
-  ledger.open(tenant, { origin: CallOrigin.create(), candidate: undefined, worstCase: () => using(tokens), signal });
-const spentBy = async (tenant) => (await replica().budgetStatus(tenant)).spent.tokens;
+async function open(ledger, tenant, tokens, { key = "", signal = new AbortController().signal, worstCase } = {}) {
+  const planned = { origin: CallOrigin.create({ key }), budgets: ledger.budgetsOf(tenant, key), signal };
+  return ledger.open(tenant, { ...planned, worstCase: () => worstCase ?? using(tokens) });
+}
+const spentBy = async (tenant, account = "") =>
+  (await replica().statusesOf(tenant, [{ account, tokens: 100, per: "month" }]))[0].spent.tokens;
 
 test("a budget first counts an earlier release's calls, erased ones too, and once however many replicas do it", async () => {
   const called = { kind: { $case: "modelCalled", value: { epoch: 1, purpose: 1, stage: 1, attempts: [using(1)] } } };
@@ -59,7 +60,7 @@ test("a waiting call can be stopped, and a dead replica's reservation runs out",
   const ledger = replica();
   const alive = await open(ledger, "dead", 100);
   const stop = new AbortController();
-  const waiting = open(ledger, "dead", 1, stop.signal);
+  const waiting = open(ledger, "dead", 1, { signal: stop.signal });
   stop.abort(new Error("stopped"));
   await expect(waiting).rejects.toThrow("stopped");
   await Promise.all([alive.close(using(0)), dead.close(using(0))]);
@@ -113,6 +114,78 @@ test("a new replica starts from a snapshot, and does not read the whole ledger",
   onTestFinished(() => reads.mockRestore());
   await vi.waitFor(async () => {
     reads.mockClear();
-    expect([await spentBy("long"), reads.mock.calls.length]).toEqual([300, 4]);
+    expect([await spentBy("long"), reads.mock.calls.length]).toEqual([300, 3]);
   }, 30_000);
+});
+
+test("a caller whose budget is reserved or spent holds up nobody else, on any replica", async () => {
+  const [one, other] = [replica(unlimited), replica(unlimited)];
+  const running = await open(one, "team", 100, { key: "dev1" });
+  const hasStarted = vi.fn();
+  const waiting = [one, other].map((ledger) => open(ledger, "team", 1, { key: "dev1" }).then(hasStarted));
+  for (const ledger of [one, other]) await (await open(ledger, "team", 100, { key: "dev2" })).close(using(5));
+  await running.close(using(100));
+  const refusals = (await Promise.allSettled(waiting)).map(({ reason }) => reason?.message);
+  expect(refusals).toEqual(Array(2).fill(expect.stringMatching(/^Key "dev1" has spent its budget of 100 tokens/)));
+  expect(hasStarted).not.toHaveBeenCalled();
+  await (await open(other, "team", 1, { key: "dev2" })).close(using(1));
+  await other.flush();
+  expect([await spentBy("team", "dev1"), await spentBy("team", "dev2"), await spentBy("team")]).toEqual([100, 11, 111]);
+});
+
+test.each([
+  ["heard", () => {}],
+  ["dropped", () => vi.spyOn(bus.nats.connection, "subscribe").mockReturnValue(undefined)],
+])(
+  "bursts on three replicas pass each budget by one call at most, when republished entries are %s",
+  async (tenant, drop) => {
+    const withTenantBudget = parseConfig({ limits: { budget: { tokens: 400 } } });
+    const ledgers = [1, 2, 3].map(() => replica(withTenantBudget));
+    const dropping = drop();
+    for (const ledger of ledgers) void ledger.warningOf(tenant, ledger.budgetsOf(tenant, ""));
+    dropping?.mockRestore();
+    const burst = (keys) => {
+      const calls = ledgers.flatMap((ledger) => keys.flatMap((key) => Array(6).fill({ ledger, key })));
+      return Promise.allSettled(
+        calls.map(async ({ ledger, key }) => (await open(ledger, tenant, 30, { key })).close(using(30))),
+      );
+    };
+    await burst(["dev1", "dev2"]);
+    await burst(["dev3", "free"]);
+    await Promise.all(ledgers.map((ledger) => ledger.flush()));
+    expect([await spentBy(tenant, "dev1"), await spentBy(tenant, "dev2"), await spentBy(tenant)]).toEqual([
+      120, 120, 420,
+    ]);
+  },
+);
+
+test("a reservation of money without tokens, as for a search, holds on other replicas too", async () => {
+  const inDollars = parseConfig({ limits: { budget: { usd: 1 } } });
+  const worstCase = Attempt.create({ outcome: "ok", usage: {}, costUsd: 1 });
+  const calls = [1, 2, 3].map(async () =>
+    (await open(replica(inDollars), "search", 0, { worstCase })).close(worstCase),
+  );
+  expect((await Promise.allSettled(calls)).filter(({ status }) => status === "fulfilled")).toHaveLength(1);
+});
+
+test("a call that is far from the end of its budgets reads nothing", async () => {
+  const ledger = replica();
+  await (await open(ledger, "quiet", 1, { key: "dev1" })).close(using(1));
+  await ledger.flush();
+  const reads = vi.spyOn(bus.nats.batching, "read");
+  onTestFinished(() => reads.mockRestore());
+  await ledger.requireBudget("quiet", "dev1");
+  await (await open(ledger, "quiet", 1, { key: "dev1" })).close(using(1));
+  expect(reads).not.toHaveBeenCalled();
+});
+
+test("of all replicas, one reports each budget that reaches its warning or its end", async () => {
+  const alerts = [];
+  const ledgers = [1, 2].map(() => replica(unlimited, ({ key, state }) => alerts.push(`${key} ${state}`)));
+  for (const [index, tokens] of [70, 10, 10, 10].entries()) {
+    await (await open(ledgers[index % 2], "alerts", tokens, { key: "dev1" })).close(using(tokens));
+    await ledgers[index % 2].flush();
+  }
+  for (const ledger of ledgers) await ledger.statusesOf("alerts", ledger.budgetsOf("alerts", "dev1"));
+  expect(alerts).toEqual(["dev1 warning", "dev1 spent"]);
 });

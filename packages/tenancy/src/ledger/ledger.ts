@@ -1,17 +1,19 @@
 import { lazy, retry } from "@turnpike/concurrency";
-import { type Budget, type Config, limitsOf } from "@turnpike/config";
+import { type CallerLimits, type Config, limitsOf } from "@turnpike/config";
 import type { Attempt, Candidate } from "@turnpike/contracts/attempt";
-import type { Amount, CallOrigin, Charge } from "@turnpike/contracts/ledger";
+import type { Amount, CallOrigin, Charge, LedgerEntry } from "@turnpike/contracts/ledger";
 import type { BudgetStatus } from "@turnpike/contracts/tenant";
 import type { Bus } from "@turnpike/event-store";
 import { isOutage } from "@turnpike/nats";
-import { amountOf, NANO_USD_PER_USD, ZERO } from "./amount.ts";
+import type { Callers } from "../callers.ts";
+import { add, amountOf, ZERO } from "./amount.ts";
 import { backfillLedger } from "./backfill.ts";
-import { periodOf, spentIn } from "./balance.ts";
 import { BalanceReader } from "./balance-reader.ts";
+import { type AccountBudget, isReached, stateOf, TENANT_ACCOUNT } from "./budget.ts";
 import { chargeOf } from "./charge.ts";
 import { budgetSpent, cannotCharge } from "./errors.ts";
 import { Reservations } from "./reservations.ts";
+import { hasChangedState, statusOf } from "./status.ts";
 import { LedgerWriter } from "./writer.ts";
 
 /** While NATS refuses entries, this many charges of a tenant may wait in memory. Further calls are refused. */
@@ -23,6 +25,8 @@ const DRAIN_TIMEOUT_MS = 8000;
 interface PlannedAttempt {
   readonly origin: CallOrigin;
   readonly candidate: Candidate;
+  /** What `budgetsOf` gave for the origin's key. */
+  readonly budgets: readonly AccountBudget[];
   /** The most that it can use. This is asked only under a budget. */
   worstCase(): Pick<Attempt, "usage" | "costUsd">;
   /** Ends the wait for the budget. */
@@ -34,48 +38,74 @@ export interface OpenCharge {
   close(attempt: Attempt): Promise<void>;
 }
 
-interface Account {
-  readonly writer: LedgerWriter;
-  readonly reader: BalanceReader;
-  readonly reservations: Reservations;
+export interface LedgerListener {
+  /** A charge of this process has taken a budget to its warning or to its end. */
+  onAlert(status: BudgetStatus): void;
+  onError(error: unknown): void;
 }
 
-/** Records every request to a provider, and keeps each tenant within its budget by that record. */
+/** What this process keeps of one tenant's ledger. The parts that budgets need are made at the first use of one. */
+interface TenantLedger {
+  readonly writer: LedgerWriter;
+  budgeting?: { readonly reader: BalanceReader; readonly reservations: Reservations };
+}
+
+const NO_BUDGETS: readonly AccountBudget[] = [];
+
+/** Records every request to a provider, and keeps each tenant and each caller within its budget by that record. */
 export class Ledger {
   readonly #config: () => Config;
   readonly #bus: Bus;
-  readonly #onError: (error: unknown) => void;
-  readonly #accounts = new Map<string, Account>();
+  readonly #callers: Pick<Callers, "limitsOf">;
+  readonly #listener: LedgerListener;
+  readonly #tenants = new Map<string, TenantLedger>();
   /** After an upgrade, a budget must not decide before it has counted the earlier release's calls. */
   readonly #backfill = lazy(() => backfillLedger(this.#bus));
 
-  constructor(config: () => Config, bus: Bus, onError: (error: unknown) => void) {
+  constructor(config: () => Config, bus: Bus, callers: Pick<Callers, "limitsOf">, listener: LedgerListener) {
     this.#config = config;
     this.#bus = bus;
-    this.#onError = onError;
+    this.#callers = callers;
+    this.#listener = listener;
   }
 
-  /** The tenant's budget under the present config. */
-  budgetOf(tenant: string): Budget | undefined {
-    return limitsOf(this.#config(), tenant).budget ?? undefined;
+  /**
+   * The budgets that a caller's calls are under now: its own, and then its tenant's. It answers at once for a caller that
+   * this replica knows, and may otherwise reject with `ledger_unavailable`.
+   */
+  budgetsOf(tenant: string, key: string): readonly AccountBudget[] | Promise<readonly AccountBudget[]> {
+    const limits = this.#callers.limitsOf(tenant, key);
+    if (!(limits instanceof Promise)) return this.budgetsUnder(tenant, key, limits);
+    return limits.then(
+      (found) => this.budgetsUnder(tenant, key, found),
+      (cause: unknown) => Promise.reject(cannotCharge(cause)),
+    );
+  }
+
+  /** Like `budgetsOf`, for a caller whose limits are at hand. */
+  budgetsUnder(tenant: string, key: string, { budget: own }: CallerLimits): readonly AccountBudget[] {
+    const shared = limitsOf(this.#config(), tenant).budget;
+    if (!own && !shared) return NO_BUDGETS;
+    return [own && { ...own, account: key }, shared && { ...shared, account: TENANT_ACCOUNT }].filter((one) => !!one);
   }
 
   /**
    * Opens a charge for a request that may then be sent. Under a budget, it waits until the worst case is reserved in
    * the log. It throws `budget_spent`, `budget_reserved`, `storage_full` or `ledger_unavailable` if the request must not be sent.
    */
-  open(tenant: string, { origin, candidate, worstCase, signal }: PlannedAttempt): OpenCharge | Promise<OpenCharge> {
-    const { writer, reservations } = this.#account(tenant);
+  open(tenant: string, planned: PlannedAttempt): OpenCharge | Promise<OpenCharge> {
+    const { origin, candidate, budgets, worstCase, signal } = planned;
+    const { writer } = this.#tenant(tenant);
     const charge = chargeOf(tenant, origin, Date.now(), { candidate });
     const opened = (started: Charge, reserved: Amount): OpenCharge => ({
-      close(attempt) {
-        reservations.release(reserved);
-        return writer.end(started, chargeOf(tenant, origin, started.timeMs, attempt), reserved);
-      },
+      close: (attempt) => writer.end(started, chargeOf(tenant, origin, started.timeMs, attempt), reserved),
     });
-    if (this.budgetOf(tenant)) {
+    if (budgets.length > 0) {
       const amount = amountOf(worstCase());
-      return reservations.reserve(charge, amount, signal).then((started) => opened(started, amount));
+      const limits = { budget: budgets.find(({ account }) => account !== TENANT_ACCOUNT) };
+      const reservation = { charge, amount, budgets: () => this.budgetsUnder(tenant, origin.key, limits) };
+      const { reservations } = this.#budgeting(tenant);
+      return reservations.reserve(reservation, signal).then((started) => opened(started, amount));
     }
     if (writer.failure && writer.backlog > MAX_UNWRITTEN_CHARGES) throw cannotCharge(writer.failure.error);
     writer.start(charge, ZERO);
@@ -83,30 +113,58 @@ export class Ledger {
   }
 
   /** Throws `budget_spent`, so that new work is refused before anything is done for it. Without a budget it does no I/O. */
-  async requireBudget(tenant: string): Promise<void> {
-    const budget = this.budgetOf(tenant);
-    if (!budget) return;
-    const { reader } = this.#account(tenant);
+  async requireBudget(tenant: string, key: string): Promise<void> {
+    const budgets = await this.budgetsOf(tenant, key);
+    if (budgets.length === 0) return;
+    const { reader } = this.#budgeting(tenant);
+    const { balance, isLoaded } = reader;
+    const nowMs = Date.now();
+    const mayBeSpent = (budget: AccountBudget) =>
+      isReached(budget, add(balance.spent(budget, nowMs), balance.reserved(budget.account, nowMs)));
+    if (isLoaded && !budgets.some(mayBeSpent)) return;
     // A sum only grows within its period, so a refusal needs no read. While NATS is away, the reservation decides.
     const refusal =
-      budgetSpent(tenant, budget, reader.balance) ??
-      budgetSpent(tenant, budget, await reader.catchUp().catch(() => reader.balance));
+      budgetSpent(tenant, budgets, balance) ??
+      budgetSpent(tenant, budgets, await reader.catchUp().catch(() => reader.balance));
     if (refusal) throw refusal;
   }
 
-  async budgetStatus(tenant: string): Promise<BudgetStatus> {
-    const budget = this.budgetOf(tenant);
-    if (!budget) return { tenant, spent: undefined };
-    const balance = await this.#account(tenant).reader.catchUp();
+  /** The present state of some of a tenant's budgets. */
+  async statusesOf(tenant: string, budgets: readonly AccountBudget[]): Promise<BudgetStatus[]> {
+    if (budgets.length === 0) return [];
+    const balance = await this.#budgeting(tenant).reader.catchUp();
     const nowMs = Date.now();
-    const { nanoUsd, tokens } = spentIn(balance, budget, nowMs);
-    const spent = { ...periodOf(budget, nowMs), usd: nanoUsd / NANO_USD_PER_USD, tokens };
-    return { tenant, spent, maxUsd: budget.usd, maxTokens: budget.tokens };
+    return budgets.map((budget) => statusOf(tenant, budget, balance.spent(budget, nowMs), nowMs));
+  }
+
+  /**
+   * Of the budgets that have reached their warning, the one that is nearest its end. It goes by what this replica has
+   * heard, and returns a promise only until the replica has first read the tenant's ledger.
+   */
+  warningOf(
+    tenant: string,
+    budgets: readonly AccountBudget[],
+  ): BudgetStatus | undefined | Promise<BudgetStatus | undefined> {
+    if (budgets.length === 0) return undefined;
+    const { reader } = this.#budgeting(tenant);
+    if (!reader.isLoaded) return reader.catchUp().then(() => this.warningOf(tenant, budgets));
+    const nowMs = Date.now();
+    return budgets
+      .filter((budget) => stateOf(budget, reader.balance.spent(budget, nowMs)) !== "ok")
+      .map((budget) => statusOf(tenant, budget, reader.balance.spent(budget, nowMs), nowMs))
+      .sort((one, other) => other.share - one.share)[0];
+  }
+
+  /** Brings the snapshot of a tenant's balance up to date, so that its first budget has little of the ledger to read. */
+  async saveBalance(tenant: string): Promise<void> {
+    const reader = new BalanceReader(this.#bus, tenant, { backfill: this.#backfill, onError: this.#listener.onError });
+    await reader.catchUp();
+    await reader.saving;
   }
 
   /** Resolves when the charges so far are stored, or else with the error that holds some of them up. */
   async flush(): Promise<{ error: unknown } | undefined> {
-    return (await Promise.all(this.#accounts.values().map(({ writer }) => writer.flush()))).find(Boolean);
+    return (await Promise.all(this.#tenants.values().map(({ writer }) => writer.flush()))).find(Boolean);
   }
 
   /** For a service that is stopping. It outlasts a short outage, and reports the charges that it has to give up on. */
@@ -116,18 +174,51 @@ export class Ledger {
       if (failure) throw failure.error;
     };
     await retry(flushOrThrow, { timeoutMs: DRAIN_TIMEOUT_MS, shouldRetry: isOutage }).catch((cause: unknown) => {
-      this.#onError(new Error("The process is stopping, and the charges that wait in its memory are lost.", { cause }));
+      this.#listener.onError(
+        new Error("The process is stopping, and the charges that wait in its memory are lost.", { cause }),
+      );
     });
   }
 
-  #account(tenant: string): Account {
-    const known = this.#accounts.get(tenant);
+  #tenant(tenant: string): TenantLedger {
+    const known = this.#tenants.get(tenant);
     if (known) return known;
-    const writer = new LedgerWriter(this.#bus.nats, tenant, this.#onError);
-    const reader = new BalanceReader(this.#bus, tenant, this.#backfill, this.#onError);
-    const reservations = new Reservations({ tenant, writer, reader, budget: () => this.budgetOf(tenant) });
-    const account = { writer, reader, reservations };
-    this.#accounts.set(tenant, account);
-    return account;
+    const created = { writer: new LedgerWriter(this.#bus.nats, tenant, this.#listener.onError) };
+    this.#tenants.set(tenant, created);
+    return created;
+  }
+
+  #budgeting(tenant: string): NonNullable<TenantLedger["budgeting"]> {
+    const known = this.#tenant(tenant);
+    if (known.budgeting) return known.budgeting;
+    const reader: BalanceReader = new BalanceReader(this.#bus, tenant, {
+      backfill: this.#backfill,
+      onError: this.#listener.onError,
+      onEntry: (entry) => {
+        reservations.onEntry(entry);
+        // Every replica reads each entry, but only its writer reports it, so an alert is raised once.
+        if (entry.writer === known.writer.name && entry.ended.length > 0) this.#alert(tenant, reader, entry);
+      },
+    });
+    const reservations = new Reservations(tenant, known.writer, reader);
+    reader.follow();
+    known.budgeting = { reader, reservations };
+    return known.budgeting;
+  }
+
+  #alert(tenant: string, { balance }: BalanceReader, entry: LedgerEntry): void {
+    const budgets = new Map<string, AccountBudget>();
+    for (const key of new Set(entry.ended.map(({ origin }) => origin?.key ?? ""))) {
+      // The caller was looked up for its call. If that has to be done again, it is unknown, and has no budget of its own.
+      const limits = this.#callers.limitsOf(tenant, key);
+      if (limits instanceof Promise) limits.catch(() => {});
+      const found = this.budgetsUnder(tenant, key, limits instanceof Promise ? {} : limits);
+      for (const budget of found) budgets.set(budget.account, budget);
+    }
+    const nowMs = Date.now();
+    for (const budget of budgets.values()) {
+      if (!hasChangedState(budget, balance, entry, nowMs)) continue;
+      this.#listener.onAlert(statusOf(tenant, budget, balance.spent(budget, nowMs), nowMs));
+    }
   }
 }

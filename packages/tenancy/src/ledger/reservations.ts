@@ -1,64 +1,74 @@
 import { backoffDelayMs, retry } from "@turnpike/concurrency";
-import type { Budget } from "@turnpike/config";
 import { TurnpikeError } from "@turnpike/contracts/error";
-import type { Amount, Balance, Charge } from "@turnpike/contracts/ledger";
+import type { Amount, Charge, LedgerEntry } from "@turnpike/contracts/ledger";
 import { isFull } from "@turnpike/nats";
-import { add, subtract, ZERO } from "./amount.ts";
-import { countAffordable, reservedIn, spentIn } from "./balance.ts";
+import { add, subtract } from "./amount.ts";
 import type { BalanceReader } from "./balance-reader.ts";
+import { type AccountBudget, accountsOf, allocate } from "./budget.ts";
 import { budgetReserved, budgetSpent, cannotCharge } from "./errors.ts";
 import type { LedgerWriter } from "./writer.ts";
 
 /** Long enough for a NATS cluster to elect a leader twice. */
 const OUTAGE_TIMEOUT_MS = 20_000;
-/** The waiting calls are refused once none of them has been able to start for this long. */
+/** A waiting call is refused once no call has been able to start for this long under the budget that it waits for. */
 const STALL_TIMEOUT_MS = 180_000;
-/** While calls wait, the ledger is read at these intervals, to find what other replicas have released. */
+/** While calls wait and nothing is heard, the ledger is read at these intervals, in case an entry was dropped. */
 const POLLING = { initialDelayMs: 10, maxDelayMs: 200 };
+const RETRY_SPREAD_MS = 20;
 
-interface Request extends PromiseWithResolvers<Charge> {
+export interface Reservation {
   readonly charge: Charge;
   readonly amount: Amount;
+  /** Asked at each use, because the config may change while the call waits. */
+  budgets(): readonly AccountBudget[];
 }
 
-interface Dependencies {
-  readonly tenant: string;
-  readonly writer: LedgerWriter;
-  readonly reader: BalanceReader;
-  /** Read at each use, because the config may change while calls wait. */
-  budget(): Budget | undefined;
+interface Request extends Reservation, PromiseWithResolvers<Charge> {
+  /** When it began to wait, or when a call last started under the budget that it waits for. */
+  progressAt: number;
+  /** The account whose budget it waits for. */
+  obstacle?: string;
+  /** When it may next try, after another replica has reserved the same budget first. */
+  notBefore: number;
 }
 
 /**
- * Lets one tenant's calls start, in order, as its budget allows.
+ * Lets the calls of one tenant start, in order, as its budget and their callers' budgets allow.
  *
  * A replica first writes what it wants to reserve, and then reads the ledger up to that entry. Of two replicas that do
  * this at once, the later one sees the earlier one's reservation, so no lock is needed. A call that finds the rest of
- * the budget reserved gives its reservation back, and waits for running calls to end.
+ * a budget reserved gives its reservation back, and waits for running calls to end. Calls under other budgets pass it.
  */
 export class Reservations {
-  readonly #dependencies: Dependencies;
+  readonly #tenant: string;
+  readonly #writer: LedgerWriter;
+  readonly #reader: BalanceReader;
   readonly #waiting = new Set<Request>();
-  /** What this replica's running calls have reserved. */
-  #held = ZERO;
   #isGranting = false;
-  /** How many rounds in a row have granted nothing. */
+  /** How many pauses in a row have ended without news. */
   #pauses = 0;
-  #progressAt = 0;
-  #wake: (() => void) | undefined;
+  /** Whether a request or an entry has arrived since the present round began. */
+  #hasNews = false;
+  #endPause: (() => void) | undefined;
+  /** The entry that holds the reservations that are being tried, and what to do when the balance has reached it. */
+  #awaited: { number: number; decide(): void } | undefined;
 
-  constructor(dependencies: Dependencies) {
-    this.#dependencies = dependencies;
+  constructor(tenant: string, writer: LedgerWriter, reader: BalanceReader) {
+    this.#tenant = tenant;
+    this.#writer = writer;
+    this.#reader = reader;
   }
 
-  /** Resolves with the charge as it was recorded, once the call may start. The caller then calls `release`. */
-  async reserve(charge: Charge, amount: Amount, signal: AbortSignal): Promise<Charge> {
+  /** Resolves with the charge as it was recorded, once the call may start. Recording its end frees the reservation. */
+  async reserve(reservation: Reservation, signal: AbortSignal): Promise<Charge> {
     signal.throwIfAborted();
-    const request = { charge, amount, ...Promise.withResolvers<Charge>() };
+    const progress = { progressAt: performance.now(), notBefore: 0 };
+    const request = { ...reservation, ...progress, ...Promise.withResolvers<Charge>() };
     const giveUp = () => this.#refuse(request, signal.reason);
     signal.addEventListener("abort", giveUp);
     this.#waiting.add(request);
-    if (!this.#isGranting) void this.#grantAll();
+    if (this.#isGranting) this.#wake();
+    else void this.#grantAll();
     try {
       return await request.promise;
     } finally {
@@ -66,14 +76,20 @@ export class Reservations {
     }
   }
 
-  release(amount: Amount): void {
-    this.#held = subtract(this.#held, amount);
-    this.#wake?.();
+  /** Call it with each entry as soon as the balance counts it. */
+  onEntry({ writer, number }: LedgerEntry): void {
+    if (writer === this.#writer.name && number === this.#awaited?.number) this.#awaited.decide();
+    this.#wake();
+  }
+
+  #wake(): void {
+    this.#hasNews = true;
+    this.#endPause?.();
   }
 
   async #grantAll(): Promise<void> {
     this.#isGranting = true;
-    this.#noteProgress();
+    this.#pauses = 0;
     while (this.#waiting.size > 0) {
       try {
         await retry(() => this.#grantSome(), {
@@ -88,76 +104,95 @@ export class Reservations {
     this.#isGranting = false;
   }
 
-  /** Makes one round: grants what the budget allows now, or else waits a little. */
+  /** Makes one round: grants what the budgets allow now, or else waits a little. */
   async #grantSome(): Promise<void> {
-    const { writer, reader } = this.#dependencies;
-    if (writer.failure) throw writer.failure.error;
-    // The balance that this replica knows may be old, so only a "no" needs a second look.
-    let hopeful = this.#affordable([...this.#waiting], reader.balance);
-    if (hopeful.length === 0) hopeful = this.#affordable([...this.#waiting], await reader.catchUp());
-    if (hopeful.length > 0 && (await this.#tryToReserve(hopeful)) > 0) return this.#noteProgress();
-    if (performance.now() - this.#progressAt > STALL_TIMEOUT_MS) throw budgetReserved(this.#dependencies.tenant);
-    await this.#pause();
+    if (this.#writer.failure) throw this.#writer.failure.error;
+    this.#hasNews = false;
+    const now = performance.now();
+    // The balance that this replica knows may be old, so a "yes" has to be confirmed.
+    const hopeful = this.#affordable([...this.#waiting].filter(({ notBefore }) => notBefore <= now));
+    if (hopeful.length > 0) return this.#tryToReserve(hopeful);
+    if (this.#waiting.size > 0 && !(await this.#pauseForNews())) await this.#reader.catchUp();
   }
 
-  #noteProgress(): void {
-    this.#pauses = 0;
-    this.#progressAt = performance.now();
-  }
-
-  /** Returns how many of the requests were granted. */
-  async #tryToReserve(requests: readonly Request[]): Promise<number> {
-    const { writer, reader } = this.#dependencies;
+  async #tryToReserve(requests: readonly Request[]): Promise<void> {
+    const writer = this.#writer;
     const charges = new Map(requests.map((request) => [request, { ...request.charge, timeMs: Date.now() }]));
-    for (const [{ amount }, charge] of charges) writer.start(charge, amount);
+    const requested = new Map<string, Amount>();
+    let number = 0;
+    for (const [{ amount }, charge] of charges) {
+      number = writer.start(charge, amount);
+      for (const account of accountsOf(charge.origin?.key)) requested.set(account, add(amount, requested.get(account)));
+    }
+    // Deciding right at this entry leaves out what others have reserved after it, so of two rivals the first one wins.
+    let affordable: Request[] | undefined;
+    const isWanted = (request: Request) => this.#waiting.has(request);
+    const decide = () => (affordable ??= this.#affordable(requests.filter(isWanted), requested));
+    // The first read is an exception: the calls of an earlier release may be copied in after this entry.
+    if (this.#reader.isLoaded) this.#awaited = { number, decide };
     try {
       const failure = await writer.flush();
       if (failure) throw failure.error;
-      const { storedNumber } = writer;
-      const balance = await reader.catchUp();
-      const { number = 0, reserved = ZERO } = balance.writers.find(({ name }) => name === writer.name) ?? {};
-      // A NATS leader that has been cut off answers for some seconds more, without the newest messages.
-      if (number < storedNumber) throw new Error("the ledger that it serves lacks an entry that it has stored");
-      // This replica's own entry counts the requests already.
-      const requested = requests.reduce((sum, { amount }) => add(sum, amount), ZERO);
-      const own = subtract(reserved, requested);
-      const stillWanted = requests.filter((request) => this.#waiting.has(request));
-      const granted = this.#affordable(stillWanted, balance, own);
+      await this.#reader.reach(writer.storedSequence);
+      const granted = decide().filter(isWanted);
       for (const request of granted) {
-        this.#held = add(this.#held, request.amount);
         this.#waiting.delete(request);
         request.resolve(charges.get(request) as Charge);
         charges.delete(request);
       }
-      return granted.length;
+      this.#noteProgress(granted);
     } finally {
-      for (const [{ amount }, charge] of charges) void writer.end(charge, charge, amount);
+      this.#awaited = undefined;
+      for (const [request, charge] of charges) {
+        void writer.end(charge, charge, request.amount);
+        // The delay is random, so that replicas that got in each other's way do not do so again.
+        request.notBefore = performance.now() + Math.random() * RETRY_SPREAD_MS;
+      }
     }
   }
 
-  /** The first requests that fit beside what is spent and reserved. Throws `budget_spent`. */
-  #affordable(requests: Request[], balance: Balance, ownReserved = this.#held): Request[] {
-    const { tenant, writer } = this.#dependencies;
-    const budget = this.#dependencies.budget();
-    if (!budget) return requests;
-    const refusal = budgetSpent(tenant, budget, balance);
-    if (refusal) throw refusal;
-    const nowMs = Date.now();
-    const others = reservedIn({ writers: balance.writers.filter(({ name }) => name !== writer.name) }, nowMs);
-    const used = add(add(spentIn(balance, budget, nowMs), others), ownReserved);
-    return requests.slice(0, countAffordable(budget, used, requests));
+  /**
+   * Returns the requests that fit beside what is spent and reserved, and refuses those that never will. `requested` is
+   * what the balance already counts for these same requests.
+   */
+  #affordable(requests: readonly Request[], requested?: ReadonlyMap<string, Amount>): Request[] {
+    const { balance } = this.#reader;
+    const [nowMs, now] = [Date.now(), performance.now()];
+    const calls = requests.flatMap((request) => {
+      const budgets = request.budgets();
+      const refusal = budgetSpent(this.#tenant, budgets, balance);
+      if (refusal) this.#refuse(request, refusal);
+      return refusal ? [] : { request, budgets, amount: request.amount };
+    });
+    const obstacles = allocate(calls, (budget) => {
+      const reserved = balance.reserved(budget.account, nowMs, this.#writer.name);
+      return add(balance.spent(budget, nowMs), subtract(reserved, requested?.get(budget.account)));
+    });
+    return calls.flatMap(({ request }, index) => {
+      const account = obstacles[index]?.account;
+      if (account === undefined) return request;
+      request.obstacle = account;
+      if (now - request.progressAt > STALL_TIMEOUT_MS) this.#refuse(request, budgetReserved(this.#tenant, account));
+      return [];
+    });
   }
 
-  /** The delay is random, so that two replicas that got in each other's way do not do so again. */
-  #pause(): Promise<void> {
-    if (this.#waiting.size === 0) return Promise.resolve();
-    return new Promise((resolve) => {
-      const timer = setTimeout(resolve, backoffDelayMs(this.#pauses++, POLLING));
-      this.#wake = () => {
-        clearTimeout(timer);
-        resolve();
-      };
-    });
+  #noteProgress(granted: readonly Request[]): void {
+    if (this.#waiting.size === 0) return;
+    const accounts = new Set<string | undefined>(granted.flatMap(({ charge }) => accountsOf(charge.origin?.key)));
+    const now = performance.now();
+    for (const request of this.#waiting) if (accounts.has(request.obstacle)) request.progressAt = now;
+    this.#pauses = 0;
+  }
+
+  /** Resolves with whether there was news before the pause was over. */
+  async #pauseForNews(): Promise<boolean> {
+    if (this.#hasNews) return true;
+    const { promise, resolve } = Promise.withResolvers<void>();
+    this.#endPause = resolve;
+    using _ = setTimeout(resolve, backoffDelayMs(this.#pauses++, POLLING));
+    await promise;
+    return this.#hasNews;
   }
 
   #refuse(request: Request, error: unknown): void {

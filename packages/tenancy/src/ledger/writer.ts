@@ -3,8 +3,9 @@ import { retry } from "@turnpike/concurrency";
 import type { Amount, Charge } from "@turnpike/contracts/ledger";
 import { appendLedgerEntry } from "@turnpike/event-store";
 import type { Nats } from "@turnpike/nats";
-import { add, subtract, ZERO } from "./amount.ts";
+import { add, isZero, subtract, ZERO } from "./amount.ts";
 import { HEARTBEAT_MS } from "./balance.ts";
+import { accountsOf, TENANT_ACCOUNT } from "./budget.ts";
 
 /** Keeps an entry well below the size of a NATS message. */
 export const MAX_CHARGES_PER_ENTRY = 500;
@@ -13,9 +14,11 @@ const START_DELAY_MS = 100;
 
 /** The changes that will go in one entry. */
 class Batch {
+  readonly number: number;
   readonly started = new Set<Charge>();
   readonly ended: Charge[] = [];
-  reservedChange = ZERO;
+  /** By account. */
+  readonly reservedChanges = new Map<string, Amount>();
   /** Somebody is waiting for it, so it goes out as soon as the entry before it is stored. */
   isUrgent = false;
   /** Resolves once it has been handed to NATS, or the entries before it have met an error. */
@@ -23,8 +26,18 @@ class Batch {
   /** Resolves once it is stored, or with the error that is holding it up. */
   readonly stored = Promise.withResolvers<{ error: unknown } | undefined>();
 
+  constructor(number: number) {
+    this.number = number;
+  }
+
   get size(): number {
     return this.started.size + this.ended.length;
+  }
+
+  changeReserved({ origin }: Charge, change: Amount): void {
+    for (const account of accountsOf(origin?.key)) {
+      this.reservedChanges.set(account, add(change, this.reservedChanges.get(account)));
+    }
   }
 }
 
@@ -36,14 +49,16 @@ export class LedgerWriter {
   readonly name = randomBytes(6).toString("base64url");
   /** Why the entry in flight could not be stored, until it has been. */
   failure: { error: unknown } | undefined;
-  /** The number of the newest entry that NATS has confirmed. */
-  storedNumber = 0;
+  /** The log's sequence of the newest entry that NATS has confirmed. */
+  storedSequence = 0;
   readonly #nats: Nats;
   readonly #tenant: string;
   readonly #onError: (error: unknown) => void;
   readonly #queue: Batch[] = [];
   #inFlight: Batch | undefined;
-  #reserved = ZERO;
+  /** What its running calls have reserved, by account. */
+  readonly #reserved = new Map<string, Amount>();
+  #lastNumber = 0;
   #timer: NodeJS.Timeout | undefined;
   #heartbeat: NodeJS.Timeout | undefined;
 
@@ -58,14 +73,16 @@ export class LedgerWriter {
     return this.#queue.length * MAX_CHARGES_PER_ENTRY;
   }
 
-  start(charge: Charge, reserved: Amount): void {
+  /** Returns the number of the entry that will record it. */
+  start(charge: Charge, reserved: Amount): number {
     const batch = this.#openBatch();
     batch.started.add(charge);
-    batch.reservedChange = add(batch.reservedChange, reserved);
+    if (!isZero(reserved)) batch.changeReserved(charge, reserved);
     this.#timer ??= setTimeout(() => {
       this.#timer = undefined;
       if (this.#queue.length > 0) void this.flush();
     }, START_DELAY_MS).unref();
+    return batch.number;
   }
 
   /**
@@ -77,8 +94,8 @@ export class LedgerWriter {
     // A start that has not been sent yet need not be written at all.
     const wasStarted = !batch.started.delete(started);
     if (wasStarted || ended.usage) batch.ended.push({ ...ended, wasStarted });
-    batch.reservedChange = subtract(batch.reservedChange, reserved);
-    if (reserved.tokens > 0 || this.#inFlight || this.#queue.length > 1) this.#flushSoon(batch);
+    if (!isZero(reserved)) batch.changeReserved(started, subtract(ZERO, reserved));
+    if (!isZero(reserved) || this.#inFlight || this.#queue.length > 1) this.#flushSoon(batch);
     else if (!batch.isUrgent) {
       // NATS syncs one message after another. Placed behind the commit of the call's answer, the entry does not delay it.
       batch.isUrgent = true;
@@ -99,7 +116,7 @@ export class LedgerWriter {
   #openBatch(): Batch {
     const last = this.#queue.at(-1);
     if (last && last.size < MAX_CHARGES_PER_ENTRY) return last;
-    const batch = new Batch();
+    const batch = new Batch(++this.#lastNumber);
     this.#queue.push(batch);
     return batch;
   }
@@ -116,23 +133,30 @@ export class LedgerWriter {
       await this.#store(this.#inFlight);
     }
     this.#inFlight = undefined;
-    if (this.#reserved.tokens > 0) this.#heartbeat ??= setTimeout(() => this.#sendHeartbeat(), HEARTBEAT_MS).unref();
+    if (this.#reserved.size > 0) this.#heartbeat ??= setTimeout(() => this.#sendHeartbeat(), HEARTBEAT_MS).unref();
   }
 
   /** Tells the other replicas that the calls behind this writer's reservations are still running. */
   #sendHeartbeat(): void {
     this.#heartbeat = undefined;
-    if (this.#reserved.tokens > 0) this.#flushSoon(this.#openBatch());
+    if (this.#reserved.size > 0) this.#flushSoon(this.#openBatch());
   }
 
   async #store(batch: Batch): Promise<void> {
-    this.#reserved = add(this.#reserved, batch.reservedChange);
+    const reservedByKey = [];
+    for (const [key, change] of batch.reservedChanges) {
+      const amount = add(change, this.#reserved.get(key));
+      if (isZero(amount)) this.#reserved.delete(key);
+      else this.#reserved.set(key, amount);
+      if (key !== TENANT_ACCOUNT) reservedByKey.push({ key, amount: this.#reserved.get(key) });
+    }
     const entry = {
       writer: this.name,
-      number: this.storedNumber + 1,
+      number: batch.number,
       started: [...batch.started],
       ended: batch.ended,
-      reserved: this.#reserved.tokens > 0 ? this.#reserved : undefined,
+      reserved: this.#reserved.get(TENANT_ACCOUNT),
+      reservedByKey,
     };
     // `retry` makes its first try at once, so the entry is ahead of anything that `sent` lets through.
     const storing = retry(() => appendLedgerEntry(this.#nats, this.#tenant, entry), {
@@ -142,9 +166,8 @@ export class LedgerWriter {
     });
     batch.sent.resolve();
     try {
-      await storing;
+      this.storedSequence = await storing;
       this.failure = undefined;
-      this.storedNumber = entry.number;
       batch.stored.resolve(undefined);
     } catch (error) {
       this.#fail(error);

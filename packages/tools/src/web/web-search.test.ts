@@ -24,7 +24,7 @@ function searcher(...search) {
     config: parseConfig({ search }),
     job: {},
     bus: { keyValue: async () => undefined },
-    ledger: { budgetOf() {}, open: () => ({ close() {} }) },
+    ledger: { budgetsOf: () => [], open: () => ({ close() {} }) },
     logger: { warn: (fields) => warnings.push(fields) },
   });
   return Object.assign((input = {}) => call(webSearch, { query: "cats", ...input }), { warnings });

@@ -12,6 +12,7 @@ const EXPOSED = [
   "x-session-id",
   "x-should-retry",
   "x-turnpike-acceptance",
+  "x-turnpike-budget-warning",
   "x-turnpike-ignored",
   "x-turnpike-model",
   "x-turnpike-session",

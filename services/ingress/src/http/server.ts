@@ -8,6 +8,7 @@ import { errorBody, HTTP_STATUS, header, type RouteHandler, sendError, sendJson 
 import { traced } from "@turnpike/nats";
 import { answerProbe, DRAIN_MS, forCaller, type ListenAddress, listen } from "@turnpike/service-kit";
 import { NO_TENANT } from "../admission.ts";
+import { budgetWarning, warningHeaders } from "../budget-warning.ts";
 import { IDLE_CONNECTION_MS, type IngressServer, type ServerContext } from "../server-context.ts";
 import { AcceptBacklog } from "./accept-backlog.ts";
 import { handleCors } from "./cors.ts";
@@ -68,6 +69,9 @@ export async function startHttp(
       );
       if (!route) throw new TurnpikeError("not_found", "unknown_path", `There is no ${name}.`);
       using permit = admission.admit(caller.tenant, name);
+      const found = budgetWarning(context, caller);
+      const warning = found instanceof Promise ? await found : found;
+      if (warning) response.setHeaders(warningHeaders(warning, path));
       await new Promise<void>((resolve) => turns.start(caller.tenant, resolve));
       const { tracer } = context.bus.nats;
       const parent = header(request, "traceparent");

@@ -9,6 +9,7 @@ import {
   reportTallies,
   type Schema,
   type Sql,
+  usageRollups,
   usageTallies,
 } from "@turnpike/projections/store";
 import { TIER_LIMITS } from "@turnpike/providers/cost";
@@ -52,7 +53,8 @@ export function foldLedger(known: readonly Writer[], commits: readonly StoredCom
       addToReport(reports, tenant, charge);
     }
   }
-  return [write(ledgerWriters, [...writers.values()]), usage.toWrite(), reports.toWrite()];
+  const rollups = usageRollups.map((table) => usage.rolledUp(table).toWrite());
+  return [write(ledgerWriters, [...writers.values()]), usage.toWrite(), ...rollups, reports.toWrite()];
 }
 
 function usageKeyOf(tenant: string, { origin = NO_ORIGIN, timeMs, candidate, userDigest = "" }: Charge) {

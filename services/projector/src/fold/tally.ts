@@ -26,6 +26,19 @@ export class Tally<Of extends Table> {
     return row as RowFields<Of["values"]>;
   }
 
+  /** The same sums for a table whose key is a part of this one's. */
+  rolledUp<Coarser extends Table>(table: Coarser): Tally<Coarser> {
+    const coarser = new Tally(table);
+    const columns = Object.keys(table.key);
+    for (const row of this.#rows.values()) {
+      const key: Record<string, unknown> = {};
+      for (const column of columns) key[column] = row[column];
+      const sums = coarser.at(key as RowFields<Coarser["key"]>) as Record<string, number>;
+      for (const name of this.#names) sums[name] = (sums[name] ?? 0) + (row[name] ?? 0);
+    }
+    return coarser;
+  }
+
   toWrite(): Write {
     const rows = [...this.#rows.values()].filter((row) => this.#names.some((name) => row[name] !== 0));
     return { table: this.#table, rows };

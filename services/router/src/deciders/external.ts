@@ -68,7 +68,7 @@ export async function openExternalDeciders(context: ServiceContext): Promise<Ext
    * hooks run first.
    */
   async function askService(decider: Decider, call: Question, bodyOf: (passed: readonly Message[]) => string) {
-    await context.ledger.requireBudget(call.address.tenant);
+    await context.ledger.requireBudget(call.address.tenant, call.origin.key);
     const passed = await hooks.beforeModel(call, call.messages, call.signal);
     if (isDenial(passed)) throw new DeciderFailure("unavailable", passed.code);
     const settings = credentialsFor(decider, context.config().deciders);

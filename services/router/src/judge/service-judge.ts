@@ -18,7 +18,7 @@ export async function askService(context: ServiceContext, connections: Agent, qu
   const credentials = judgeCredentials(judge, origin.plan, context.config().plans);
   if (!credentials) throw new NoVerdict("judge_failed", `the config has no judge at ${judge.url}`);
   try {
-    await context.ledger.requireBudget(address.tenant);
+    await context.ledger.requireBudget(address.tenant, origin.key);
     const passed = await new Hooks(context).beforeModel(question, question.messages, signal);
     if (isDenial(passed)) throw new NoVerdict("hook_denied", passed.code);
     const { json, shown } = question.writer.write(passed, MAX_REQUEST_BYTES);

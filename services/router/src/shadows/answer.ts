@@ -47,7 +47,7 @@ export async function answerShadow(
   }
 
   for (const candidate of job.candidates) {
-    const obstacle = models.obstacleTo(candidate, address.tenant, origin.plan);
+    const obstacle = await models.obstacleTo(candidate, call);
     if (obstacle) return { attempts, kind: "missing", cause: obstacle };
     if (job.providerTools.length > 0 && !models.speaks(candidate, job.clientProtocol)) continue;
     const result = await outlastingOutages(() => ask(candidate), signal).catch((error: unknown) => {

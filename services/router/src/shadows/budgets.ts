@@ -5,16 +5,16 @@ import { modelName } from "@turnpike/contracts/candidates";
 import { TurnpikeError } from "@turnpike/contracts/error";
 import type { Amount } from "@turnpike/contracts/ledger";
 import { ShadowSpend } from "@turnpike/contracts/shadow_job";
-import type { ModelCall } from "@turnpike/inference";
+import type { ModelCall, ModelCallContext } from "@turnpike/inference";
 import { SharedValue } from "@turnpike/nats";
 import type { PlanStore } from "@turnpike/plans";
 import { needsPrices } from "@turnpike/plans/shadow-budget";
 import type { ServiceContext } from "@turnpike/service-kit";
-import { add, amountOf, NANO_USD_PER_USD, subtract, ZERO } from "@turnpike/tenancy";
+import { type AccountBudget, add, amountOf, NANO_USD_PER_USD, subtract, ZERO } from "@turnpike/tenancy";
 import { isWithin, reserve, roomFor, settle } from "./spend.ts";
 
-/** Shadows leave the rest of a tenant's own budget to its live calls. */
-const TENANT_SHARE = 0.9;
+/** Shadows leave the rest of a tenant's or a caller's budget to its live calls. */
+const SHADOWS_SHARE = 0.9;
 /** How long a call waits for running calls to give back what they have reserved. */
 const MAX_WAIT_MS = 60_000;
 const POLLING = { initialDelayMs: 20, maxDelayMs: 1000 };
@@ -27,8 +27,8 @@ export class ShadowBudgets {
   readonly #context: ServiceContext;
   readonly #plans: PlanStore;
   readonly #spendByPlan = new Map<string, SharedValue<ShadowSpend>>();
-  /** What this replica's running calls have reserved, for each tenant that has a budget. */
-  readonly #reservedByTenant = new Map<string, Amount>();
+  /** What this replica's running calls have reserved, for each tenant and caller that has a budget. */
+  readonly #reservedByAccount = new Map<string, Amount>();
   readonly #warned = new Set<string>();
 
   constructor(context: ServiceContext, plans: PlanStore) {
@@ -36,17 +36,20 @@ export class ShadowBudgets {
     this.#plans = plans;
   }
 
-  /** Whether the tenant's budget or the plan's could not count a call without a price. */
-  requiresPrice(tenant: string, plan: string): boolean {
-    const budgets = [this.#context.ledger.budgetOf(tenant), this.#budgetOf(plan)];
-    return budgets.some(needsPrices);
+  /** Whether the budget of the tenant, the caller or the plan could not count a call without a price. */
+  async requiresPrice({ address, origin }: ModelCallContext): Promise<boolean> {
+    const budgets = await this.#context.ledger.budgetsOf(address.tenant, origin.key);
+    return [...budgets, this.#budgetOf(origin.plan)].some(needsPrices);
   }
 
-  allowanceFor({ address: { tenant }, origin: { plan }, signal }: ModelCall): ModelCall["allowance"] {
-    if (!this.#context.ledger.budgetOf(tenant) && !this.#budgetOf(plan)) return undefined;
+  async allowanceFor(call: ModelCall): Promise<ModelCall["allowance"]> {
+    const { address, origin, signal } = call;
+    const [{ tenant }, { plan }] = [address, origin];
+    const budgets = await this.#context.ledger.budgetsOf(tenant, origin.key);
+    if (budgets.length === 0 && !this.#budgetOf(plan)) return undefined;
     return async (candidate, worstCase) => {
       const worst = worstCase();
-      if (worst.costUsd === undefined && this.requiresPrice(tenant, plan)) {
+      if (worst.costUsd === undefined && (await this.requiresPrice(call))) {
         throw new TurnpikeError(
           "invalid",
           "no_price",
@@ -55,14 +58,20 @@ export class ShadowBudgets {
       }
       const amount = amountOf(worst);
       this.#warnIfNeverCovered(plan, modelName(candidate), amount);
-      const releaseTenant = await waitForRoom(() => this.#reserveOfTenant(tenant, amount), signal);
-      const releasePlan = await waitForRoom(() => this.#reserveOfPlan(plan, amount), signal).catch((error: unknown) => {
-        releaseTenant(ZERO);
-        throw error;
-      });
-      return (attempt) => {
-        for (const release of [releaseTenant, releasePlan]) release(amountOf(attempt));
+      const releases: Release[] = [];
+      const releaseAll = (cost: Amount) => {
+        for (const release of releases) release(cost);
       };
+      try {
+        for (const budget of budgets) {
+          releases.push(await waitForRoom(() => this.#reserveOfAccount(tenant, budget, amount), signal));
+        }
+        releases.push(await waitForRoom(() => this.#reserveOfPlan(plan, amount), signal));
+      } catch (error) {
+        releaseAll(ZERO);
+        throw error;
+      }
+      return (attempt) => releaseAll(amountOf(attempt));
     };
   }
 
@@ -105,23 +114,23 @@ export class ShadowBudgets {
     };
   }
 
-  async #reserveOfTenant(tenant: string, amount: Amount): Promise<Reserved> {
+  async #reserveOfAccount(tenant: string, budget: AccountBudget, amount: Amount): Promise<Reserved> {
     const { ledger } = this.#context;
-    const budget = ledger.budgetOf(tenant);
-    if (!budget) return () => {};
-    const { usd = 0, tokens = 0 } = (await ledger.budgetStatus(tenant)).spent ?? {};
+    const id = `${tenant}/${budget.account}`;
+    const [status] = await ledger.statusesOf(tenant, [budget]);
+    const { usd = 0, tokens = 0 } = status?.spent ?? {};
     const share = {
       ...budget,
-      usd: (budget.usd ?? Infinity) * TENANT_SHARE,
-      tokens: (budget.tokens ?? Infinity) * TENANT_SHARE,
+      usd: (budget.usd ?? Infinity) * SHADOWS_SHARE,
+      tokens: (budget.tokens ?? Infinity) * SHADOWS_SHARE,
     };
     const spent = add({ nanoUsd: usd * NANO_USD_PER_USD, tokens }, amount);
-    const reserved = () => this.#reservedByTenant.get(tenant) ?? ZERO;
+    const reserved = () => this.#reservedByAccount.get(id) ?? ZERO;
     if (!isWithin(share, spent)) return "none";
     if (!isWithin(share, add(spent, reserved()))) return "later";
-    this.#reservedByTenant.set(tenant, add(reserved(), amount));
+    this.#reservedByAccount.set(id, add(reserved(), amount));
     // The reservation stays until the ledger has the call's cost.
-    return () => void ledger.flush().finally(() => this.#reservedByTenant.set(tenant, subtract(reserved(), amount)));
+    return () => void ledger.flush().finally(() => this.#reservedByAccount.set(id, subtract(reserved(), amount)));
   }
 }
 

@@ -35,7 +35,7 @@ export async function compare(
   const origin = CallOrigin.create({ ...job.origin, purpose: "shadow" });
   const judge = job.judge ?? Judge.create();
   // A shadow that cannot be judged is not worth paying for.
-  if (judge.model && models.lacksPrice(candidateOf(judge.model, ""), address.tenant, origin.plan)) {
+  if (judge.model && (await models.lacksPrice(candidateOf(judge.model, ""), { address, origin }))) {
     return { sample: { ...drawn, missing: "no_price", costUsd: 0 } };
   }
   const shadow = await answerShadow(models, { address, origin }, job, signal);

@@ -1,6 +1,6 @@
 import type { Config } from "@turnpike/config";
 import type { Candidate } from "@turnpike/contracts/attempt";
-import type { Inference, ModelCall, ModelCallResult } from "@turnpike/inference";
+import type { Inference, ModelCall, ModelCallContext, ModelCallResult } from "@turnpike/inference";
 import { resolveEndpoint } from "@turnpike/providers";
 import type { ShadowBudgets } from "./budgets.ts";
 
@@ -18,8 +18,8 @@ export class ShadowModels implements Pick<Inference, "call" | "describe"> {
     this.#config = config;
   }
 
-  call(call: ModelCall): Promise<ModelCallResult> {
-    return this.#inference.call({ ...call, allowance: this.#budgets.allowanceFor(call), isBackground: true });
+  async call(call: ModelCall): Promise<ModelCallResult> {
+    return this.#inference.call({ ...call, allowance: await this.#budgets.allowanceFor(call), isBackground: true });
   }
 
   speaks({ provider }: Candidate, protocol: string): boolean {
@@ -28,14 +28,14 @@ export class ShadowModels implements Pick<Inference, "call" | "describe"> {
   }
 
   /** Why this replica cannot call a model whatever the request, as a sample records it. Empty if it can. */
-  obstacleTo(candidate: Candidate, tenant: string, plan: string): string {
+  async obstacleTo(candidate: Candidate, payer: ModelCallContext): Promise<string> {
     const { problem, cooldownUntilMs } = this.#inference.health(candidate);
     if (problem && cooldownUntilMs === 0) return "shadow_unavailable";
-    return this.lacksPrice(candidate, tenant, plan) ? "no_price" : "";
+    return (await this.lacksPrice(candidate, payer)) ? "no_price" : "";
   }
 
   /** Whether a budget in dollars could not count the model's calls. */
-  lacksPrice(candidate: Candidate, tenant: string, plan: string): boolean {
-    return !this.describe(candidate).price && this.#budgets.requiresPrice(tenant, plan);
+  async lacksPrice(candidate: Candidate, payer: ModelCallContext): Promise<boolean> {
+    return !this.describe(candidate).price && this.#budgets.requiresPrice(payer);
   }
 }

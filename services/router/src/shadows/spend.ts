@@ -3,7 +3,7 @@ import { isInForce } from "@turnpike/concurrency";
 import type { Budget } from "@turnpike/config";
 import type { Amount } from "@turnpike/contracts/ledger";
 import type { ShadowReservation, ShadowSpend } from "@turnpike/contracts/shadow_job";
-import { add, dayOf, NANO_USD_PER_USD, spentIn, ZERO } from "@turnpike/tenancy";
+import { add, dayOf, NANO_USD_PER_USD, periodOf, ZERO } from "@turnpike/tenancy";
 
 /** A reservation that is not settled in this time has lost its replica. Its call counts at its worst case. */
 const RESERVATION_TTL_MS = 900_000;
@@ -47,4 +47,11 @@ export function settle(spend: ShadowSpend, id: string, cost: Amount = ZERO): Sha
 function withoutLost(spend: ShadowSpend, nowMs: number): ShadowSpend {
   const isLost = ({ timeMs }: ShadowReservation) => !isInForce(timeMs + RESERVATION_TTL_MS, RESERVATION_TTL_MS, nowMs);
   return spend.reservations.filter(isLost).reduce((left, { id, amount }) => settle(left, id, amount), spend);
+}
+
+/** What the calls that began in the budget's current period have cost. */
+function spentIn({ days }: ShadowSpend, budget: Budget, nowMs: number): Amount {
+  const { startMs, endMs } = periodOf(budget, nowMs);
+  const isInPeriod = (day: number) => day >= dayOf(startMs) && day < dayOf(endMs);
+  return days.reduce((sum, { day, spent }) => (isInPeriod(day) ? add(sum, spent) : sum), ZERO);
 }

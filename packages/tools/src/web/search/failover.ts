@@ -96,18 +96,19 @@ function backendOf(settings: SearchBackend, index: number): Backend {
   return { settings, name: `search[${index}] (${backend})`, key, info: { requestsPerMinute: undefined } };
 }
 
-/** Makes one request, within the tenant's budget, and records it in the ledger. Only one that is answered costs money. */
+/** Makes one request, within the budgets of its tenant and caller, and records it in the ledger. Only one that is answered costs money. */
 async function chargedSearch(settings: SearchBackend, query: Query, context: ToolContext): Promise<Hit[]> {
   const { address, job, ledger, signal } = context;
   const { backend, priceUsd = backend === "searxng" ? 0 : undefined } = settings;
   const request = PROTOCOLS[backend].request(query, settings);
-  if (priceUsd === undefined && ledger.budgetOf(address.tenant)?.usd !== undefined) {
+  const origin = job.origin ?? CallOrigin.create({ purpose: "search", agent: job.agent });
+  const budgets = await ledger.budgetsOf(address.tenant, origin.key);
+  if (priceUsd === undefined && budgets.some(({ usd }) => usd !== undefined)) {
     throw new AttemptError("bad_request", 'it has no "priceUsd", which a budget in dollars needs');
   }
   const candidate = Candidate.create({ provider: backend, model: "web_search" });
   const cost = { usage: Usage.create(), costUsd: priceUsd };
-  const origin = job.origin ?? CallOrigin.create({ purpose: "search", agent: job.agent });
-  const charge = await ledger.open(address.tenant, { origin, candidate, worstCase: () => cost, signal });
+  const charge = await ledger.open(address.tenant, { origin, candidate, budgets, worstCase: () => cost, signal });
   let attempt = Attempt.create({ candidate });
   try {
     const hits = await sendSearch(settings, request, signal);
