@@ -292,6 +292,27 @@ importers:
         specifier: workspace:@turnpike/client@*
         version: link:../packages/client
 
+  packages/agents:
+    dependencies:
+      '@turnpike/concurrency':
+        specifier: workspace:*
+        version: link:../concurrency
+      '@turnpike/config':
+        specifier: workspace:*
+        version: link:../config
+      '@turnpike/contracts':
+        specifier: workspace:*
+        version: link:../contracts
+      '@turnpike/event-store':
+        specifier: workspace:*
+        version: link:../event-store
+      '@turnpike/nats':
+        specifier: workspace:*
+        version: link:../nats
+      '@turnpike/versions':
+        specifier: workspace:*
+        version: link:../versions
+
   packages/answer-schema:
     dependencies:
       '@turnpike/concurrency':
@@ -315,6 +336,9 @@ importers:
       '@modelcontextprotocol/server':
         specifier: 2.6.0
         version: 2.6.0
+      '@turnpike/agents':
+        specifier: workspace:*
+        version: link:../agents
       '@turnpike/backup':
         specifier: workspace:*
         version: link:../backup
@@ -1099,9 +1123,6 @@ importers:
       '@turnpike/contracts':
         specifier: workspace:*
         version: link:../contracts
-      '@turnpike/event-store':
-        specifier: workspace:*
-        version: link:../event-store
       '@turnpike/local-decider':
         specifier: workspace:*
         version: link:../local-decider
@@ -1117,6 +1138,9 @@ importers:
       '@turnpike/service-kit':
         specifier: workspace:*
         version: link:../service-kit
+      '@turnpike/versions':
+        specifier: workspace:*
+        version: link:../versions
       lru-cache:
         specifier: 11.6.9
         version: 11.6.9
@@ -1286,6 +1310,9 @@ importers:
       '@opentelemetry/sdk-trace':
         specifier: 3.1.2
         version: 3.1.2(@opentelemetry/api@1.10.0)
+      '@turnpike/agents':
+        specifier: workspace:*
+        version: link:../agents
       '@turnpike/config':
         specifier: workspace:*
         version: link:../config
@@ -1499,6 +1526,9 @@ importers:
       '@modelcontextprotocol/client':
         specifier: 2.6.0
         version: 2.6.0
+      '@turnpike/agents':
+        specifier: workspace:*
+        version: link:../agents
       '@turnpike/concurrency':
         specifier: workspace:*
         version: link:../concurrency
@@ -1563,6 +1593,24 @@ importers:
       '@turnpike/testkit':
         specifier: workspace:*
         version: link:../testkit
+
+  packages/versions:
+    dependencies:
+      '@turnpike/concurrency':
+        specifier: workspace:*
+        version: link:../concurrency
+      '@turnpike/config':
+        specifier: workspace:*
+        version: link:../config
+      '@turnpike/contracts':
+        specifier: workspace:*
+        version: link:../contracts
+      '@turnpike/event-store':
+        specifier: workspace:*
+        version: link:../event-store
+      '@turnpike/nats':
+        specifier: workspace:*
+        version: link:../nats
 
   scripts:
     devDependencies:
@@ -1812,6 +1860,9 @@ importers:
       '@agentclientprotocol/sdk':
         specifier: 2.14.0
         version: 2.14.0(@modelcontextprotocol/server@2.6.0)(zod@4.6.7)
+      '@turnpike/agents':
+        specifier: workspace:*
+        version: link:../../packages/agents
       '@turnpike/concurrency':
         specifier: workspace:*
         version: link:../../packages/concurrency
@@ -1854,6 +1905,9 @@ importers:
 
   services/turn-runner:
     dependencies:
+      '@turnpike/agents':
+        specifier: workspace:*
+        version: link:../../packages/agents
       '@turnpike/answer-schema':
         specifier: workspace:*
         version: link:../../packages/answer-schema

@@ -13,6 +13,7 @@ const STORED = [
   "UserName",
   "KeyEvent",
   "PlanEvent",
+  "AgentEvent",
   "AuditEntry",
   "MemoryEvent",
   "Pairing",
@@ -25,6 +26,8 @@ const STORED = [
 /** Fields that only a record of a higher format has. `formatOf` in the event store must agree. */
 const RAISE_THE_FORMAT = [
   "Commit.id",
+  // A session with a draft is always one with the tenant's own agent.
+  ...["SessionInfo.own_agent", "SessionInfo.draft"],
   "Commit.ledger",
   "Commit.shadow",
   "ApiKey.limits",
@@ -52,6 +55,9 @@ const RAISE_THE_FORMAT = [
 
 /** Fields that the released replicas may skip without acting wrongly. */
 const SAFE_TO_SKIP = [
+  // An older replica does not follow agents' versions, and runs each turn on its config file's agent.
+  ...["format", "agent", "published", "draft_saved", "draft_discarded", "retired"].map((name) => `AgentEvent.${name}`),
+  ...["TurnStarted.agent_ref", "SavedDraft.own_plans"],
   // An older replica does not read the streams that hold them.
   ...["UploadedDocument.format", "UploadedDocument.name", "UploadedDocument.markdown"],
   ...["PassageVectors.format", "PassageVectors.vectors"],

@@ -46,6 +46,7 @@ const stack = await Stack.start({
     },
     agents: { main: { plan: "steady", knowledge: ["notes"], tools: { allow: ["clock"], ask: ["clock"] } } },
     knowledge: { notes: {} },
+    limits: { allowance: { providers: ["fake"] } },
     workers: { helper: { agent: "main" } },
     channels: {
       telegram: { accounts: { acme: { ...telegram.entry(), tenant: "acme", allowFrom: [telegram.user(1)] } } },
@@ -106,6 +107,17 @@ const [{ message }] = await stack.events(sessionId, "nodeAdded", "acme");
 const { id: taskId } = await ask("acme-user", "TaskService/Submit", { worker: "helper", text: "classified work" });
 await ask("acme-user", "TaskService/Wait", { id: taskId });
 await ask("acme-admin", "KeyService/Create", { name: "spare" });
+for (const [service, settings] of [
+  ["PlanService", { mode: "fixed", candidates: ["fake/small"] }],
+  ["AgentService", { plan: "steady", prompt: "classified" }],
+]) {
+  await ask("acme-admin", `${service}/SaveDraft`, { name: "mine", settings });
+  await ask("acme-admin", `${service}/Publish`, { name: "mine" });
+}
+await ask("acme-admin", "AgentService/SaveDraft", {
+  name: "mine",
+  settings: { plan: "steady", prompt: "classified too" },
+});
 const people = new People((await stack.bus()).control, expect.unreachable);
 await people.update("person:ada", () => ({ tenant: "acme", email: "ada@acme.example" }));
 await people.close();
@@ -172,7 +184,7 @@ test("every method in the protos, every HTTP route and every MCP tool has a rule
     [...body.matchAll(/^\s*rpc (\w+)/gm)].map(([, name]) => `${service}/${name}`),
   );
   const routes = modelApiRoutes({ context: { config: () => ({}) } }).map(([route]) => route);
-  const tools = (await overMcp("acme-admin", "tools/list")).result.tools.map(({ name }) => `mcp ${name}`);
+  const tools = (await overMcp("other-admin", "tools/list")).result.tools.map(({ name }) => `mcp ${name}`);
   const ruled = new Set(rules.map(([name]) => name.split(",")[0]));
   expect([...ruled].sort()).toEqual([...methods, ...routes, ...tools].sort());
 });
@@ -268,7 +280,16 @@ test("none of those calls has changed anything of the tenant's", async () => {
   expect((await ask("acme-user", "TaskService/List")).tasks).toMatchObject([{ id: taskId, turn: 1 }]);
   expect((await ask("acme-admin", "ChannelService/ListPairings")).pairings).toMatchObject([{ status: "pending" }]);
   const { entries } = await ask("acme-admin", "KeyService/ListAudit");
-  expect(entries.map(({ action }) => action)).toEqual(["user export", "knowledge upload", "key create"]);
+  expect(entries.map(({ action }) => action)).toEqual([
+    "user export",
+    "knowledge upload",
+    "agent save draft",
+    "agent publish",
+    "agent save draft",
+    "plan publish",
+    "plan save draft",
+    "key create",
+  ]);
   expect((await ask("acme-admin", "KeyService/List")).keys).toHaveLength(7);
   const { documents } = await ask("acme-admin", "KnowledgeService/List", { base: "notes" });
   expect(documents).toMatchObject([{ name: document }]);
@@ -286,7 +307,9 @@ test("the owner, a service that shares its work and an admin may do all that a u
 });
 
 test("whatever only an admin may change is recorded, with who did it", async () => {
-  const changes = rules.filter(([method, { needs }]) => /admin|operator/.test(needs) && !/\/(List|Get)/.test(method));
+  const changes = rules.filter(
+    ([method, { needs }]) => /admin|operator/.test(needs) && !/\/(List|Get|Diff|Send)/.test(method),
+  );
   for (const [method, { needs, request, audit: action }] of changes) {
     const tenant = needs === "admin" ? "acme" : "default";
     await call(`${tenant}-admin`, method, request);

@@ -58,7 +58,17 @@ export function apiRules(belongings: Belongings) {
   const person = { needs: "admin", request: { name: `ada@${tenant}.example` }, foreign: "unknown_person" } as const;
   const plan = { request: { name: "steady" } };
   const evidence: Rule = { needs: "viewer", request: { plan: "steady" } };
-  const planChange = (audit: string): Rule => ({ needs: "operator", request: { name: "missing" }, audit });
+  const mine = { name: "mine" };
+  const ownPlan: Rule = { needs: "viewer", request: mine, foreign: "unknown_plan", peer: "ok", shows: true, shared: true };
+  const planChange = (audit: string): Rule => ({
+    needs: "admin",
+    request: mine,
+    foreign: "unknown_plan",
+    unlisted: "plan_not_allowed",
+    audit,
+  });
+  const ownAgent: Rule = { needs: "admin", request: mine, foreign: "unknown_agent", unlisted };
+  const newDraft = { request: { name: "new", settings: {} }, foreign: "ok" };
   const node = { nodeId: "n1" };
   const numbered = { ...session, request: { id: `${sessionId}.1` } };
   return {
@@ -67,6 +77,16 @@ export function apiRules(belongings: Belongings) {
     "AdminService/RebuildProjections": { needs: "operator", audit: "projections rebuild" },
     "AdminService/Backup": { needs: "operator", audit: "backup" },
     "AdminService/ListDamagedSessions": { needs: "operator" },
+    "AgentService/List": { needs: "viewer" },
+    "AgentService/Get": { ...ownAgent, shows: true },
+    "AgentService/ListVersions": { ...ownAgent, shows: true },
+    "AgentService/GetVersion": { ...ownAgent, shows: true },
+    "AgentService/Diff": { ...ownAgent, shows: true },
+    "AgentService/SaveDraft": { ...ownAgent, ...newDraft, audit: "agent save draft" },
+    "AgentService/DiscardDraft": { ...ownAgent, audit: "agent discard draft" },
+    "AgentService/Publish": { ...ownAgent, audit: "agent publish" },
+    "AgentService/Rollback": { ...ownAgent, audit: "agent rollback" },
+    "AgentService/Retire": { ...ownAgent, audit: "agent retire" },
     "ApprovalService/List": list(),
     "ApprovalService/Answer": {
       ...numbered,
@@ -136,18 +156,24 @@ export function apiRules(belongings: Belongings) {
     "PersonService/Unblock": { ...person, audit: "person unblock" },
     "PlanService/List": { needs: "viewer" },
     "PlanService/Get": { ...plan, needs: "viewer" },
+    "PlanService/Get, a tenant's own": ownPlan,
     "PlanService/ListVersions": { ...plan, needs: "staff" },
+    "PlanService/ListVersions, a tenant's own": ownPlan,
     "PlanService/Diff": { ...plan, needs: "staff" },
-    "PlanService/SaveDraft": planChange("plan save draft"),
+    "PlanService/SaveDraft": { ...planChange("plan save draft"), ...newDraft },
+    "PlanService/SaveDraft, the operator's": { needs: "operator", request: plan.request, audit: "plan save draft" },
+    "PlanService/Publish, the operator's": { needs: "operator", request: plan.request, audit: "plan publish" },
     "PlanService/DiscardDraft": planChange("plan discard draft"),
     "PlanService/Publish": planChange("plan publish"),
     "PlanService/Rollback": planChange("plan rollback"),
     "PlanService/Retire": planChange("plan retire"),
     "ProofService/GetProof": evidence,
+    "ProofService/GetProof, a tenant's own": { ...ownPlan, request: { plan: "mine" }, shows: undefined },
     "RouteService/Explain": { needs: "viewer", request: { tenant, conversation: { peerId: "shared name" } } },
     "SessionService/Chat": run({ text: "hi" }),
     "SessionService/Send": run({ text: "hi" }),
     "SessionService/Send, by name": byName,
+    "SessionService/Send, to a draft": { ...ownAgent, request: { agent: "mine", draft: true, text: "hi" } },
     "SessionService/Watch": read(),
     "SessionService/SubmitToolResult": run({ callId: "call", text: "result" }),
     "SessionService/Stop": change(),

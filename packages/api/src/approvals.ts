@@ -12,10 +12,11 @@ export function approvalHandlers(api: ApiContext): Handlers<typeof ApprovalServi
   const { context, projections } = api;
 
   /** The agents and external workers that name the caller under `approval.by`. It answers for them in anybody's session. */
-  function approverOf({ key }: Caller): string[] {
-    const { agents, workers } = context.config();
+  function approverOf({ tenant, key }: Caller): string[] {
+    const { workers } = context.config();
+    const agents = context.agents.list(tenant).map(({ id, settings }) => [id, settings] as const);
     const external = Object.entries(workers).map(([name, { acp }]) => [name, acp] as const);
-    return [...Object.entries(agents), ...external]
+    return [...agents, ...external]
       .filter(([, agent]) => agent?.approval.by.includes(`key:${key}`))
       .map(([name]) => name);
   }

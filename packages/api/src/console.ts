@@ -1,4 +1,4 @@
-import { TRUST_PRESETS } from "@turnpike/config";
+import { allowanceOf, modelRefusal, TRUST_PRESETS } from "@turnpike/config";
 import { modelName } from "@turnpike/contracts/candidates";
 import type { ConsoleServiceDefinition } from "@turnpike/contracts/console_service";
 import { TurnpikeError } from "@turnpike/contracts/error";
@@ -33,18 +33,24 @@ export function consoleHandlers(api: ApiContext): Handlers<typeof ConsoleService
 
   return {
     async getProfile(_, { caller }) {
-      const { agents, providers, deciders } = config();
+      const { providers, deciders } = config();
       const listed = Object.entries(providers).flatMap(([provider, { models = {} }]) =>
         Object.keys(models).map((model) => `${provider}/${model}`),
       );
+      const allowance = allowanceOf(config(), caller.tenant);
       return {
         key: caller.key,
         displayName: (await context.callers.displayNames([caller.key])).get(caller.key) ?? caller.key,
         tenant: caller.tenant,
         role: caller.role,
-        agents: Object.keys(agents).filter((id) => mayUse(config(), caller, "agents", id)),
-        models: seesConfig(caller) ? [...new Set([...modelsInUse(), ...listed])] : [],
-        deciders: seesConfig(caller) ? ["local", ...Object.keys(deciders)] : [],
+        agents: context.agents
+          .list(caller.tenant)
+          .map(({ id }) => id)
+          .filter((id) => mayUse(config(), caller, "agents", id)),
+        models: [
+          ...new Set([...modelsInUse(), ...listed, ...allowance.providers.filter((one) => one.includes("/"))]),
+        ].filter((model) => seesConfig(caller) || !modelRefusal(config(), caller.tenant, model)),
+        deciders: [...new Set(["local", ...(seesConfig(caller) ? Object.keys(deciders) : allowance.deciders)])],
         presets: Object.entries(TRUST_PRESETS).map(([name, threshold]) => ({ name, threshold })),
       };
     },

@@ -28,22 +28,28 @@ export function evidenceHandlers(api: ApiContext): Handlers<typeof EvidenceServi
   const { plans, projections } = api;
   const known = planFacts(api);
 
-  async function factsOf({ plan, version = 0 }: { plan: string; version?: number }): Promise<PlanFacts> {
+  /** Returns the request with the full name of its plan, and what is known of that plan. */
+  async function withFacts<Request extends { plan: string; version?: number }>(
+    given: Request,
+    { tenant }: Caller,
+  ): Promise<[Request, PlanFacts]> {
     const { store } = plans;
     await store.catchUp();
+    const { version = 0 } = given;
+    const plan = store.nameFor(tenant, given.plan);
     const facts = known(plan);
     // Two kinds of plan have evidence but no active version: a retired plan, and a "provider/model" name, which stands
     // for a plan with a single model and is never published.
     const isKnown = version === 0 && (facts.versions.length > 0 || plan.includes("/"));
     if (!isKnown) await store.get(plan, version);
-    return facts;
+    return [{ ...given, plan }, facts];
   }
 
   /** A model without evidence that no agent runs on is probably misspelt. */
   function requireModelInUse(model: string, caller: Caller): void {
-    const used = Object.values(api.context.config().agents).flatMap(({ plan, models }) => [plan, ...models]);
+    const used = api.context.agents.list(caller.tenant).flatMap(({ settings }) => [settings.plan, ...settings.models]);
     if (used.includes(model)) return;
-    throw unknown("plan", model, [...new Set([...plans.names(), ...(seesConfig(caller) ? used : [])])]);
+    throw unknown("plan", model, [...new Set([...plans.names(caller.tenant), ...(seesConfig(caller) ? used : [])])]);
   }
 
   return {
@@ -51,11 +57,12 @@ export function evidenceHandlers(api: ApiContext): Handlers<typeof EvidenceServi
       projections.timeline(caller.tenant, request),
     ),
     async getReport(request, { caller }) {
-      const report = await projections.report(caller.tenant, request, await factsOf(request));
+      const report = await projections.report(caller.tenant, ...(await withFacts(request, caller)));
       if (request.plan.includes("/") && !report.total?.stages) requireModelInUse(request.plan, caller);
       return report;
     },
-    replay: async (request, { caller }) => projections.replay(caller.tenant, request, await factsOf(request)),
-    listExamples: async (request, { caller }) => projections.examples(reachOf(caller), request, await factsOf(request)),
+    replay: async (request, { caller }) => projections.replay(caller.tenant, ...(await withFacts(request, caller))),
+    listExamples: async (request, { caller }) =>
+      projections.examples(reachOf(caller), ...(await withFacts(request, caller))),
   };
 }

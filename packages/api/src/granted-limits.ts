@@ -1,5 +1,6 @@
 import type { CallerLimits } from "@turnpike/config";
 import type { CallerLimits as LimitsMessage } from "@turnpike/contracts/key";
+import { shortName } from "@turnpike/contracts/owned-name";
 import { invalid } from "@turnpike/service-kit";
 import { type Caller, parseLimits, requireWithin, withInherited } from "@turnpike/tenancy";
 import type { ApiContext } from "./context.ts";
@@ -16,15 +17,20 @@ export function grantedLimits(caller: Caller, role: string, message: LimitsMessa
 }
 
 /** A misspelt name would silently allow nothing. A name that is in `before` may stay, even if it has been removed since. */
-export function requireListedNames({ context, plans }: ApiContext, limits: CallerLimits, before: CallerLimits): void {
+export function requireListedNames(
+  { context, plans }: ApiContext,
+  tenant: string,
+  limits: CallerLimits,
+  before: CallerLimits,
+): void {
   const config = context.config();
-  const agents = Object.keys(config.agents);
+  const agents = [...Object.keys(config.agents), ...context.agents.store.names(tenant).map(shortName)];
   const external = Object.keys(config.workers).filter((name) => config.workers[name]?.acp);
-  const choices = Object.values(config.agents).flatMap(({ models }) => models);
+  const choices = context.agents.list(tenant).flatMap(({ settings }) => settings.models.map(shortName));
   const known = {
     agents: [...agents, ...external],
     plans: [
-      ...new Set([...plans.names(), ...Object.keys(config.plans), ...Object.keys(config.embeddings), ...choices]),
+      ...new Set([...plans.names(tenant), ...Object.keys(config.plans), ...Object.keys(config.embeddings), ...choices]),
     ],
   };
   for (const list of ["agents", "plans"] as const) {

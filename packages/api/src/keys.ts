@@ -69,7 +69,7 @@ export function keyHandlers(api: ApiContext): Handlers<KeyServiceDefinition> {
       const what = { action: "key create", target: name, tenant };
       const limits = grantedLimits(caller, role, request.limits);
       if (limits.plans) await plans.store.catchUp();
-      requireListedNames(api, limits, caller.limits);
+      requireListedNames(api, tenant, limits, caller.limits);
       const origin = { createdMs: Date.now(), createdBy: actorOf(caller) };
       const key = ApiKey.create({ name, tenant, role, ...origin, expiresMs, limits: limitsToMessage(limits) });
       return { key, secret: await administer(context, caller, what, () => createKey(control, key)) };
@@ -81,7 +81,7 @@ export function keyHandlers(api: ApiContext): Handlers<KeyServiceDefinition> {
         return changeKey(control, name, (key) => {
           refuseTaskKey(key);
           const limits = grantedLimits(caller, key.role, request.limits);
-          requireListedNames(api, limits, withInherited(caller, limitsFromMessage(key.limits)));
+          requireListedNames(api, key.tenant, limits, withInherited(caller, limitsFromMessage(key.limits)));
           return { ...key, limits: limitsToMessage(limits) };
         });
       }),

@@ -13,7 +13,9 @@ export function knowledgeHandlers({ context, knowledge }: ApiContext): Handlers<
   function mayRead(caller: Caller, base: string): boolean {
     const allowed = allowedNames(context.config(), caller, "agents");
     if (!allowed) return true;
-    const users = Object.entries(context.config().agents).filter(([, agent]) => agent.knowledge.includes(base));
+    const own = context.agents.list(caller.tenant).filter((agent) => agent.own);
+    const all = [...Object.entries(context.config().agents), ...own.map(({ id, settings }) => [id, settings] as const)];
+    const users = all.filter(([, agent]) => agent.knowledge.includes(base));
     return users.length === 0 || users.some(([id]) => allowed.includes(id));
   }
 

@@ -21,15 +21,18 @@ interface Filters {
 export async function requireKnown(api: ApiContext, caller: Caller, filters: Filters): Promise<void> {
   const { tenant } = caller;
   const { context, projections } = api;
-  const { agents, workers } = context.config();
+  const { workers } = context.config();
   const { agent, worker, sessionId } = filters;
-  if (agent && !agents[agent]) {
+  if (agent && !context.agents.find(tenant, agent)) {
     const { sessions } = await projections.list(reachOf(caller), ListSessionsRequest.create({ agent, limit: 1 }));
     if (sessions.length === 0)
       throw unknown(
         "agent",
         agent,
-        Object.keys(agents).filter((id) => mayUse(context.config(), caller, "agents", id)),
+        context.agents
+          .list(tenant)
+          .map(({ id }) => id)
+          .filter((id) => mayUse(context.config(), caller, "agents", id)),
       );
   }
   if (worker && !workers[worker]) {

@@ -12,12 +12,13 @@ import { unknown } from "./names.ts";
 import { reachOf } from "./reach.ts";
 
 export function pairHandlers({ context, plans, projections }: ApiContext): Handlers<typeof PairServiceDefinition> {
-  /** A retired plan still has its pairs. */
-  async function requirePlan(plan: string): Promise<{ omitsContent: boolean }> {
+  /** Returns the plan's full name. A retired plan still has its pairs. */
+  async function requirePlan({ tenant }: Caller, name: string): Promise<{ plan: string; omitsContent: boolean }> {
     await plans.store.catchUp();
+    const plan = plans.store.nameFor(tenant, name);
     const { versions, active } = plans.store.history(plan);
-    if (versions.length === 0) throw unknown("plan", plan, plans.names());
-    return { omitsContent: active?.plan?.omitsContent ?? false };
+    if (versions.length === 0) throw unknown("plan", name, plans.names(tenant));
+    return { plan, omitsContent: active?.plan?.omitsContent ?? false };
   }
 
   return {
@@ -25,11 +26,11 @@ export function pairHandlers({ context, plans, projections }: ApiContext): Handl
       if (!["", "regular", "primary", "tie"].includes(request.winner)) {
         throw invalid('The field "winner" is "regular", "primary" or "tie", or empty for all pairs.');
       }
-      const { omitsContent } = await requirePlan(request.plan);
-      return { ...(await projections.pairs(reachOf(caller), request)), omitsContent };
+      const { plan, omitsContent } = await requirePlan(caller, request.plan);
+      return { ...(await projections.pairs(reachOf(caller), { ...request, plan })), omitsContent };
     },
-    async nextPair({ plan }, { caller }) {
-      const { omitsContent } = await requirePlan(plan);
+    async nextPair(request, { caller }) {
+      const { plan, omitsContent } = await requirePlan(caller, request.plan);
       const { next, remaining } = await projections.unreviewed(reachOf(caller), { plan, author: caller.key });
       if (!next) return { pair: undefined, remaining: 0, omitsContent };
       const { sample, pair } = next;
@@ -53,8 +54,8 @@ export function pairHandlers({ context, plans, projections }: ApiContext): Handl
       await appendReview(context.bus.nats, caller.tenant, review);
       return { ...found, reviews: [review, ...found.reviews.filter(({ author }) => author !== caller.key)] };
     },
-    async getAgreement({ plan }, { caller }) {
-      await requirePlan(plan);
+    async getAgreement(request, { caller }) {
+      const { plan } = await requirePlan(caller, request.plan);
       return projections.agreement(caller.tenant, plan);
     },
   };

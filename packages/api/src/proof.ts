@@ -1,4 +1,5 @@
 import { lazy } from "@turnpike/concurrency";
+import { ownerOf } from "@turnpike/contracts/owned-name";
 import type { Plan } from "@turnpike/contracts/plan";
 import type { Bound } from "@turnpike/contracts/proof";
 import { Proof, type ProofServiceDefinition } from "@turnpike/contracts/proof_service";
@@ -21,12 +22,13 @@ export function proofHandlers(api: ApiContext): Handlers<typeof ProofServiceDefi
   });
 
   return {
-    async getProof({ plan: name }, { caller }) {
+    async getProof(request, { caller }) {
       await plans.store.catchUp();
+      const name = plans.store.nameFor(caller.tenant, request.plan);
       const { version, plan } = await plans.store.get(name, 0);
       const allTenants = seesConfig(caller);
       const tenant = allTenants ? undefined : caller.tenant;
-      const common = { plan: name, version, allTenants, scripted: isScripted(plan) };
+      const common = { plan: request.plan, version, allTenants, scripted: isScripted(plan) };
       if (!plan.decider || !plan.categories.some(hasTwoGroups)) return Proof.create({ ...common, state: "no_choice" });
 
       const readSavings = () => projections.savings(tenant, { plan: name, version: 0, sinceMs: 0 }, factsOf(name));
@@ -45,8 +47,8 @@ export function proofHandlers(api: ApiContext): Handlers<typeof ProofServiceDefi
         savings,
         agreement,
         deciderModel: plan.decider.protocol === "local" ? plan.decider.model : "",
-        // A plan's history is the operator's, and autopilot's moves tell of all tenants' traffic.
-        moves: allTenants ? proof.moves : [],
+        // A shared plan's history is the operator's, and autopilot's moves tell of all tenants' traffic.
+        moves: allTenants || ownerOf(name) ? proof.moves : [],
       };
     },
   };

@@ -1,4 +1,5 @@
 import { AdminServiceDefinition } from "@turnpike/contracts/admin_service";
+import { AgentServiceDefinition } from "@turnpike/contracts/agent_service";
 import { ApprovalServiceDefinition } from "@turnpike/contracts/approval_service";
 import { ChannelServiceDefinition } from "@turnpike/contracts/channel_service";
 import { ConsoleServiceDefinition } from "@turnpike/contracts/console_service";
@@ -16,6 +17,7 @@ import { TaskServiceDefinition } from "@turnpike/contracts/task_service";
 import { TenantServiceDefinition } from "@turnpike/contracts/tenant";
 import { UserServiceDefinition } from "@turnpike/contracts/user_service";
 import { adminHandlers } from "./admin.ts";
+import { agentHandlers } from "./agents.ts";
 import { type ApiService, apiService, withOwnership } from "./api-service.ts";
 import { approvalHandlers } from "./approvals.ts";
 import { channelHandlers } from "./channels.ts";
@@ -39,6 +41,7 @@ export function apiServices(api: ApiContext): ApiService[] {
   return [
     apiService(SessionServiceDefinition, sessionHandlers(api)),
     apiService(PlanServiceDefinition, planHandlers(api)),
+    apiService(AgentServiceDefinition, agentHandlers(api)),
     apiService(RouteServiceDefinition, routeHandlers(api)),
     apiService(EvidenceServiceDefinition, evidenceHandlers(api)),
     apiService(PairServiceDefinition, pairHandlers(api)),

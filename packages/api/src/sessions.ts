@@ -57,7 +57,7 @@ export function sessionHandlers(ingress: ApiContext): Handlers<typeof SessionSer
     }
     requireRole(caller, "user");
     const key = keyOfCaller(caller, request.user, request.idempotencyKey);
-    return namedSession(context, caller, request.agent, request.session, key);
+    return namedSession(context, caller, request.agent, request.session, key, request.draft);
   }
 
   async function said(request: SendRequest, call: ApiCall) {

@@ -20,6 +20,7 @@ const COMMANDS = new Map<string, () => Promise<{ command(): Command }>>([
   ["pairing", () => import("./commands/pairing.ts")],
   ["knowledge", () => import("./commands/knowledge.ts")],
   ["route", () => import("./commands/route.ts")],
+  ["agent", () => import("./commands/agent.ts")],
   ["plan", () => import("./commands/plan.ts")],
   ["evidence", () => import("./commands/evidence.ts")],
   ["key", () => import("./commands/key.ts")],

@@ -1,5 +1,6 @@
 // The public client, which other programs import as `turnpike/client`.
 
+import { AgentServiceDefinition } from "@turnpike/contracts/agent_service";
 import { ApprovalServiceDefinition } from "@turnpike/contracts/approval_service";
 import { TurnpikeError } from "@turnpike/contracts/error";
 import { Status } from "@turnpike/contracts/event";
@@ -52,6 +53,7 @@ export class Turnpike {
   readonly approvals: Client<typeof ApprovalServiceDefinition>;
   readonly tasks: Client<typeof TaskServiceDefinition>;
   readonly knowledge: Client<typeof KnowledgeServiceDefinition>;
+  readonly agents: Client<typeof AgentServiceDefinition>;
   readonly plans: Client<typeof PlanServiceDefinition>;
   readonly evidence: Client<typeof EvidenceServiceDefinition>;
   readonly pairs: Client<typeof PairServiceDefinition>;
@@ -88,6 +90,7 @@ export class Turnpike {
     this.approvals = open(ApprovalServiceDefinition);
     this.tasks = open(TaskServiceDefinition);
     this.knowledge = open(KnowledgeServiceDefinition);
+    this.agents = open(AgentServiceDefinition);
     this.plans = open(PlanServiceDefinition);
     this.evidence = open(EvidenceServiceDefinition);
     this.pairs = open(PairServiceDefinition);

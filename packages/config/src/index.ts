@@ -1,5 +1,8 @@
+export { allowanceOf, allowedTools, modelRefusal, notAllowed } from "./allowance.ts";
+export { asWritten } from "./as-written.ts";
 export * from "./load.ts";
 export { mask, spellingsOf } from "./mask.ts";
+export { closedFieldsIn, OPEN_AGENT_FIELDS, OPEN_PLAN_FIELDS, refuseClosedFields } from "./open-fields.ts";
 export { SERVICE_NAMES, type ServiceName } from "./readers.ts";
 export { Reloading } from "./reloading.ts";
 export type { Config, ConfigInput } from "./schema.ts";

@@ -2,6 +2,7 @@ import { readFile } from "node:fs/promises";
 import { dirname } from "node:path";
 import { describeError, TurnpikeError } from "@turnpike/contracts/error";
 import JSON5 from "json5";
+import { rememberWritten } from "./as-written.ts";
 import { resolvePaths } from "./paths.ts";
 import { reads, type ServiceName, standIn } from "./readers.ts";
 import { refuseRepeatedKey } from "./repeated-key.ts";
@@ -58,8 +59,14 @@ export function parseConfig(
   if (!parsed.success) throw refuse(parsed.error.issues);
   const problems = crossCheck(parsed.data);
   if (problems.length > 0) throw refuse(problems);
+  rememberWritten(parsed.data.agents, written);
   const { tools } = parsed.data;
   return { ...parsed.data, tools: { ...tools, mask: [...tools.mask, ...secretsIn(filled, values, env)] } };
+}
+
+/** Fills in the variables of a text from the config file. One that is not set stays as it is written. */
+export function withVariables(text: string, env: Environment): string {
+  return fillVariables(text, [], (variable) => env[variable] || `\${${variable}}`) as string;
 }
 
 /** Looks up a variable. Returns undefined if it is unset and this service does not need it. */

@@ -1,4 +1,5 @@
 import type { z } from "zod";
+import { checkAllowances } from "./allowance.ts";
 import { agents, checkAgents } from "./sections/agents.ts";
 import { bindings, checkBindings, identities } from "./sections/bindings.ts";
 import { channels, checkChannels, transcription } from "./sections/channels.ts";
@@ -62,6 +63,7 @@ export function crossCheck(config: Config): ConfigProblem[] {
     checkWorkers,
     checkChecks,
     checkHooks,
+    checkAllowances,
     checkBindings,
     checkChannels,
   ].flatMap((check) => [...check(config)]);

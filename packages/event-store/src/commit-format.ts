@@ -1,5 +1,5 @@
 import type { CallerTools } from "@turnpike/contracts/caller_tool";
-import type { Commit, Event } from "@turnpike/contracts/event";
+import type { Commit, Event, SessionInfo } from "@turnpike/contracts/event";
 import type { Inbound } from "@turnpike/contracts/inbound";
 import type { InboxItem } from "@turnpike/contracts/work";
 import { BASE_FORMAT } from "@turnpike/nats";
@@ -17,9 +17,9 @@ export function formatOf({
   return ledger || shadow || id !== undefined || events?.some(needsFormat2) ? 2 : BASE_FORMAT;
 }
 
-/** Returns the lowest format that may read the inbox item of a message. */
-export function formatOfMessage({ action, labels: ofImport }: Inbound): number {
-  if (ofImport || (action?.$case === "assignment" && action.value.task?.labels)) return 2;
+/** Returns the lowest format that may read the inbox item of a message, which may create `session`. */
+export function formatOfMessage({ action, labels: ofImport }: Inbound, session?: SessionInfo): number {
+  if (session?.ownAgent || ofImport || (action?.$case === "assignment" && action.value.task?.labels)) return 2;
   if (action?.$case !== "say") return BASE_FORMAT;
   const { options, labels, results, history, tools, afterNodeId, joinOnly, attachments } = action.value;
   const hasCondition = afterNodeId || joinOnly;
@@ -46,6 +46,8 @@ function needsFormat2({ kind }: Event): boolean {
     case "checkRequested":
     case "answerChecked":
       return true;
+    case "sessionCreated":
+      return kind.value.ownAgent === true;
     case "stepStarted":
       return kind.value.checked === true;
     case "toolsDeclared":

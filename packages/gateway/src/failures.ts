@@ -26,6 +26,7 @@ const REACTIONS: Record<string, ErrorMapping> = {
   budget_spent: { status: 429, retry: "later" },
   budget_reserved: { status: 429, retry: "later" },
   hook_denied: { status: 403, retry: "never" },
+  not_allowed: { status: 403, retry: "never" },
   hook_aborted: { status: 403, retry: "never" },
   storage_full: { status: 503 },
   ledger_unavailable: { status: 503, retry: "later" },

@@ -1,5 +1,6 @@
 import { unknownName } from "@turnpike/config";
 import { TurnpikeError } from "@turnpike/contracts/error";
+import { ownerOf, shortName } from "@turnpike/contracts/owned-name";
 import { AGENT_PREFIX } from "@turnpike/http";
 import type { NamedPlan } from "@turnpike/routing";
 import { type Caller, mayUse, requireUse } from "@turnpike/tenancy";
@@ -13,11 +14,10 @@ const LARGEST_WINDOW = 400_000;
 /** Lists the plans, aliases, hosted agents and embedding models that the caller may use. The list has the fields of both OpenAI's format and Anthropic's. */
 export function listModels(context: GatewayContext, caller: Caller): object {
   const { plans, config } = context;
-  const published = new Set(plans.names());
   const data = [
     ...namesOfPlans(context, caller)
-      .filter((id) => published.has(planNameOf(context, id)))
-      .map((id) => planEntry(context, id)),
+      .filter((id) => plans.store.find(planNameOf(context, caller, id), 0))
+      .map((id) => planEntry(context, caller, id)),
     ...namesOfAgents(context, caller).map((id) => entry(id, 0)),
     ...Object.keys(config().embeddings)
       .filter((id) => mayUse(config(), caller, "plans", id))
@@ -29,21 +29,27 @@ export function listModels(context: GatewayContext, caller: Caller): object {
 /** Returns one entry of the model list. */
 export async function getModel(context: GatewayContext, caller: Caller, id: string): Promise<object> {
   if (id.startsWith(AGENT_PREFIX)) requireUse(context.config(), caller, "agents", id.slice(AGENT_PREFIX.length));
+  else if (id in context.config().embeddings) requireUse(context.config(), caller, "plans", id);
   else allowedPlanOf(context, caller, id);
-  const isAgent = id.startsWith(AGENT_PREFIX) && Object.hasOwn(context.config().agents, id.slice(AGENT_PREFIX.length));
+  const isAgent = id.startsWith(AGENT_PREFIX) && context.agents.find(caller.tenant, id.slice(AGENT_PREFIX.length));
   if (isAgent || id in context.config().embeddings) return entry(id, 0);
-  await awaitPlan(context, caller, planNameOf(context, id));
-  return planEntry(context, id);
+  await awaitPlan(context, caller, planNameOf(context, caller, id));
+  return planEntry(context, caller, id);
 }
 
-/** The plan that an alias stands for. Any other name is returned as it is. */
-function planNameOf({ config }: GatewayContext, model: string): string {
-  return config().gateway.aliases[model] ?? model;
+/** The full name of the tenant's own plan, or else the plan that an alias stands for. Any other name is returned as it is. */
+function planNameOf(context: GatewayContext, caller: Caller, model: string): string {
+  const { aliases } = context.config().gateway;
+  const owner = ownerOf(model);
+  const name = owner ? model : context.plans.store.nameFor(caller.tenant, model);
+  // An alias such as "llama3:8b" has the form of a full name. Any other such name would be another tenant's plan.
+  if (owner && owner !== caller.tenant && !aliases[model]) throw modelNotFound(context, caller, model);
+  return aliases[name] ?? name;
 }
 
 /** Like `planNameOf`, but throws unless the caller may use the plan. An alias is allowed wherever its plan is. */
 export function allowedPlanOf(context: GatewayContext, caller: Caller, model: string): string {
-  const name = planNameOf(context, model);
+  const name = planNameOf(context, caller, model);
   requireUse(context.config(), caller, "plans", name);
   return name;
 }
@@ -51,35 +57,40 @@ export function allowedPlanOf(context: GatewayContext, caller: Caller, model: st
 /** The own names of the plans that the caller may use, and then their aliases. */
 function namesOfPlans(context: GatewayContext, caller: Caller): string[] {
   const { plans, config } = context;
-  const names = new Set([...plans.names(), ...Object.keys(config().gateway.aliases)]);
-  return [...names].filter((id) => mayUse(config(), caller, "plans", planNameOf(context, id)));
+  const names = new Set([...plans.names(caller.tenant), ...Object.keys(config().gateway.aliases)]);
+  return [...names].filter((id) => mayUse(config(), caller, "plans", planNameOf(context, caller, id)));
 }
 
-function namesOfAgents({ config }: GatewayContext, caller: Caller): string[] {
-  const ids = Object.keys(config().agents).filter((id) => mayUse(config(), caller, "agents", id));
+function namesOfAgents({ agents, config }: GatewayContext, caller: Caller): string[] {
+  const ids = agents
+    .list(caller.tenant)
+    .map(({ id }) => id)
+    .filter((id) => mayUse(config(), caller, "agents", id));
   return ids.map((id) => AGENT_PREFIX + id);
 }
 
 /** Finds a plan, catching up with the published plans first, since another replica may have seen a new one earlier. */
 export async function awaitPlan(context: GatewayContext, caller: Caller, name: string): Promise<NamedPlan> {
   const { plans, config } = context;
-  if (Object.hasOwn(config().plans, name) || plans.store.names().includes(name)) return plans.store.get(name, 0);
+  if (Object.hasOwn(config().plans, name) || plans.store.names(ownerOf(name)).includes(name))
+    return plans.store.get(name, 0);
   await plans.store.catchUp();
-  const plan = plans.store.find(name, 0);
+  // A task's plan is the config file's, whatever the tenant has under that name.
+  const plan = plans.store.find(caller.task ? name : plans.store.nameFor(caller.tenant, name), 0);
   if (plan) return plan;
-  if (name in config().embeddings) {
-    throw new TurnpikeError(
-      "not_found",
-      "model_not_found",
-      `"${name}" is a model for /v1/embeddings, and cannot chat.`,
-    );
-  }
-  const known = [...namesOfPlans(context, caller), ...namesOfAgents(context, caller)];
-  throw new TurnpikeError("not_found", "model_not_found", unknownName("model", name, known));
+  throw modelNotFound(context, caller, shortName(name));
 }
 
-function planEntry(context: GatewayContext, id: string) {
-  const name = planNameOf(context, id);
+function modelNotFound(context: GatewayContext, caller: Caller, name: string): TurnpikeError {
+  const message =
+    name in context.config().embeddings
+      ? `"${name}" is a model for /v1/embeddings, and cannot chat.`
+      : unknownName("model", name, [...namesOfPlans(context, caller), ...namesOfAgents(context, caller)]);
+  return new TurnpikeError("not_found", "model_not_found", message);
+}
+
+function planEntry(context: GatewayContext, caller: Caller, id: string) {
+  const name = planNameOf(context, caller, id);
   return { ...entry(id, context.plans.store.history(name).active?.timeMs ?? 0), ...limitsOf(context, name) };
 }
 

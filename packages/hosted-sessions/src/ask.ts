@@ -5,6 +5,7 @@ import { Conversation } from "@turnpike/contracts/conversation";
 import { Status } from "@turnpike/contracts/event";
 import { Say } from "@turnpike/contracts/inbound";
 import type { Message } from "@turnpike/contracts/message";
+import { fullName } from "@turnpike/contracts/owned-name";
 import { textOf } from "@turnpike/contracts/parts";
 import type { IndexedSession } from "@turnpike/contracts/request";
 import type { Update } from "@turnpike/contracts/session_service";
@@ -73,7 +74,7 @@ export async function ask(context: ServiceContext, call: ApiCall, question: Ques
   const scope = [
     caller.key,
     user,
-    own.session.agent,
+    own.session.ownAgent ? fullName(caller.tenant, own.session.agent) : own.session.agent,
     ...(previous ? [previous.address.sessionId, previous.leafId] : []),
   ];
   const digests = digestHistory(scope, messages, message.options?.instructions);
@@ -221,8 +222,8 @@ class UnnamedRequest {
 
   /** The index lists only sessions that this caller began, but its role may have changed since. */
   #sessionOf({ sessionId, name }: IndexedSession): Required<Destination> {
-    const { agent, conversation } = this.#own.session;
-    const naming = { agent, name, conversation: Conversation.create({ ...conversation, peerId: name }) };
+    const { agent, ownAgent, conversation } = this.#own.session;
+    const naming = { agent, ownAgent, name, conversation: Conversation.create({ ...conversation, peerId: name }) };
     const own = sessionFor(this.#call.caller, naming, true);
     return own.address.sessionId === sessionId ? own : sessionFor(this.#call.caller, naming, false);
   }

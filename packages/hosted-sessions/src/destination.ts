@@ -9,7 +9,7 @@ import type { Address } from "@turnpike/nats";
 import { checkSessionName, route } from "@turnpike/routing";
 import type { ApiCall, ServiceContext } from "@turnpike/service-kit";
 import { invalid } from "@turnpike/service-kit";
-import { allowedNames, type Caller, mayUse, requireUse } from "@turnpike/tenancy";
+import { allowedNames, type Caller, mayUse, requireRole, requireUse } from "@turnpike/tenancy";
 import { type NamedSession, orEarlierSession, sessionFor, unknownSession } from "./ownership.ts";
 
 /** The session that a message goes to. */
@@ -20,14 +20,16 @@ export interface Destination {
 }
 
 /**
- * Returns the session of an API caller's conversation with an agent. If no agent is named, the bindings choose one.
+ * Returns the session of an API caller's conversation with an agent. If no agent is named, the bindings choose one of the
+ * config file's. With `draft`, it is a session with the draft of the tenant's own agent.
  */
 export function namedSession(
-  { bus, config }: ServiceContext,
+  { agents, bus, config }: ServiceContext,
   caller: Caller,
   namedAgent: string,
   givenName: string,
   idempotencyKey = "",
+  draft = false,
 ): NamedSession | Promise<NamedSession> {
   const { tenant } = caller;
   checkSessionName(givenName);
@@ -36,17 +38,30 @@ export function namedSession(
   const conversation = Conversation.create({ channel: "api", peerKind: "direct", peerId: name });
   const agent = namedAgent || route(config(), RouteRequest.create({ tenant, conversation })).agent;
   requireUse(config(), caller, "agents", agent);
-  const { agents } = config();
-  if (!agents[agent]) {
-    const message = unknownName(
-      "agent",
-      agent,
-      Object.keys(agents).filter((id) => mayUse(config(), caller, "agents", id)),
-    );
-    throw new TurnpikeError("not_found", "unknown_agent", message);
+  const sessionWith = (own: boolean) => {
+    const to = sessionFor(caller, { agent, name, conversation, ownAgent: own || undefined, draft: draft || undefined });
+    return givenName ? orEarlierSession(bus, caller, to) : to;
+  };
+
+  if (draft) {
+    requireRole(caller, "admin");
+    return agents.catchUp().then(async () => {
+      // Once the draft is published, its session goes on with the active version.
+      if (!agents.find(tenant, agent)?.own) await agents.resolve(tenant, agent, "draft");
+      return sessionWith(true);
+    });
   }
-  const to = sessionFor(caller, { agent, name, conversation });
-  return givenName ? orEarlierSession(bus, caller, to) : to;
+  const known = namedAgent ? agents.find(tenant, agent) : { own: false };
+  if (known) return sessionWith(known.own);
+  // Another replica may have published the agent a moment ago.
+  return agents.catchUp().then(async () => {
+    const found = agents.find(tenant, agent);
+    if (found) return sessionWith(found.own);
+    // This throws an error that says whether the agent is only a draft or is retired.
+    if (agents.isOwn(tenant, agent)) await agents.resolve(tenant, agent);
+    const usable = agents.list(tenant).flatMap(({ id }) => (mayUse(config(), caller, "agents", id) ? id : []));
+    throw new TurnpikeError("not_found", "unknown_agent", unknownName("agent", agent, usable));
+  });
 }
 
 /** Makes an idempotency key that names a session unique to its API key and end user, so that no two of them share one. */

@@ -22,6 +22,8 @@ const KIND_OF_FAILURE: Record<string, ErrorKind> = {
   unknown_approval: "not_found",
   not_entitled: "forbidden",
   plan_not_allowed: "forbidden",
+  not_allowed: "forbidden",
+  bad_agent: "invalid",
   hook_denied: "forbidden",
   hook_aborted: "forbidden",
   context_too_large: "invalid",

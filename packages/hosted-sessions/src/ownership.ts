@@ -1,7 +1,9 @@
 // Which sessions a caller reaches, by name and by id.
+
 import type { Conversation } from "@turnpike/contracts/conversation";
 import { TurnpikeError } from "@turnpike/contracts/error";
 import type { SessionInfo } from "@turnpike/contracts/event";
+import { fullName } from "@turnpike/contracts/owned-name";
 import { type Bus, isKnownPrivate, keepsSharedSession, ownerOf } from "@turnpike/event-store";
 import type { Address } from "@turnpike/nats";
 import { sessionIdOf } from "@turnpike/routing";
@@ -13,18 +15,20 @@ export interface NamedSession {
   readonly session: SessionInfo & { readonly conversation: Conversation };
 }
 
-type Naming = Pick<NamedSession["session"], "agent" | "name" | "conversation">;
+type Naming = Pick<NamedSession["session"], "agent" | "name" | "conversation" | "ownAgent" | "draft">;
 
 /** The session of a name. A caller that reaches only its own sessions has its own names, and the others share theirs. */
 export function sessionFor(
   caller: Caller,
-  { agent, name, conversation }: Naming,
+  { agent, name, conversation, ownAgent, draft }: Naming,
   isPrivate = confinedTo(caller) !== undefined,
 ): NamedSession {
   const { tenant, key } = caller;
+  // The tenant's agent, its draft and the config file's agent of the same id never share a session.
+  const whom = ownAgent ? `${fullName(tenant, agent)}${draft ? " draft" : ""}` : agent;
   return {
-    address: { tenant, sessionId: sessionIdOf(tenant, agent, conversation, isPrivate ? key : undefined) },
-    session: { agent, name, conversation, owner: key, isPrivate: isPrivate || undefined },
+    address: { tenant, sessionId: sessionIdOf(tenant, whom, conversation, isPrivate ? key : undefined) },
+    session: { agent, name, conversation, owner: key, isPrivate: isPrivate || undefined, ownAgent, draft },
   };
 }
 

@@ -88,12 +88,14 @@ export function checkedResult({ config }: ServiceContext, result: ToolResult): T
 
 /** A program may pass on its customers' text, so an API message is a command only if the agent or the caller says so. */
 async function takesCommands(
-  { bus, config }: ServiceContext,
+  { agents, bus, config }: ServiceContext,
   { address, session }: Destination,
   { literal, commands }: UserMessage,
 ): Promise<boolean> {
   if (literal) return false;
   if (commands) return true;
   const info = session ?? (await bus.log.info(address));
-  return config().agents[info?.agent ?? ""]?.commands === true;
+  if (!info?.ownAgent) return config().agents[info?.agent ?? ""]?.commands === true;
+  const draft = info.draft ? agents.draftNow(address.tenant, info.agent) : undefined;
+  return (draft ?? agents.ownNow(address.tenant, info.agent))?.settings.commands === true;
 }

@@ -38,7 +38,7 @@ export async function store(
       if (context.config().transcription) message = await withTranscripts(context, { address, session }, received);
     }
     const value = await withStoredMedia(bus, address, message);
-    const item = { format: formatOfMessage(value), session, input: { $case: "message", value } } as const;
+    const item = { format: formatOfMessage(value, session), session, input: { $case: "message", value } } as const;
     const [, sequence] = await Promise.all([alongside?.(), bus.inbox.push(address, item)]);
     faultPoint("ingress.after-store");
     limits.stored(sequence);

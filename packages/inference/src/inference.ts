@@ -2,6 +2,7 @@ import { TurnpikeError } from "@turnpike/contracts/error";
 import { Hooks } from "@turnpike/hooks";
 import { type CallResult, createModels, type Models } from "@turnpike/providers";
 import type { ServiceContext } from "@turnpike/service-kit";
+import { withAllowedCandidates } from "./allowed.ts";
 import { applyBeforeModel, withAfterModel } from "./hooks.ts";
 import { LedgerMeter } from "./meter.ts";
 import { attemptCounter } from "./metrics.ts";
@@ -59,7 +60,9 @@ export async function openInference(context: ServiceContext): Promise<Inference>
   return {
     describe: models.describe,
     health: models.health,
-    async call(given) {
+    async call(asked) {
+      const given = withAllowedCandidates(config, asked);
+      if ("code" in given) return { ok: false, attempts: [], failure: given };
       const { agent } = given.origin;
       const asksHooks = !given.hasPassedHooks && hooks.has("beforeModel", agent);
       const call = asksHooks ? await applyBeforeModel(hooks, given) : given;

@@ -1,30 +1,30 @@
-import { parsePlan } from "@turnpike/config";
-import { describeError, TurnpikeError } from "@turnpike/contracts/error";
-import { type Plan, PlanVersion } from "@turnpike/contracts/plan";
-import type { Draft } from "@turnpike/contracts/plan_service";
+import { closedFieldsIn, OPEN_PLAN_FIELDS, type PlanSettings, parsePlan } from "@turnpike/config";
+import { describeError } from "@turnpike/contracts/error";
+import { ownerOf } from "@turnpike/contracts/owned-name";
+import { Decider, PlanVersion } from "@turnpike/contracts/plan";
+import { type Draft, lastEdit } from "@turnpike/versions";
+import { planRefusals } from "./allowed.ts";
 import type { Configs } from "./configs.ts";
 import { unmetNeeds } from "./needs.ts";
 import { pinPlan } from "./pin.ts";
 import { pinDecider } from "./pin-decider.ts";
 import { withoutSecrets } from "./secrets.ts";
 import type { PlanHistory } from "./store.ts";
-import { lastEdit, overActive } from "./tuning.ts";
-
-export interface PinnedDraft extends Draft {
-  /** The version that publishing the draft would store. It is absent while the draft has problems. */
-  readonly version?: PlanVersion;
-  /** The plan as the draft has it, without any of autopilot's tuning. */
-  readonly pinned?: Plan;
-}
+import { overActive } from "./tuning.ts";
 
 /** The draft that was saved over the API, or else the config file's plan, if there is either. */
-export async function draftOf(name: string, configs: Configs, history: PlanHistory): Promise<PinnedDraft | undefined> {
+export async function draftOf(
+  name: string,
+  configs: Configs,
+  history: PlanHistory,
+): Promise<Draft<PlanVersion> | undefined> {
   const { saved, active, versions } = history;
   const inFile = configs.written.plans[name];
   const settings = saved?.settings ?? (inFile && withoutSecrets(inFile));
   if (!settings) return undefined;
   const source = saved ? "api" : "file";
-  const { pinned, problems } = configs.fault && !saved ? { problems: [configs.fault] } : await pin(configs, settings);
+  const { pinned, problems } =
+    configs.fault && !saved ? { problems: [configs.fault] } : await pin(configs, settings, ownerOf(name));
   const { version, changes = [] } = pinned ? overActive({ ...pinned, source }, active, versions) : {};
   // Autopilot's moves make no draft stale, because a publish undoes no person's work by replacing them.
   const edit = active && lastEdit(versions);
@@ -34,16 +34,18 @@ export async function draftOf(name: string, configs: Configs, history: PlanHisto
   return { source, settings, problems, changes, stale, version, pinned: pinned?.plan };
 }
 
-/** What publishing a draft would store. Throws if there is no draft, or if it has problems. */
-export function publishable(name: string, draft: PinnedDraft | undefined): PlanVersion {
-  if (draft?.version) return draft.version;
-  if (!draft) throw new TurnpikeError("not_found", "no_draft", `Plan "${name}" has no draft, saved or in the config.`);
-  const lines = draft.problems.map((problem) => `\n  ${problem}`).join("");
-  throw new TurnpikeError("invalid", "bad_plan", `The draft of plan "${name}" is not valid:${lines}`);
-}
-
-async function pin(configs: Configs, written: unknown): Promise<{ pinned?: PlanVersion; problems: string[] }> {
-  const { settings, problems } = parsePlan(configs.written, written);
+async function pin(
+  configs: Configs,
+  written: unknown,
+  tenant: string | undefined,
+): Promise<{ pinned?: PlanVersion; problems: string[] }> {
+  const closed = tenant ? closedFieldsIn(written, OPEN_PLAN_FIELDS) : [];
+  if (closed.length > 0) return { problems: closed };
+  const refusalsOf = (settings: PlanSettings) => {
+    const decider = "decider" in settings ? Decider.create({ name: settings.decider }) : undefined;
+    return tenant ? planRefusals(configs.running, tenant, pinPlan(settings, decider)) : [];
+  };
+  const { settings, problems } = parsePlan(configs.written, written, refusalsOf);
   if (!settings) return { problems };
   const deciderName = "decider" in settings ? settings.decider : undefined;
   try {
@@ -54,6 +56,7 @@ async function pin(configs: Configs, written: unknown): Promise<{ pinned?: PlanV
       problems: unmet,
     };
   } catch (error) {
-    return { problems: [`deciders.${deciderName}.file: ${describeError(error)}`] };
+    // The cause has a path of the host.
+    return { problems: [`deciders.${deciderName}.file: ${tenant ? "it cannot be read" : describeError(error)}`] };
   }
 }

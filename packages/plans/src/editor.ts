@@ -1,7 +1,7 @@
-import { hash } from "node:crypto";
-import { planNameProblem, unknownName } from "@turnpike/config";
+import { allowanceOf, OPEN_PLAN_FIELDS, refuseClosedFields, unknownName } from "@turnpike/config";
 import { TurnpikeError } from "@turnpike/contracts/error";
-import type { PlanEvent, PlanVersion } from "@turnpike/contracts/plan";
+import { ownerOf, shortName } from "@turnpike/contracts/owned-name";
+import type { PlanVersion } from "@turnpike/contracts/plan";
 import {
   type Change,
   type ChangePlanRequest,
@@ -12,179 +12,117 @@ import {
   type RollbackRequest,
   type SaveDraftRequest,
 } from "@turnpike/contracts/plan_service";
+import { Editor, ownName, type Rules, type Seen } from "@turnpike/versions";
+import { planRefusals } from "./allowed.ts";
 import { withoutTrial, withoutWeights } from "./bulk.ts";
-import { type ConfigSource, type Configs, readConfigs } from "./configs.ts";
-import { draftOf, type PinnedDraft, publishable } from "./draft.ts";
+import { type ConfigSource, type Configs, readConfigs, runningConfigs } from "./configs.ts";
+import { draftOf } from "./draft.ts";
 import { missingModels } from "./needs.ts";
 import { refuseSecrets } from "./secrets.ts";
-import type { PlanHistory, PlanStore } from "./store.ts";
-import { changesOf, lastEdit, restored } from "./tuning.ts";
+import type { PlanStore } from "./store.ts";
+import { changesOf, restored } from "./tuning.ts";
 
-/**
- * A plan as it was at one moment. A change is stored only if the plan has not changed since. This holds the config's
- * secrets, so it must not leave this module.
- */
-interface PlanSnapshot {
-  readonly name: string;
-  readonly revision: string;
-  readonly active: PlanVersion | undefined;
-  readonly history: PlanHistory;
-  readonly configs: Configs;
-  readonly draft: PinnedDraft | undefined;
-}
-
-/** A draft may be any JSON, but every replica has to be able to decode it. No valid plan is even half this deep. */
-const MAX_DRAFT_DEPTH = 16;
-
-/** Drafts, publishes and rolls back. Any number of replicas may do so at once. */
+/** Shows and changes the operator's plans or, if a tenant is given, that tenant's own. */
 export class PlanEditor {
   readonly #source: ConfigSource;
   readonly #store: PlanStore;
+  readonly #tenant: string | undefined;
 
-  constructor(source: ConfigSource, store: PlanStore) {
+  constructor(source: ConfigSource, store: PlanStore, tenant?: string) {
     this.#source = source;
     this.#store = store;
+    this.#tenant = tenant;
   }
 
   async list(): Promise<PlanInfo[]> {
     const configs = await this.#refresh();
-    return Promise.all(this.#names(configs).map((name) => this.#see(name, configs).then(infoOf)));
+    const editor = new Editor(this.#store, this.#rules(configs));
+    return Promise.all(this.#names(configs).map(async (name) => infoOf(await editor.see(name))));
   }
 
-  get(name: string): Promise<PlanInfo> {
-    return this.#open({ name, revision: "" }).then(infoOf);
+  async get(name: string): Promise<PlanInfo> {
+    return infoOf(await (await this.#editor()).open(this.#fullName(name)));
   }
 
   async versions(name: string): Promise<PlanVersion[]> {
-    return (await this.#open({ name, revision: "" })).history.versions.map(shown);
+    return (await (await this.#editor()).open(this.#fullName(name))).history.versions.map(shown);
   }
 
-  async diff({ name, fromVersion, toVersion }: DiffRequest): Promise<Change[]> {
-    const seen = await this.#open({ name, revision: "" });
-    const from = fromVersion ? await this.#store.get(name, fromVersion) : seen.active;
-    const to = toVersion ? await this.#store.get(name, toVersion) : publishable(name, seen.draft);
-    return changesOf(from, to);
+  async diff(request: DiffRequest): Promise<Change[]> {
+    return (await this.#editor()).diff(this.#named(request));
   }
 
-  async saveDraft({ name, revision, settings = {} }: SaveDraftRequest, author: string): Promise<PlanInfo> {
-    const problem = planNameProblem(name);
-    if (problem) throw new TurnpikeError("invalid", "bad_plan_name", `That cannot be a plan's name: ${problem}.`);
-    if (isDeeper(settings, MAX_DRAFT_DEPTH)) {
-      throw new TurnpikeError("invalid", "bad_plan", `The draft is nested more than ${MAX_DRAFT_DEPTH} levels deep.`);
-    }
-    refuseSecrets(settings);
-    const seen = checkRevision(await this.#see(name, await this.#refresh()), revision);
-    if (seen.history.saved && !revision) {
-      throw stale(`Plan "${name}" already has a saved draft. To replace it, name the revision ${seen.revision}.`);
-    }
-    return this.#record(seen, {
-      $case: "draftSaved",
-      value: { settings, author, baseVersion: seen.active?.number ?? 0 },
-    });
+  async saveDraft(request: SaveDraftRequest, author: string): Promise<PlanInfo> {
+    return infoOf(await (await this.#editor()).saveDraft(this.#named(request), author));
   }
 
   async discardDraft(request: ChangePlanRequest): Promise<PlanInfo> {
-    const seen = await this.#open(request);
-    return seen.history.saved ? this.#record(seen, { $case: "draftDiscarded", value: true }) : infoOf(seen);
+    return infoOf(await (await this.#editor()).discardDraft(this.#named(request)));
   }
 
   async publish(request: ChangePlanRequest, author: string): Promise<Publication> {
-    return this.#activate(await this.#open(request), async ({ name, draft, history, revision }) => {
-      const version = publishable(name, draft);
-      const edit = `Version ${lastEdit(history.versions)?.number} of plan "${name}"`;
-      if (draft?.stale && draft.source === "api") {
-        throw stale(
-          `${edit} was published after its draft was saved. ` +
-            `Compare them with "turnpike plan diff ${name}", then save the draft again or discard it.`,
-        );
-      }
-      if (draft?.stale && !request.revision) {
-        throw stale(
-          `${edit} came from the API, and the config file's plan would undo it. ` +
-            `Compare them with "turnpike plan diff ${name}". To go ahead, name the revision ${revision}.`,
-        );
-      }
-      return { version: { ...version, author }, changes: draft?.changes ?? [] };
-    });
+    const { version, changes } = await (await this.#editor()).publish(this.#named(request), author);
+    return { version: version && shown(version), changes };
   }
 
   async rollback(request: RollbackRequest, author: string): Promise<Publication> {
-    return this.#activate(await this.#open(request), async ({ name, history, active, configs }) => {
-      const number = request.toVersion || predecessor(history.versions);
-      const target = await this.#store.version(name, number);
-      if (!target) {
-        const wanted = number ? `version ${number}` : "earlier version";
-        throw new TurnpikeError("not_found", "unknown_version", `Plan "${name}" has no ${wanted} to roll back to.`);
-      }
-      const [problem] = missingModels(configs.running, target.plan);
-      if (problem)
-        throw new TurnpikeError("invalid", "bad_plan", `Version ${number} of plan "${name}" cannot run: ${problem}`);
-      const version = { ...restored(target, history.versions), author };
-      return { version, changes: changesOf(active, version) };
-    });
+    const { version, changes } = await (await this.#editor()).rollback(this.#named(request), author);
+    return { version: version && shown(version), changes };
   }
 
   async retire(request: ChangePlanRequest): Promise<PlanInfo> {
-    const seen = await this.#open(request);
-    const { running, written } = seen.configs;
-    if (running.plans[seen.name] || written.plans[seen.name]) {
-      throw new TurnpikeError("invalid", "plan_in_config", `Remove plan "${seen.name}" from the config file first.`);
-    }
-    return this.#record(seen, { $case: "retired", value: true });
+    return infoOf(await (await this.#editor()).retire(this.#named(request)));
   }
 
-  /** Publishes the version that `prepare` makes of the plan, unless it changes nothing. */
-  async #activate(
-    seen: PlanSnapshot,
-    prepare: (seen: PlanSnapshot) => Promise<{ version: PlanVersion; changes: Change[] }>,
-  ): Promise<Publication> {
-    const { version: content, changes } = await prepare(seen);
-    if (changes.length === 0) return { version: infoOf(seen).active, changes };
-    const version = { ...content, number: seen.history.versions.length + 1, timeMs: Date.now() };
-    const moved = await this.#append(seen, { $case: "published", value: version });
-    return moved ? this.#activate(moved, prepare) : { version: shown(version), changes };
+  #fullName(name: string): string {
+    return ownName("plan", this.#tenant, name);
   }
 
-  /** Stores an event that publishes nothing. */
-  async #record(seen: PlanSnapshot, kind: PlanEvent["kind"]): Promise<PlanInfo> {
-    const moved = await this.#append(seen, kind);
-    return moved ? this.#record(moved, kind) : this.#see(seen.name, seen.configs).then(infoOf);
+  #named<Request extends { name: string }>(request: Request): Request {
+    return { ...request, name: this.#fullName(request.name) };
   }
 
-  /**
-   * Stores an event, or throws if a person has changed the plan since it was seen. If only autopilot has, this stores
-   * nothing and returns the plan as it is now, for another try.
-   */
-  async #append(seen: PlanSnapshot, kind: PlanEvent["kind"]): Promise<PlanSnapshot | undefined> {
-    const { name, history, configs, revision } = seen;
-    if (await this.#store.append(name, history.sequence, kind)) return undefined;
-    return checkRevision(await this.#see(name, configs), revision);
+  async #editor() {
+    return new Editor(this.#store, this.#rules(await this.#refresh()));
   }
 
-  #names({ written }: Configs): string[] {
-    return [...new Set([...this.#store.names(), ...Object.keys(written.plans)])].sort();
-  }
-
+  /** A tenant's plans have no drafts in the config file, and a tenant must not be told why that file cannot be read. */
   async #refresh(): Promise<Configs> {
-    const [configs] = await Promise.all([readConfigs(this.#source), this.#store.catchUp()]);
+    const reading = this.#tenant ? runningConfigs(this.#source) : readConfigs(this.#source);
+    const [configs] = await Promise.all([reading, this.#store.catchUp()]);
     return configs;
   }
 
-  async #open({ name, revision }: ChangePlanRequest): Promise<PlanSnapshot> {
-    const configs = await this.#refresh();
-    const seen = await this.#see(name, configs);
-    if (seen.draft || seen.history.versions.length > 0) return checkRevision(seen, revision);
-    const message = configs.fault ?? unknownName("plan", name, this.#names(configs));
-    throw new TurnpikeError("not_found", "unknown_plan", message);
+  #names({ written }: Configs): string[] {
+    const inFile = this.#tenant ? [] : Object.keys(written.plans);
+    return [...new Set([...this.#store.names(this.#tenant), ...inFile])].sort();
   }
 
-  async #see(name: string, configs: Configs): Promise<PlanSnapshot> {
-    const history = this.#store.history(name);
-    const draft = await draftOf(name, configs, history);
-    // The config file changes without an event, so the draft's content is part of the revision. Autopilot's moves
-    // are not, so that they never come between a person's diff and publish.
-    const revision = hash("sha256", JSON.stringify([history.editSequence, draft?.pinned])).slice(0, 12);
-    return { name, revision, active: history.active, draft, history, configs };
+  #rules(configs: Configs): Rules<PlanVersion> {
+    const { running, written, fault } = configs;
+    const tenant = this.#tenant;
+    return {
+      maxOwned: tenant ? allowanceOf(running, tenant).maxPlans : Infinity,
+      draftOf: (name, history) => draftOf(name, configs, history),
+      changesOf,
+      restored: (target, { versions }) => ({
+        version: restored(target, versions),
+        problems: [
+          ...(tenant ? planRefusals(running, tenant, target.plan) : []),
+          ...missingModels(running, target.plan),
+        ],
+      }),
+      isTaken: (name) => this.#store.isOperators(name),
+      checkDraft(settings): undefined {
+        if (tenant) refuseClosedFields("plan", settings, OPEN_PLAN_FIELDS);
+        refuseSecrets(settings);
+      },
+      checkRetirement(name) {
+        if (!running.plans[name] && !written.plans[name]) return;
+        throw new TurnpikeError("invalid", "plan_in_config", `Remove plan "${name}" from the config file first.`);
+      },
+      describeUnknown: (name) => fault ?? unknownName("plan", shortName(name), this.#names(configs).map(shortName)),
+    };
   }
 }
 
@@ -192,36 +130,14 @@ function shown(version: PlanVersion): PlanVersion {
   return withoutTrial(withoutWeights(version));
 }
 
-function infoOf({ name, revision, active, draft }: PlanSnapshot): PlanInfo {
-  return { name, revision, active: active && shown(active), draft: draft && Draft.fromPartial(draft) };
-}
-
-/**
- * Returns the default target of a rollback: the version before the newest, or zero if there is none. If the newest is
- * itself a rollback, this is the version before the original that it copied. Autopilot's moves are undone together,
- * back to the version that a person published before them.
- */
-function predecessor(versions: readonly PlanVersion[]): number {
-  let origin = versions.at(-1);
-  while (origin?.restores) origin = versions[origin.restores - 1];
-  if (origin?.move) return lastEdit(versions.slice(0, origin.number))?.number ?? 0;
-  return origin ? origin.number - 1 : 0;
-}
-
-function isDeeper(value: unknown, levels: number): boolean {
-  if (typeof value !== "object" || value === null) return false;
-  return levels === 0 || Object.values(value).some((item) => isDeeper(item, levels - 1));
-}
-
-function checkRevision(seen: PlanSnapshot, revision: string): PlanSnapshot {
-  if (revision && revision !== seen.revision) throw changedSince(seen.name);
-  return seen;
-}
-
-function changedSince(name: string): TurnpikeError {
-  return stale(`Plan "${name}" has changed in the meantime. Look at it again with "turnpike plan diff ${name}".`);
-}
-
-function stale(message: string): TurnpikeError {
-  return new TurnpikeError("conflict", "stale_draft", message);
+function infoOf({ name, revision, history: { active }, draft }: Seen<PlanVersion>): PlanInfo {
+  const tenant = ownerOf(name);
+  const shownDraft = draft && Draft.fromPartial(draft);
+  return {
+    name: shortName(name),
+    revision,
+    active: active && shown(active),
+    draft: shownDraft,
+    ...(tenant && { tenant }),
+  };
 }

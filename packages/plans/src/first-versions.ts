@@ -1,10 +1,10 @@
 import { compareAndSet } from "@turnpike/nats";
 import type { ServiceContext } from "@turnpike/service-kit";
+import { lastEdit, publishable } from "@turnpike/versions";
 import { runningConfigs } from "./configs.ts";
-import { draftOf, publishable } from "./draft.ts";
+import { draftOf } from "./draft.ts";
 import { unmetNeeds } from "./needs.ts";
 import type { PlanStore } from "./store.ts";
-import { lastEdit } from "./tuning.ts";
 
 /** Publishes a plan of the config unless it has an active version. Replicas may call it together. */
 export async function publishFirstVersion(context: ServiceContext, store: PlanStore, name: string): Promise<void> {
@@ -13,7 +13,7 @@ export async function publishFirstVersion(context: ServiceContext, store: PlanSt
   const { previous, written } = await compareAndSet(store.entry(name), async (history) => {
     if (history.active) return undefined;
     const draft = await draftOf(name, configs, { ...history, saved: undefined });
-    const value = { ...publishable(name, draft), number: history.versions.length + 1, timeMs: Date.now() };
+    const value = { ...publishable("plan", name, draft), number: history.versions.length + 1, timeMs: Date.now() };
     return { $case: "published", value } as const;
   });
   if (!written) return;

@@ -2,8 +2,10 @@ import type { Candidate } from "@turnpike/contracts/attempt";
 import { candidateOf } from "@turnpike/contracts/candidates";
 import { Decision, type DecisionRequest, type Stage } from "@turnpike/contracts/decision";
 import { TurnpikeError } from "@turnpike/contracts/error";
+import { ownerOf } from "@turnpike/contracts/owned-name";
 import { distinct, fixedDecision, type NamedPlan } from "@turnpike/routing";
 import type { ServiceContext } from "@turnpike/service-kit";
+import { deciderRefusal } from "./allowed.ts";
 import { bound } from "./bound.ts";
 import { type CacheTracking, trackCaches } from "./cache-tracking.ts";
 import { fallbackReporter } from "./fallback-reporter.ts";
@@ -15,13 +17,13 @@ type Conversation = Omit<DecisionRequest, "tenant" | "plan" | "version">;
 
 /**
  * The published plans. Any method that takes a plan's name also accepts "provider/model", which means an unpublished
- * fixed plan with that one candidate. Version 0 means the active version.
+ * fixed plan with that one candidate. A tenant's own plan goes by its full name. Version 0 means the active version.
  */
 export interface Plans extends CacheTracking {
   /** Versions and saved drafts, for those who show or change plans. */
   readonly store: PlanStore;
-  /** The names of the published plans. */
-  names(): string[];
+  /** The short names of the published plans that a tenant can use. Without a tenant, the operator's. */
+  names(tenant?: string): string[];
   /**
    * Decides without I/O and without reading the clock, for a plan that has no decider or has the local one. Returns
    * undefined when the caller must await `decide`: for an external decider, for a version that this replica has not
@@ -79,6 +81,11 @@ export async function openPlans(context: ServiceContext): Promise<Plans> {
   /** If no router answers within the decider's timeout, that counts as a failure of the decider. */
   async function askExternalDecider(named: NamedPlan, request: DecisionRequest, signal: AbortSignal) {
     const startedAt = performance.now();
+    const owner = ownerOf(named.name);
+    if (owner && deciderRefusal(context.config(), owner, named.plan.decider?.name)) {
+      const failure = { fallbackCause: "not_allowed: the operator does not allow this decider", judgeAttempts: [] };
+      return (await loadDeciding()).decisionFromDecider(named, request, Date.now(), failure);
+    }
     try {
       return await askRouter(request, signal, Math.min(named.plan.decider?.timeoutMs ?? 0, ROUTER_TIMEOUT_MS));
     } catch (error) {
@@ -96,7 +103,7 @@ export async function openPlans(context: ServiceContext): Promise<Plans> {
   const plans: Plans = {
     ...trackCaches(context.config, store),
     store,
-    names: () => store.published(),
+    names: (tenant) => store.namesFor(tenant),
     decideNow(plan, version, lastStage, nowMs, conversation) {
       if (isModel(plan)) return { ...Decision.create(), plan, reason: "fixed", candidates: [candidateOf(plan)] };
       const named = store.find(plan, version);

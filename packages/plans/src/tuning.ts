@@ -1,12 +1,8 @@
 // Autopilot tunes two things in a plan: its thresholds and its decider. This file keeps them apart from what people set.
 import { Judge, Plan, type PlanVersion } from "@turnpike/contracts/plan";
 import type { Change } from "@turnpike/contracts/plan_service";
+import { lastEdit } from "@turnpike/versions";
 import { changesBetween } from "./changes.ts";
-
-/** The newest version that autopilot did not publish. */
-export function lastEdit(versions: readonly PlanVersion[]): PlanVersion | undefined {
-  return versions.findLast(({ move }) => !move);
-}
 
 /** A plan with the thresholds and the decider of another, which has the same categories. */
 export function withTuning(plan: Plan, { categories, decider }: Plan): Plan {

@@ -14,8 +14,8 @@ function fixedAtStart({ channels, runtime: { leaseMs, maxTurnsPerReplica, stream
   });
 }
 
-/** Logs whether each edit of the config file was applied or refused, and reports that in a metric. */
-export function reportConfigChanges({ logger, metrics }: ServiceContext, config: Reloading<Config>): void {
+/** Logs whether each edit of the config file was applied or refused, reports that in a metric, and tells the services. */
+export function reportConfigChanges({ logger, metrics, reloads }: ServiceContext, config: Reloading<Config>): void {
   const help = "Whether the config file is the one in force. It is 0 after an edit that was refused.";
   const inForce = new Gauge({ name: "turnpike_config_in_force", help, registers: [metrics] });
   const atStart = new Map(fixedAtStart(config.current()));
@@ -30,5 +30,6 @@ export function reportConfigChanges({ logger, metrics }: ServiceContext, config:
     const notes = waiting.map(([name]) => `The edit of ${name} waits for a restart.`);
     if (!isDeepStrictEqual(now.plans, before.plans)) notes.push('Edits to plans wait for "turnpike plan publish".');
     logger.warn(["Reloaded the config.", ...notes].join(" "));
+    reloads.emit("reload");
   });
 }

@@ -1,4 +1,6 @@
+import { EventEmitter } from "node:events";
 import { setFlagsFromString } from "node:v8";
+import { Agents } from "@turnpike/agents";
 import type { Config, ServiceName } from "@turnpike/config";
 import { connectBus } from "@turnpike/event-store";
 import type { Tracer } from "@turnpike/nats";
@@ -50,7 +52,8 @@ export async function openContext({
   measureNats(metrics, bus);
   const keys = new KeyRing(bus.control, (err) => logger.error({ err }, "a key cannot be read"));
   const people = new People(bus.control, (err) => logger.error({ err }, "a person cannot be read"));
-  void bus.nats.connection.closed().then(() => Promise.all([keys.close(), people.close()]));
+  const agents = new Agents(config, bus.control, (err) => logger.error({ err }, "a change to an agent cannot be read"));
+  void bus.nats.connection.closed().then(() => Promise.all([keys.close(), people.close(), agents.close()]));
   const callers = new Callers(config, keys, people);
   const ledger = new Ledger(config, bus, callers, {
     onAlert: budgetAlerts(metrics, logger),
@@ -64,6 +67,8 @@ export async function openContext({
     keys,
     people,
     callers,
+    agents,
+    reloads: new EventEmitter(),
     ledger,
     limits: new Limits(config, bus, callers, ledger),
     databaseUrl: databaseUrl ?? "",

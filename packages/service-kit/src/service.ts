@@ -1,3 +1,5 @@
+import type { EventEmitter } from "node:events";
+import type { Agents } from "@turnpike/agents";
 import type { Config, ServiceName } from "@turnpike/config";
 import type { Bus } from "@turnpike/event-store";
 import type { Callers, KeyRing, Ledger, Limits, People } from "@turnpike/tenancy";
@@ -8,6 +10,8 @@ import type { Registry } from "prom-client";
 export interface ServiceContext {
   /** Returns the current config, which may be reloaded. Call it at each use, and keep nothing from it beyond a turn. */
   readonly config: () => Config;
+  /** Emits after each reload of the config. */
+  readonly reloads: EventEmitter<{ reload: [] }>;
   /** Where the config came from. Plans read their drafts from it. */
   readonly configFile?: string | undefined;
   /** The one service that this process runs. It is undefined under `turnpike up`, which runs them all. */
@@ -16,6 +20,7 @@ export interface ServiceContext {
   readonly keys: KeyRing;
   readonly people: People;
   readonly callers: Callers;
+  readonly agents: Agents;
   readonly ledger: Ledger;
   readonly limits: Limits;
   /** Empty for a service that was given none. Every service starts while Postgres is down. */

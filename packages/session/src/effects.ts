@@ -70,7 +70,13 @@ export function requestsOf(state: SessionState): Request[] {
     const origin = { conversation: info?.conversation, sender: context.findLast(({ sender }) => sender)?.sender };
     const labels = labelsOf(state);
     const asked = { agent: info?.agent ?? "", epoch: turn?.callsEpoch ?? 0, call, deadlineMs };
-    const job = { ...asked, ...origin, ...(labels && { labels }), ...payerOf(state, call) };
+    const job = {
+      ...asked,
+      ...origin,
+      ...(labels && { labels }),
+      ...(turn?.agentRef && { agentRef: turn.agentRef }),
+      ...payerOf(state, call),
+    };
     requests.push({ type: isTaskTool(call?.name) ? "Delegate" : "RunTool", id: toolJobId(job), job });
   }
   const reply = chat?.replies[0];

@@ -72,8 +72,10 @@ function evolveCore(state: SessionState, { kind }: Event): SessionState {
     }
 
     case "turnStarted": {
-      const { turn: number, messageId } = kind.value;
-      return { ...state, lastTurn: number, turn: newTurn(number, messageId, state.summary?.id ?? "") };
+      const { turn: number, messageId, agentRef } = kind.value;
+      const turn = newTurn(number, messageId, state.summary?.id ?? "");
+      if (agentRef) turn.agentRef = agentRef;
+      return { ...state, lastTurn: number, turn };
     }
     case "turnFinished":
       return { ...state, turn: undefined };

@@ -1,3 +1,4 @@
+import type { AgentRef } from "@turnpike/contracts/agent";
 import type { Candidate, Failure } from "@turnpike/contracts/attempt";
 import type { Decision, DecisionRequest, Stage } from "@turnpike/contracts/decision";
 import type { Lease } from "@turnpike/contracts/event";
@@ -73,6 +74,10 @@ export interface PromptPolicy {
 /** What a session needs to know about its agent and the installation. None of these members does I/O. */
 export interface Policy {
   readonly agent: AgentSettings;
+  /** The version of the agent that this policy is of. */
+  readonly agentRef?: AgentRef | undefined;
+  /** The policy for the next turn, if the running turn's version has been replaced. */
+  readonly next?: Policy | undefined;
   readonly tools: readonly ToolPolicy[];
   /**
    * The tool that reads more of a long result. A turn with caller-declared tools gets it even if the agent lacks it.

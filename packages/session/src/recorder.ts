@@ -17,7 +17,8 @@ type ChatListener = (recorder: Recorder, before: SessionState, event: Event) => 
 export class Recorder {
   readonly events: Event[] = [];
   readonly context: DecisionContext;
-  readonly policy: Policy;
+  /** It changes only when a turn starts, to the agent's newest version. */
+  policy: Policy;
   state: SessionState;
   readonly #notifyChat: ChatListener;
 

@@ -43,7 +43,7 @@ export async function neutralRequest(
   { memories = true, secrets = false }: Disclosure = {},
 ): Promise<NeutralRequest> {
   const { bus, config } = context;
-  const asked = { tenant: address.tenant, agent: state.info?.agent ?? "" };
+  const asked = { tenant: address.tenant, agent: state.info?.agent ?? "", agentRef: state.turn?.agentRef };
   const source = record ? { ...record, hasHooks: false } : await bus.rpc.call(CURRENT_PROMPT, asked);
   const stored = AgentPrompt.decode(await requireContent(context, source.prompt, "prompt and tools"));
   const { text, timestamps, tools, readResult, hidesSecret } = withSecrets(stored, secrets ? config().tools.mask : []);

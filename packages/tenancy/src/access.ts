@@ -1,6 +1,8 @@
 // What a caller may reach within its tenant, beyond what its role says.
+
 import { type Config, limitsOf } from "@turnpike/config";
 import { TurnpikeError } from "@turnpike/contracts/error";
+import { ownerOf, shortName } from "@turnpike/contracts/owned-name";
 import type { Caller } from "./roles.ts";
 
 type List = "agents" | "plans";
@@ -29,7 +31,7 @@ export function allowedNames(config: Settings, { tenant, limits }: Holder, list:
 
 /** An agent's own plan and workers come with the agent, so ask this only of what the caller itself names. */
 export function mayUse(config: Settings, holder: Holder, list: List, name: string): boolean {
-  return allowedNames(config, holder, list)?.includes(name) ?? true;
+  return allowedNames(config, holder, list)?.includes(asListed(holder, name)) ?? true;
 }
 
 export function requireUse(config: Settings, holder: Holder, list: List, name: string): void {
@@ -37,6 +39,11 @@ export function requireUse(config: Settings, holder: Holder, list: List, name: s
   const what = list === "agents" ? "agent" : "plan";
   const allowed = allowedNames(config, holder, list) ?? [];
   const offer = allowed.length > 0 ? `Your ${list}: ${allowed.slice(0, 20).join(", ")}.` : `You have no ${list}.`;
-  const message = `You may not use the ${what} ${JSON.stringify(name.slice(0, 200))}. ${offer}`;
+  const message = `You may not use the ${what} ${JSON.stringify(asListed(holder, name).slice(0, 200))}. ${offer}`;
   throw new TurnpikeError("forbidden", `${what}_not_allowed`, message);
+}
+
+/** A list has a tenant's own plan under its short name. */
+function asListed({ tenant }: Holder, name: string): string {
+  return ownerOf(name) === tenant ? shortName(name) : name;
 }

@@ -25,6 +25,7 @@ export function newSession(overrides: Partial<ToolContext> = {}) {
   const root = scratchFolder();
   const context = {
     address: { tenant: "t", sessionId: "s" },
+    job: {},
     agent: agentDefaults,
     config: parseConfig({ tools: { workspaces: root } }),
     signal: new AbortController().signal,

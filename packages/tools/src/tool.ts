@@ -9,7 +9,7 @@ import type { ServiceContext } from "@turnpike/service-kit";
 import { z } from "zod";
 
 /** Everything that a tool call can access. The session comes from the job's subject, never from the model. */
-export interface ToolContext extends Pick<ServiceContext, "ledger" | "logger"> {
+export interface ToolContext extends Pick<ServiceContext, "agents" | "ledger" | "logger"> {
   readonly address: Address;
   /** Its `labels` hold the end user of the turn, and the session's tags. */
   readonly job: ToolJob;

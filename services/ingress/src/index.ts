@@ -34,7 +34,7 @@ export async function startIngress(context: ServiceContext, listening: Listening
   const { host, tls, lingerMs } = listening;
   const certificate = tls && (await openCertificate(context, tls));
   const { keys } = context;
-  const plans = await openPlans(context);
+  const [plans] = await Promise.all([openPlans(context), context.agents.open()]);
   const gateway = new LazyGateway(context, plans);
   const hasChannels = Object.keys(accountsOf(context.config().channels)).length > 0;
   const channels = hasChannels ? await (await import("@turnpike/chat")).startChannels(context) : undefined;

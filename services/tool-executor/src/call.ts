@@ -1,5 +1,5 @@
 import { beforeHeavyWork } from "@turnpike/concurrency";
-import { agentDefaults, type Config } from "@turnpike/config";
+import type { Agent } from "@turnpike/config";
 import { describeError } from "@turnpike/contracts/error";
 import type { ToolResult } from "@turnpike/contracts/message";
 import { textsOf } from "@turnpike/contracts/parts";
@@ -39,8 +39,8 @@ export function callKey(address: Address, job: ToolJob): string {
 }
 
 /** The time at which a call is ended, whether it is running or still waiting to start. */
-export function endOfCall({ agents }: Config, { agent, deadlineMs }: ToolJob): number {
-  return deadlineMs - reportMsOf((agents[agent] ?? agentDefaults).tools.timeoutMs);
+export function endOfCall({ tools }: Agent, { deadlineMs }: ToolJob): number {
+  return deadlineMs - reportMsOf(tools.timeoutMs);
 }
 
 /** How long before its deadline a job with this timeout is ended. */
@@ -64,9 +64,8 @@ export class ToolCallAttempt {
   #isCancelled = false;
   #outputSoFar = () => "";
 
-  constructor(executor: Executor, job: ToolJob, address: Address, delivery?: Delivery<ToolJob>) {
+  constructor(executor: Executor, job: ToolJob, agent: Agent, address: Address, delivery?: Delivery<ToolJob>) {
     const config = executor.config();
-    const agent = config.agents[job.agent] ?? agentDefaults;
     const onTimeout = (outputSoFar: () => string) => {
       this.#outputSoFar = outputSoFar;
     };
@@ -78,13 +77,14 @@ export class ToolCallAttempt {
       agent,
       config,
       bus: executor.bus,
+      agents: executor.agents,
       ledger: executor.ledger,
       logger: executor.logger,
       knowledge: executor.knowledge,
       signal: this.#ended.signal,
       onTimeout,
     };
-    this.#endsAtMs = endOfCall(config, job);
+    this.#endsAtMs = endOfCall(agent, job);
     this.#cutShort.promise.catch(() => {});
   }
 

@@ -12,6 +12,7 @@ import {
   type ServiceContext,
 } from "@turnpike/service-kit";
 import { CATALOG, eraseToolData, QUICK_CALL } from "@turnpike/tools";
+import { agentOfJob } from "./agent.ts";
 import { callKey, type Executor, endOfCall, ToolCallAttempt } from "./call.ts";
 import { FastToolTracker } from "./fast-tool-tracker.ts";
 import { startKnowledge } from "./knowledge.ts";
@@ -50,10 +51,13 @@ export async function startToolExecutor(context: ServiceContext): Promise<Servic
 
   async function take(job: ToolJob, delivery: Delivery<ToolJob>): Promise<void> {
     const key = callKey(delivery.address, job);
-    using admission = await semaphore.acquire(delivery.address.tenant, endOfCall(context.config(), job));
+    const { tenant } = delivery.address;
+    using admission = await semaphore.acquire(tenant, endOfCall(await agentOfJob(context, tenant, job), job));
     if (admission.outcome === "refused") return delivery.release(admission.retryAfterMs);
     const external = job.outside && (await import("./external/turn.ts"));
     const checks = job.check && (await import("./checks/check-run.ts"));
+    // The config may have changed while the job waited.
+    const agent = await agentOfJob(context, tenant, job);
     // A job that was queued twice can reach the replica that is still running it.
     for (let earlier = running.get(key); earlier; earlier = running.get(key)) if (await earlier.answered) return;
     // The deadline has passed, so the turn has stopped waiting and has already told the model.
@@ -61,8 +65,8 @@ export async function startToolExecutor(context: ServiceContext): Promise<Servic
     const call = external
       ? new external.ExternalTurn(executor, job, delivery)
       : checks
-        ? new checks.CheckRun(executor, job, delivery.address)
-        : new ToolCallAttempt(executor, job, delivery.address, delivery);
+        ? new checks.CheckRun(executor, job, agent, delivery.address)
+        : new ToolCallAttempt(executor, job, agent, delivery.address, delivery);
     if (admission.outcome === "expired") call.expire();
     const answering = answer(call, job, delivery).finally(() => void running.delete(key));
     running.set(key, { call, answered: answering.catch(() => false) });
@@ -88,7 +92,7 @@ export async function startToolExecutor(context: ServiceContext): Promise<Servic
     for (const job of notification.cancelled) running.get(callKey(notification, job))?.call.cancel();
   });
   const rpc = [
-    bus.rpc.serve(CATALOG, ({ agent }) => toolbox.catalog(agent)),
+    bus.rpc.serve(CATALOG, (request) => toolbox.catalog(request)),
     bus.rpc.serve(ERASE_TOOL_DATA, (session) => eraseToolData(bus, context.config(), session)),
     bus.rpc.serve(LIST_FOLDER, async (request) =>
       (await import("@turnpike/tools/workspace")).readFolderPage(context.config(), request),

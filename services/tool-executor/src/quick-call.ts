@@ -1,6 +1,7 @@
 import type { QuickCall, QuickResult } from "@turnpike/contracts/catalog";
 import { faultPoint } from "@turnpike/service-kit";
 import { QUICK_MS } from "@turnpike/tools";
+import { agentOfJob } from "./agent.ts";
 import { type Executor, ToolCallAttempt } from "./call.ts";
 import { tracedResult } from "./span.ts";
 
@@ -11,7 +12,7 @@ import { tracedResult } from "./span.ts";
 export async function runQuickCall(executor: Executor, { tenant, sessionId, job }: QuickCall): Promise<QuickResult> {
   const tool = job?.call?.name ?? "";
   if (!job || !executor.fastTools.isQuick(tool)) return { result: undefined };
-  const call = new ToolCallAttempt(executor, job, { tenant, sessionId });
+  const call = new ToolCallAttempt(executor, job, await agentOfJob(executor, tenant, job), { tenant, sessionId });
   using _overdue = setTimeout(() => {
     executor.fastTools.record(tool, Infinity);
     call.cancel();

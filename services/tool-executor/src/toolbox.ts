@@ -1,5 +1,6 @@
-import { type Agent, type McpServer, mask, matchesTool, unknownName } from "@turnpike/config";
-import type { Catalog } from "@turnpike/contracts/catalog";
+import { instructionsFrom, type SourceFile, setupOf, storedFiles } from "@turnpike/agents";
+import { type Agent, agentDefaults, type McpServer, mask, matchesTool, unknownName } from "@turnpike/config";
+import type { Catalog, CatalogRequest } from "@turnpike/contracts/catalog";
 import { TurnpikeError } from "@turnpike/contracts/error";
 import type { Address } from "@turnpike/nats";
 import type { ServiceContext } from "@turnpike/service-kit";
@@ -27,7 +28,7 @@ export class Toolbox {
    */
   async open(): Promise<void> {
     const agents = Object.entries(this.#context.config().agents);
-    await Promise.all(agents.map(([, agent]) => this.#instructionsOf(agent)));
+    await Promise.all(agents.map(([, agent]) => this.#filesOf(agent)));
     for (const [id, agent] of agents) void this.#checkNames(id, agent);
     for (const problem of await sandboxProblems(this.#context.config())) this.#report(problem);
   }
@@ -44,20 +45,24 @@ export class Toolbox {
     return tool;
   }
 
-  async catalog(agentId: string): Promise<Catalog> {
-    const agent = this.#context.config().agents[agentId];
+  async catalog({ agent: agentId, allow }: CatalogRequest): Promise<Catalog> {
+    const { agents, tools: shared } = this.#context.config();
+    const agent = agentId ? agents[agentId] : { ...agentDefaults, tools: { ...agentDefaults.tools, allow } };
     if (!agent)
       throw new TurnpikeError("not_found", "unknown_agent", `tool-executor's config has no agent ${agentId}.`);
-    const [instructions, listings] = await Promise.all([this.#instructionsOf(agent), this.#listings(agent)]);
+    const [{ files, changedMs }, listings] = await Promise.all([this.#filesOf(agent), this.#listings(agent)]);
     const tools = listings.flatMap(({ server, tools = [] }) =>
       tools.map(({ definition, readOnly }) => ({ definition, readOnly, server })),
     );
     const allowed = tools.filter(({ definition }) => matchesTool(agent.tools.allow, definition.name));
     const ofServers = listings
       .filter(({ server }) => allowed.some((tool) => tool.server === server))
-      .map((listing) => mask(listing.instructions, this.#context.config().tools.mask));
+      .map((listing) => mask(listing.instructions, shared.mask));
     return {
-      instructions: [instructions, ...ofServers].filter(Boolean).join("\n\n"),
+      instructions: [instructionsFrom(files), ...ofServers].filter(Boolean).join("\n\n"),
+      files: storedFiles(files, shared.mask),
+      changedMs,
+      setup: setupOf(agent),
       tools: allowed,
       unreachable: listings.flatMap(({ server, tools }) => (tools ? [] : [server])),
     };
@@ -82,9 +87,9 @@ export class Toolbox {
     for (const problem of problems) this.#report(`agents.${id}.tools: ${problem}`);
   }
 
-  async #instructionsOf(agent: Agent): Promise<string> {
-    if (agent.persona.length + agent.skills.length === 0) return "";
-    return (await import("@turnpike/tools/instructions")).instructionsOf(agent, this.#report);
+  async #filesOf(agent: Agent): Promise<{ files: SourceFile[]; changedMs: number }> {
+    if (agent.persona.length + agent.skills.length === 0) return { files: [], changedMs: 0 };
+    return (await import("@turnpike/tools/instructions")).filesOf(agent, this.#report);
   }
 
   #listings(agent: Agent): Promise<{ server: string; tools: Tool[] | undefined; instructions: string }[]> {

@@ -73,9 +73,9 @@ function newSession() {
         modelCalls.push({ answer, signal });
       });
     const runner = {
-      ...{ id, callModel, bus: { ...bus, rpc: { tryOnce } }, config: () => config, policyOf: () => policy },
+      ...{ id, callModel, bus: { ...bus, rpc: { tryOnce } }, config: () => config },
       store: new HostedSessionStore(bus, expect.fail),
-      catalogs: { awaited: () => catalog?.() },
+      policies: { find: () => ({ ...policy, pending: catalog?.() }) },
       hooks: { has: () => false, afterTool: async (_, __, result) => result },
       logger: { warn: vi.fn(), error: ({ err }) => expect.soft(err).toBeUndefined() },
     };

@@ -6,7 +6,7 @@ import type { HostedSession } from "@turnpike/hosted-sessions/session-store";
 import { type Address, type Delivery, type QueueItem, type Span, within } from "@turnpike/nats";
 import { faultPoint } from "@turnpike/service-kit";
 import type { Input } from "@turnpike/session";
-import { agentOf, CommitBuilder } from "./commit-builder.ts";
+import { CommitBuilder } from "./commit-builder.ts";
 import { HeldItems, type LeaseStatus } from "./held-items.ts";
 import { inputOf } from "./inputs.ts";
 import { Jobs } from "./jobs.ts";
@@ -172,7 +172,8 @@ export class ActiveSession {
   /** Step 3. Returns undefined if the commit has to wait for the agent's catalog, whose arrival starts a new pass. */
   async #decide(session: HostedSession, inputs: readonly Input[], lease: Lease | undefined) {
     const commit = new CommitBuilder(this.#runner, this.#address, session);
-    const catalog = inputs.length > 0 ? this.#runner.catalogs.awaited(agentOf(session.state, inputs)) : undefined;
+    if (inputs.length === 0) return commit;
+    const catalog = (await commit.prepare(inputs)).pending;
     if (!catalog) {
       for (const input of inputs) await commit.add(input, lease);
       await commit.addLocalResults(lease);
@@ -194,7 +195,7 @@ export class ActiveSession {
     let next: HostedSession | undefined = session;
     // An item that leads to no event is still committed, so that every replica knows that it may be acked.
     if (events.length > 0 || newestItem) {
-      await keepMemories(this.#runner, this.#address, session.state, state);
+      await keepMemories(this.#runner, this.#address, commit.policy?.agent, session.state, state);
       if (state.lease === batch.lease) this.#items.claim();
       this.#effects.beforeCommit(session.state, state);
       const inbox = newestItem ? { generation: bus.inbox.generation, sequence: newestItem.sequence } : session.inbox;

@@ -35,12 +35,12 @@ export async function checkAgainstSchema(
 
 /** Asks the model of the running check. The session reads the verdict from its reply. */
 export async function callGrader(
-  { inference, policyOf }: Runner,
+  { inference, policies }: Runner,
   address: Address,
   state: SessionState,
   signal: AbortSignal,
 ): Promise<ModelResult> {
-  const call = checkCall(state, policyOf(state.info?.agent ?? ""));
+  const call = checkCall(state, await policies.get(address.tenant, state));
   if ("code" in call) return { ok: false, attempts: [], failure: call };
   return inference.call({ ...call, address, origin: originOf(state, "check"), signal });
 }

@@ -1,10 +1,11 @@
 import { describeError } from "@turnpike/contracts/error";
-import type { Event, Lease } from "@turnpike/contracts/event";
+import type { Event, Lease, SessionInfo } from "@turnpike/contracts/event";
 import type { SessionState } from "@turnpike/contracts/state";
 import type { Labels } from "@turnpike/contracts/turn_options";
 import type { HostedSession } from "@turnpike/hosted-sessions/session-store";
 import type { Address } from "@turnpike/nats";
 import { type Change, decide, type Input, labelsOf, type Policy } from "@turnpike/session";
+import type { AgentPolicy } from "./build-policy.ts";
 import { departures, withPresences } from "./callers.ts";
 import { requestsOnlyIn } from "./pending-effects.ts";
 import { runLocalCalls } from "./quick-calls.ts";
@@ -20,6 +21,8 @@ export class CommitBuilder {
   readonly events: Event[] = [];
   /** The state after the events so far. */
   state: SessionState;
+  /** The policy of the state so far. It is set by `prepare`. */
+  policy: AgentPolicy | undefined;
   readonly #runner: Runner;
   readonly #address: Address;
   readonly #session: HostedSession;
@@ -33,22 +36,34 @@ export class CommitBuilder {
     this.state = session.state;
   }
 
+  /** Finds the session's policy. Call this before `add`, with all the inputs: a new session's first names its agent. */
+  prepare(inputs: readonly Input[]): AgentPolicy | Promise<AgentPolicy> {
+    const { state } = this;
+    const session = state.info ? state : { ...state, info: infoOf(state, inputs) };
+    const found = this.#runner.policies.find(this.#address.tenant, session);
+    const keep = (policy: AgentPolicy) => (this.policy = policy);
+    return found instanceof Promise ? found.then(keep) : keep(found);
+  }
+
   /** Without a lease, the input is recorded and no work starts because of it. */
   async add(input: Input, lease: Lease | undefined): Promise<void> {
-    const agent = agentOf(this.state, [input]);
+    const policy = this.policy ?? (await this.prepare([input]));
+    const agent = infoOf(this.state, [input])?.agent ?? "";
     const origin = { ...this.#address, agent, labels: labelsWith(this.state, input) };
-    const prepared = await prepareResult(this.#runner, origin, this.state, input);
+    const prepared = await prepareResult(this.#runner, origin, policy.agent, this.state, input);
     const { bus } = this.#runner;
     const before = this.state;
     const complete = await withPresences(bus, before, prepared);
-    await this.#readMemories(before);
-    let change = this.#decide(complete, agent, lease);
+    await this.#readMemories(policy, before);
+    let change = this.#decide(complete, policy, lease);
+    const after = policy.next && change.state.lastTurn > before.lastTurn ? policy.next : policy;
     // A message that creates the session, or names its user, changes whose memories it is to be decided with.
-    if (await this.#readMemories(change.state)) change = this.#decide(complete, agent, lease);
+    if (await this.#readMemories(after, change.state)) change = this.#decide(complete, policy, lease);
     const { events, state } = change;
     this.inputs.push(input);
     this.events.push(...events);
     this.state = state;
+    this.policy = after;
     for (const departure of await departures(bus, before, state)) await this.add(departure, lease);
   }
 
@@ -63,8 +78,8 @@ export class CommitBuilder {
   }
 
   /** Reads the memories that a state may be shown, unless this commit already has. Returns whether that changed them. */
-  async #readMemories(state: SessionState): Promise<boolean> {
-    const audiences = recallAudiences(this.#runner, this.#address, state);
+  async #readMemories({ agent }: AgentPolicy, state: SessionState): Promise<boolean> {
+    const audiences = recallAudiences(this.#runner, this.#address, agent, state);
     const earlier = this.#recall;
     if (!audiences || audiences.join() === earlier?.audiences) return false;
     this.#recall = { audiences: audiences.join(), memory: await readForRecall(this.#runner, this.#address, audiences) };
@@ -72,11 +87,10 @@ export class CommitBuilder {
   }
 
   /** If `decide` throws, a failure is recorded instead. Otherwise each redelivery would throw and block the session. */
-  #decide(input: Input, agent: string, lease: Lease | undefined): Change {
+  #decide(input: Input, ofAgent: Policy, lease: Lease | undefined): Change {
     const { damage } = this.#session;
     const memory = this.#recall?.memory;
-    const ofAgent = this.#runner.policyOf(agent);
-    const policy = damage ? { ...ofAgent, fault: damage } : memory ? { ...ofAgent, memory } : ofAgent;
+    const policy = damage ? { ...ofAgent, fault: damage, next: undefined } : memory ? { ...ofAgent, memory } : ofAgent;
     const context = { policy, nowMs: this.timeMs, head: this.#session.head, lease };
     try {
       return decide(this.state, input, context);
@@ -87,15 +101,15 @@ export class CommitBuilder {
       return decide(
         this.state,
         { type: "GiveUp", message, failure: fault },
-        { ...context, policy: { ...policy, fault } },
+        { ...context, policy: { ...policy, fault, next: undefined } },
       );
     }
   }
 }
 
 /** A new session takes its agent from its first message. */
-export function agentOf(state: SessionState, inputs: readonly Input[]): string {
-  return (state.info ?? inputs.find((input) => input.type === "Admit")?.session)?.agent ?? "";
+function infoOf(state: SessionState, inputs: readonly Input[]): SessionInfo | undefined {
+  return state.info ?? inputs.find((input) => input.type === "Admit")?.session;
 }
 
 /** The hooks see the results in a message before it is admitted, so the state does not have its user and tags yet. */

@@ -48,7 +48,7 @@ async function perform(
   };
 
   if (call.name === TASK_TOOLS.submit) {
-    const [worker, { workers }] = [text("worker"), runner.policyOf(job.agent).agent];
+    const [worker, { workers }] = [text("worker"), (await runner.policies.get(tenant, state)).agent];
     if (!workers.includes(worker))
       throw new TurnpikeError("forbidden", "unknown_worker", `Your workers: ${workers.join(", ")}.`);
     const idempotencyKey = toolJobId(job);

@@ -9,9 +9,9 @@ import { RequestRecorder } from "@turnpike/step-requests/record";
 import { Tasks } from "@turnpike/tasks";
 import { preloadVocabulary } from "@turnpike/tokens";
 import { ActiveSession } from "./active-session.ts";
-import { Catalogs } from "./catalogs.ts";
+import { policyBuilder } from "./build-policy.ts";
 import { startIntake } from "./intake.ts";
-import { policies } from "./policies.ts";
+import { Policies } from "./policies.ts";
 import { serveReports } from "./reports.ts";
 import type { Runner } from "./runner.ts";
 import { startTimers } from "./timers.ts";
@@ -21,17 +21,16 @@ export async function startTurnRunner(context: ServiceContext): Promise<Service>
   const { bus, config, logger } = context;
   const onError = (err: unknown) => logger.warn({ err }, "NATS did not answer the turn-runner");
   const [inference, plans] = await Promise.all([openInference(context), openPlans(context)]);
-  const catalogs = new Catalogs(context);
   const hooks = new Hooks(context);
+  const policies = await Policies.open(context, policyBuilder(config, inference, plans, hooks));
   const runner: Runner = {
     id: randomInt(1, 2 ** 32),
     store: new HostedSessionStore(bus, onError),
-    policyOf: policies(config, inference, plans, catalogs, hooks),
     sampler: new Sampler(context, plans.store),
     requests: new RequestRecorder(context),
     tasks: new Tasks(context),
     hooks,
-    catalogs,
+    policies,
     bus,
     config,
     logger,
@@ -47,7 +46,7 @@ export async function startTurnRunner(context: ServiceContext): Promise<Service>
   return {
     async stop() {
       await Promise.all([stopReports(), timers.stop(), intake.stop()]);
-      catalogs.close();
+      policies.close();
       await runner.sampler.close();
       await Promise.all([inference.close(), plans.close()]);
     },

@@ -1,4 +1,4 @@
-import { limitsOf } from "@turnpike/config";
+import { type Agent, limitsOf } from "@turnpike/config";
 import type { SessionState } from "@turnpike/contracts/state";
 import type { Address } from "@turnpike/nats";
 import { hasMemory, isApiConversation, setLatestSession, userAudience } from "@turnpike/tools";
@@ -11,11 +11,11 @@ import type { Runner } from "./runner.ts";
 export async function keepMemories(
   { bus, config, logger }: Runner,
   address: Address,
+  agent: Agent | undefined,
   before: SessionState,
   { info, labels, lastTurn }: SessionState,
 ): Promise<void> {
   if (!info || !labels?.user || (lastTurn === before.lastTurn && before.labels?.user)) return;
-  const agent = config().agents[info.agent];
   if (!agent || !hasMemory(agent) || !isApiConversation(info.conversation)) return;
   if (!limitsOf(config(), address.tenant).retentionDays) return;
   const audience = userAudience(address.tenant, info.agent, labels.user, labels.privateTo);

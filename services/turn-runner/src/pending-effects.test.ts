@@ -8,7 +8,7 @@ afterEach(() => vi.useRealTimers());
 
 function setUp() {
   const bus = { tools: { push: vi.fn() }, timers: { set: vi.fn(async () => false) }, live: { notify: vi.fn() } };
-  const runner = { bus, hooks: { has: (_, __, tool) => tool === "hooked" }, policyOf: () => ({ tools: [] }) };
+  const runner = { bus, hooks: { has: (_, __, tool) => tool === "hooked" }, policies: { find: () => ({ tools: [] }) } };
   const effects = new PendingEffects(runner, { tenant: "t", sessionId: "s" }, () => {});
   return { bus, effects, sent: () => bus.tools.push.mock.calls.map(([, job]) => job.call.id) };
 }

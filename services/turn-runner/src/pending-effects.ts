@@ -65,12 +65,12 @@ export class PendingEffects {
     return this.#timer.update(deadlineOf(state));
   }
 
-  #sendRequest(state: SessionState, request: Request): Promise<unknown> {
-    const { bus, policyOf, tasks } = this.#runner;
+  async #sendRequest(state: SessionState, request: Request): Promise<unknown> {
+    const { bus, policies, tasks } = this.#runner;
     const address = this.#address;
     switch (request.type) {
       case "RunTool":
-        return sendToolCall(this.#runner, address, request.job, request.id);
+        return sendToolCall(this.#runner, address, await policies.find(address.tenant, state), request.job, request.id);
       case "Deliver":
         return bus.outbox.push(address, request.reply, request.id);
       case "Download":
@@ -80,7 +80,7 @@ export class PendingEffects {
       case "Report":
         return tasks.report(address.tenant, request.task);
       case "Summarise": {
-        const job = summaryJob(state, policyOf(state.info?.agent ?? ""), request.request);
+        const job = summaryJob(state, await policies.find(address.tenant, state), request.request);
         return bus.compactions.push(address, job, request.id);
       }
     }

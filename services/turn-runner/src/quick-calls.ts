@@ -1,14 +1,14 @@
 import type { ToolJob, ToolOutcome } from "@turnpike/contracts/work";
 import { sendToInbox } from "@turnpike/event-store";
 import type { Address } from "@turnpike/nats";
-import type { Input, Request } from "@turnpike/session";
+import type { Input, Policy, Request } from "@turnpike/session";
 import { isLocalTool, QUICK_CALL, QUICK_MS } from "@turnpike/tools";
 import type { Runner } from "./runner.ts";
 import { withStorePermission } from "./tool-hooks.ts";
 
 // A quick call is a read-only call that tool-executor is asked for directly, without the TOOLS queue.
 
-type Context = Pick<Runner, "bus" | "hooks" | "policyOf">;
+type Context = Pick<Runner, "bus" | "hooks">;
 
 /**
  * Runs the calls of local tools before their commit, and returns the results that came at once. Those share the
@@ -30,10 +30,16 @@ export async function runLocalCalls(
  * Sends a call that is in the log. A read-only one is first asked for directly, unless that was tried before its
  * commit. The result comes back through the inbox either way, so a crash is repaired as for any other call.
  */
-export async function sendToolCall(context: Context, address: Address, job: ToolJob, id: string): Promise<void> {
-  const { bus, hooks, policyOf } = context;
+export async function sendToolCall(
+  context: Context,
+  address: Address,
+  { tools }: Policy,
+  job: ToolJob,
+  id: string,
+): Promise<void> {
+  const { bus, hooks } = context;
   const name = job.call?.name;
-  const isReadOnly = policyOf(job.agent).tools.some((tool) => tool.readOnly && tool.definition.name === name);
+  const isReadOnly = tools.some((tool) => tool.readOnly && tool.definition.name === name);
   const outcome = isReadOnly && !isLocalTool(name) ? await askDirectly(context, address, job) : undefined;
   if (outcome) await sendToInbox(bus, address, { $case: "toolOutcome", value: outcome });
   else await bus.tools.push(address, withStorePermission(hooks, job), id);

@@ -1,3 +1,4 @@
+import type { Agent } from "@turnpike/config";
 import { describeError } from "@turnpike/contracts/error";
 import type { SessionState } from "@turnpike/contracts/state";
 import type { Address } from "@turnpike/nats";
@@ -5,14 +6,16 @@ import type { Policy } from "@turnpike/session";
 import { audiencesOfSession, hasRecall, readMemories } from "@turnpike/tools";
 import type { Runner } from "./runner.ts";
 
-type Context = Pick<Runner, "bus" | "config" | "logger" | "policyOf">;
+type Context = Pick<Runner, "bus" | "config" | "logger" | "policies">;
 
 /** Whose memories the session's newest turn may be shown. Undefined if its agent recalls nothing. */
-export function recallAudiences({ config }: Context, address: Address, state: SessionState): string[] | undefined {
-  const { agent = "" } = state.info ?? {};
-  const { agents, identities } = config();
-  if (!agents[agent] || !hasRecall(agents[agent])) return undefined;
-  return audiencesOfSession(address, state, identities);
+export function recallAudiences(
+  { config }: Context,
+  address: Address,
+  settings: Agent,
+  state: SessionState,
+): string[] | undefined {
+  return hasRecall(settings) ? audiencesOfSession(address, state, config().identities) : undefined;
 }
 
 /** It never throws, because a turn is worth running without its memories. */
@@ -32,8 +35,8 @@ export async function readForRecall(
 
 /** The session's policy, with the memories that are needed to build its prompt. */
 export async function policyForPrompt(context: Context, address: Address, state: SessionState): Promise<Policy> {
-  const policy = context.policyOf(state.info?.agent ?? "");
-  const audiences = recallAudiences(context, address, state);
+  const policy = await context.policies.get(address.tenant, state);
+  const audiences = recallAudiences(context, address, policy.agent, state);
   if (!audiences || !state.context.some(({ recall }) => recall?.memories.length)) return policy;
   return { ...policy, memory: await readForRecall(context, address, audiences) };
 }

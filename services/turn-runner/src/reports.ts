@@ -1,5 +1,7 @@
 import { parseCandidate } from "@turnpike/contracts/candidates";
 import { TurnpikeError } from "@turnpike/contracts/error";
+import { SessionInfo } from "@turnpike/contracts/event";
+import { Turn } from "@turnpike/contracts/state";
 import { ACTIVITY, CURRENT_PROMPT, PROVIDER_HEALTH } from "@turnpike/service-kit/runner-rpc";
 import { reportActivity } from "@turnpike/session";
 import { policyForPrompt } from "./recall.ts";
@@ -16,9 +18,9 @@ export function serveReports(runner: Runner): () => Promise<unknown> {
       if (state.info?.agent) return reportActivity(state, await policyForPrompt(runner, address, state));
       throw new TurnpikeError("not_found", "unknown_session", `There is no hosted session ${address.sessionId}.`);
     }),
-    bus.rpc.serve(CURRENT_PROMPT, async ({ agent }) => {
-      await runner.catalogs.awaited(agent);
-      const policy = runner.policyOf(agent);
+    bus.rpc.serve(CURRENT_PROMPT, async ({ tenant, agent, agentRef }) => {
+      const info = SessionInfo.create({ agent, ownAgent: agentRef?.own });
+      const policy = await runner.policies.get(tenant, { info, turn: Turn.create({ agentRef }), settings: undefined });
       if (policy.fault) throw new TurnpikeError("not_found", policy.fault.code, policy.fault.message);
       return { prompt: await runner.requests.storePrompt(policy), hasHooks: runner.hooks.has("beforeModel", agent) };
     }),

@@ -40,7 +40,6 @@ export async function runJob(
 ): Promise<JobOutcome> {
   const { plans, hooks, logger } = runner;
   const agent = state.info?.agent ?? "";
-  const policy = runner.policyOf(agent);
   const failureOf = (error: unknown) => {
     if (error instanceof TurnpikeError) return { code: error.code, message: error.message };
     if (!signal.aborted) logger.error({ err: error, ...address }, "a job failed");
@@ -48,14 +47,19 @@ export async function runJob(
   };
 
   if (job.type === "Decide") {
-    const { plan, version } = planOf(state, policy);
-    const conversation = conversationForDecider(state, plans.readsHistory(plan));
-    const request = { ...address, origin: originOf(state, "decider"), plan, version, ...conversation };
-    return { type: "RecordDecision", id: job.id, outcome: await plans.decide(request, signal).catch(failureOf) };
+    const decide = async () => {
+      const { plan, version } = planOf(state, await policyForJob(runner, address, state, signal));
+      const conversation = conversationForDecider(state, plans.readsHistory(plan));
+      const request = { ...address, origin: originOf(state, "decider"), plan, version, ...conversation };
+      return plans.decide(request, signal);
+    };
+    return { type: "RecordDecision", id: job.id, outcome: await decide().catch(failureOf) };
   }
 
   if (job.type === "AskHooks") {
-    const needsApproval = policy.needsApproval(job.call.name);
+    // If the policy cannot be read, the hooks are asked as for a call that needs approval.
+    const policy = await policyForJob(runner, address, state, signal).catch(() => undefined);
+    const needsApproval = policy?.needsApproval(job.call.name) ?? true;
     const outcome = await hooks.beforeTool(
       { ...address, agent, labels: labelsOf(state) },
       job.call,
@@ -75,6 +79,11 @@ export async function runJob(
   faultPoint("turn-runner.after-model");
   const { epoch } = job.type === "CheckAnswer" ? job : job.type === "CallModel" ? job.step : job.question;
   return { type: "RecordModelResult", epoch, result, request, onStored };
+}
+
+/** The commit that asked for a job had its policy, so this nearly always finds it without I/O. */
+function policyForJob({ policies }: Runner, { tenant }: Address, state: SessionState, signal: AbortSignal) {
+  return retryDuringOutage(async () => policies.get(tenant, state), signal);
 }
 
 type ModelOutcome = { readonly result: ModelResult; readonly request?: RequestRecord | undefined } & Pick<

@@ -4,11 +4,10 @@ import type { HostedSessionStore } from "@turnpike/hosted-sessions/session-store
 import type { Inference } from "@turnpike/inference";
 import type { Plans } from "@turnpike/plans";
 import type { ServiceContext } from "@turnpike/service-kit";
-import type { Policy } from "@turnpike/session";
 import type { Sampler } from "@turnpike/shadows";
 import type { RequestRecorder } from "@turnpike/step-requests/record";
 import type { Tasks } from "@turnpike/tasks";
-import type { Catalogs } from "./catalogs.ts";
+import type { Policies } from "./policies.ts";
 
 /** What the sessions on one replica share. */
 export interface Runner {
@@ -24,6 +23,5 @@ export interface Runner {
   readonly requests: RequestRecorder;
   readonly tasks: Tasks;
   readonly hooks: Hooks;
-  readonly catalogs: Catalogs;
-  policyOf(agentId: string): Policy;
+  readonly policies: Pick<Policies, "find" | "get">;
 }

@@ -1,4 +1,4 @@
-import { agentDefaults } from "@turnpike/config";
+import type { Agent } from "@turnpike/config";
 import type { ToolResult } from "@turnpike/contracts/message";
 import type { OpenCall, SessionState } from "@turnpike/contracts/state";
 import type { Task } from "@turnpike/contracts/task";
@@ -9,19 +9,20 @@ import { storeResult } from "@turnpike/tools";
 import type { Runner } from "./runner.ts";
 import { type Checked, checkHistory, checkReport, checkResult } from "./tool-hooks.ts";
 
-type Context = Pick<Runner, "bus" | "config" | "hooks">;
+type Context = Pick<Runner, "bus" | "hooks"> & { readonly agent: Agent };
 
 /**
  * Prepares an input that carries a result, whether it comes from tool-executor, a caller or a task. The `afterTool`
  * hooks see the whole result first, and only what they leave is stored. Any other input is returned as it is.
  */
 export async function prepareResult(
-  context: Context,
+  { bus, hooks }: Pick<Runner, "bus" | "hooks">,
   origin: HookOrigin,
+  agent: Agent,
   state: SessionState,
   input: Input,
 ): Promise<Input> {
-  const { value, abort } = await prepareInput(context, origin, state, input);
+  const { value, abort } = await prepareInput({ bus, hooks, agent }, origin, state, input);
   return abort ? { type: "Abort", last: value, failure: abort } : value;
 }
 
@@ -89,7 +90,7 @@ async function prepareBatch(
 }
 
 async function prepareOutcome(
-  { bus, config, hooks }: Context,
+  { bus, hooks, agent }: Context,
   origin: HookOrigin,
   state: SessionState,
   outcome: ToolOutcome,
@@ -103,7 +104,6 @@ async function prepareOutcome(
   // The session ignores a result that no call waits for.
   if (!open?.call || !outcome.result) return { value: outcome };
   const { value: checked, abort } = await checkResult(hooks, origin, open.call, outcome.result);
-  const agent = config().agents[origin.agent] ?? agentDefaults;
   const result = isTaskCall(open) ? checked : await storeResult(checked, { agent, bus, address: origin });
   return { value: { ...outcome, result }, abort };
 }

@@ -28,9 +28,9 @@ const stopInput = z.strictObject({ session: z.string() });
 /** `ask_<agent>` for each agent that the caller may use, and the tools that wait for a turn and stop one. */
 export function registerAgentTools(server: McpServer, scope: RequestScope): void {
   const { context, services } = scope;
-  const agents = Object.entries(context.config().agents).filter(([id]) =>
-    mayUse(context.config(), scope.caller, "agents", id),
-  );
+  const agents = context.agents
+    .list(scope.caller.tenant)
+    .filter(({ id }) => mayUse(context.config(), scope.caller, "agents", id));
   if (agents.length === 0) return;
   const sessions = handlersOf(services, SessionServiceDefinition);
 
@@ -53,7 +53,10 @@ export function registerAgentTools(server: McpServer, scope: RequestScope): void
     return resultOf(await followNew((waiting) => sessions.chat(request, waiting), call, input.wait_seconds));
   }
 
-  for (const [agent, { description }] of agents) {
+  for (const {
+    id: agent,
+    settings: { description },
+  } of agents) {
     server.registerTool(
       `ask_${agent}`,
       {

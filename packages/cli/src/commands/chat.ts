@@ -12,6 +12,7 @@ import { type JsonOption, note, resultCommand } from "../output.ts";
 
 interface Options extends JsonOption, LabelOptions {
   readonly agent?: string;
+  readonly draft?: boolean;
   readonly session?: string;
   readonly sessionId?: string;
   readonly mode?: QueueModeName;
@@ -23,17 +24,20 @@ export function command(): Command {
   return resultCommand("chat", "send one message, or chat line by line")
     .argument("[text...]", "the message")
     .option("--agent <id>", "the agent (default: the one that the bindings choose)")
+    .option("--draft", "talk to the agent's draft, in a session apart from its others")
     .option("--session <name>", "the conversation to continue or start (default: a new one)")
     .option("--user <name>", "the end user that the session belongs to", userName)
     .option("--tag <name=value>", "a tag for the session; may be repeated", tags)
-    .addOption(new Option("--session-id <id>", "an existing session, by its id").conflicts(["agent", "session"]))
+    .addOption(
+      new Option("--session-id <id>", "an existing session, by its id").conflicts(["agent", "draft", "session"]),
+    )
     .addOption(new Option("--mode <mode>", "what a message does during a turn").choices([...QUEUE_MODES.keys()]))
     .action(async (words: string[], options: Options) => {
       const sessions = api(SessionServiceDefinition);
-      const { agent, user, tag, sessionId, session = `chat-${randomUUID().slice(0, 8)}` } = options;
+      const { agent, draft, user, tag, sessionId, session = `chat-${randomUUID().slice(0, 8)}` } = options;
       const mode = options.mode && QUEUE_MODES.get(options.mode);
       const send = (text: string) =>
-        sessions.chat({ agent, session, sessionId, mode, text, user, tags: tag, commands: true });
+        sessions.chat({ agent, draft, session, sessionId, mode, text, user, tags: tag, commands: true });
       const say: Say = (text) => printAnswer(send(text), options);
       const sayInPerson: Say = (text) => printAnswer(withKeyAuthority(text, send(text)), options);
       if (words.length > 0) await say(words.join(" "));

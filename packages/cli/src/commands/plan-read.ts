@@ -1,11 +1,18 @@
 import { listed } from "@turnpike/client/units";
 import { TurnpikeError } from "@turnpike/contracts/error";
 import type { PlanVersion } from "@turnpike/contracts/plan";
-import { type Change, type Draft, type PlanInfo, PlanServiceDefinition } from "@turnpike/contracts/plan_service";
+import { PlanServiceDefinition } from "@turnpike/contracts/plan_service";
 import type { Command } from "commander";
 import { api } from "../connection.ts";
 import { positiveInteger } from "../options.ts";
 import { type JsonOption, print, resultCommand, table, time } from "../output.ts";
+import { describeDraft, diffCommand, type Versioned } from "./versioned.ts";
+
+export const PLANS: Versioned = {
+  noun: "plan",
+  service: () => api(PlanServiceDefinition),
+  list: async () => (await api(PlanServiceDefinition).list({})).plans,
+};
 
 export function readCommands(): Command[] {
   return [
@@ -14,12 +21,8 @@ export function readCommands(): Command[] {
       .argument("<name>")
       .option("--version <number>", "this version instead of the active one", positiveInteger)
       .action(show),
-    resultCommand("history", "list a plan's versions").argument("<name>").action(history),
-    resultCommand("diff", "show what publishing would change, for one plan or for all")
-      .argument("[name]")
-      .option("--from <version>", "compare from this version instead of the active one", positiveInteger)
-      .option("--to <version>", "compare to this version instead of the draft", positiveInteger)
-      .action(diff),
+    resultCommand("history", "list a plan's versions").alias("versions").argument("<name>").action(history),
+    diffCommand(PLANS),
   ];
 }
 
@@ -45,13 +48,6 @@ function describeAutopilot(version: PlanVersion | undefined): string | null {
   const { move } = version;
   if (move && move.reason !== "proved" && !move.bound?.regularShare) return "on, has fallen back to primary";
   return version.tunedFrom ? `on, has tuned version ${version.tunedFrom}` : "on";
-}
-
-function describeDraft(draft: Draft | undefined): string {
-  if (!draft) return "none";
-  const { source, problems, stale, changes } = draft;
-  const state = problems.length > 0 ? "not valid" : stale ? "stale" : changes.length > 0 ? "changed" : "unchanged";
-  return `${state} (${source})`;
 }
 
 async function show(name: string, options: JsonOption & { version?: number }): Promise<void> {
@@ -89,42 +85,4 @@ async function history(name: string, options: JsonOption): Promise<void> {
     restores ? `version ${restores}` : (move?.explanation ?? source),
   ];
   print(options, versions, () => table([["VERSION", "PUBLISHED", "BY", "SOURCE OR REASON"], ...versions.map(row)]));
-}
-
-async function diff(name: string | undefined, options: JsonOption & { from?: number; to?: number }): Promise<void> {
-  const plans = api(PlanServiceDefinition);
-  if (options.from || options.to) {
-    if (!name) throw new TurnpikeError("invalid", "missing_name", "--from and --to need a plan's name.");
-    const { changes } = await plans.diff({ name, fromVersion: options.from, toVersion: options.to });
-    return print(options, { name, changes }, () => describeChanges(changes) || "No differences.");
-  }
-  const chosen = name ? [await plans.get({ name })] : (await plans.list({})).plans;
-  const pending = chosen.map(pendingOf);
-  print(options, name ? pending[0] : pending, () => chosen.map(describePending).join("\n\n"));
-  if (pending.some(({ problems }) => problems.length > 0)) process.exitCode = 1;
-}
-
-/** Summarises a plan's unpublished changes for `--json` output. */
-export function pendingOf({ name, revision, active, draft }: PlanInfo) {
-  const { source = null, stale = false, problems = [], changes = [] } = draft ?? {};
-  return { name, version: active?.number ?? null, revision, source, stale, problems, changes };
-}
-
-export function describePending({ name, revision, active, draft }: PlanInfo): string {
-  if (!draft) return `${name}: there is no draft.`;
-  const which = draft.source === "api" ? "the saved draft" : "the config file";
-  const base = active ? `version ${active.number}` : "nothing published";
-  const tuned = active?.tunedFrom ? ", apart from autopilot's tuning" : "";
-  if (draft.problems.length > 0) return [`${name}: ${which} is not valid:`, ...draft.problems].join("\n  ");
-  if (draft.changes.length === 0) return `${name}: ${which} equals ${base}${tuned}.`;
-  const heading = `${name}: from ${base} to ${which} (revision ${revision}${draft.stale ? ", stale" : ""})`;
-  return `${heading}\n${describeChanges(draft.changes)}`;
-}
-
-export function describeChanges(changes: readonly Change[]): string {
-  const lines = changes.flatMap(({ path, before, after }) => [
-    before && `- ${path}: ${before}`,
-    after && `+ ${path}: ${after}`,
-  ]);
-  return lines.filter(Boolean).join("\n");
 }

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { type ConfigProblem, count, named, section } from "../shapes.ts";
+import { type ConfigProblem, count, describeProblem, named, section } from "../shapes.ts";
 import { unknownName } from "../unknown-name.ts";
 import { approval } from "./approval.ts";
 import { check } from "./checks.ts";
@@ -85,6 +85,12 @@ export const agents = named(agent);
 
 /** The default settings of an agent. The plan "none" is only a placeholder. */
 export const agentDefaults = agent.parse({ plan: "none" });
+
+/** Validates the shape of an agent that does not come from the config file. No variable is filled in. */
+export function parseAgent(written: unknown): { settings?: Agent; problems: string[] } {
+  const { data, error } = agent.safeParse(written);
+  return { settings: data, problems: error?.issues.map(describeProblem) ?? [] };
+}
 
 export type Agent = z.output<typeof agent>;
 export type Agents = z.output<typeof agents>;

@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { count, name, named, section } from "../shapes.ts";
+import { allowance } from "./allowance.ts";
 
 const amountPerPeriod = {
   usd: z.number().nonnegative().optional(),
@@ -65,6 +66,8 @@ const tenantLimits = section({
   retentionDays: z.number().positive().nullish(),
   /** The text of its uploads to all knowledge bases together. It is the only limit with a default. */
   knowledgeMb: z.number().nonnegative().nullish(),
+  /** A tenant's entry overrides that for all tenants key by key, so read it with `allowanceOf`. */
+  allowance: allowance.optional(),
 });
 
 /** The limits that apply to each tenant, unless its entry in `tenants` overrides them. */

@@ -126,17 +126,21 @@ export function* checkPlans(config: PlanReferences & { plans: PlansConfig }): It
   }
 }
 
-/** Validates a plan that does not come from the config file, by the same rules. Each problem is one line. */
-export function parsePlan(config: PlanReferences, written: unknown): { settings?: PlanSettings; problems: string[] } {
+/**
+ * Validates a plan that does not come from the config file, by the same rules. Each problem is one line. If `refusalsOf`
+ * finds any, only those are returned, because the others may list the operator's providers and deciders.
+ */
+export function parsePlan(
+  config: PlanReferences,
+  written: unknown,
+  refusalsOf: (settings: PlanSettings) => string[] = () => [],
+): { settings?: PlanSettings; problems: string[] } {
   const parsed = plan.safeParse(written);
+  const refusals = parsed.success ? refusalsOf(parsed.data) : [];
+  if (refusals.length > 0) return { problems: refusals };
   const problems = parsed.success ? [...checkPlan(config, parsed.data)] : parsed.error.issues;
   const lines = problems.map(describeProblem);
   return { settings: lines.length === 0 ? parsed.data : undefined, problems: lines };
-}
-
-/** Why a plan cannot have this name, or undefined if it can. */
-export function planNameProblem(text: string): string | undefined {
-  return name.safeParse(text).error?.issues[0]?.message;
 }
 
 function* checkPlan(config: PlanReferences, settings: PlanSettings): Iterable<ConfigProblem> {

@@ -28,7 +28,7 @@ export function checkJob(state: SessionState): ToolJob | undefined {
   const { epoch, deadlineMs, owner } = turn.check;
   const check = { owner, worker: task?.worker ?? "", subject: subjectOf(state) };
   const origin = { agent: info?.agent ?? "", conversation: undefined, sender: undefined };
-  return { ...origin, epoch, call: CHECK_CALL, deadlineMs, check };
+  return { ...origin, epoch, call: CHECK_CALL, deadlineMs, check, ...(turn.agentRef && { agentRef: turn.agentRef }) };
 }
 
 /** The users' messages and the final answers, without the steps between them. */

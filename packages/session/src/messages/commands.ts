@@ -1,5 +1,6 @@
 import { type Inbound, QueueMode, type Say } from "@turnpike/contracts/inbound";
 import type { Part } from "@turnpike/contracts/message";
+import { shortName } from "@turnpike/contracts/owned-name";
 import { idleTokenLimit, requestSummary } from "../context/summaries.ts";
 import { loadOf } from "../context/token-limit.ts";
 import type { Recorder } from "../recorder.ts";
@@ -140,20 +141,20 @@ function compact(recorder: Recorder, messageId: string, focus: string): void {
 function chooseModel(recorder: Recorder, messageId: string, name: string, inbound: Inbound): void {
   const { state, policy } = recorder;
   const choices = policy.agent.models.filter((choice) => mayChoose(recorder, inbound, choice));
-  const alike = (choice: string) => choice.toLowerCase() === name.toLowerCase();
+  const alike = (choice: string) => shortName(choice).toLowerCase() === name.toLowerCase();
   const plan = choices.includes(name) ? name : alike("default") ? "" : choices.find(alike);
   const offer =
     choices.length > 0
-      ? `Choose from: ${[...choices, "default"].join(", ")}.`
+      ? `Choose from: ${[...choices.map(shortName), "default"].join(", ")}.`
       : "This agent offers no choice of models.";
   if (name === "")
-    recorder.reply(messageId, `This session uses ${state.settings?.plan || policy.agent.plan}. ${offer}`);
+    recorder.reply(messageId, `This session uses ${shortName(state.settings?.plan || policy.agent.plan)}. ${offer}`);
   else if (plan === undefined) {
     const message = `${JSON.stringify(name.slice(0, 100))} is not a plan or model that you can choose. ${offer}`;
     recorder.refuse(messageId, "bad_command", message);
   } else {
     recorder.record("settingsChanged", { queueMode: QueueMode.UNSPECIFIED, ...state.settings, plan });
-    recorder.reply(messageId, `From the next turn, this session uses ${plan || policy.agent.plan}.`);
+    recorder.reply(messageId, `From the next turn, this session uses ${shortName(plan || policy.agent.plan)}.`);
   }
 }
 

@@ -19,7 +19,14 @@ import { secondTryDecision } from "./second-try.ts";
 import { weighCache } from "./weigh-cache.ts";
 
 export function startTurn(recorder: Recorder, messages: readonly Waiting[], askedBy = ""): void {
-  recorder.record("turnStarted", { turn: recorder.state.lastTurn + 1, messageId: askedBy });
+  const { next, memory } = recorder.policy;
+  if (next) recorder.policy = { ...next, memory };
+  const { agentRef } = recorder.policy;
+  recorder.record("turnStarted", {
+    turn: recorder.state.lastTurn + 1,
+    messageId: askedBy,
+    ...(agentRef && { agentRef }),
+  });
   addUserNodes(recorder, messages);
 }
 

@@ -1,18 +1,38 @@
-import type { Agent } from "@turnpike/config";
+import { stat } from "node:fs/promises";
+import { instructionsFrom, type SourceFile } from "@turnpike/agents";
+import { type Agent, asWritten } from "@turnpike/config";
 import { readTextFile } from "./text-file.ts";
 
-const SKILLS_HEADING = "Your skills are listed below. When one fits the task, read it with load_skill, and follow it.";
+type OnProblem = (problem: string) => void;
 
-/**
- * The text that an agent's persona and skill files add to its prompt. It changes only when the files do, so providers
- * can cache it.
- */
-export async function instructionsOf(agent: Agent, onProblem: (problem: string) => void): Promise<string> {
-  const sections = await Promise.all(agent.persona.map(readTextFile));
-  if (agent.skills.length > 0) {
-    const skills = await (await import("./skills.ts")).findSkills(agent.skills, onProblem);
-    const lines = skills.map(({ name, description }) => `- ${name}: ${description}`);
-    if (lines.length > 0) sections.push([SKILLS_HEADING, ...lines].join("\n"));
-  }
-  return sections.filter(Boolean).join("\n\n");
+/** The text that an agent's persona and skill files add to its prompt. */
+export async function instructionsOf(agent: Agent, onProblem: OnProblem): Promise<string> {
+  return instructionsFrom((await filesOf(agent, onProblem)).files);
+}
+
+/** Reads an agent's persona files and then its skills, and says when the newest of them was changed. */
+export async function filesOf(agent: Agent, onProblem: OnProblem): Promise<{ files: SourceFile[]; changedMs: number }> {
+  const names = asWritten(agent).persona;
+  const persona = await Promise.all(
+    agent.persona.map(async (path, at) => ({
+      name: names[at] ?? path,
+      description: "",
+      text: await readTextFile(path),
+    })),
+  );
+  const skills = agent.skills.length > 0 ? await (await import("./skills.ts")).findSkills(agent.skills, onProblem) : [];
+  // A folder changes when a skill is removed from it.
+  const paths = [...agent.persona, ...agent.skills, ...skills.map(({ file }) => file)];
+  const times = await Promise.all(
+    paths.map((path) =>
+      stat(path).then(
+        ({ ctimeMs }) => ctimeMs,
+        () => 0,
+      ),
+    ),
+  );
+  return {
+    files: [...persona, ...skills.map(({ name, description, body }) => ({ name, description, text: body }))],
+    changedMs: times.reduce((newest, time) => Math.max(newest, time), 0),
+  };
 }

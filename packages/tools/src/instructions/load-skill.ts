@@ -2,7 +2,7 @@ import { glob } from "node:fs/promises";
 import { join, normalize, relative } from "node:path";
 import { unknownName } from "@turnpike/config";
 import { z } from "zod";
-import { defineTool } from "../tool.ts";
+import { defineTool, type ToolContext } from "../tool.ts";
 import { readTextFile } from "./text-file.ts";
 
 const MAX_LISTED = 100;
@@ -16,7 +16,8 @@ export const loadSkill = defineTool({
   },
   readOnly: true,
   local: true,
-  async run({ name, file }, { agent }) {
+  async run({ name, file }, context) {
+    const { agent } = context;
     // Problems are ignored here, because unreadable skills were reported when the catalog was built.
     const skills = await (await import("./skills.ts")).findSkills(agent.skills, () => {});
     const skill = skills.find((each) => each.name === name);
@@ -28,9 +29,17 @@ export const loadSkill = defineTool({
       throw new Error(unknownName("file", file, files));
     }
     const others = files.filter((path) => path.toLowerCase() !== "skill.md").slice(0, MAX_LISTED);
-    return others.length > 0 ? `${skill.body}\n\n[This skill's files: ${others.join(", ")}]` : skill.body;
+    const body = (await bodyInVersion(name, context)) ?? skill.body;
+    return others.length > 0 ? `${body}\n\n[This skill's files: ${others.join(", ")}]` : body;
   },
 });
+
+/** A skill's instructions as the turn's version of the agent holds them, whatever has been edited since. */
+async function bodyInVersion(skill: string, { agents, address, job }: ToolContext): Promise<string | undefined> {
+  if (!job.agentRef) return undefined;
+  const { files } = await agents.resolve(address.tenant, job.agent, job.agentRef);
+  return files.find(({ name, description }) => description && name === skill)?.text;
+}
 
 /** Lists the files that `load_skill` may read. That excludes hidden files such as .env, and all outside the folder. */
 async function filesIn(folder: string): Promise<string[]> {

@@ -8,6 +8,8 @@ export interface Skill {
   readonly name: string;
   readonly description: string;
   readonly folder: string;
+  /** The path of its SKILL.md. */
+  readonly file: string;
   /** SKILL.md without its front matter. */
   readonly body: string;
 }
@@ -29,7 +31,7 @@ export async function findSkills(folders: readonly string[], onProblem: (problem
     const problems: string[] = [];
     for (const file of files) {
       try {
-        const skill = parseSkill(await readTextFile(file), dirname(file));
+        const skill = parseSkill(await readTextFile(file), file);
         if (!skills.has(skill.name)) skills.set(skill.name, skill);
       } catch (error) {
         problems.push(`The skill ${file} is left out: ${describeError(error)}`);
@@ -56,7 +58,8 @@ async function skillFilesIn(folder: string): Promise<string[]> {
   return (await Promise.all(found)).flat();
 }
 
-function parseSkill(text: string, folder: string): Skill {
+function parseSkill(text: string, file: string): Skill {
+  const folder = dirname(file);
   const [whole = "", frontMatter = ""] = /^---[ \t]*\n((?:.*\n)*?)---[ \t]*(?:\n|$)/.exec(text) ?? [];
   if (!whole && text.startsWith("---")) throw new Error('its front matter has no closing "---"');
   if (frontMatter.length > MAX_FRONT_MATTER_CHARS) {
@@ -71,7 +74,7 @@ function parseSkill(text: string, folder: string): Skill {
     throw new Error("its name must be up to 64 letters, digits and hyphens");
   }
   if (!description) throw new Error("it has no description");
-  return { name, description: description.slice(0, MAX_DESCRIPTION_CHARS).toWellFormed(), folder, body };
+  return { name, description: description.slice(0, MAX_DESCRIPTION_CHARS).toWellFormed(), folder, file, body };
 }
 
 function fieldsOf(frontMatter: string): Map<string, string> {

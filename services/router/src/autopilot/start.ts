@@ -14,7 +14,7 @@ export function startAutopilot(context: ServiceContext, store: PlanStore): Servi
     );
   };
   store.onChange(onChange);
-  for (const name of store.published()) onChange(name);
+  for (const name of store.allPublished()) onChange(name);
   return {
     async stop() {
       isStopped = true;

@@ -1,4 +1,4 @@
-import { agentDefaults, type Check, mask } from "@turnpike/config";
+import { type Agent, type Check, mask } from "@turnpike/config";
 import { describeError } from "@turnpike/contracts/error";
 import { textResult } from "@turnpike/contracts/parts";
 import type { ToolJob } from "@turnpike/contracts/work";
@@ -13,12 +13,14 @@ import { runCheckCommand } from "./command.ts";
 export class CheckRun {
   readonly #executor: Executor;
   readonly #job: ToolJob;
+  readonly #agent: Agent;
   readonly #address: Address;
   readonly #ended = new AbortController();
   #isCancelled = false;
   #outputSoFar = () => "";
 
-  constructor(executor: Executor, job: ToolJob, address: Address) {
+  constructor(executor: Executor, job: ToolJob, agent: Agent, address: Address) {
+    this.#agent = agent;
     this.#executor = executor;
     this.#job = job;
     this.#address = address;
@@ -39,8 +41,8 @@ export class CheckRun {
   async result(): Promise<WorkResult | undefined> {
     const job = this.#job;
     if (!(await isCheckAwaited(this.#executor.bus, this.#address, job.epoch))) return undefined;
-    const { agents, workers } = this.#executor.config();
-    const agent = agents[job.agent] ?? agentDefaults;
+    const { workers } = this.#executor.config();
+    const agent = this.#agent;
     const check = job.check?.owner === "worker" ? workers[job.check.worker]?.check : agent.check;
     const timeoutMs = check?.timeoutMs ?? agent.tools.timeoutMs;
     using _timer = setTimeout(() => this.#ended.abort(), job.deadlineMs - reportMsOf(timeoutMs) - Date.now());

@@ -12,6 +12,8 @@ export async function allowedAddress(asked: URL, context: ToolContext): Promise<
   throw new Error(
     "This address was not opened, because no user, instruction, search result or page has given it. " +
       "Use a given address exactly as it is, find the page by searching for words, or ask the user for the link. " +
-      `To allow any address on this host, the operator can add "${asked.host}" to agents.${job.agent}.tools.fetchHosts.`,
+      (job.agentRef?.own
+        ? "A tenant's own agent opens no other address."
+        : `To allow any address on this host, the operator can add "${asked.host}" to agents.${job.agent}.tools.fetchHosts.`),
   );
 }

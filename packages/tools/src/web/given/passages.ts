@@ -47,7 +47,7 @@ async function* sessionPassages(
   stored: StoredTexts,
   alsoVisit: (visit: Visit) => unknown,
 ): AsyncGenerator<Passage> {
-  const { config, job } = own;
+  const { config } = own;
   const context = { ...own, address: { ...own.address, sessionId } };
   // Another session's agent is named only by its first event, which is read last.
   const agents = sessionId === own.address.sessionId ? [own.agent] : Object.values(config.agents);
@@ -67,8 +67,10 @@ async function* sessionPassages(
     else if (kind.$case === "optionsSet") yield { kind: "source", text: kind.value.instructions };
     else if (kind.$case === "taskStarted" && kind.value.parentNodeId) {
       alsoVisit({ sessionId: kind.value.parentId, leafId: kind.value.parentNodeId });
-    } else if (kind.$case === "sessionCreated" && kind.value.agent !== job.agent) {
-      const agent = config.agents[kind.value.agent];
+    } else if (kind.$case === "sessionCreated" && sessionId !== own.address.sessionId) {
+      const { agent: id, ownAgent } = kind.value;
+      if (ownAgent) await own.agents.open();
+      const agent = ownAgent ? own.agents.ownNow(own.address.tenant, id)?.settings : config.agents[id];
       if (agent) yield await configured(agent);
     }
     if (kind.$case !== "nodeAdded") continue;
