@@ -6,7 +6,7 @@ import { formatCursor } from "@turnpike/hosted-sessions";
 import { addressKey } from "@turnpike/nats";
 import type { Handlers } from "@turnpike/service-kit";
 import { ACTIVITY, PROVIDER_HEALTH } from "@turnpike/service-kit/runner-rpc";
-import { mayUse } from "@turnpike/tenancy";
+import { confinedTo, mayUse } from "@turnpike/tenancy";
 import type { ApiContext } from "./context.ts";
 import { planFacts } from "./evidence.ts";
 import { requireKnown } from "./names.ts";
@@ -43,6 +43,7 @@ export function consoleHandlers(api: ApiContext): Handlers<typeof ConsoleService
         displayName: (await context.callers.displayNames([caller.key])).get(caller.key) ?? caller.key,
         tenant: caller.tenant,
         role: caller.role,
+        ownSessionsOnly: confinedTo(caller) !== undefined,
         agents: context.agents
           .list(caller.tenant)
           .map(({ id }) => id)

@@ -1,5 +1,7 @@
 import { Compass } from "lucide-react";
 import { Link, Route, Switch } from "wouter";
+import { AccessPage } from "./access/access-page.tsx";
+import { AuditPage } from "./access/audit-page.tsx";
 import { OverviewPage } from "./overview/overview-page.tsx";
 import { PlanPage } from "./plans/plan-page.tsx";
 import { PlansPage } from "./plans/plans-page.tsx";
@@ -32,6 +34,8 @@ export function App() {
           <Route path="/tasks" component={TasksPage} />
           <Route path="/pairings" component={PairingsPage} />
           <Route path="/deliveries" component={DeliveriesPage} />
+          <Route path={/^\/(?<tab>keys|people)\/?$/}>{({ tab }) => <AccessPage path={`/${tab}`} />}</Route>
+          <Route path="/audit" component={AuditPage} />
           <Route component={NotFound} />
         </Switch>
       </Shell>

@@ -3,7 +3,9 @@ import { ApprovalServiceDefinition } from "@turnpike/contracts/approval_service"
 import { ChannelServiceDefinition } from "@turnpike/contracts/channel_service";
 import { ConsoleServiceDefinition } from "@turnpike/contracts/console_service";
 import { EvidenceServiceDefinition } from "@turnpike/contracts/evidence_service";
+import { KeyServiceDefinition } from "@turnpike/contracts/key_service";
 import { PairServiceDefinition } from "@turnpike/contracts/pair_service";
+import { PersonServiceDefinition } from "@turnpike/contracts/person_service";
 import { PlanServiceDefinition } from "@turnpike/contracts/plan_service";
 import { ProofServiceDefinition } from "@turnpike/contracts/proof_service";
 import { SessionServiceDefinition } from "@turnpike/contracts/session_service";
@@ -36,6 +38,8 @@ export function clientsOf(key: string) {
     approvals: client(ApprovalServiceDefinition),
     tasks: client(TaskServiceDefinition),
     channels: client(ChannelServiceDefinition),
+    keys: client(KeyServiceDefinition),
+    people: client(PersonServiceDefinition),
     plans: client(PlanServiceDefinition),
     evidence: client(EvidenceServiceDefinition),
     proofs: client(ProofServiceDefinition),

@@ -1,7 +1,6 @@
 import { costOf } from "@turnpike/client/units";
 import type { FoundSession } from "@turnpike/contracts/console_service";
 import { MessagesSquare, Plus, Search } from "lucide-react";
-import { useEffect, useState } from "react";
 import { Link } from "wouter";
 import { api } from "../api/clients.ts";
 import { useProfile } from "../api/profile.ts";
@@ -11,12 +10,12 @@ import { count } from "../ui/format.ts";
 import { Badge, When } from "../ui/marks.tsx";
 import { Page } from "../ui/page.tsx";
 import { More, usePages } from "../ui/paged.tsx";
+import { SearchBox, useSettled } from "../ui/search-box.tsx";
 import { Empty, Loaded } from "../ui/states.tsx";
 import { type Column, Listing } from "../ui/table.tsx";
 
 /** The agent filter's option for gateway sessions. It cannot collide, because agent names have no brackets. */
 const GATEWAY = "(gateway)";
-const TYPING_PAUSE_MS = 150;
 
 const SCOPES = [
   { value: "", label: "Names" },
@@ -42,7 +41,7 @@ const COLUMNS: readonly Column<FoundSession>[] = [
 ];
 
 export function SessionsPage() {
-  const { agents, mayWrite } = useProfile();
+  const { agents, mayWrite, ownSessionsOnly } = useProfile();
   const [text, setText] = useParameter("q");
   const [scope, setScope] = useParameter("in");
   const [agent, setAgent] = useParameter("agent");
@@ -60,20 +59,20 @@ export function SessionsPage() {
     </Link>
   );
   return (
-    <Page title="Sessions" about="The most recently active first." actions={mayWrite && newSession}>
+    <Page
+      title="Sessions"
+      about={
+        ownSessionsOnly ? "Those that you began, the most recently active first." : "The most recently active first."
+      }
+      actions={mayWrite && newSession}
+    >
       <search className="row wrap">
-        <label className="search">
-          <Search />
-          <input
-            type="search"
-            aria-label="Search sessions"
-            aria-keyshortcuts="/"
-            placeholder={request.inNodes ? "Search what was said" : "Search names and ids"}
-            value={text}
-            onChange={({ target }) => setText(target.value)}
-          />
-          <kbd aria-hidden>/</kbd>
-        </label>
+        <SearchBox
+          label="Search sessions"
+          placeholder={request.inNodes ? "Search what was said" : "Search names and ids"}
+          value={text}
+          onChange={setText}
+        />
         <Segmented label="Search in" options={SCOPES} value={request.inNodes ? scope : ""} onChange={setScope} />
         <select aria-label="Agent" value={agent} onChange={({ target }) => setAgent(target.value)}>
           <option value="">All agents</option>
@@ -96,7 +95,9 @@ export function SessionsPage() {
               </Empty>
             ) : (
               <Empty icon={MessagesSquare} title="No sessions yet">
-                Every conversation over the API, the gateway or a chat platform appears here.
+                {ownSessionsOnly
+                  ? "Your conversations over the API or the gateway appear here."
+                  : "Every conversation over the API, the gateway or a chat platform appears here."}
               </Empty>
             )}
           </Listing>
@@ -105,14 +106,4 @@ export function SessionsPage() {
       <More of={search}>{text ? "Search older sessions" : "Show older sessions"}</More>
     </Page>
   );
-}
-
-/** Debounces text: returns the new value only once typing has paused. */
-function useSettled(text: string): string {
-  const [settled, setSettled] = useState(text);
-  useEffect(() => {
-    const timer = setTimeout(() => setSettled(text), TYPING_PAUSE_MS);
-    return () => clearTimeout(timer);
-  }, [text]);
-  return settled;
 }

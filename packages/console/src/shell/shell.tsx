@@ -4,13 +4,10 @@ import { Link, useLocation } from "wouter";
 import { saveKey } from "../api/key.ts";
 import { useProfile } from "../api/profile.ts";
 import { IconButton, Segmented } from "../ui/controls.tsx";
-import { Badge } from "../ui/marks.tsx";
 import { Page } from "../ui/page.tsx";
 import { Problem } from "../ui/states.tsx";
-import { useApprovals } from "../work/approvals.tsx";
 import logo from "./logo.svg";
-import { SECTIONS } from "./sections.ts";
-import { useShortcuts } from "./shortcuts.ts";
+import { Navigation } from "./navigation.tsx";
 import { applyTheme, savedTheme } from "./theme.ts";
 
 const THEMES = [
@@ -23,8 +20,6 @@ export function Shell({ children }: { children: ReactNode }) {
   const { key, tenant, role } = useProfile();
   const [path] = useLocation();
   const [theme, setTheme] = useState(savedTheme);
-  useShortcuts(SECTIONS);
-  const here = `/${path.split("/")[1]}`.replace("/trial", "/plans");
   return (
     <div className="shell">
       <header className="sidebar">
@@ -35,16 +30,7 @@ export function Shell({ children }: { children: ReactNode }) {
           <img src={logo} alt="" width={26} height={26} />
           Turnpike
         </Link>
-        <nav aria-label="Sections">
-          {SECTIONS.map(({ href, label, icon: Icon, key }) => (
-            <Link key={href} href={href} aria-current={href === here ? "page" : undefined}>
-              <Icon />
-              <span className="label">{label}</span>
-              {href === "/approvals" && <Waiting />}
-              <kbd aria-hidden>g {key}</kbd>
-            </Link>
-          ))}
-        </nav>
+        <Navigation />
         <div className="account">
           <Segmented
             label="Theme"
@@ -69,11 +55,6 @@ export function Shell({ children }: { children: ReactNode }) {
       </main>
     </div>
   );
-}
-
-function Waiting() {
-  const { approvals = [], nextPageToken } = useApprovals().data?.pages[0] ?? {};
-  return approvals.length > 0 && <Badge tone="warn">{`${approvals.length}${nextPageToken ? "+" : ""}`}</Badge>;
 }
 
 /** An error boundary, so that a page that fails to render leaves the rest of the console usable. */

@@ -1,4 +1,4 @@
-import { useEffect } from "react";
+import { useEffect, useRef } from "react";
 import { navigate } from "wouter/use-browser-location";
 import type { Section } from "./sections.ts";
 
@@ -12,12 +12,13 @@ export function isShortcut(event: KeyboardEvent): boolean {
  * Installs the keyboard shortcuts. "g" and then a section's key opens it, and "/" focuses the search or message box.
  */
 export function useShortcuts(sections: readonly Section[]): void {
+  // It outlasts the effect, which may run again between the two keys.
+  const previous = useRef("");
   useEffect(() => {
-    let previous = "";
     const onKey = (event: KeyboardEvent) => {
       if (!isShortcut(event)) return;
-      const section = previous === "g" && sections.find(({ key }) => key === event.key);
-      previous = event.key;
+      const section = previous.current === "g" && sections.find(({ key }) => key === event.key);
+      previous.current = event.key;
       if (section) navigate(section.href);
       const box = event.key === "/" && document.querySelector<HTMLElement>('[aria-keyshortcuts="/"]');
       if (!box) return;
