@@ -8,7 +8,7 @@ const asking = { model: "fake/large", tools: { allow: ["clock"], ask: ["clock"] 
 const stack = await Stack.start({
   idle: true,
   config: {
-    keys: { ...KEYS, app: { secret: "app-key" }, boss: { secret: "boss-key" } },
+    keys: { ...KEYS, app: { secret: "app-key", sessions: "tenant" }, boss: { secret: "boss-key" } },
     agents: { main: { ...asking, approval: { by: ["key:boss"] } }, hasty: { ...asking, approval: { timeoutMs: 200 } } },
   },
 });

@@ -3,6 +3,7 @@ import { Role } from "@turnpike/contracts/message";
 import { textPart } from "@turnpike/contracts/parts";
 import { PlanServiceDefinition } from "@turnpike/contracts/plan_service";
 import { TaskServiceDefinition } from "@turnpike/contracts/task_service";
+import { People } from "@turnpike/tenancy";
 import { FakeTelegram } from "@turnpike/testkit/fake-chat";
 import type { Browser } from "playwright-core";
 import { afterAll, beforeAll, describe, expect, onTestFinished, test } from "vitest";
@@ -318,6 +319,66 @@ describe.skipIf(!chromiumPath)("the console in Chromium", () => {
     await sees("Nobody has asked to pair");
   });
 
+  test("an admin creates a key, sees its secret once, limits it and revokes it, all on the record", async () => {
+    const { page, sees, press, confirm, audit } = await open("/keys");
+    await press("New key");
+    await page.getByLabel("Name", { exact: true }).fill("dev 01");
+    await page.getByLabel("Budget in dollars").fill("50");
+    await page.getByRole("combobox", { name: "Agents" }).selectOption("only");
+    await page.getByRole("checkbox", { name: "careful" }).check();
+    await press("Create");
+    await sees("Bad name");
+    await audit({ "/keys": "Bad name" });
+    await page.getByLabel("Name", { exact: true }).fill("dev01");
+    await confirm("Create");
+    const secret = await page.locator(".secret").innerText();
+    const row = page.getByRole("row", { name: /dev01/ });
+    await sees("$50.00 a month; agents careful", row);
+    await sees("$0 of $50.00 this month", row);
+    await press("Done");
+    expect(await page.content()).not.toContain(secret);
+
+    const user = await open("/sessions", secret);
+    await user.sees("No sessions yet");
+    const offered = await user.page.getByRole("navigation", { name: "Sections" }).innerText();
+    expect(offered).not.toMatch(/People|Audit|Pairings|Deliveries|Chats/i);
+
+    await press("Limits", row);
+    await page.getByLabel("Requests a minute").fill("9");
+    await confirm("Save");
+    await sees("The limits of dev01 are now: $50.00 a month; 9 requests a minute; agents careful.");
+    await press("Revoke", row);
+    await confirm("Revoke");
+    await row.waitFor({ state: "detached" });
+
+    await page.getByRole("link", { name: "Audit trail" }).click();
+    await page.getByLabel("Target").fill("DEV01");
+    await expect
+      .poll(() => page.locator("tbody strong").allInnerTexts())
+      .toEqual(["key revoke", "key limit", "key create"]);
+  });
+
+  test("an admin limits a person, blocks them and unblocks them, from a phone", async () => {
+    const people = new People((await stack.bus()).control, expect.unreachable);
+    await people.update("person:ada", () => ({ tenant: "default", email: "ada@example.com", lastSignInMs: Date.now() }));
+    await people.close();
+    const { page, sees, press, confirm } = await open("/", KEYS.admin.secret, { viewport: { width: 390, height: 800 } });
+    await page.getByRole("button", { name: "Menu" }).click();
+    await page.getByRole("link", { name: "People and keys" }).click();
+    await page.getByRole("link", { name: "People", exact: true }).click();
+    await press("Limits", page.getByRole("row", { name: /ada@/ }));
+    await page.getByLabel("Budget in dollars").fill("5");
+    await confirm("Save");
+    await sees("The limits of ada@example.com are now: $5.00 a month.");
+    for (const [action, done] of [["Block", "Blocked ada@"], ["Unblock", "Unblocked ada@"]]) {
+      await press(action);
+      await confirm(action);
+      await sees(done);
+    }
+    await page.goto("/audit?target=ada");
+    await sees("ada@example.com", page.getByRole("row", { name: /person unblock/ }));
+  });
+
   test.each([
     ["light", 1280],
     ["dark", 390],
@@ -341,6 +402,9 @@ describe.skipIf(!chromiumPath)("the console in Chromium", () => {
       "/tasks": /^State$|No tasks yet/,
       "/pairings": "Nobody has asked to pair",
       "/deliveries": "No delivery has failed",
+      "/keys": "In the config file",
+      "/people": /Nobody has signed in|No group gives access/,
+      "/audit": "Only failures",
     });
   });
 });

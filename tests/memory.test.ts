@@ -58,7 +58,9 @@ async function recalled(text, request) {
 }
 
 function subjectOf(agent, user, tenant = "default") {
-  const [audience] = audiencesOf({ tenant, sessionId: "s" }, { agent, labels: { user } }, {});
+  // The other tenants' keys are users, and are named after their tenants.
+  const labels = { user, privateTo: tenant === "default" ? undefined : tenant };
+  const [audience] = audiencesOf({ tenant, sessionId: "s" }, { agent, labels }, {});
   return `tp.memory.${tenant}.${audience}`;
 }
 
