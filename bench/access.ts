@@ -50,7 +50,8 @@ try {
       times.push(await timed(() => outcomeOf(client.chat(request))));
     }
   }
-  for (const { sessions, times } of callers) console.log(`A turn with sessions: "${sessions}": ${median(times).toFixed(2)} ms`);
+  for (const { sessions, times } of callers)
+    console.log(`A turn with sessions: "${sessions}": ${median(times).toFixed(2)} ms`);
 } finally {
   await stack.stop();
 }

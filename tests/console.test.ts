@@ -360,9 +360,15 @@ describe.skipIf(!chromiumPath)("the console in Chromium", () => {
 
   test("an admin limits a person, blocks them and unblocks them, from a phone", async () => {
     const people = new People((await stack.bus()).control, expect.unreachable);
-    await people.update("person:ada", () => ({ tenant: "default", email: "ada@example.com", lastSignInMs: Date.now() }));
+    await people.update("person:ada", () => ({
+      tenant: "default",
+      email: "ada@example.com",
+      lastSignInMs: Date.now(),
+    }));
     await people.close();
-    const { page, sees, press, confirm } = await open("/", KEYS.admin.secret, { viewport: { width: 390, height: 800 } });
+    const { page, sees, press, confirm } = await open("/", KEYS.admin.secret, {
+      viewport: { width: 390, height: 800 },
+    });
     await page.getByRole("button", { name: "Menu" }).click();
     await page.getByRole("link", { name: "People and keys" }).click();
     await page.getByRole("link", { name: "People", exact: true }).click();
@@ -370,7 +376,10 @@ describe.skipIf(!chromiumPath)("the console in Chromium", () => {
     await page.getByLabel("Budget in dollars").fill("5");
     await confirm("Save");
     await sees("The limits of ada@example.com are now: $5.00 a month.");
-    for (const [action, done] of [["Block", "Blocked ada@"], ["Unblock", "Unblocked ada@"]]) {
+    for (const [action, done] of [
+      ["Block", "Blocked ada@"],
+      ["Unblock", "Unblocked ada@"],
+    ]) {
       await press(action);
       await confirm(action);
       await sees(done);

@@ -225,7 +225,9 @@ test("the end user comes from the header or else from _meta, and owns the sessio
   const _meta = { "turnpike/user": "bob", "turnpike/tags": { ticket: "17" } };
   const [pinned, open] = await Promise.all([connect({ headers: { "x-user-id": "ada" } }), connect()]);
   const { session } = await pinned.call("ask_main", { text: "Hi" }, { _meta });
-  expect(await stack.events(session, "sessionLabelled")).toEqual([{ user: "ada", privateTo: "app", tags: { ticket: "17" } }]);
+  expect(await stack.events(session, "sessionLabelled")).toEqual([
+    { user: "ada", privateTo: "app", tags: { ticket: "17" } },
+  ]);
   expect((await open.call("ask_main", { text: "Hi", session }, { _meta })).error.code).toBe("user_mismatch");
   expect((await open.call("ask_main", { text: "Hi" }, { _meta: { "turnpike/user": 1 } })).error.message).toMatch(
     /_meta/,

@@ -23,7 +23,7 @@ export function AccessPage({ path }: { path: string }) {
   function onSecret({ key, secret }: CreatedKey) {
     const id = `${key?.tenant}/${key?.name}`;
     setSecrets((shown) => [{ id, secret }, ...without(id)(shown)]);
-    report(`The key ${key?.name} has its secret, which is shown below.`);
+    report(`The key ${key?.name} has a new secret, which is shown below.`);
   }
   if (!isAdmin) {
     return (

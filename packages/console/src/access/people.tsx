@@ -36,7 +36,7 @@ export function People({ report }: { report: Report }) {
       look: "minor",
       cell: ({ lastSignInMs }) => (lastSignInMs ? <When timeMs={lastSignInMs} /> : "-"),
     },
-    { title: "Signed in on", look: "number minor", cell: ({ signIns }) => signIns },
+    { title: "Sign-ins", look: "number minor", cell: ({ signIns }) => signIns },
     { title: "Actions", look: "number", cell: (person) => <PersonActions person={person} report={report} /> },
   ];
   return (

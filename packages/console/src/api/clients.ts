@@ -10,6 +10,7 @@ import { PlanServiceDefinition } from "@turnpike/contracts/plan_service";
 import { ProofServiceDefinition } from "@turnpike/contracts/proof_service";
 import { SessionServiceDefinition } from "@turnpike/contracts/session_service";
 import { TaskServiceDefinition } from "@turnpike/contracts/task_service";
+import { TenantServiceDefinition } from "@turnpike/contracts/tenant";
 import { savedKey } from "./key.ts";
 
 const post: Post = async (url, request) => {
@@ -41,6 +42,7 @@ export function clientsOf(key: string) {
     keys: client(KeyServiceDefinition),
     people: client(PersonServiceDefinition),
     plans: client(PlanServiceDefinition),
+    tenants: client(TenantServiceDefinition),
     evidence: client(EvidenceServiceDefinition),
     proofs: client(ProofServiceDefinition),
     pairs: client(PairServiceDefinition),
