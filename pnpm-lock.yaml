@@ -240,6 +240,9 @@ importers:
       '@turnpike/dev-servers':
         specifier: workspace:*
         version: link:../packages/dev-servers
+      '@turnpike/evals':
+        specifier: workspace:*
+        version: link:../packages/evals
       '@turnpike/event-store':
         specifier: workspace:*
         version: link:../packages/event-store
@@ -357,6 +360,9 @@ importers:
       '@turnpike/contracts':
         specifier: workspace:*
         version: link:../contracts
+      '@turnpike/evals':
+        specifier: workspace:*
+        version: link:../evals
       '@turnpike/event-store':
         specifier: workspace:*
         version: link:../event-store
@@ -542,6 +548,9 @@ importers:
       '@turnpike/compaction':
         specifier: workspace:*
         version: link:../../services/compaction
+      '@turnpike/concurrency':
+        specifier: workspace:*
+        version: link:../concurrency
       '@turnpike/config':
         specifier: workspace:*
         version: link:../config
@@ -551,6 +560,9 @@ importers:
       '@turnpike/dev-servers':
         specifier: workspace:*
         version: link:../dev-servers
+      '@turnpike/evals':
+        specifier: workspace:*
+        version: link:../evals
       '@turnpike/event-store':
         specifier: workspace:*
         version: link:../event-store
@@ -740,6 +752,37 @@ importers:
       postgres:
         specifier: 4.4.0
         version: 4.4.0
+
+  packages/evals:
+    dependencies:
+      '@turnpike/client-protocols':
+        specifier: workspace:*
+        version: link:../client-protocols
+      '@turnpike/contracts':
+        specifier: workspace:*
+        version: link:../contracts
+      '@turnpike/event-store':
+        specifier: workspace:*
+        version: link:../event-store
+      '@turnpike/importers':
+        specifier: workspace:*
+        version: link:../importers
+      '@turnpike/nats':
+        specifier: workspace:*
+        version: link:../nats
+      '@turnpike/proof':
+        specifier: workspace:*
+        version: link:../proof
+      '@turnpike/session':
+        specifier: workspace:*
+        version: link:../session
+      zod:
+        specifier: 4.6.7
+        version: 4.6.7
+    devDependencies:
+      '@turnpike/testkit':
+        specifier: workspace:*
+        version: link:../testkit
 
   packages/event-store:
     dependencies:
@@ -1629,6 +1672,9 @@ importers:
       '@turnpike/contracts':
         specifier: workspace:*
         version: link:../../packages/contracts
+      '@turnpike/evals':
+        specifier: workspace:*
+        version: link:../../packages/evals
       '@turnpike/event-store':
         specifier: workspace:*
         version: link:../../packages/event-store
@@ -1796,6 +1842,9 @@ importers:
       '@turnpike/contracts':
         specifier: workspace:*
         version: link:../../packages/contracts
+      '@turnpike/evals':
+        specifier: workspace:*
+        version: link:../../packages/evals
       '@turnpike/event-store':
         specifier: workspace:*
         version: link:../../packages/event-store
@@ -1832,12 +1881,21 @@ importers:
       '@turnpike/service-kit':
         specifier: workspace:*
         version: link:../../packages/service-kit
+      '@turnpike/session':
+        specifier: workspace:*
+        version: link:../../packages/session
       '@turnpike/shadows':
         specifier: workspace:*
         version: link:../../packages/shadows
       '@turnpike/tenancy':
         specifier: workspace:*
         version: link:../../packages/tenancy
+      '@turnpike/tokens':
+        specifier: workspace:*
+        version: link:../../packages/tokens
+      '@turnpike/tools':
+        specifier: workspace:*
+        version: link:../../packages/tools
       prom-client:
         specifier: 15.1.3
         version: 15.1.3
@@ -2002,6 +2060,9 @@ importers:
       '@turnpike/dev-servers':
         specifier: workspace:*
         version: link:../packages/dev-servers
+      '@turnpike/evals':
+        specifier: workspace:*
+        version: link:../packages/evals
       '@turnpike/event-store':
         specifier: workspace:*
         version: link:../packages/event-store

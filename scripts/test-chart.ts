@@ -109,7 +109,7 @@ step("an upgrade to every option gives each secret only to its readers", () => {
   checkPods();
   assert.deepEqual(secretsByService(), {
     ingress: "NATS_URL DATABASE_URL ACME_KEY BILLING_KEY OPENAI_API_KEY TELEGRAM_TOKEN",
-    router: "NATS_URL DATABASE_URL JUDGE_KEY",
+    router: "NATS_URL DATABASE_URL ACME_KEY JUDGE_KEY OPENAI_API_KEY",
     "turn-runner": "NATS_URL ACME_KEY OPENAI_API_KEY",
     "tool-executor": "NATS_URL CRM_TOKEN",
     compaction: "NATS_URL ACME_KEY OPENAI_API_KEY",

@@ -156,6 +156,12 @@ const figuresOf = (key) =>
 const [ownFigures, othersFigures] = [await figuresOf("acme-viewer"), await figuresOf("other-admin")];
 for (const key of ["other-user", "default-user", "acme-peer"]) await say(key, "last word");
 
+const addCase = () => ask("acme-service", "EvalService/AddCases", { set: "checked", sessionIds: [sessionId] });
+await addCase();
+const [{ id: caseId }] = (await ask("acme-service", "EvalService/ListCases", { set: "checked" })).cases;
+const { id: runId } = await ask("acme-service", "EvalService/StartRun", { set: "checked", judge: "compared" });
+await vi.waitUntil(async () => (await ask("acme-service", "EvalService/GetRun", { runId })).comparison, LONG_TIMEOUT);
+
 const blob = message.parts[1].kind.value.source.value;
 const rules = Object.entries(
   apiRules({
@@ -168,6 +174,8 @@ const rules = Object.entries(
     keyName: "spare",
     document,
     pairId: sample.id,
+    caseId,
+    runId,
     answerIds: Object.fromEntries(Object.entries(answers).map(([path, { id }]) => [path, id])),
     gatewayResponse: { id: JSON.parse(relayed.text).id, itemId: JSON.parse(relayed.text).output[0].id },
     hostedItemId: answers["/v1/responses"].output[0].id,
@@ -282,6 +290,8 @@ test("none of those calls has changed anything of the tenant's", async () => {
   const { entries } = await ask("acme-admin", "KeyService/ListAudit");
   expect(entries.map(({ action }) => action)).toEqual([
     "user export",
+    "eval run",
+    "eval add",
     "knowledge upload",
     "agent save draft",
     "agent publish",
@@ -298,8 +308,9 @@ test("none of those calls has changed anything of the tenant's", async () => {
 test("the owner, a service that shares its work and an admin may do all that a user may", async () => {
   const refusals = rules.flatMap(([, { foreign }]) => (foreign?.startsWith("unknown_") ? foreign : []));
   await call("acme-user", "SessionService/Stop", { sessionId });
-  for (const [method, { request }] of rules.filter(([, { needs }]) => needs === "user")) {
-    for (const key of ["acme-user", "acme-service", "acme-admin"]) {
+  for (const [method, { request, peer }] of rules.filter(([, { needs }]) => needs === "user")) {
+    for (const key of [...(peer === "own_sessions_only" ? [] : ["acme-user"]), "acme-service", "acme-admin"]) {
+      if (method === "EvalService/DeleteSet") await addCase();
       const { code } = await call(key, method, request);
       expect([...refusals, "role_too_low", "own_sessions_only"], `${key} ${method}`).not.toContain(code);
     }

@@ -9,6 +9,9 @@ export interface Belongings {
   readonly keyName: string;
   /** An upload in the knowledge base "notes". */
   readonly document: string;
+  /** In the regression set "checked". */
+  readonly caseId: string;
+  readonly runId: string;
   /** A pair of the plan "compared". */
   readonly pairId: string;
   /** The ids that a hosted agent and the gateway have given their answers, by the path that was asked. */
@@ -59,7 +62,14 @@ export function apiRules(belongings: Belongings) {
   const plan = { request: { name: "steady" } };
   const evidence: Rule = { needs: "viewer", request: { plan: "steady" } };
   const mine = { name: "mine" };
-  const ownPlan: Rule = { needs: "viewer", request: mine, foreign: "unknown_plan", peer: "ok", shows: true, shared: true };
+  const ownPlan: Rule = {
+    needs: "viewer",
+    request: mine,
+    foreign: "unknown_plan",
+    peer: "ok",
+    shows: true,
+    shared: true,
+  };
   const planChange = (audit: string): Rule => ({
     needs: "admin",
     request: mine,
@@ -69,6 +79,11 @@ export function apiRules(belongings: Belongings) {
   });
   const ownAgent: Rule = { needs: "admin", request: mine, foreign: "unknown_agent", unlisted };
   const newDraft = { request: { name: "new", settings: {} }, foreign: "ok" };
+  const { caseId, runId } = belongings;
+  const ofSets = (needs: Rule["needs"], request: object, foreign: string): Rule => {
+    return { needs, request, foreign, peer: "own_sessions_only", ...(needs === "viewer" && { shows: "chat" }) };
+  };
+  const set = { set: "checked" };
   const node = { nodeId: "n1" };
   const numbered = { ...session, request: { id: `${sessionId}.1` } };
   return {
@@ -108,6 +123,21 @@ export function apiRules(belongings: Belongings) {
     "ConsoleService/GetNodes": read({ nodeIds: ["n1"] }),
     "ConsoleService/GetStages": { ...read({ nodeIds: ["n1", "n2"] }), shows: undefined },
     "ConsoleService/GetActivity": { ...read(), shows: undefined },
+    "EvalService/AddCases": ofSets("user", { ...set, sessionIds: [sessionId] }, "unknown_session"),
+    "EvalService/ListSets": ofSets("viewer", {}, "ok"),
+    "EvalService/GetSet": ofSets("viewer", set, "unknown_set"),
+    "EvalService/ListCases": ofSets("viewer", set, "unknown_set"),
+    "EvalService/GetCase": ofSets("viewer", { ...set, caseId }, "unknown_set"),
+    "EvalService/StartRun": { ...ofSets("user", { ...set, judge: "compared" }, "unknown_set"), unlisted },
+    "EvalService/GetRun": ofSets("viewer", { runId }, "unknown_run"),
+    "EvalService/CancelRun": ofSets("user", { runId }, "unknown_run"),
+    "EvalService/ListSteps": ofSets("viewer", { runId }, "unknown_run"),
+    "EvalService/CompareRuns": {
+      ...{ needs: "viewer", request: { baselineRunId: runId, candidateRunId: runId } },
+      ...{ foreign: "unknown_run", peer: "own_sessions_only" },
+    },
+    "EvalService/DeleteCase": ofSets("user", { ...set, caseId }, "unknown_set"),
+    "EvalService/DeleteSet": ofSets("user", set, "unknown_set"),
     "EventService/Follow": list(),
     "EvidenceService/GetTimeline": { ...read(), shows: undefined },
     "EvidenceService/GetReport": evidence,

@@ -3,6 +3,7 @@ import { AgentServiceDefinition } from "@turnpike/contracts/agent_service";
 import { ApprovalServiceDefinition } from "@turnpike/contracts/approval_service";
 import { ChannelServiceDefinition } from "@turnpike/contracts/channel_service";
 import { ConsoleServiceDefinition } from "@turnpike/contracts/console_service";
+import { EvalServiceDefinition } from "@turnpike/contracts/eval_service";
 import { EventServiceDefinition } from "@turnpike/contracts/event_service";
 import { EvidenceServiceDefinition } from "@turnpike/contracts/evidence_service";
 import { KeyServiceDefinition } from "@turnpike/contracts/key_service";
@@ -23,6 +24,7 @@ import { approvalHandlers } from "./approvals.ts";
 import { channelHandlers } from "./channels.ts";
 import { consoleHandlers } from "./console.ts";
 import type { ApiContext } from "./context.ts";
+import { evalHandlers } from "./evals/index.ts";
 import { eventHandlers } from "./events.ts";
 import { evidenceHandlers } from "./evidence.ts";
 import { keyHandlers } from "./keys.ts";
@@ -46,6 +48,7 @@ export function apiServices(api: ApiContext): ApiService[] {
     apiService(EvidenceServiceDefinition, evidenceHandlers(api)),
     apiService(PairServiceDefinition, pairHandlers(api)),
     apiService(ProofServiceDefinition, proofHandlers(api)),
+    apiService(EvalServiceDefinition, evalHandlers(api)),
     apiService(AdminServiceDefinition, adminHandlers(api)),
     apiService(ApprovalServiceDefinition, approvalHandlers(api)),
     apiService(KeyServiceDefinition, keyHandlers(api)),

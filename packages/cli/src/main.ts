@@ -22,6 +22,7 @@ const COMMANDS = new Map<string, () => Promise<{ command(): Command }>>([
   ["route", () => import("./commands/route.ts")],
   ["agent", () => import("./commands/agent.ts")],
   ["plan", () => import("./commands/plan.ts")],
+  ["eval", () => import("./commands/eval.ts")],
   ["evidence", () => import("./commands/evidence.ts")],
   ["key", () => import("./commands/key.ts")],
   ["usage", () => import("./commands/usage.ts")],

@@ -3,6 +3,7 @@
 import { AgentServiceDefinition } from "@turnpike/contracts/agent_service";
 import { ApprovalServiceDefinition } from "@turnpike/contracts/approval_service";
 import { TurnpikeError } from "@turnpike/contracts/error";
+import { EvalServiceDefinition } from "@turnpike/contracts/eval_service";
 import { Status } from "@turnpike/contracts/event";
 import { EventServiceDefinition } from "@turnpike/contracts/event_service";
 import { EvidenceServiceDefinition } from "@turnpike/contracts/evidence_service";
@@ -56,6 +57,7 @@ export class Turnpike {
   readonly agents: Client<typeof AgentServiceDefinition>;
   readonly plans: Client<typeof PlanServiceDefinition>;
   readonly evidence: Client<typeof EvidenceServiceDefinition>;
+  readonly evals: Client<typeof EvalServiceDefinition>;
   readonly pairs: Client<typeof PairServiceDefinition>;
   readonly keys: Client<typeof KeyServiceDefinition>;
   readonly users: Client<typeof UserServiceDefinition>;
@@ -93,6 +95,7 @@ export class Turnpike {
     this.agents = open(AgentServiceDefinition);
     this.plans = open(PlanServiceDefinition);
     this.evidence = open(EvidenceServiceDefinition);
+    this.evals = open(EvalServiceDefinition);
     this.pairs = open(PairServiceDefinition);
     this.keys = open(KeyServiceDefinition);
     this.users = open(UserServiceDefinition);

@@ -2,6 +2,9 @@ import { Compass } from "lucide-react";
 import { Link, Route, Switch } from "wouter";
 import { AccessPage } from "./access/access-page.tsx";
 import { AuditPage } from "./access/audit-page.tsx";
+import { RunPage } from "./evals/run-page.tsx";
+import { SetPage } from "./evals/set-page.tsx";
+import { SetsPage } from "./evals/sets-page.tsx";
 import { OverviewPage } from "./overview/overview-page.tsx";
 import { PlanPage } from "./plans/plan-page.tsx";
 import { PlansPage } from "./plans/plans-page.tsx";
@@ -30,6 +33,9 @@ export function App() {
           <Route path="/plans" component={PlansPage} />
           <Route path="/plans/:name/:tab?">{({ name, tab }) => <PlanPage key={name} name={name} tab={tab} />}</Route>
           <Route path="/trial" component={TrialPage} />
+          <Route path="/evals" component={SetsPage} />
+          <Route path="/evals/:set">{({ set }) => <SetPage key={set} name={set} />}</Route>
+          <Route path="/evals/:set/:id">{({ set, id }) => <RunPage key={id} set={set} id={id} />}</Route>
           <Route path="/approvals" component={ApprovalsPage} />
           <Route path="/tasks" component={TasksPage} />
           <Route path="/pairings" component={PairingsPage} />

@@ -11,7 +11,7 @@ export interface LiveListener {
   onCommit(read: () => Promise<StoredCommit>): void;
 }
 
-type Audience = "runners" | "executors" | "gateways" | "routers" | "converters";
+type Audience = "runners" | "executors" | "gateways" | "routers" | "evaluators" | "converters";
 
 /**
  * Live text, commits and notifications, sent over core NATS. Delivery is fast but a message may be dropped, so nothing

@@ -1,6 +1,7 @@
 // Storing a message for a hosted agent's session, and following the session until the message has its outcome.
 
 export { ask, chat } from "./ask.ts";
+export { declaredTools } from "./caller-tools.ts";
 export { formatCursor, parseCursor } from "./cursor.ts";
 export { AnswerDelivery, recordDelivery } from "./delivery.ts";
 export { type Destination, existingSession, keyOfCaller, namedSession, requireAgentOf } from "./destination.ts";

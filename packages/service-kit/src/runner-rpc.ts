@@ -1,4 +1,6 @@
+import { Catalog } from "@turnpike/contracts/catalog";
 import { Activity, ActivityRequest, ProviderHealth, ProviderHealthRequest } from "@turnpike/contracts/console_service";
+import { EvalPromptRequest } from "@turnpike/contracts/eval";
 import { CurrentPrompt, CurrentPromptRequest } from "@turnpike/contracts/request_record";
 import type { RpcMethod } from "@turnpike/nats";
 
@@ -23,4 +25,12 @@ export const CURRENT_PROMPT: RpcMethod<CurrentPromptRequest, CurrentPrompt> = {
   name: "current-prompt",
   request: CurrentPromptRequest,
   response: CurrentPrompt,
+};
+
+/** Asks a turn-runner for a variant's whole system prompt, as `instructions`, and for all of its tools. */
+export const PROMPT_OF: RpcMethod<EvalPromptRequest, Catalog> = {
+  service: "turn-runner",
+  name: "prompt",
+  request: EvalPromptRequest,
+  response: Catalog,
 };

@@ -3,7 +3,7 @@ export { REPLY_EXPIRED, REPLY_LIFETIME_MS } from "./chat/replies.ts";
 export { checkCall } from "./checks/by-model.ts";
 export { CHECK_CALL, isCheckOutcome } from "./checks/run.ts";
 export { type CheckVerdict, MAX_REASON_CHARS, parseVerdict } from "./checks/verdict.ts";
-export { branchOf } from "./context/branch.ts";
+export { branchOf, pathTo } from "./context/branch.ts";
 export { countRecalled } from "./context/recall.ts";
 export { shorten } from "./context/shorten.ts";
 export { withoutTimestamps, withTimestampsOf } from "./context/timestamps.ts";
@@ -34,5 +34,5 @@ export type { CheckPolicy, Policy, PromptPolicy, RecallSource, ToolPolicy } from
 export { failoverOrder, planOf } from "./stage.ts";
 export { describeTask, reportedTask, taskDescribedIn, waitMsOf } from "./tasks/parent.ts";
 export { TASK_TOOLS, taskTools } from "./tasks/tools.ts";
-export { isFinalAnswer, type ModelResult, stepCall } from "./turn/call-model.ts";
+export { isFinalAnswer, type ModelResult, type PlannedModelCall, stepCall } from "./turn/call-model.ts";
 export { callAwaiting, UNKNOWN_OUTCOME } from "./turn/results.ts";

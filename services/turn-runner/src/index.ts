@@ -12,6 +12,7 @@ import { ActiveSession } from "./active-session.ts";
 import { policyBuilder } from "./build-policy.ts";
 import { startIntake } from "./intake.ts";
 import { Policies } from "./policies.ts";
+import { servePrompts } from "./prompts.ts";
 import { serveReports } from "./reports.ts";
 import type { Runner } from "./runner.ts";
 import { startTimers } from "./timers.ts";
@@ -39,13 +40,14 @@ export async function startTurnRunner(context: ServiceContext): Promise<Service>
   };
 
   const stopReports = serveReports(runner);
+  const stopPrompts = servePrompts(runner);
   const timers = await startTimers(runner, onError);
   const intake = await startIntake(context, (address, onIdle) => new ActiveSession(runner, address, onIdle), onError);
   preloadVocabulary();
 
   return {
     async stop() {
-      await Promise.all([stopReports(), timers.stop(), intake.stop()]);
+      await Promise.all([stopReports(), stopPrompts(), timers.stop(), intake.stop()]);
       policies.close();
       await runner.sampler.close();
       await Promise.all([inference.close(), plans.close()]);

@@ -38,12 +38,10 @@
 {{- $config := include "turnpike.config" . | fromJson -}}
 {{- $table := .Files.Get "readers.json" | fromJsonArray -}}
 {{- $modelCallers := list "ingress" "turn-runner" "compaction" -}}
-{{- $routerCallsModels := false -}}
-{{- range $config.deciders }}{{ if regexMatch "(?i)chat" (toString .protocol) }}{{ $routerCallsModels = true }}{{ end }}{{ end -}}
-{{- range $config.plans }}{{ if .shadow }}{{ $routerCallsModels = true }}{{ end }}{{ end -}}
 {{- $toolsCallModels := false -}}
 {{- range $config.knowledge }}{{ if .embeddings }}{{ $toolsCallModels = true }}{{ end }}{{ end -}}
-{{- $otherCallers := concat (ternary (list "router") list $routerCallsModels) (ternary (list "tool-executor") list $toolsCallModels) -}}
+{{- /* The router starts without providers' and checks' secrets, but needs them when somebody runs a regression set. */ -}}
+{{- $otherCallers := concat (list "router") (ternary (list "tool-executor") list $toolsCallModels) -}}
 {{- $readers := dict -}}
 {{- range compact (splitList "\n" (include "turnpike.variables" (list $config ""))) -}}
   {{- $path := first (splitList " " .) -}}
@@ -54,6 +52,7 @@
   {{- $services := keys $.Values.services -}}
   {{- range reverse $table }}{{ if regexMatch .path $path }}{{ $services = .services }}{{ end }}{{ end -}}
   {{- if hasPrefix "providers." $path }}{{ $services = concat $services $otherCallers }}{{ end -}}
+  {{- if regexMatch `^agents\.[^.]+\.check\.(model|rubric|url|apiKey|headers)` $path }}{{ $services = append $services "router" }}{{ end -}}
   {{- $_ := set $readers $variable (concat (get $readers $variable | default list) $services) -}}
 {{- end -}}
 {{- range $variable, $secret := .Values.secrets -}}

@@ -1,8 +1,9 @@
 import { erasePairingsOfUsers } from "@turnpike/chat";
 import { TurnpikeError } from "@turnpike/contracts/error";
 import { SharedSessions, UserErased } from "@turnpike/contracts/user_service";
+import { eraseCases } from "@turnpike/evals/erase";
 import { type Bus, eraseUserName, lastSequenceIn, userDigest } from "@turnpike/event-store";
-import { addressKey } from "@turnpike/nats";
+import { addressKey, shred } from "@turnpike/nats";
 import type { EndUser } from "@turnpike/projections";
 import { type ApiCall, faultPoint, queueErasures, tombstoneIn, tombstonesAfter } from "@turnpike/service-kit";
 import { eraseMemoriesOfUser } from "@turnpike/tools";
@@ -47,6 +48,7 @@ export async function eraseUser(
     faultPoint("user-erasure.after-queueing");
     // These have no job, so they go before the wait, which may fail.
     report.pairings += await erasePairingsOfUsers(bus, tenant, names);
+    for (const user of names) report.importedCases += await eraseCases(bus.nats, { tenant, user }, shred);
     await eraseMemories();
     for (const [at, { sessionId, head }] of jobs.entries()) {
       const address = { tenant, sessionId };

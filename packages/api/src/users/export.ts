@@ -5,6 +5,7 @@ import type { Node } from "@turnpike/contracts/node";
 import { textPart } from "@turnpike/contracts/parts";
 import { Session } from "@turnpike/contracts/session_view";
 import type { UserRecord } from "@turnpike/contracts/user_service";
+import { recordsOf } from "@turnpike/evals";
 import { type Bus, isErasedSince, pairsOf } from "@turnpike/event-store";
 import type { EndUser, UserSession } from "@turnpike/projections";
 import { tombstonesAfter } from "@turnpike/service-kit";
@@ -35,6 +36,7 @@ export async function* exportUser(api: ApiContext, user: EndUser): AsyncGenerato
     for await (const kind of exportSession(bus, user, found)) yield { sessionId, kind };
   }
   for (const name of names) {
+    for await (const kind of recordsOf(bus, { tenant, user: name })) yield { sessionId: "", kind };
     // The memories that name only their session come with the first name, so that they come once.
     for (const value of await memoriesOfUser(bus, { tenant, user: name, sessionIds: sessionIds.splice(0) })) {
       yield { sessionId: value.sessionId, kind: { $case: "memory", value } };
@@ -68,6 +70,7 @@ async function* exportSession(bus: Bus, user: EndUser, found: UserSession): Asyn
   if (!isShared) for await (const value of pairsOf(bus.nats, address, start, sequence)) yield { $case: "pair", value };
   // After an erasure, the session's name and so its files may be somebody else's.
   if (await isErasedSince(bus.nats, address, sequence)) return;
+  if (!isShared) yield* recordsOf(bus, address);
   const hasTools = !isShared && agent !== "";
   if (hasTools) for (const name of (await bus.blobs.namesOf(address)).filter(isResultBlob)) blobs.add(name);
   for (const name of blobs) for await (const value of blobChunks(bus, address, name)) yield { $case: "file", value };

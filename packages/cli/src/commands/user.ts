@@ -23,7 +23,7 @@ export function command(): Command {
       subcommand("export", "print a user's data as JSON Lines, or with --json as one array").action(exportUser),
     )
     .addCommand(
-      subcommand("erase", "remove for good a user's sessions, memories and pairings")
+      subcommand("erase", "remove for good a user's sessions, memories, pairings and test cases")
         .addOption(
           new Option(
             "--shared <choice>",
@@ -49,13 +49,13 @@ async function exportUser(user: string, { json, tenant }: Options): Promise<void
 async function eraseUser(user: string, options: Options): Promise<void> {
   const { tenant, shared } = options;
   const erased = await api(UserServiceDefinition).erase({ user, tenant, sharedSessions: shared && SHARED[shared] });
-  const { sessions, sharedSessions, keptSessions, blobs, memories, pairings } = erased;
+  const { sessions, sharedSessions, keptSessions, blobs, memories, pairings, importedCases } = erased;
   noteLeftInPostgres(erased);
   if (keptSessions > 0) note(`Shared sessions that still hold the user's name and messages: ${keptSessions}.`);
   print(options, erased, () => {
-    if (sessions + keptSessions + memories + pairings === 0)
+    if (sessions + keptSessions + memories + pairings + importedCases === 0)
       return `Nothing is left of ${JSON.stringify(user)}. Names are matched exactly.`;
     const counts = `Sessions: ${sessions} (${sharedSessions} shared), blobs: ${blobs}, memories: ${memories}, pairings: ${pairings}.`;
-    return `Erased ${JSON.stringify(user)}. ${counts}`;
+    return `Erased ${JSON.stringify(user)}. ${counts}${importedCases > 0 ? ` Imported test cases: ${importedCases}.` : ""}`;
   });
 }

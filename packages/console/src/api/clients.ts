@@ -2,6 +2,7 @@ import { clientOver, type Definition, type Post } from "@turnpike/client/core";
 import { ApprovalServiceDefinition } from "@turnpike/contracts/approval_service";
 import { ChannelServiceDefinition } from "@turnpike/contracts/channel_service";
 import { ConsoleServiceDefinition } from "@turnpike/contracts/console_service";
+import { EvalServiceDefinition } from "@turnpike/contracts/eval_service";
 import { EvidenceServiceDefinition } from "@turnpike/contracts/evidence_service";
 import { KeyServiceDefinition } from "@turnpike/contracts/key_service";
 import { PairServiceDefinition } from "@turnpike/contracts/pair_service";
@@ -44,6 +45,7 @@ export function clientsOf(key: string) {
     plans: client(PlanServiceDefinition),
     tenants: client(TenantServiceDefinition),
     evidence: client(EvidenceServiceDefinition),
+    evals: client(EvalServiceDefinition),
     proofs: client(ProofServiceDefinition),
     pairs: client(PairServiceDefinition),
   };

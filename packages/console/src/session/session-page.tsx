@@ -5,6 +5,7 @@ import type { Outline } from "@turnpike/contracts/console_service";
 import { exportLines } from "@turnpike/importers/tree";
 import { Download } from "lucide-react";
 import { api } from "../api/clients.ts";
+import { AddToSet } from "../evals/add-to-set.tsx";
 import { sessionHref, useParameter } from "../ui/address.ts";
 import { counted } from "../ui/format.ts";
 import { Badge } from "../ui/marks.tsx";
@@ -70,6 +71,7 @@ function Opened({ outline, tab }: { outline: Outline; tab: string }) {
       actions={
         <>
           {activity?.context && <ContextMeter {...activity.context} />}
+          {agent && <AddToSet sessionId={sessionId} />}
           <button
             type="button"
             className="button export"

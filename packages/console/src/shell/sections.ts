@@ -1,4 +1,5 @@
 import {
+  FlaskConical,
   KeyRound,
   LayoutDashboard,
   ListChecks,
@@ -39,6 +40,7 @@ export const SECTIONS: readonly Section[] = [
   { href: "/approvals", label: "Approvals", icon: ShieldCheck, key: "a", group: "Activity" },
   { href: "/tasks", label: "Tasks", icon: ListChecks, key: "t", group: "Activity" },
   { href: "/plans", label: "Plans", icon: Route, key: "p", group: "Build", also: ["/trial"] },
+  { href: "/evals", label: "Evals", icon: FlaskConical, key: "v", group: "Build", isFor: wholeTenant },
   { href: "/pairings", label: "Pairings", icon: UserCheck, key: "r", group: "Chats", isFor: admins },
   { href: "/deliveries", label: "Deliveries", icon: MailX, key: "d", group: "Chats", isFor: wholeTenant },
   {

@@ -19,3 +19,7 @@ export function sessionHref(id: string, { tab = "", node = "" } = {}): string {
 export function planHref(name: string, tab = ""): string {
   return `/plans/${encodeURIComponent(name)}${tab && `/${tab}`}`;
 }
+
+export function evalHref(set: string, runId = ""): string {
+  return `/evals/${encodeURIComponent(set)}${runId && `/${encodeURIComponent(runId)}`}`;
+}

@@ -53,7 +53,7 @@ export async function readAnyFormat(file: string, indexes: Indexes, warnings: st
   return [{ name: id, ...index.get(id), ...tree }];
 }
 
-async function readUnlessDatabase(file: string): Promise<Buffer | undefined> {
+export async function readUnlessDatabase(file: string): Promise<Buffer | undefined> {
   await using handle = await open(file);
   const { buffer } = await handle.read(Buffer.alloc(SQLITE_MAGIC.length), { position: 0 });
   if (buffer.toString("latin1") === SQLITE_MAGIC) return undefined;

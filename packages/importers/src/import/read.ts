@@ -73,7 +73,7 @@ export async function readSessions(path: string): Promise<Imported> {
   return imported;
 }
 
-async function listFiles(path: string, warnings: string[]): Promise<string[]> {
+export async function listFiles(path: string, warnings: string[]): Promise<string[]> {
   if (!(await stat(path)).isDirectory()) return [path];
   const files: string[] = [];
   for (const entry of await readdir(path, { recursive: true, withFileTypes: true })) {

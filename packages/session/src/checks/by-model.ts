@@ -52,7 +52,7 @@ export function finishCheckCall(recorder: Recorder, result: ModelResult): void {
   else endCheck(recorder, resultOfCall(result));
 }
 
-function resultOfCall(result: ModelResult): CheckResult {
+export function resultOfCall(result: ModelResult): CheckResult {
   if (!result.ok)
     return unchecked(`The check's model gave no reply (${result.failure.code}). ${result.failure.message}`);
   const reply = textOf(result.message.parts).trim();

@@ -1,5 +1,6 @@
 import type { ErasedContents, ErasedSession, ErasureJob } from "@turnpike/contracts/erasure";
 import { userIn } from "@turnpike/contracts/origin";
+import { eraseCases } from "@turnpike/evals/erase";
 import {
   type Bus,
   countIn,
@@ -149,7 +150,7 @@ async function removeFromIndex(bus: Bus, address: Address, { commits }: SessionW
 
 /**
  * Removes what a tombstone lists. The commits go last, so none of that is left once no commit is before the tombstone.
- * Shadows come after them, because a running shadow learns of the erasure from their absence.
+ * Shadows and regression cases come after them, because whoever writes those learns of the erasure from their absence.
  */
 async function removeContents(
   context: ServiceContext,
@@ -181,6 +182,7 @@ async function removeContents(
   }
   faultPoint("erasure.before-shadows");
   await eraseShadows(bus, address, sequence, removal);
+  await eraseCases(bus.nats, address, removal);
 }
 
 /** The queues whose items hold a session's text. Its inbox is empty by the time of its tombstone. */

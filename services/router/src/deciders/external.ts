@@ -85,7 +85,9 @@ export async function openExternalDeciders(context: ServiceContext): Promise<Ext
     async ask(named, decider, request) {
       const { tenant, sessionId = "" } = request;
       const { name: plan, version } = named;
-      const origin = CallOrigin.create({ ...request.origin, purpose: "decider", plan, version, category: "" });
+      // A decision for a regression run is that run's cost, and must not count in the plan's report.
+      const purpose = request.origin?.purpose === "eval" ? "eval" : "decider";
+      const origin = CallOrigin.create({ ...request.origin, purpose, plan, version, category: "" });
       const signal = AbortSignal.timeout(decider.timeoutMs);
       const attempts: Attempt[] = [];
       const call = { address: { tenant, sessionId }, origin, messages: messagesOf(request), signal, attempts };

@@ -1,6 +1,6 @@
-import { isDeepStrictEqual } from "node:util";
 import type { Part, ToolCall, ToolDefinition } from "@turnpike/contracts/message";
 import { callsOf, parseArguments, textOf } from "@turnpike/contracts/parts";
+import { isSameCall } from "@turnpike/contracts/same-call";
 
 /** The two groups' answers to one step. */
 export interface Answers {
@@ -31,20 +31,4 @@ function areSame(one: readonly Part[], other: readonly Part[]): boolean {
     calls.length === otherCalls.length &&
     calls.every((call, index) => isSameCall(call, otherCalls[index] as ToolCall))
   );
-}
-
-/** Longer arguments are compared as text, because they could be nested deeply enough to overflow the stack. */
-const MAX_PARSED_LENGTH = 2000;
-/** Two different numbers with this many digits may parse to the same one. */
-const LONG_NUMBER = /[\d.]{16}/;
-
-function isSameCall(one: ToolCall, other: ToolCall): boolean {
-  if (one.name !== other.name || one.namespace !== other.namespace) return false;
-  if (one.arguments === other.arguments) return true;
-  const parse = (call: ToolCall) =>
-    call.custom || call.arguments.length > MAX_PARSED_LENGTH || LONG_NUMBER.test(call.arguments)
-      ? undefined
-      : parseArguments(call);
-  const parsed = parse(one);
-  return parsed !== undefined && isDeepStrictEqual(parsed, parse(other));
 }

@@ -1,4 +1,3 @@
-import type { Attempt } from "@turnpike/contracts/attempt";
 import { candidateOf } from "@turnpike/contracts/candidates";
 import { CallOrigin } from "@turnpike/contracts/ledger";
 import { Judge } from "@turnpike/contracts/plan";
@@ -7,6 +6,7 @@ import { type Pair, PairVerdict, type Sample } from "@turnpike/contracts/shadow"
 import type { ShadowJob } from "@turnpike/contracts/shadow_job";
 import type { Address } from "@turnpike/nats";
 import { armOf, visibleParts } from "@turnpike/shadows/job";
+import { costOf } from "../cost.ts";
 import type { Judges } from "../judge/judge.ts";
 import { answerShadow, type ShadowAnswer } from "./answer.ts";
 import type { ShadowModels } from "./models.ts";
@@ -67,10 +67,4 @@ function withoutAnswer({ liveGroup, regular, primary }: Sample, shadow: ShadowAn
   // The caller would have got primary's answer, at primary's price.
   const verdict = PairVerdict.create({ winner: "tie", method: "failed_over" });
   return { verdict, regular: regular && { ...regular, costUsd: primary?.costUsd } };
-}
-
-/** Undefined if an attempt that was billed has no price. */
-function costOf(attempts: readonly Attempt[]): number | undefined {
-  if (attempts.some(({ usage, costUsd }) => usage && costUsd === undefined)) return undefined;
-  return attempts.reduce((sum, { costUsd = 0 }) => sum + costUsd, 0);
 }

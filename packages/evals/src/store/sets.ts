@@ -1,0 +1,145 @@
+import { hash } from "node:crypto";
+import { TurnpikeError } from "@turnpike/contracts/error";
+import { type EvalCase, EvalSet } from "@turnpike/contracts/eval";
+import { compareAndSet, isConflict, purge, shred } from "@turnpike/nats";
+import { hasExpectation, stepsOf } from "../steps.ts";
+import { removeCases } from "./erase.ts";
+import { encodeRecord, type Records } from "./records.ts";
+import {
+  type CaseEntry,
+  type CaseFilter,
+  entryOf,
+  isToken,
+  STREAM,
+  sourceOf,
+  subjectOf,
+  subjectsOf,
+} from "./subjects.ts";
+
+/** A case is stored in its own message and never as a blob, so it has to fit in one. */
+const MAX_CASE_KB = 500;
+const MAX_CASE_STEPS = 500;
+const MAX_SET = { cases: 5000, steps: 50_000 };
+const MAX_TENANT = { sets: 100, cases: 20_000, megabytes: 500 };
+
+/** A case in the form in which it is stored. */
+export interface EncodedCase {
+  readonly entry: CaseEntry;
+  readonly body: Uint8Array;
+}
+
+/** One tenant's sets and their cases. */
+export class Sets {
+  readonly #records: Records;
+  readonly #tenant: string;
+
+  constructor(records: Records, tenant: string) {
+    this.#records = records;
+    this.#tenant = tenant;
+  }
+
+  /** By name, and without their sizes. */
+  async list(): Promise<EvalSet[]> {
+    const subjects = [...(await this.#records.subjects(subjectOf(this.#tenant, "set", "*"))).keys()].sort();
+    const sets = await Promise.all(subjects.map((subject) => this.#records.newest("set", subject)));
+    return sets.filter((set) => set !== undefined);
+  }
+
+  async find(name: string): Promise<EvalSet | undefined> {
+    return isToken(name) ? this.#records.newest("set", subjectOf(this.#tenant, "set", name)) : undefined;
+  }
+
+  async withSizes(set: EvalSet): Promise<EvalSet> {
+    const entries = await this.entries({ set: set.name });
+    return { ...set, cases: entries.length, steps: total(entries, "steps") };
+  }
+
+  async entries(filter: CaseFilter): Promise<CaseEntry[]> {
+    return [...(await this.#records.subjects(subjectsOf(this.#tenant, "case", filter))).keys()].map(entryOf);
+  }
+
+  async findCase(set: string, id: string): Promise<EvalCase | undefined> {
+    if (!isToken(id)) return undefined;
+    return (await this.cases({ set, id }).next()).value?.value;
+  }
+
+  /** The oldest first, after a sequence. */
+  cases(filter: CaseFilter, after = 0) {
+    return this.#records.walk("evalCase", subjectsOf(this.#tenant, "case", filter), after);
+  }
+
+  /** Gives a case its id. Throws if it has no step or is too large. */
+  encode(set: string, given: EvalCase): EncodedCase {
+    const steps = stepsOf(given);
+    if (steps.length === 0) throw new TurnpikeError("invalid", "no_steps", "It has no message to answer.");
+    const id = hash("sha256", encodeRecord("evalCase", { ...given, id: "", name: "" })).slice(0, 16);
+    const body = encodeRecord("evalCase", { ...given, id });
+    if (steps.length > MAX_CASE_STEPS || body.length > MAX_CASE_KB * 1000) {
+      const size = `It has ${steps.length} steps in ${Math.ceil(body.length / 1000)} KB`;
+      const message = `${size}, and a case holds at most ${MAX_CASE_STEPS} steps and ${MAX_CASE_KB} KB.`;
+      throw new TurnpikeError("too_large", "case_too_large", message);
+    }
+    const sizes = [steps.length, steps.filter(hasExpectation).length, body.length];
+    return { entry: entryOf(subjectOf(this.#tenant, "case", set, sourceOf(this.#tenant, given), id, ...sizes)), body };
+  }
+
+  /** Stores the cases that the set lacks, and returns how many those were. A session's case replaces its earlier copy. */
+  async add(name: string, cases: readonly EncodedCase[], createdBy: string): Promise<number> {
+    const held = await this.entries({});
+    const inSet = held.filter(({ set }) => set === name);
+    const known = new Set(inSet.map(({ id }) => id));
+    const fresh = [...new Map(cases.map((one) => [one.entry.id, one])).values()].filter(
+      ({ entry }) => !known.has(entry.id),
+    );
+    const sources = new Set(fresh.map(({ entry }) => entry.source));
+    const replaced = new Set(inSet.filter(({ source }) => source.startsWith("session-") && sources.has(source)));
+    requireRoom(name, [...held.filter((entry) => !replaced.has(entry)), ...fresh.map(({ entry }) => entry)]);
+
+    await compareAndSet(this.#records.entry("set", subjectOf(this.#tenant, "set", name)), async (set) => {
+      if (set) return undefined;
+      if ((await this.list()).length >= MAX_TENANT.sets) throw full(`A tenant has at most ${MAX_TENANT.sets} sets.`);
+      return EvalSet.create({ name, createdBy, createdMs: Date.now() });
+    });
+    await Promise.all(
+      fresh.map(({ entry, body }) =>
+        this.#records.append(entry.subject, body, 0).catch((error: unknown) => {
+          if (!isConflict(error)) throw error;
+        }),
+      ),
+    );
+    for (const entry of replaced) await this.removeCase(entry);
+    return fresh.length;
+  }
+
+  /** Overwrites a case and the answers to it. */
+  removeCase({ set, id }: Pick<CaseEntry, "set" | "id">): Promise<number> {
+    return removeCases(this.#records.nats, this.#tenant, { set, id }, shred);
+  }
+
+  /** The set's own record goes last, so that a deletion which was cut short can be repeated. */
+  async remove(set: string): Promise<void> {
+    const { nats } = this.#records;
+    await purge(nats, STREAM, subjectOf(this.#tenant, "run", set, "*"));
+    await removeCases(nats, this.#tenant, { set }, purge);
+    await purge(nats, STREAM, subjectOf(this.#tenant, "set", set));
+  }
+}
+
+export function total(entries: readonly CaseEntry[], size: "steps" | "expectations" | "bytes"): number {
+  return entries.reduce((sum, entry) => sum + entry[size], 0);
+}
+
+/** `entries` are all the cases that the tenant would have. */
+function requireRoom(name: string, entries: readonly CaseEntry[]): void {
+  const inSet = entries.filter(({ set }) => set === name);
+  if (inSet.length > MAX_SET.cases || total(inSet, "steps") > MAX_SET.steps) {
+    throw full(`A set holds at most ${MAX_SET.cases} cases and ${MAX_SET.steps} steps.`);
+  }
+  if (entries.length > MAX_TENANT.cases || total(entries, "bytes") > MAX_TENANT.megabytes * 1e6) {
+    throw full(`A tenant's sets hold at most ${MAX_TENANT.cases} cases and ${MAX_TENANT.megabytes} MB.`);
+  }
+}
+
+function full(limit: string): TurnpikeError {
+  return new TurnpikeError("too_large", "sets_full", `${limit} Delete what you no longer need with \`eval delete\`.`);
+}
