@@ -10,5 +10,5 @@ export default defineConfig({
     chunkSizeWarningLimit: 1000,
     rolldownOptions: { checks: { moduleLevelDirective: false } },
   },
-  server: { proxy: { "/api": process.env.TURNPIKE_URL || "http://127.0.0.1:7400" } },
+  server: { proxy: { "^/(api|auth)/": process.env.TURNPIKE_URL || "http://127.0.0.1:7400" } },
 });

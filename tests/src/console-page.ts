@@ -9,6 +9,7 @@ export async function openConsole(
   path: string,
   key: string,
   options: BrowserContextOptions = {},
+  identityProvider?: string,
 ) {
   const context = await browser.newContext({ baseURL, reducedMotion: "reduce", ...options });
   const page = await context.newPage();
@@ -17,6 +18,7 @@ export async function openConsole(
   page.on("console", (line) => /Content.Security|Trusted/i.test(line.text()) && faults.push(line.text()));
   page.on("request", (request) => {
     const url = request.url();
+    if (identityProvider && url.startsWith(`${identityProvider}/`)) return;
     if (!url.replace(/^blob:/, "").startsWith(`${baseURL}/`) || (key && url.split("#")[0]?.includes(key)))
       faults.push(url);
   });

@@ -11,6 +11,7 @@ import {
   limitsToMessage,
   parseLimits,
   requireRole,
+  requireWithin,
 } from "@turnpike/tenancy";
 import { administer } from "./audit.ts";
 import type { ApiContext } from "./context.ts";
@@ -57,6 +58,7 @@ export function personHandlers(api: ApiContext): Handlers<PersonServiceDefinitio
     async setLimits({ name, limits }, { caller }) {
       const person = await find(caller, name);
       const fields = { ownLimits: limitsToMessage(parseLimits(limits)), ownLimitsTenant: tenantOf(person) };
+      requireWithin(caller, accessOf(config().signIn, { ...person, ...fields }).limits);
       return change(caller, person, "person limit", fields);
     },
 

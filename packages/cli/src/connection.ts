@@ -1,8 +1,9 @@
 import { existsSync, mkdirSync, readdirSync, readFileSync, renameSync, rmSync, writeFileSync } from "node:fs";
-import { homedir } from "node:os";
 import { join } from "node:path";
-import { type Client, type Connection, createClient, type Definition } from "@turnpike/client";
+import { type Client, type Connection, createClient, type Definition, type RenewingConnection } from "@turnpike/client";
 import { TurnpikeError } from "@turnpike/contracts/error";
+import { accessToken } from "./access-token.ts";
+import { savedLogin, stateFolder } from "./saved-logins.ts";
 
 interface Announcement extends Connection {
   readonly pid: number;
@@ -10,7 +11,7 @@ interface Announcement extends Connection {
 }
 
 /** The folder in which each running `up` keeps a file with its address and key, readable only by its user. */
-const folder = () => join(process.env.XDG_STATE_HOME || join(homedir(), ".local", "state"), "turnpike", "running");
+const folder = () => stateFolder("running");
 
 /** Records the address and key of this `up` for the user's other commands. Returns a function that removes them. */
 export function announce(connection: Connection): () => void {
@@ -29,9 +30,9 @@ export function api<D extends Definition>(definition: D): Client<D> {
 
 /**
  * Returns the address and key from TURNPIKE_URL and TURNPIKE_KEY. If either is unset, it is taken from the local `up`
- * that started last.
+ * or the `turnpike login` that came last.
  */
-export function connection(): Connection {
+export function connection(): RenewingConnection {
   const { TURNPIKE_URL, TURNPIKE_KEY } = process.env;
   // A script that failed to get its key must not go on with the local admin's key.
   if (TURNPIKE_KEY === "")
@@ -40,18 +41,31 @@ export function connection(): Connection {
       "missing_api_key",
       "TURNPIKE_KEY is empty. Set it to a key, or unset it.",
     );
-  // The key of a local `up` must never be sent to any other address.
-  const sameAddress = ({ url }: Connection) => !TURNPIKE_URL || URL.parse(TURNPIKE_URL)?.origin === url;
-  const local = TURNPIKE_URL && TURNPIKE_KEY ? undefined : runningLocally().find(sameAddress);
-  const [url, key] = [TURNPIKE_URL || local?.url, TURNPIKE_KEY || local?.key];
+  const known = TURNPIKE_URL && TURNPIKE_KEY ? undefined : lastKnown();
+  const [url, key] = [TURNPIKE_URL || known?.url, TURNPIKE_KEY || known?.key];
   if (!url)
     throw new TurnpikeError(
       "unavailable",
       "not_running",
       "Turnpike is not running here. Start `turnpike up`, or set TURNPIKE_URL.",
     );
-  if (!key) throw new TurnpikeError("unauthenticated", "missing_api_key", `Set TURNPIKE_KEY to a key for ${url}.`);
-  return { url, key };
+  if (key) return { url, key };
+  const message = `Set TURNPIKE_KEY to a key for ${url}. If it has single sign-on, run \`turnpike login\`.`;
+  throw new TurnpikeError("unauthenticated", "missing_api_key", message);
+}
+
+export function defaultUrl(): string | undefined {
+  return process.env.TURNPIKE_URL || lastKnown()?.url;
+}
+
+/** The key of a local `up` and the tokens of a login must never be sent to any other address. */
+function lastKnown(): RenewingConnection | undefined {
+  const { TURNPIKE_URL, TURNPIKE_KEY } = process.env;
+  const local = runningLocally().find(({ url }) => !TURNPIKE_URL || URL.parse(TURNPIKE_URL)?.origin === url);
+  // A key without an address is meant for a local `up`, if one is running.
+  const login = local && TURNPIKE_KEY ? undefined : savedLogin(TURNPIKE_URL);
+  if (!login || (local && local.startedMs > login.startedMs)) return local;
+  return { url: login.url, key: () => accessToken(login.url) };
 }
 
 function runningLocally(): Announcement[] {

@@ -8,6 +8,9 @@ import { note, noteUsageErrors } from "./output.ts";
 const COMMANDS = new Map<string, () => Promise<{ command(): Command }>>([
   ["up", () => import("./commands/up.ts")],
   ["serve", () => import("./commands/serve.ts")],
+  ["login", () => import("./commands/login.ts")],
+  ["logout", () => import("./commands/logout.ts")],
+  ["token", () => import("./commands/token.ts")],
   ["chat", () => import("./commands/chat.ts")],
   ["connect", () => import("./commands/connect.ts")],
   ["session", () => import("./commands/session.ts")],
@@ -25,6 +28,7 @@ const COMMANDS = new Map<string, () => Promise<{ command(): Command }>>([
   ["eval", () => import("./commands/eval.ts")],
   ["evidence", () => import("./commands/evidence.ts")],
   ["key", () => import("./commands/key.ts")],
+  ["person", () => import("./commands/person.ts")],
   ["usage", () => import("./commands/usage.ts")],
   ["budget", () => import("./commands/budget.ts")],
   ["audit", () => import("./commands/audit.ts")],

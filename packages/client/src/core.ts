@@ -7,6 +7,11 @@ export interface Connection {
   readonly key: string;
 }
 
+/** A connection whose key may be a function, which is asked before each call and so can renew a token. */
+export interface RenewingConnection extends Pick<Connection, "url"> {
+  readonly key: string | (() => Promise<string>);
+}
+
 interface Method {
   readonly name: string;
   readonly requestType: { fromPartial(partial: never): unknown; toJSON(value: never): unknown };
@@ -38,14 +43,15 @@ export type Post = (
 ) => Promise<{ status: number | undefined; retryAfter?: string | undefined; text: AsyncIterable<string> }>;
 
 /** Creates a typed client of one service, which sends its requests with `post`. */
-export function clientOver<D extends Definition>(post: Post, definition: D, connection: Connection): Client<D> {
-  const headers = { authorization: `Bearer ${connection.key}`, "content-type": "application/json" };
+export function clientOver<D extends Definition>(post: Post, definition: D, connection: RenewingConnection): Client<D> {
   const methods = Object.entries(definition.methods).map(([key, method]) => {
     const { name, requestType, responseType, responseStream } = method;
     const url = `${connection.url.replace(/\/+$/, "")}/api/${definition.fullName}/${name}`;
 
     async function* streaming(request: never, signal?: AbortSignal) {
       const body = JSON.stringify(requestType.toJSON(requestType.fromPartial(request) as never));
+      const token = typeof connection.key === "string" ? connection.key : await connection.key();
+      const headers = { authorization: `Bearer ${token}`, "content-type": "application/json" };
       try {
         const { status, retryAfter, text } = await post(url, { headers, body, signal });
         for await (const line of linesOf(text)) {
@@ -89,7 +95,7 @@ function refusal(
 }
 
 /** The error for a response that is not Turnpike's, but a proxy's or another server's. */
-function foreignResponse(connection: Connection, status = 0, text = ""): TurnpikeError {
+function foreignResponse(connection: RenewingConnection, status = 0, text = ""): TurnpikeError {
   const seen = `HTTP ${status}${text}`;
   if (status < 300 || status >= 500 || status === 408 || status === 429) return unreachable(connection, seen);
   return new TurnpikeError("invalid", "bad_url", `${connection.url} does not answer as Turnpike: ${seen}`);
@@ -100,12 +106,12 @@ function isNotHttp(error: unknown): boolean {
   return error instanceof Error && "code" in error && error.code === "HPE_INVALID_CONSTANT";
 }
 
-function wrongProtocol({ url }: Connection, cause: unknown): TurnpikeError {
+function wrongProtocol({ url }: RenewingConnection, cause: unknown): TurnpikeError {
   const message = `${url} does not answer in HTTP/1.1. If that is Turnpike's gRPC port, use its HTTP port, which is 7400 by default.`;
   return new TurnpikeError("invalid", "bad_url", message, { cause });
 }
 
-function unreachable({ url }: Connection, cause: unknown): TurnpikeError {
+function unreachable({ url }: RenewingConnection, cause: unknown): TurnpikeError {
   return new TurnpikeError("unavailable", "unreachable", `Cannot reach Turnpike at ${url}: ${describeError(cause)}`, {
     cause,
   });

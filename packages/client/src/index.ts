@@ -1,7 +1,14 @@
 import { once } from "node:events";
-import { type Client, type Connection, clientOver, type Definition, type Post } from "./core.ts";
+import {
+  type Client,
+  type Connection,
+  clientOver,
+  type Definition,
+  type Post,
+  type RenewingConnection,
+} from "./core.ts";
 
-export type { Client, Connection, Definition };
+export type { Client, Connection, Definition, RenewingConnection };
 
 /**
  * A typed client of one service, over `/api/`. A refusal is thrown as a TurnpikeError.
@@ -9,7 +16,7 @@ export type { Client, Connection, Definition };
  *     const sessions = createClient(SessionServiceDefinition, { url, key });
  *     for await (const update of sessions.chat({ agent: "support", text: "Hello" })) console.log(update);
  */
-export function createClient<D extends Definition>(definition: D, connection: Connection): Client<D> {
+export function createClient<D extends Definition>(definition: D, connection: RenewingConnection): Client<D> {
   return clientOver(post, definition, connection);
 }
 

@@ -1,5 +1,5 @@
 import { Compass } from "lucide-react";
-import { Link, Route, Switch } from "wouter";
+import { Link, Route, Switch, useLocation } from "wouter";
 import { AccessPage } from "./access/access-page.tsx";
 import { AuditPage } from "./access/audit-page.tsx";
 import { RunPage } from "./evals/run-page.tsx";
@@ -12,6 +12,7 @@ import { TrialPage } from "./plans/trial-page.tsx";
 import { SessionPage } from "./session/session-page.tsx";
 import { NewSessionPage } from "./sessions/new-session-page.tsx";
 import { SessionsPage } from "./sessions/sessions-page.tsx";
+import { DevicePage } from "./shell/device-page.tsx";
 import { Shell } from "./shell/shell.tsx";
 import { SignedIn } from "./shell/sign-in.tsx";
 import { Page } from "./ui/page.tsx";
@@ -22,6 +23,14 @@ import { PairingsPage } from "./work/pairings-page.tsx";
 import { TasksPage } from "./work/tasks-page.tsx";
 
 export function App() {
+  const [path] = useLocation();
+  if (path === "/device") {
+    return (
+      <SignedIn>
+        <DevicePage />
+      </SignedIn>
+    );
+  }
   return (
     <SignedIn>
       <Shell>

@@ -43,8 +43,21 @@ function planNameOf(context: GatewayContext, caller: Caller, model: string): str
   const owner = ownerOf(model);
   const name = owner ? model : context.plans.store.nameFor(caller.tenant, model);
   // An alias such as "llama3:8b" has the form of a full name. Any other such name would be another tenant's plan.
-  if (owner && owner !== caller.tenant && !aliases[model]) throw modelNotFound(context, caller, model);
-  return aliases[name] ?? name;
+  const isForeign = Boolean(owner) && owner !== caller.tenant;
+  const plan = aliases[name] ?? planByPrefix(context, name, isForeign);
+  if (isForeign && !plan) throw modelNotFound(context, caller, model);
+  return plan ?? name;
+}
+
+/** The plan of the longest alias that ends in "*" and fits the name. It hides no plan or embedding model of the caller's. */
+function planByPrefix({ config, plans }: GatewayContext, name: string, isForeign: boolean): string | undefined {
+  const { gateway, embeddings } = config();
+  let best = "";
+  for (const alias in gateway.aliases) {
+    if (alias.endsWith("*") && alias.length > best.length && name.startsWith(alias.slice(0, -1))) best = alias;
+  }
+  if (!best || name in embeddings || name in config().plans) return undefined;
+  return !isForeign && plans.store.find(name, 0) ? undefined : gateway.aliases[best];
 }
 
 /** Like `planNameOf`, but throws unless the caller may use the plan. An alias is allowed wherever its plan is. */
@@ -57,7 +70,8 @@ export function allowedPlanOf(context: GatewayContext, caller: Caller, model: st
 /** The own names of the plans that the caller may use, and then their aliases. */
 function namesOfPlans(context: GatewayContext, caller: Caller): string[] {
   const { plans, config } = context;
-  const names = new Set([...plans.names(caller.tenant), ...Object.keys(config().gateway.aliases)]);
+  const aliases = Object.keys(config().gateway.aliases).filter((alias) => !alias.endsWith("*"));
+  const names = new Set([...plans.names(caller.tenant), ...aliases]);
   return [...names].filter((id) => mayUse(config(), caller, "plans", planNameOf(context, caller, id)));
 }
 

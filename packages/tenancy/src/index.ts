@@ -9,6 +9,6 @@ export { type AccountBudget, periodOf, TENANT_ACCOUNT } from "./ledger/budget.ts
 export { Ledger } from "./ledger/ledger.ts";
 export { limitsFromMessage, limitsToMessage, NO_LIMITS, parseLimits } from "./limits/caller-limits.ts";
 export { Limits } from "./limits/limits.ts";
-export { PERSON_PREFIX, People } from "./people.ts";
-export { accessOf, displayNameOf, endOf } from "./person-access.ts";
+export { PERSON_PREFIX, People, personName, SERVICE_PREFIX } from "./people.ts";
+export { accessOf, displayNameOf, endOf, ruleFor } from "./person-access.ts";
 export { type Caller, requireOperator, requireRole } from "./roles.ts";

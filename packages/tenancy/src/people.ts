@@ -1,3 +1,4 @@
+import { hash } from "node:crypto";
 import { lazy } from "@turnpike/concurrency";
 import { PersonRecord, type SignInRecord } from "@turnpike/contracts/person";
 import type { Control, FollowedTopic } from "@turnpike/event-store";
@@ -8,6 +9,11 @@ const PEOPLE: FollowedTopic<PersonRecord> = { name: "people", codec: PersonRecor
 /** A key's name cannot hold a colon, so neither of these can be mistaken for a key. */
 export const PERSON_PREFIX = "person:";
 export const SERVICE_PREFIX = "service:";
+
+/** A person's name as a caller. An e-mail address would not do, since it can change or be given to somebody else. */
+export function personName(issuer: string, subject: string): string {
+  return PERSON_PREFIX + hash("sha256", JSON.stringify([issuer, subject])).slice(0, 32);
+}
 
 export interface SignedIn {
   readonly person: PersonRecord;

@@ -12,7 +12,7 @@ export interface PersonAccess {
   readonly limits: CallerLimits;
 }
 
-function ruleFor(config: SignInConfig | undefined, groups: readonly string[]): GroupRule | undefined {
+export function ruleFor(config: SignInConfig | undefined, groups: readonly string[]): GroupRule | undefined {
   return config?.groups.find(({ group }) => groups.includes(group));
 }
 

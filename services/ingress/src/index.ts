@@ -7,6 +7,7 @@ import { LazyGateway } from "@turnpike/gateway";
 import { openPlans } from "@turnpike/plans";
 import { openProjections } from "@turnpike/projections";
 import type { Service, ServiceContext } from "@turnpike/service-kit";
+import { SignIn } from "@turnpike/sign-in";
 import { AdmissionControl } from "./admission.ts";
 import { authenticator } from "./authenticate.ts";
 import { serveGatewayAddress } from "./gateway-address.ts";
@@ -41,9 +42,11 @@ export async function startIngress(context: ServiceContext, listening: Listening
   const knowledge = lazy(async () => new (await import("@turnpike/knowledge")).Knowledge(context));
   const api = { context, channels, keys, plans, gateway, knowledge, projections: openProjections(context) };
   const streams = new OpenStreams();
+  const signIn = new SignIn(context);
   const serverContext = {
     services: apiServices(api).map((service) => streams.include(service)),
-    authenticate: authenticator(context.config, keys),
+    authenticate: authenticator(context.config, keys, signIn),
+    signIn,
     admission: new AdmissionControl(context.config),
     count: requestCounter(context),
     certificate,

@@ -7,13 +7,17 @@ import { InFlight } from "@turnpike/nats";
  * resuming.
  */
 const FINISH_MS = 5000;
+/** How often the credentials of open streams are checked, so that a quiet stream ends too. */
+const CHECK_EVERY_MS = 1000;
 
 /**
- * Tracks the API's open streams, so that they can be ended at shutdown. Their callers can resume on another replica.
+ * Tracks the API's open streams, so that they can be ended when their credentials do, and at shutdown. Their callers
+ * can then resume on another replica.
  */
 export class OpenStreams {
-  /** For each stream, the function that ends it and its grace period at shutdown. */
-  readonly #open = new InFlight<number, { end(): void; graceMs: number }>();
+  /** For each stream, the function that ends it, its grace period at shutdown, and the check of its credential. */
+  readonly #open = new InFlight<number, { end(): void; graceMs: number; check: (() => void) | undefined }>();
+  #checking: NodeJS.Timeout | undefined;
   #opened = 0;
   #draining = false;
 
@@ -21,8 +25,10 @@ export class OpenStreams {
   include({ definition, methods }: ApiService): ApiService {
     const included = ({ name, handle }: ApiMethod): ApiMethod["handle"] => {
       const graceMs = /^(Watch|Follow)/.test(name) ? 0 : FINISH_MS;
-      return (request, call) =>
-        this.run(call.signal, graceMs, (signal) => handle(request, { ...call, signal }) as AsyncIterable<unknown>);
+      return (request, call) => {
+        const open = (signal: AbortSignal) => handle(request, { ...call, signal }) as AsyncIterable<unknown>;
+        return this.run(call.signal, graceMs, open, call.caller.requireValid);
+      };
     };
     return {
       definition,
@@ -35,6 +41,7 @@ export class OpenStreams {
     callerLeft: AbortSignal,
     graceMs: number,
     open: (signal: AbortSignal) => AsyncIterable<Message>,
+    requireValid?: () => void,
   ): AsyncGenerator<Message> {
     const ended = new AbortController();
     const end = () => ended.abort();
@@ -42,7 +49,19 @@ export class OpenStreams {
     if (callerLeft.aborted) end();
     callerLeft.addEventListener("abort", end);
     const id = this.#opened++;
-    this.#open.set(id, { end, graceMs });
+    let refusal: unknown;
+    const check =
+      requireValid &&
+      (() => {
+        try {
+          requireValid();
+        } catch (error) {
+          refusal = error;
+          end();
+        }
+      });
+    this.#open.set(id, { end, graceMs, check });
+    if (check) this.#checking ??= setTimeout(this.#checkAll, CHECK_EVERY_MS).unref();
     if (this.#draining) setTimeout(end, graceMs).unref();
     try {
       yield* open(ended.signal);
@@ -53,9 +72,19 @@ export class OpenStreams {
       callerLeft.removeEventListener("abort", end);
     }
     if (!wasDrained()) return;
+    if (refusal) throw refusal;
     const message = "This replica is stopping, and the work goes on. Watch again from the last cursor.";
     throw new TurnpikeError("unavailable", "draining", message);
   }
+
+  readonly #checkAll = (): void => {
+    this.#checking = undefined;
+    for (const [, { check }] of this.#open) {
+      if (!check) continue;
+      check();
+      this.#checking ??= setTimeout(this.#checkAll, CHECK_EVERY_MS).unref();
+    }
+  };
 
   drain(): void {
     this.#draining = true;

@@ -1,5 +1,6 @@
 import type { ApiService } from "@turnpike/api";
 import type { ServiceContext } from "@turnpike/service-kit";
+import type { SignIn } from "@turnpike/sign-in";
 import { Histogram } from "prom-client";
 import type { AdmissionControl } from "./admission.ts";
 import type { Authenticate } from "./authenticate.ts";
@@ -13,6 +14,7 @@ export const IDLE_CONNECTION_MS = 75_000;
 export interface ServerContext {
   readonly services: readonly ApiService[];
   readonly authenticate: Authenticate;
+  readonly signIn: SignIn;
   readonly admission: AdmissionControl;
   readonly certificate: Certificate | undefined;
   readonly streams: OpenStreams;

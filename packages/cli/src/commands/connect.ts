@@ -29,8 +29,11 @@ export function command(): Command {
 }
 
 async function connect(client: string, options: JsonOption & { plan?: string }): Promise<void> {
-  const found = connection();
-  const server = { ...found, url: found.url.replace(/\/+$/, "") };
+  const { url, key } = connection();
+  const server = { url: url.replace(/\/+$/, ""), key: typeof key === "string" ? key : await key() };
+  if (typeof key !== "string") {
+    note("These settings hold a token that ends within an hour. docs/sign-in.md shows how a client renews its own.");
+  }
   const plan = choose(await plansAt(server), options.plan);
   const window = plan.context_window;
   if (!window) note(`No model of plan "${plan.id}" has a known window. Give their contextWindow in the config.`);

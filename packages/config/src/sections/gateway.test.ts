@@ -16,7 +16,7 @@ test.each([
   [{ aliases: { one: "two", two: "auto" } }, 'unknown plan "two"'],
   [{ aliases: { auto: "auto" } }, "is the name of a plan"],
   [{ aliases: { "agent/main": "auto" } }, "hosted agent"],
-  [{ aliases: { "gpt-*": "auto" } }, "up to 128 letters"],
+  [{ aliases: { "gpt-*-mini": "auto" } }, "up to 128 letters"],
   [{ corsOrigins: ["*"] }, "without wildcards"],
   [{ corsOrigins: ["null"] }, "expected one origin"],
   [{ corsOrigins: ["localhost:5173"] }, "expected one origin"],

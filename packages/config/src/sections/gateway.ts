@@ -19,9 +19,15 @@ const origin = z.string().superRefine((text, context) => {
   context.addIssue({ code: "custom", message });
 });
 
+/** An alias that ends in "*" stands for every name that starts as it does. */
+const aliasName = z.string().superRefine((text, context) => {
+  const message = clientModelName.safeParse(text.replace(/\*$/, "")).error?.issues[0]?.message;
+  if (message) context.addIssue({ code: "custom", message });
+});
+
 export const gateway = section({
   /** From the model's name that a client sends to the plan that serves it. */
-  aliases: named(z.string(), clientModelName),
+  aliases: named(z.string(), aliasName),
   /** The origins whose pages may call the paths under /v1/, and /mcp. */
   corsOrigins: z.array(origin).default([]),
 }).prefault({});

@@ -4,10 +4,10 @@ import { keyRole } from "./keys.ts";
 import { callerLimits } from "./limits.ts";
 
 /** The longest that a sign-in may last. */
-const MAX_SIGN_IN_DAYS = 90;
+export const MAX_SIGN_IN_DAYS = 90;
 
 /** Whether tokens and keys may travel to and from this address: it has TLS, or is on this machine. */
-function isPrivateChannel({ protocol, hostname }: URL): boolean {
+export function isPrivateChannel({ protocol, hostname }: URL): boolean {
   return protocol === "https:" || (protocol === "http:" && /^(localhost|127(\.\d+){3}|\[::1\])$/.test(hostname));
 }
 

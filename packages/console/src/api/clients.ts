@@ -12,7 +12,7 @@ import { ProofServiceDefinition } from "@turnpike/contracts/proof_service";
 import { SessionServiceDefinition } from "@turnpike/contracts/session_service";
 import { TaskServiceDefinition } from "@turnpike/contracts/task_service";
 import { TenantServiceDefinition } from "@turnpike/contracts/tenant";
-import { savedKey } from "./key.ts";
+import { savedOpener } from "./credentials.ts";
 
 const post: Post = async (url, request) => {
   const { status, body } = await fetch(url, { ...request, method: "POST" });
@@ -29,10 +29,9 @@ async function* textOf(body: ReadableStream<Uint8Array<ArrayBuffer>>): AsyncGene
   }
 }
 
-/** Creates the API clients that authenticate with the given key. */
-export function clientsOf(key: string) {
-  // Send the key as UTF-8 bytes, because a header holds bytes and ingress decodes them as UTF-8.
-  const connection = { url: location.origin, key: String.fromCharCode(...new TextEncoder().encode(key)) };
+/** Creates the API clients. They use the key that `opener` opens, or without one the person's cookie. */
+export function clientsOf(opener: string) {
+  const connection = { url: location.origin, key: opener };
   const client = <D extends Definition>(definition: D) => clientOver(post, definition, connection);
   return {
     console: client(ConsoleServiceDefinition),
@@ -51,4 +50,4 @@ export function clientsOf(key: string) {
   };
 }
 
-export const api = () => clientsOf(savedKey());
+export const api = () => clientsOf(savedOpener());

@@ -9,6 +9,13 @@ export const POLL_MS = 5000;
 export const isKind = (error: unknown, kind: TurnpikeError["kind"]) =>
   error instanceof TurnpikeError && error.kind === kind;
 
+export const hasCode = (error: unknown, ...codes: string[]) =>
+  error instanceof TurnpikeError && codes.includes(error.code);
+
+/** Whether only signing in again can help. */
+export const isSignedOut = (error: unknown) =>
+  isKind(error, "unauthenticated") || hasCode(error, "no_group", "origin_not_allowed");
+
 export const queries: QueryClient = new QueryClient({
   defaultOptions: {
     // The browser may be offline and still reach a Turnpike on the same machine.
@@ -16,9 +23,9 @@ export const queries: QueryClient = new QueryClient({
     mutations: { networkMode: "always" },
   },
   queryCache: new QueryCache({
-    // The key may have been revoked. Refetching the profile then fails too, which shows the sign-in page.
+    // The key or the sign-in may have ended. Refetching the profile then fails too, which shows the sign-in page.
     onError(error, { queryKey }) {
-      if (isKind(error, "unauthenticated") && queryKey[0] !== "profile") {
+      if (isSignedOut(error) && queryKey[0] !== "profile") {
         void queries.invalidateQueries({ queryKey: ["profile"] });
       }
     },

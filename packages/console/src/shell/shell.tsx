@@ -1,7 +1,8 @@
+import { useMutation } from "@tanstack/react-query";
 import { LogOut, Monitor, Moon, Sun } from "lucide-react";
 import { Component, type ReactNode, useState } from "react";
 import { Link, useLocation } from "wouter";
-import { saveKey } from "../api/key.ts";
+import { signOut } from "../api/credentials.ts";
 import { useProfile } from "../api/profile.ts";
 import { IconButton, Segmented } from "../ui/controls.tsx";
 import { Page } from "../ui/page.tsx";
@@ -17,7 +18,8 @@ const THEMES = [
 ];
 
 export function Shell({ children }: { children: ReactNode }) {
-  const { key, tenant, role } = useProfile();
+  const { displayName, tenant, role } = useProfile();
+  const signingOut = useMutation({ mutationFn: signOut });
   const [path] = useLocation();
   const [theme, setTheme] = useState(savedTheme);
   return (
@@ -42,15 +44,21 @@ export function Shell({ children }: { children: ReactNode }) {
             }}
           />
           <div className="who">
-            <strong className="clip">{key}</strong>
+            <strong className="clip">{displayName}</strong>
             <span className="muted small clip">
               {role} · {tenant}
             </span>
           </div>
-          <IconButton icon={LogOut} label="Sign out" onClick={() => saveKey("")} />
+          <IconButton
+            icon={LogOut}
+            label="Sign out"
+            disabled={signingOut.isPending}
+            onClick={() => signingOut.mutate()}
+          />
         </div>
       </header>
       <main id="main" tabIndex={-1}>
+        <Problem error={signingOut.error && { message: `You are still signed in. ${signingOut.error.message}` }} />
         <Contained path={path}>{children}</Contained>
       </main>
     </div>

@@ -7,6 +7,7 @@ import { TurnpikeError } from "@turnpike/contracts/error";
 import { errorBody, HTTP_STATUS, header, type RouteHandler, sendError, sendJson } from "@turnpike/http";
 import { traced } from "@turnpike/nats";
 import { answerProbe, DRAIN_MS, forCaller, type ListenAddress, listen } from "@turnpike/service-kit";
+import { isForSignIn } from "@turnpike/sign-in";
 import { NO_TENANT } from "../admission.ts";
 import { budgetWarning, warningHeaders } from "../budget-warning.ts";
 import { IDLE_CONNECTION_MS, type IngressServer, type ServerContext } from "../server-context.ts";
@@ -22,7 +23,7 @@ const TIMEOUTS = { keepAliveTimeout: IDLE_CONNECTION_MS, keepAlive: true, keepAl
 export async function startHttp(
   api: ApiContext,
   endpoint: ListenAddress,
-  { services, authenticate, certificate, admission, count }: ServerContext,
+  { services, authenticate, signIn, certificate, admission, count }: ServerContext,
 ): Promise<IngressServer> {
   const { context } = api;
   const routes = new Map<string, RouteHandler>([
@@ -38,7 +39,9 @@ export async function startHttp(
     if (draining) response.setHeader("connection", "close");
     const channels = path.startsWith("/channels/") ? api.channels : undefined;
     const isMcp = path === MCP_PATH || path === `${MCP_PATH}/`;
-    if (!channels && !isMcp && !path.startsWith("/v1/") && !path.startsWith("/api/")) {
+    const isApi = path.startsWith("/api/");
+    const isSignIn = !isApi && isForSignIn(path);
+    if (!channels && !isMcp && !isApi && !isSignIn && !path.startsWith("/v1/")) {
       if (isForConsole(request, path)) return serveConsole(request, response, path);
       return answerProbe(context, request, response, draining);
     }
@@ -50,14 +53,19 @@ export async function startHttp(
     const left = new AbortController();
     response.on("close", () => {
       if (!response.writableEnded) left.abort();
-      count(route ? name : "other", code === "ok" && left.signal.aborted ? "left" : code, startedAt);
+      count(
+        route ? name : isSignIn ? "sign-in" : "other",
+        code === "ok" && left.signal.aborted ? "left" : code,
+        startedAt,
+      );
       if (!server.listening) server.closeIdleConnections();
     });
     try {
       if (backlog.drained) await backlog.drained;
-      if (channels) {
+      if (channels || isSignIn) {
         using permit = admission.admit(NO_TENANT, name);
-        return await channels.serve(path, { request, response, permit });
+        const exchange = { request, response, permit };
+        return await (channels ? channels.serve(path, exchange) : signIn.serve(name, exchange));
       }
       const { corsOrigins } = context.config().gateway;
       if (isMcp) checkOrigin(corsOrigins, request);
@@ -66,6 +74,7 @@ export async function startHttp(
         header(request, "authorization"),
         header(request, "x-api-key"),
         path.startsWith("/v1/"),
+        isApi ? request : undefined,
       );
       if (!route) throw new TurnpikeError("not_found", "unknown_path", `There is no ${name}.`);
       using permit = admission.admit(caller.tenant, name);
@@ -88,8 +97,8 @@ export async function startHttp(
       code = error.code;
       if (response.headersSent) return void response.destroy();
       if (error.retryAfterMs) response.setHeader("retry-after", Math.ceil(error.retryAfterMs / 1000));
-      // An SDK would otherwise retry at once, or sleep until the budget renews.
-      if (error.code === "budget_spent") response.setHeader("x-should-retry", "false");
+      // An SDK would otherwise retry at once, or sleep until the budget renews. Claude Code retries a 401 for minutes.
+      if (error.code === "budget_spent" || error.code === "signed_out") response.setHeader("x-should-retry", "false");
       if (isMcp) sendMcpError(response, error);
       else if (!path.startsWith("/v1/")) sendJson(response, HTTP_STATUS[error.kind], errorBody(error));
       else sendError(response, protocolAt(path, request.headers["anthropic-version"]), error);
