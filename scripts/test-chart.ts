@@ -1,7 +1,10 @@
 // `npm run test:chart`: installs, upgrades and rolls back the chart on a real kube-apiserver.
 import assert from "node:assert/strict";
+import { mkdtempDisposableSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { parseConfig, SERVICE_NAMES } from "../packages/config/src/index.ts";
+import { ServiceTokens } from "../packages/sign-in/src/service-tokens.ts";
 import { startApiServer } from "./kube-apiserver.ts";
 import { root } from "./pnpm.ts";
 
@@ -108,7 +111,7 @@ step("an upgrade to every option gives each secret only to its readers", () => {
   upgrade("--values", join(CHART, "../everything.yaml"));
   checkPods();
   assert.deepEqual(secretsByService(), {
-    ingress: "NATS_URL DATABASE_URL ACME_KEY BILLING_KEY OPENAI_API_KEY TELEGRAM_TOKEN",
+    ingress: "NATS_URL DATABASE_URL ACME_KEY BILLING_KEY OIDC_CLIENT_SECRET OPENAI_API_KEY TELEGRAM_TOKEN",
     router: "NATS_URL DATABASE_URL ACME_KEY JUDGE_KEY OPENAI_API_KEY",
     "turn-runner": "NATS_URL ACME_KEY OPENAI_API_KEY",
     "tool-executor": "NATS_URL CRM_TOKEN",
@@ -144,3 +147,21 @@ step("bad values are refused, with their cause", () => {
     assert.throws(() => run("helm", ["template", CHART, "--set", setting]), cause);
   }
 });
+
+/** Ingress's code fetches the keys as its pod would: with the cluster's CA, and the token of a plain service account. */
+async function checkServiceAccountToken(): Promise<void> {
+  const dir = running.use(mkdtempDisposableSync(join(tmpdir(), "turnpike-account-"))).path;
+  const [caFile, tokenFile] = [join(dir, "ca.crt"), join(dir, "token")];
+  const tokenFor = (...flags: string[]) => run("kubectl", ["create", "token", "default", ...flags]).trim();
+  const [{ cluster }] = JSON.parse(run("kubectl", ["config", "view", "--flatten", "-o", "json"])).clusters;
+  writeFileSync(caFile, Buffer.from(cluster["certificate-authority-data"], "base64"));
+  writeFileSync(tokenFile, tokenFor());
+  const account = { issuer: cluster.server, subject: "system:serviceaccount:default:default", audience: "turnpike" };
+  const config = parseConfig({ serviceAccounts: { web: { ...account, caFile, tokenFile } } });
+  const tokens = new ServiceTokens({ config: () => config, logger: console });
+  assert.equal((await tokens.callerOf(tokenFor("--audience", "turnpike"))).key, "service:web");
+  await assert.rejects(tokens.callerOf(tokenFor()), /another audience/);
+  console.log("ok  a service account's token is accepted, but not one that is meant for the API server");
+}
+
+await checkServiceAccountToken();

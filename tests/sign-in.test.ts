@@ -237,10 +237,10 @@ describe("access ends", () => {
   test("when an admin signs somebody out or blocks them, and the admin's limits replace the group's", async () => {
     const kim = await signedIn("kim");
     const name = "KIM@example.com";
-    const { stdout } = await stack.cli(["person", "limit", name, "--agents", "", "--json"]);
-    expect(JSON.parse(stdout).limits).toMatchObject({ agents: { names: [] }, requestsPerMinute: 500 });
+    const { stdout } = await stack.cli(["person", "limit", name, "--budget-usd", "0", "--json"]);
+    expect(JSON.parse(stdout).limits).toMatchObject({ budget: { usd: 0 }, requestsPerMinute: 500 });
     const chat = { agent: "main", text: "hi" };
-    await expect.poll(() => kim.post("/api/turnpike.v1.SessionService/Send", chat)).toBe("agent_not_allowed");
+    await expect.poll(() => kim.post("/api/turnpike.v1.SessionService/Send", chat)).toBe("budget_spent");
 
     await people.signOut({ name });
     await becomes(kim, "signed_out");

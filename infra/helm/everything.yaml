@@ -3,6 +3,12 @@ image: { repository: registry.example/turnpike, tag: "0.2.0", pullSecrets: [regi
 config:
   keys:
     billing: { secret: "${BILLING_KEY}", role: admin }
+  signIn:
+    url: https://turnpike.example
+    issuer: https://login.example
+    clientId: turnpike
+    clientSecret: "${OIDC_CLIENT_SECRET}"
+    groups: [{ group: developers }]
   providers:
     acme: { baseUrl: "${ACME_URL}", apiKey: "${ACME_KEY}", models: { large: { contextWindow: 2000000 } } }
   deciders:
@@ -19,6 +25,7 @@ files:
 env: { ACME_URL: "https://acme.example/v1", OTEL_TRACES_SAMPLER_ARG: 0.1 }
 secrets:
   BILLING_KEY: { name: keys, key: billing }
+  OIDC_CLIENT_SECRET: { name: oidc }
   ACME_KEY: { name: acme }
   OPENAI_API_KEY: { name: openai }
   JUDGE_KEY: { name: judge }
@@ -31,7 +38,15 @@ defaults:
   volumes: [{ name: nats, secret: { secretName: nats-certificates } }]
   volumeMounts: [{ name: nats, mountPath: /etc/nats }]
 services:
-  ingress: { replicas: 3, autoscaling: { mode: cpu } }
+  ingress:
+    replicas: 3
+    autoscaling: { mode: cpu }
+    volumeMounts: [{ name: nats, mountPath: /etc/nats }, { name: cluster, mountPath: /etc/cluster, readOnly: true }]
+    volumes:
+      - { name: nats, secret: { secretName: nats-certificates } }
+      - name: cluster
+        projected:
+          sources: [{ serviceAccountToken: { path: token } }, { configMap: { name: kube-root-ca.crt } }]
   turn-runner: { autoscaling: { mode: queue } }
 service: { type: LoadBalancer, annotations: { team: agents } }
 tls: { secretName: turnpike-tls }

@@ -3,7 +3,7 @@ import type { SignInConfig } from "@turnpike/config";
 import * as oidc from "openid-client";
 import { type Claims, claimAt, type Identity, identityOf } from "./claims.ts";
 
-export const CALLBACK_PATH = "/auth/callback";
+const CALLBACK_PATH = "/auth/callback";
 
 const TIMEOUT_SECONDS = 5;
 const USUAL_SCOPES = ["profile", "email", "offline_access"];

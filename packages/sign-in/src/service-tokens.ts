@@ -17,6 +17,10 @@ const CLOCK_TOLERANCE_SECONDS = 30;
 /** How long a token's signature is taken as checked. */
 const VERIFIED_MS = 60_000;
 
+interface Context extends Pick<ServiceContext, "config"> {
+  readonly logger: { warn(fields: object, message: string): void };
+}
+
 interface Verified {
   readonly name: string;
   /** The settings that the token was checked against. */
@@ -30,11 +34,11 @@ const rulesOf = (account: ServiceAccount) => JSON.stringify([sourceOf(account), 
 
 /** Checks the JWTs of the config's service accounts. */
 export class ServiceTokens {
-  readonly #context: Pick<ServiceContext, "config" | "logger">;
+  readonly #context: Context;
   readonly #keys = new Map<string, IssuerKeys>();
   readonly #verified = new LRUCache<string, Verified>({ max: 10_000, ttl: VERIFIED_MS });
 
-  constructor(context: Pick<ServiceContext, "config" | "logger">) {
+  constructor(context: Context) {
     this.#context = context;
   }
 

@@ -19,11 +19,14 @@ export function* checkKeys(config: { keys: Keys }): Iterable<ConfigProblem> {
   for (const [[key], [owner]] of repeats(Object.entries(config.keys), ([, { secret }]) => secret)) {
     yield { path: ["keys", key, "secret"], message: `is also the secret of "${owner}"` };
   }
-  for (const [key, { role, sessions }] of Object.entries(config.keys)) {
-    if (role === "user" || sessions !== "own") continue;
-    yield {
-      path: ["keys", key, "sessions"],
-      message: `has no effect, because the role ${role} sees all of its tenant's`,
-    };
-  }
+  for (const [key, settings] of Object.entries(config.keys)) yield* checkSessions(["keys", key], settings);
+}
+
+/** For a key, a group's rule or a service account. */
+export function* checkSessions(
+  path: readonly PropertyKey[],
+  { role, sessions }: Pick<Keys[string], "role" | "sessions">,
+): Iterable<ConfigProblem> {
+  if (role === "user" || sessions !== "own") return;
+  yield { path: [...path, "sessions"], message: `has no effect, because the role ${role} sees all of its tenant's` };
 }

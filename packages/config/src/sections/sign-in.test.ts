@@ -11,7 +11,6 @@ const signIn = {
 const account = { issuer: "https://login.example.com", subject: "ci", audience: "turnpike" };
 
 test("the address is spelt as a browser's origin, and only ingress needs the client secret", () => {
-  // biome-ignore lint/suspicious/noTemplateCurlyInString: It is the config's own syntax.
   const written = { signIn: { ...signIn, clientSecret: "${SECRET}" } };
   expect(parseConfig(written, {}, "The config", "turn-runner").signIn.url).toBe("https://turnpike.example.com");
   expect(() => parseConfig(written, {}, "The config", "ingress")).toThrow("SECRET is not set");
@@ -24,6 +23,7 @@ test.each([
   [{ signIn: { ...signIn, issuer: "http://127.0.0.1.example.com" } }, "signIn.issuer: expected https"],
   [{ signIn: { ...signIn, groups: [{ group: "a" }, { group: "a" }] } }, "signIn.groups[1]: would never apply"],
   [{ signIn: { ...signIn, parameters: { state: "fixed" } } }, "signIn.parameters.state: is set by Turnpike"],
+  [{ signIn: { ...signIn, groups: [{ group: "a", role: "admin", sessions: "own" }] } }, "sessions: has no effect"],
   [{ serviceAccounts: { one: account, two: account } }, 'the same issuer and subject as "one"'],
   [{ serviceAccounts: { one: { ...account, issuer: "kubernetes/serviceaccount" } } }, 'Give "jwksUrl"'],
 ])("a mistake is named: case %#", (written, message) => {

@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { type ConfigProblem, count, httpUrl, name, named, repeats, section } from "../shapes.ts";
-import { keyRole } from "./keys.ts";
+import { checkSessions, keyRole } from "./keys.ts";
 import { callerLimits } from "./limits.ts";
 
 /** The longest that a sign-in may last. */
@@ -79,6 +79,8 @@ export function* checkSignIn(config: {
     yield { path: ["signIn", "parameters", parameter], message: "is set by Turnpike" };
   }
   const accounts = Object.entries(config.serviceAccounts);
+  for (const [at, rule] of groups.entries()) yield* checkSessions(["signIn", "groups", at], rule);
+  for (const [account, settings] of accounts) yield* checkSessions(["serviceAccounts", account], settings);
   const identity = ([, { issuer, subject }]: [string, ServiceAccount]) => JSON.stringify([issuer, subject]);
   for (const [[account], [first]] of repeats(accounts, identity)) {
     yield { path: ["serviceAccounts", account], message: `has the same issuer and subject as "${first}"` };
