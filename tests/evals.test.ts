@@ -1,6 +1,8 @@
 import { createWriteStream } from "node:fs";
 import { writeFile } from "node:fs/promises";
+import { createServer } from "node:http";
 import { join } from "node:path";
+import { json } from "node:stream/consumers";
 import { pipeline } from "node:stream/promises";
 import { inspectBackup, restoreBackup, takeBackup } from "@turnpike/backup";
 import { parseConfig } from "@turnpike/config";
@@ -12,6 +14,7 @@ import { openEvalStore } from "@turnpike/evals";
 import { connectBus } from "@turnpike/event-store";
 import { sharedData, startTestNats } from "@turnpike/testkit";
 import { judgeAsModel, preferring } from "@turnpike/testkit/fake-judge";
+import { listenOnLoopback, shutDown } from "@turnpike/testkit/loopback";
 import { afterAll, beforeEach, expect, onTestFinished, test, vi } from "vitest";
 import { LOOKUP_RULE, recordedModel } from "./src/airline.ts";
 import { chromiumPath, launchBrowser } from "./src/browser.ts";
@@ -23,6 +26,11 @@ import { filesHolding } from "./src/stored.ts";
 const CLOCK_RULE = "Read the clock when you are asked the time.";
 const airline = sharedData("conversations");
 
+const checker = createServer(async (request, response) => {
+  const { answer } = await json(request);
+  response.end(JSON.stringify({ pass: answer.startsWith("Gladly") }));
+});
+const checkUrl = await listenOnLoopback(checker);
 const size = { contextWindow: 200_000, maxTokens: 1000, price: { input: 1, output: 5 } };
 const stack = await Stack.start({
   idle: true,
@@ -37,11 +45,12 @@ const stack = await Stack.start({
     plans: { auto: shadowedPlan("regular", { model: "fake/judge" }) },
     agents: {
       main: { model: "fake/large", prompt: CLOCK_RULE, tools: { allow: ["clock", "memory_save"] }, default: true },
+      served: { model: "fake/large", prompt: CLOCK_RULE, check: { url: checkUrl } },
       checked: { model: "fake/large", prompt: CLOCK_RULE, check: { model: "fake/grader", rubric: "Be polite." } },
     },
   },
 });
-afterAll(() => stack.stop());
+afterAll(() => Promise.all([stack.stop(), shutDown(checker)]));
 const first = await stack.up();
 const { requests } = stack.fake;
 
@@ -138,8 +147,9 @@ test("text is graded by the agent's check or by a judge, and a set that nothing 
   const candidate = { plan: "fake/small" };
   await expect(evals().startRun({ set: "texts", candidate })).rejects.toMatchObject({ code: "nothing_to_check" });
   const checked = await run({ set: "texts", candidate: { ...candidate, agent: "checked" } });
+  const served = await run({ set: "texts", candidate: { ...candidate, agent: "served" } });
   const judged = await run({ set: "texts", candidate, judge: "auto" });
-  for (const { comparison } of [checked, judged]) {
+  for (const { comparison } of [checked, served, judged]) {
     expect([comparison.verdict, comparison.worse, comparison.missingCauses]).toEqual(["regressed", 6, {}]);
   }
   expect((await evals().listSteps({ runId: checked.id })).steps[0].result.candidate.reason).toBe("Curt.");
@@ -207,6 +217,16 @@ test("cases and answers are in a user's export, and go with the user and their s
   for (const text of stack.nats.dir ? ["Zanzibar", "Timbuktu"] : []) {
     expect((await filesHolding(stack.nats.dir, text)).filter((file) => file.includes("EVALS"))).toEqual([]);
   }
+});
+
+test("retention takes a session's case with it, and leaves the imported ones", async () => {
+  const { sessionId } = await stack.say("What time is it in Lima?");
+  await evals().addCases({ set: "private", sessionIds: [sessionId] });
+  const [bus, address] = [await stack.bus(), { tenant: "default", sessionId }];
+  // This is the job that retention queues for a session that has expired.
+  await bus.erasures.push(address, { head: (await bus.log.head(address)).sequence, shred: false, onlyIfIdle: true });
+  const openings = async () => (await evals().listCases({ set: "private" })).cases.map(({ opening }) => opening);
+  await expect.poll(openings, SOON).toEqual(["I live in Oslo"]);
 });
 
 test("a backup holds the sets and their runs", async () => {

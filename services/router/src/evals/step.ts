@@ -1,3 +1,4 @@
+import { randomInt } from "node:crypto";
 import type { Attempt } from "@turnpike/contracts/attempt";
 import type { EvalAnswer, EvalCase, EvalResult } from "@turnpike/contracts/eval";
 import { SessionInfo } from "@turnpike/contracts/event";
@@ -24,7 +25,7 @@ export async function replayStep(
   // They are asked together, so that neither finds a prompt cache that the other has just filled. The one that is sent
   // second waits a moment longer, so chance decides which that is.
   const ask = (variant: Variant) => answerStep(replay, variant, state);
-  const early = Math.random() < 0.5 ? ask(variants.candidate) : undefined;
+  const early = randomInt(2) === 0 ? ask(variants.candidate) : undefined;
   const [first, second] = await Promise.all([ask(variants.baseline), early ?? ask(variants.candidate)]);
   const attempts: Attempt[] = [];
   const result = (baseline: EvalAnswer, candidate: EvalAnswer, grade: Grade) => ({
