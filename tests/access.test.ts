@@ -3,6 +3,7 @@ import { Status } from "@turnpike/contracts/event";
 import { EventServiceDefinition } from "@turnpike/contracts/event_service";
 import { KeyServiceDefinition } from "@turnpike/contracts/key_service";
 import { KnowledgeServiceDefinition } from "@turnpike/contracts/knowledge_service";
+import { PlanServiceDefinition } from "@turnpike/contracts/plan_service";
 import { RouteServiceDefinition } from "@turnpike/contracts/route";
 import { SessionServiceDefinition } from "@turnpike/contracts/session_service";
 import { TaskServiceDefinition } from "@turnpike/contracts/task_service";
@@ -180,6 +181,18 @@ describe("a user's sessions", () => {
     ]);
   });
 
+  test("an open follow narrows as soon as its key stops sharing", async () => {
+    const { secret } = await keys().create({ name: "mirror", limits: { sessions: "tenant" } });
+    const events = stack.client(EventServiceDefinition, secret).follow({ cursor: "now" })[Symbol.asyncIterator]();
+    await events.next();
+    await keys().setLimits({ name: "mirror" });
+    const [others, own] = [await say("bob", "his"), await say(secret, "mine")];
+    const seen = [];
+    while (seen.at(-1) !== own.sessionId) seen.push((await events.next()).value.sessionId);
+    await events.return();
+    expect(seen).not.toContain(others.sessionId);
+  });
+
   test("a task is its parent's owner's, and two users' idempotency keys make two tasks", async () => {
     const { sessionId } = await say("narrow", tool("task_submit", { worker: "clerk", text: "delegated" }));
     await expect.poll(async () => (await tasks("narrow").list({})).tasks).toHaveLength(1);
@@ -213,6 +226,7 @@ describe("lists of agents and plans", () => {
   test.each(["narrow", "guest"])("%s is offered only what is on its list and its tenant's", async (key) => {
     const { data } = await (await http(key, "/v1/models")).json();
     expect(data.map(({ id }) => id)).toEqual(["cheap", "mini", "agent/main"]);
+    expect((await stack.client(PlanServiceDefinition, key).list({})).plans).toMatchObject([{ name: "cheap" }]);
     expect((await say(key, "/model")).text).toContain("Choose from: cheap, default.");
     expect((await say(key, "/model dear")).failure.code).toBe("bad_command");
     // The bindings would choose the default agent.

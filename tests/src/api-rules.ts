@@ -235,6 +235,7 @@ export function apiRules(belongings: Belongings) {
     "TaskService/List": list(),
     "TaskService/List, by parent": { ...session, needs: "viewer", request: { parentId: sessionId } },
     "TenantService/GetUsage": { ...ofTenant, needs: "viewer", request: { tenant, by: ["tenant"] }, shows: true },
+    "TenantService/GetUsage, by caller": list({ by: ["key", "user"] }),
     "TenantService/GetBudget": { ...ofTenant, needs: "viewer", shows: true },
     "TenantService/ListBudgets": { ...ofTenant, needs: "viewer" },
     "UserService/Export": { ...ofTenant, request: { tenant, user }, shows: true, audit: "user export" },

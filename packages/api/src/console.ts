@@ -79,7 +79,9 @@ export function consoleHandlers(api: ApiContext): Handlers<typeof ConsoleService
 
     async searchSessions(request, { caller }) {
       await requireKnown(api, caller, request);
-      return projections.search(reachOf(caller), request);
+      const page = await projections.search(reachOf(caller), request);
+      const people = await context.callers.displayNames(page.found.map(({ begunBy }) => begunBy));
+      return { ...page, found: page.found.map((one) => ({ ...one, begunBy: people.get(one.begunBy) ?? one.begunBy })) };
     },
 
     getOutline: awaitingNewSession(bus, async ({ sessionId }, { caller }) => {

@@ -65,8 +65,7 @@ export function planHandlers({
   const published = async () => (await shared.list()).flatMap(publicPart);
   return {
     async list(_, { caller }) {
-      if (seesConfig(caller)) return { plans: await shared.list() };
-      const [own, others] = await Promise.all([editorOf(caller).list(), published()]);
+      const [own, others] = await Promise.all([editorOf(caller).list(), seesConfig(caller) ? [] : published()]);
       const all = [...own, ...others.filter(({ name }) => !own.some((plan) => plan.name === name))];
       return { plans: all.filter(({ name }) => mayUse(context.config(), caller, "plans", name)) };
     },

@@ -36,12 +36,34 @@ async function list(options: JsonOption & LabelOptions & { agent?: string; limit
     (page) => page.sessions,
   );
   print(options, sessions, () => {
-    const rows = sessions.map(({ id, agent, name, turns, updatedMs, user, tags }) => {
+    // Two owners may have given their sessions the same name.
+    const hasOwners = new Set(sessions.map(({ owner }) => owner).filter(Boolean)).size > 1;
+    const rows = sessions.map(({ id, agent, name, turns, updatedMs, owner = "", user, tags }) => {
       const pairs = Object.entries(tags).map((pair) => pair.join("="));
-      return [id, agent || "(gateway)", name, turns, time(updatedMs), user, pairs.sort().join(", ")];
+      return [
+        id,
+        agent || "(gateway)",
+        name,
+        turns,
+        time(updatedMs),
+        ...(hasOwners ? [owner] : []),
+        user,
+        pairs.sort().join(", "),
+      ];
     });
     const hasLabels = sessions.some(({ user, tags }) => user || Object.keys(tags).length > 0);
-    return table([["ID", "AGENT", "NAME", "TURNS", "LAST ACTIVE", ...(hasLabels ? ["USER", "TAGS"] : [])], ...rows]);
+    return table([
+      [
+        "ID",
+        "AGENT",
+        "NAME",
+        "TURNS",
+        "LAST ACTIVE",
+        ...(hasOwners ? ["BEGUN BY"] : []),
+        ...(hasLabels ? ["USER", "TAGS"] : []),
+      ],
+      ...rows,
+    ]);
   });
 }
 

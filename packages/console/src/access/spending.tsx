@@ -1,9 +1,9 @@
 import { useQuery } from "@tanstack/react-query";
 import { usd } from "@turnpike/client/units";
+import { spentOfBudget } from "@turnpike/client/usage";
 import type { BudgetStatus } from "@turnpike/contracts/tenant";
 import { api } from "../api/clients.ts";
 import { useProfile } from "../api/profile.ts";
-import { compact } from "../ui/format.ts";
 import { Badge, Meter } from "../ui/marks.tsx";
 
 const idOf = (tenant: string, name: string) => `${tenant}/${name}`;
@@ -36,16 +36,13 @@ export function useSpending() {
   return { cell, error: budgets.error ?? month.error };
 }
 
-function AgainstBudget({ spent, maxUsd, maxTokens, per, share, warnAt, state }: BudgetStatus) {
+function AgainstBudget(budget: BudgetStatus) {
+  const { per, share, warnAt, state } = budget;
   const tone = state === "spent" ? "bad" : state === "warning" ? "warn" : "good";
-  const amounts = [
-    maxUsd !== undefined && `${usd(spent?.usd ?? 0)} of ${usd(maxUsd)}`,
-    maxTokens !== undefined && `${compact(spent?.tokens ?? 0)} of ${compact(maxTokens)} tokens`,
-  ];
   return (
     <div className="against-budget">
       <span>
-        {amounts.filter(Boolean).join(", ")} {per === "day" ? "today" : "this month"}{" "}
+        {spentOfBudget(budget)} {per === "day" ? "today" : "this month"}{" "}
         {tone !== "good" && <Badge tone={tone}>{state === "spent" ? "Spent" : "Running out"}</Badge>}
       </span>
       <Meter share={share} mark={warnAt} tone={tone} />

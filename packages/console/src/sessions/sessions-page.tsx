@@ -34,6 +34,7 @@ const COLUMNS: readonly Column<FoundSession>[] = [
     ),
   },
   { title: "Agent", cell: ({ session }) => <Badge>{session?.agent || "gateway"}</Badge> },
+  { title: "Begun by", look: "minor", cell: ({ begunBy }) => begunBy || "-" },
   { title: "Channel", look: "minor", cell: ({ session }) => session?.conversation?.channel || "api" },
   { title: "Turns", look: "number minor", cell: ({ session }) => count(session?.turns ?? 0) },
   { title: "Cost", look: "number minor", cell: ({ session }) => costOf(session?.spend) },

@@ -16,6 +16,7 @@ const SNIPPET = { before: 40, length: 160 };
 interface Row {
   readonly sequence: number;
   readonly body: Uint8Array;
+  readonly owner: string;
   readonly node: Uint8Array | null;
 }
 
@@ -46,7 +47,7 @@ export async function searchSessions(
      order by n.sequence, position limit 1)`;
   const matching = () => (inNodes ? firstNode(sql`and ${holds(sql, text)}`) : sql`null::bytea`);
   const rows = await sql<Row[]>`
-    select sequence::float8, body, coalesce(${matching()}, ${firstNode()}) as node
+    select sequence::float8, body, owner, coalesce(${matching()}, ${firstNode()}) as node
     from (select * from sessions as s
           where ${candidates()} and sequence >= ${last?.sequence ?? 0}::int8
             and (${isNamed()} or ${matching()} is not null)
@@ -55,8 +56,9 @@ export async function searchSessions(
 
   const next = rows.length > PAGE ? rows[PAGE - 1] : last;
   return {
-    found: rows.slice(0, PAGE).map(({ body, node }) => ({
+    found: rows.slice(0, PAGE).map(({ body, node, owner }) => ({
       session: Session.decode(body),
+      begunBy: owner,
       snippet: node ? snippetOf(wordsOf(Node.decode(node).message?.parts), inNodes ? text : "") : "",
     })),
     nextPageToken: next ? pageToken(next.sequence) : "",
