@@ -106,6 +106,6 @@ test("a session is read a part at a time, and only by its tenant", async () => {
   }
   expect((await other.searchSessions({ text: "first", inNodes: true })).found).toEqual([]);
   expect((await other.getOverview({})).total.stages).toBe(0);
-  expect(await other.getProfile({})).toMatchObject({ key: "other", tenant: "other", models: [], deciders: [] });
+  expect(await other.getProfile({})).toMatchObject({ key: "other", tenant: "other", models: [], deciders: ["local"] });
   await expect(other.getHealth({})).rejects.toMatchObject({ kind: "forbidden" });
 });

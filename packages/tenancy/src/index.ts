@@ -7,7 +7,7 @@ export { add, amountOf, dayOf, NANO_USD_PER_USD, subtract, ZERO } from "./ledger
 export { backfillLedger } from "./ledger/backfill.ts";
 export { type AccountBudget, periodOf, TENANT_ACCOUNT } from "./ledger/budget.ts";
 export { Ledger } from "./ledger/ledger.ts";
-export { limitsFromMessage, limitsToMessage, NO_LIMITS, parseLimits } from "./limits/caller-limits.ts";
+export { limitsFromMessage, limitsToMessage, parseLimits } from "./limits/caller-limits.ts";
 export { Limits } from "./limits/limits.ts";
 export { PERSON_PREFIX, People, personName, SERVICE_PREFIX } from "./people.ts";
 export { accessOf, displayNameOf, endOf, ruleFor } from "./person-access.ts";
