@@ -234,6 +234,9 @@ importers:
       '@turnpike/client':
         specifier: workspace:*
         version: link:../packages/client
+      '@turnpike/config':
+        specifier: workspace:*
+        version: link:../packages/config
       '@turnpike/contracts':
         specifier: workspace:*
         version: link:../packages/contracts
@@ -252,6 +255,9 @@ importers:
       '@turnpike/media':
         specifier: workspace:*
         version: link:../packages/media
+      '@turnpike/nats':
+        specifier: workspace:*
+        version: link:../packages/nats
       '@turnpike/plans':
         specifier: workspace:*
         version: link:../packages/plans
@@ -270,6 +276,9 @@ importers:
       '@turnpike/step-requests':
         specifier: workspace:*
         version: link:../packages/step-requests
+      '@turnpike/tenancy':
+        specifier: workspace:*
+        version: link:../packages/tenancy
       '@turnpike/testkit':
         specifier: workspace:*
         version: link:../packages/testkit

@@ -203,8 +203,8 @@ test("usage names people, gives the dearest rows, and shows a user only its own"
 
   // Each of these reads another table.
   const totals = [];
-  for (const by of [["model"], ["key"], ["user"], ["user", "agent"]]) {
+  for (const by of [["model"], ["key"], ["key", "plan"], ["user"], ["user", "agent"]]) {
     totals.push((await rowsFor("sharing", { by })).reduce((sum, { usd }) => sum + usd, 0));
   }
-  expect(totals).toEqual(Array(4).fill((await tenantOf("sharing").getBudget({})).spent.usd));
+  expect(totals).toEqual(Array(5).fill((await tenantOf("sharing").getBudget({})).spent.usd));
 });

@@ -1,7 +1,9 @@
 import { readFile } from "node:fs/promises";
+import { KeyServiceDefinition } from "@turnpike/contracts/key_service";
 import { Role } from "@turnpike/contracts/message";
 import { textPart } from "@turnpike/contracts/parts";
 import { PlanServiceDefinition } from "@turnpike/contracts/plan_service";
+import { SessionServiceDefinition } from "@turnpike/contracts/session_service";
 import { TaskServiceDefinition } from "@turnpike/contracts/task_service";
 import { People } from "@turnpike/tenancy";
 import { FakeTelegram } from "@turnpike/testkit/fake-chat";
@@ -9,7 +11,7 @@ import type { Browser } from "playwright-core";
 import { afterAll, beforeAll, describe, expect, onTestFinished, test } from "vitest";
 import { chromiumPath, launchBrowser } from "./src/browser.ts";
 import { openConsole } from "./src/console-page.ts";
-import { KEYS, Stack } from "./src/stack.ts";
+import { KEYS, outcomeOf, Stack } from "./src/stack.ts";
 
 const SIMPLE = "What is the capital of Portugal?";
 const HARD = "Design a lock-free job queue for our scheduler, and explain the concurrency trade-offs.";
@@ -36,6 +38,7 @@ describe.skipIf(!chromiumPath)("the console in Chromium", () => {
       plans: { auto, edited: auto },
       agents,
       workers: { helper: { agent: "main" } },
+      tenants: { default: { budget: { usd: 1000 } } },
       channels: { telegram: telegram.entry() },
     };
     [stack, browser] = await Promise.all([Stack.start({ config, fake: { script: echo } }), launchBrowser()]);
@@ -388,6 +391,25 @@ describe.skipIf(!chromiumPath)("the console in Chromium", () => {
     await sees("ada@example.com", page.getByRole("row", { name: /person unblock/ }));
   });
 
+  test("spend is grouped, saved as CSV that a spreadsheet takes as text, and shown beside the budgets", async () => {
+    const limits = { budget: { tokens: 1_000_000, warnAt: 1e-6 } };
+    const { secret } = await stack.client(KeyServiceDefinition).create({ name: "thrifty", limits });
+    await outcomeOf(stack.client(SessionServiceDefinition, secret).chat({ agent: "main", text: "Hi", user: "=Zoë" }));
+    const { page, sees, press } = await open("/");
+    await sees("thrifty has spent 0% of the month's budget");
+    await page.getByRole("link", { name: "See the budgets" }).click();
+    await sees("Warning", page.getByRole("region", { name: "Budgets" }));
+    await page.getByLabel("Then by").selectOption("End user");
+    await sees("=Zoë");
+    const [saved] = await Promise.all([page.waitForEvent("download"), press("Download CSV")]);
+    expect(await readFile(await saved.path(), "utf8")).toMatch(/^\uFEFFkey,user,calls,.*\nthrifty,'=Zoë,1,/s);
+    await sees(/Downloaded \d+ rows as spend_key_user_/);
+    await page.getByLabel("Last day").fill("2001-01-01");
+    await sees("is after the last");
+    await page.getByRole("radio", { name: "Last month" }).check();
+    await sees("No model calls in this period");
+  });
+
   test.each([
     ["light", 1280],
     ["dark", 390],
@@ -406,6 +428,7 @@ describe.skipIf(!chromiumPath)("the console in Chromium", () => {
       "/plans/auto/trust": "Regular share",
       "/plans/auto/draft": "Tried in this order",
       "/plans/auto/versions": "From the config file",
+      "/spend": "Budget of",
       "/trial": "Trusted model",
       "/approvals": /wants to run|Nothing waits/,
       "/tasks": /^State$|No tasks yet/,

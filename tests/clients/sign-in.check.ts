@@ -21,7 +21,7 @@ const idp = await startIdentityProvider(url);
 const stack = await Stack.start({
   fake: { models: { large: { contextWindow: 200_000, maxTokens: 8192 } }, script: () => "It works." },
   config: {
-    signIn: { ...idp.entry, groups: [{ group: "developers" }], recheckSeconds: 1 },
+    signIn: { ...idp.entry, groups: [{ group: "developers", budget: { tokens: 10_000_000 } }], recheckSeconds: 1 },
     plans: { auto: { mode: "fixed", candidates: ["fake/large"] } },
     gateway: { aliases: { "claude-*": "auto" } },
   },
@@ -96,6 +96,14 @@ test("Claude Code signs in, renews in two terminals at once, and is refused once
   terminal.child.kill();
   const answered = { code: 0, output: "It works.\n" };
   expect(await ask()).toEqual(answered);
+
+  // One dear answer takes Ada to the warning of her budget, which Claude Code learns with the next.
+  const { script } = stack.fake;
+  stack.fake.script = () => ({ text: "It works.", usage: { input: 1, output: 8_000_000 } });
+  await ask();
+  stack.fake.script = script;
+  const { output } = await run("sh", "-c", "claude -p hello --output-format stream-json --verbose </dev/null").finished;
+  expect(output).toMatch(/"rate_limit_event".*"allowed_warning"/);
 
   const expired = await expireToken();
   expect(await Promise.all([ask(), ask()])).toEqual([answered, answered]);

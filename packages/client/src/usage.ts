@@ -46,7 +46,7 @@ export function caveatsOf(rows: readonly UsageRow[]): string[] {
 export function spentOfBudget({ spent, maxUsd, maxTokens }: BudgetStatus): string {
   const parts = [
     maxUsd !== undefined && `${usd(spent?.usd)} of ${usd(maxUsd)}`,
-    maxTokens !== undefined && `${spent?.tokens} of ${maxTokens} tokens`,
+    maxTokens !== undefined && `${spent?.tokens.toLocaleString("en")} of ${maxTokens.toLocaleString("en")} tokens`,
   ];
   return parts.filter(Boolean).join(", ");
 }

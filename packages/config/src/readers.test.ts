@@ -40,6 +40,13 @@ test("the router needs providers' keys once a model decides", () => {
   expect(needs("router", { ...written, deciders })).toEqual(["ACME_URL", "ACME_KEY", "GUARD_URL"]);
 });
 
+test("the services that call models need a key's tenant once the key has limits", () => {
+  const withKey = (more) =>
+    needs("turn-runner", { ...written, keys: { one: { secret: "s", tenant: "${TEAM}", ...more } } });
+  expect(withKey({})).not.toContain("TEAM");
+  expect(withKey({ budget: { usd: 1 } })).toContain("TEAM");
+});
+
 test("tool-executor needs providers' keys once a knowledge base has embeddings", () => {
   const withBase = (help) => needs("tool-executor", { ...written, knowledge: { help } });
   expect(withBase({ folder: "kb" })).not.toContain("ACME_KEY");

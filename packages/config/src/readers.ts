@@ -1,5 +1,6 @@
 import { hash } from "node:crypto";
 import readers from "./readers.json" with { type: "json" };
+import { callerLimits } from "./sections/limits.ts";
 import { matchesTool } from "./sections/tools.ts";
 
 export const SERVICE_NAMES = ["ingress", "router", "turn-runner", "tool-executor", "compaction", "projector"] as const;
@@ -14,6 +15,9 @@ export function reads(service: ServiceName, path: readonly PropertyKey[], writte
   if (service === "router" && path[0] === "providers" && routerCallsModels(written)) return true;
   if (service === "tool-executor" && path[0] === "providers" && knowledgeHasEmbeddings(written)) return true;
   if (service === "tool-executor" && path[0] === "agents" && path[2] === "prompt") return usesWebFetch(written);
+  if (path[0] === "keys" && path[2] === "tenant" && service !== "ingress" && service !== "tool-executor") {
+    return hasLimits(written, String(path[1]));
+  }
   return readers.find((entry) => new RegExp(entry.path).test(path.join(".")))?.services.includes(service) ?? true;
 }
 
@@ -21,6 +25,12 @@ export function reads(service: ServiceName, path: readonly PropertyKey[], writte
 export function standIn(path: readonly PropertyKey[]): string {
   const word = `withheld-${hash("sha256", path.join(".")).slice(0, 12)}`;
   return /^(url|baseUrl|apiRoot)$/.test(String(path.at(-1))) ? `https://${word}.invalid` : word;
+}
+
+/** A service finds a key's limits by its tenant and its name. */
+function hasLimits(written: unknown, key: string): boolean {
+  const { keys } = written as { keys: Record<string, object> };
+  return Object.keys(callerLimits).some((limit) => limit in (keys[key] ?? {}));
 }
 
 /** The router calls models for a chat decider, and for shadows and their judges. */

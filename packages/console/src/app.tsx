@@ -15,6 +15,7 @@ import { SessionsPage } from "./sessions/sessions-page.tsx";
 import { DevicePage } from "./shell/device-page.tsx";
 import { Shell } from "./shell/shell.tsx";
 import { SignedIn } from "./shell/sign-in.tsx";
+import { SpendPage } from "./spend/spend-page.tsx";
 import { Page } from "./ui/page.tsx";
 import { Empty } from "./ui/states.tsx";
 import { ApprovalsPage } from "./work/approvals.tsx";
@@ -41,6 +42,7 @@ export function App() {
           <Route path="/sessions/:id/:tab?">{({ id, tab }) => <SessionPage key={id} id={id} tab={tab} />}</Route>
           <Route path="/plans" component={PlansPage} />
           <Route path="/plans/:name/:tab?">{({ name, tab }) => <PlanPage key={name} name={name} tab={tab} />}</Route>
+          <Route path="/spend" component={SpendPage} />
           <Route path="/trial" component={TrialPage} />
           <Route path="/evals" component={SetsPage} />
           <Route path="/evals/:set">{({ set }) => <SetPage key={set} name={set} />}</Route>

@@ -85,3 +85,8 @@ groups:
         labels: { severity: warning }
         annotations:
           summary: The config file is not valid. Replicas run the one before, and a new replica will not start.
+      - alert: TurnpikeTenantBudget
+        expr: sum by (namespace, state) (increase(turnpike_budget_alerts_total{scope="tenant"}[1h])) > 0
+        labels: { severity: warning }
+        annotations:
+          summary: A tenant's budget has reached the state {{ $labels.state }}. `turnpike budget --all-tenants` shows which.

@@ -6,6 +6,7 @@ import { Link } from "wouter";
 import { api } from "../api/clients.ts";
 import { useProfile } from "../api/profile.ts";
 import { ProofLinks } from "../proof/proof-links.tsx";
+import { BudgetWarning } from "../spend/budgets.tsx";
 import {
   CountChart,
   daily,
@@ -38,6 +39,7 @@ export function OverviewPage() {
   });
   return (
     <Page title="Overview" about={`Every plan of the tenant ${tenant}, by UTC day.`} actions={control}>
+      <BudgetWarning />
       <Loaded query={overview}>{(data) => <Traffic overview={data} days={days} />}</Loaded>
       {seesConfig && <HealthCards />}
     </Page>

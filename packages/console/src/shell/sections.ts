@@ -10,6 +10,7 @@ import {
   ScrollText,
   ShieldCheck,
   UserCheck,
+  Wallet,
 } from "lucide-react";
 import type { useProfile } from "../api/profile.ts";
 
@@ -43,6 +44,7 @@ export const SECTIONS: readonly Section[] = [
   { href: "/evals", label: "Evals", icon: FlaskConical, key: "v", group: "Build", isFor: wholeTenant },
   { href: "/pairings", label: "Pairings", icon: UserCheck, key: "r", group: "Chats", isFor: admins },
   { href: "/deliveries", label: "Deliveries", icon: MailX, key: "d", group: "Chats", isFor: wholeTenant },
+  { href: "/spend", label: "Spend", icon: Wallet, key: "m", group: "Manage" },
   {
     href: "/keys",
     label: "People and keys",

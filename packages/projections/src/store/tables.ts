@@ -151,6 +151,12 @@ export const usageTallies = {
 /** The same sums by fewer fields, smallest table first. A report reads the first that has the fields that it needs. */
 export const usageRollups = [
   { name: "usage_by_day", key: { ...usageDay, ...usageKind }, values: usageSums, rewrite: "add" },
+  {
+    name: "usage_by_key_model",
+    key: { ...usageDay, key_name: "text", model: "text" },
+    values: usageSums,
+    rewrite: "add",
+  },
   { name: "usage_by_key", key: { ...usageDay, key_name: "text", ...usageKind }, values: usageSums, rewrite: "add" },
   { name: "usage_by_user", key: { ...usageDay, user_digest: "text" }, values: usageSums, rewrite: "add" },
 ] as const satisfies Table[];
