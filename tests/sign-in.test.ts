@@ -8,6 +8,7 @@ import { PersonServiceDefinition } from "@turnpike/contracts/person_service";
 import { startIdentityProvider } from "@turnpike/testkit/identity-provider";
 import { createChannel, createClient, Metadata } from "nice-grpc";
 import { afterAll, afterEach, describe, expect, onTestFinished, test } from "vitest";
+import { Sealer } from "../packages/sign-in/src/sealer.ts";
 import { startBalancer } from "./src/balancer.ts";
 import { chromiumPath, launchBrowser } from "./src/browser.ts";
 import { openConsole } from "./src/console-page.ts";
@@ -17,6 +18,8 @@ import { Visitor } from "./src/visitor.ts";
 
 const PROFILE = "/api/turnpike.v1.ConsoleService/GetProfile";
 const DEVICE_GRANT = "urn:ietf:params:oauth:grant-type:device_code";
+
+const { privateKey: forgersKey } = generateKeyPairSync("rsa", { modulusLength: 2048 });
 
 const replicas = [];
 let connections = 0;
@@ -43,7 +46,7 @@ afterAll(async () => {
   await Promise.all([stack.stop(), idp.close()]);
 });
 afterEach(() => {
-  Object.assign(idp, { isDown: false, givesRefreshTokens: true });
+  Object.assign(idp, { isDown: false, givesRefreshTokens: true, editIdToken: undefined });
 });
 
 async function signedIn(user, inGroups = ["developers"]) {
@@ -124,6 +127,19 @@ describe("a person's cookie", () => {
     expect(await other.refusal()).toMatch(/invalid_grant/);
     for (const visitor of [eve, other]) expect(await visitor.post(PROFILE)).toBe("missing_api_key");
   });
+
+  test.each([
+    ["that is only signed again", {}, undefined, /^accepted$/],
+    ["that has expired", { exp: 1 }, undefined, /"exp"/],
+    ["for another audience", { aud: "other" }, undefined, /"aud"/],
+    ["with another nonce", { nonce: "other" }, undefined, /"nonce"/],
+    ["that is forged", {}, forgersKey, /signature/],
+  ])("depends on the ID token: one %s", async (_, claims, key, outcome) => {
+    idp.users.set("bea", ["developers"]);
+    idp.editIdToken = (token) =>
+      idp.sign({ ...JSON.parse(Buffer.from(token.split(".")[1], "base64url")), ...claims }, key);
+    expect((await new Visitor(url).signIn("bea")) ?? "accepted").toMatch(outcome);
+  });
 });
 
 describe("the device flow", () => {
@@ -145,6 +161,10 @@ describe("the device flow", () => {
     expect(await rolesOf(tokens.refresh_token)).toEqual(["invalid_api_key", "invalid_api_key"]);
     expect(await rolesOf(`tpa_${tokens.refresh_token.slice(4)}`)).toEqual(["invalid_token", "invalid_token"]);
     expect((await renew({ refresh_token: tokens.access_token })).error).toBe("invalid_grant");
+    const sealer = new Sealer(idp.entry);
+    const opened = sealer.open("access token", tokens.access_token.slice(4));
+    const expired = sealer.seal("access token", { ...opened, expiresMs: Date.now() });
+    expect(await rolesOf(`tpa_${expired}`)).toEqual(["token_expired", "token_expired"]);
 
     await oauth("revoke", { token: tokens.refresh_token });
     await becomes(tokens.access_token, "signed_out");
@@ -260,10 +280,9 @@ test("a service's JWT works until it expires, and an expired, forged or misdirec
   const claims = { sub: "pipeline", aud: "turnpike-api" };
   const profile = await stack.client(ConsoleServiceDefinition, await idp.sign(claims)).getProfile({});
   expect(profile).toMatchObject({ key: "service:ci", tenant: "acme", role: "user" });
-  const { privateKey } = generateKeyPairSync("rsa", { modulusLength: 2048 });
   const refused = [
     [await idp.sign({ ...claims, exp: Date.now() / 1000 - 1 }), "token_expired"],
-    [await idp.sign(claims, privateKey), "invalid_token"],
+    [await idp.sign(claims, forgersKey), "invalid_token"],
     [await idp.sign({ ...claims, aud: "turnpike" }), "invalid_token"],
   ];
   for (const [token, code] of refused) expect(await rolesOf(token)).toEqual([code, code]);
@@ -313,9 +332,11 @@ test.skipIf(!chromiumPath)("in Chromium, `turnpike login` leads through the prov
   await becomes(token.stdout.trim(), "signed_out");
 });
 
-test("a sign-in outlasts kill -9 of every replica", async () => {
+test("a sign-in outlasts kill -9 of every replica, but not the loss of its grant, as in a restore", async () => {
   const max = await signedIn("max");
   await Promise.all(replicas.map((replica) => replica.kill()));
   replicas.splice(0, 2, await stack.serve("ingress"));
   expect(await rolesOf(max)).toEqual(["user"]);
+  await (await stack.bus()).nats.manager.streams.purge("KV_PROVIDER_GRANTS");
+  await expect.poll(() => rolesOf(max)).toEqual(["signed_out"]);
 });

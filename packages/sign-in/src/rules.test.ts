@@ -3,6 +3,7 @@ import * as fc from "fast-check";
 import { expect, onTestFinished, test, vi } from "vitest";
 import { identityOf } from "./claims.ts";
 import { ownPage } from "./console-flow.ts";
+import { Cookie } from "./cookies.ts";
 import { statusOf } from "./grant-status.ts";
 import { AnonymousLimiter } from "./rate-limiter.ts";
 import { seal, unseal } from "./seal.ts";
@@ -29,6 +30,15 @@ test("nothing that was sealed for one provider or client opens for another", () 
   const sealed = new Sealer(client).seal("cookie", { secret: "x" });
   expect(new Sealer({ ...client }).open("cookie", sealed)).toEqual({ secret: "x" });
   for (const field in client) expect(new Sealer({ ...client, [field]: "b" }).open("cookie", sealed)).toBeUndefined();
+});
+
+test.each([
+  ["https://turnpike.example", "__Host-turnpike_person=v; Max-Age=1; Path=/; HttpOnly; Secure; SameSite=Strict"],
+  ["http://127.0.0.1:7400", "turnpike7400_person=v; Max-Age=1; Path=/; HttpOnly; SameSite=Strict"],
+])("the cookie of %s", (origin, expected) => {
+  const appendHeader = vi.fn();
+  new Cookie(origin, "person").set({ appendHeader }, "v", 1000);
+  expect(appendHeader.mock.calls).toEqual([["set-cookie", expected]]);
 });
 
 test("a sign-in returns only to a page of the console", () => {

@@ -22,6 +22,8 @@ export async function startIdentityProvider(turnpikeUrl: string) {
     users: new Map<string, string[]>(),
     isDown: false,
     givesRefreshTokens: true,
+    /** Changes each ID token on its way out. */
+    editIdToken: undefined as ((token: string) => Promise<string>) | undefined,
     /** All that it has issued. */
     refreshTokens: [] as string[],
   };
@@ -48,6 +50,11 @@ export async function startIdentityProvider(turnpikeUrl: string) {
     },
   });
   provider.on("refresh_token.saved", ({ jti }) => state.refreshTokens.push(jti));
+  provider.use(async (context, next) => {
+    await next();
+    const answer = context.body as { id_token?: string } | undefined;
+    if (answer?.id_token && state.editIdToken) answer.id_token = await state.editIdToken(answer.id_token);
+  });
 
   async function logIn(request: IncomingMessage, response: ServerResponse): Promise<void> {
     if (request.method === "GET") return void response.setHeader("content-type", "text/html").end(LOGIN_PAGE);
