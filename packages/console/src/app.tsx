@@ -5,6 +5,8 @@ import { AuditPage } from "./access/audit-page.tsx";
 import { RunPage } from "./evals/run-page.tsx";
 import { SetPage } from "./evals/set-page.tsx";
 import { SetsPage } from "./evals/sets-page.tsx";
+import { AgentPage } from "./agents/agent-page.tsx";
+import { AgentsPage } from "./agents/agents-page.tsx";
 import { OverviewPage } from "./overview/overview-page.tsx";
 import { PlanPage } from "./plans/plan-page.tsx";
 import { PlansPage } from "./plans/plans-page.tsx";
@@ -40,6 +42,8 @@ export function App() {
           <Route path="/sessions" component={SessionsPage} />
           <Route path="/sessions/new" component={NewSessionPage} />
           <Route path="/sessions/:id/:tab?">{({ id, tab }) => <SessionPage key={id} id={id} tab={tab} />}</Route>
+          <Route path="/agents" component={AgentsPage} />
+          <Route path="/agents/:name/:tab?">{({ name, tab }) => <AgentPage key={name} name={name} tab={tab} />}</Route>
           <Route path="/plans" component={PlansPage} />
           <Route path="/plans/:name/:tab?">{({ name, tab }) => <PlanPage key={name} name={name} tab={tab} />}</Route>
           <Route path="/spend" component={SpendPage} />

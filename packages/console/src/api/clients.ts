@@ -1,4 +1,5 @@
 import { clientOver, type Definition, type Post } from "@turnpike/client/core";
+import { AgentServiceDefinition } from "@turnpike/contracts/agent_service";
 import { ApprovalServiceDefinition } from "@turnpike/contracts/approval_service";
 import { ChannelServiceDefinition } from "@turnpike/contracts/channel_service";
 import { ConsoleServiceDefinition } from "@turnpike/contracts/console_service";
@@ -43,6 +44,7 @@ export function clientsOf(opener: string) {
     people: client(PersonServiceDefinition),
     plans: client(PlanServiceDefinition),
     tenants: client(TenantServiceDefinition),
+    agents: client(AgentServiceDefinition),
     evidence: client(EvidenceServiceDefinition),
     evals: client(EvalServiceDefinition),
     proofs: client(ProofServiceDefinition),

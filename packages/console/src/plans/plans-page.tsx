@@ -6,11 +6,13 @@ import { Link } from "wouter";
 import { api } from "../api/clients.ts";
 import { useProfile } from "../api/profile.ts";
 import { planHref } from "../ui/address.ts";
-import { counted } from "../ui/format.ts";
 import { Badge, toneOf, When } from "../ui/marks.tsx";
 import { Page } from "../ui/page.tsx";
 import { Empty, Loaded } from "../ui/states.tsx";
 import { type Column, Listing } from "../ui/table.tsx";
+import { NewButton } from "../versions/new-button.tsx";
+import { DraftBadge } from "../versions/publish.tsx";
+import { usePlanRights } from "./rights.ts";
 
 export const usePlans = () => useQuery({ queryKey: ["plans"], queryFn: () => api().plans.list({}) });
 
@@ -25,31 +27,46 @@ const COLUMNS: readonly Column<PlanInfo>[] = [
     ),
   },
   { title: "Models", look: "main minor", cell: (plan) => <Models {...plan} /> },
-  { title: "Draft", cell: (plan) => <DraftBadge {...plan} /> },
+  { title: "Draft", cell: (plan) => <DraftCell {...plan} /> },
   { title: "Published", look: "number minor", cell: ({ active }) => active && <When timeMs={active.timeMs} /> },
 ];
 
 export function PlansPage() {
-  const { mayOperate } = useProfile();
-  const trial = (
-    <Link href="/trial" className="button main">
-      <FlaskConical /> Try a new model
-    </Link>
+  const { isAdmin, seesConfig } = useProfile();
+  const query = usePlans();
+  const taken = query.data?.plans.map(({ name }) => name) ?? [];
+  const actions = (
+    <>
+      <NewButton noun="plan" taken={taken} settings={{ mode: "fixed" }} hrefOf={(name) => planHref(name, "draft")} />
+      <Link href="/trial" className="button main">
+        <FlaskConical /> Try a new model
+      </Link>
+    </>
   );
   return (
-    <Page title="Plans" about="Groups of models, and the rule that chooses between them." actions={mayOperate && trial}>
-      <Loaded query={usePlans()}>
+    <Page title="Plans" about="Groups of models, and the rule that chooses between them." actions={isAdmin && actions}>
+      <Loaded query={query}>
         {({ plans }) => (
           <Listing label="Plan list" columns={COLUMNS} rows={plans} keyOf={({ name }) => name}>
             <Empty icon={Route} title="No plans yet">
-              A plan lets a cheap model take the simple work. Add one under <code>plans</code> in the config
-              {mayOperate && ", or try a new model"}.
+              A plan lets a cheap model take the simple work.{" "}
+              {seesConfig ? (
+                <>
+                  Add one under <code>plans</code> in the config{isAdmin && ", or try a new model"}.
+                </>
+              ) : (
+                "An admin can create one."
+              )}
             </Empty>
           </Listing>
         )}
       </Loaded>
     </Page>
   );
+}
+
+function DraftCell(plan: PlanInfo) {
+  return usePlanRights(plan).isOwn ? <DraftBadge {...plan} /> : <span className="muted">The operator's</span>;
 }
 
 function Models({ active }: PlanInfo) {
@@ -65,11 +82,4 @@ function Models({ active }: PlanInfo) {
       {tones.size > 6 && <span className="muted">and {tones.size - 6} more</span>}
     </div>
   );
-}
-
-export function DraftBadge({ draft }: PlanInfo) {
-  if (draft?.problems.length) return <Badge tone="bad">{counted(draft.problems.length, "problem")} in the draft</Badge>;
-  if (draft?.stale) return <Badge>Older draft</Badge>;
-  if (draft?.changes.length) return <Badge tone="warn">{counted(draft.changes.length, "unpublished change")}</Badge>;
-  return <span className="muted">No changes</span>;
 }

@@ -1,9 +1,11 @@
+import { useProfile } from "../api/profile.ts";
 import { NumberField, Select } from "../ui/controls.tsx";
 import { ModelInput } from "./group-editor.tsx";
 import { changed, type Settings, settingsOf, textAt } from "./settings.ts";
 
 /** The form for a plan's `shadow` and `autopilot`. It leaves unchanged whatever it has no field for. */
 export function ProofForm({ settings, onChange }: { settings: Settings; onChange(settings: Settings): void }) {
+  const { seesConfig } = useProfile();
   const [shadow, autopilot] = [settingsOf(settings.shadow), settingsOf(settings.autopilot)];
   const [judge, budget] = [settingsOf(shadow.judge), settingsOf(shadow.budget)];
   const set = (changes: Settings) => onChange(changed(settings, changes));
@@ -33,8 +35,8 @@ export function ProofForm({ settings, onChange }: { settings: Settings; onChange
       <div className="group">
         {toggle("shadow", "Shadows", { rate: 0.1, judge: {} })}
         <p className="muted small">
-          The other group also answers a share of the stages, and a judge compares the two. The judge is a third model,
-          or the URL of your own service.
+          The other group also answers a share of the stages, and a judge compares the two. The judge is a third model
+          {seesConfig && ", or the URL of your own service"}.
         </p>
         {"shadow" in settings && (
           <>

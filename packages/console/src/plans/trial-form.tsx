@@ -8,9 +8,11 @@ import { ModelInput } from "./group-editor.tsx";
 import { choicesOf, inMode } from "./settings.ts";
 
 export function TrialForm({ plans, onDrafted }: { plans: readonly PlanInfo[]; onDrafted(plan: PlanInfo): void }) {
-  const { presets } = useProfile();
+  const { presets, seesConfig } = useProfile();
   // A plan with categories has a regular group in each category, so its trials are set up in the draft editor.
-  const eligible = plans.filter(({ active }) => active && active.plan?.mode !== "categories");
+  const eligible = plans.filter(
+    ({ active, tenant }) => (seesConfig || tenant) && active && active.plan?.mode !== "categories",
+  );
   const [chosen, setChosen] = useState(eligible[0]?.name ?? "");
   const [newName, setNewName] = useState("");
   const [model, setModel] = useState("");

@@ -6,15 +6,15 @@ import { useProfile } from "../api/profile.ts";
 import { planHref } from "../ui/address.ts";
 import { Card, Page } from "../ui/page.tsx";
 import { Empty, Loaded } from "../ui/states.tsx";
+import { PublishButton, Review } from "../versions/publish.tsx";
 import { usePlans } from "./plans-page.tsx";
-import { PublishButton, Review } from "./publish.tsx";
 import { TrialForm } from "./trial-form.tsx";
 
 const STEPS = ["Choose the models", "Review and publish", "Watch the evidence"];
 
 /** A wizard that makes a new model a plan's regular group at the lowest trust, with a trusted model as primary. */
 export function TrialPage() {
-  const { mayOperate } = useProfile();
+  const { isAdmin } = useProfile();
   const plans = usePlans();
   return (
     <Page
@@ -22,11 +22,11 @@ export function TrialPage() {
       parent={{ href: "/plans", label: "Plans" }}
       about="The new model gets only the simplest work. The trusted one takes the rest, and steps in after a failure or a low score."
     >
-      {mayOperate ? (
+      {isAdmin ? (
         <Loaded query={plans}>{(data) => <Trial plans={data.plans} />}</Loaded>
       ) : (
         <Empty icon={FlaskConical} title="A trial changes a plan">
-          It needs an admin key of the tenant default.
+          It needs an admin key.
         </Empty>
       )}
     </Page>
@@ -56,12 +56,12 @@ function Trial({ plans }: { plans: readonly PlanInfo[] }) {
       </div>
       {drafted && step === 1 && (
         <Card title={`The draft of ${drafted.name}`}>
-          <Review plan={drafted} />
+          <Review info={drafted} />
           <div className="row end">
             <button type="button" className="button" onClick={() => setStep(0)}>
               Back
             </button>
-            <PublishButton plan={drafted} onPublished={() => setStep(2)} />
+            <PublishButton noun="plan" info={drafted} onPublished={() => setStep(2)} />
           </div>
         </Card>
       )}

@@ -17,6 +17,7 @@ import { usePeriod } from "../ui/period.tsx";
 import { Scripted } from "../ui/scripted.tsx";
 import { Empty, Loaded, Problem } from "../ui/states.tsx";
 import { modelsOf } from "./plan-models.ts";
+import { usePlanRights } from "./rights.ts";
 import { withThreshold } from "./settings.ts";
 
 const GROUPS = [
@@ -26,7 +27,8 @@ const GROUPS = [
 
 export function TrustSlider({ plan }: { plan: PlanInfo }) {
   const { name, revision, active, draft } = plan;
-  const { presets, mayOperate } = useProfile();
+  const { presets } = useProfile();
+  const { mayEdit } = usePlanRights(plan);
   const { sinceMs, control } = usePeriod();
   const [linked, link] = useParameter("threshold");
   const published = active?.plan?.categories[0]?.threshold ?? 0;
@@ -97,7 +99,7 @@ export function TrustSlider({ plan }: { plan: PlanInfo }) {
             A replay recounts recorded stages. It calls no model, and cannot say how well the other group would have
             done. The <Link href={planHref(name, "proof")}>proof</Link> can.
           </p>
-          {mayOperate && (
+          {mayEdit && (
             <button type="button" className="button main" disabled={save.isPending} onClick={() => save.mutate()}>
               Save as draft
             </button>

@@ -6,9 +6,9 @@ import type { CategoryProof, Proof } from "@turnpike/contracts/proof_service";
 import { Route, ShieldCheck, ShieldQuestionMark } from "lucide-react";
 import { Link } from "wouter";
 import { api } from "../api/clients.ts";
-import { useProfile } from "../api/profile.ts";
 import { POLL_MS } from "../api/queries.ts";
 import { modelsOf } from "../plans/plan-models.ts";
+import { usePlanRights } from "../plans/rights.ts";
 import { planHref } from "../ui/address.ts";
 import { Unpriced } from "../ui/figures.tsx";
 import { count, counted } from "../ui/format.ts";
@@ -42,7 +42,7 @@ export function PlanProof({ plan }: { plan: PlanInfo }) {
     <Loaded query={query}>
       {(proof) => {
         if (proof.state === "no_choice") return <NoChoice />;
-        if (proof.state === "no_shadows") return <NoShadows name={plan.name} />;
+        if (proof.state === "no_shadows") return <NoShadows plan={plan} />;
         return (
           <>
             <Scripted models={modelsOf(plan)} />
@@ -133,8 +133,9 @@ function NoChoice() {
   );
 }
 
-function NoShadows({ name }: { name: string }) {
-  const { mayOperate } = useProfile();
+function NoShadows({ plan }: { plan: PlanInfo }) {
+  const { name } = plan;
+  const { mayEdit } = usePlanRights(plan);
   return (
     <div className="narrow">
       <Card title="Nothing is proved yet, because this plan has no shadows">
@@ -152,7 +153,7 @@ function NoShadows({ name }: { name: string }) {
         </pre>
         <div className="row spread wrap">
           <p className="muted">Add these settings to the plan, and publish it.</p>
-          {mayOperate && (
+          {mayEdit && (
             <Link className="button main" href={planHref(name, "draft")}>
               Set up shadows
             </Link>

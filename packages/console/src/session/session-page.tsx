@@ -1,4 +1,4 @@
-import { useMutation, useQuery } from "@tanstack/react-query";
+import { useMutation } from "@tanstack/react-query";
 import { treeToExport } from "@turnpike/client/nodes";
 import { costOf } from "@turnpike/client/units";
 import type { Outline } from "@turnpike/contracts/console_service";
@@ -16,7 +16,7 @@ import { Conversation } from "./conversation.tsx";
 import { download } from "./download.ts";
 import { StageList } from "./stage-list.tsx";
 import { TreePicture } from "./tree-picture.tsx";
-import { useSession, useStages } from "./use-session.ts";
+import { useOutline, useSession, useStages } from "./use-session.ts";
 
 const PARENT = { href: "/sessions", label: "Sessions" };
 
@@ -27,13 +27,7 @@ const VIEWS = [
 ] as const;
 
 export function SessionPage({ id, tab = "" }: { id: string; tab: string | undefined }) {
-  // The outline is fetched only once. After that, the watch keeps the page up to date.
-  const outline = useQuery({
-    queryKey: ["outline", id],
-    queryFn: () => api().console.getOutline({ sessionId: id }),
-    staleTime: "static",
-    gcTime: 0,
-  });
+  const outline = useOutline(id);
   if (outline.data) return <Opened outline={outline.data} tab={tab} />;
   return (
     <Page title="Session" parent={PARENT}>

@@ -1,12 +1,34 @@
 import { keepPreviousData, useQuery } from "@tanstack/react-query";
 import { Backoff } from "@turnpike/concurrency";
 import type { Outline } from "@turnpike/contracts/console_service";
+import type { SendRequest } from "@turnpike/contracts/session_service";
 import { Session } from "@turnpike/contracts/session_view";
 import { useEffect, useReducer, useRef, useState, useSyncExternalStore } from "react";
 import { api } from "../api/clients.ts";
 import { applyLiveEvent, type LiveEvent, liveOf } from "./live.ts";
 
 export type OpenSession = ReturnType<typeof useSession>;
+
+/** Sends a session's first message, and returns the session's id as soon as the session can be read. */
+export async function startSession(request: Partial<SendRequest>): Promise<string> {
+  let sessionId = "";
+  for await (const { kind } of api().sessions.chat({ ...request, commands: true })) {
+    if (kind?.$case === "accepted") sessionId = kind.value.sessionId;
+    // Wait for the first update after "accepted", because a session cannot be read before its first commit.
+    else break;
+  }
+  return sessionId;
+}
+
+/** The outline is fetched only once. After that, `useSession` keeps the page up to date. */
+export function useOutline(sessionId: string) {
+  return useQuery({
+    queryKey: ["outline", sessionId],
+    queryFn: () => api().console.getOutline({ sessionId }),
+    staleTime: "static",
+    gcTime: 0,
+  });
+}
 
 /** Returns a session's live state, which starts from the outline and is kept up to date by a watch. */
 export function useSession(outline: Outline) {

@@ -1,9 +1,9 @@
 import { Bot } from "lucide-react";
 import { useState } from "react";
 import { navigate } from "wouter/use-browser-location";
-import { api } from "../api/clients.ts";
 import { useProfile } from "../api/profile.ts";
 import { type ComposedMessage, Composer } from "../session/composer.tsx";
+import { startSession } from "../session/use-session.ts";
 import { sessionHref } from "../ui/address.ts";
 import { Select } from "../ui/controls.tsx";
 import { Page } from "../ui/page.tsx";
@@ -15,13 +15,7 @@ export function NewSessionPage() {
   const [session, setSession] = useState("");
 
   async function start(message: ComposedMessage): Promise<void> {
-    let sessionId = "";
-    for await (const { kind } of api().sessions.chat({ agent, session, ...message, commands: true })) {
-      if (kind?.$case === "accepted") sessionId = kind.value.sessionId;
-      // Wait for the first update after "accepted", because a session cannot be read before its first commit.
-      else break;
-    }
-    navigate(sessionHref(sessionId));
+    navigate(sessionHref(await startSession({ agent, session, ...message })));
   }
 
   return (

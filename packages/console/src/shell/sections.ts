@@ -1,5 +1,6 @@
 import {
   FlaskConical,
+  Bot,
   KeyRound,
   LayoutDashboard,
   ListChecks,
@@ -40,6 +41,7 @@ export const SECTIONS: readonly Section[] = [
   { href: "/sessions", label: "Sessions", icon: MessagesSquare, key: "s", group: "Activity" },
   { href: "/approvals", label: "Approvals", icon: ShieldCheck, key: "a", group: "Activity" },
   { href: "/tasks", label: "Tasks", icon: ListChecks, key: "t", group: "Activity" },
+  { href: "/agents", label: "Agents", icon: Bot, key: "n", group: "Build" },
   { href: "/plans", label: "Plans", icon: Route, key: "p", group: "Build", also: ["/trial"] },
   { href: "/evals", label: "Evals", icon: FlaskConical, key: "v", group: "Build", isFor: wholeTenant },
   { href: "/pairings", label: "Pairings", icon: UserCheck, key: "r", group: "Chats", isFor: admins },

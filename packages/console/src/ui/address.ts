@@ -23,3 +23,7 @@ export function planHref(name: string, tab = ""): string {
 export function evalHref(set: string, runId = ""): string {
   return `/evals/${encodeURIComponent(set)}${runId && `/${encodeURIComponent(runId)}`}`;
 }
+
+export function agentHref(name: string, tab = ""): string {
+  return `/agents/${encodeURIComponent(name)}${tab && `/${tab}`}`;
+}
