@@ -324,6 +324,10 @@ importers:
       '@turnpike/versions':
         specifier: workspace:*
         version: link:../versions
+    devDependencies:
+      '@turnpike/testkit':
+        specifier: workspace:*
+        version: link:../testkit
 
   packages/answer-schema:
     dependencies:

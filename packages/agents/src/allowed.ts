@@ -62,7 +62,7 @@ export function narrowed(config: Config, tenant: string, agent: Agent): Agent {
 }
 
 /** The patterns that match exactly the tools which both lists match. */
-export function commonPatterns(some: readonly string[], others: readonly string[]): string[] {
+function commonPatterns(some: readonly string[], others: readonly string[]): string[] {
   const common = some.flatMap((one) =>
     others.flatMap((other) => (covers(other, one) ? one : covers(one, other) ? other : [])),
   );

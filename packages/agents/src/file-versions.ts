@@ -81,7 +81,7 @@ export class FileVersions {
  * Whether a replica's content is a change to record. Content that an older version has is either an edit that was undone
  * or a replica that a rollout has not reached yet. Only in the first case are its files newer than the newest version.
  */
-export function isChange(
+function isChange(
   versions: readonly Pick<AgentVersion, "digest" | "timeMs">[],
   digest: string,
   changedMs: number,
@@ -98,7 +98,7 @@ export function setupOf(agent: Agent): string {
 }
 
 /** What a version stores of an agent. A check's key, headers, environment and query are left out. */
-export function contentOf(
+function contentOf(
   agent: Agent,
   files: readonly AgentFile[],
   secrets: readonly string[],

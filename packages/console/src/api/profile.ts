@@ -8,5 +8,5 @@ export function useProfile() {
   const profile = use(ProfileContext);
   const seesConfig = profile.tenant === "default";
   const isAdmin = profile.role === "admin";
-  return { ...profile, seesConfig, isAdmin, mayWrite: profile.role !== "viewer" };
+  return { ...profile, seesConfig, isAdmin, mayWrite: profile.role !== "viewer", mayOperate: seesConfig && isAdmin };
 }
