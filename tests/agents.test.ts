@@ -9,6 +9,8 @@ import { PairServiceDefinition } from "@turnpike/contracts/pair_service";
 import { PlanServiceDefinition } from "@turnpike/contracts/plan_service";
 import { ProofServiceDefinition } from "@turnpike/contracts/proof_service";
 import { SessionServiceDefinition } from "@turnpike/contracts/session_service";
+import { Sample } from "@turnpike/contracts/shadow";
+import { appendSample } from "@turnpike/event-store";
 import { judgeAsModel } from "@turnpike/testkit/fake-judge";
 import { afterAll, describe, expect, test, vi } from "vitest";
 import { SOON, shadowedPlan } from "./src/shadows.ts";
@@ -219,6 +221,27 @@ test("a tenant's own plan serves its gateway and agents, and its evidence and pr
   await expect(plans().retire({ name: "auto" })).rejects.toMatchObject({ code: "plan_in_use" });
 });
 
+test("autopilot tunes a tenant's own plan, and no other of that name", async () => {
+  const settings = shadowedPlan("primary", { model: "fake/judge" }, { autopilot: { maxLoss: 0.3 } });
+  const { version } = await publish(plans(), "tuned", settings);
+  await publish(plans(OTHER), "tuned", { mode: "fixed", candidates: ["fake/large"] });
+  const [regular, primary] = version.plan.categories[0].candidates;
+  const { nats } = await stack.bus();
+  const sampleOf = (number) =>
+    Sample.create({
+      ...{ id: `sample-${number}`, sessionId: `session-${number}`, timeMs: Date.now(), plan: "acme:tuned", version: 1 },
+      ...{ stage: 1, step: 1, stageProbability: 1, stepProbability: 1, pSimple: 0.5, liveGroup: "primary" },
+      regular: { candidate: regular },
+      primary: { candidate: primary },
+      verdict: { winner: "tie", method: "judge", regularFirst: "tie", primaryFirst: "tie", judge: "fake/judge" },
+    });
+  await Promise.all(Array.from({ length: 200 }, (_, number) => appendSample(nats, "acme", sampleOf(number))));
+  const movesOf = async (key) => (await stack.client(ProofServiceDefinition, key).getProof({ plan: "tuned" })).moves;
+  await expect.poll(() => movesOf(ACME), SOON).toHaveLength(1);
+  expect((await plans().get({ name: "tuned" })).active).toMatchObject({ number: 2, author: "autopilot" });
+  expect((await plans(OTHER).get({ name: "tuned" })).active).toMatchObject({ number: 1 });
+});
+
 test("an edit of the config file is one version without secrets, and leaves a running turn on the old one", async () => {
   const finish = await holdTurn("main", 'call load_skill {"name":"tea"}', ADMIN);
   await writeSkill("Steep.");
@@ -240,13 +263,20 @@ test("an edit of the config file is one version without secrets, and leaves a ru
 });
 
 test("a narrower allowance holds at once, and names that the operator takes later stay the tenant's", async () => {
-  await publish(agents(), "direct", { model: "fake/small" });
+  await publish(agents(), "direct", { model: "fake/small", commands: true });
+  await publish(agents(), "acting", { plan: "shared", tools: { allow: ["world__*"], ask: ["world__*"] } });
+  const call = (id) => holdTurn("acting", `call world__charge {"id":"${id}"}`, ACME);
+  const [finishAllowed, finishWithdrawn] = [await call("allowed"), await call("withdrawn")];
+  await finishAllowed();
   await configure({
     allowance: { providers: ["fake/large"] },
     agents: { support: { model: "fake/large", prompt: "The operator's." } },
     plans: { auto: { mode: "fixed", candidates: ["fake/other"] } },
   });
   await expect.poll(() => answer("direct", "hi"), SOON).toMatchObject({ code: "not_allowed" });
+  expect(await answer("direct", "/compact")).toMatchObject({ code: "not_allowed" });
+  await finishWithdrawn();
+  expect(world.calls).toEqual(["allowed"]);
   // The plan goes on with the candidate that is left, and the agent without its MCP server.
   expect(await answer("routed", "hi")).toEqual({ model: "large", tools: [] });
   expect((await agents().get({ name: "routed" })).problems).toEqual([expect.stringContaining('not allow "world__*"')]);

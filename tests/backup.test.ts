@@ -5,6 +5,7 @@ import { join } from "node:path";
 import { gunzipSync, gzipSync } from "node:zlib";
 import { inspectBackup, restoreBackup, takeBackup } from "@turnpike/backup";
 import { wholeRequest } from "@turnpike/client/step-request";
+import { AgentServiceDefinition } from "@turnpike/contracts/agent_service";
 import { ApprovalServiceDefinition } from "@turnpike/contracts/approval_service";
 import { Commit, Status } from "@turnpike/contracts/event";
 import { KeyServiceDefinition } from "@turnpike/contracts/key_service";
@@ -53,6 +54,10 @@ test("a backup taken in mid-work restores everything, and each open message ends
   await source.say("three", { session: "done", idempotencyKey: "key" });
   const large = await source.say("large ".repeat(100_000), { session: "large" });
   const { secret } = await source.client(KeyServiceDefinition).create({ name: "made" });
+  for (const prompt of ["Published.", "Only a draft."]) {
+    await source.client(AgentServiceDefinition).saveDraft({ name: "own", settings: { model: "fake/large", prompt } });
+    if (prompt === "Published.") await source.client(AgentServiceDefinition).publish({ name: "own" });
+  }
   const views = ({ sessions }) => Promise.all([first, large].map((one) => sessions.getTree(one)));
   const before = await views(source);
 
@@ -81,6 +86,10 @@ test("a backup taken in mid-work restores everything, and each open message ends
   await target.up();
 
   expect(await views(target)).toEqual(before);
+  expect(await target.client(AgentServiceDefinition).get({ name: "own" })).toMatchObject({
+    active: { number: 1, settings: { prompt: "Published." } },
+    draft: { settings: { prompt: "Only a draft." } },
+  });
   const rebuilt = await wholeRequest(target.sessions.getStepRequest({ sessionId: first.sessionId, step: 1 }));
   expect(rebuilt).toMatchObject({ head: { match: RequestMatch.EXACT }, body: source.fake.requests[1].raw.body });
   const { value: name } = before[0].nodes[0].message.parts[1].kind.value.source;

@@ -33,5 +33,9 @@ test("every other name outside the allowance is refused, and is taken from a ver
   };
   const paths = refusalsOf(config, "acme", agent).map((line) => line.split(":")[0]);
   expect(paths).toEqual(["plan", "check.model", "compaction.model", "models", "knowledge", "workers"]);
-  expect(narrowed(config, "acme", agent)).toMatchObject({ models: ["groq/a", "acme:cheap"], knowledge: ["open"], workers: [] });
+  expect(narrowed(config, "acme", agent)).toMatchObject({
+    models: ["groq/a", "acme:cheap"],
+    knowledge: ["open"],
+    workers: [],
+  });
 });

@@ -51,7 +51,9 @@ test("replicas on two configs add no further version, until the rollout is undon
   }
   // Two tool-executors answer in turn, one with the old persona file and one with the new.
   for (let round = 0; round < 3; round++) {
-    expect([await next.see({ prompt: "B" }, { persona: "Be brief." }), await next.see({ prompt: "B" })]).toEqual([3, 2]);
+    expect([await next.see({ prompt: "B" }, { persona: "Be brief." }), await next.see({ prompt: "B" })]).toEqual([
+      3, 2,
+    ]);
   }
   expect(await (await newReplica(id)).see({ prompt: "A" }, { changedMs: JUST_NOW })).toBe(4);
 });
@@ -62,7 +64,10 @@ test("a version holds no secret, and a replica that has the variables can run it
   const { agents, see } = await newReplica(id, env);
   const url = "https://me:pw-in-url@checks.invalid/run?key=in-query";
   const prompt = "Use ${TOKEN} and ${PIN}, not $${PIN} or literal-key.";
-  await see({ prompt, check: { url, apiKey: "literal-key", headers: { "x-a": "in-header" } } }, { persona: "It is s3cret-token." });
+  await see(
+    { prompt, check: { url, apiKey: "literal-key", headers: { "x-a": "in-header" } } },
+    { persona: "It is s3cret-token." },
+  );
   await see({ check: { command: ["check", "${PIN}"], env: { A: "in-env" } } });
   for (const later of ["C", "D"]) await see({ prompt: later });
 
@@ -72,7 +77,11 @@ test("a version holds no secret, and a replica that has the variables can run it
   onTestFinished(() => vi.unstubAllEnvs());
   const other = await newReplica(id);
   expect(await other.agents.resolve("acme", id, { version: 1, draft: "", own: false })).toMatchObject({
-    settings: { plan: "openai/m", prompt: "Use s3cret-token and 4711, not ${PIN} or [secret].", check: { url: "https://checks.invalid/run" } },
+    settings: {
+      plan: "openai/m",
+      prompt: "Use s3cret-token and 4711, not ${PIN} or [secret].",
+      check: { url: "https://checks.invalid/run" },
+    },
     instructions: "It is [secret].",
   });
 });

@@ -29,11 +29,12 @@ export function agentHandlers({ context, plans }: ApiContext): Handlers<AgentSer
 
   type Work<Request, Response> = (editor: Awaited<ReturnType<typeof editorFor>>, request: Request) => Promise<Response>;
 
-  /** With an action, the call is recorded in the audit trail. */
+  /** With an action, the call counts against the rate limits and is recorded in the audit trail. */
   function forAdmins<Request extends { name: string }, Response>(work: Work<Request, Response>, action?: string) {
     return async (request: Request, { caller }: ApiCall) => {
       requireRole(caller, "admin");
       requireUse(config(), caller, "agents", shortName(request.name));
+      if (action) await context.limits.countRequest(caller.tenant, caller.key);
       const run = async () => work(await editorFor(caller), request);
       return action ? administer(context, caller, { action, target: request.name.slice(0, 200) }, run) : run();
     };

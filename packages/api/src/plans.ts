@@ -40,7 +40,10 @@ export function planHandlers({
     async (request: Request, { caller }: ApiCall) => {
       requireRole(caller, "admin");
       const editor = await requireOwn(caller, request.name);
-      if (editor !== shared) requireUse(context.config(), caller, "plans", request.name);
+      if (editor !== shared) {
+        requireUse(context.config(), caller, "plans", request.name);
+        await context.limits.countRequest(caller.tenant, caller.key);
+      }
       const what = { action, target: request.name.slice(0, 200) };
       return administer(context, caller, what, () => change(editor, request, caller));
     };

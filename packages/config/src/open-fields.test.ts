@@ -18,7 +18,10 @@ test("of an agent's settings, those that name files, hosts or chats are closed",
 });
 
 test.each([
-  [{ shadow: { judge: { url: URL, apiKey: "k", headers: {} } } }, ["url", "apiKey", "headers"].map((key) => `shadow.judge.${key}`)],
+  [
+    { shadow: { judge: { url: URL, apiKey: "k", headers: {} } } },
+    ["url", "apiKey", "headers"].map((key) => `shadow.judge.${key}`),
+  ],
   [{ decider: { protocol: "local", file: "weights.json" } }, ["decider"]],
   [{ regular: ["a/b", { model: "a/c", baseUrl: URL }] }, ["regular[1].baseUrl"]],
   [{ categories: { code: { when: "Code", shadow: {} } } }, ["categories.code.shadow"]],
@@ -30,7 +33,9 @@ test.each([
 
 test("a setting that a later release adds is closed, wherever it is and whatever its value", () => {
   const placesIn = (open, path = []) =>
-    typeof open === "object" ? [path, ...Object.entries(open).flatMap(([key, inner]) => placesIn(inner, [...path, key]))] : [path];
+    typeof open === "object"
+      ? [path, ...Object.entries(open).flatMap(([key, inner]) => placesIn(inner, [...path, key]))]
+      : [path];
   const places = [OPEN_AGENT_FIELDS, OPEN_PLAN_FIELDS].flatMap((open) =>
     placesIn(open).flatMap((path) => (path.at(-1) === "categories" ? [] : [{ open, path }])),
   );
@@ -57,9 +62,15 @@ test("by default only the operator's tenant may name a model, and a tenant's ent
   });
   expect(allowanceOf(config, "acme")).toMatchObject({ providers: ["ollama/llama3:8b"], maxAgents: 3 });
   const allowed = (tenant) =>
-    ["openai/gpt-4.1", "openai2/x", "ollama/llama3:8b", "ollama/llama3", "openai/../files", "openai/a?b", "openai/%2e"].filter(
-      (model) => !modelRefusal(config, tenant, model),
-    );
+    [
+      "openai/gpt-4.1",
+      "openai2/x",
+      "ollama/llama3:8b",
+      "ollama/llama3",
+      "openai/../files",
+      "openai/a?b",
+      "openai/%2e",
+    ].filter((model) => !modelRefusal(config, tenant, model));
   expect([allowed("acme"), allowed("other")]).toEqual([["ollama/llama3:8b"], ["openai/gpt-4.1"]]);
   expect(() => parseConfig({ limits: { allowance: { workers: ["helper"] } } })).toThrow('unknown worker "helper"');
 });

@@ -9,9 +9,9 @@ import type { ModelCall } from "./model-call.ts";
  * Any other call is returned as it is. A decider's model is the operator's choice.
  */
 export function withAllowedCandidates(config: () => Config, call: ModelCall): ModelCall | Failure {
-  const { plan, purpose } = call.origin;
+  const { plan = call.origin.plan } = call;
   const owner = ownerOf(plan);
-  if (owner !== call.address.tenant || purpose === "decider") return call;
+  if (owner !== call.address.tenant || call.origin.purpose === "decider") return call;
   const refusals = call.candidates.map((candidate) => modelRefusal(config(), owner, modelName(candidate)));
   if (!refusals.some(Boolean)) return call;
   const candidates = call.candidates.filter((_, at) => !refusals[at]);

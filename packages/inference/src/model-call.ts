@@ -10,6 +10,8 @@ export interface ModelCallContext {
 }
 
 export interface ModelCall extends ModelCallContext, Omit<ProviderCall, "meter" | "address"> {
+  /** The plan that the candidates are from, if it may not be the one in `origin`. */
+  readonly plan?: string;
   /**
    * Turns the messages that the hooks have passed into what the model is sent. A caller that rewrites a conversation,
    * as a summary does, uses this so that the hooks see the same messages as they do in a step.

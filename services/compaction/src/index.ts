@@ -44,7 +44,7 @@ async function startSummaries(context: ServiceContext): Promise<Service> {
     const origin = job.origin ?? CallOrigin.create({ purpose: "summary", agent: (await bus.log.info(address))?.agent });
     const outcome = await summarise(
       { ...job, nodes: await withDocumentsAsText(bus, address, job.nodes) },
-      { address, origin, candidates: plans.candidates(job.plan), signal },
+      { address, origin, plan: job.plan, candidates: plans.candidates(job.plan), signal },
       inference,
     );
     // This replica has stopped, and the job has been handed to another.

@@ -39,7 +39,7 @@ interface Brief {
 /** Folds the job's nodes into the previous summary, in as many calls as the window needs. */
 export async function summarise(
   { request, previousSummary, nodes }: SummaryJob,
-  call: ModelCallContext & Pick<ModelCall, "candidates" | "signal">,
+  call: ModelCallContext & Pick<ModelCall, "plan" | "candidates" | "signal">,
   inference: Pick<Inference, "call" | "describe">,
 ): Promise<Omit<SummaryOutcome, "epoch">> {
   const attempts: Attempt[] = [];

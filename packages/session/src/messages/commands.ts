@@ -131,7 +131,8 @@ export function parseCommand({ parts, literal }: Say): ((recorder: Recorder, mes
 function compact(recorder: Recorder, messageId: string, focus: string): void {
   const { state, policy } = recorder;
   const tokenLimit = idleTokenLimit(state, policy);
-  if (state.summarising) recorder.reply(messageId, "A summary is already being written.");
+  if (policy.fault) recorder.refuse(messageId, policy.fault.code, policy.fault.message);
+  else if (state.summarising) recorder.reply(messageId, "A summary is already being written.");
   else if (!tokenLimit || !requestSummary(recorder, loadOf(state, policy, tokenLimit), tokenLimit, messageId, focus)) {
     const { preserveRecent } = policy.agent.compaction;
     recorder.reply(messageId, `Nothing to summarise: the newest ${preserveRecent} messages are always kept.`);
