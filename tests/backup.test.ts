@@ -53,7 +53,7 @@ test("a backup taken in mid-work restores everything, and each open message ends
   await source.say(call("memory_save", { text: "tea, not coffee" }), { session: "done" });
   await source.say("three", { session: "done", idempotencyKey: "key" });
   const large = await source.say("large ".repeat(100_000), { session: "large" });
-  const { secret } = await source.client(KeyServiceDefinition).create({ name: "made" });
+  const { secret } = await source.client(KeyServiceDefinition).create({ name: "made", role: "viewer" });
   for (const prompt of ["Published.", "Only a draft."]) {
     await source.client(AgentServiceDefinition).saveDraft({ name: "own", settings: { model: "fake/large", prompt } });
     if (prompt === "Published.") await source.client(AgentServiceDefinition).publish({ name: "own" });

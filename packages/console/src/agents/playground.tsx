@@ -30,6 +30,11 @@ export function Playground({ agent }: { agent: AgentInfo }) {
           <RotateCcw /> Start again
         </button>
       )}
+      {draft && (
+        <Link href="/evals" className="button">
+          Regression sets
+        </Link>
+      )}
       {draft && <PublishButton noun="agent" info={agent} isBlocked={isEdited} />}
     </div>
   );

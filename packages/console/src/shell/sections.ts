@@ -1,6 +1,6 @@
 import {
-  FlaskConical,
   Bot,
+  FlaskConical,
   KeyRound,
   LayoutDashboard,
   ListChecks,
