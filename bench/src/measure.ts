@@ -56,7 +56,7 @@ async function run(system: System, setting: Setting, signal: AbortSignal): Promi
 
 /** Measures one system on one workload. Nothing else runs meanwhile, since even an idle peer uses CPU. */
 export async function measure({ system, ...job }: Job, signal: AbortSignal): Promise<Outcome> {
-  await using rig = new Rig(signal);
+  await using rig = new Rig(signal, job.workload.syncMs);
   try {
     const port = await rig.freePort();
     rig.node("model", join(import.meta.dirname, "model.ts"), { port, script: job.workload.script });

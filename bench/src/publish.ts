@@ -12,8 +12,15 @@ const BASELINES = ["floor", "direct"];
 
 type Shown = (workload: Workload) => boolean;
 
-/** A table of one figure by system and workload. Turnpike's figures are also given as a ratio to the lowest peer's. */
-function matrix(run: Run, title: string, shown: Shown, figure: (figures: Figures) => number, digits: number): string {
+/** A table of one figure by system and workload. Turnpike's figures are also given as a ratio to the best peer's. */
+function matrix(
+  run: Run,
+  title: string,
+  shown: Shown,
+  figure: (figures: Figures) => number,
+  digits: number,
+  best = Math.min,
+): string {
   const workloads = run.workloads.filter(shown);
   const columns = workloads.map(
     (workload) =>
@@ -23,8 +30,7 @@ function matrix(run: Run, title: string, shown: Shown, figure: (figures: Figures
   const cell = (system: string, column: Map<string, number>) => {
     const peers = [...column].flatMap(([name, value]) => (isOurs(name) || BASELINES.includes(name) ? [] : value));
     const value = column.get(system);
-    const share =
-      value && isOurs(system) && peers.length > 0 ? ` (**${(value / Math.min(...peers)).toFixed(2)}**)` : "";
+    const share = value && isOurs(system) && peers.length > 0 ? ` (**${(value / best(...peers)).toFixed(2)}**)` : "";
     return (value?.toFixed(digits) ?? "") + share;
   };
   const systems = new Set(columns.flatMap((column) => [...column.keys()]));
@@ -34,18 +40,23 @@ function matrix(run: Run, title: string, shown: Shown, figure: (figures: Figures
 
 /** Rewrites the chart, and the text between the markers in docs/performance.md. */
 export function publish(run: Run): void {
-  const busyTurns: Shown = ({ context, sessions }) => !context && sessions > 1;
-  const busyGateway: Shown = ({ context, sessions }) => !!context && sessions > 1;
+  const busyTurns: Shown = ({ context, sessions, syncMs }) => !context && sessions > 1 && !syncMs;
+  const busyGateway: Shown = ({ context, sessions, syncMs }) => !!context && sessions > 1 && !syncMs;
+  const onSlowDisk: Shown = ({ syncMs }) => !!syncMs;
   const alone: Shown = ({ sessions }) => sessions === 1;
   const blocks: Record<string, string[]> = {
     conditions: [conditionsOf(run).join("\n")],
     turns: [matrix(run, "CPU-ms a turn", busyTurns, ({ cpuMs }) => cpuMs, 2)],
+    slow: [
+      matrix(run, "Turns or requests a second", onSlowDisk, ({ turnsPerSecond }) => turnsPerSecond, 0, Math.max),
+      matrix(run, "CPU-ms each", onSlowDisk, ({ cpuMs }) => cpuMs, 2),
+    ],
     gateway: [matrix(run, "CPU-ms a request", busyGateway, ({ cpuMs }) => cpuMs, 2)],
     latency: [
       matrix(
         run,
         "Median ms to the end",
-        ({ context }) => !context,
+        ({ context, syncMs }) => !context && !syncMs,
         ({ latencyMs }) => latencyMs,
         1,
       ),
@@ -53,7 +64,7 @@ export function publish(run: Run): void {
     ],
   };
   rewriteBlocks(blocks);
-  const workloads = run.workloads.filter((workload) => !alone(workload));
+  const workloads = run.workloads.filter((workload) => !alone(workload) && !onSlowDisk(workload));
   writeFileSync(join(DOCS, "performance.svg"), toSvg({ ...run, workloads }));
 }
 

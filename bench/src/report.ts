@@ -45,12 +45,13 @@ export function summarise(run: Run, workload: Workload): Summary[] {
 
 const ms = (value: number) => value.toFixed(2);
 
-function describe({ sessions, turns, messageBytes, script, context }: Workload): string {
+function describe({ sessions, turns, messageBytes, script, context, syncMs }: Workload): string {
   return [
     `${sessions} at once`,
     context ? `requests of ${context.requestBytes / 1000} KB` : `${turns} turns a session, ${messageBytes} B in`,
     `${script.replyBytes} B out in ${script.chunks} chunks${script.paceMs > 0 ? ` ${script.paceMs} ms apart` : ""}`,
     ...(script.tool ? ["one tool call a turn"] : []),
+    ...(syncMs ? [`${syncMs} ms added to each sync`] : []),
   ].join(", ");
 }
 

@@ -14,15 +14,27 @@ const stopTimeoutMs = 15_000;
 
 export const loopback = (port: number) => `http://127.0.0.1:${port}`;
 
+/**
+ * Runs a command with each sync of its processes delayed. Only those calls are traced. With -D, strace is not the
+ * command's parent, so its own CPU is not counted, and signals go straight to the command.
+ */
+const slowDisk = (syncMs: number) => [
+  ...["strace", "-D", "-f", "-qq", "--seccomp-bpf", "-o", "/dev/null", "-e", "signal=none"],
+  ...["-e", "trace=fsync,fdatasync", "-e", `inject=fsync,fdatasync:delay_exit=${syncMs * 1000}`],
+];
+
 /** The folder, ports and processes of one measurement. Disposing of it stops and removes them all. */
 export class Rig extends AsyncDisposableStack {
   readonly dir = mkdtempSync(join(tmpdir(), "turnpike-bench-"));
+  /** The words that go before each command that the measurement starts. */
+  readonly launcher: readonly string[];
   readonly #children = new Map<string, ChildProcess>();
   readonly #ports = new Set<number>();
   readonly #signal: AbortSignal | undefined;
 
-  constructor(signal?: AbortSignal) {
+  constructor(signal?: AbortSignal, syncMs = 0) {
     super();
+    this.launcher = syncMs > 0 ? slowDisk(syncMs) : [];
     this.#signal = signal;
     // Under root, Postgres runs as another user, who must be able to reach its data.
     chmodSync(this.dir, 0o711);
@@ -43,7 +55,8 @@ export class Rig extends AsyncDisposableStack {
     const { HOME, XDG_CACHE_HOME, TURNPIKE_NATS_SERVER } = process.env;
     const PATH = dirname(process.execPath) + delimiter + process.env.PATH;
     const log = openSync(this.#logOf(name), "w");
-    const child = spawn(command, args, {
+    const [program = command, ...words] = [...this.launcher, command, ...args];
+    const child = spawn(program, words, {
       cwd: this.dir,
       env: { PATH, HOME, XDG_CACHE_HOME, TURNPIKE_NATS_SERVER, NODE_ENV: "production", DO_NOT_TRACK: "1", ...env },
       stdio: ["ignore", log, log],

@@ -12,6 +12,8 @@ export type Workload = {
   script: Script;
   /** Set for gateway workloads, where the caller owns the history. Without it the system hosts the agent. */
   context?: Context;
+  /** Every sync of the system takes this much longer, as on a cloud volume. */
+  syncMs?: number;
   /** The systems that run it unless others are asked for. */
   systems: string[];
 };
@@ -27,6 +29,12 @@ export function workloadsOf(options: Options): Workload[] {
   const large = { requestBytes: 200_000, earlierMessages: 80, tools: 20 };
   const write = { name: "write_file", arguments: JSON.stringify({ path: "note.txt", content: "Done." }) };
   const paced = { ...script, paceMs: options["pace-ms"] };
+  const slow = { ...usual, sessions: 8 * options.sessions, systems: ["turnpike", "turnpike-three-nodes", "restate"] };
+  const onSlowDisks = [2, 10].flatMap((syncMs) => [
+    { ...slow, name: `plain-${syncMs}ms`, syncMs },
+    { ...slow, name: `tool-${syncMs}ms`, script: { ...script, tool: true }, syncMs },
+    { ...slow, name: `side-effect-${syncMs}ms`, script: { ...script, tool: true, preferred: write }, syncMs },
+  ]);
   return [
     { ...usual, name: "plain", systems: EVERY_WAY.toSpliced(3, 0, "turnpike-difficulty") },
     { ...usual, name: "tool", script: { ...script, tool: true }, systems: EVERY_WAY },
@@ -39,8 +47,10 @@ export function workloadsOf(options: Options): Workload[] {
     { ...usual, name: "paced", script: paced, systems: AGENTS },
     { ...usual, name: "single", sessions: 1, systems: AGENTS },
     { ...usual, name: "paced-single", script: paced, sessions: 1, systems: AGENTS },
+    ...onSlowDisks,
     { ...usual, name: "gateway-1k", context: small, systems: GATEWAYS },
     { ...usual, name: "gateway-200k", context: large, systems: GATEWAYS },
+    { ...slow, name: "gateway-1k-2ms", context: small, syncMs: 2, systems: ["turnpike", "portkey"] },
     { ...usual, name: "gateway-single", context: small, sessions: 1, systems: ["turnpike", "portkey", "direct"] },
   ];
 }

@@ -140,7 +140,7 @@ async function write(bus: Bus, { file, start, sessions, records }: Contents, onP
     } else if ($case === "message") await (await writerOf(plainStream)).write(value);
     onProgress(++done, records);
   }
-  for (const writer of writers.values()) await writer.close();
+  for (const writer of writers.values()) await writer.flush();
   if ((await log.lastSequence()) !== commits) {
     throw new TurnpikeError("conflict", "restore_disturbed", "Something else wrote to the log. Restore again.");
   }

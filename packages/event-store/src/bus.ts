@@ -1,4 +1,4 @@
-import { type KV, Kvm } from "@nats-io/kv";
+import type { KV } from "@nats-io/kv";
 import { DownloadJob } from "@turnpike/contracts/attachment";
 import { ErasureJob } from "@turnpike/contracts/erasure";
 import { Reply } from "@turnpike/contracts/reply";
@@ -9,9 +9,9 @@ import {
   type ConnectOptions,
   CRASH_STREAM,
   connectNats,
-  ensureReplicas,
   ensureStream,
   type Nats,
+  openKeyValue,
   Queue,
   Rpc,
   retryDuringOutage,
@@ -73,7 +73,7 @@ export async function connectBus(options: ConnectOptions): Promise<Bus> {
           Queue.open(nats, blobs, "DOWNLOADS", DownloadJob, failedDownloads(send)),
           Control.open(nats, openingSnapshots),
           openingSnapshots,
-          ensureStream(nats, CRASH_STREAM),
+          ensureStream(nats, CRASH_STREAM, { groupCommit: true }),
         ]);
       });
     const rpc = new Rpc(nats);
@@ -83,12 +83,7 @@ export async function connectBus(options: ConnectOptions): Promise<Bus> {
       histories: new HistoryIndex(nats),
       callers: new WaitingCallers(rpc, nats.leaseMs),
       rpc,
-      keyValue: (bucket, ttl) =>
-        retryDuringOutage(async () => {
-          const store = await new Kvm(nats.client).create(bucket, { ttl, replicas: nats.streamReplicas });
-          await ensureReplicas(nats, `KV_${bucket}`);
-          return store;
-        }),
+      keyValue: (bucket, ttlMs) => openKeyValue(nats, bucket, ttlMs),
       async close() {
         nats.crashGuard.interruptAll();
         // Give the last acks time to reach the server, but do not let an unreachable server delay the exit for long.

@@ -50,7 +50,7 @@ export class HistoryIndex {
   constructor(nats: Nats) {
     this.#nats = nats;
     const config = { name: STREAM, subjects: ["tp.history.>"], max_msgs_per_subject: 1, discard: DiscardPolicy.Old };
-    this.#open = lazy(() => ensureStream(nats, config));
+    this.#open = lazy(() => ensureStream(nats, config, { groupCommit: true }));
   }
 
   /**

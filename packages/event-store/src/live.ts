@@ -3,7 +3,7 @@ import { encode } from "@turnpike/contracts/codec";
 import { Notification, TextDelta } from "@turnpike/contracts/work";
 import type { Nats } from "@turnpike/nats";
 import { type Address, addressKey } from "@turnpike/nats";
-import type { Log, StoredCommit } from "./log.ts";
+import { LOG_STREAM, type Log, type StoredCommit } from "./log.ts";
 
 export interface LiveListener {
   onDelta(delta: TextDelta): void;
@@ -39,7 +39,7 @@ export class Live {
       // Only the commits that the server republishes have headers.
       const sequence = Number(message.headers?.get("Nats-Sequence") ?? 0);
       if (sequence === 0) listening?.onDelta(TextDelta.decode(message.data));
-      else listening?.onCommit(async () => ({ sequence, commit: await this.#log.decode(subject, message) }));
+      else listening?.onCommit(() => this.#readCommit(subject, sequence, message));
     };
     // The client keeps its subscriptions in a Map, which can keep a deleted one alive (see `InFlight`). Clearing this
     // variable lets the listener be garbage-collected anyway.
@@ -65,6 +65,12 @@ export class Live {
       },
     });
     return () => subscription.unsubscribe();
+  }
+
+  async #readCommit(subject: string, sequence: number, message: Msg): Promise<StoredCommit> {
+    const synced = this.#nats.batching.whenSynced(LOG_STREAM, sequence, message.headers);
+    if (synced) await synced;
+    return { sequence, commit: await this.#log.decode(subject, message) };
   }
 
   #publish(subject: string, body: Uint8Array): void {

@@ -52,14 +52,14 @@ export class Log {
   }
 
   static async open(nats: Nats, blobs: Blobs): Promise<Log> {
-    const generation = await ensureStream(nats, {
+    const config = {
       name: LOG_STREAM,
       subjects: ["tp.log.*.*"],
       allow_direct: true,
       // The server republishes each stored commit, so watchers receive it even if its writer dies.
       republish: { src: "tp.log.>", dest: "tp.live.>" },
-    });
-    return new Log(nats, blobs, generation);
+    };
+    return new Log(nats, blobs, await ensureStream(nats, config, { groupCommit: true }));
   }
 
   /** Returns the commit's sequence, or undefined if `head` is no longer the session's newest commit. */

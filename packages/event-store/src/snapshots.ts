@@ -16,7 +16,8 @@ export class Snapshots {
 
   static async open(nats: Nats, blobs: Blobs): Promise<Snapshots> {
     const subjects = ["tp.snapshot.*.*"];
-    await ensureStream(nats, { name: STREAM, subjects, max_msgs_per_subject: 1, discard: DiscardPolicy.Old });
+    const config = { name: STREAM, subjects, max_msgs_per_subject: 1, discard: DiscardPolicy.Old };
+    await ensureStream(nats, config, { groupCommit: true });
     return new Snapshots(nats, blobs);
   }
 

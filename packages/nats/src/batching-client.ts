@@ -9,7 +9,9 @@ import {
   NoRespondersError,
   TimeoutError,
 } from "@nats-io/transport-node";
+import { GroupCommit, type StoreReply, type Transport } from "./group-commit.ts";
 import { InFlight } from "./in-flight.ts";
+import { SyncTime } from "./sync-time.ts";
 
 export interface StoreOptions {
   /** The write is refused unless this is the subject's newest sequence. */
@@ -25,6 +27,12 @@ export interface StoredMessage {
   readonly sequence: number;
   readonly data: Uint8Array;
   readonly headers: MsgHdrs | undefined;
+}
+
+interface Request {
+  readonly subject: string;
+  readonly body: Uint8Array | string | undefined;
+  readonly headers?: MsgHdrs | undefined;
 }
 
 interface PendingRequest {
@@ -49,6 +57,16 @@ export class BatchingClient {
   readonly #waiting = new InFlight<string, PendingRequest>();
   #outgoing: (() => void)[] = [];
   readonly #beforeFlush: (() => void)[] = [];
+  readonly #groupsByStream = new Map<string, GroupCommit>();
+  /** The groups that this process writes through, by `prefixOf` their subjects. */
+  readonly #groupsByPrefix = new Map<string, GroupCommit>();
+  readonly #transport: Transport = {
+    syncTime: new SyncTime(),
+    publish: ({ subject, body, headers: fields }) => this.#connection.publish(subject, body, { headers: fields }),
+    request: (message, resolve, reject) => this.#request(message, resolve, reject),
+    read: (stream, query) => this.read(stream, query),
+    requestFlush: () => this.soon(() => {}),
+  };
   #replies = 0;
   #sweeps = 0;
 
@@ -82,6 +100,7 @@ export class BatchingClient {
     const outgoing = this.#outgoing;
     this.#outgoing = [];
     if (!this.#connection.isClosed()) for (const use of outgoing) use();
+    for (const group of this.#groupsByPrefix.values()) group.flush();
   }
 
   /** Returns a new reply subject. Its messages go to `onReply` until `forget` is called with it. */
@@ -95,46 +114,88 @@ export class BatchingClient {
     this.#waiting.delete(subject);
   }
 
+  /**
+   * Has the writes to a stream share their syncs from now on. All of its subjects must start with the same two tokens,
+   * and whoever is sent its messages must ask `whenSynced` before acting on them.
+   */
+  groupWrites(stream: string, subjects: string): void {
+    this.#groupsByPrefix.set(prefixOf(subjects), this.#groupOf(stream));
+  }
+
+  /** See `GroupCommit.whenSynced`. */
+  whenSynced(stream: string, sequence: number, fields: MsgHdrs | undefined): Promise<void> | undefined {
+    return fields && this.#groupOf(stream).whenSynced(sequence, fields);
+  }
+
   /** Resolves with the message's sequence once its stream has stored it. */
-  async store(subject: string, body: Uint8Array | undefined, options: StoreOptions): Promise<number> {
-    const { expect, msgID } = options;
-    const fields = options.headers ?? (expect || msgID ? headers() : undefined);
-    if (expect) fields?.append("Nats-Expected-Last-Subject-Sequence", String(expect.lastSubjectSequence));
-    if (msgID) fields?.append("Nats-Msg-Id", msgID);
-    const { seq, error } = await this.#ask<{ seq: number }>(subject, body, fields);
-    if (error) throw new JetStreamApiError(error);
-    return seq;
+  store(subject: string, body: Uint8Array | undefined, options: StoreOptions): Promise<number> {
+    return new Promise((resolve, reject) => {
+      const { expect, msgID } = options;
+      const expected = expect?.lastSubjectSequence;
+      const fields = options.headers ?? (expect || msgID ? headers() : undefined);
+      if (expect) fields?.append("Nats-Expected-Last-Subject-Sequence", String(expected));
+      if (msgID) fields?.append("Nats-Msg-Id", msgID);
+      const write = { subject, body, headers: fields, expected, resolve, reject };
+      const group = this.#groupsByPrefix.get(prefixOf(subject));
+      if (group) group.add(write);
+      else this.#requestSoon<StoreReply>(write, ({ seq }) => resolve(seq), reject);
+    });
   }
 
   /** Reads a message from the stream's leader. */
   async read(stream: string, query: object): Promise<StoredMessage | undefined> {
     type Answer = { message: { subject: string; seq: number; data?: string; hdrs?: string } };
-    const { message, error } = await this.#ask<Answer>(`$JS.API.STREAM.MSG.GET.${stream}`, JSON.stringify(query));
-    if (error?.err_code === JetStreamApiCodes.NoMessageFound) return undefined;
-    if (error) throw new JetStreamApiError(error);
-    const { subject, seq, data = "", hdrs } = message;
+    const request = { subject: `$JS.API.STREAM.MSG.GET.${stream}`, body: JSON.stringify(query) };
+    const answer = await new Promise<Answer | undefined>((resolve, reject) => {
+      const onError = (error: ApiError) =>
+        error.err_code === JetStreamApiCodes.NoMessageFound ? resolve(undefined) : reject(new JetStreamApiError(error));
+      this.#requestSoon(request, resolve, reject, onError);
+    });
+    if (!answer) return undefined;
+    const { subject, seq, data = "", hdrs } = answer.message;
     const fields = hdrs ? parseHeaders(Buffer.from(hdrs, "base64").toString()) : undefined;
     return { subject, sequence: seq, data: Buffer.from(data, "base64"), headers: fields };
   }
 
-  #ask<Answer>(subject: string, body: Uint8Array | string | undefined, fields?: MsgHdrs) {
-    return new Promise<Answer & { error?: ApiError }>((resolve, reject) => {
-      if (this.#connection.isClosed()) return reject(new ClosedConnectionError());
-      const onReply = (message: Msg) => {
-        this.forget(reply);
-        if (isUnanswered(message)) reject(new NoRespondersError(subject));
-        else resolve(message.json());
-      };
-      const reply = this.listen(onReply, () => reject(new TimeoutError()));
-      this.soon(() => {
-        try {
-          this.#connection.publish(subject, body, { reply, headers: fields });
-        } catch (error) {
-          this.forget(reply);
-          reject(error);
-        }
-      });
-    });
+  #groupOf(stream: string): GroupCommit {
+    let group = this.#groupsByStream.get(stream);
+    if (!group) {
+      group = new GroupCommit(stream, this.#transport);
+      this.#groupsByStream.set(stream, group);
+    }
+    return group;
+  }
+
+  #requestSoon<Answer>(
+    request: Request,
+    resolve: (answer: Answer) => void,
+    reject: (error: unknown) => void,
+    onApiError?: (error: ApiError) => void,
+  ): void {
+    if (this.#connection.isClosed()) reject(new ClosedConnectionError());
+    else this.soon(() => this.#request(request, resolve, reject, onApiError));
+  }
+
+  #request<Answer>(
+    { subject, body, headers: fields }: Request,
+    resolve: (answer: Answer) => void,
+    reject: (error: unknown) => void,
+    onApiError = (error: ApiError) => reject(new JetStreamApiError(error)),
+  ): void {
+    const onReply = (message: Msg) => {
+      this.forget(reply);
+      if (isUnanswered(message)) return reject(new NoRespondersError(subject));
+      const answer = message.json<Answer & { error?: ApiError }>();
+      if (answer.error) onApiError(answer.error);
+      else resolve(answer);
+    };
+    const reply = this.listen(onReply, () => reject(new TimeoutError()));
+    try {
+      this.#connection.publish(subject, body, { reply, headers: fields });
+    } catch (error) {
+      this.forget(reply);
+      reject(error);
+    }
   }
 
   #expire(beforeSweep: number): void {
@@ -145,6 +206,11 @@ export class BatchingClient {
       onTimeout();
     }
   }
+}
+
+/** The first two tokens of a subject, such as "tp.log". */
+function prefixOf(subject: string): string {
+  return subject.slice(0, subject.indexOf(".", subject.indexOf(".") + 1));
 }
 
 /** The first line names the protocol, and each later one is `Name: value`. */

@@ -1,43 +1,34 @@
-import { headers } from "@nats-io/transport-node";
 import type { StoredMessage } from "./batching-client.ts";
-import type { Nats } from "./streams.ts";
+import { MAX_BATCH_BYTES, MAX_BATCH_MESSAGES } from "./group-commit.ts";
+import { enableGroupCommit, type Nats } from "./streams.ts";
 
 type Message = Pick<StoredMessage, "subject" | "data">;
 
-/** A server takes at most 1,000 messages in a batch. */
-const [BATCH_MESSAGES, BATCH_BYTES] = [1000, 4 * 1024 * 1024];
-const BATCH_TIMEOUT_MS = 60_000;
-/** How many unbatched messages are sent at once: few enough for a slow disk to sync before their requests time out. */
+/** How many messages are sent at once if each is synced by itself: few enough for a slow disk to finish in time. */
 const SINGLES_AT_ONCE = 64;
 
-/**
- * Loads many small messages, in order, into a stream that nothing else writes to. It uses atomic batches, which NATS
- * syncs together. NATS before 2.12 has no such batches, and before 2.15 it still syncs each of their messages.
- */
+/** Loads many small messages, in order, into a stream that nothing else writes to. */
 export class BulkWriter {
   readonly #nats: Nats;
-  readonly #stream: string;
-  readonly #isAtomic: boolean;
-  #waiting: Message[] = [];
+  readonly #atOnce: number;
+  readonly #waiting: Message[] = [];
   #bytes = 0;
-  #batches = 0;
-  #storing = Promise.resolve();
+  #storing: Promise<unknown> = Promise.resolve();
 
-  private constructor(nats: Nats, stream: string, isAtomic: boolean) {
+  private constructor(nats: Nats, atOnce: number) {
     this.#nats = nats;
-    this.#stream = stream;
-    this.#isAtomic = isAtomic;
+    this.#atOnce = atOnce;
   }
 
   static async open(nats: Nats, stream: string): Promise<BulkWriter> {
-    const { config } = await nats.manager.streams.update(stream, { allow_atomic: true });
-    return new BulkWriter(nats, stream, config.allow_atomic === true);
+    const sharesSyncs = await enableGroupCommit(nats, await nats.manager.streams.info(stream));
+    return new BulkWriter(nats, sharesSyncs ? MAX_BATCH_MESSAGES : SINGLES_AT_ONCE);
   }
 
   /** Resolves when there is room for the next message. A failure is thrown by a later call. */
   async write(message: Message): Promise<void> {
     this.#bytes += message.data.length;
-    if (this.#waiting.push(message) === BATCH_MESSAGES || this.#bytes > BATCH_BYTES) await this.#send();
+    if (this.#waiting.push(message) === this.#atOnce || this.#bytes > MAX_BATCH_BYTES) await this.#send();
   }
 
   /** Resolves when all that was written is stored. */
@@ -46,41 +37,11 @@ export class BulkWriter {
     await this.#storing;
   }
 
-  async close(): Promise<void> {
-    await this.flush();
-    if (this.#isAtomic) await this.#nats.manager.streams.update(this.#stream, { allow_atomic: false });
-  }
-
   async #send(): Promise<void> {
     await this.#storing;
-    this.#storing = this.#store(this.#waiting.splice(0));
+    const messages = this.#waiting.splice(0);
+    this.#storing = Promise.all(messages.map(({ subject, data }) => this.#nats.batching.store(subject, data, {})));
     this.#storing.catch(() => {});
     this.#bytes = 0;
-  }
-
-  /** A refused batch stores nothing and does not say why, so its messages are then tried singly. */
-  async #store(batch: Message[]): Promise<void> {
-    if (this.#isAtomic && (await this.#storeTogether(batch))) return;
-    while (batch.length > 0) {
-      const singles = batch.splice(0, SINGLES_AT_ONCE);
-      await Promise.all(singles.map(({ subject, data }) => this.#nats.batching.store(subject, data, {})));
-    }
-  }
-
-  async #storeTogether(batch: readonly Message[]): Promise<boolean> {
-    const { connection } = this.#nats;
-    const id = String(this.#batches++);
-    for (const [at, { subject, data }] of batch.entries()) {
-      const fields = headers();
-      fields.append("Nats-Batch-Id", id);
-      fields.append("Nats-Batch-Sequence", String(at + 1));
-      if (at + 1 < batch.length) connection.publish(subject, data, { headers: fields });
-      else {
-        fields.append("Nats-Batch-Commit", "1");
-        const reply = await connection.request(subject, data, { headers: fields, timeout: BATCH_TIMEOUT_MS });
-        return !reply.json<{ error?: unknown }>().error;
-      }
-    }
-    return true;
   }
 }

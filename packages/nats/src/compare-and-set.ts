@@ -1,5 +1,3 @@
-import type { KV } from "@nats-io/kv";
-import { type Codec, encode } from "@turnpike/contracts/codec";
 import { isConflict } from "./streams.ts";
 
 /** A stored value with its revision, which is zero if nothing has been stored. */
@@ -32,7 +30,7 @@ export interface CompareAndSetResult<Value, Update> {
  * So `change` may run several times. It returns undefined to write nothing, and it may throw. An outage is not retried.
  *
  * ```ts
- * await compareAndSet(keyValueEntry(bucket, key, Slots), (held) => ({ slots: [...(held?.slots ?? []), slot] }));
+ * await compareAndSet(entries(key), (held) => ({ slots: [...(held?.slots ?? []), slot] }));
  * const { written } = await compareAndSet(control.entry(KEYS, id), (last) => last && { ...last, revoked: true });
  * ```
  *
@@ -57,22 +55,4 @@ export async function compareAndSet<Value, Update = Value>(
       if (!isConflict(error)) throw error;
     }
   }
-}
-
-/** One key of a KV bucket, for `compareAndSet`. Its value is undefined if the key is missing or deleted. */
-export function keyValueEntry<Value>(
-  bucket: KV,
-  key: string,
-  codec: Codec<Value>,
-): VersionedStore<Value | undefined, Value> {
-  return {
-    async read() {
-      const entry = await bucket.get(key);
-      return {
-        value: entry?.operation === "PUT" ? codec.decode(entry.value) : undefined,
-        revision: entry?.revision ?? 0,
-      };
-    },
-    write: (value, previousSeq) => bucket.put(key, encode(codec, value), { previousSeq }),
-  };
 }

@@ -4,7 +4,7 @@ import { type ConnectionOptions, connect, credsAuthenticator } from "@nats-io/tr
 import { describeError, TurnpikeError } from "@turnpike/contracts/error";
 import { BatchingClient } from "./batching-client.ts";
 import { CrashGuard } from "./crash-guard.ts";
-import type { Nats } from "./streams.ts";
+import { isOlderThan, type Nats } from "./streams.ts";
 import type { Tracer } from "./tracer.ts";
 
 /** The oldest supported NATS version. An older cluster can accept two writes with the same expected sequence. */
@@ -44,7 +44,7 @@ export async function connectNats(options: ConnectOptions): Promise<Nats> {
   });
 
   const { version = "0", jetstream: enabled } = connection.info ?? {};
-  const tooOld = version.localeCompare(OLDEST_SERVER, "en", { numeric: true }) < 0;
+  const tooOld = isOlderThan(connection, OLDEST_SERVER);
   if (tooOld || !enabled) {
     await connection.close();
     throw refusal(

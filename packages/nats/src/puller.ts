@@ -35,22 +35,45 @@ export class Puller {
   readonly #subject: string;
   readonly #inbox = createInbox();
   readonly #subscription: Subscription;
+  /** What has arrived behind a message that is not yet known to be synced, as a chain that keeps the order. */
+  #behind: Promise<void> | undefined;
+  #isClosed = false;
   #pulls = 0;
   #open: { readonly reply: string; left: number; end(failure?: PullFailure): void } | undefined;
 
   constructor(nats: Nats, stream: string, consumer: string, onMessage: (message: Msg) => void) {
     this.#nats = nats;
     this.#subject = `$JS.API.CONSUMER.MSG.NEXT.${stream}.${consumer}`;
+    const receive = (message: Msg) => {
+      const open = this.#open;
+      if (message.reply) {
+        onMessage(message);
+        if (open && --open.left === 0) open.end();
+      } else if (message.subject === open?.reply) open.end(failureOf(message));
+    };
     this.#subscription = nats.connection.subscribe(`${this.#inbox}.*`, {
       callback: (error, message) => {
-        const open = this.#open;
-        if (error) open?.end({ kind: "refused", reason: error.message });
-        else if (message.reply) {
-          onMessage(message);
-          if (open && --open.left === 0) open.end();
-        } else if (message.subject === open?.reply) open.end(failureOf(message));
+        if (error) return this.#open?.end({ kind: "refused", reason: error.message });
+        const isDelivery = message.reply && message.headers;
+        const synced = isDelivery && nats.batching.whenSynced(stream, deliveryOf(message).sequence, message.headers);
+        if (synced || this.#behind) this.#receiveLater(synced || undefined, () => receive(message));
+        else receive(message);
       },
     });
+  }
+
+  /** A message that may have been lost in a crash of NATS is dropped, as if its delivery had been. */
+  #receiveLater(synced: Promise<void> | undefined, receive: () => void): void {
+    const behind = (this.#behind ?? Promise.resolve())
+      .then(() => synced)
+      .then(
+        () => this.#isClosed || receive(),
+        () => this.#open?.end({ kind: "unanswered" }),
+      )
+      .then(() => {
+        if (this.#behind === behind) this.#behind = undefined;
+      });
+    this.#behind = behind;
   }
 
   /** Resolves when the pull is over. The messages go to the listener as they arrive. */
@@ -74,7 +97,10 @@ export class Puller {
 
   /** Stops listening. Messages that were already on their way still arrive before this resolves. */
   async drain(): Promise<void> {
-    const drained = this.#subscription.drain().catch(() => {});
+    const drained = this.#subscription
+      .drain()
+      .catch(() => {})
+      .then(() => this.#behind);
     // An unreachable server never confirms the drain, so the wait has a timeout.
     await Promise.race([drained, once(AbortSignal.timeout(CLOSE_TIMEOUT_MS), "abort")]);
     this.#open?.end();
@@ -82,6 +108,7 @@ export class Puller {
 
   /** Stops listening at once. Messages that are on their way are dropped. */
   close(): void {
+    this.#isClosed = true;
     this.#subscription.unsubscribe();
     this.#open?.end();
   }

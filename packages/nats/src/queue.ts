@@ -78,7 +78,8 @@ export class Queue<Value> {
   ): Promise<Queue<Value>> {
     const subjects = [`tp.${name.toLowerCase()}.*.*`];
     const storage = inMemory ? StorageType.Memory : StorageType.File;
-    const generation = await ensureStream(nats, { name, subjects, storage, retention: RetentionPolicy.Workqueue });
+    const config = { name, subjects, storage, retention: RetentionPolicy.Workqueue };
+    const generation = await ensureStream(nats, config, { groupCommit: true });
     return new Queue(nats, blobs, name, codec, generation, failures);
   }
 

@@ -5,7 +5,9 @@ import {
   JetStreamApiError,
   type JetStreamClient,
   type JetStreamManager,
+  StorageType,
   type StreamConfig,
+  type StreamInfo,
 } from "@nats-io/jetstream";
 import type { NatsConnection } from "@nats-io/transport-node";
 import { TurnpikeError } from "@turnpike/contracts/error";
@@ -26,6 +28,16 @@ export interface Nats {
   readonly tracer?: Tracer | undefined;
 }
 
+export interface StreamOptions {
+  /**
+   * Lets writes share their syncs on a single server. Set it only if the stream's messages are read by request, through a
+   * `Puller`, or after `whenSynced`.
+   */
+  readonly groupCommit?: boolean;
+}
+
+/** Older servers sync each message of an atomic batch by itself, or have no such batches. */
+const OLDEST_WITH_GROUP_COMMIT = "2.15";
 const NAME_IN_USE = 10058;
 /** The error codes of a conflict. A cluster returns the second while a competing write is still being replicated. */
 const WRONG_LAST_SEQUENCE = [10071, 10164];
@@ -56,7 +68,11 @@ export function isFull(error: unknown): boolean {
  * Creates the stream unless it exists, and returns its generation. A stream of an older format gets these settings,
  * and one of a newer format keeps its own, so replicas of two releases may call it together.
  */
-export async function ensureStream(nats: Nats, config: Partial<StreamConfig> & { name: string }): Promise<number> {
+export async function ensureStream(
+  nats: Nats,
+  config: Partial<StreamConfig> & { name: string },
+  { groupCommit = false }: StreamOptions = {},
+): Promise<number> {
   const { streams } = nats.manager;
   const info = await streams.info(config.name).catch(async (error: unknown) => {
     if (!hasCode(error, JetStreamApiCodes.StreamNotFound)) throw error;
@@ -78,7 +94,27 @@ export async function ensureStream(nats: Nats, config: Partial<StreamConfig> & {
     await streams.update(config.name, { ...config, metadata: { ...metadata, format: String(FORMAT) } });
   }
   await ensureReplicas(nats, config.name);
+  if (groupCommit && isOnOneDisk(nats, info)) await enableGroupCommit(nats, info);
   return Number(metadata?.generation);
+}
+
+/** A replicated stream already commits in groups, and one in memory has no syncs to share. */
+export function isOnOneDisk({ streamReplicas }: Nats, { config }: StreamInfo): boolean {
+  return Math.max(streamReplicas, config.num_replicas) === 1 && config.storage === StorageType.File;
+}
+
+/** Has this process's writes to a stream share their syncs, and says whether the server can do that. */
+export async function enableGroupCommit(nats: Nats, { config }: StreamInfo): Promise<boolean> {
+  if (isOlderThan(nats.connection, OLDEST_WITH_GROUP_COMMIT)) return false;
+  const { allow_atomic } = config.allow_atomic
+    ? config
+    : (await nats.manager.streams.update(config.name, { allow_atomic: true })).config;
+  if (allow_atomic) for (const subjects of config.subjects) nats.batching.groupWrites(config.name, subjects);
+  return allow_atomic === true;
+}
+
+export function isOlderThan({ info }: NatsConnection, version: string): boolean {
+  return (info?.version ?? "0").localeCompare(version, "en", { numeric: true }) < 0;
 }
 
 /**

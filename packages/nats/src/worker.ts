@@ -6,6 +6,7 @@ import type { TurnpikeError } from "@turnpike/contracts/error";
 import { type Address, addressOf } from "./address.ts";
 import type { BlobMessage, Blobs } from "./blobs.ts";
 import type { GuardedAttempt } from "./crash-guard.ts";
+import { ACK, GroupAck, NAK, WORKING } from "./group-ack.ts";
 import { InFlight } from "./in-flight.ts";
 import { deliveryOf, Puller } from "./puller.ts";
 import type { Nats } from "./streams.ts";
@@ -80,7 +81,6 @@ interface HeldItem {
 /** A paused process keeps receiving items through its open pull, so pulls must be short. */
 const PULL_WAIT_MS = 1000;
 const MAX_REMEMBERED_RELEASES = 10_000;
-const [ACK, NAK, WORKING] = ["+ACK", "-NAK", "+WPI"].map((word) => Buffer.from(word));
 
 /** Pulls a queue's items and keeps their leases. */
 export class Worker<Value> {
@@ -100,7 +100,7 @@ export class Worker<Value> {
   readonly #pulling: Promise<void>;
   /** The heartbeat timer, which runs only while the worker holds an item. */
   #heartbeats: NodeJS.Timeout | undefined;
-  #lingering: { send(): void; timer: NodeJS.Timeout } | undefined;
+  readonly #acks: GroupAck;
   #onEnd: (() => void) | undefined;
   readonly #stopping = new AbortController();
   #capacity: number;
@@ -114,6 +114,7 @@ export class Worker<Value> {
     this.#newest = stream.last_seq;
     this.#unbrokenFrom = stream.messages === 0 ? 0 : stream.last_seq + 1;
     setMaxListeners(0, this.#stopping.signal);
+    this.#acks = new GroupAck(queue.nats, queue.name, queue.generation);
     this.#puller = new Puller(queue.nats, queue.name, consumer, (message) => this.#receive(message));
     this.#pulling = this.#keepPulling();
   }
@@ -127,7 +128,7 @@ export class Worker<Value> {
   /** Stops taking items, gives those that it holds `graceMs` to finish, and releases the rest to other replicas. */
   async stop(graceMs: number): Promise<void> {
     this.#stopping.abort();
-    this.#stopLingering();
+    this.#acks.flush();
     this.#onEnd?.();
     await this.#puller.drain();
     await this.#pulling;
@@ -167,6 +168,7 @@ export class Worker<Value> {
   #receive(message: Msg): void {
     const { nats } = this.#queue;
     const { sequence, count } = deliveryOf(message);
+    if (this.#acks.absorb(sequence, count, message)) return;
     const earlier = count > 1 && this.#heldBySequence.get(sequence);
     // A queue in memory reuses its sequences after NATS restarts, so the sequence alone does not identify an item.
     if (
@@ -180,7 +182,6 @@ export class Worker<Value> {
     const address = addressOf(message.subject);
     const span = nats.tracer && this.#queue.startSpan("process", address, parentOf(message));
     const id = this.#deliveries++;
-    this.#stopLingering();
     const held: HeldItem = { sequence, message, arrived: performance.now(), span, attempt: undefined };
     this.#held.set(id, held);
     if (!this.#options.wantsRepeats) this.#heldBySequence.set(sequence, held);
@@ -203,7 +204,8 @@ export class Worker<Value> {
       ack: () => {
         // A failed item keeps its crashes, so that it is not run after all if the ack is lost.
         if (!held.attempt?.failure) delivery.forgetCrashes();
-        this.#end(id, () => this.#ack(address, held.message));
+        if (this.#held.get(id)) this.#ack(address, held);
+        this.#end(id);
       },
       release: (delayMs) => {
         // Items that went on to other replicas are never removed. Forgetting one only makes its next try a guarded one.
@@ -254,28 +256,22 @@ export class Worker<Value> {
     });
   }
 
-  #ack(address: Address, message: Msg): void {
+  #ack(address: Address, { sequence, message }: HeldItem): void {
     const { blobs, nats } = this.#queue;
-    const send = () => {
-      if (message.data.length > 0) return void message.respond(ACK);
-      // The body is in a blob. Delete that only after NATS confirms the ack, as the item could be redelivered until
-      // then.
+    const hasBlob = message.data.length === 0;
+    if (!hasBlob && !this.#stopping.signal.aborted) {
+      this.#acks.add(sequence, message);
+      return;
+    }
+    this.#acks.noteAcked(sequence);
+    nats.batching.soon(() => {
+      if (!hasBlob) return void message.respond(ACK);
+      // Delete the blob only after NATS confirms the ack, as the item could be redelivered until then.
       nats.connection
         .request(message.reply ?? "", ACK, { timeout: nats.leaseMs })
         .then(() => blobs.discard(address, message))
         .catch(this.#options.onError);
-    };
-    // When a queue becomes empty, NATS replaces its file, and a caller's next message would have to wait for that. So
-    // the last ack is delayed for a moment, or until another item arrives.
-    if (this.#held.size > 0 || this.#lingering || this.#stopping.signal.aborted) send();
-    else this.#lingering = { send, timer: setTimeout(() => this.#stopLingering(), nats.leaseMs / 16) };
-  }
-
-  #stopLingering(): void {
-    if (!this.#lingering) return;
-    clearTimeout(this.#lingering.timer);
-    this.#queue.nats.batching.soon(this.#lingering.send);
-    this.#lingering = undefined;
+    });
   }
 
   #end(id: number, notifyServer?: () => void): void {

@@ -2,7 +2,7 @@ import { isInForce, KeyedMutex, lazy } from "@turnpike/concurrency";
 import { TurnpikeError } from "@turnpike/contracts/error";
 import { type Slot, Slots, type Task, TaskState } from "@turnpike/contracts/task";
 import type { Bus } from "@turnpike/event-store";
-import { compareAndSet, keyValueEntry } from "@turnpike/nats";
+import { compareAndSet, openEntries } from "@turnpike/nats";
 import type { TaskReader } from "./reader.ts";
 
 /** If a slot's turn has not appeared after this long, the process that took the slot is assumed to have died. */
@@ -18,7 +18,7 @@ export class WorkerSlots {
   readonly #reader: TaskReader;
   /** Serialises this replica's attempts to take a slot, so that their writes do not conflict. */
   readonly #takers = new KeyedMutex();
-  readonly #bucket = lazy(() => this.#bus.keyValue("TASK_SLOTS", 0));
+  readonly #entries = lazy(() => openEntries(this.#bus.nats, "TASK_SLOTS", 0, Slots));
 
   constructor(bus: Bus, reader: TaskReader) {
     this.#bus = bus;
@@ -35,13 +35,13 @@ export class WorkerSlots {
    * The ids of the tasks that hold slots. They include all of the worker's running tasks, and maybe some that ended.
    */
   async taskIds(tenant: string, worker: string): Promise<string[]> {
-    const { value } = await keyValueEntry(await this.#bucket(), `${tenant}.${worker}`, Slots).read();
+    const { value } = await (await this.#entries())(`${tenant}.${worker}`).read();
     return value?.slots.map(({ taskId }) => taskId) ?? [];
   }
 
   async #take(key: string, tenant: string, { id, worker, turn, fingerprint }: Task, limit: number): Promise<Slot> {
     const isThisTurn = (slot: Slot) => slot.taskId === id && slot.turn === turn;
-    const entry = keyValueEntry(await this.#bucket(), key, Slots);
+    const entry = (await this.#entries())(key);
     const { previous, written } = await compareAndSet(entry, async (stored) => {
       const slots = stored?.slots ?? [];
       const first = slots.find(isThisTurn);

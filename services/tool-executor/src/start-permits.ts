@@ -3,7 +3,7 @@ import { type Lazy, lazy } from "@turnpike/concurrency";
 import { MAX_TOOL_TIMEOUT_MS } from "@turnpike/config";
 import { type ToolJob, ToolStart } from "@turnpike/contracts/work";
 import type { Bus } from "@turnpike/event-store";
-import { compareAndSet, type Delivery, isConflict, keyValueEntry } from "@turnpike/nats";
+import { compareAndSet, type Delivery, type Entries, isConflict, openEntries } from "@turnpike/nats";
 
 /** How long a start record is kept. No job runs past its deadline, so the record is not needed after that. */
 const KEEP_MS = MAX_TOOL_TIMEOUT_MS + 3600_000;
@@ -32,16 +32,16 @@ export type StartRefusal =
  * its permit before it starts the call, and the renewal fails.
  */
 export class StartPermits {
-  readonly #bucket: Lazy<Awaited<ReturnType<Bus["keyValue"]>>>;
+  readonly #entries: Lazy<Entries<ToolStart>>;
   readonly #validMs: number;
 
   constructor(bus: Bus) {
-    this.#bucket = lazy(() => bus.keyValue("TOOL_STARTS", KEEP_MS));
+    this.#entries = lazy(() => openEntries(bus.nats, "TOOL_STARTS", KEEP_MS, ToolStart));
     this.#validMs = bus.nats.leaseMs / 2;
   }
 
   async record(key: string, { sequence, count }: Delivery<ToolJob>): Promise<StartPermit | StartRefusal> {
-    const entry = keyValueEntry(await this.#bucket(), key, ToolStart);
+    const entry = (await this.#entries())(key);
     const mine = { item: sequence, delivery: count };
     let sentAt = 0;
     const claim = (other: ToolStart | undefined) => {

@@ -1,5 +1,5 @@
 /** Most tool results come back sooner than this, and then no timer has to be stored. */
-const STORE_DELAY_MS = 100;
+const STORE_DELAY_MS = 1000;
 
 /**
  * Keeps one session's stored timer equal to its deadline, while this replica holds items of the session.

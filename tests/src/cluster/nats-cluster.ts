@@ -21,24 +21,31 @@ export class NatsCluster implements TestServer {
   readonly url: string;
   readonly #dir: string;
   readonly #ports: readonly Ports[];
+  readonly #launcher: readonly string[];
   readonly #processes = new Map<number, ChildProcess>();
   readonly #proxies: Server[] = [];
   readonly #links = new Map<Socket, readonly number[]>();
   #isolated: number | undefined;
 
-  private constructor(dir: string, ports: readonly Ports[]) {
+  private constructor(dir: string, ports: readonly Ports[], launcher: readonly string[]) {
+    this.#launcher = launcher;
     this.#dir = dir;
     this.#ports = ports;
     this.url = ports.map(({ client }) => `nats://127.0.0.1:${client}`).join(",");
   }
 
-  static async start(): Promise<NatsCluster> {
+  /** @param launcher The words that go before each server's command. */
+  static async start(launcher: readonly string[] = []): Promise<NatsCluster> {
     const ports = NODES.map(async () => ({
       client: await freePort(),
       route: await freePort(),
       monitor: await freePort(),
     }));
-    const cluster = new NatsCluster(await mkdtemp(join(tmpdir(), "turnpike-cluster-")), await Promise.all(ports));
+    const cluster = new NatsCluster(
+      await mkdtemp(join(tmpdir(), "turnpike-cluster-")),
+      await Promise.all(ports),
+      launcher,
+    );
     for (const node of NODES) await cluster.#configure(node);
     await cluster.resume();
     return cluster;
@@ -65,7 +72,8 @@ export class NatsCluster implements TestServer {
     this.#isolated = undefined;
     const binary = await natsBinary();
     for (const node of NODES.filter((node) => !this.#processes.has(node))) {
-      this.#processes.set(node, spawn(binary, ["-c", `${node}.conf`], { cwd: this.#dir, stdio: "ignore" }));
+      const [program = binary, ...args] = [...this.#launcher, binary, "-c", `${node}.conf`];
+      this.#processes.set(node, spawn(program, args, { cwd: this.#dir, stdio: "ignore" }));
     }
     const isHealthy = (port: number) =>
       fetch(`http://127.0.0.1:${port}/healthz`).then(
