@@ -1,11 +1,11 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
-import { mkdtemp, readFile, rm, writeFile } from "node:fs/promises";
+import { glob, mkdtemp, readFile, rm, writeFile } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { Status } from "@turnpike/contracts/event";
 import { natsBinary } from "@turnpike/dev-servers";
-import { RESERVE_STREAM } from "@turnpike/nats";
+import { connectNats, ensureStream, RESERVE_STREAM } from "@turnpike/nats";
 import { freePort } from "@turnpike/testkit";
 import { afterAll, expect, test } from "vitest";
 import { codeOf } from "./src/code-of.ts";
@@ -23,7 +23,7 @@ async function startSmallNats() {
     if (server.kill("SIGKILL")) await once(server, "exit");
     await rm(dir, { recursive: true });
   }
-  return { url: `nats://turnpike:secret@127.0.0.1:${port}`, stop };
+  return { url: `nats://turnpike:secret@127.0.0.1:${port}`, dir, stop };
 }
 
 const stack = await Stack.start({ nats: await startSmallNats(), idle: true });
@@ -94,4 +94,19 @@ test("Turnpike starts on a full store, and a retention that is set then frees it
   await stack.up();
   await expect.poll(() => log.latest({ tenant: "default", ...old }), { timeout: 30_000 }).toBeUndefined();
   await expect.poll(() => codeOf(stack.say("new")), { timeout: 30_000 }).toBe("ok");
+});
+
+test("a batch that fills the store leaves no copy of its text once there is room again", async ({ onTestFinished }) => {
+  const server = await startSmallNats();
+  onTestFinished(server.stop);
+  const own = await connectNats({ url: server.url, streamReplicas: 1, leaseMs: 2000 });
+  onTestFinished(() => own.connection.close());
+  await ensureStream(own, { name: "FILLED", subjects: ["test.filled.*"] }, { groupCommit: true });
+  const store = (_, at) => own.batching.store(`test.filled.${at}`, Buffer.alloc(30_000), {});
+  const storeBatch = () => Promise.allSettled(Array.from({ length: 100 }, store));
+  while ((await storeBatch()).every(({ status }) => status === "fulfilled"));
+
+  await own.manager.streams.purge("FILLED");
+  await expect.poll(() => Array.fromAsync(glob("**/batches/**/*.blk", { cwd: server.dir }))).toEqual([]);
+  expect((await own.manager.streams.info("FILLED")).state.messages).toBe(0);
 });

@@ -87,7 +87,7 @@ export async function connectBus(options: ConnectOptions): Promise<Bus> {
       async close() {
         nats.crashGuard.interruptAll();
         // Give the last acks time to reach the server, but do not let an unreachable server delay the exit for long.
-        nats.batching.flush();
+        nats.batching.drain();
         const timer = setTimeout(() => connection.close(), FLUSH_TIMEOUT_MS);
         await Promise.race([Promise.allSettled([connection.flush()]), connection.closed()]);
         clearTimeout(timer);

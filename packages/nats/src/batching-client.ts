@@ -103,6 +103,12 @@ export class BatchingClient {
     for (const group of this.#groupsByPrefix.values()) group.flush();
   }
 
+  /** Like `flush`, but it also sends the writes that wait for their disk. Call it before closing the connection. */
+  drain(): void {
+    this.flush();
+    for (const group of this.#groupsByPrefix.values()) group.drain();
+  }
+
   /** Returns a new reply subject. Its messages go to `onReply` until `forget` is called with it. */
   listen(onReply: (reply: Msg) => void, onTimeout?: () => void): string {
     const subject = `${this.#inbox}.${this.#replies++}`;
@@ -135,7 +141,7 @@ export class BatchingClient {
       const fields = options.headers ?? (expect || msgID ? headers() : undefined);
       if (expect) fields?.append("Nats-Expected-Last-Subject-Sequence", String(expected));
       if (msgID) fields?.append("Nats-Msg-Id", msgID);
-      const write = { subject, body, headers: fields, expected, resolve, reject };
+      const write = { subject, body, headers: fields, expected, queuedAt: performance.now(), resolve, reject };
       const group = this.#groupsByPrefix.get(prefixOf(subject));
       if (group) group.add(write);
       else this.#requestSoon<StoreReply>(write, ({ seq }) => resolve(seq), reject);

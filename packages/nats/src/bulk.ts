@@ -1,11 +1,8 @@
 import type { StoredMessage } from "./batching-client.ts";
-import { MAX_BATCH_BYTES, MAX_BATCH_MESSAGES } from "./group-commit.ts";
+import { MAX_BATCH_BYTES, MAX_BATCH_MESSAGES, SINGLES_AT_ONCE } from "./group-commit.ts";
 import { enableGroupCommit, type Nats } from "./streams.ts";
 
 type Message = Pick<StoredMessage, "subject" | "data">;
-
-/** How many messages are sent at once if each is synced by itself: few enough for a slow disk to finish in time. */
-const SINGLES_AT_ONCE = 64;
 
 /** Loads many small messages, in order, into a stream that nothing else writes to. */
 export class BulkWriter {

@@ -7,6 +7,8 @@ export const [ACK, NAK, WORKING] = ["+ACK", "-NAK", "+WPI"].map((word) => Buffer
 const WORTH_PURGING = 12;
 /** The pause between rounds is this many times what the last purge took, because a purge holds up the queue's writes. */
 const PAUSE_PER_PURGE_TIME = 16;
+/** While an item that runs for long stays first in the queue, every later ack is remembered, up to this many. */
+const MAX_REMEMBERED_ACKS = 100_000;
 
 interface WaitingAck {
   readonly message: Msg;
@@ -73,13 +75,16 @@ export class GroupAck {
 
   async #runRound(): Promise<void> {
     // A request that NATS does not answer must not hold the acks back for longer than their leases last.
-    const giveUp = setTimeout(() => this.flush(), this.#nats.leaseMs / 4).unref();
-    const isBusy = this.#waiting.size >= WORTH_PURGING && (await this.#purgeFinished().catch(() => false));
-    clearTimeout(giveUp);
-    if (!isBusy) this.#acked.clear();
+    const giveUp = setInterval(() => this.flush(), this.#nats.leaseMs / 4).unref();
+    const mayPurge = this.#waiting.size >= WORTH_PURGING && (await this.#purgeFinished().catch(() => false));
+    clearInterval(giveUp);
+    if (!mayPurge || this.#acked.size > MAX_REMEMBERED_ACKS) this.#acked.clear();
     for (const [sequence, ack] of this.#waiting) {
-      if (ack.isOverdue || !isBusy) this.#send(sequence, ack.message);
-      else ack.isOverdue = true;
+      if (ack.isOverdue || !mayPurge) this.#send(sequence, ack.message);
+      else {
+        ack.isOverdue = true;
+        this.#nats.batching.soon(() => ack.message.respond(WORKING));
+      }
     }
     this.#timer = undefined;
     if (this.#waiting.size + this.#acked.size > 0) this.#scheduleRound();

@@ -1,6 +1,7 @@
 import { randomBytes } from "node:crypto";
 import { JetStreamApiCodes, JetStreamApiError } from "@nats-io/jetstream";
-import { headers, type MsgHdrs } from "@nats-io/transport-node";
+import { ClosedConnectionError, headers, type MsgHdrs, TimeoutError } from "@nats-io/transport-node";
+import { retry } from "@turnpike/concurrency";
 import type { SyncTime } from "./sync-time.ts";
 
 /** A message that is to be stored, and its caller's promise. */
@@ -11,6 +12,8 @@ export interface Write {
   readonly headers: MsgHdrs | undefined;
   /** The sequence that the subject's newest message must have, if the write is conditional. */
   readonly expected: number | undefined;
+  /** By `performance.now()`. */
+  readonly queuedAt: number;
   resolve(sequence: number): void;
   reject(error: unknown): void;
 }
@@ -20,6 +23,8 @@ export type Publication = Pick<Write, "subject" | "body" | "headers">;
 export interface StoreReply {
   readonly seq: number;
   readonly duplicate?: boolean;
+  /** The size of the batch that was stored. */
+  readonly count?: number;
 }
 
 /** What a group commit needs of the client that it belongs to. */
@@ -45,6 +50,12 @@ const ALWAYS_WORTH_BATCHING = 32;
 /** New writes wait once those that NATS already has will keep its disk busy for this long. */
 const BUSY_MS = 1;
 const MAX_REMEMBERED_BATCHES = 1024;
+/** How many messages are sent at once if each is synced by itself: few enough for a slow disk to finish in time. */
+export const SINGLES_AT_ONCE = 64;
+/** When NATS has left a write unanswered, those that have waited this long behind it fail too. */
+const MAX_WAIT_MS = 3000;
+/** The error codes which say that NATS holds nothing of a batch: the stream takes no batches, or this one is incomplete. */
+const BATCH_GONE = [10174, 10176];
 
 /**
  * Lets one process's writes to one stream share their syncs. A single NATS server syncs each message by itself, so on a
@@ -58,6 +69,8 @@ export class GroupCommit {
   /** Whether each recent batch, of any process, has been synced. */
   readonly #synced = new Map<string, Promise<void>>();
   #waiting: Write[] = [];
+  /** How many of the first waiting writes were in a refused batch, and so must be sent singly. */
+  #refused = 0;
   #singlesInFlight = 0;
   #isBatchInFlight = false;
   #batches = 0;
@@ -77,11 +90,19 @@ export class GroupCommit {
     const isWorthBatching = (count: number) =>
       count >= ALWAYS_WORTH_BATCHING || (count - BATCH_SYNCS) * syncMs > BATCH_OVERHEAD_MS;
     while (this.#waiting.length > 0 && !this.#isBatchInFlight && this.#singlesInFlight * syncMs <= BUSY_MS) {
+      if (this.#refused > 0) {
+        this.#storeSingly(this.#take(Math.min(this.#refused, SINGLES_AT_ONCE)));
+        continue;
+      }
       const count = isWorthBatching(this.#waiting.length) ? countCompatible(this.#waiting) : this.#waiting.length;
-      const writes = this.#waiting.splice(0, count);
-      if (isWorthBatching(count)) void this.#storeTogether(writes);
-      else this.#storeSingly(writes);
+      if (isWorthBatching(count)) void this.#storeTogether(this.#take(count));
+      else this.#storeSingly(this.#take(count));
     }
+  }
+
+  /** Sends every waiting write now, for a connection that is about to close. */
+  drain(): void {
+    this.#storeSingly(this.#take(this.#waiting.length));
   }
 
   /**
@@ -93,6 +114,18 @@ export class GroupCommit {
     const id = fields?.get(BATCH_ID);
     if (!id) return undefined;
     return this.#synced.get(id) ?? this.#remember(id, this.#confirm(id, sequence));
+  }
+
+  #take(count: number): Write[] {
+    this.#refused = Math.max(0, this.#refused - count);
+    return this.#waiting.splice(0, count);
+  }
+
+  #failOverdue(error: unknown): void {
+    if (!(error instanceof TimeoutError)) return;
+    const queuedBefore = performance.now() - MAX_WAIT_MS;
+    const overdue = this.#waiting.findLastIndex(({ queuedAt }) => queuedAt < queuedBefore) + 1;
+    for (const write of this.#take(overdue)) write.reject(error);
   }
 
   async #confirm(id: string, sequence: number): Promise<void> {
@@ -125,6 +158,7 @@ export class GroupCommit {
         write.resolve(seq);
       };
       this.#transport.request(write, resolve, (error) => {
+        this.#failOverdue(error);
         onEnd(false);
         write.reject(error);
       });
@@ -141,11 +175,18 @@ export class GroupCommit {
       storing.then(() => {}),
     );
     try {
-      const { seq } = await storing;
+      const { seq, count } = await storing;
+      if (count !== writes.length) throw new Error(`NATS did not store a batch of ${this.#stream} as one.`);
       this.#transport.syncTime.record(BATCH_SYNCS, start);
       for (const [at, write] of writes.entries()) write.resolve(seq - writes.length + 1 + at);
     } catch (error) {
-      await this.#recover(writes, error);
+      if (error instanceof JetStreamApiError) await this.#retryRefused(writes, error);
+      else {
+        // The batch may have been stored, which only the callers know how to deal with.
+        for (const write of writes) write.reject(error);
+        this.#failOverdue(error);
+        void this.#abandon(id, writes[0] as Write).catch(() => {});
+      }
     }
     this.#isBatchInFlight = false;
     if (this.#waiting.length > 0) this.#transport.requestFlush();
@@ -171,16 +212,28 @@ export class GroupCommit {
    * If NATS has refused a batch, it has stored none of it, and does not say which write was at fault. Sent singly, each
    * write gets its own answer. A conflict is common enough to look for, so that the other writes can share a batch again.
    */
-  async #recover(writes: readonly Write[], error: unknown): Promise<void> {
-    // Without an answer the batch may have been stored, which only the callers know how to deal with.
-    if (!(error instanceof JetStreamApiError)) {
-      for (const write of writes) write.reject(error);
-      return;
-    }
+  async #retryRefused(writes: readonly Write[], error: JetStreamApiError): Promise<void> {
     const isConflict = error.code === JetStreamApiCodes.StreamWrongLastSequence;
     const stale = isConflict ? await this.#findStale(writes).catch(() => []) : [];
-    this.#storeSingly(stale.length > 0 ? stale : writes);
-    if (stale.length > 0) this.#waiting = [...writes.filter((write) => !stale.includes(write)), ...this.#waiting];
+    this.#refused = stale.length || writes.length;
+    this.#waiting = [...new Set([...stale, ...writes]), ...this.#waiting];
+  }
+
+  /**
+   * If its store fills up in the middle of a batch, NATS does not answer, and keeps the batch's staging file, where no
+   * erasure would reach the text. A message that is out of sequence makes it delete the file, once it has room again.
+   */
+  #abandon(id: string, { subject }: Write): Promise<unknown> {
+    const fields = headers();
+    fields.append(BATCH_ID, id);
+    fields.append(BATCH_SEQUENCE, "0");
+    const send = () =>
+      new Promise((resolve, reject) =>
+        this.#transport.request({ subject, body: undefined, headers: fields }, resolve, reject),
+      );
+    const isOver = (error: unknown) =>
+      error instanceof ClosedConnectionError || (error instanceof JetStreamApiError && BATCH_GONE.includes(error.code));
+    return retry(send, { shouldRetry: (error) => !isOver(error), unref: true });
   }
 
   async #findStale(writes: readonly Write[]): Promise<Write[]> {
