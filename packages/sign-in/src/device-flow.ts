@@ -2,7 +2,7 @@ import { randomInt } from "node:crypto";
 import { lazy } from "@turnpike/concurrency";
 import { TurnpikeError } from "@turnpike/contracts/error";
 import { DeviceRequest } from "@turnpike/contracts/person";
-import { compareAndSet, keyValueEntry } from "@turnpike/nats";
+import { compareAndSet, openEntries } from "@turnpike/nats";
 import { invalid, type ServiceContext } from "@turnpike/service-kit";
 import { digestOf } from "@turnpike/tenancy";
 import { AnonymousLimiter, RateLimiter } from "./rate-limiter.ts";
@@ -19,7 +19,9 @@ const CODE_LENGTH = 8;
 export class DeviceFlow {
   readonly #context: ServiceContext;
   readonly #signIns: SignIns;
-  readonly #bucket = lazy(() => this.#context.bus.keyValue("DEVICE_REQUESTS", LIFE_SECONDS * 1000));
+  readonly #entries = lazy(() =>
+    openEntries(this.#context.bus.nats, "DEVICE_REQUESTS", LIFE_SECONDS * 1000, DeviceRequest),
+  );
   /** With the bucket's expiry, this bounds what strangers can have stored. */
   readonly #starts = new AnonymousLimiter();
   readonly #polls = new RateLimiter(60 / POLL_SECONDS);
@@ -86,6 +88,6 @@ export class DeviceFlow {
   }
 
   async #entry(userCode: string) {
-    return keyValueEntry(await this.#bucket(), userCode, DeviceRequest);
+    return (await this.#entries())(userCode);
   }
 }

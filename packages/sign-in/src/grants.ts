@@ -3,7 +3,7 @@ import { lazy } from "@turnpike/concurrency";
 import { MAX_SIGN_IN_DAYS, type SignInConfig } from "@turnpike/config";
 import { encode } from "@turnpike/contracts/codec";
 import { PersonRecord, ProviderGrant } from "@turnpike/contracts/person";
-import { compareAndSet, keyValueEntry, retryDuringOutage } from "@turnpike/nats";
+import { compareAndSet, openEntries, retryDuringOutage } from "@turnpike/nats";
 import type { ServiceContext } from "@turnpike/service-kit";
 import { limitsToMessage, ruleFor } from "@turnpike/tenancy";
 import type { Identity } from "./claims.ts";
@@ -23,7 +23,9 @@ const NO_GRANT = ProviderGrant.create();
  */
 export class Grants {
   readonly #context: ServiceContext;
-  readonly #bucket = lazy(() => this.#context.bus.keyValue("PROVIDER_GRANTS", MAX_SIGN_IN_DAYS * 86_400_000));
+  readonly #entries = lazy(() =>
+    openEntries(this.#context.bus.nats, "PROVIDER_GRANTS", MAX_SIGN_IN_DAYS * 86_400_000, ProviderGrant),
+  );
   /** Each person's grant as this replica last saw it. */
   readonly #known = new Map<string, ProviderGrant>();
   readonly #checking = new Map<string, Promise<void>>();
@@ -136,7 +138,7 @@ export class Grants {
   }
 
   async #entry(name: string) {
-    return keyValueEntry(await this.#bucket(), name.replace(":", "."), ProviderGrant);
+    return (await this.#entries())(name.replace(":", "."));
   }
 }
 
