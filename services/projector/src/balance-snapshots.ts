@@ -22,7 +22,9 @@ export class BalanceSnapshots {
     for (const { commit } of commits) {
       const { tenant, ledger } = commit;
       if (!ledger?.ended.length) continue;
-      const charges = (this.#chargesSinceSave.get(tenant) ?? 0) + ledger.ended.length;
+      // The count starts anywhere, so that a projector that is often restarted still saves as often on average.
+      const earlier = this.#chargesSinceSave.get(tenant) ?? Math.random() * CHARGES_PER_SNAPSHOT;
+      const charges = earlier + ledger.ended.length;
       const isDue = charges >= CHARGES_PER_SNAPSHOT && !this.#saving.has(tenant);
       this.#chargesSinceSave.set(tenant, isDue ? 0 : charges);
       if (isDue) void this.#save(tenant);

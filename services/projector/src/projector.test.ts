@@ -63,6 +63,7 @@ const anyCommit = fc.record({
 
 const charge = fc.record({
   origin: maybe(fc.record({ purpose: oneOf("step", "decider", "side"), key: text, plan: text, category: text })),
+  userDigest: maybe(oneOf("ada", "bob", "cy", "di", "eve")),
   timeMs: oneOf(1.8e12, 1.9e12),
   usage: maybe(fc.record({ inputTokens: count, outputTokens: count })),
   costUsd: maybe(oneOf(0, 0.1, 1 / 3)),
