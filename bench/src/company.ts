@@ -73,7 +73,7 @@ export async function addHistory({ nats }: Bus, company: Company, lastDayMs: num
     const commit = Commit.create({ ...empty, sessionId, timeMs: lastDayMs, events: [created(sessionId), labelled] });
     await write(`tp.log.${TENANT}.${sessionId}`, commit);
   }
-  await writer.close();
+  await writer.flush();
 }
 
 function* chargesOf({ rows, keys, people, users }: Company, lastDayMs: number): Generator<Charge> {

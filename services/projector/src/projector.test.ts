@@ -92,6 +92,14 @@ const anyShadow = fc.record({
 });
 const shadows = await fc.sample(anyShadow, { seed: 7, numRuns: 25 });
 
+/** As in a real ledger, a call whose end says that it was started is in an earlier entry, so no count is ever negative. */
+async function appendEntry(tenant, entry, number) {
+  const started = entry.ended.filter(({ wasStarted }) => wasStarted);
+  for (const one of [{ writer: "starts", number, started }, entry]) {
+    await appendLedgerEntry(nats, tenant, LedgerEntry.create(one));
+  }
+}
+
 async function appendShadow(tenant, sessionId, records, isErased) {
   for (const [$case, value] of Object.entries(records)) {
     if ($case === "pairsErased" && !isErased) continue;
@@ -106,7 +114,7 @@ async function appendShadow(tenant, sessionId, records, isErased) {
 
 for (const [at, { sessionId, events, ...more }] of (await fc.sample(anyCommit, { seed: 7, numRuns: 400 })).entries()) {
   await append(sessionId, events, more);
-  if (at % 4 === 0) await appendLedgerEntry(nats, more.tenant, LedgerEntry.create(entries[at / 4]));
+  if (at % 4 === 0) await appendEntry(more.tenant, entries[at / 4], at + 1);
   if (at % 16 === 0) await appendShadow(more.tenant, sessionId, shadows[at / 16], at % 80 === 0);
 }
 
