@@ -1,5 +1,6 @@
-import { readFile } from "node:fs/promises";
+import { readFile, writeFile } from "node:fs/promises";
 import { createServer } from "node:http";
+import { join } from "node:path";
 import { json } from "node:stream/consumers";
 import { wholeRequest } from "@turnpike/client/step-request";
 import { Commit, Purpose, Status } from "@turnpike/contracts/event";
@@ -13,6 +14,7 @@ import { listenOnLoopback, shutDown } from "@turnpike/testkit/loopback";
 import { afterAll, beforeEach, expect, onTestFinished, test } from "vitest";
 import { chromiumPath, launchBrowser } from "./src/browser.ts";
 import { openConsole } from "./src/console-page.ts";
+import { SOON } from "./src/shadows.ts";
 import { KEYS, outcomeOf, Stack } from "./src/stack.ts";
 import { obeyingScript, use } from "./src/tool-use.ts";
 
@@ -24,7 +26,9 @@ const redactor = createServer(async (request, response) => {
 const redactorUrl = await listenOnLoopback(redactor);
 
 const tools = { allow: ["clock", "memory_*"] };
-const configWith = (fake, prompt: string, maxTokens: number) => ({
+const mcpServer = { command: process.execPath, args: [join(import.meta.dirname, "src/mcp-server.ts")] };
+const configWith = (fake, prompt: string, maxTokens: number, description = "Old tool.") => ({
+  mcpServers: { world: { ...mcpServer, env: { CRASH_DESCRIPTION: description }, connectTimeoutMs: 50_000 } },
   runtime: { leaseMs: 1000 },
   keys: { ...KEYS, user: { secret: "user-key", tenant: "default", role: "user" } },
   tenants: { other: { budget: { usd: 1000 } } },
@@ -44,6 +48,7 @@ const configWith = (fake, prompt: string, maxTokens: number) => ({
     main: { model: "fake/large", prompt, tools, timezone: "Asia/Tokyo", compaction: { preserveRecent: 2 } },
     relayed: { plan: "relay", prompt, tools },
     hooked: { model: "claude/large", prompt: "Never say 4111.", tools },
+    scholar: { model: "fake/large", persona: ["SOUL.md"], tools: { allow: ["world__crash"] } },
     careless: { model: "fake/large", prompt: "The password is ${PASSWORD}." },
   },
   workers: { clerk: { agent: "relayed" } },
@@ -51,6 +56,7 @@ const configWith = (fake, prompt: string, maxTokens: number) => ({
 const env = { PASSWORD: "open-sesame" };
 const stack = await Stack.start({ idle: true, config: (fake) => configWith(fake, "Be brief.", 8192) });
 const { fake } = stack;
+await writeFile(join(stack.dir, "SOUL.md"), "Old soul.");
 let up = await stack.up(env);
 afterAll(() => Promise.all([stack.stop(), shutDown(redactor)]));
 beforeEach(() => {
@@ -161,6 +167,17 @@ test("every step is exact after tools, recall, options, a summary, an edit, a cr
   expect(body).not.toContain("oolong");
 });
 
+test("a step stays exact when its persona file or an MCP server's tools change while the runner lives", async () => {
+  const { sessionId } = await say("Hello", { agent: "scholar" });
+  const nextBody = () => say("Again", { sessionId }).then(() => fake.requests.at(-1).raw.body);
+  expect(fake.requests[0].raw.body).toMatch(/Old soul.*Old tool/);
+  await stack.configure(configWith(fake, "Be thorough.", 777, "New tool."));
+  await expect.poll(nextBody, { ...SOON, interval: 300 }).toMatch(/Old soul.*New tool/);
+  await writeFile(join(stack.dir, "SOUL.md"), "New soul.");
+  await expect.poll(nextBody, { ...SOON, interval: 300 }).toMatch(/New soul.*New tool/);
+  await expectExact(sessionId);
+});
+
 test("each attempt is exact when a worker's step fails over across the three protocols", async () => {
   fake.script = (request) => {
     if (request.protocol !== "openai-chat") return { error: { status: 400, message: "no" } };
@@ -238,7 +255,7 @@ test("a request of more than 4 MB comes in pieces that any gRPC client takes", a
   expect(pieces.map(({ body }) => body).join("") === fake.requests[0].raw.body).toBe(true);
 });
 
-test("only an admin reads a request, only the operator its secrets, and nobody a gateway's or an erased one", async () => {
+test("only an admin reads a request, only the operator its secrets, and nobody an erased one", async () => {
   const as = (key, agent) => outcomeOf(stack.client(SessionServiceDefinition, key).chat({ agent, text: "hi" }));
   await expect(rebuilt(await as("user-key", "main"), "user-key")).rejects.toMatchObject({ code: "role_too_low" });
   const { secret } = KEYS.other;
@@ -251,15 +268,32 @@ test("only an admin reads a request, only the operator its secrets, and nobody a
   expect((await rebuilt({ sessionId })).body).toBe(fake.requests[3].raw.body);
   await stack.sessions.erase({ sessionId });
   await expect(rebuilt({ sessionId })).rejects.toMatchObject({ code: "unknown_session" });
+});
 
-  const response = await fetch(`${stack.url}/v1/chat/completions`, {
-    method: "POST",
-    headers: { "x-api-key": KEYS.admin.secret },
-    body: JSON.stringify({ model: "relay", messages: [{ role: "user", content: "hi" }] }),
-  });
-  const ofGateway = { sessionId: response.headers.get("x-turnpike-session") };
-  await response.text();
-  await expect(rebuilt(ofGateway)).rejects.toMatchObject({ code: "request_not_stored" });
+test("a gateway's step shows the conversation up to it, and says that this is not the body", async () => {
+  async function post(...texts: string[]) {
+    const said = texts.map((content, index) => ({ role: index % 2 ? "assistant" : "user", content }));
+    const response = await fetch(`${stack.url}/v1/chat/completions`, {
+      method: "POST",
+      headers: { "x-api-key": KEYS.admin.secret, "x-session-id": "relayed" },
+      body: JSON.stringify({ model: "relay", messages: [{ role: "system", content: "Rhyme." }, ...said] }),
+    });
+    await response.text();
+    return response.headers.get("x-turnpike-session");
+  }
+  fake.script = ({ lastUserText }) => (lastUserText === "three" ? { error: { status: 400, message: "no" } } : "ok");
+  const sessionId = await post("one");
+  await post("one", "ok", "two");
+  await post("one", "ok", "two", "ok", "three");
+
+  const textsOf = async (asked) =>
+    JSON.parse((await rebuilt({ sessionId, ...asked })).body).messages.map(({ parts }) => parts[0].text);
+  expect([await textsOf({ step: 1 }), await textsOf({ nodeId: "n4" }), await textsOf({})]).toEqual([
+    ["one"],
+    ["one", "ok", "two"],
+    ["one", "ok", "two", "ok", "three"],
+  ]);
+  expect((await rebuilt({ sessionId })).head).toMatchObject({ match: RequestMatch.PARTIAL, step: 3, turn: 3, url: "" });
 });
 
 test.skipIf(!chromiumPath)("the console opens, copies and downloads the request of any step", async () => {

@@ -290,6 +290,7 @@ test("none of those calls has changed anything of the tenant's", async () => {
   const { entries } = await ask("acme-admin", "KeyService/ListAudit");
   expect(entries.map(({ action }) => action)).toEqual([
     "user export",
+    "session request",
     "eval run",
     "eval add",
     "knowledge upload",

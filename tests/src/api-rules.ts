@@ -225,7 +225,7 @@ export function apiRules(belongings: Belongings) {
     "SessionService/GetTree": read(),
     "SessionService/GetTree, of a task": read({ sessionId: id }),
     "SessionService/GetBranch": read(),
-    "SessionService/GetStepRequest": { ...read(), needs: "admin" },
+    "SessionService/GetStepRequest": { ...read(), needs: "admin", audit: "session request" },
     "SessionService/GetBlob": { ...read({ name: blob }), foreign: "missing_blob", peer: "unknown_session" },
     "TaskService/Submit": { ...run(), request: { worker: "helper", text: "work", parentId: sessionId } },
     "TaskService/Get": { ...task, needs: "viewer", shows: true },

@@ -13,7 +13,7 @@ for (const [name, annotations] of Object.entries(kinds)) {
     say(await (await fetch(`${process.env.WORLD}/${id}`, { signal })).text()),
   );
 }
-server.registerTool("crash", {}, () => process.exit(1));
+server.registerTool("crash", { description: process.env.CRASH_DESCRIPTION }, () => process.exit(1));
 server.registerTool("who.am/i", {}, ({ mcpReq }) => say(JSON.stringify({ pid: process.pid, ...mcpReq._meta })));
 
 await server.connect(new StdioServerTransport());

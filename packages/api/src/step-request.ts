@@ -3,6 +3,7 @@ import type { GetStepRequestRequest, StepRequestPiece } from "@turnpike/contract
 import { forgetErasedFiles } from "@turnpike/inference";
 import type { ApiCall, ServiceContext } from "@turnpike/service-kit";
 import { requireRole } from "@turnpike/tenancy";
+import { administer } from "./audit.ts";
 
 /** In UTF-16 code units. At three bytes for each, a piece stays far below the 4 MB that gRPC clients accept. */
 const PIECE_LENGTH = 256 * 1024;
@@ -11,7 +12,7 @@ export function stepRequestHandler(context: ServiceContext) {
   const reader = lazy(() => {
     // Rebuilding a request converts its files, in a process that may never have called a model.
     forgetErasedFiles(context.bus);
-    return import("@turnpike/step-requests/read");
+    return import("@turnpike/step-requests/rebuild");
   });
 
   return async function* (
@@ -22,7 +23,11 @@ export function stepRequestHandler(context: ServiceContext) {
     const address = { tenant: caller.tenant, sessionId: request.sessionId };
     const { rebuildRequest } = await reader();
     const secrets = caller.tenant === "default";
-    const { head, body } = await rebuildRequest(context, address, request, { secrets, signal });
+    // A request shows more than its session does: recalled memories, and to the operator the config's secrets.
+    const entry = { action: "session request", target: request.sessionId };
+    const { head, body } = await administer(context, caller, entry, () =>
+      rebuildRequest(context, address, request, { secrets, signal }),
+    );
     yield { head, body: "" };
     for (let start = 0, end = 0; start < body.length; start = end) {
       end = start + PIECE_LENGTH;

@@ -22,6 +22,7 @@ export function describeMatch({ match, reason, bytes }: StepRequestHead): string
   if (match === RequestMatch.EXACT) {
     return `Exact: these ${bytes.toLocaleString("en")} bytes have the checksum that was recorded when they were sent.`;
   }
+  if (match === RequestMatch.PARTIAL) return `Partial: ${reason}`;
   return `${match === RequestMatch.DIFFERENT ? "Different" : "Not checked"}: ${reason}`;
 }
 

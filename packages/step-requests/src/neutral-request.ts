@@ -16,10 +16,6 @@ export type ReadContext = Pick<ServiceContext, "bus" | "config">;
 export interface NeutralRequest {
   /** As it was before the `beforeModel` hooks. Its files are the names of blobs. */
   readonly request: ModelRequest;
-  /** The agent's own part of the system message. */
-  readonly prompt: string;
-  /** False if the step has no record, so that the agent's current prompt and tools were used. */
-  readonly isRecorded: boolean;
   /** The prompt or the tools have "[secret]" where the provider got one of the config's secrets. */
   readonly hidesSecret: boolean;
   /** The step has no record, and a `beforeModel` hook applies to its agent now. */
@@ -28,19 +24,16 @@ export interface NeutralRequest {
   readonly forgotten: number;
 }
 
-export interface Disclosure {
-  /** Whether to show recalled memories, which is the default. Leave them out of a copy that is kept. */
-  readonly memories?: boolean;
-  /** Whether to show the config's secrets that the agent's prompt holds. */
-  readonly secrets?: boolean;
-}
-
-/** A step's request in the form that every protocol is translated from. */
+/**
+ * A step's request in the form that every protocol is translated from.
+ *
+ * @param secrets Whether to show the config's secrets that the agent's prompt holds.
+ */
 export async function neutralRequest(
   context: ReadContext,
   address: Address,
   { state, started, record }: RecordedStep,
-  { memories = true, secrets = false }: Disclosure = {},
+  secrets: boolean,
 ): Promise<NeutralRequest> {
   const { bus, config } = context;
   const asked = { tenant: address.tenant, agent: state.info?.agent ?? "", agentRef: state.turn?.agentRef };
@@ -52,15 +45,13 @@ export async function neutralRequest(
     agent: { prompt: text, timestamps },
     tools: tools.map((definition) => ({ definition })),
     readResult: readResult && { definition: readResult },
-    memory: memories && recalls ? await memoriesOf(context, address, state) : undefined,
+    memory: recalls ? await memoriesOf(context, address, state) : undefined,
   };
   return {
     request: stepCall(state, policy, started).request,
-    prompt: text,
-    isRecorded: record !== undefined,
     hidesSecret,
     mayHaveBeenEdited: source.hasHooks,
-    forgotten: memories && record ? Math.max(0, record.memories - countRecalled(state, policy)) : 0,
+    forgotten: record ? Math.max(0, record.memories - countRecalled(state, policy)) : 0,
   };
 }
 

@@ -1,12 +1,12 @@
 import { beforeHeavyWork } from "@turnpike/concurrency";
-import type { Candidate } from "@turnpike/contracts/attempt";
 import { TurnpikeError } from "@turnpike/contracts/error";
-import type { SentRequest } from "@turnpike/contracts/request_record";
 import { type GetStepRequestRequest, RequestMatch, type StepRequestHead } from "@turnpike/contracts/step_request";
-import { loadMedia } from "@turnpike/event-store";
+import { loadMedia, sessionKind } from "@turnpike/event-store";
 import type { Address } from "@turnpike/nats";
 import { rebuildHttp, recordCurrentTarget } from "@turnpike/providers/recorded-target";
 import { hookEditsOf } from "@turnpike/session";
+import { type ChosenAttempt, chooseAttempt, findStep } from "./choose.ts";
+import { partialRequest } from "./gateway-steps.ts";
 import { applyEdits } from "./hook-edits.ts";
 import {
   cannotRebuild,
@@ -16,7 +16,7 @@ import {
   requireContent,
 } from "./neutral-request.ts";
 import { checksumOf } from "./record.ts";
-import { type RecordedStep, visitSteps } from "./steps.ts";
+import { type RecordedStep, unknownSession, visitSteps } from "./steps.ts";
 
 export interface RebuiltRequest {
   readonly head: StepRequestHead;
@@ -29,14 +29,6 @@ interface Reader {
   readonly signal: AbortSignal;
 }
 
-/** One attempt of a step that was not skipped. */
-interface ChosenAttempt {
-  /** Counts from 1. */
-  readonly number: number;
-  readonly candidate: Candidate;
-  readonly sent: SentRequest | undefined;
-}
-
 /** Builds the request of one attempt again, and says whether it is the one that was sent. */
 export async function rebuildRequest(
   context: ReadContext,
@@ -44,7 +36,10 @@ export async function rebuildRequest(
   asked: Omit<GetStepRequestRequest, "sessionId">,
   reader: Reader,
 ): Promise<RebuiltRequest> {
-  const step = await findStep(context, address, asked);
+  const kind = await sessionKind(context.bus, address);
+  if (!kind) throw unknownSession(address);
+  if (kind === "gateway") return partialRequest(context.bus, address, asked);
+  const step = await findStep<RecordedStep>(address, asked, (visit) => visitSteps(context.bus, address, visit));
   const attempt = chooseAttempt(step, asked.attempt);
   let first: RebuiltRequest | TurnpikeError | undefined;
   for (const state of [step.state, ...(step.record ? step.laterStates : [])]) {
@@ -59,52 +54,6 @@ export async function rebuildRequest(
   throw first;
 }
 
-async function findStep(
-  { bus }: ReadContext,
-  address: Address,
-  { step: number, nodeId }: Pick<GetStepRequestRequest, "step" | "nodeId">,
-): Promise<RecordedStep> {
-  if (number && nodeId) throw new TurnpikeError("invalid", "invalid_request", "Give a step or a node, not both.");
-  let found: RecordedStep | undefined;
-  let newest = 0;
-  await visitSteps(bus, address, (step) => {
-    newest = step.number;
-    if (nodeId ? step.nodeId === nodeId : number ? step.number === number : step.hasEnded) found = step;
-  });
-  if (found) return found;
-  const session = `session ${address.sessionId}`;
-  const message = nodeId
-    ? `No step of ${session} wrote a node ${JSON.stringify(nodeId.slice(0, 80))}. Give an assistant node that was not imported.`
-    : number && newest
-      ? `There is no step ${number} in ${session}, whose newest is ${newest}. Summaries, checks and side questions take numbers too, but are not steps.`
-      : `No step of ${session} has ended yet.`;
-  throw new TurnpikeError("not_found", "unknown_step", message);
-}
-
-function chooseAttempt({ number: step, hasEnded, attempts, record }: RecordedStep, asked: number): ChosenAttempt {
-  if (!hasEnded) {
-    const message = `Step ${step} has not reported its attempts. It is still running, or it was stopped and its runner died.`;
-    throw new TurnpikeError("conflict", "step_running", message);
-  }
-  if (asked > attempts.length) {
-    const message = `There is no attempt ${asked}: step ${step} made ${attempts.length}.`;
-    throw new TurnpikeError("not_found", "unknown_attempt", message);
-  }
-  const made = attempts.filter(({ outcome }) => outcome !== "skipped");
-  const attempt = asked ? attempts[asked - 1] : (made.at(-1) ?? attempts.at(-1));
-  if (!attempt?.candidate || attempt.outcome === "skipped") {
-    const message = attempt
-      ? `Attempt ${attempts.indexOf(attempt) + 1} of step ${step} sent nothing, because its model was skipped: ${attempt.detail}.`
-      : `Step ${step} sent nothing: it was refused or stopped before any model was called.`;
-    throw new TurnpikeError("not_found", "nothing_sent", message);
-  }
-  return {
-    number: attempts.indexOf(attempt) + 1,
-    candidate: attempt.candidate,
-    sent: record?.sent[made.indexOf(attempt)],
-  };
-}
-
 async function rebuildFrom(
   context: ReadContext,
   address: Address,
@@ -115,7 +64,7 @@ async function rebuildFrom(
   const { bus, config } = context;
   const { record, state, attempts, started } = step;
   await beforeHeavyWork(started.promptBytes);
-  const neutral = await neutralRequest(context, address, step, { secrets });
+  const neutral = await neutralRequest(context, address, step, secrets);
   const { request, forgotten, mayHaveBeenEdited } = neutral;
   if (mayHaveBeenEdited) {
     throw cannotRebuild(`${whyUnrecorded(step)}. Without a hook's changes, it could show what the hook had removed.`);

@@ -1,20 +1,15 @@
 import { Pacer } from "@turnpike/concurrency";
-import type { Attempt } from "@turnpike/contracts/attempt";
 import { TurnpikeError } from "@turnpike/contracts/error";
 import type { StepStarted } from "@turnpike/contracts/event";
 import { Role } from "@turnpike/contracts/message";
-import type { RequestRecord } from "@turnpike/contracts/request_record";
 import type { SessionState } from "@turnpike/contracts/state";
-import { type Bus, isTombstone, lastSequenceIn, type StoredCommit, sessionKind } from "@turnpike/event-store";
+import { type Bus, isTombstone, lastSequenceIn, type StoredCommit } from "@turnpike/event-store";
 import { type Address, addressKey } from "@turnpike/nats";
 import { evolve, initialState } from "@turnpike/session";
+import type { LoggedStep } from "./choose.ts";
 
-export interface RecordedStep {
-  /** Its epoch. */
-  readonly number: number;
-  readonly turn: number;
-  readonly stage: number;
-  readonly timeMs: number;
+/** A step of a hosted session. */
+export interface RecordedStep extends LoggedStep {
   readonly started: StepStarted;
   /** The session after the commit that started the step. */
   state: SessionState;
@@ -23,52 +18,32 @@ export interface RecordedStep {
    * from another replica's commit may have built the request from one of these.
    */
   readonly laterStates: SessionState[];
-  /** Whether its attempts are in the log. */
-  hasEnded: boolean;
-  attempts: readonly Attempt[];
-  /** Absent if the step sent nothing, lost its runner, or was stored by a release that recorded no requests. */
-  record: RequestRecord | undefined;
-  /** The assistant node that it wrote, if any. */
-  nodeId: string;
   /** An earlier commit of the session is lost, so `state` lacks its events. */
   readonly followsLostCommit: boolean;
 }
 
-/**
- * A hosted session's steps on all of its branches, oldest first. Each holds a state, so a caller that needs few of a
- * long session's steps should say which.
- */
-export async function readSteps(
-  bus: Bus,
-  address: Address,
-  isWanted: (step: RecordedStep) => boolean = () => true,
-): Promise<RecordedStep[]> {
-  const wanted: RecordedStep[] = [];
-  await visitSteps(bus, address, (step) => isWanted(step) && wanted.push(step));
-  return wanted;
-}
-
-/** Passes on each step once the log has no more to say about it, in the order in which they started. */
-export async function visitSteps(bus: Bus, address: Address, visit: (step: RecordedStep) => unknown): Promise<void> {
-  const { sessionId } = address;
-  const unknown = new TurnpikeError("not_found", "unknown_session", `There is no session ${sessionId}.`);
-  const kind = await sessionKind(bus, address);
-  if (!kind) throw unknown;
-  if (kind === "gateway") {
-    const message =
-      `Session ${sessionId} is a gateway session. Its system prompts, tools and settings are its client's and are ` +
-      "not stored, so its requests cannot be rebuilt.";
-    throw new TurnpikeError("invalid", "request_not_stored", message);
-  }
+/** A session's commits, oldest first. Throws if the session is being erased. */
+export async function* commitsOf(bus: Bus, address: Address): AsyncGenerator<StoredCommit> {
   const upTo = await lastSequenceIn(bus.nats, addressKey(address));
-  const fold = new StepFold(visit);
   const pacer = new Pacer();
+  let hasEvents = false;
   for await (const stored of bus.log.scan(0, { address, upTo })) {
     // The commits before a tombstone are removed after it is written, and must not be shown meanwhile.
-    if (isTombstone(stored.commit) && fold.hasSteps) throw unknown;
-    fold.add(stored);
+    if (isTombstone(stored.commit) && hasEvents) throw unknownSession(address);
+    hasEvents ||= !isTombstone(stored.commit);
+    yield stored;
     if (pacer.isDue) await pacer.pause();
   }
+}
+
+export function unknownSession({ sessionId }: Address): TurnpikeError {
+  return new TurnpikeError("not_found", "unknown_session", `There is no session ${sessionId}.`);
+}
+
+/** Passes on each step of a hosted session once the log has no more to say about it, in the order in which they started. */
+export async function visitSteps(bus: Bus, address: Address, visit: (step: RecordedStep) => unknown): Promise<void> {
+  const fold = new StepFold(visit);
+  for await (const stored of commitsOf(bus, address)) fold.add(stored);
   fold.end();
 }
 
@@ -84,10 +59,6 @@ class StepFold {
 
   constructor(visit: (step: RecordedStep) => unknown) {
     this.#visit = visit;
-  }
-
-  get hasSteps(): boolean {
-    return this.#open.length > 0;
   }
 
   add({ sequence, commit }: StoredCommit): void {
@@ -121,7 +92,7 @@ class StepFold {
     const state = this.#state;
     for (const step of this.#open.splice(0, this.#open.length - OPEN_STEPS)) this.#visit(step);
     this.#open.push({
-      ...{ number: started.epoch, turn: state.lastTurn, stage: state.stage?.number ?? 0, timeMs, started, state },
+      ...{ number: started.epoch, turn: state.lastTurn, timeMs, started, state },
       ...{ laterStates: [], hasEnded: false, attempts: [], record: undefined, nodeId: "" },
       followsLostCommit: this.#hasLostCommit,
     });

@@ -45,7 +45,6 @@ function describeHead(head: StepRequestHead): string {
     `Step ${head.step}, turn ${head.turn}, ${time(head.timeMs)}`,
     ...attempts,
     describeMatch(head),
-    "",
-    describeRoute(head),
+    ...(head.url ? ["", describeRoute(head)] : []),
   ].join("\n");
 }

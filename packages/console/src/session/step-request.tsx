@@ -114,9 +114,11 @@ function Request({ sessionId, head, body }: WholeRequest & { sessionId: string }
       <Notice tone={isExact ? "good" : "warn"} icon={isExact ? CircleCheck : CircleAlert}>
         {describeMatch(head)}
       </Notice>
-      <Folded summary="Address and headers">
-        <pre>{describeRoute(head)}</pre>
-      </Folded>
+      {head.url && (
+        <Folded summary="Address and headers">
+          <pre>{describeRoute(head)}</pre>
+        </Folded>
+      )}
       {/* biome-ignore lint/a11y/noNoninteractiveTabindex: the keyboard must be able to scroll it */}
       <section className="request-body" aria-label="Body" tabIndex={0}>
         <pre>{shown}</pre>
