@@ -445,6 +445,9 @@ importers:
       '@turnpike/contracts':
         specifier: workspace:*
         version: link:../contracts
+      '@turnpike/evals':
+        specifier: workspace:*
+        version: link:../evals
       '@turnpike/event-store':
         specifier: workspace:*
         version: link:../event-store

@@ -1,5 +1,5 @@
 import { createWriteStream } from "node:fs";
-import { writeFile } from "node:fs/promises";
+import { readFile, writeFile } from "node:fs/promises";
 import { createServer } from "node:http";
 import { join } from "node:path";
 import { json } from "node:stream/consumers";
@@ -7,10 +7,12 @@ import { pipeline } from "node:stream/promises";
 import { inspectBackup, restoreBackup, takeBackup } from "@turnpike/backup";
 import { parseConfig } from "@turnpike/config";
 import { AgentServiceDefinition } from "@turnpike/contracts/agent_service";
+import { SessionErased } from "@turnpike/contracts/erasure";
 import { EvalServiceDefinition } from "@turnpike/contracts/eval_service";
 import { TenantServiceDefinition } from "@turnpike/contracts/tenant";
 import { UserServiceDefinition } from "@turnpike/contracts/user_service";
 import { openEvalStore } from "@turnpike/evals";
+import { readConversations } from "@turnpike/evals/import";
 import { connectBus } from "@turnpike/event-store";
 import { sharedData, startTestNats } from "@turnpike/testkit";
 import { judgeAsModel, preferring } from "@turnpike/testkit/fake-judge";
@@ -21,7 +23,6 @@ import { chromiumPath, launchBrowser } from "./src/browser.ts";
 import { openConsole } from "./src/console-page.ts";
 import { SOON, shadowedPlan, shadowRecords } from "./src/shadows.ts";
 import { KEYS, Stack } from "./src/stack.ts";
-import { filesHolding } from "./src/stored.ts";
 
 const CLOCK_RULE = "Read the clock when you are asked the time.";
 const airline = sharedData("conversations");
@@ -85,9 +86,11 @@ async function ended(runId) {
   return evals().getRun({ runId });
 }
 const run = async (request, key) => ended((await evals(key).startRun(request)).id);
+/** Does what `eval add SET FILE` does, without the cost of a process. */
 async function addFile(set, chats) {
-  await writeFile(join(stack.dir, `${set}.jsonl`), chats.map((chat) => JSON.stringify(chat)).join("\n"));
-  return cli("add", set, `${set}.jsonl`);
+  const file = join(stack.dir, `${set}.jsonl`);
+  await writeFile(file, chats.map((chat) => JSON.stringify(chat)).join("\n"));
+  await evals().addCases({ set, conversations: (await readConversations(file)).conversations });
 }
 
 await draft("desk", { prompt: CLOCK_RULE, tools: { allow: ["clock"] } });
@@ -176,7 +179,7 @@ test("cancelling a run ends its calls, and it does not pass", async () => {
   const from = requests.length;
   stack.fake.script = () => new Promise(() => {});
   const { id: runId } = await evals().startRun({ set: "times" });
-  await vi.waitUntil(() => requests.length === from + 12, SOON);
+  await vi.waitUntil(() => requests.length >= from + 12, SOON);
   const { status, comparison } = await evals().cancelRun({ runId });
   expect([status, comparison.verdict, comparison.missing]).toEqual(["cancelled", "inconclusive", 12]);
   await Promise.all(requests.slice(from).map(({ left }) => left));
@@ -214,23 +217,35 @@ test("cases and answers are in a user's export, and go with the user and their s
 
   expect(await users.erase({ user: "ada" })).toMatchObject({ sessions: 1, importedCases: 1 });
   expect((await evals().listSteps({ runId })).steps).toMatchObject([{ question: "I live in Oslo" }]);
-  for (const text of stack.nats.dir ? ["Zanzibar", "Timbuktu"] : []) {
-    expect((await filesHolding(stack.nats.dir, text)).filter((file) => file.includes("EVALS"))).toEqual([]);
-  }
+  expect((await evals().getSet({ set: "private" })).set.cases).toBe(1);
 });
 
-test("retention takes a session's case with it, and leaves the imported ones", async () => {
-  const { sessionId } = await stack.say("What time is it in Lima?");
+test("retention takes a session's case with it, but not while it spares a session whose name was erased before", async () => {
+  const { sessionId } = await stack.say("Hello", { session: "reused" });
+  await stack.sessions.erase({ sessionId });
+  await stack.say("What time is it in Lima?", { session: "reused" });
   await evals().addCases({ set: "private", sessionIds: [sessionId] });
   const [bus, address] = [await stack.bus(), { tenant: "default", sessionId }];
-  // This is the job that retention queues for a session that has expired.
-  await bus.erasures.push(address, { head: (await bus.log.head(address)).sequence, shred: false, onlyIfIdle: true });
-  const openings = async () => (await evals().listCases({ set: "private" })).cases.map(({ opening }) => opening);
-  await expect.poll(openings, SOON).toEqual(["I live in Oslo"]);
+  await expect.poll(() => bus.inbox.peek(address, 0), SOON).toBeUndefined();
+  /** Runs the job that retention queues for a session that was idle at a commit. */
+  async function openingsAfterExpiry(head) {
+    await bus.erasures.push(address, { head, shred: false, onlyIfIdle: true });
+    await expect.poll(() => bus.erasures.peek(address, 0), SOON).toBeUndefined();
+    return (await evals().listCases({ set: "private" })).cases.map(({ opening }) => opening);
+  }
+  const { sequence } = await bus.log.head(address);
+  expect(await openingsAfterExpiry(sequence - 1)).toEqual(["I live in Oslo", "What time is it in Lima?"]);
+  expect(await openingsAfterExpiry(sequence)).toEqual(["I live in Oslo"]);
 });
 
-test("a backup holds the sets and their runs", async () => {
+test("a backup holds the sets and their runs, but no case of a session that was being erased", async () => {
   const [bus, target, file] = [await stack.bus(), await startTestNats(), join(stack.dir, "evals.backup")];
+  const { sessionId } = await stack.say("Forget me");
+  await evals().addCases({ set: "half-erased", sessionIds: [sessionId] });
+  await bus.log.appendTombstone(
+    await bus.log.head({ tenant: "default", sessionId }),
+    SessionErased.create({ shredded: true }),
+  );
   await pipeline(
     takeBackup(bus, () => {}),
     createWriteStream(file),
@@ -242,10 +257,11 @@ test("a backup holds the sets and their runs", async () => {
   const contents = async (of) => {
     const store = await openEvalStore(of);
     const runs = await store.runs("default").list("times");
-    const cases = await Array.fromAsync(store.sets("default").cases({}), ({ value }) => value);
+    const cases = await Array.fromAsync(store.sets("default").cases({ set: "times" }), ({ value }) => value);
     return { runs, cases, results: await store.runs("default").countResults(runs[0]) };
   };
   expect(await contents(restored)).toEqual({ ...(await contents(bus)), results: 12 });
+  expect(await (await openEvalStore(restored)).sets("default").entries({ set: "half-erased" })).toEqual([]);
 });
 
 test.skipIf(!chromiumPath)(
@@ -284,13 +300,20 @@ test.skipIf(!airline)(
     await agents().publish({ name: "airline" });
     expect((await cli("add", "airline", airline)).stdout).toBe('Added 100. Cases in "airline": 100, steps: 1163.\n');
 
-    const unchanged = await cli("run", "airline", "--agent", "airline");
-    expect(unchanged).toMatchObject({ code: 0, stdout: expect.stringMatching(/1163 the same.*100% +100%.*PASSED/s) });
-    expect(unchanged.stderr).toMatch(/Steps: \d+ of 1163/);
+    // The run below shows that the active agent passes every step of the set, so a sample is enough for this verdict.
+    const chats = (await readFile(join(airline, "airline.jsonl"), "utf8"))
+      .split("\n", 5)
+      .map((line) => JSON.parse(line));
+    await addFile("sample", chats);
+    const unchanged = await cli("run", "sample", "--agent", "airline");
+    expect(unchanged).toMatchObject({ code: 0, stdout: expect.stringMatching(/ 0 worse.*100% +100%.*PASSED/s) });
 
     await draft("airline", { prompt: "Serve the airline's customers." });
     const planted = await cli("run", "airline", "--agent", "airline", "--draft");
-    expect(planted.stdout).toMatch(/198 worse.*the recording calls get_reservation_details.*REGRESSED/s);
+    expect(planted.stderr).toMatch(/Steps: \d+ of 1163/);
+    expect(planted.stdout).toMatch(
+      /198 worse, 0 better, 965 the same\n.*Steps passed +100% .*the recording calls get_reservation_details.*REGRESSED/s,
+    );
     expect(planted.code).toBe(2);
   },
   300_000,

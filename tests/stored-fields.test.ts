@@ -60,7 +60,7 @@ const SAFE_TO_SKIP = [
   ...["format", "agent", "published", "draft_saved", "draft_discarded", "retired"].map((name) => `AgentEvent.${name}`),
   ...["TurnStarted.agent_ref", "SavedDraft.own_plans"],
   // An older replica does not read the streams that hold them.
-  ...["format", "set", "eval_case", "run", "result"].map((name) => `EvalRecord.${name}`),
+  ...["format", "set", "eval_case", "run", "result", "key"].map((name) => `EvalRecord.${name}`),
   ...["UploadedDocument.format", "UploadedDocument.name", "UploadedDocument.markdown"],
   ...["PassageVectors.format", "PassageVectors.vectors"],
   // They only say who a call is charged to.

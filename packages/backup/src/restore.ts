@@ -2,6 +2,7 @@ import type { BackupMessage } from "@turnpike/contracts/backup";
 import { encode } from "@turnpike/contracts/codec";
 import { TurnpikeError } from "@turnpike/contracts/error";
 import { Commit } from "@turnpike/contracts/event";
+import { sessionOfCase } from "@turnpike/evals/subjects";
 import { type Bus, belongsToSession, connectBus, LOG_STREAM, sendToInbox, sessionOfPairs } from "@turnpike/event-store";
 import {
   addressKey,
@@ -137,7 +138,7 @@ async function write(bus: Bus, { file, start, sessions, records }: Contents, onP
       const { name, subjects, newestOnly } = value;
       await ensureStream(nats, { name, subjects, ...(newestOnly && { max_msgs_per_subject: 1, discard: "old" }) });
       plainStream = name;
-    } else if ($case === "message") await (await writerOf(plainStream)).write(value);
+    } else if ($case === "message" && !isErasedCase(value, sessions)) await (await writerOf(plainStream)).write(value);
     onProgress(++done, records);
   }
   for (const writer of writers.values()) await writer.flush();
@@ -155,4 +156,10 @@ function isErasedPair({ subject, data }: BackupMessage, sessions: Contents["sess
   if (!erasedAt) return false;
   const { shadow, previous } = Commit.decode(data);
   return shadow?.kind?.$case === "pair" && previous < erasedAt;
+}
+
+/** Likewise for a regression case, its key and the answers to it. */
+function isErasedCase({ subject }: BackupMessage, sessions: Contents["sessions"]): boolean {
+  const address = sessionOfCase(subject);
+  return address !== undefined && sessions.get(addressKey(address))?.isErased === true;
 }

@@ -161,6 +161,6 @@ function verdictOf(
   const advice =
     missing > 0
       ? `Steps without a verdict count as lost, and there are ${missing}.`
-      : "Read the worse steps, or narrow the interval with more cases or repeats.";
+      : "Read the worse steps. If they are noise, more cases or repeats (--repeat) will average it out.";
   return said("inconclusive", `A loss of up to ${points(-lowest)} is possible, which is over ${allowed}. ${advice}`);
 }

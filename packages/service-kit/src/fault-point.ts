@@ -42,9 +42,6 @@ type ErasureFaultPoint =
 /** These are reached only when a shadow is run. */
 type ShadowFaultPoint = "shadow.after-judge" | "shadow.after-pair" | "shadow.before-ack";
 
-/** This point is reached only when a regression set is run. */
-type EvalFaultPoint = "eval.before-result";
-
 const [armed, signal = "SIGKILL", visit = "1"] = (process.env.TURNPIKE_FAULT ?? "").split(":");
 let visitsLeft = Number(visit);
 
@@ -56,7 +53,6 @@ export function faultPoint(
     | ReplyFaultPoint
     | CheckFaultPoint
     | ErasureFaultPoint
-    | EvalFaultPoint
     | ShadowFaultPoint,
 ): void {
   if (point === armed && --visitsLeft === 0) process.kill(process.pid, signal);

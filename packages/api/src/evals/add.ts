@@ -6,11 +6,11 @@ import { Node } from "@turnpike/contracts/node";
 import { GetBranchRequest } from "@turnpike/contracts/session_view";
 import { TurnOptions } from "@turnpike/contracts/turn_options";
 import { type EncodedCase, isToken } from "@turnpike/evals";
-import { type Bus, isErasedSince, lastSequenceIn } from "@turnpike/event-store";
+import { type Bus, lastSequenceIn } from "@turnpike/event-store";
 import { checkedLabels, declaredTools, unknownSession } from "@turnpike/hosted-sessions";
 import { checkTree } from "@turnpike/importers/tree";
 import { type Address, addressKey } from "@turnpike/nats";
-import { invalid } from "@turnpike/service-kit";
+import { invalid, tombstonesAfter } from "@turnpike/service-kit";
 import { administer } from "../audit.ts";
 import { type EvalCall, existingSet } from "./call.ts";
 
@@ -26,42 +26,32 @@ export async function addCases(call: EvalCall, request: AddEvalCasesRequest): Pr
 
   const cases: EncodedCase[] = [];
   const refused: string[] = [];
-  async function take(name: string, making: () => Promise<EvalCase>): Promise<EncodedCase | undefined> {
+  async function take(name: string, making: () => Promise<EvalCase>): Promise<void> {
     try {
       const made = await making();
-      cases.push(sets.encode(set, { ...made, name: name.slice(0, MAX_NAME_LENGTH).toWellFormed() }));
-      return cases.at(-1);
+      cases.push(await sets.encode(set, { ...made, name: name.slice(0, MAX_NAME_LENGTH).toWellFormed() }));
     } catch (error) {
       if (!(error instanceof TurnpikeError && ["invalid", "too_large"].includes(error.kind))) throw error;
       refused.push(`${name.slice(0, MAX_NAME_LENGTH)}: ${error.message}`);
-      return undefined;
     }
   }
 
-  const copies: { address: Address; head: number; id: string }[] = [];
   for (const sessionId of sessionIds) {
     const address = { tenant: caller.tenant, sessionId };
     const head = await lastSequenceIn(context.bus.nats, addressKey(address));
     const info = head > 0 && (await context.bus.log.info(address));
     if (!info) throw unknownSession(sessionId);
-    const copy = await take(info.name || sessionId, () => caseOfSession(call, address));
-    if (copy) copies.push({ address, head, id: copy.entry.id });
+    await take(info.name || sessionId, () => caseOfSession(call, address));
+    // The case's key is stored by now, so an erasure either has written its tombstone, or will erase that key.
+    if (!(await tombstonesAfter(context.bus, address, head).next()).done) throw unknownSession(sessionId);
   }
   for (const [index, given] of conversations.entries()) {
     await take(given.name || `conversation ${index + 1}`, () => caseOfConversation(given));
   }
   if (cases.length === 0) return { set: undefined, added: 0, unchanged: 0, refused };
 
-  const added = await administer(context, caller, { action: "eval add", target: set }, async () => {
-    try {
-      return await sets.add(set, cases, caller.key);
-    } finally {
-      // An erasure that began meanwhile may have looked for its session's cases before they were stored.
-      for (const { address, head, id } of copies) {
-        if (await isErasedSince(context.bus.nats, address, head)) await sets.removeCase({ set, id });
-      }
-    }
-  });
+  const entry = { action: "eval add", target: set };
+  const added = await administer(context, caller, entry, () => sets.add(set, cases, caller.key));
   return { set: await sets.withSizes(await existingSet(call, set)), added, unchanged: cases.length - added, refused };
 }
 

@@ -43,7 +43,7 @@ export async function listSteps(call: EvalCall, request: ListEvalStepsRequest): 
   const steps: EvalStep[] = [];
   let recording: EvalCase | undefined;
   for (const { caseId, step, sequence } of ordered.slice(start, start + PAGE_STEPS)) {
-    if (recording?.id !== caseId) recording = await call.sets.findCase(run.set, caseId);
+    if (recording?.id !== caseId) recording = (await call.sets.findCase(run.set, caseId))?.value;
     const result = await call.runs.resultAt(sequence);
     if (!recording || !result) continue;
     const { position = 0, recorded = [] } = stepsOf(recording)[step - 1] ?? {};

@@ -47,7 +47,7 @@ export async function listCases(call: EvalCall, request: ListEvalCasesRequest): 
 
 export async function getCase(call: EvalCall, { set, caseId }: EvalCaseRequest): Promise<EvalCase> {
   const found = await call.sets.findCase((await existingSet(call, set)).name, caseId);
-  if (found) return found;
+  if (found) return found.value;
   const message = `The set "${set}" has no case ${JSON.stringify(caseId.slice(0, 80))}. It may have been erased.`;
   throw new TurnpikeError("not_found", "unknown_case", message);
 }

@@ -16,6 +16,12 @@ type Kind = NonNullable<EvalRecord["kind"]>;
 type Name = Kind["$case"];
 type ValueOf<Case extends Name> = Extract<Kind, { $case: Case }>["value"];
 
+export interface Stored<Case extends Name> {
+  readonly subject: string;
+  readonly sequence: number;
+  readonly value: ValueOf<Case>;
+}
+
 export function encodeRecord<Case extends Name>($case: Case, value: ValueOf<Case>): Uint8Array {
   return encode(EvalRecord, { format: BASE_FORMAT, kind: { $case, value } as Kind });
 }
@@ -39,7 +45,7 @@ export class Records {
     return {
       read: async () => {
         const message = await this.nats.batching.read(STREAM, { last_by_subj: subject });
-        return { value: message && decode<Case>(message), revision: message?.sequence ?? 0 };
+        return { value: message && decode<Case>(message).value, revision: message?.sequence ?? 0 };
       },
       write: (value, revision) => this.append(subject, encodeRecord(name, value), revision),
     };
@@ -63,7 +69,7 @@ export class Records {
   /** Reads records one at a time, oldest first. This suits a few, or large ones. */
   async *walk<Case extends Name>(_name: Case, filter: string, after = 0) {
     for await (const message of walk(this.nats, STREAM, filter, Infinity, after)) {
-      yield { sequence: message.sequence, value: decode<Case>(message) };
+      yield decode<Case>(message);
     }
   }
 
@@ -71,18 +77,18 @@ export class Records {
   async *scan<Case extends Name>(_name: Case, subjects: string) {
     const upTo = (await this.nats.manager.streams.info(STREAM)).state.last_seq;
     for await (const message of scan(this.nats, STREAM, 0, upTo, { subjects })) {
-      yield { sequence: message.sequence, value: decode<Case>(message) };
+      yield decode<Case>(message);
     }
   }
 
-  async at<Case extends Name>(_name: Case, sequence: number): Promise<ValueOf<Case> | undefined> {
+  async at<Case extends Name>(_name: Case, sequence: number): Promise<Stored<Case> | undefined> {
     const message = await this.nats.batching.read(STREAM, { seq: sequence });
     return message && decode<Case>(message);
   }
 }
 
-function decode<Case extends Name>({ data }: StoredMessage): ValueOf<Case> {
+function decode<Case extends Name>({ subject, sequence, data }: StoredMessage): Stored<Case> {
   const { format, kind } = EvalRecord.decode(data);
   checkFormat(format, "A record of a regression set");
-  return kind?.value as ValueOf<Case>;
+  return { subject, sequence, value: kind?.value as ValueOf<Case> };
 }

@@ -1,11 +1,13 @@
 import type { Failure } from "@turnpike/contracts/attempt";
+import { encode } from "@turnpike/contracts/codec";
 import { TurnpikeError } from "@turnpike/contracts/error";
-import type { EvalAnswer, EvalComparison, EvalResult, EvalRun } from "@turnpike/contracts/eval";
-import { compareAndSet, purge, shred } from "@turnpike/nats";
+import { type EvalAnswer, type EvalComparison, EvalResult, type EvalRun } from "@turnpike/contracts/eval";
+import { compareAndSet, purge } from "@turnpike/nats";
 import { compare } from "../comparison.ts";
-import { encodeRecord, type Records } from "./records.ts";
+import { Keys, type SourceKey } from "./keys.ts";
+import { encodeRecord, type Records, type Stored } from "./records.ts";
 import { Sets } from "./sets.ts";
-import { type CaseEntry, isToken, STREAM, subjectOf, subjectsOf } from "./subjects.ts";
+import { type CaseEntry, isToken, STREAM, sourceIn, subjectOf, subjectsOf } from "./subjects.ts";
 
 const KEPT_RUNS = 20;
 const MAX_RUNNING = 4;
@@ -78,32 +80,55 @@ export class Runs {
 
   /** A run's results without their text. `resultAt` reads the whole of one. */
   async grades(run: RunKey): Promise<(EvalResult & { readonly sequence: number })[]> {
-    const bare = (answer: EvalAnswer | undefined) => answer && { ...answer, parts: [], reason: "" };
     return Array.fromAsync(this.#records.scan("result", this.#resultSubjects(run)), ({ sequence, value }) => {
-      return { ...value, baseline: bare(value.baseline), candidate: bare(value.candidate), sequence };
+      return { ...(value.grade ?? EvalResult.create()), sequence };
     });
   }
 
-  resultAt(sequence: number): Promise<EvalResult | undefined> {
-    return this.#records.at("result", sequence);
+  async resultAt(sequence: number): Promise<EvalResult | undefined> {
+    const stored = await this.#records.at("result", sequence);
+    return stored && this.#decrypt(stored);
+  }
+
+  /** Every run's results for the cases of one session or user. */
+  async *resultsOf(source: string): AsyncGenerator<EvalResult> {
+    for await (const stored of this.#records.walk("result", subjectsOf(this.#tenant, "result", { source }))) {
+      const result = await this.#decrypt(stored);
+      if (result) yield result;
+    }
   }
 
   /** How many results a case has, and the sequence that the next result must follow. */
   async progressOf(run: RunKey, entry: CaseEntry): Promise<{ done: number; sequence: number }> {
     const { value, revision } = await this.#records.entry("result", this.#resultSubject(run, entry)).read();
-    return { done: value ? value.round * entry.steps + value.step : 0, sequence: revision };
+    const { round = 0, step = 0 } = value?.grade ?? {};
+    return { done: round * entry.steps + step, sequence: revision };
   }
 
   /**
    * Stores a case's next result, and returns its sequence. It throws a conflict if another replica has stored that step.
-   * If the case has been erased meanwhile, so is the result, and this returns undefined.
+   * If the case has been removed meanwhile, so is the result, and this returns undefined.
    */
-  async append(run: RunKey, entry: CaseEntry, result: EvalResult, previous: number): Promise<number | undefined> {
+  async append(
+    run: RunKey,
+    entry: CaseEntry & { readonly key: SourceKey },
+    result: EvalResult,
+    previous: number,
+  ): Promise<number | undefined> {
     const subject = this.#resultSubject(run, entry);
-    const sequence = await this.#records.append(subject, encodeRecord("result", result), previous);
+    const grade = { ...result, baseline: withoutText(result.baseline), candidate: withoutText(result.candidate) };
+    const body = encodeRecord("result", { grade, whole: entry.key.encrypt(encode(EvalResult, result)) });
+    const sequence = await this.#records.append(subject, body, previous);
     if ((await this.#records.subjects(entry.subject)).size > 0) return sequence;
-    await shred(this.#records.nats, STREAM, subject);
+    await purge(this.#records.nats, STREAM, subject);
     return undefined;
+  }
+
+  /** Undefined if its case has been erased. */
+  async #decrypt({ subject, value: { whole } }: Stored<"result">): Promise<EvalResult | undefined> {
+    const key = await new Keys(this.#records, this.#tenant).find(sourceIn(subject));
+    const content = whole && key?.decrypt(whole);
+    return content && EvalResult.decode(content);
   }
 
   async #read(subjects: readonly string[]): Promise<EvalRun[]> {
@@ -126,4 +151,10 @@ export class Runs {
   #resultSubject(run: RunKey, entry: CaseEntry): string {
     return subjectsOf(this.#tenant, "result", entry, run.id);
   }
+}
+
+/** A failure's message goes too, because a provider may quote the request in it. */
+function withoutText(answer: EvalAnswer | undefined): EvalAnswer | undefined {
+  const failure = answer?.failure && { code: answer.failure.code, message: "" };
+  return answer && { ...answer, parts: [], reason: "", failure };
 }

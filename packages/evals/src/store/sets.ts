@@ -1,9 +1,10 @@
-import { hash } from "node:crypto";
+import { encode } from "@turnpike/contracts/codec";
 import { TurnpikeError } from "@turnpike/contracts/error";
-import { type EvalCase, EvalSet } from "@turnpike/contracts/eval";
-import { compareAndSet, isConflict, purge, shred } from "@turnpike/nats";
+import { EvalCase, EvalSet } from "@turnpike/contracts/eval";
+import { compareAndSet, isConflict, purge } from "@turnpike/nats";
 import { hasExpectation, stepsOf } from "../steps.ts";
 import { removeCases } from "./erase.ts";
+import { Keys, type SourceKey } from "./keys.ts";
 import { encodeRecord, type Records } from "./records.ts";
 import {
   type CaseEntry,
@@ -28,14 +29,23 @@ export interface EncodedCase {
   readonly body: Uint8Array;
 }
 
+/** A case as it is read, with the key for the answers to it. */
+export interface OpenedCase {
+  readonly sequence: number;
+  readonly value: EvalCase;
+  readonly key: SourceKey;
+}
+
 /** One tenant's sets and their cases. */
 export class Sets {
   readonly #records: Records;
   readonly #tenant: string;
+  readonly #keys: Keys;
 
   constructor(records: Records, tenant: string) {
     this.#records = records;
     this.#tenant = tenant;
+    this.#keys = new Keys(records, tenant);
   }
 
   /** By name, and without their sizes. */
@@ -58,29 +68,42 @@ export class Sets {
     return [...(await this.#records.subjects(subjectsOf(this.#tenant, "case", filter))).keys()].map(entryOf);
   }
 
-  async findCase(set: string, id: string): Promise<EvalCase | undefined> {
-    if (!isToken(id)) return undefined;
-    return (await this.cases({ set, id }).next()).value?.value;
+  async findCase(set: string, id: string): Promise<OpenedCase | undefined> {
+    return isToken(id) ? (await this.cases({ set, id }).next()).value : undefined;
   }
 
   /** The oldest first, after a sequence. */
-  cases(filter: CaseFilter, after = 0) {
-    return this.#records.walk("evalCase", subjectsOf(this.#tenant, "case", filter), after);
+  async *cases(filter: CaseFilter, after = 0): AsyncGenerator<OpenedCase, undefined> {
+    const subjects = subjectsOf(this.#tenant, "case", filter);
+    for await (const { subject, sequence, value } of this.#records.walk("evalCase", subjects, after)) {
+      const entry = entryOf(subject);
+      const key = await this.#keys.find(entry.source);
+      const content = key?.decrypt(value);
+      // A case that was stored while its session or user was being erased has outlived its key.
+      if (key && content) yield { sequence, value: EvalCase.decode(content), key };
+      else await this.removeCase(entry);
+    }
   }
 
-  /** Gives a case its id. Throws if it has no step or is too large. */
-  encode(set: string, given: EvalCase): EncodedCase {
+  /**
+   * Gives a case its id and encrypts it. Once this has returned, any later erasure of its source makes it unreadable.
+   * Throws if it has no step or is too large.
+   */
+  async encode(set: string, given: EvalCase): Promise<EncodedCase> {
     const steps = stepsOf(given);
     if (steps.length === 0) throw new TurnpikeError("invalid", "no_steps", "It has no message to answer.");
-    const id = hash("sha256", encodeRecord("evalCase", { ...given, id: "", name: "" })).slice(0, 16);
-    const body = encodeRecord("evalCase", { ...given, id });
-    if (steps.length > MAX_CASE_STEPS || body.length > MAX_CASE_KB * 1000) {
-      const size = `It has ${steps.length} steps in ${Math.ceil(body.length / 1000)} KB`;
+    const content = encode(EvalCase, { ...given, id: "", name: "" });
+    if (steps.length > MAX_CASE_STEPS || content.length > MAX_CASE_KB * 1000) {
+      const size = `It has ${steps.length} steps in ${Math.ceil(content.length / 1000)} KB`;
       const message = `${size}, and a case holds at most ${MAX_CASE_STEPS} steps and ${MAX_CASE_KB} KB.`;
       throw new TurnpikeError("too_large", "case_too_large", message);
     }
+    const source = sourceOf(this.#tenant, given);
+    const key = await this.#keys.findOrCreate(source);
+    const id = key.idOf(content);
+    const body = encodeRecord("evalCase", key.encrypt(encode(EvalCase, { ...given, id })));
     const sizes = [steps.length, steps.filter(hasExpectation).length, body.length];
-    return { entry: entryOf(subjectOf(this.#tenant, "case", set, sourceOf(this.#tenant, given), id, ...sizes)), body };
+    return { entry: entryOf(subjectOf(this.#tenant, "case", set, source, id, ...sizes)), body };
   }
 
   /** Stores the cases that the set lacks, and returns how many those were. A session's case replaces its earlier copy. */
@@ -111,16 +134,16 @@ export class Sets {
     return fresh.length;
   }
 
-  /** Overwrites a case and the answers to it. */
+  /** Removes a case and the answers to it. */
   removeCase({ set, id }: Pick<CaseEntry, "set" | "id">): Promise<number> {
-    return removeCases(this.#records.nats, this.#tenant, { set, id }, shred);
+    return removeCases(this.#records.nats, this.#tenant, { set, id });
   }
 
   /** The set's own record goes last, so that a deletion which was cut short can be repeated. */
   async remove(set: string): Promise<void> {
     const { nats } = this.#records;
     await purge(nats, STREAM, subjectOf(this.#tenant, "run", set, "*"));
-    await removeCases(nats, this.#tenant, { set }, purge);
+    await removeCases(nats, this.#tenant, { set });
     await purge(nats, STREAM, subjectOf(this.#tenant, "set", set));
   }
 }

@@ -4,7 +4,7 @@ import { Queue } from "@turnpike/nats";
 import { Records } from "./records.ts";
 import { Runs } from "./runs.ts";
 import { Sets } from "./sets.ts";
-import { exists, QUEUE, STREAM, sourceOf, subjectsOf } from "./subjects.ts";
+import { exists, type Owner, QUEUE, STREAM, sourceOf } from "./subjects.ts";
 
 export interface EvalStore {
   /** Has one item for each run that is going. */
@@ -40,15 +40,11 @@ export async function openEvalStore({ nats, blobs, live }: Bus): Promise<EvalSto
 /** The cases that were copied from a session or imported for a user, and then every run's answers to them. */
 export async function* recordsOf(
   { nats }: Bus,
-  { tenant, ...owner }: { readonly tenant: string } & ({ readonly sessionId: string } | { readonly user: string }),
+  { tenant, ...owner }: Owner,
 ): AsyncGenerator<{ $case: "evalCase"; value: EvalCase } | { $case: "evalResult"; value: EvalResult }> {
   if (!(await exists(nats, STREAM))) return;
   const records = await Records.open(nats);
-  const filter = { source: sourceOf(tenant, owner) };
-  for await (const { value } of records.walk("evalCase", subjectsOf(tenant, "case", filter))) {
-    yield { $case: "evalCase", value };
-  }
-  for await (const { value } of records.walk("result", subjectsOf(tenant, "result", filter))) {
-    yield { $case: "evalResult", value };
-  }
+  const source = sourceOf(tenant, owner);
+  for await (const { value } of new Sets(records, tenant).cases({ source })) yield { $case: "evalCase", value };
+  for await (const value of new Runs(records, tenant).resultsOf(source)) yield { $case: "evalResult", value };
 }

@@ -2,6 +2,7 @@
 //
 //   set.<set>
 //   run.<set>.<run>
+//   key.<source>
 //   case.<set>.<source>.<case>.<steps>.<steps with an expectation>.<bytes>
 //   result.<set>.<source>.<case>.<run>
 //
@@ -9,7 +10,7 @@
 // counted and limited without reading any conversation.
 import type { EvalCase } from "@turnpike/contracts/eval";
 import { userDigest } from "@turnpike/event-store";
-import type { Nats } from "@turnpike/nats";
+import type { Address, Nats } from "@turnpike/nats";
 
 export const STREAM = "EVALS";
 export const QUEUE = "EVAL_RUNS";
@@ -38,17 +39,36 @@ export function isToken(text: string): boolean {
   return /^[\w-]{1,64}$/.test(text);
 }
 
+/** A session or an end user. */
+export type Owner = Address | { readonly tenant: string; readonly user: string };
+
 export function sourceOf(tenant: string, { sessionId, user }: Partial<Pick<EvalCase, "sessionId" | "user">>): string {
   if (sessionId) return `session-${sessionId}`;
   return user ? `user-${userDigest(tenant, user)}` : "none";
 }
 
-export function subjectOf(tenant: string, kind: "set" | "run" | "case" | "result", ...tokens: (string | number)[]) {
+export function subjectOf(
+  tenant: string,
+  kind: "set" | "run" | "key" | "case" | "result",
+  ...tokens: (string | number)[]
+) {
   return ["tp.evals", tenant, kind, ...tokens].join(".");
 }
 
 export function subjectsOf(tenant: string, kind: "case" | "result", filter: CaseFilter, rest = ">"): string {
   return subjectOf(tenant, kind, filter.set ?? "*", filter.source ?? "*", filter.id ?? "*", rest);
+}
+
+/** The source of a case's or a result's subject. */
+export function sourceIn(subject: string): string {
+  return subject.split(".")[5] ?? "";
+}
+
+/** The session that a message of any stream is erased with, if it is a key, a case or a result of one. */
+export function sessionOfCase(subject: string): Address | undefined {
+  const [, tenant, sessionId] =
+    /^tp\.evals\.([^.]+)\.(?:key|(?:case|result)\.[^.]+)\.session-([^.]+)/.exec(subject) ?? [];
+  return tenant && sessionId ? { tenant, sessionId } : undefined;
 }
 
 export function entryOf(subject: string): CaseEntry {

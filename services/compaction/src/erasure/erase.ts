@@ -150,7 +150,7 @@ async function removeFromIndex(bus: Bus, address: Address, { commits }: SessionW
 
 /**
  * Removes what a tombstone lists. The commits go last, so none of that is left once no commit is before the tombstone.
- * Shadows and regression cases come after them, because whoever writes those learns of the erasure from their absence.
+ * Shadows come after them, because whoever writes those learns of the erasure from their absence.
  */
 async function removeContents(
   context: ServiceContext,
@@ -175,6 +175,7 @@ async function removeContents(
     await eraseSession(context, { ...address, sessionId }, job, signal);
   }
   if (isUnfinished) {
+    await eraseCases(bus.nats, address, removal);
     await bus.snapshots.remove(address, removal);
     await bus.blobs.removeAll(address, contents?.lastBlob ?? 0, removal);
     faultPoint("erasure.after-blobs");
@@ -182,7 +183,6 @@ async function removeContents(
   }
   faultPoint("erasure.before-shadows");
   await eraseShadows(bus, address, sequence, removal);
-  await eraseCases(bus.nats, address, removal);
 }
 
 /** The queues whose items hold a session's text. Its inbox is empty by the time of its tombstone. */

@@ -4,7 +4,6 @@ import type { EvalJob, EvalResult, EvalRun } from "@turnpike/contracts/eval";
 import { CallOrigin } from "@turnpike/contracts/ledger";
 import { type CaseEntry, stepsOf } from "@turnpike/evals";
 import { type Delivery, isConflict, isServerFault } from "@turnpike/nats";
-import { faultPoint } from "@turnpike/service-kit";
 import type { Evaluator } from "./evaluator.ts";
 import { replayStep } from "./step.ts";
 import { loadVariants } from "./variants.ts";
@@ -59,7 +58,7 @@ async function replayCases(evaluator: Evaluator, run: EvalRun, delivery: Deliver
   const variants = await loadVariants(evaluator, tenant, run, signal);
   let missingInRow = 0;
 
-  function requireHope({ missing, baseline, candidate }: EvalResult): void {
+  function failIfPointless({ missing, baseline, candidate }: EvalResult): void {
     missingInRow = missing ? missingInRow + 1 : 0;
     if (!FATAL.has(missing) && missingInRow < MAX_MISSING_IN_ROW) return;
     // The run's record outlives an erasure, so it must not hold a provider's message, which may quote the request.
@@ -70,9 +69,9 @@ async function replayCases(evaluator: Evaluator, run: EvalRun, delivery: Deliver
 
   async function replayCase(entry: CaseEntry): Promise<void> {
     const progress = await runs.progressOf(run, entry);
-    const recording =
-      progress.done < entry.steps * run.repeats && (await store.sets(tenant).findCase(run.set, entry.id));
-    if (!recording) return;
+    const opened = progress.done < entry.steps * run.repeats && (await store.sets(tenant).findCase(run.set, entry.id));
+    if (!opened) return;
+    const { value: recording, key } = opened;
     const address = { tenant, sessionId: `eval-${entry.id}` };
     const origin = CallOrigin.create({
       ...{ purpose: "eval", key: run.startedBy, agent: run.candidate?.agent },
@@ -89,10 +88,9 @@ async function replayCases(evaluator: Evaluator, run: EvalRun, delivery: Deliver
       signal.throwIfAborted();
       const result = { ...(await replayStep(replay, variants, step)), caseId: entry.id, step: index + 1, round };
       signal.throwIfAborted();
-      faultPoint("eval.before-result");
-      sequence = await runs.append(run, entry, result, sequence);
+      sequence = await runs.append(run, { ...entry, key }, result, sequence);
       if (sequence === undefined) return;
-      requireHope(result);
+      failIfPointless(result);
     }
     delivery.forgetCrashes();
   }
