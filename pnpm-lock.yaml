@@ -1485,10 +1485,16 @@ importers:
       openid-client:
         specifier: 6.9.1
         version: 6.9.1
+      proxy-addr:
+        specifier: 2.0.8
+        version: 2.0.8
     devDependencies:
       '@turnpike/testkit':
         specifier: workspace:*
         version: link:../testkit
+      '@types/proxy-addr':
+        specifier: 2.0.3
+        version: 2.0.3
 
   packages/step-requests:
     dependencies:
@@ -3338,6 +3344,9 @@ packages:
 
   '@types/oidc-provider@9.16.1':
     resolution: {integrity: sha512-MgtYh2L3vlMUxgYSGSYBEz5P9/zJtJg2JTdC4gD+hNhzXtgDGgqT2BjJTQD2pj1Lexwss+ItBNu8+HKOEDffgQ==}
+
+  '@types/proxy-addr@2.0.3':
+    resolution: {integrity: sha512-TgAHHO4tNG3HgLTUhB+hM4iwW6JUNeQHCLnF1DjaDA9c69PN+IasoFu2MYDhubFc+ZIw5c5t9DMtjvrD6R3Egg==}
 
   '@types/qs@6.15.1':
     resolution: {integrity: sha512-GZHUBZR9hckSUhrxmp1nG6NwdpM9fCunJwyThLW1X3AyHgd9IlHb6VANpQQqDr2o/qQp6McZ3y/IA2rVzKzSbw==}
@@ -6471,6 +6480,10 @@ snapshots:
     dependencies:
       '@types/keygrip': 1.0.6
       '@types/koa': 3.0.6
+      '@types/node': 26.6.12
+
+  '@types/proxy-addr@2.0.3':
+    dependencies:
       '@types/node': 26.6.12
 
   '@types/qs@6.15.1': {}

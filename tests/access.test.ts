@@ -181,15 +181,17 @@ describe("a user's sessions", () => {
     ]);
   });
 
-  test("an open follow narrows as soon as its key stops sharing", async () => {
+  test("an open follow is told nothing more as soon as its key stops sharing", async () => {
     const { secret } = await keys().create({ name: "mirror", limits: { sessions: "tenant" } });
     const events = stack.client(EventServiceDefinition, secret).follow({ cursor: "now" })[Symbol.asyncIterator]();
     await events.next();
     await keys().setLimits({ name: "mirror" });
-    const [others, own] = [await say("bob", "his"), await say(secret, "mine")];
+    const others = await say("bob", "his");
     const seen = [];
-    while (seen.at(-1) !== own.sessionId) seen.push((await events.next()).value.sessionId);
-    await events.return();
+    const rest = async () => {
+      for await (const { sessionId } of events) seen.push(sessionId);
+    };
+    expect(await codeOf(rest())).toBe("access_changed");
     expect(seen).not.toContain(others.sessionId);
   });
 

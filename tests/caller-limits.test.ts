@@ -62,7 +62,8 @@ const spentBy = async (key) => (await tenantOf(key).getBudget({})).caller.spent.
 
 test("a key's budget holds on every replica and way in, leaves other keys alone, and outlasts its secret", async () => {
   const keys = stack.client(KeyServiceDefinition);
-  const create = async () => (await keys.create({ name: "dev", limits: { budget: { usd: 3 } } })).secret;
+  const create = async () =>
+    (await keys.create({ name: "dev", reuseName: true, limits: { budget: { usd: 3 } } })).secret;
   const first = await create();
   expect(await resultOf(post(first, "/v1/chat/completions", asking("unpriced")))).toBe("no_eligible_candidate");
   const codes = await Promise.all(Array.from({ length: 20 }, (_, index) => resultOf(ask(first, urls[index % 2]))));

@@ -1,3 +1,4 @@
+import { EventServiceDefinition } from "@turnpike/contracts/event_service";
 import { KeyServiceDefinition } from "@turnpike/contracts/key_service";
 import { PlanServiceDefinition } from "@turnpike/contracts/plan_service";
 import { SessionServiceDefinition } from "@turnpike/contracts/session_service";
@@ -15,7 +16,7 @@ const keys = (secret = KEYS.admin.secret) => stack.client(KeyServiceDefinition, 
 const sessions = (secret, url = second) => stack.client(SessionServiceDefinition, secret, url);
 const say = (secret, url) => outcomeOf(sessions(secret, url).chat({ agent: "main", text: "hi" }));
 
-test("a new key works at once on another replica, until it is revoked, and its name can be used again", async () => {
+test("a new key works at once on another replica, until it is revoked, and its name is used again only on purpose", async () => {
   const { secret } = await keys().create({ name: "billing", tenant: "acme" });
   expect((await say(secret)).text).toBe("echo: hi");
   expect(await codeOf(keys().create({ name: "billing", tenant: "acme" }))).toBe("key_exists");
@@ -24,7 +25,8 @@ test("a new key works at once on another replica, until it is revoked, and its n
   expect(await codeOf(say(secret, first))).toBe("invalid_api_key");
   await expect.poll(() => codeOf(sessions(secret).list({}))).toBe("invalid_api_key");
 
-  const rotated = await keys().create({ name: "billing", tenant: "acme" });
+  expect(await codeOf(keys().create({ name: "billing", tenant: "acme" }))).toBe("key_name_used");
+  const rotated = await keys().create({ name: "billing", tenant: "acme", reuseName: true });
   expect([await codeOf(say(rotated.secret)), await codeOf(say(secret))]).toEqual(["ok", "invalid_api_key"]);
 });
 
@@ -44,10 +46,25 @@ test("a revoked key's open watch is told nothing more", async () => {
   expect(told).not.toContain('"after"');
 });
 
-test("an expired key is refused, and frees its name", async () => {
+test("an open stream ends when the config demotes its key, or drops it", async () => {
+  const configure = (spare) => stack.configure({ keys: { ...KEYS, ...(spare && { spare }) } });
+  const endAfter = async (change) => {
+    const events = stack.client(EventServiceDefinition, "spare", first).follow({ cursor: "now" });
+    await events.next();
+    await change();
+    return codeOf(Array.fromAsync(events));
+  };
+  await configure({ secret: "spare", role: "viewer" });
+  await expect.poll(() => codeOf(sessions("spare", first).list({}))).toBe("ok");
+  expect(await endAfter(() => configure({ secret: "spare", role: "user" }))).toBe("access_changed");
+  expect(await endAfter(configure)).toBe("invalid_api_key");
+});
+
+test("an expired key is refused, and frees its name for a key that reaches all sessions anyway", async () => {
   const key = { name: "old", tenant: "default", role: "user", createdMs: 1, createdBy: "", expiresMs: 2 };
   expect(await codeOf(say(await createKey((await stack.bus()).control, key)))).toBe("invalid_api_key");
-  expect(await codeOf(keys().create({ name: "old" }))).toBe("ok");
+  expect(await codeOf(keys().create({ name: "old" }))).toBe("key_name_used");
+  expect(await codeOf(keys().create({ name: "old", role: "viewer" }))).toBe("ok");
 });
 
 test("only an admin manages keys, and only the operator another tenant's", async () => {

@@ -224,6 +224,50 @@ describe("access ends", () => {
     expect((await renew(tokens)).error).toBe("invalid_grant");
   });
 
+  test("on the keys that an admin made, and on the keys that those made, unless they are independent", async () => {
+    const ned = await signedIn("ned", ["admins"]);
+    const create = (request) => ned.post("/api/turnpike.v1.KeyService/Create", { role: "admin", ...request });
+    const [own, service] = [await create({ name: "neds" }), await create({ name: "service", independent: true })];
+    const keys = (secret) => stack.client(KeyServiceDefinition, secret);
+    const further = await keys(own.secret).create({ name: "further", tenant: "acme" });
+    expect((await keys(own.secret).list({ name: "further" })).people).toEqual({ [own.key.person]: "ned@example.com" });
+    await ned.post("/auth/logout");
+    expect(await rolesOf(further.secret)).toEqual(["user", "user"]);
+
+    const { ended } = await quietStream(own.secret);
+    idp.users.delete("ned");
+    expect(await ended).toBe("key_suspended");
+    await becomes(further.secret, "key_suspended");
+    expect(await rolesOf(service.secret)).toEqual(["admin", "admin"]);
+
+    await signedIn("ned", ["admins"]);
+    await becomes(own.secret, "admin");
+    idp.users.set("ned", ["developers"]);
+    await becomes(further.secret, "key_suspended");
+    const rotated = await keys(service.secret).rotate({ name: "further", tenant: "acme" });
+    expect(await rolesOf(rotated.secret)).toEqual(["user", "user"]);
+  });
+
+  test("when somebody is erased, of whom only a block and limits stay", async () => {
+    const oda = await signedIn("oda");
+    const name = "oda@example.com";
+    await people.setLimits({ name, limits: { requestsPerMinute: 7 } });
+    const erased = await people.erase({ name });
+    expect(erased).toMatchObject({ displayName: erased.name, groups: [], limits: { requestsPerMinute: 7 } });
+    await becomes(oda, "signed_out");
+    const { streams } = (await stack.bus()).nats.manager;
+    const stored = [];
+    for (let seq = (await streams.info("CONTROL")).state.last_seq; seq > 0; seq--) {
+      stored.push((await streams.getMessage("CONTROL", { seq }))?.string());
+    }
+    expect(stored.join()).toContain(erased.name);
+    expect(stored.join()).not.toContain(name);
+
+    await people.block({ name: erased.name });
+    await people.erase({ name: erased.name });
+    await expect.poll(() => new Visitor(url).signIn("oda")).toMatch(/has blocked you/);
+  });
+
   test("with the group, and follows the config's rules", async () => {
     const hal = await signedIn("hal");
     idp.users.set("hal", ["sales"]);
@@ -259,6 +303,7 @@ describe("access ends", () => {
     const name = "KIM@example.com";
     const { stdout } = await stack.cli(["person", "limit", name, "--budget-usd", "0", "--json"]);
     expect(JSON.parse(stdout).limits).toMatchObject({ budget: { usd: 0 }, requestsPerMinute: 500 });
+    await expect(people.setLimits({ name, limits: { agents: { names: ["mian"] } } })).rejects.toThrow('mean "main"?');
     const chat = { agent: "main", text: "hi" };
     await expect.poll(() => kim.post("/api/turnpike.v1.SessionService/Send", chat)).toBe("budget_spent");
 

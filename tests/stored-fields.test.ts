@@ -31,7 +31,7 @@ const RAISE_THE_FORMAT = [
   ...["SessionInfo.own_agent", "SessionInfo.draft"],
   "Commit.ledger",
   "Commit.shadow",
-  "ApiKey.limits",
+  ...["ApiKey.limits", "ApiKey.person"],
   ...["Event.message_held", "Event.attachments_read", "Event.message_released"],
   ...["InboxItem.attachments_read", "Say.attachments"],
   ...["request_ended", "tools_used", "stage_reopened", "stage_restored", "checkpoint_taken", "response_stored"].map(

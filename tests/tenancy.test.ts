@@ -7,13 +7,15 @@ import { startFakeEmbeddings } from "@turnpike/testkit/fake-embeddings";
 import { listenOnLoopback, shutDown } from "@turnpike/testkit/loopback";
 import { afterAll, describe, expect, test, vi } from "vitest";
 import { tokenOf } from "../packages/api/src/model-api/hosted-answer.ts";
+import { ROUTES } from "../packages/sign-in/src/routes.ts";
 import { modelApiRoutes } from "../services/ingress/src/http/model-api.ts";
-import { apiRules } from "./src/api-rules.ts";
+import { apiRules, SIGN_IN_RULES } from "./src/api-rules.ts";
 import { shadowedPlan } from "./src/shadows.ts";
 import { Stack } from "./src/stack.ts";
 
 const LONG_TIMEOUT = { timeout: 30_000 };
 const PROTOS = join(import.meta.dirname, "../proto/turnpike/v1");
+const CONSOLE = "https://turnpike.example";
 const ROLES = ["viewer", "user", "admin"];
 /** All that the tenant "acme" names or writes has one of these words in it. */
 const WORDS = /acme|classified/i;
@@ -40,6 +42,14 @@ const stack = await Stack.start({
     embeddings: { vectors: { candidates: ["vectors/any"] } },
     gateway: { aliases: { alias: "steady" } },
     keys: Object.fromEntries(keys),
+    // Nobody signs in here, so the issuer need not be a provider.
+    signIn: {
+      url: CONSOLE,
+      issuer: judgeUrl,
+      clientId: "turnpike",
+      clientSecret: "sixteen letters!",
+      groups: [{ group: "staff" }],
+    },
     plans: {
       steady: { mode: "fixed", candidates: ["fake/large"] },
       compared: shadowedPlan("regular", { url: judgeUrl }),
@@ -195,6 +205,17 @@ test("every method in the protos, every HTTP route and every MCP tool has a rule
   const tools = (await overMcp("other-admin", "tools/list")).result.tools.map(({ name }) => `mcp ${name}`);
   const ruled = new Set(rules.map(([name]) => name.split(",")[0]));
   expect([...ruled].sort()).toEqual([...methods, ...routes, ...tools].sort());
+  expect(Object.keys(SIGN_IN_RULES).sort()).toEqual([...ROUTES.keys()].sort());
+});
+
+test.each(Object.entries(SIGN_IN_RULES))("%s answers every key as it does a stranger", async (route, status) => {
+  const [method, path] = route.split(" ");
+  for (const key of ["guess", "acme-viewer", "acme-user", "acme-admin", "default-admin"]) {
+    const headers = { authorization: `Bearer ${key}`, origin: CONSOLE, "content-type": "application/json" };
+    const body = method === "POST" ? '{"code":"BBBB-BBBB","approved":true}' : undefined;
+    const response = await fetch(stack.url + path, { method, headers, body, redirect: "manual" });
+    expect([response.status, isAcmes(await response.text())], key).toEqual([status, false]);
+  }
 });
 
 test("a tenant's figures count nothing of another's", () => {

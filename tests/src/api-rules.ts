@@ -41,6 +41,20 @@ export interface Rule {
   readonly audit?: string;
 }
 
+/** Sign-in's routes give a key no more than anybody. This is the status of each without a cookie or a token. */
+export const SIGN_IN_RULES = {
+  "GET /auth/options": 200,
+  "POST /auth/key": 200,
+  "POST /auth/logout": 200,
+  "GET /auth/login": 303,
+  "GET /auth/callback": 303,
+  "POST /auth/device": 401,
+  "GET /.well-known/oauth-authorization-server": 200,
+  "POST /oauth/device_authorization": 200,
+  "POST /oauth/token": 400,
+  "POST /oauth/revoke": 200,
+};
+
 /**
  * A rule for every method of the API, every HTTP route ("POST /v1/…") and every MCP tool ("mcp …"). One that can be
  * called in several ways has a further rule for each, named after a comma.
@@ -184,6 +198,7 @@ export function apiRules(belongings: Belongings) {
     "PersonService/SignOut": { ...person, audit: "person sign-out" },
     "PersonService/Block": { ...person, audit: "person block" },
     "PersonService/Unblock": { ...person, audit: "person unblock" },
+    "PersonService/Erase": { ...person, audit: "person erase" },
     "PlanService/List": { needs: "viewer" },
     "PlanService/Get": { ...plan, needs: "viewer" },
     "PlanService/Get, a tenant's own": ownPlan,

@@ -21,8 +21,7 @@ export function apiService<Definition extends ApiDefinition>(
   handlers: Handlers<Definition>,
 ): ApiService {
   const methods = Object.entries(definition.methods).map(([key, method]) => {
-    const handle = handlers[key] as ApiMethod["handle"];
-    return { ...method, key, handle: method.responseStream ? whileKeyIsValid(handle) : handle };
+    return { ...method, key, handle: handlers[key] as ApiMethod["handle"] };
   });
   return { definition, methods };
 }
@@ -59,19 +58,4 @@ export function handlersOf<Definition extends ApiDefinition>(
 ): Handlers<Definition> {
   const methods = services.find((service) => service.definition === definition)?.methods ?? [];
   return Object.fromEntries(methods.map(({ key, handle }) => [key, handle])) as Handlers<Definition>;
-}
-
-/** Checks the caller's API key before each message, because a key can expire or be revoked while a stream is open. */
-function whileKeyIsValid(handle: ApiMethod["handle"]): ApiMethod["handle"] {
-  async function* checked(messages: AsyncIterable<unknown>, requireValid: () => void) {
-    for await (const message of messages) {
-      requireValid();
-      yield message;
-    }
-  }
-  return (request, call) => {
-    const { requireValid } = call.caller;
-    const messages = handle(request, call) as AsyncIterable<unknown>;
-    return requireValid ? checked(messages, requireValid) : messages;
-  };
 }

@@ -2,6 +2,7 @@ import type { AuditEntry } from "@turnpike/contracts/key";
 import type { ListAuditRequest, ListAuditResponse } from "@turnpike/contracts/key_service";
 import { invalid, type ServiceContext } from "@turnpike/service-kit";
 import { readAudit } from "@turnpike/tenancy";
+import { nameInActor } from "./audit.ts";
 
 const DEFAULT_LIMIT = 100;
 const MAX_LIMIT = 10_000;
@@ -39,9 +40,8 @@ export async function auditPage(
   return { ...page, nextPageToken: String(upTo) };
 }
 
-/** An actor is "tenant/name". */
 function namesIn({ actor, target }: AuditEntry): [actor: string, target: string] {
-  return [actor.slice(actor.indexOf("/") + 1), target];
+  return [nameInActor(actor), target];
 }
 
 function matches(entry: AuditEntry, filter: Filter, people: ReadonlyMap<string, string>): boolean {

@@ -15,3 +15,8 @@ export function administer<Result>(
 export function actorOf({ tenant, key }: Caller): string {
   return `${tenant}/${key}`;
 }
+
+/** The caller's name in what `actorOf` returns. */
+export function nameInActor(actor: string): string {
+  return actor.slice(actor.indexOf("/") + 1);
+}

@@ -5,9 +5,9 @@ import { type Bus, countIn, lastSequenceIn } from "@turnpike/event-store";
 import { unknownSession } from "@turnpike/hosted-sessions";
 import { type Address, addressKey } from "@turnpike/nats";
 import { type ApiCall, queueErasures, tombstoneIn, tombstonesAfter } from "@turnpike/service-kit";
+import { existingTenant } from "./administered-tenant.ts";
 import { actorOf } from "./audit.ts";
 import type { ApiContext } from "./context.ts";
-import { existingTenant } from "./keys.ts";
 
 /** A long session takes long to overwrite, so the caller waits while its data is being removed, up to a limit. */
 const STALL_MS = 20_000;

@@ -17,9 +17,7 @@ const INTERNAL_EVENTS = new Set<NonNullable<Event["kind"]>["$case"] | undefined>
   "checkpointTaken",
 ]);
 
-export function eventHandlers({
-  context: { bus, config, callers },
-}: ApiContext): Handlers<typeof EventServiceDefinition> {
+export function eventHandlers({ context: { bus, config } }: ApiContext): Handlers<typeof EventServiceDefinition> {
   const follows = new Follows(bus, () => config().runtime.maxFollows);
   return {
     async *follow(request, { caller, signal }) {
@@ -30,11 +28,9 @@ export function eventHandlers({
       if (request.cursor === "now") {
         yield { cursor: formatCursor(generation, { after, start: 0 }), sessionId: "", timeMs: 0, events: [] };
       }
-      const isOwn = ownCommits(bus, caller.key);
+      const isOwn = confinedTo(caller) === undefined ? undefined : ownCommits(bus, caller.key);
       for await (const { sequence, commit } of follow.commits) {
-        // A follow can last for days, and an admin may meanwhile keep its caller to its own sessions.
-        const limits = caller.role === "user" ? await callers.limitsOf(caller.tenant, caller.key) : caller.limits;
-        if (confinedTo({ ...caller, limits }) !== undefined && !(await isOwn(commit))) continue;
+        if (isOwn && !(await isOwn(commit))) continue;
         const events = commit.events.filter(({ kind }) => !INTERNAL_EVENTS.has(kind?.$case)).map(withoutRequestRecord);
         const cursor = formatCursor(generation, { after: sequence, start: 0 });
         const message: SessionEvents = { cursor, sessionId: commit.sessionId, timeMs: commit.timeMs, events };

@@ -10,10 +10,13 @@ import { unknown } from "./names.ts";
 export function grantedLimits(caller: Caller, role: string, message: LimitsMessage | undefined): CallerLimits {
   const limits = withInherited(caller, parseLimits(message));
   requireWithin(caller, limits);
-  if (limits.sessions === "own" && role !== "user") {
-    throw invalid(`A key with the role ${role} sees all of its tenant's sessions. Only a user can be kept to its own.`);
-  }
+  requireConfinable(role, limits);
   return limits;
+}
+
+export function requireConfinable(role: string, { sessions }: CallerLimits): void {
+  if (sessions !== "own" || role === "user") return;
+  throw invalid(`The role ${role} sees all of its tenant's sessions. Only a user can be kept to its own.`);
 }
 
 /** A misspelt name would silently allow nothing. A name that is in `before` may stay, even if it has been removed since. */

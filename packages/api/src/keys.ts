@@ -6,22 +6,21 @@ import { type Handlers, invalid } from "@turnpike/service-kit";
 import {
   type Caller,
   changeKey,
+  confinedTo,
   createKey,
   limitsFromMessage,
   limitsToMessage,
   newSecret,
-  requireOperator,
-  requireRole,
   requireWithin,
   revokeKey,
   withInherited,
 } from "@turnpike/tenancy";
-import type { ZodType } from "zod";
-import { actorOf, administer } from "./audit.ts";
+import { administeredTenant, existingTenant, listedTenant } from "./administered-tenant.ts";
+import { actorOf, administer, nameInActor } from "./audit.ts";
 import { auditPage } from "./audit-page.ts";
 import type { ApiContext } from "./context.ts";
 import { grantedLimits, requireListedNames } from "./granted-limits.ts";
-import { requireTenant } from "./names.ts";
+import { checked } from "./names.ts";
 
 type KeyName = Pick<ApiKey, "tenant" | "name">;
 
@@ -70,9 +69,11 @@ export function keyHandlers(api: ApiContext): Handlers<KeyServiceDefinition> {
       const limits = grantedLimits(caller, role, request.limits);
       if (limits.plans) await plans.store.catchUp();
       requireListedNames(api, tenant, limits, caller.limits);
-      const origin = { createdMs: Date.now(), createdBy: actorOf(caller) };
+      const origin = { createdMs: Date.now(), createdBy: actorOf(caller), person: personFor(caller, request) };
       const key = ApiKey.create({ name, tenant, role, ...origin, expiresMs, limits: limitsToMessage(limits) });
-      return { key, secret: await administer(context, caller, what, () => createKey(control, key)) };
+      // A key that reaches all sessions learns nothing more by taking over a name.
+      const needsNewName = !request.reuseName && confinedTo({ key: name, role, limits }) !== undefined;
+      return { key, secret: await administer(context, caller, what, () => createKey(control, key, { needsNewName })) };
     },
 
     setLimits: (request, { caller }) =>
@@ -92,7 +93,8 @@ export function keyHandlers(api: ApiContext): Handlers<KeyServiceDefinition> {
         refuseTaskKey(key);
         // Whoever gets the new secret has all that the key may do.
         requireWithin(caller, limitsFromMessage(key.limits));
-        return { ...key, expiresMs: checkedExpiry(request.expiresMs) || key.expiresMs };
+        const person = key.person && personFor(caller, request);
+        return { ...key, person, expiresMs: checkedExpiry(request.expiresMs) || key.expiresMs };
       };
       const key = await onKey(caller, request, "key rotate", (name) => changeKey(control, name, renewed, secret));
       return { key, secret };
@@ -103,12 +105,19 @@ export function keyHandlers(api: ApiContext): Handlers<KeyServiceDefinition> {
     async list({ tenant: named, name }, { caller }) {
       const tenant = await listedTenant(api, caller, named);
       const isWanted = (key: ApiKey) => (!tenant || key.tenant === tenant) && (!name || key.name === name);
-      return { keys: [...configured(), ...(await keys.list())].filter(isWanted) };
+      const listed = [...configured(), ...(await keys.list())].filter(isWanted);
+      const names = listed.flatMap(({ createdBy, person = "" }) => [nameInActor(createdBy), person]);
+      return { keys: listed, people: Object.fromEntries(await context.callers.displayNames(names)) };
     },
 
     listAudit: async (request, { caller }) =>
       auditPage(context, await listedTenant(api, caller, request.tenant), request),
   };
+}
+
+/** Whoever is given a secret could keep it, so by default the key lasts only as long as that person's own access. */
+function personFor(caller: Caller, { independent }: { independent: boolean }): string | undefined {
+  return independent ? undefined : caller.person;
 }
 
 function checkedExpiry(expiresMs: number): number {
@@ -118,31 +127,4 @@ function checkedExpiry(expiresMs: number): number {
 
 function refuseTaskKey({ name, task }: ApiKey): void {
   if (task) throw invalid(`Key "${name}" belongs to the running task ${task.id}, and can only be revoked.`);
-}
-
-/** Returns the tenant that a request names, or by default the caller's own. Throws unless the caller administers it. */
-function administeredTenant(caller: Caller, named: string): string {
-  requireRole(caller, "admin");
-  if (named === "" || named === caller.tenant) return caller.tenant;
-  requireOperator(caller);
-  return checked(safeName, "tenant", named);
-}
-
-/** Like `administeredTenant`, but also throws if there is no such tenant. */
-export async function existingTenant(api: ApiContext, caller: Caller, named: string): Promise<string> {
-  const tenant = administeredTenant(caller, named);
-  if (tenant !== caller.tenant) await requireTenant(api, tenant);
-  return tenant;
-}
-
-/** Returns the tenant whose keys or audit entries are to be listed, or undefined to list those of every tenant. */
-export async function listedTenant(api: ApiContext, caller: Caller, named: string): Promise<string | undefined> {
-  const tenant = await existingTenant(api, caller, named);
-  return named === "" && tenant === "default" ? undefined : tenant;
-}
-
-function checked<Value>(schema: ZodType<Value>, what: string, value: string | undefined): Value {
-  const { data, error } = schema.safeParse(value);
-  if (error) throw invalid(`Bad ${what}: ${error.issues[0]?.message}.`);
-  return data;
 }

@@ -6,7 +6,9 @@ import { ListTasksRequest } from "@turnpike/contracts/task_service";
 import { GetUsageRequest } from "@turnpike/contracts/tenant";
 import { nextIn, scopeKey, sessionKind } from "@turnpike/event-store";
 import { requireOwnSession, unknownSession } from "@turnpike/hosted-sessions";
+import { invalid } from "@turnpike/service-kit";
 import { type Caller, mayUse, readAudit } from "@turnpike/tenancy";
+import type { ZodType } from "zod";
 import type { ApiContext } from "./context.ts";
 import { reachOf } from "./reach.ts";
 
@@ -84,4 +86,10 @@ function tenantsIn({ keys, signIn, serviceAccounts, tenants, channels }: Config)
 
 export function unknown(what: string, name: string, known: readonly string[]): TurnpikeError {
   return new TurnpikeError("not_found", `unknown_${what}`, unknownName(what, name, known));
+}
+
+export function checked<Value>(schema: ZodType<Value>, what: string, value: string | undefined): Value {
+  const { data, error } = schema.safeParse(value);
+  if (error) throw invalid(`Bad ${what}: ${error.issues[0]?.message}.`);
+  return data;
 }

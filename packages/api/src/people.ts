@@ -13,9 +13,10 @@ import {
   requireRole,
   requireWithin,
 } from "@turnpike/tenancy";
+import { listedTenant } from "./administered-tenant.ts";
 import { administer } from "./audit.ts";
 import type { ApiContext } from "./context.ts";
-import { listedTenant } from "./keys.ts";
+import { requireConfinable, requireListedNames } from "./granted-limits.ts";
 
 export function personHandlers(api: ApiContext): Handlers<PersonServiceDefinition> {
   const { context } = api;
@@ -37,10 +38,13 @@ export function personHandlers(api: ApiContext): Handlers<PersonServiceDefinitio
     throw invalid(`Several people have the address "${name}". Give one of their names: ${names}.`);
   }
 
-  async function change(caller: Caller, person: PersonRecord, action: string, fields: Partial<PersonRecord>) {
+  async function onRecord(caller: Caller, person: PersonRecord, action: string, take: () => Promise<PersonRecord>) {
     const what = { action, target: person.name, tenant: tenantOf(person) };
-    return viewOf(config(), await administer(context, caller, what, () => people.update(person.name, () => fields)));
+    return viewOf(config(), await administer(context, caller, what, take));
   }
+
+  const change = (caller: Caller, person: PersonRecord, action: string, fields: Partial<PersonRecord>) =>
+    onRecord(caller, person, action, () => people.update(person.name, () => fields));
 
   const changing =
     (action: string, fields: Partial<PersonRecord>) =>
@@ -57,7 +61,12 @@ export function personHandlers(api: ApiContext): Handlers<PersonServiceDefinitio
 
     async setLimits({ name, limits }, { caller }) {
       const person = await find(caller, name);
-      const fields = { ownLimits: limitsToMessage(parseLimits(limits)), ownLimitsTenant: tenantOf(person) };
+      const { rule, tenant, limits: before } = accessOf(config().signIn, person);
+      const wanted = parseLimits(limits);
+      requireConfinable(rule?.role ?? "user", wanted);
+      if (wanted.plans) await api.plans.store.catchUp();
+      requireListedNames(api, tenant, wanted, before);
+      const fields = { ownLimits: limitsToMessage(wanted), ownLimitsTenant: tenant };
       requireWithin(caller, accessOf(config().signIn, { ...person, ...fields }).limits);
       return change(caller, person, "person limit", fields);
     },
@@ -65,6 +74,11 @@ export function personHandlers(api: ApiContext): Handlers<PersonServiceDefinitio
     signOut: changing("person sign-out", { signIns: [] }),
     block: changing("person block", { blocked: true, signIns: [] }),
     unblock: changing("person unblock", { blocked: false }),
+
+    async erase({ name }, { caller }) {
+      const person = await find(caller, name);
+      return onRecord(caller, person, "person erase", () => people.erase(person.name));
+    },
   };
 }
 

@@ -2,8 +2,8 @@ import { TurnpikeError } from "@turnpike/contracts/error";
 import { BudgetStatus, type TenantServiceDefinition } from "@turnpike/contracts/tenant";
 import type { Handlers, ServiceContext } from "@turnpike/service-kit";
 import { type AccountBudget, type Caller, confinedTo, requireOperator, TENANT_ACCOUNT } from "@turnpike/tenancy";
+import { existingTenant } from "./administered-tenant.ts";
 import type { ApiContext } from "./context.ts";
-import { existingTenant } from "./keys.ts";
 import { knownTenants, requireCaller } from "./names.ts";
 
 export function tenantHandlers(api: ApiContext): Handlers<TenantServiceDefinition> {

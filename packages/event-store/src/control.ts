@@ -115,12 +115,15 @@ export class Control {
     return messages.map(({ data, sequence }) => ({ event: decode(topic, data), sequence }));
   }
 
-  /** Overwrites a key's events and the topic's snapshot. Followers are not told, so append an event for them first. */
-  async erase(topic: { name: string }, key: string): Promise<void> {
+  /**
+   * Overwrites a key's events up to a sequence, and the topic's snapshot. Followers are not told, so append an event for
+   * them first.
+   */
+  async erase(topic: { name: string }, key: string, upTo = Infinity): Promise<void> {
     // The snapshot goes first, because a repeat after a crash finds the key only while it has events. It goes again at
     // the end, because a follower may have saved another meanwhile.
     await this.#snapshots.remove(addressOf(topic), shred);
-    await shred(this.#nats, STREAM, subjectOf(topic, key));
+    await shred(this.#nats, STREAM, subjectOf(topic, key), { upTo });
     await this.#snapshots.remove(addressOf(topic), shred);
   }
 

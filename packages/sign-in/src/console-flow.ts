@@ -7,7 +7,7 @@ import { randomNonce, randomPKCECodeVerifier, randomState } from "openid-client"
 import { Cookie } from "./cookies.ts";
 import { providerUnavailable, signedOut } from "./errors.ts";
 import { describeFailure } from "./provider.ts";
-import { AnonymousLimiter } from "./rate-limiter.ts";
+import { AnonymousLimiter, clientAddress } from "./rate-limiter.ts";
 import { settingsOf } from "./settings.ts";
 import type { SignIns } from "./sign-ins.ts";
 
@@ -33,7 +33,6 @@ export class ConsoleFlow {
     const { config, sealer, provider } = settingsOf(this.#context);
     const next = ownPage(config.url, new URL(exchange.request.url ?? "", config.url).searchParams.get("next"));
     await this.#redirect(exchange, next, async () => {
-      this.#limiter.take(exchange.request.socket.remoteAddress);
       const flow = { state: randomState(), nonce: randomNonce(), verifier: randomPKCECodeVerifier() };
       const address = await provider.authorizationUrl(flow).catch(this.#failed);
       const sealed = sealer.seal("code flow", { ...flow, next, expiresMs: Date.now() + FLOW_MS });
@@ -55,7 +54,7 @@ export class ConsoleFlow {
         throw new TurnpikeError("unauthenticated", "stale_sign_in", message);
       }
       cookie.clear(response);
-      this.#limiter.take(request.socket.remoteAddress);
+      this.#limiter.take(clientAddress(request, config.trustedProxies));
       const { identity, refreshToken } = await provider.finish(callback, flow).catch(this.#failed);
       const secret = await this.#signIns.startInConsole(identity, refreshToken);
       const lifeMs = this.#signIns.endOf(digestOf(secret)) - Date.now();

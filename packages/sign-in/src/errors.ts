@@ -8,9 +8,13 @@ export const tokenExpired = () => new TurnpikeError("unauthenticated", "token_ex
 export const signedOut = () =>
   new TurnpikeError("unauthenticated", "signed_out", "Your sign-in has ended. Sign in again.");
 
-/** Ends an open stream. Its kind makes a client open the stream again, with the access that it has now. */
-export const accessChanged = () =>
-  new TurnpikeError("unavailable", "access_changed", "The caller's access has changed. Open the stream again.");
+export const keySuspended = () =>
+  new TurnpikeError(
+    "forbidden",
+    "key_suspended",
+    "This key depends on the person who made it, who is no longer confirmed as an admin. " +
+      "It works again once they sign in as one, or another admin can rotate it.",
+  );
 
 export const providerUnavailable = (message: string, cause?: unknown) =>
   new TurnpikeError("unavailable", "identity_provider_unavailable", message, { cause });

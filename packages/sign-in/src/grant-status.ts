@@ -18,7 +18,7 @@ export interface GrantStatus {
 }
 
 export function statusOf(
-  { sealedRefreshToken, confirmedMs, claimedUntilMs, pausedUntilMs }: ProviderGrant,
+  { sealedRefreshToken, confirmedMs, claimedUntilMs, pausedUntilMs, refused }: ProviderGrant,
   { recheckSeconds, graceMinutes }: Pick<SignInConfig, "recheckSeconds" | "graceMinutes">,
   nowMs: number,
 ): GrantStatus {
@@ -28,7 +28,7 @@ export function statusOf(
   // Without a refresh token, the end of the grace is the end of the sign-in, which no pause puts off.
   const isPaused = isInForce(pausedUntilMs, PAUSE_MS, nowMs) && (isInGrace || sealedRefreshToken !== "");
   return {
-    isDue: !isWithin(recheckMs / 2) && !isPaused,
+    isDue: !isWithin(recheckMs / 2) && !isPaused && !refused,
     isGood: isWithin(recheckMs) || (pausedUntilMs > 0 && isInGrace),
     isInGrace,
     isClaimed: isInForce(claimedUntilMs, CLAIM_MS, nowMs),

@@ -51,9 +51,14 @@ export class Grants {
     return isGood ? undefined : checking;
   }
 
-  /** Throws if the provider has not confirmed the person for too long. */
-  requireConfirmed(name: string): void {
-    if (this.#status(this.#known.get(name)).isInGrace) return;
+  /** Throws `refusal` if the provider has refused the person, and an outage if it has not confirmed them for too long. */
+  requireConfirmed(name: string, refusal: () => Error): void {
+    const grant = this.#known.get(name);
+    const { isDue, isInGrace } = this.#status(grant);
+    // An open stream makes no further request, so it has to start the checks itself.
+    if (isDue) void this.checkIfDue(name);
+    if (grant?.refused) throw refusal();
+    if (isInGrace) return;
     throw providerUnavailable(
       "The identity provider cannot be asked whether you still have access. Try again shortly.",
     );
@@ -116,7 +121,8 @@ export class Grants {
       await people.update(name, (last) => {
         const fields = fieldsOf(config, confirmed, last);
         const isSame = Buffer.compare(encode(PersonRecord, { ...last, ...fields }), encode(PersonRecord, last)) === 0;
-        return isSame ? undefined : fields;
+        // Somebody who has been erased meanwhile has no subject, and must stay erased.
+        return isSame || !last.subject ? undefined : fields;
       });
       return save({ confirmedMs: askedMs, claimedUntilMs: 0, pausedUntilMs: 0 });
     }
@@ -126,7 +132,7 @@ export class Grants {
       ended.size > 0 ? { signIns: signIns.filter(({ digest }) => !ended.has(digest)) } : undefined,
     );
     logger.info({ person: name }, "the identity provider no longer confirms a person, who is signed out");
-    await save(NO_GRANT);
+    await save({ ...NO_GRANT, refused: true });
   }
 
   #status(grant = NO_GRANT) {

@@ -6,6 +6,7 @@ import type { AdmittedRequest } from "@turnpike/http";
 import type { ServiceContext } from "@turnpike/service-kit";
 import type { Caller } from "@turnpike/tenancy";
 import { ACCESS_TOKEN_PREFIX, isJwt } from "./credentials.ts";
+import { keySuspended } from "./errors.ts";
 
 export { bearerOf, OPENER_PREFIX } from "./credentials.ts";
 
@@ -40,6 +41,12 @@ export class SignIn {
     const { browser, signIns } = await this.#people();
     const digest = browser.digestOf(request);
     return digest === undefined ? undefined : signIns.callerOf(digest);
+  }
+
+  /** For a key of `tenant` that depends on a person: returns a function that throws unless they still administer it. */
+  async adminCheck(person: string, tenant: string): Promise<() => void> {
+    if (!this.#context.config().signIn) throw keySuspended();
+    return (await this.#people()).signIns.adminCheck(person, tenant);
   }
 
   /** The API key that the console keeps in a cookie. */

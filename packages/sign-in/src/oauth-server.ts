@@ -4,6 +4,7 @@ import { type Caller, digestOf } from "@turnpike/tenancy";
 import { ACCESS_TOKEN_PREFIX, REFRESH_TOKEN_PREFIX } from "./credentials.ts";
 import type { DeviceFlow } from "./device-flow.ts";
 import { invalidToken } from "./errors.ts";
+import { clientAddress } from "./rate-limiter.ts";
 import { settingsOf } from "./settings.ts";
 import type { SignIns } from "./sign-ins.ts";
 
@@ -39,7 +40,8 @@ export class OAuthServer {
   }
 
   authorizeDevice(exchange: AdmittedRequest): Promise<void> {
-    return this.#answer(exchange, () => this.#devices.begin(exchange.request.socket.remoteAddress));
+    const address = clientAddress(exchange.request, settingsOf(this.#context).config.trustedProxies);
+    return this.#answer(exchange, () => this.#devices.begin(address));
   }
 
   /** A refresh token is never replaced, so any number of terminals and replicas may renew with it at once. */

@@ -1,6 +1,9 @@
+import type { IncomingMessage } from "node:http";
+import { isIP } from "node:net";
 import { takeToken } from "@turnpike/concurrency";
 import { TurnpikeError } from "@turnpike/contracts/error";
 import { LRUCache } from "lru-cache";
+import proxyAddress from "proxy-addr";
 
 /** A token bucket for each of many names, in this replica's memory. */
 export class RateLimiter {
@@ -29,4 +32,10 @@ export class AnonymousLimiter {
     this.#byAddress.take(address);
     this.#overall.take();
   }
+}
+
+/** The nearest address that is not a trusted proxy's, of the connection and then of `X-Forwarded-For`. */
+export function clientAddress(request: IncomingMessage, trustedProxies: string[]): string | undefined {
+  // The header may hold any text, of any length.
+  return proxyAddress.all(request, trustedProxies).findLast((address) => isIP(address) && address.length <= 45);
 }

@@ -1,11 +1,12 @@
 import { randomBytes } from "node:crypto";
+import { parseConfig } from "@turnpike/config";
 import * as fc from "fast-check";
 import { expect, onTestFinished, test, vi } from "vitest";
 import { identityOf } from "./claims.ts";
 import { ownPage } from "./console-flow.ts";
 import { Cookie } from "./cookies.ts";
 import { statusOf } from "./grant-status.ts";
-import { AnonymousLimiter } from "./rate-limiter.ts";
+import { AnonymousLimiter, clientAddress } from "./rate-limiter.ts";
 import { seal, unseal } from "./seal.ts";
 import { Sealer } from "./sealer.ts";
 
@@ -75,6 +76,7 @@ test.each([
   ["does not wait for a provider that is down", 899, { pausedUntilMs: 5000 }, ["isGood", "isInGrace"]],
   ["is refused after the grace", 901, { pausedUntilMs: 5000 }, []],
   ["ends after the grace without a token", 901, { pausedUntilMs: 5000, sealedRefreshToken: "" }, ["isDue"]],
+  ["is not checked again once refused", 901, { refused: true, sealedRefreshToken: "" }, []],
   ["is not trusted if confirmed in the future", -3600, {}, ["isDue"]],
 ])("a grant %s", (_, ageSeconds, fields, expected) => {
   const grant = { sealedRefreshToken: "t", confirmedMs: -ageSeconds * 1000, claimedUntilMs: 0, pausedUntilMs: 0 };
@@ -98,4 +100,18 @@ test("one address cannot use up the attempts of all, and all together are bounde
     }).length;
   expect(allowed(Array(2000).fill("one"))).toBe(120);
   expect(allowed(Array.from({ length: 2000 }, (_, at) => `other ${at}`))).toBe(1080);
+});
+
+test.each([
+  ["203.0.113.1", "198.51.100.1", "203.0.113.1"],
+  ["10.0.0.1", undefined, "10.0.0.1"],
+  ["::ffff:10.0.0.1", "198.51.100.1, 203.0.113.1, 10.0.0.2", "203.0.113.1"],
+  ["127.0.0.1", "192.168.1.7", "192.168.1.7"],
+  ["10.0.0.1", "no address", "10.0.0.1"],
+])("by default, a connection from %s that forwards for %s counts as %s", (remoteAddress, forwarded, expected) => {
+  const provider = { issuer: "https://a.example", clientId: "id", clientSecret: "sixteen letters!" };
+  const { signIn } = parseConfig({ signIn: { ...provider, url: "https://b.example", groups: [{ group: "g" }] } });
+  const request = { socket: { remoteAddress }, headers: { "x-forwarded-for": forwarded } };
+  expect(clientAddress(request, signIn.trustedProxies)).toBe(expected);
+  expect(clientAddress(request, [])).toBe(remoteAddress);
 });

@@ -1,10 +1,9 @@
 import { pickLimits, type ServiceAccount } from "@turnpike/config";
 import { TurnpikeError } from "@turnpike/contracts/error";
 import type { ServiceContext } from "@turnpike/service-kit";
-import { type Caller, digestOf, SERVICE_PREFIX } from "@turnpike/tenancy";
+import { type Caller, digestOf, SERVICE_PREFIX, watchedCaller } from "@turnpike/tenancy";
 import { decodeJwt, errors, jwtVerify } from "jose";
 import { LRUCache } from "lru-cache";
-import { watchedCaller } from "./caller.ts";
 import { invalidToken, tokenExpired } from "./errors.ts";
 import { IssuerKeys } from "./issuer-keys.ts";
 

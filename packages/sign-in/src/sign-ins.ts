@@ -2,10 +2,9 @@ import { randomBytes } from "node:crypto";
 import { TurnpikeError } from "@turnpike/contracts/error";
 import type { PersonRecord } from "@turnpike/contracts/person";
 import type { ServiceContext } from "@turnpike/service-kit";
-import { accessOf, audited, type Caller, digestOf, endOf, personName, ruleFor } from "@turnpike/tenancy";
-import { watchedCaller } from "./caller.ts";
+import { accessOf, audited, type Caller, digestOf, endOf, personName, ruleFor, watchedCaller } from "@turnpike/tenancy";
 import type { Identity } from "./claims.ts";
-import { signedOut, tokenExpired } from "./errors.ts";
+import { keySuspended, signedOut, tokenExpired } from "./errors.ts";
 import { fieldsOf, Grants } from "./grants.ts";
 import { settingsOf } from "./settings.ts";
 
@@ -63,13 +62,25 @@ export class SignIns {
     await this.#grants.checkIfDue(name);
     return watchedCaller(() => {
       const person = this.#personOf(digest, expiresMs);
-      // An open stream makes no further request, so it has to start the checks itself.
-      void this.#grants.checkIfDue(name);
-      this.#grants.requireConfirmed(name);
+      this.#grants.requireConfirmed(name, signedOut);
       const { rule, tenant, limits } = accessOf(settingsOf(this.#context).config, person);
       if (!rule) throw noGroup(person.groups);
-      return { key: name, tenant, role: rule.role, limits };
+      return { key: name, tenant, role: rule.role, limits, person: name };
     });
+  }
+
+  /** For a key of `tenant` that depends on a person: returns a function that throws unless they still administer it. */
+  async adminCheck(name: string, tenant: string): Promise<() => void> {
+    const { people } = this.#context;
+    const canBeAsked = (person?: PersonRecord): person is PersonRecord => !!person?.subject && !person.blocked;
+    if (canBeAsked(await people.named(name))) await this.#grants.checkIfDue(name);
+    return () => {
+      const person = people.known(name);
+      if (!canBeAsked(person)) throw keySuspended();
+      this.#grants.requireConfirmed(name, keySuspended);
+      const { rule } = accessOf(settingsOf(this.#context).config, person);
+      if (rule?.role !== "admin" || (rule.tenant !== tenant && rule.tenant !== "default")) throw keySuspended();
+    };
   }
 
   /** When a sign-in that this replica knows ends at the latest. */

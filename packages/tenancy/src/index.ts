@@ -12,3 +12,4 @@ export { Limits } from "./limits/limits.ts";
 export { PERSON_PREFIX, People, personName, SERVICE_PREFIX } from "./people.ts";
 export { accessOf, displayNameOf, endOf, ruleFor } from "./person-access.ts";
 export { type Caller, requireOperator, requireRole } from "./roles.ts";
+export { watchedCaller } from "./watched-caller.ts";

@@ -35,17 +35,23 @@ export function newSecret(): string {
 }
 
 function eventOf(key: ApiKey, digest: string): KeyEvent {
-  // A replica that does not know of limits must refuse the key, and not take it as unlimited.
-  return { format: key.limits ? FORMAT : BASE_FORMAT, key, digest, revoked: false };
+  // A replica that does not know of limits or people must refuse the key, and not take it as unrestricted.
+  return { format: key.limits || key.person ? FORMAT : BASE_FORMAT, key, digest, revoked: false };
 }
 
 /** Stores a key, and returns its secret, which is kept nowhere. Any service may call it. */
-export async function createKey(control: Control, key: ApiKey): Promise<string> {
+export async function createKey(control: Control, key: ApiKey, { needsNewName = false } = {}): Promise<string> {
   const secret = newSecret();
   const event = eventOf(key, digestOf(secret));
   await compareAndSet(control.entry(KEYS, idOf(key)), (last) => {
-    if (!validKeyOf(last)) return event;
-    throw new TurnpikeError("conflict", "key_exists", `Tenant "${key.tenant}" already has a key "${key.name}".`);
+    if (validKeyOf(last)) {
+      throw new TurnpikeError("conflict", "key_exists", `Tenant "${key.tenant}" already has a key "${key.name}".`);
+    }
+    if (!last || !needsNewName) return event;
+    const message =
+      `An earlier key was named "${key.name}", and this one would get its sessions, memories and spending. ` +
+      "Choose another name. For the same holder, ask to reuse the name (--reuse-name).";
+    throw new TurnpikeError("conflict", "key_name_used", message);
   });
   return secret;
 }

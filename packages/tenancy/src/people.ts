@@ -36,8 +36,12 @@ export class People {
 
   /** It answers at once for a person whom this replica knows. */
   named(name: string): PersonRecord | Promise<PersonRecord | undefined> {
-    const known = () => this.#byName.get(name);
-    return (this.#hasReadHistory ? known() : undefined) ?? this.catchUp().then(known);
+    return this.known(name) ?? this.catchUp().then(() => this.known(name));
+  }
+
+  /** Looks a person up in this replica's memory, without catching up first. */
+  known(name: string): PersonRecord | undefined {
+    return this.#hasReadHistory ? this.#byName.get(name) : undefined;
   }
 
   /** Looks a sign-in up in this replica's memory, without catching up first. */
@@ -65,6 +69,21 @@ export class People {
     });
     await this.catchUp();
     return written ?? previous ?? empty;
+  }
+
+  /**
+   * Ends a person's sign-ins, and overwrites all that says who they are. A record without that stays, so that a block
+   * still holds, and so do the limits of work that they began.
+   */
+  async erase(name: string): Promise<PersonRecord> {
+    const empty = PersonRecord.create({ name });
+    const { written = empty, revision } = await compareAndSet(this.#control.entry(PEOPLE, name), (last = empty) => {
+      const { tenant, groupLimits, ownLimits, ownLimitsTenant, blocked } = last;
+      return { ...empty, format: FORMAT, tenant, groupLimits, ownLimits, ownLimitsTenant, blocked };
+    });
+    await this.#control.erase(PEOPLE, name, revision - 1);
+    await this.catchUp();
+    return written;
   }
 
   async catchUp(): Promise<void> {

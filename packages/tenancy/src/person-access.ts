@@ -32,8 +32,8 @@ export function accessOf(config: SignInConfig | undefined, person: PersonRecord)
   return access;
 }
 
-export function displayNameOf({ email, fullName, subject }: PersonRecord): string {
-  return email || fullName || subject;
+export function displayNameOf({ email, fullName, subject, name }: PersonRecord): string {
+  return email || fullName || subject || name;
 }
 
 export function endOf({ days }: SignInConfig, { startedMs }: SignInRecord): number {

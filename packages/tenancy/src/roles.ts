@@ -4,14 +4,16 @@ import type { TaskScope } from "@turnpike/contracts/key";
 
 type Role = Keys[string]["role"];
 
-/** The holder of a valid key. */
+/** A valid key, a person who has signed in, or a service account. */
 export interface Caller {
   readonly key: string;
   readonly tenant: string;
   readonly role: Role;
   /** Its own limits, which hold beside its tenant's. */
   readonly limits: CallerLimits;
-  /** Throws once the key has been revoked or has expired. It is absent for a key from the config file. */
+  /** The person who is calling, or whom the key depends on. */
+  readonly person?: string | undefined;
+  /** Throws once the credential has ended, or the caller's access has changed. */
   readonly requireValid?: () => void;
   /** Set on an external worker's key, which may be used only for its task's model calls, on the task's plan. */
   readonly task?: TaskScope | undefined;
@@ -25,7 +27,7 @@ const RANK: Record<Role, number> = { viewer: 0, user: 1, admin: 2 };
  */
 export function requireRole(caller: Caller, role: Role): void {
   if (RANK[caller.role] >= RANK[role]) return;
-  const message = `Key "${caller.key}" has the role ${caller.role}, and this needs ${role}.`;
+  const message = `You have the role ${caller.role}, and this needs ${role}.`;
   throw new TurnpikeError("forbidden", "role_too_low", message);
 }
 
@@ -36,6 +38,6 @@ export function requireRole(caller: Caller, role: Role): void {
 export function requireOperator(caller: Caller): void {
   requireRole(caller, "admin");
   if (caller.tenant === "default") return;
-  const message = `This affects every tenant, so it needs an admin key of the tenant "default".`;
+  const message = `This affects every tenant, so it needs an admin of the tenant "default".`;
   throw new TurnpikeError("forbidden", "not_operator", message);
 }

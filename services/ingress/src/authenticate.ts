@@ -1,9 +1,9 @@
 import type { IncomingMessage } from "node:http";
 import { type Config, type Keys, pickLimits } from "@turnpike/config";
 import { TurnpikeError } from "@turnpike/contracts/error";
+import type { ApiKey } from "@turnpike/contracts/key";
 import { bearerOf, OPENER_PREFIX, type SignIn } from "@turnpike/sign-in";
-import type { Caller } from "@turnpike/tenancy";
-import { digestOf, type KeyRing, limitsFromMessage } from "@turnpike/tenancy";
+import { type Caller, digestOf, type KeyRing, limitsFromMessage, watchedCaller } from "@turnpike/tenancy";
 
 /**
  * Finds the caller from the `authorization` and `x-api-key` headers. Both are tried, because some clients send a
@@ -16,12 +16,20 @@ export type Authenticate = (
   fromConsole?: IncomingMessage,
 ) => Promise<Caller>;
 
-const invalidKey = () => new TurnpikeError("unauthenticated", "invalid_api_key", "The API key is not valid.");
+function refuseKey(): never {
+  throw new TurnpikeError("unauthenticated", "invalid_api_key", "The API key is not valid.");
+}
+
+function callerOf({ name, tenant, role, limits, task, person }: ApiKey): Caller {
+  return { key: name, tenant, role: role as Caller["role"], limits: limitsFromMessage(limits), task, person };
+}
 
 export function authenticator(config: () => Config, ring: KeyRing, signIn: SignIn): Authenticate {
   const indexes = new WeakMap<Keys, Map<string, Caller>>();
+  /** Each key of the config is wrapped once, and not on every request. */
+  const watched = new WeakMap<Caller, Caller>();
 
-  function configured(secret: string): Caller | undefined {
+  function inConfig(digest: string): Caller | undefined {
     const { keys } = config();
     let callers = indexes.get(keys);
     if (!callers) {
@@ -33,18 +41,33 @@ export function authenticator(config: () => Config, ring: KeyRing, signIn: SignI
       );
       indexes.set(keys, callers);
     }
-    return callers.get(digestOf(secret));
+    return callers.get(digest);
+  }
+
+  function configured(secret: string): Caller | undefined {
+    const digest = digestOf(secret);
+    const caller = inConfig(digest);
+    if (!caller) return undefined;
+    if (!watched.has(caller)) {
+      watched.set(
+        caller,
+        watchedCaller(() => inConfig(digest) ?? refuseKey()),
+      );
+    }
+    return watched.get(caller);
   }
 
   async function created(secret: string): Promise<Caller | undefined> {
-    const key = await ring.find(secret);
-    if (!key) return undefined;
+    const found = await ring.find(secret);
+    if (!found) return undefined;
     const digest = digestOf(secret);
-    const requireValid = () => {
-      if (!ring.known(digest)) throw invalidKey();
-    };
-    const { name, tenant, role, limits, task } = key;
-    return { key: name, tenant, role: role as Caller["role"], limits: limitsFromMessage(limits), requireValid, task };
+    const requireAdmin = found.person ? await signIn.adminCheck(found.person, found.tenant) : undefined;
+    const caller = callerOf(found);
+    return watchedCaller(() => {
+      const key = ring.known(digest) ?? refuseKey();
+      requireAdmin?.();
+      return key === found ? caller : callerOf(key);
+    });
   }
 
   return async (authorization, apiKey, isForModels = false, fromConsole = undefined) => {
@@ -61,7 +84,7 @@ export function authenticator(config: () => Config, ring: KeyRing, signIn: SignI
       const caller = token && (await signIn.callerOfToken(token));
       if (caller) return caller;
     }
-    if (bearer || apiKey) throw invalidKey();
+    if (bearer || apiKey) refuseKey();
     const person = fromConsole && (await signIn.callerOfCookie(fromConsole));
     if (person) return person;
     throw new TurnpikeError(

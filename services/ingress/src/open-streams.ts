@@ -7,7 +7,7 @@ import { InFlight } from "@turnpike/nats";
  * resuming.
  */
 const FINISH_MS = 5000;
-/** How often the credentials of open streams are checked, so that a quiet stream ends too. */
+/** A stream's credential is checked before each message, and also this often, so that a quiet stream ends too. */
 const CHECK_EVERY_MS = 1000;
 
 /**
@@ -64,7 +64,10 @@ export class OpenStreams {
     if (check) this.#checking ??= setTimeout(this.#checkAll, CHECK_EVERY_MS).unref();
     if (this.#draining) setTimeout(end, graceMs).unref();
     try {
-      yield* open(ended.signal);
+      for await (const message of open(ended.signal)) {
+        requireValid?.();
+        yield message;
+      }
     } catch (error) {
       if (!wasDrained()) throw error;
     } finally {

@@ -3,9 +3,9 @@ import { userDigest } from "@turnpike/event-store";
 import { checkedLabels } from "@turnpike/hosted-sessions";
 import { type Handlers, invalid } from "@turnpike/service-kit";
 import type { Caller } from "@turnpike/tenancy";
+import { existingTenant } from "../administered-tenant.ts";
 import { administer } from "../audit.ts";
 import type { ApiContext } from "../context.ts";
-import { existingTenant } from "../keys.ts";
 
 /** The two methods are loaded on first use, because they need the tools' and the chats' code. */
 export function userHandlers(api: ApiContext): Handlers<typeof UserServiceDefinition> {

@@ -13,9 +13,12 @@ interface Options extends JsonOption, LimitOptions {
   readonly tenant?: string;
   readonly role?: string;
   readonly days?: number;
+  readonly independent?: boolean;
+  readonly reuseName?: boolean;
 }
 
 const DAY_MS = 86_400_000;
+const INDEPENDENT = ["--independent", "let it work even after you, a person, have lost access"] as const;
 
 export function command(): Command {
   const ofTenant = (name: string, description: string) =>
@@ -27,6 +30,8 @@ export function command(): Command {
         .argument("<name>")
         .option("--role <role>", "admin, user or viewer", "user")
         .option("--days <count>", "let it expire after this many days", positiveInteger)
+        .option(...INDEPENDENT)
+        .option("--reuse-name", "take over the sessions of a revoked or expired key of this name")
         .action(create),
     )
     .addCommand(ofTenant("list", "list the valid keys").action(list))
@@ -39,17 +44,20 @@ export function command(): Command {
       ofTenant("rotate", "give a key a new secret, and refuse the old one")
         .argument("<name>")
         .option("--days <count>", "let it expire this many days from now", positiveInteger)
+        .option(...INDEPENDENT)
         .action(rotate),
     )
     .addCommand(ofTenant("revoke", "refuse a key from now on").argument("<name>").action(revoke));
 }
 
 async function create(name: string, options: Options): Promise<void> {
-  const { tenant, role } = options;
+  const { tenant, role, independent, reuseName } = options;
   const [expiresMs, limits] = [expiryOf(options), limitsFrom(options)];
-  const { key, secret } = await api(KeyServiceDefinition).create({ name, tenant, role, expiresMs, limits });
+  const request = { name, tenant, role, expiresMs, limits, independent, reuseName };
+  const { key, secret } = await api(KeyServiceDefinition).create(request);
   note(`Created the ${key?.role} key "${name}" of tenant "${key?.tenant}". Its secret cannot be shown again.`);
   if (key?.limits) note(`Its limits: ${describeLimits(key.limits) || "none"}.`);
+  noteDependence(key);
   print(options, { ...key, secret }, () => secret);
 }
 
@@ -66,10 +74,15 @@ async function limit(name: string, options: Options): Promise<void> {
 }
 
 async function rotate(name: string, options: Options): Promise<void> {
-  const request = { name, tenant: options.tenant, expiresMs: expiryOf(options) };
+  const request = { name, tenant: options.tenant, expiresMs: expiryOf(options), independent: options.independent };
   const { key, secret } = await api(KeyServiceDefinition).rotate(request);
   note(`The old secret of "${name}" no longer works. The new one cannot be shown again.`);
+  noteDependence(key);
   print(options, { ...key, secret }, () => secret);
+}
+
+function noteDependence(key: ApiKey | undefined): void {
+  if (key?.person) note("It works only while you are an admin. For a service's key, give --independent.");
 }
 
 function expiryOf({ days }: Options): number | undefined {
@@ -77,12 +90,14 @@ function expiryOf({ days }: Options): number | undefined {
 }
 
 async function list(options: Options): Promise<void> {
-  const { keys } = await api(KeyServiceDefinition).list({ tenant: options.tenant });
-  const row = ({ tenant, name, role, createdMs, createdBy, expiresMs, limits }: ApiKey) => {
-    const created = createdMs ? `${time(createdMs)} by ${createdBy}` : "in the config";
-    return [tenant, name, role, created, expiresMs ? time(expiresMs) : "never", describeLimits(limits)];
+  const { keys, people } = await api(KeyServiceDefinition).list({ tenant: options.tenant });
+  const shown = (text: string) => text.replace(/person:\w+/, (name) => people[name] ?? name);
+  const row = ({ tenant, name, role, createdMs, createdBy, expiresMs, person = "", limits }: ApiKey) => {
+    const created = createdMs ? `${time(createdMs)} by ${shown(createdBy)}` : "in the config";
+    return [tenant, name, role, created, expiresMs ? time(expiresMs) : "never", shown(person), describeLimits(limits)];
   };
-  print(options, keys, () => table([["TENANT", "NAME", "ROLE", "CREATED", "EXPIRES", "LIMITS"], ...keys.map(row)]));
+  const heading = ["TENANT", "NAME", "ROLE", "CREATED", "EXPIRES", "DEPENDS ON", "LIMITS"];
+  print(options, keys, () => table([heading, ...keys.map(row)]));
 }
 
 async function revoke(name: string, options: Options): Promise<void> {

@@ -12,13 +12,13 @@ export function command(): Command {
   const ofPerson = (name: string, description: string) =>
     resultCommand(name, description).argument("<person>", "an e-mail address, or a name from `person list`");
   const change =
-    (method: "signOut" | "block" | "unblock", done: string) => async (name: string, options: JsonOption) => {
+    (method: "signOut" | "block" | "unblock" | "erase", done: string) => async (name: string, options: JsonOption) => {
       const person = await people()[method]({ name });
       print(options, person, () => `${done} ${person.displayName}.`);
     };
   const limiting = ofPerson("limit", "give a person limits of their own, each in place of their group's");
   return new Command("person")
-    .description("list, limit, sign out and block the people who have signed in")
+    .description("list, limit, sign out, block and erase the people who have signed in")
     .addCommand(
       resultCommand("list", "list the people").option("--tenant <name>", "another tenant than your own").action(list),
     )
@@ -27,7 +27,12 @@ export function command(): Command {
     )
     .addCommand(ofPerson("sign-out", "end all of a person's sign-ins").action(change("signOut", "Signed out")))
     .addCommand(ofPerson("block", "sign a person out, and refuse them from now on").action(change("block", "Blocked")))
-    .addCommand(ofPerson("unblock", "let a person sign in again").action(change("unblock", "Unblocked")));
+    .addCommand(ofPerson("unblock", "let a person sign in again").action(change("unblock", "Unblocked")))
+    .addCommand(
+      ofPerson("erase", "sign a person out, and erase their name, address and groups").action(
+        change("erase", "Erased the details of"),
+      ),
+    );
 }
 
 async function list(options: JsonOption & { tenant?: string }): Promise<void> {

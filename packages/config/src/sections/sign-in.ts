@@ -15,6 +15,11 @@ const secureUrl = httpUrl.pipe(
   z.string().refine((url) => isPrivateChannel(new URL(url)), "expected https, since only loopback may go without it"),
 );
 
+const PRIVATE_RANGES = ["127.0.0.0/8", "10.0.0.0/8", "172.16.0.0/12", "192.168.0.0/16", "::1", "fc00::/7"];
+const addressRange = z
+  .union([z.ipv4(), z.ipv6(), z.cidrv4(), z.cidrv6()], "expected an IP address, or a range such as 10.0.0.0/8")
+  .refine((range) => !range.endsWith("/0"), "would let anybody choose their own address");
+
 const access = { tenant: name.default("default"), role: keyRole, ...callerLimits };
 
 const groupRule = section(
@@ -42,6 +47,8 @@ export const signIn = section({
   /** How old it may be while the provider cannot be asked. */
   graceMinutes: z.number().nonnegative().default(15),
   days: z.number().positive().max(MAX_SIGN_IN_DAYS).default(30),
+  /** The proxies whose `X-Forwarded-For` says whose attempts to sign in are counted. */
+  trustedProxies: z.array(addressRange).default(PRIVATE_RANGES),
 }).optional();
 
 export type SignInConfig = NonNullable<z.output<typeof signIn>>;

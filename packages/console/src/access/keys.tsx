@@ -29,10 +29,11 @@ export function Keys(events: KeyEvents) {
     {
       title: "Key",
       look: "main",
-      cell: ({ name, role, tenant, limits }) => (
+      cell: ({ name, role, tenant, person, limits }) => (
         <div className="two-lines">
           <strong className="clip">{name}</strong>
           <span className="muted clip">{`${role} · ${tenant}`}</span>
+          {person && <span className="muted clip">Depends on {list.data?.people[person] ?? person}</span>}
           <span className="muted limits">{describeLimits(limits)}</span>
         </div>
       ),
@@ -67,7 +68,9 @@ export function NewKey({ onSecret }: Pick<KeyEvents, "onSecret">) {
       String(fields.get(field) ?? "").trim(),
     );
     const expiresMs = days ? Date.now() + Number(days) * DAY_MS : 0;
-    onSecret(await api().keys.create({ name, tenant, role, expiresMs, limits: limitsIn(fields) }));
+    const [independent, reuseName] = ["independent", "reuseName"].map((field) => fields.has(field));
+    const limits = limitsIn(fields);
+    onSecret(await api().keys.create({ name, tenant, role, expiresMs, limits, independent, reuseName }));
   }
   const label = (
     <>
@@ -111,13 +114,29 @@ function NewKeyFields() {
         </label>
       </div>
       <LimitFields unset="No limit" isUser={role === "user"} />
+      <IndependentField />
+      <label className="row toggle">
+        <input type="checkbox" name="reuseName" />
+        Take over the sessions of an earlier key that was called the same
+      </label>
     </>
+  );
+}
+
+/** Only a person is asked, since a key that is made with an API key has nobody to depend on. */
+function IndependentField() {
+  if (!useProfile().key.startsWith("person:")) return null;
+  return (
+    <label className="row toggle">
+      <input type="checkbox" name="independent" />
+      Independent: keep working after I have lost access, as a service's key should
+    </label>
   );
 }
 
 function KeyActions({ apiKey, report, onSecret }: KeyEvents & { apiKey: ApiKey }) {
   const profile = useProfile();
-  const { name, tenant, role, limits, createdMs, task } = apiKey;
+  const { name, tenant, role, limits, createdMs, task, person } = apiKey;
   if (!createdMs) return <span className="muted">In the config file</span>;
   const isOwn = profile.key === name && profile.tenant === tenant;
   async function setLimits(fields: FormData) {
@@ -142,17 +161,19 @@ function KeyActions({ apiKey, report, onSecret }: KeyEvents & { apiKey: ApiKey }
           title={`Give ${name} a new secret?`}
           verb="Replace the secret"
           isDangerous
-          run={async () => onSecret(await api().keys.rotate({ name, tenant }))}
+          run={async (fields) =>
+            onSecret(await api().keys.rotate({ name, tenant, independent: fields.has("independent") }))
+          }
         >
           <p className="muted">
             The old secret stops working at once. The key keeps its sessions, limits and spending.
           </p>
+          {person && <IndependentField />}
         </Confirmed>
       )}
       <Confirmed label="Revoke" title={`Revoke ${name}?`} verb="Revoke" isDangerous run={revoke}>
         <p className="muted">
-          It stops working at once{isOwn && ", and you are signed in with it"}. Its sessions stay, and go to any later
-          key of the same name.
+          It stops working at once{isOwn && ", and you are signed in with it"}. Its sessions stay.
         </p>
       </Confirmed>
     </div>
