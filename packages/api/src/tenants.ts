@@ -64,7 +64,5 @@ async function budgetsIn({ callers, ledger }: ServiceContext, tenant: string): P
 }
 
 async function statusesOf({ callers, ledger }: ServiceContext, tenant: string, budgets: readonly AccountBudget[]) {
-  const people = await callers.displayNames(budgets.map(({ account }) => account));
-  const statuses = await ledger.statusesOf(tenant, budgets);
-  return statuses.map((status): BudgetStatus => ({ ...status, person: people.get(status.key) }));
+  return ledger.statusesOf(tenant, budgets, await callers.displayNames(budgets.map(({ account }) => account)));
 }

@@ -5,7 +5,7 @@ export { Control, type ControlSubscription, type FollowedTopic, type Topic } fro
 export { unreadAttachments } from "./failed-items.ts";
 export { Follows } from "./follow.ts";
 export { type IndexKey, indexDigest } from "./history-index.ts";
-export { appendLedgerEntry, followLedger, ledgerSubject, type RepublishedEntry } from "./ledger.ts";
+export { appendLedgerEntry, followLedger, type HeardEntry, ledgerSubject } from "./ledger.ts";
 export { onSample } from "./live-samples.ts";
 export { loadMedia } from "./load-media.ts";
 export { isTombstone, LOG_STREAM, type StoredCommit } from "./log.ts";

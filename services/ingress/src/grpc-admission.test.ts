@@ -16,7 +16,7 @@ test("without their HTTP/2 streams, calls are served, large messages are still l
   const definition = { ...SessionServiceDefinition, methods: { send } };
   const handle = () => send.responseType.create({ sessionId: "served" });
   const server = await startGrpc(
-    { logger: { warn }, bus: { nats: {} } },
+    { logger: { warn }, bus: { nats: {} }, ledger: { budgetsUnder: () => [], warningOf() {} } },
     { host: "127.0.0.1", port: 0 },
     {
       services: [{ definition, methods: [{ ...send, key: "send", handle }] }],

@@ -2,18 +2,18 @@ import { Pacer } from "@turnpike/concurrency";
 import { encode } from "@turnpike/contracts/codec";
 import { Commit } from "@turnpike/contracts/event";
 import { BalanceSnapshot, type LedgerEntry } from "@turnpike/contracts/ledger";
-import { type Bus, followLedger, LOG_STREAM, ledgerSubject, type RepublishedEntry } from "@turnpike/event-store";
+import { type Bus, type HeardEntry, LOG_STREAM, ledgerSubject, type StoredCommit } from "@turnpike/event-store";
 import { type Address, checkFormat, isOutage, scan } from "@turnpike/nats";
 import { Balance } from "./balance.ts";
 
 /** Up to this many entries are read one by one, which is quicker than setting up a consumer. */
 const SINGLE_READS = 64;
-/** A larger balance waits for as many charges as it has accounts, so that snapshots add a fixed cost to each charge. */
-const SNAPSHOT_EVERY = 256;
 /** How many entries that arrive ahead of the balance are kept, so that they need not be read. */
 const MAX_EARLY_ENTRIES = 1024;
 
-export interface ReaderListener {
+export interface ReaderOptions {
+  /** A larger balance waits for as many charges as it has accounts, so that snapshots add a fixed cost to each charge. */
+  readonly chargesPerSnapshot: number;
   /** Is awaited before each read, and resolves once the ledger holds the calls of earlier releases. */
   backfill(): Promise<void>;
   /** Is called with each entry as soon as the balance counts it. */
@@ -31,35 +31,31 @@ export class BalanceReader {
   readonly #tenant: string;
   /** No tenant's name starts with an underscore, so no caller can reach the snapshot. */
   readonly #snapshotAddress: Address;
-  readonly #listener: ReaderListener;
+  readonly #options: ReaderOptions;
   /** By the sequence of the entry before each. */
-  readonly #early = new Map<number, RepublishedEntry>();
+  readonly #early = new Map<number, HeardEntry>();
   #chargesSinceSnapshot = 0;
   #reading: Promise<unknown> = Promise.resolve();
   #nextRead: Promise<Balance> | undefined;
-  /** The newest save of a snapshot. It does not reject. */
-  saving: Promise<void> | undefined;
 
-  constructor(bus: Bus, tenant: string, listener: ReaderListener) {
+  constructor(bus: Bus, tenant: string, options: ReaderOptions) {
     this.#bus = bus;
     this.#tenant = tenant;
     this.#snapshotAddress = { tenant: "_ledger", sessionId: tenant };
-    this.#listener = listener;
+    this.#options = options;
   }
 
-  /** From now on, counts each entry as the server republishes it. A read is then needed only if one is dropped. */
-  follow(): void {
-    followLedger(this.#bus.nats, this.#tenant, (entry) => {
-      if (entry.sequence <= this.balance.sequence) return;
-      if (this.#early.size < MAX_EARLY_ENTRIES) this.#early.set(entry.previous, entry);
-      if (!this.isLoaded) return;
-      try {
-        this.#applyEarly();
-      } catch {
-        // The read below meets the same entry, and so does that of the next call, which reports the error.
-      }
-      if (this.balance.sequence < entry.sequence) this.catchUp().catch(() => {});
-    });
+  /** Counts an entry that has arrived by itself. While none is missed, the ledger need not be read again. */
+  hear(entry: HeardEntry): void {
+    if (entry.sequence <= this.balance.sequence) return;
+    if (this.#early.size < MAX_EARLY_ENTRIES) this.#early.set(entry.previous, entry);
+    if (!this.isLoaded) return;
+    try {
+      this.#applyEarly();
+    } catch {
+      // The read below meets the same entry, and so does that of the next call, which reports the error.
+    }
+    if (this.balance.sequence < entry.sequence) this.catchUp().catch(() => {});
   }
 
   /** Resolves with a balance that counts every entry stored before the call. Concurrent callers share one read. */
@@ -85,19 +81,19 @@ export class BalanceReader {
   async #read(): Promise<Balance> {
     const { nats } = this.#bus;
     const subject = ledgerSubject(this.#tenant);
-    await this.#listener.backfill();
+    await this.#options.backfill();
     const newest = (await nats.batching.read(LOG_STREAM, { last_by_subj: subject }))?.sequence ?? 0;
     const isBehind = () => this.balance.sequence < newest;
     if (isBehind() && this.balance.sequence === 0) await this.#loadSnapshot();
     for (let reads = 0; isBehind() && reads < SINGLE_READS; reads++) {
       const next = await nats.batching.read(LOG_STREAM, { seq: this.balance.sequence + 1, next_by_subj: subject });
-      if (next) this.#apply(next);
+      if (next) this.#apply(decoded(next));
     }
     if (isBehind()) {
       if (this.isLoaded) await this.#loadSnapshot();
       const pacer = new Pacer();
       for await (const message of scan(nats, LOG_STREAM, this.balance.sequence, newest, { subjects: subject })) {
-        this.#apply(message);
+        this.#apply(decoded(message));
         if (pacer.isDue) await pacer.pause();
       }
     }
@@ -112,18 +108,18 @@ export class BalanceReader {
       this.#early.delete(next.previous);
       this.#apply(next);
     }
-    if (this.#chargesSinceSnapshot >= Math.max(SNAPSHOT_EVERY, this.balance.size)) this.#saveSnapshot();
+    const charges = this.#chargesSinceSnapshot;
+    if (charges >= this.#options.chargesPerSnapshot && charges >= this.balance.size) this.#saveSnapshot();
   }
 
-  /** An entry may come both from a read and from the server's republishing. */
-  #apply({ sequence, data }: Pick<RepublishedEntry, "sequence" | "data">): void {
+  /** An entry may come both from a read and by itself. */
+  #apply({ sequence, commit: { format, ledger, timeMs } }: StoredCommit): void {
     if (sequence <= this.balance.sequence) return;
-    const { format, ledger, timeMs } = Commit.decode(data);
     checkFormat(format, "An entry of the ledger");
     this.balance.sequence = sequence;
     if (!ledger || !this.balance.apply(ledger, sequence, timeMs)) return;
     this.#chargesSinceSnapshot += Math.max(1, ledger.ended.length);
-    this.#listener.onEntry?.(ledger);
+    this.#options.onEntry?.(ledger);
   }
 
   async #loadSnapshot(): Promise<void> {
@@ -142,6 +138,10 @@ export class BalanceReader {
     const { log, snapshots } = this.#bus;
     this.#chargesSinceSnapshot = 0;
     const bytes = encode(BalanceSnapshot, this.balance.toSnapshot(log.generation));
-    this.saving = snapshots.save(this.#snapshotAddress, bytes).catch(this.#listener.onError);
+    snapshots.save(this.#snapshotAddress, bytes).catch(this.#options.onError);
   }
+}
+
+function decoded({ sequence, data }: { sequence: number; data: Uint8Array }): StoredCommit {
+  return { sequence, commit: Commit.decode(data) };
 }

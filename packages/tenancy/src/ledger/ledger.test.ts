@@ -189,3 +189,37 @@ test("of all replicas, one reports each budget that reaches its warning or its e
   for (const ledger of ledgers) await ledger.statusesOf("alerts", ledger.budgetsOf("alerts", "dev1"));
   expect(alerts).toEqual(["dev1 warning", "dev1 spent"]);
 });
+
+test("an entry that NATS republishes, and may have lost before it was synced, is not counted unless a read finds it", async () => {
+  const follower = replica();
+  const budgets = follower.budgetsOf("unsynced", "");
+  await follower.statusesOf("unsynced", budgets);
+  const whenSynced = vi.spyOn(bus.nats.batching, "whenSynced").mockRejectedValue(new Error("lost"));
+  onTestFinished(() => whenSynced.mockRestore());
+  const writer = replica(unlimited);
+  await (await open(writer, "unsynced", 0)).close(using(90));
+  await writer.flush();
+  await expect.poll(() => whenSynced.mock.settledResults, { timeout: 30_000 }).not.toEqual([]);
+  expect(follower.warningOf("unsynced", budgets)).toBeUndefined();
+  expect(await follower.statusesOf("unsynced", budgets)).toMatchObject([{ state: "warning" }]);
+});
+
+test("a person's budget is described by their display name to others, and as their own without one", async () => {
+  const budgets = [{ account: "person:1", tokens: 0, per: "month" }];
+  const warningWith = async (people) => (await replica().statusesOf("named", budgets, people))[0].warning;
+  expect(await warningWith(new Map([["person:1", "ada@example.com"]]))).toMatch(/^Account "ada@example.com" has spent/);
+  expect(await warningWith()).toMatch(/^Your account has spent/);
+});
+
+test("a budget's status counts the charges that still wait in the memory of the replica that is asked", async () => {
+  const ledger = replica();
+  const charge = await open(ledger, "fresh", 10);
+  const store = bus.nats.batching.store.bind(bus.nats.batching);
+  const busy = vi.spyOn(bus.nats.batching, "store").mockImplementationOnce(async (...write) => {
+    for (let sync = 0; sync < 10; sync++) await bus.nats.connection.flush();
+    return store(...write);
+  });
+  onTestFinished(() => busy.mockRestore());
+  await charge.close(using(7));
+  expect(await ledger.statusesOf("fresh", ledger.budgetsOf("fresh", ""))).toMatchObject([{ spent: { tokens: 7 } }]);
+});

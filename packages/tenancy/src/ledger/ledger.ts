@@ -3,7 +3,7 @@ import { type CallerLimits, type Config, limitsOf } from "@turnpike/config";
 import type { Attempt, Candidate } from "@turnpike/contracts/attempt";
 import type { Amount, CallOrigin, Charge, LedgerEntry } from "@turnpike/contracts/ledger";
 import type { BudgetStatus } from "@turnpike/contracts/tenant";
-import type { Bus } from "@turnpike/event-store";
+import { type Bus, followLedger } from "@turnpike/event-store";
 import { isOutage } from "@turnpike/nats";
 import type { Callers } from "../callers.ts";
 import { add, amountOf, ZERO } from "./amount.ts";
@@ -20,6 +20,8 @@ import { LedgerWriter } from "./writer.ts";
 const MAX_UNWRITTEN_CHARGES = 100_000;
 /** Long enough for a NATS cluster to elect a leader. */
 const DRAIN_TIMEOUT_MS = 8000;
+/** How much of the ledger a new replica may have to read before it decides on a budget. */
+const CHARGES_PER_SNAPSHOT = 256;
 
 /** A request to a provider that is about to be made. */
 interface PlannedAttempt {
@@ -34,7 +36,7 @@ interface PlannedAttempt {
 }
 
 export interface OpenCharge {
-  /** Records what the request used. After it resolves, nothing that this process stores is sent without the charge. */
+  /** Records what the request used. After it resolves, the charge is in line with this process's commits. */
   close(attempt: Attempt): Promise<void>;
 }
 
@@ -114,27 +116,32 @@ export class Ledger {
 
   /** Throws `budget_spent`, so that new work is refused before anything is done for it. Without a budget it does no I/O. */
   async requireBudget(tenant: string, key: string): Promise<void> {
-    const budgets = await this.budgetsOf(tenant, key);
-    if (budgets.length === 0) return;
+    await this.requireUnspent(tenant, await this.budgetsOf(tenant, key));
+  }
+
+  /** Like `requireBudget`, for budgets that are at hand. It returns no promise while they are far from their end. */
+  requireUnspent(tenant: string, budgets: readonly AccountBudget[]): Promise<void> | undefined {
+    if (budgets.length === 0) return undefined;
     const { reader } = this.#budgeting(tenant);
     const { balance, isLoaded } = reader;
     const nowMs = Date.now();
     const mayBeSpent = (budget: AccountBudget) =>
       isReached(budget, add(balance.spent(budget, nowMs), balance.reserved(budget.account, nowMs)));
-    if (isLoaded && !budgets.some(mayBeSpent)) return;
-    // A sum only grows within its period, so a refusal needs no read. While NATS is away, the reservation decides.
-    const refusal =
-      budgetSpent(tenant, budgets, balance) ??
-      budgetSpent(tenant, budgets, await reader.catchUp().catch(() => reader.balance));
-    if (refusal) throw refusal;
+    return isLoaded && !budgets.some(mayBeSpent) ? undefined : refuseIfSpent(tenant, budgets, reader);
   }
 
-  /** The present state of some of a tenant's budgets. */
-  async statusesOf(tenant: string, budgets: readonly AccountBudget[]): Promise<BudgetStatus[]> {
+  /** The present state of some of a tenant's budgets. `people` has the display names of those that are people's. */
+  async statusesOf(
+    tenant: string,
+    budgets: readonly AccountBudget[],
+    people?: ReadonlyMap<string, string>,
+  ): Promise<BudgetStatus[]> {
     if (budgets.length === 0) return [];
+    // A caller may ask right after an answer whose charge still waits for the disk.
+    await this.#tenant(tenant).writer.flush();
     const balance = await this.#budgeting(tenant).reader.catchUp();
     const nowMs = Date.now();
-    return budgets.map((budget) => statusOf(tenant, budget, balance.spent(budget, nowMs), nowMs));
+    return budgets.map((one) => statusOf(tenant, one, balance.spent(one, nowMs), nowMs, people?.get(one.account)));
   }
 
   /**
@@ -155,11 +162,10 @@ export class Ledger {
       .sort((one, other) => other.share - one.share)[0];
   }
 
-  /** Brings the snapshot of a tenant's balance up to date, so that its first budget has little of the ledger to read. */
-  async saveBalance(tenant: string): Promise<void> {
-    const reader = new BalanceReader(this.#bus, tenant, { backfill: this.#backfill, onError: this.#listener.onError });
-    await reader.catchUp();
-    await reader.saving;
+  /** A reader that is not used for budgets, and only keeps the snapshot of a tenant's balance recent. */
+  openReader(tenant: string, chargesPerSnapshot: number): BalanceReader {
+    const { onError } = this.#listener;
+    return new BalanceReader(this.#bus, tenant, { chargesPerSnapshot, backfill: this.#backfill, onError });
   }
 
   /** Resolves when the charges so far are stored, or else with the error that holds some of them up. */
@@ -192,6 +198,7 @@ export class Ledger {
     const known = this.#tenant(tenant);
     if (known.budgeting) return known.budgeting;
     const reader: BalanceReader = new BalanceReader(this.#bus, tenant, {
+      chargesPerSnapshot: CHARGES_PER_SNAPSHOT,
       backfill: this.#backfill,
       onError: this.#listener.onError,
       onEntry: (entry) => {
@@ -201,7 +208,7 @@ export class Ledger {
       },
     });
     const reservations = new Reservations(tenant, known.writer, reader);
-    reader.follow();
+    followLedger(this.#bus.nats, tenant, (entry) => reader.hear(entry));
     known.budgeting = { reader, reservations };
     return known.budgeting;
   }
@@ -221,4 +228,12 @@ export class Ledger {
       this.#listener.onAlert(statusOf(tenant, budget, balance.spent(budget, nowMs), nowMs));
     }
   }
+}
+
+/** A sum only grows within its period, so a refusal needs no read. While NATS is away, the reservation decides. */
+async function refuseIfSpent(tenant: string, budgets: readonly AccountBudget[], reader: BalanceReader): Promise<void> {
+  const refusal =
+    budgetSpent(tenant, budgets, reader.balance) ??
+    budgetSpent(tenant, budgets, await reader.catchUp().catch(() => reader.balance));
+  if (refusal) throw refusal;
 }

@@ -1,4 +1,4 @@
-import { backoffDelayMs, retry } from "@turnpike/concurrency";
+import { backoffDelayMs, jitter, retry } from "@turnpike/concurrency";
 import { TurnpikeError } from "@turnpike/contracts/error";
 import type { Amount, Charge, LedgerEntry } from "@turnpike/contracts/ledger";
 import { isFull } from "@turnpike/nats";
@@ -14,7 +14,8 @@ const OUTAGE_TIMEOUT_MS = 20_000;
 const STALL_TIMEOUT_MS = 180_000;
 /** While calls wait and nothing is heard, the ledger is read at these intervals, in case an entry was dropped. */
 const POLLING = { initialDelayMs: 10, maxDelayMs: 200 };
-const RETRY_SPREAD_MS = 20;
+/** The longest that a call stands back after another replica has reserved the same budget first. */
+const MAX_YIELD_MS = 20;
 
 export interface Reservation {
   readonly charge: Charge;
@@ -146,7 +147,7 @@ export class Reservations {
       for (const [request, charge] of charges) {
         void writer.end(charge, charge, request.amount);
         // The delay is random, so that replicas that got in each other's way do not do so again.
-        request.notBefore = performance.now() + Math.random() * RETRY_SPREAD_MS;
+        request.notBefore = performance.now() + jitter(0, MAX_YIELD_MS);
       }
     }
   }

@@ -5,11 +5,18 @@ import type { Balance } from "./balance.ts";
 import { type AccountBudget, periodOf, shareOf, stateOf, TENANT_ACCOUNT, warnAtOf } from "./budget.ts";
 import { describeSpending } from "./wording.ts";
 
-export function statusOf(tenant: string, budget: AccountBudget, spent: Amount, nowMs: number): BudgetStatus {
+export function statusOf(
+  tenant: string,
+  budget: AccountBudget,
+  spent: Amount,
+  nowMs: number,
+  person?: string,
+): BudgetStatus {
   const state = stateOf(budget, spent);
   return {
     tenant,
     key: budget.account,
+    person,
     spent: { ...periodOf(budget, nowMs), usd: spent.nanoUsd / NANO_USD_PER_USD, tokens: spent.tokens },
     maxUsd: budget.usd,
     maxTokens: budget.tokens,
@@ -17,7 +24,7 @@ export function statusOf(tenant: string, budget: AccountBudget, spent: Amount, n
     share: shareOf(budget, spent).share,
     warnAt: warnAtOf(budget),
     state,
-    warning: state === "ok" ? "" : describeSpending(tenant, budget, spent, nowMs),
+    warning: state === "ok" ? "" : describeSpending(tenant, budget, spent, nowMs, person),
   };
 }
 

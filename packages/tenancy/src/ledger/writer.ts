@@ -21,7 +21,7 @@ class Batch {
   readonly reservedChanges = new Map<string, Amount>();
   /** Somebody is waiting for it, so it goes out as soon as the entry before it is stored. */
   isUrgent = false;
-  /** Resolves once it has been handed to NATS, or the entries before it have met an error. */
+  /** Resolves once it has its place among this process's writes to the log, or the entries before it have met an error. */
   readonly sent = Promise.withResolvers<void>();
   /** Resolves once it is stored, or with the error that is holding it up. */
   readonly stored = Promise.withResolvers<{ error: unknown } | undefined>();
@@ -86,8 +86,10 @@ export class LedgerWriter {
   }
 
   /**
-   * Records the end of a call that `start` was given. Once the result has resolved, nothing that this process stores
-   * is sent to NATS in an earlier socket write than the charge. While NATS refuses entries, it does not wait.
+   * Records the end of a call that `start` was given. Once the result has resolved, the charge is in line with this
+   * process's commits: ahead of them, or right behind those of the present event loop iteration. While the log's disk is
+   * busy, that line waits in memory for a few syncs, so a write to another stream or a reply to a caller can overtake
+   * the charge. While NATS refuses entries, the result does not wait.
    */
   end(started: Charge, ended: Charge, reserved: Amount): Promise<void> {
     const batch = this.#openBatch();
@@ -158,7 +160,7 @@ export class LedgerWriter {
       reserved: this.#reserved.get(TENANT_ACCOUNT),
       reservedByKey,
     };
-    // `retry` makes its first try at once, so the entry is ahead of anything that `sent` lets through.
+    // `retry` makes its first try at once, so the entry is ahead of any commit that `sent` lets through.
     const storing = retry(() => appendLedgerEntry(this.#nats, this.#tenant, entry), {
       shouldRetry: () => !this.#nats.connection.isClosed(),
       onRetry: (error) => this.#fail(error),

@@ -29,8 +29,9 @@ export class Limits {
   async admit(tenant: string, key: string): Promise<void> {
     const found = this.#callers.limitsOf(tenant, key);
     const own = found instanceof Promise ? await found : found;
-    if (own.budget || limitsOf(this.#config(), tenant).budget) await this.#ledger.requireBudget(tenant, key);
-    await this.#count(tenant, key, own);
+    const checking = this.#ledger.requireUnspent(tenant, this.#ledger.budgetsUnder(tenant, key, own));
+    if (checking) await checking;
+    return this.#count(tenant, key, own);
   }
 
   /** Applies only the rate limits, for work that can be done without spending anything. */
