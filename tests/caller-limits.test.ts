@@ -7,6 +7,7 @@ import { textPart } from "@turnpike/contracts/parts";
 import { SessionServiceDefinition } from "@turnpike/contracts/session_service";
 import { TaskServiceDefinition } from "@turnpike/contracts/task_service";
 import { TenantServiceDefinition } from "@turnpike/contracts/tenant";
+import { keepUserName } from "@turnpike/event-store";
 import { Ledger, People } from "@turnpike/tenancy";
 import { createChannel, createClient, Metadata } from "nice-grpc";
 import { afterAll, beforeEach, expect, onTestFinished, test } from "vitest";
@@ -208,4 +209,21 @@ test("usage names people, gives the dearest rows, and shows a user only its own"
     totals.push((await rowsFor("sharing", { by })).reduce((sum, { usd }) => sum + usd, 0));
   }
   expect(totals).toEqual(Array(5).fill((await tenantOf("sharing").getBudget({})).spent.usd));
+});
+
+test("the top end users of all tenants have their whole sums", async () => {
+  const bus = await stack.bus();
+  const ledger = new Ledger(() => ({}), bus, {}, {});
+  for (const [tenant, user, costUsd] of [
+    ["north", "ada", 3000],
+    ["north", "bob", 5000],
+    ["south", "ada", 4000],
+  ]) {
+    await keepUserName(bus, tenant, user);
+    const charge = ledger.open(tenant, { origin: CallOrigin.create({ user }), budgets: [] });
+    await charge.close(Attempt.create({ outcome: "ok", usage: { inputTokens: 5 }, costUsd }));
+  }
+  await ledger.flush();
+  const { rows } = await tenantOf(KEYS.admin.secret).getUsage({ allTenants: true, by: ["user"], top: 1 });
+  expect(rows).toMatchObject([{ user: "ada", calls: 2, usd: 7000 }]);
 });

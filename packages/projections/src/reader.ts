@@ -53,7 +53,8 @@ export class ProjectionReader {
   }
 
   async withoutWaiting<Result>(query: (sql: Sql) => Promise<Result>): Promise<Result> {
-    const connection = { search_path: `${STAGING}, ${LIVE}` };
+    // With its default memory, Postgres would write a large report's groups to disk while it sums them.
+    const connection = { search_path: `${STAGING}, ${LIVE}`, work_mem: "32MB" };
     this.#sql ??= openDatabase(this.#databaseUrl, { idle_timeout: 60, query_timeout: 30, connection });
     try {
       return await query(this.#sql);

@@ -22,10 +22,24 @@ const COLUMNS: Record<Field, keyof typeof usageTallies.key> = {
 
 /** A spreadsheet takes about ten times as many. */
 const MAX_ROWS = 100_000;
+/** No day is further from 1970. */
+const ANY_DAY = 2 ** 31 - 1;
 
 export interface UsageQuery extends Pick<GetUsageRequest, "by">, Partial<Omit<GetUsageRequest, "by" | "allTenants">> {
   /** Only the calls for these end users of the tenant. */
   readonly users?: readonly string[];
+}
+
+/** What Postgres is asked to sum. */
+interface Selection {
+  /** Undefined for all tenants. */
+  readonly tenant: string | undefined;
+  readonly firstDay: number;
+  readonly lastDay: number;
+  readonly key: string | undefined;
+  readonly digests: readonly string[] | undefined;
+  readonly groups: readonly Field[];
+  readonly top: number | undefined;
 }
 
 /** Sums of the ledger for one tenant, or for all if there is none. */
@@ -36,17 +50,37 @@ export async function readUsage(
   { by, from, to, key, top, users }: UsageQuery,
 ): Promise<GetUsageResponse> {
   const fields = [...new Set(by.map(fieldNamed))];
-  const [firstDay, lastDay] = [from ? parseDay(from) : -Infinity, to ? parseDay(to) : Infinity];
+  const [firstDay, lastDay] = [from ? parseDay(from) : -ANY_DAY, to ? parseDay(to) : ANY_DAY];
   if (firstDay > lastDay) throw new TurnpikeError("invalid", "bad_time", `The first day, ${from}, is after the last.`);
-  const digests = tenant && users?.map((user) => userDigest(tenant, user));
-  const needed = [...fields.map((field) => COLUMNS[field]), key && "key_name", digests && "user_digest"];
-  const table = usageRollups.find((one) => needed.every((column) => !column || column in one.key)) ?? usageTallies;
+  const digests = tenant === undefined ? undefined : users?.map((user) => userDigest(tenant, user));
   // A user's name is looked up in their tenant.
   const groups = fields.includes("user") ? [...new Set<Field>([...fields, "tenant"])] : fields;
+  // Rows of several tenants may then become one, so it is only afterwards that the top ones are known.
+  const merges = tenant === undefined && groups.length > fields.length;
+  const summed = await sum(sql, { tenant, firstDay, lastDay, key, digests, groups, top: merges ? undefined : top });
+  if (summed.length > MAX_ROWS) {
+    const orElse = merges ? "the top rows by tenant too" : "only the top rows";
+    const message = `The answer has more than ${MAX_ROWS} rows. Ask for fewer days, fewer fields or ${orElse}.`;
+    throw new TurnpikeError("too_large", "too_many_rows", message);
+  }
+  const rows = await namedRows(sql, context, summed, fields);
+  if (!top) return { rows: rows.sort(inOrderOf(fields)) };
+  return { rows: rows.sort((one, other) => other.usd - one.usd || other.inputTokens - one.inputTokens).slice(0, top) };
+}
+
+/** Reads the smallest table that has the fields. It gives one row more than `MAX_ROWS` if there are too many. */
+function sum(sql: Sql, { tenant, firstDay, lastDay, key, digests, groups, top }: Selection): Promise<SummedRow[]> {
+  const needed = [...groups.map((field) => COLUMNS[field]), key && "key_name", digests && "user_digest"];
+  const table = usageRollups.find((one) => needed.every((column) => !column || column in one.key)) ?? usageTallies;
   const positions = groups.map((_, index) => index + 1).join(", ");
-  // Naming every tenant lets Postgres find the days in the table's index, which starts with the tenant.
+  // Each table's index starts with the tenant and the day. Given a list of each, Postgres goes straight to the rows that
+  // are wanted, and one caller's report need not pass over every other caller's rows.
   const tenants = tenant === undefined ? sql`array(select distinct tenant from usage_by_day)` : sql`array[${tenant}]`;
-  const summed = await sql<SummedRow[]>`
+  const period = sql`tenant = any(${tenants}) and day between ${firstDay} and ${lastDay}`;
+  const ofCaller = (name: string) => sql`
+    tenant = any(${tenants}) and day = any(array(select distinct day from usage_by_day where ${period}))
+    and key_name = ${columnText(name)}`;
+  return sql<SummedRow[]>`
     select ${sql.unsafe(groups.map((field) => `${expressionOf(field)} as "${field}",`).join(" "))}
            coalesce(sum(calls), 0) as calls,
            coalesce(sum(input_tokens), 0) as "inputTokens",
@@ -56,19 +90,10 @@ export async function readUsage(
            coalesce(sum(estimated_calls), 0) as "estimatedCalls",
            coalesce(sum(unknown_calls), 0) as "unknownCalls"
     from ${sql(table.name)}
-    where tenant = any(${tenants})
-          ${from ? sql`and day >= ${firstDay}` : sql``} ${to ? sql`and day <= ${lastDay}` : sql``}
-          ${key ? sql`and key_name = ${columnText(key)}` : sql``}
-          ${digests ? sql`and user_digest = any(${digests}::text[])` : sql``}
+    where ${key ? ofCaller(key) : period} ${digests ? sql`and user_digest = any(${digests}::text[])` : sql``}
     ${sql.unsafe(positions && `group by ${positions}`)}
     ${sql.unsafe(top && positions ? `order by "nanoUsd" desc, "inputTokens" desc, ${positions}` : "")}
     limit ${Math.min(top || Infinity, MAX_ROWS + 1)}`;
-  if (summed.length > MAX_ROWS) {
-    const message = `The answer has more than ${MAX_ROWS} rows. Ask for fewer days, fewer fields or only the top rows.`;
-    throw new TurnpikeError("too_large", "too_many_rows", message);
-  }
-  const rows = await namedRows(sql, context, summed, fields);
-  return { rows: rows.sort(top ? (one, other) => other.usd - one.usd : inOrderOf(fields)) };
 }
 
 function fieldNamed(given: string): Field {
