@@ -4,8 +4,9 @@ import { ApprovalServiceDefinition } from "@turnpike/contracts/approval_service"
 import { EvidenceServiceDefinition } from "@turnpike/contracts/evidence_service";
 import { TaskState } from "@turnpike/contracts/task";
 import { TaskServiceDefinition } from "@turnpike/contracts/task_service";
+import { TenantServiceDefinition } from "@turnpike/contracts/tenant";
 import { afterAll, beforeEach, expect, test } from "vitest";
-import { Stack } from "./src/stack.ts";
+import { KEYS, Stack } from "./src/stack.ts";
 import { filesHolding } from "./src/stored.ts";
 
 const canSandbox = spawnSync("bwrap", ["--unshare-all", "--ro-bind", "/", "/", "true"]).status === 0;
@@ -16,6 +17,7 @@ const program = {
 };
 const stack = await Stack.start({ idle: true });
 await stack.configure({
+  keys: { ...KEYS, frugal: { secret: "frugal", budget: { tokens: 1 } } },
   plans: { steady: { mode: "fixed", candidates: ["fake/small"] } },
   tools: { workspaces: join(stack.dir, "workspaces"), limits: { workspaceMb: 8 } },
   workers: {
@@ -95,6 +97,17 @@ test("its key reaches only its plan, and only until the task is cancelled", asyn
   expect((await tasks().cancel(task)).state).toBe(TaskState.CANCELLED);
   await stack.fake.requests[0].left;
   await expect.poll(() => statusWith(key), longTimeout).toBe(401);
+});
+
+test("its calls spend the budget of the caller that gave it the task, and stop when that is spent", async () => {
+  const mine = stack.client(TaskServiceDefinition, "frugal");
+  const task = await mine.submit({ worker: "coder", text: "key wait" });
+  await expect.poll(() => stack.fake.requests, longTimeout).toHaveLength(1);
+  const budget = async () => (await stack.client(TenantServiceDefinition, "frugal").getBudget({})).caller.state;
+  await expect.poll(budget, longTimeout).toBe("spent");
+  expect(await statusWith(stack.fake.requests[0].last.text)).toBe(429);
+  expect(stack.fake.requests).toHaveLength(1);
+  expect((await mine.cancel(task)).state).toBe(TaskState.CANCELLED);
 });
 
 test("its key is masked in the result, and ends with the turn", async () => {

@@ -11,6 +11,7 @@ const USAGE = { input: 100, output: 100 };
 const config = (fake, tenants = {}) => ({
   keys: {
     ...KEYS,
+    "crashing-dev": { secret: "crashing-dev-key", tenant: "crashing", budget: { usd: 500 } },
     "sum-all": { secret: "formula-key", tenant: "erasing" },
     ...Object.fromEntries(TENANTS.map((tenant) => [tenant, { secret: `${tenant}-key`, tenant, role: "admin" }])),
   },
@@ -168,14 +169,16 @@ test("turnpike usage prints a table, JSON and CSV, and says what is wrong with a
   expect(await codeOf(usageOf("late", { allTenants: true }))).toBe("not_operator");
 });
 
-test("after kill -9 under load, the ledger, the budget and the provider agree, apart from unknown calls", async () => {
+test("after kill -9 under load, the ledger, both budgets and the provider agree, apart from unknown calls", async () => {
   for (let crashes = 1; crashes <= 2; crashes++) {
     const { url } = up;
-    const keepCalling = async (model) => {
-      for (;;) await post("crashing", model, url);
+    const keepCalling = async (caller, model) => {
+      for (;;) await post(caller, model, url);
     };
     const load = Promise.allSettled(
-      Array.from({ length: 16 }, (_, at) => keepCalling(at % 2 ? "steady" : "agent/main")),
+      Array.from({ length: 16 }, (_, at) =>
+        keepCalling(at < 8 ? "crashing" : "crashing-dev", at % 2 ? "steady" : "agent/main"),
+      ),
     );
     await expect.poll(() => stack.fake.requests.length, { timeout: 40_000 }).toBeGreaterThan(100 * crashes);
     await up.kill();
@@ -187,6 +190,9 @@ test("after kill -9 under load, the ledger, the budget and the provider agree, a
 
   const [{ calls, unknownCalls, usd, inputTokens, outputTokens }] = await usageOf("crashing");
   expect(await spentBy("crashing")).toMatchObject({ usd, tokens: inputTokens + outputTokens });
+  const [own] = await usageOf("crashing-dev");
+  expect(own.calls).toSatisfy((count) => count > 0 && count < calls);
+  expect((await clientOf(TenantServiceDefinition, "crashing-dev").getBudget({})).caller.spent.usd).toBe(own.usd);
   expect(stack.fake.requests.length).toSatisfy((made) => made >= calls && made <= calls + unknownCalls);
   expect(unknownCalls).toBeLessThanOrEqual(32);
 }, 120_000);

@@ -66,7 +66,10 @@ async function askPermission(client: AgentContext, command: string): Promise<str
 async function obey(client: AgentContext, verb: string, rest: string): Promise<string> {
   const codeOf = (error: NodeJS.ErrnoException) => String((error.cause as NodeJS.ErrnoException)?.code ?? error.code);
   if (verb === "model") return askModel(rest);
-  if (verb === "key") return askModel(process.env.OPENAI_API_KEY ?? "");
+  if (verb === "key") {
+    const answer = await askModel(process.env.OPENAI_API_KEY ?? "");
+    return rest === "wait" ? cancelled.promise : answer;
+  }
   if (verb === "run") return askPermission(client, rest);
   if (verb === "recall") return readFileSync(session, "utf8");
   if (verb === "read")
