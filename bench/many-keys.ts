@@ -1,6 +1,8 @@
 // Measures a turn, start-up and a month's reports with many keys and a large ledger, beside an empty installation.
 // Usage: node bench/many-keys.ts [--rows 10000000] [--keys 5000] [--people 1000] [--users 20000] [--per-entry 50]
 //                                [--rounds 5] [--seconds 5] [--sessions 32]
+// The history is written straight to the log, `--per-entry` calls to an entry, as a busy installation writes it. Under a
+// budget, the full installation's sessions each use another of its keys, and the empty one has a single key.
 import { strictEqual } from "node:assert";
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
@@ -11,6 +13,7 @@ import { parseConfig } from "@turnpike/config";
 import { TurnpikeError } from "@turnpike/contracts/error";
 import { TenantServiceDefinition } from "@turnpike/contracts/tenant";
 import { connectBus } from "@turnpike/event-store";
+import { openDatabase } from "@turnpike/projections/store";
 import { addCallers, addHistory, BUDGET, DAY_MS, DAYS } from "./src/company.ts";
 import { type Client, drive } from "./src/driver.ts";
 import { httpClient } from "./src/http-client.ts";
@@ -136,6 +139,12 @@ for (const [name, ofOne] of Object.entries(servers)) {
   // This waits for the snapshot of the balance, which the projector of a running installation keeps current.
   await step("Reading the budgets", () => first.tenants.listBudgets({}));
   await first.stop();
+  // A real installation gathers its month slowly. Without this, Postgres would tidy up after the load while turns are timed.
+  await using sql = openDatabase(ofOne.postgres.url);
+  await step("Vacuuming", async () => {
+    await sql`vacuum analyze`;
+    await sql`checkpoint`;
+  });
 }
 
 const [empty, full] = [await up(servers.empty), await up(servers.full)];
@@ -162,14 +171,19 @@ const runs = cases.flatMap(({ name, clients }) =>
 );
 // The first round warms up. Each round has every run, in the opposite order to the round before.
 for (let round = 0; round <= options.rounds; round++) {
-  for (const { install, client, cpuMs, latencyMs } of round % 2 ? runs.toReversed() : runs) {
+  for (const { install, client, cpuMs } of round % 2 ? runs.toReversed() : runs) {
     await install.settle();
     const before = install.cpuMs();
     const loaded = await drive(client, workload, options.seconds * (round === 0 ? 2 : 1), never);
     await install.settle();
-    if (round === 0) continue;
-    cpuMs.push((install.cpuMs() - before) / loaded.latencyMs.length);
-    latencyMs.push(...(await drive(client, { ...workload, sessions: 1 }, options.seconds / 5, never)).latencyMs);
+    if (round > 0) cpuMs.push((install.cpuMs() - before) / loaded.latencyMs.length);
+  }
+}
+// A lone turn mostly waits for the disk, whose speed drifts. So the runs take turns, one short conversation each.
+const endsAt = performance.now() + options.rounds * options.seconds * 1000;
+for (let pass = 0; performance.now() < endsAt; pass++) {
+  for (const { client, latencyMs } of pass % 2 ? runs.toReversed() : runs) {
+    latencyMs.push(...(await drive(client, { ...workload, sessions: 1 }, 0, never)).latencyMs);
   }
 }
 for (const [name, sides] of Map.groupBy(runs, (run) => run.name)) {
