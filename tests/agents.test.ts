@@ -1,8 +1,12 @@
 // biome-ignore-all lint/suspicious/noTemplateCurlyInString: this is how the config file names a variable.
+import { once } from "node:events";
 import { mkdir, writeFile } from "node:fs/promises";
+import { createServer } from "node:http";
 import { join } from "node:path";
+import { json } from "node:stream/consumers";
 import { AgentServiceDefinition } from "@turnpike/contracts/agent_service";
 import { ApprovalServiceDefinition } from "@turnpike/contracts/approval_service";
+import { EvalServiceDefinition } from "@turnpike/contracts/eval_service";
 import { EvidenceServiceDefinition } from "@turnpike/contracts/evidence_service";
 import { QueueMode } from "@turnpike/contracts/inbound";
 import { PairServiceDefinition } from "@turnpike/contracts/pair_service";
@@ -13,13 +17,23 @@ import { Sample } from "@turnpike/contracts/shadow";
 import { appendSample } from "@turnpike/event-store";
 import { judgeAsModel } from "@turnpike/testkit/fake-judge";
 import { afterAll, describe, expect, test, vi } from "vitest";
+import { chromiumPath, launchBrowser } from "./src/browser.ts";
+import { openConsole } from "./src/console-page.ts";
 import { SOON, shadowedPlan } from "./src/shadows.ts";
 import { KEYS, outcomeOf, Stack } from "./src/stack.ts";
 import { startWorld } from "./src/tool-use.ts";
 
 const SECRET = "sk-the-operators-secret";
-const [ACME, OTHER, ADMIN] = ["acme-key", KEYS.other.secret, KEYS.admin.secret];
-const world = await startWorld();
+const [ACME, SHOP, OTHER, ADMIN] = ["acme-key", "shop-key", KEYS.other.secret, KEYS.admin.secret];
+const [world, browser] = await Promise.all([startWorld(), chromiumPath && launchBrowser()]);
+/** What the hooks have been asked. They let everything pass. */
+const hooked = [];
+const hookServer = createServer(async (request, response) => {
+  hooked.push({ hook: request.url, ...(await json(request)) });
+  response.writeHead(204).end();
+});
+await once(hookServer.listen(0, "127.0.0.1"), "listening");
+const hookUrl = `http://127.0.0.1:${hookServer.address().port}`;
 // The model makes the call that a message names. Otherwise it says who it is, and what it was told and given.
 const script = (request) => {
   const { model, messages, last, tools } = request;
@@ -31,7 +45,8 @@ const script = (request) => {
 };
 const stack = await Stack.start({ idle: true, fake: { script, models: { small: {}, large: {}, judge: {} } } });
 afterAll(async () => {
-  await stack.stop();
+  await Promise.all([stack.stop(), browser?.close()]);
+  hookServer.close();
   world.close();
 });
 
@@ -45,8 +60,16 @@ const MAIN = {
 };
 const configure = ({ allowance = WIDE, agents = {}, plans = {} } = {}) =>
   stack.configure({
-    keys: { ...KEYS, acme: { secret: ACME, tenant: "acme", role: "admin" } },
-    tenants: { acme: { allowance }, other: { allowance: { providers: ["fake/large"] } } },
+    keys: {
+      ...KEYS,
+      acme: { secret: ACME, tenant: "acme", role: "admin" },
+      shop: { secret: SHOP, tenant: "shop", role: "admin" },
+    },
+    tenants: { acme: { allowance }, shop: { allowance: WIDE }, other: { allowance: { providers: ["fake/large"] } } },
+    hooks: {
+      guard: { url: `${hookUrl}/guard`, on: ["beforeModel", "beforeTool", "approval", "afterTool"], agents: ["main"] },
+      exempt: { url: `${hookUrl}/exempt`, on: ["beforeModel", "beforeTool"], tenantAgents: false },
+    },
     mcpServers: { world: { ...world.entry, connectTimeoutMs: 50_000 } },
     plans: { shared: { mode: "fixed", candidates: ["fake/large"] }, ...plans },
     agents: { main: MAIN, ...agents },
@@ -147,6 +170,14 @@ describe("a tenant's own agent", () => {
       { system: "New.", tools: [] },
     ]);
     expect((await refsOf(sessionId, "acme")).map(({ version }) => version)).toEqual([1, 4]);
+    // A list of the operator's agents does not keep a hook from a tenant's agent, and `tenantAgents: false` does.
+    expect(hooked.filter((asked) => asked.sessionId === sessionId)).toMatchObject(
+      ["beforeModel", "beforeTool", "approval", "afterTool", "beforeModel", "beforeModel"].map((point) => ({
+        hook: "/guard",
+        point,
+        ownAgent: true,
+      })),
+    );
 
     await agents().retire({ name: "held" });
     expect(await answer("", "hi", { sessionId })).toMatchObject({ code: "unknown_agent" });
@@ -260,6 +291,10 @@ test("an edit of the config file is one version without secrets, and leaves a ru
     { path: "skills.tea", before: "Boil.", after: "Steep." },
   ]);
   await expect(agents(ADMIN).rollback({ name: "main" })).rejects.toMatchObject({ code: "agent_in_config" });
+
+  const evals = stack.client(EvalServiceDefinition, ACME);
+  await evals.addCases({ set: "s", sessionIds: [(await chat("main", "hi")).sessionId] });
+  await expect(evals.startRun({ set: "s", candidate: { version: 1 } })).rejects.toMatchObject({ code: "not_operator" });
 });
 
 test("a narrower allowance holds at once, and names that the operator takes later stay the tenant's", async () => {
@@ -286,4 +321,84 @@ test("a narrower allowance holds at once, and names that the operator takes late
   expect(await answer("support", "hi", { key: ADMIN })).toMatchObject({ system: "The operator's." });
   await agents().retire({ name: "support" });
   expect(await answer("support", "hi", { session: "s" })).toMatchObject({ system: "The operator's." });
+});
+
+describe.skipIf(!browser)("a tenant's agents and plans in Chromium", () => {
+  const MARKUP = '<img src="x" onerror="throw 1">';
+  const open = (path, options = {}) => openConsole(browser, stack.url, path, SHOP, options);
+
+  test("an admin makes a plan and an agent, tries the draft, publishes and rolls back", async () => {
+    const { page, sees, press, confirm, write } = await open("/plans");
+    const tab = (name) => page.getByRole("navigation", { name: "Views" }).getByRole("link", { name }).click();
+    const create = async (noun, name) => {
+      await press(`New ${noun}`);
+      await page.getByLabel("Name", { exact: true }).fill(name);
+      await confirm("Create");
+    };
+    const publishAs = async (version) => {
+      await press("Publish");
+      await confirm("Publish");
+      await sees(`Version ${version} is active`);
+    };
+    await create("plan", "cheap");
+    await page.getByLabel("JSON5").check({ force: true });
+    await page.getByLabel("The plan, as in").fill('{ mode: "fixed", candidates: ["fake/small"] }');
+    await press("Save draft");
+    await publishAs(1);
+
+    await page.getByRole("link", { name: "Agents", exact: true }).click();
+    await create("agent", "orders");
+    await page.getByLabel("Plan or model").fill("cheap");
+    await page.getByLabel("Prompt").fill("first");
+    await page.getByLabel("Description").fill(MARKUP);
+    await page.getByLabel("clock").check();
+    await tab("Playground");
+    await sees("Your edits are not saved yet.");
+    await tab("Settings");
+    await press("Save draft");
+    await sees("first", page.getByRole("list", { name: "Changes" }));
+    await tab("Playground");
+    await write("hello");
+    await sees('"model":"small","system":"first"');
+    await publishAs(1);
+
+    // Somebody else saves a draft while this one is being typed.
+    await tab("Settings");
+    await page.getByLabel("Prompt").fill("second");
+    await agents(SHOP).saveDraft({ name: "orders", settings: {} });
+    await press("Save draft");
+    await press("Replace the newer changes");
+    await sees("second", page.getByRole("list", { name: "Changes" }));
+    await tab("Playground");
+    await sees('"model":"small","system":"first"');
+    await write("again");
+    await sees('"model":"small","system":"second"');
+    await publishAs(2);
+
+    await tab("Versions");
+    await press("Roll back to 1");
+    await confirm("Roll back");
+    await sees("Version 3 is active");
+    const { active } = await agents(SHOP).get({ name: "orders" });
+    expect(active?.settings).toEqual({
+      plan: "cheap",
+      prompt: "first",
+      description: MARKUP,
+      tools: { allow: ["clock"] },
+    });
+  });
+
+  test("the pages pass axe and fit a phone, and the operator's plan cannot be edited", async () => {
+    const { page, audit, sees } = await open("/", { viewport: { width: 375, height: 700 } });
+    await audit({
+      "/agents": "The operator's",
+      "/agents/orders": "Tools that wait for approval",
+      "/agents/orders/playground": "There is no draft",
+      "/agents/orders/versions": "A copy of version 1",
+      "/plans": "cheap",
+    });
+    await page.getByRole("link", { name: "shared" }).click();
+    await sees("Version 1 is active");
+    expect(await page.getByRole("navigation", { name: "Views" }).innerText()).not.toContain("Draft");
+  });
 });

@@ -76,8 +76,9 @@ export class Agents {
   }
 
   /**
-   * Finds a version or a draft. A reference from a turn's log gives what that turn ran on, however long ago. Throws
-   * `unknown_agent`, `unknown_version` or `no_draft`. An agent that exists but cannot run comes with a `fault`.
+   * Finds a version or a draft. A reference from a turn's log gives what that turn ran on, unless that is a draft
+   * which is no longer kept. Throws `unknown_agent`, `unknown_version` or `no_draft`.
+   * An agent that exists but cannot run comes with a `fault`.
    */
   async resolve(tenant: string, id: string, which: Which = "active"): Promise<ResolvedAgent> {
     await this.open();

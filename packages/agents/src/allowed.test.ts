@@ -2,6 +2,7 @@ import { agentDefaults, matchesTool, parseConfig } from "@turnpike/config";
 import * as fc from "fast-check";
 import { expect, test } from "vitest";
 import { narrowed, refusalsOf } from "./allowed.ts";
+import { resolvedOwn } from "./resolved.ts";
 
 const toolName = fc.stringMatching(/^[ab]{1,3}$/);
 const patterns = fc.array(fc.oneof(toolName, fc.stringMatching(/^[ab]{0,2}\*$/)), { maxLength: 3 });
@@ -38,4 +39,13 @@ test("every other name outside the allowance is refused, and is taken from a ver
     knowledge: ["open"],
     workers: [],
   });
+});
+
+test("a draft cannot run with a check that names anything but an allowed model, or with a very long list", () => {
+  const config = parseConfig({ limits: { allowance: { providers: ["groq"] } } });
+  const faultOf = (more) =>
+    resolvedOwn(config, "acme", { id: "a", ref: {} }, { settings: { plan: "shared", ...more }, ownPlans: [] }).fault;
+  const checks = ["groq/a", "openai/a", "openai_", "other:auto"].map((model) => ({ model, rubric: "Right?" }));
+  expect(checks.map((check) => faultOf({ check })?.code)).toEqual([undefined, ...Array(3).fill("not_allowed")]);
+  expect(faultOf({ workers: Array(201).fill("w") }).message).toContain("at most 200 items");
 });

@@ -28,14 +28,17 @@ export function neededPlans({ plan, check, compaction }: Agent): [path: string, 
   return all.flatMap(([path, name]) => (name === undefined ? [] : [[path, name]]));
 }
 
+/** Why a tenant's agent may not have one of its `neededPlans`. A check's and a summary's must be a model. */
+export function neededRefusal(config: Config, tenant: string, [path, plan]: [string, string]): string | undefined {
+  return (path === "plan" ? planRefusal : modelRefusal)(config, tenant, plan);
+}
+
 /** One line for each thing in an agent's settings that the allowance does not have. */
 export function refusalsOf(config: Config, tenant: string, agent: Agent): string[] {
   const allowance = allowanceOf(config, tenant);
   const tools = allowedTools(allowance);
   const refusals: [string, string | undefined][] = [];
-  for (const [path, plan] of neededPlans(agent)) {
-    refusals.push([path, (path === "plan" ? planRefusal : modelRefusal)(config, tenant, plan)]);
-  }
+  for (const needed of neededPlans(agent)) refusals.push([needed[0], neededRefusal(config, tenant, needed)]);
   for (const plan of agent.models) refusals.push(["models", planRefusal(config, tenant, plan)]);
   for (const pattern of agent.tools.allow) {
     if (!tools.some((allowed) => covers(allowed, pattern)))

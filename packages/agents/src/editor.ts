@@ -2,7 +2,7 @@ import { allowanceOf, type Config, OPEN_AGENT_FIELDS, refuseClosedFields, unknow
 import { AgentVersion } from "@turnpike/contracts/agent";
 import type { AgentInfo, AgentPublication } from "@turnpike/contracts/agent_service";
 import { TurnpikeError } from "@turnpike/contracts/error";
-import { fullName, ownerOf, shortName } from "@turnpike/contracts/owned-name";
+import { fullName, shortName } from "@turnpike/contracts/owned-name";
 import {
   type Change,
   type ChangePlanRequest,
@@ -60,7 +60,7 @@ export class AgentEditor {
 
   async get(id: string): Promise<AgentInfo> {
     const name = this.#readName(id);
-    if (ownerOf(name)) return this.#ownInfo(await this.#editor.open(name));
+    if (name.includes(":")) return this.#ownInfo(await this.#editor.open(name));
     const { seesConfig } = this.#author;
     const agent = this.#config.agents[id];
     const newest = this.#agents.store.history(id).active;
@@ -85,7 +85,7 @@ export class AgentEditor {
 
   async diff(request: DiffRequest): Promise<Change[]> {
     const name = this.#historyName(request.name);
-    if (!ownerOf(name) && !request.toVersion) {
+    if (!name.includes(":") && !request.toVersion) {
       const message = `Agent "${name}" is in the config file, whose edits apply at once. Name two versions to compare.`;
       throw new TurnpikeError("not_found", "no_draft", message);
     }
@@ -187,7 +187,8 @@ export class AgentEditor {
         this.#requirePlans(version.settings);
         return { version, problems: this.#problemsOf(version) };
       },
-      isTaken: (id) => id in this.#config.agents,
+      // An external worker's sessions and approvals go by its name, as an agent's do.
+      isTaken: (id) => id in this.#config.agents || this.#config.workers[id]?.acp !== undefined,
       checkDraft: (settings) => {
         refuseClosedFields("agent", settings, OPEN_AGENT_FIELDS);
         this.#requirePlans(settings);

@@ -15,29 +15,29 @@ afterAll(async () => {
   await nats.stop();
 });
 
-const [LONG_AGO, JUST_NOW] = [1, Number.MAX_SAFE_INTEGER];
-
 /** A turn-runner that has just started. `see` gives it a config and a persona file, and returns the version's number. */
 async function newReplica(id, env = {}) {
   let config = parseConfig({});
   const agents = new Agents(() => config, bus.control, expect.unreachable);
   await agents.open();
-  onTestFinished(() => agents.close());
-  const versions = new FileVersions(agents.store, () => config, undefined);
-  const see = (settings, { persona = "Be kind.", changedMs = LONG_AGO } = {}) => {
+  const versions = new FileVersions(agents.store, () => config, bus.rpc);
+  onTestFinished(() => Promise.all([agents.close(), versions.close()]));
+  const see = (settings, { persona = "Be kind." } = {}) => {
     config = parseConfig({ agents: { [id]: { model: "openai/m", ...settings } } }, env);
     const files = storedFiles([{ name: "persona.md", description: "", text: persona }], []);
-    return versions.numberOf(id, config.agents[id], { files, changedMs });
+    return versions.numberOf(id, config.agents[id], files);
   };
-  return { agents, see };
+  return { agents, see, versions };
 }
 
 test("a change is one version, however many replicas see it at once", async () => {
   const id = randomUUID();
   const replicas = await Promise.all([1, 2, 3, 4].map(() => newReplica(id)));
   for (const [at, prompt] of ["A", "B", "A"].entries()) {
-    const numbers = await Promise.all(replicas.map(({ see }) => see({ prompt }, { changedMs: JUST_NOW })));
-    expect(numbers).toEqual(replicas.map(() => at + 1));
+    await Promise.all(replicas.map(({ see }) => see({ prompt })));
+    await Promise.all(replicas.map(({ agents }) => agents.catchUp()));
+    await Promise.all(replicas.map(({ versions }) => versions.review()));
+    expect(await Promise.all(replicas.map(({ see }) => see({ prompt })))).toEqual(replicas.map(() => at + 1));
   }
   expect(replicas[0].agents.store.history(id).versions.map(({ restores }) => restores)).toEqual([0, 0, 1]);
 });
@@ -48,14 +48,31 @@ test("replicas on two configs add no further version, until the rollout is undon
   for (let round = 0; round < 3; round++) {
     expect([await old.see({ prompt: "A" }), await next.see({ prompt: "B" })]).toEqual([1, 2]);
     expect(await (await newReplica(id)).see({ prompt: "A" })).toBe(1);
+    expect(await old.versions.review()).toEqual([]);
   }
-  // Two tool-executors answer in turn, one with the old persona file and one with the new.
-  for (let round = 0; round < 3; round++) {
-    expect([await next.see({ prompt: "B" }, { persona: "Be brief." }), await next.see({ prompt: "B" })]).toEqual([
-      3, 2,
-    ]);
+  await next.versions.close();
+  expect(await old.versions.review()).toEqual([id]);
+  expect(await old.see({ prompt: "A" })).toBe(3);
+});
+
+test("a restart on an older config makes that the active version", async () => {
+  const id = randomUUID();
+  for (const [at, prompt] of ["A", "B", "A"].entries()) {
+    const { see, versions } = await newReplica(id);
+    expect(await see({ prompt })).toBe(at + 1);
+    await versions.close();
   }
-  expect(await (await newReplica(id)).see({ prompt: "A" }, { changedMs: JUST_NOW })).toBe(4);
+});
+
+test("two tool-executors that answer in turn add no version, but a persona file that stays undone does", async () => {
+  const { see, versions } = await newReplica(randomUUID());
+  for (let round = 0; round < 6; round++) {
+    expect(await see({}, { persona: ["Old.", "New."][round % 2] })).toBe(1 + (round % 2));
+    await versions.review();
+  }
+  await see({}, { persona: "Old." });
+  for (let round = 0; round < 3; round++) await versions.review();
+  expect(await see({}, { persona: "Old." })).toBe(3);
 });
 
 test("a version holds no secret, and a replica that has the variables can run it much later", async () => {

@@ -1,94 +1,111 @@
-import { stat } from "node:fs/promises";
+import { setTimeout as sleep } from "node:timers/promises";
 import { type Agent, asWritten, type Config, mask } from "@turnpike/config";
-import type { AgentFile, AgentVersion } from "@turnpike/contracts/agent";
-import { compareAndSet } from "@turnpike/nats";
+import { type AgentFile, AgentRef, AgentVersion } from "@turnpike/contracts/agent";
+import { compareAndSet, type Rpc, type RpcMethod } from "@turnpike/nats";
 import { digestOf } from "./digest.ts";
 import type { AgentStore } from "./store.ts";
 
-/** An agent's files as tool-executor has read them, and when the newest was changed. */
-interface Files {
-  readonly files: readonly AgentFile[];
-  readonly changedMs: number;
-}
+/** How long a replica has to say that it runs a version. If there is no such replica, NATS says so at once. */
+const ANSWER_MS = 5000;
+const DRAIN_MS = 1000;
+/** Two tool-executors with different files answer in turn. So files that have gone back must stay so for this many reviews. */
+const SETTLING_REVIEWS = 2;
 
-/** What a replica last found for an agent. */
-interface Held {
-  readonly digest: string;
+type Content = Pick<AgentVersion, "settings" | "files" | "digest">;
+
+/** What this replica runs an agent with. */
+interface Running {
+  readonly content: Content;
   readonly settingsDigest: string;
-  readonly number: Promise<number>;
-}
-
-/** Records each change to an agent of the config file as a version. Any number of replicas may do so at once. */
-export class FileVersions {
-  readonly #store: AgentStore;
-  readonly #config: () => Config;
-  readonly #configFile: string | undefined;
-  readonly #held = new Map<string, Held>();
-
-  constructor(store: AgentStore, config: () => Config, configFile: string | undefined) {
-    this.#store = store;
-    this.#config = config;
-    this.#configFile = configFile;
-  }
-
-  /** The number of the version that has these settings and files. It publishes one if this is a change. */
-  numberOf(id: string, agent: Agent, { files, changedMs }: Files = { files: [], changedMs: 0 }): Promise<number> {
-    const content = contentOf(agent, files, this.#config().tools.mask);
-    const settingsDigest = digestOf(content.settings);
-    const digest = digestOf([settingsDigest, files.map(({ text: _, ...file }) => file)]);
-    const before = this.#held.get(id);
-    if (before?.digest === digest) return before.number;
-    const sawEdit = before !== undefined && before.settingsDigest !== settingsDigest;
-    // One change at a time, so that the versions are in the order of the edits.
-    const number = Promise.allSettled([before?.number]).then(async () =>
-      this.#record(id, { ...content, digest }, sawEdit ? Infinity : Math.max(changedMs, await this.#configChangedMs())),
-    );
-    const held = { digest, settingsDigest, number };
-    this.#held.set(id, held);
-    number.catch(() => this.#held.get(id) === held && this.#held.delete(id));
-    return number;
-  }
-
-  async #record(id: string, content: Pick<AgentVersion, "settings" | "files" | "digest">, changedMs: number) {
-    const timeMs = Date.now();
-    await this.#store.catchUp();
-    const { previous, written } = await compareAndSet(this.#store.entry(id), ({ versions }) => {
-      if (!isChange(versions, content.digest, changedMs)) return undefined;
-      const restores = versions.findLast(({ digest }) => digest === content.digest)?.number ?? 0;
-      const value = {
-        ...content,
-        number: versions.length + 1,
-        source: "file",
-        restores,
-        author: "",
-        timeMs,
-        ownPlans: [],
-      };
-      return { $case: "published", value } as const;
-    });
-    const { versions } = previous;
-    return written ? versions.length + 1 : versions.findLastIndex(({ digest }) => digest === content.digest) + 1;
-  }
-
-  /** The time of the last change of any kind, because moving an older copy into place keeps the time of its content. */
-  async #configChangedMs(): Promise<number> {
-    const stats = this.#configFile ? await stat(this.#configFile).catch(() => undefined) : undefined;
-    return stats?.ctimeMs ?? 0;
-  }
+  readonly stopAnswering: () => Promise<void>;
+  number: Promise<number>;
+  reviewsToWait: number;
 }
 
 /**
- * Whether a replica's content is a change to record. Content that an older version has is either an edit that was undone
- * or a replica that a rollout has not reached yet. Only in the first case are its files newer than the newest version.
+ * Records each change to an agent of the config file as a version. Any number of replicas may do so at once.
+ *
+ * Content that an older version has is either an edit that was undone, or a replica that a rollout has not reached yet.
+ * It is recorded again only once no replica runs the newest version.
  */
-function isChange(
-  versions: readonly Pick<AgentVersion, "digest" | "timeMs">[],
-  digest: string,
-  changedMs: number,
-): boolean {
-  const newest = versions.at(-1);
-  if (!newest || !versions.some((version) => version.digest === digest)) return true;
-  return newest.digest !== digest && changedMs > newest.timeMs;
+export class FileVersions {
+  readonly #store: AgentStore;
+  readonly #config: () => Config;
+  readonly #rpc: Rpc;
+  readonly #running = new Map<string, Running>();
+
+  constructor(store: AgentStore, config: () => Config, rpc: Rpc) {
+    this.#store = store;
+    this.#config = config;
+    this.#rpc = rpc;
+  }
+
+  /** The number of the version that has these settings and files. It publishes one if this is a change. */
+  numberOf(id: string, agent: Agent, files: readonly AgentFile[] = []): Promise<number> {
+    const stored = contentOf(agent, files, this.#config().tools.mask);
+    const settingsDigest = digestOf(stored.settings);
+    const content = { ...stored, digest: digestOf([settingsDigest, files.map(({ text: _, ...file }) => file)]) };
+    const before = this.#running.get(id);
+    if (before?.content.digest === content.digest) return before.number;
+
+    const stopAnswering = this.#rpc.serve(isRunning(id, content.digest), (ref) => ref);
+    const reviewsToWait = before?.settingsDigest === settingsDigest ? SETTLING_REVIEWS : 0;
+    // One change at a time, so that the versions are in the order of the edits.
+    const number = Promise.allSettled([before?.number, this.#forget(id)]).then(() =>
+      this.#record(id, content, reviewsToWait === 0),
+    );
+    const running = { content, settingsDigest, stopAnswering, number, reviewsToWait };
+    this.#running.set(id, running);
+    number.catch(() => (this.#running.get(id) === running ? this.#forget(id) : undefined));
+    return number;
+  }
+
+  /** Looks again at each agent that this replica runs on an older version. Returns those whose number has changed. */
+  async review(): Promise<string[]> {
+    const changed = await Promise.all(
+      [...this.#running].map(async ([id, running]) => {
+        if (!this.#config().agents[id]) return this.#forget(id).then(() => []);
+        const before = await running.number.catch(() => undefined);
+        if (!before || before === this.#store.history(id).active?.number || running.reviewsToWait-- > 0) return [];
+        // If this fails, the next review tries again.
+        running.number = this.#record(id, running.content, true).catch(() => before);
+        return (await running.number) === before ? [] : [id];
+      }),
+    );
+    return changed.flat();
+  }
+
+  async close(): Promise<void> {
+    await Promise.all([...this.#running.keys()].map((id) => this.#forget(id)));
+  }
+
+  async #forget(id: string): Promise<void> {
+    const running = this.#running.get(id);
+    this.#running.delete(id);
+    // This waits for NATS, which may be away. The subscription ends in any case.
+    await Promise.race([running?.stopAnswering().catch(() => {}), sleep(DRAIN_MS, undefined, { ref: false })]);
+  }
+
+  async #record(id: string, content: Content, mayRestore: boolean): Promise<number> {
+    const numberIn = (versions: readonly AgentVersion[]) =>
+      versions.findLastIndex(({ digest }) => digest === content.digest) + 1;
+    await this.#store.catchUp();
+    const { previous, written } = await compareAndSet(this.#store.entry(id), async ({ versions, active }) => {
+      const restores = numberIn(versions);
+      if (restores > 0 && active) {
+        if (restores === active.number || !mayRestore) return undefined;
+        if (await this.#rpc.tryOnce(isRunning(id, active.digest), AgentRef.create(), ANSWER_MS)) return undefined;
+      }
+      const details = { number: versions.length + 1, source: "file", restores, timeMs: Date.now() };
+      return { $case: "published", value: { ...AgentVersion.create(details), ...content } } as const;
+    });
+    return written ? previous.versions.length + 1 : numberIn(previous.versions);
+  }
+}
+
+/** Only the replicas that run this content of an agent serve it. That one answers is all that counts. */
+function isRunning(id: string, digest: string): RpcMethod<AgentRef, AgentRef> {
+  return { service: "turn-runner", name: `runs-${id}-${digest}`, request: AgentRef, response: AgentRef };
 }
 
 /** Stands for the settings that decide what is in an agent's catalog. It is the same in every process with the same file. */

@@ -10,7 +10,7 @@ import {
 import type { AgentFile, AgentRef, AgentVersion } from "@turnpike/contracts/agent";
 import type { Failure } from "@turnpike/contracts/attempt";
 import { fullName, ownerOf } from "@turnpike/contracts/owned-name";
-import { narrowed, neededPlans, planRefusal } from "./allowed.ts";
+import { narrowed, neededPlans, neededRefusal } from "./allowed.ts";
 import { instructionsFrom } from "./files.ts";
 
 /** One version or draft of an agent, ready to run. */
@@ -71,7 +71,7 @@ export function resolvedOwn(
     plan: inFull(parsed.plan),
     models: parsed.models.map(inFull),
   });
-  const [refusal] = neededPlans(settings).flatMap(([, plan]) => planRefusal(config, tenant, plan) ?? []);
+  const [refusal] = neededPlans(settings).flatMap((needed) => neededRefusal(config, tenant, needed) ?? []);
   if (!refusal) return { ...common, settings };
   return { ...common, settings, fault: { code: "not_allowed", message: `Agent "${id}" cannot run: ${refusal}.` } };
 }

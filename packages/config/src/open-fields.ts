@@ -64,6 +64,7 @@ export const OPEN_PLAN_FIELDS: OpenFields = {
 };
 
 const MAX_PROBLEMS = 20;
+const MAX_ITEMS = 200;
 
 /** One line for each of the first few settings that a tenant may not write. */
 export function closedFieldsIn(settings: unknown, open: OpenFields): string[] {
@@ -85,6 +86,7 @@ function* closed(value: unknown, open: OpenFields, path: readonly PropertyKey[])
   }
   if (typeof value !== "object" || value === null) return;
   if (Array.isArray(value)) {
+    if (value.length > MAX_ITEMS) return yield { path, message: `a tenant's list may have at most ${MAX_ITEMS} items` };
     for (const [index, item] of value.entries()) yield* closed(item, open, [...path, index]);
   } else if (typeof open !== "object") yield { path, message: "expected a plain value, and not an object" };
   else {

@@ -28,6 +28,8 @@ export interface Topic<Event extends { format: number }> {
 export interface FollowedTopic<Event extends { format: number }> extends Topic<Event> {
   /** Of one key's events, oldest first, those that a replica which starts now needs. A snapshot keeps only these. */
   compact(events: readonly Event[]): readonly Event[];
+  /** The same events in the same order, without the large parts that a replica reads with `at` when it needs them. */
+  lighten?(events: readonly Event[]): readonly Event[];
 }
 
 export interface ControlSubscription {
@@ -113,6 +115,11 @@ export class Control {
   ): Promise<{ event: Event; sequence: number }[]> {
     const messages = await readNewest(this.#nats, STREAM, subjectOf(topic, key), limit, upTo);
     return messages.map(({ data, sequence }) => ({ event: decode(topic, data), sequence }));
+  }
+
+  /** Deletes one event, which a later one must have made needless for every reader. */
+  async remove(sequence: number): Promise<void> {
+    await this.#nats.manager.streams.deleteMessage(STREAM, sequence, false);
   }
 
   /**
@@ -223,7 +230,13 @@ function compacted<Event extends { format: number }>(
 ): readonly ControlMessage[] {
   try {
     const byEvent = new Map(messages.map((message) => [decode(topic, message.data), message]));
-    return topic.compact([...byEvent.keys()]).flatMap((event) => byEvent.get(event) ?? []);
+    const kept = topic.compact([...byEvent.keys()]);
+    const lighter = topic.lighten?.(kept);
+    return kept.flatMap((event, at) => {
+      const [message, light = event] = [byEvent.get(event), lighter?.[at]];
+      if (!message) return [];
+      return light === event ? message : { ...message, data: encode(topic.codec, light) };
+    });
   } catch {
     return messages;
   }

@@ -12,9 +12,15 @@ import * as subjects from "./subjects.ts";
 
 type Point = Hook["on"][number];
 
-export interface HookOrigin extends Address {
+/** The agent that is about to act. */
+interface Actor {
   /** Empty for a gateway request. */
   readonly agent: string;
+  /** It is the tenant's own, and not the config file's. */
+  readonly ownAgent?: boolean | undefined;
+}
+
+export interface HookOrigin extends Address, Actor {
   /** The purpose of the model call, if the hook is asked about one. */
   readonly purpose?: string;
   /** The end user of the turn, and the session's tags. */
@@ -29,8 +35,8 @@ interface ModelCall {
 }
 
 function originOf({ address: { tenant, sessionId }, origin }: ModelCall): HookOrigin {
-  const { agent, purpose, user, tags } = origin;
-  return { tenant, sessionId, agent, purpose, labels: { user, tags: tags?.values ?? {} } };
+  const { agent, ownAgent, purpose, user, tags } = origin;
+  return { tenant, sessionId, agent, ownAgent, purpose, labels: { user, tags: tags?.values ?? {} } };
 }
 
 /** "hook_denied" refuses the one thing that was asked about, and "hook_aborted" ends its turn. */
@@ -52,8 +58,8 @@ export class Hooks {
     this.#logger = logger;
   }
 
-  has(point: Point, agent: string, tool?: string): boolean {
-    return this.#at(point, agent, tool).length > 0;
+  has(point: Point, actor: Actor, tool?: string): boolean {
+    return this.#at(point, actor, tool).length > 0;
   }
 
   /** A message that no hook has changed is returned as the same object. */
@@ -84,11 +90,11 @@ export class Hooks {
     return this.#run("afterTool", origin, call.name, subjects.resultOf(call), result);
   }
 
-  #at(point: Point, agent: string, tool: string | undefined): [string, Hook][] {
+  #at(point: Point, { agent, ownAgent }: Actor, tool: string | undefined): [string, Hook][] {
     return Object.entries(this.#config().hooks).filter(
-      ([, { on, agents, tools }]) =>
+      ([, { on, agents, tenantAgents, tools }]) =>
         on.includes(point) &&
-        (agents.length === 0 || agents.includes(agent)) &&
+        (ownAgent ? tenantAgents : agents.length === 0 || agents.includes(agent)) &&
         (tools.length === 0 || tool === undefined || matchesTool(tools, tool)),
     );
   }
@@ -102,7 +108,7 @@ export class Hooks {
     signal?: AbortSignal,
   ): Promise<Value | Denial> {
     let value = first;
-    for (const [name, hook] of this.#at(point, origin.agent, tool)) {
+    for (const [name, hook] of this.#at(point, origin, tool)) {
       try {
         const answer = await ask(hook, { point, ...origin, ...presentLabels(labels), ...subject.show(value) }, signal);
         const reason = answer.reason ? `: ${answer.reason}` : ".";

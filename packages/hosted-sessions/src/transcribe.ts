@@ -19,6 +19,7 @@ export async function transcribe(
   const origin = CallOrigin.create({
     purpose: "transcription",
     agent: info?.agent,
+    ownAgent: info?.ownAgent,
     ...(sender && callerOf(sender, info)),
     ...(labels?.user && { user: labels.user }),
     tags: labels && { values: labels.tags },

@@ -63,11 +63,11 @@ export async function openInference(context: ServiceContext): Promise<Inference>
     async call(asked) {
       const given = withAllowedCandidates(config, asked);
       if ("code" in given) return { ok: false, attempts: [], failure: given };
-      const { agent } = given.origin;
-      const asksHooks = !given.hasPassedHooks && hooks.has("beforeModel", agent);
+      const { origin } = given;
+      const asksHooks = !given.hasPassedHooks && hooks.has("beforeModel", origin);
       const call = asksHooks ? await applyBeforeModel(hooks, given) : given;
       if ("code" in call) return { ok: false, attempts: [], failure: call };
-      const sending = hooks.has("afterModel", agent) ? withAfterModel(hooks, call, send) : send(call);
+      const sending = hooks.has("afterModel", origin) ? withAfterModel(hooks, call, send) : send(call);
       return call === given ? sending : { ...(await sending), rewritten: call.request };
     },
     async close() {

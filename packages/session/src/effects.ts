@@ -58,8 +58,8 @@ export function jobsOf(state: SessionState): Job[] {
 /** A search is charged to the turn's caller. It names no plan, because a plan's cost is that of its models. */
 function payerOf(state: SessionState, call: ToolCall | undefined): Pick<ToolJob, "origin"> {
   if (call?.name !== "web_search" && call?.name !== "knowledge_search") return {};
-  const { purpose, key, user, agent, tags } = originOf(state, "search");
-  return { origin: { purpose, key, user, agent, tags, plan: "", version: 0, category: "" } };
+  const { purpose, key, user, agent, ownAgent, tags } = originOf(state, "search");
+  return { origin: { purpose, key, user, agent, ownAgent, tags, plan: "", version: 0, category: "" } };
 }
 
 /** The pending work that must be sent to other services. */

@@ -34,5 +34,7 @@ export function originOf(state: SessionState, purpose: string, asker?: Sender): 
   const { plan = "", version = 0, category = "" } = stage?.decision ?? {};
   const escalation = isEscalation(stage?.decision) && { isEscalation: true };
   const caller = { key, user: userOf(state, asker), ...(labels && { tags: { values: labels.tags } }) };
-  return { purpose, ...caller, agent: info?.agent ?? "", plan, version, category, ...escalation };
+  const origin: CallOrigin = { purpose, ...caller, agent: info?.agent ?? "", plan, version, category, ...escalation };
+  if (info?.ownAgent) origin.ownAgent = true;
+  return origin;
 }

@@ -19,7 +19,7 @@ export async function passForShadow(
     const passed = await applyBeforeModel(hooks, { ...shadow, request });
     return "code" in passed ? passed : passed.request;
   };
-  if (!hooks.has("beforeModel", shadow.origin.agent)) return rewritten ?? shadow.request;
+  if (!hooks.has("beforeModel", shadow.origin)) return rewritten ?? shadow.request;
   const passed = await pass(shadow.request);
   if ("code" in passed || !rewritten || isDeepStrictEqual(passed.messages, rewritten.messages)) return passed;
   return pass(rewritten);

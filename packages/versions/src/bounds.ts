@@ -6,6 +6,7 @@ const MAX_DRAFT_DEPTH = 16;
 const MAX_OWNED_DRAFT_BYTES = 128 * 1024;
 /** Versions are kept for ever. Autopilot's moves do not count. */
 const MAX_OWNED_VERSIONS = 1000;
+const MAX_HELD_MB = 64;
 /** A retired name keeps its versions, so a tenant may only ever use this many times the names that it may have at once. */
 const NAMES_PER_PLACE = 10;
 
@@ -32,6 +33,12 @@ export function checkCount(noun: string, max: number, { current, used }: { curre
 export function checkVersionCount(title: string, edits: number): void {
   if (edits < MAX_OWNED_VERSIONS) return;
   const message = `${title} has ${MAX_OWNED_VERSIONS} versions, which is the most that are kept. Go on under a new name.`;
+  throw new TurnpikeError("forbidden", "too_many_versions", message);
+}
+
+export function checkHeldSize(noun: string, bytes: number): void {
+  if (bytes < MAX_HELD_MB * 1024 ** 2) return;
+  const message = `The versions of this tenant's ${noun}s take ${MAX_HELD_MB} MB of memory, which is the most that they may.`;
   throw new TurnpikeError("forbidden", "too_many_versions", message);
 }
 

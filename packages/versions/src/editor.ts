@@ -11,7 +11,7 @@ import type {
   SaveDraftRequest,
   Draft as ShownDraft,
 } from "@turnpike/contracts/plan_service";
-import { checkCount, checkDraftSize, checkVersionCount } from "./bounds.ts";
+import { checkCount, checkDraftSize, checkHeldSize, checkVersionCount } from "./bounds.ts";
 import { type History, lastEdit, predecessor, type Step, type Version } from "./history.ts";
 import { type StoredEvent, titleOf, type VersionStore } from "./store.ts";
 
@@ -112,7 +112,10 @@ export class Editor<V extends Version, Event extends StoredEvent<V>> {
         );
       }
       const value = { ownPlans: [], ...details, settings, author, baseVersion: active?.number ?? 0 };
-      return this.#record(seen, { $case: "draftSaved", value });
+      const result = await this.#record(seen, { $case: "draftSaved", value });
+      // The draft is stored, so a failure here must not be reported as one of the save.
+      await this.#store.pruneDrafts(name).catch(() => {});
+      return result;
     });
   }
 
@@ -171,6 +174,7 @@ export class Editor<V extends Version, Event extends StoredEvent<V>> {
   async retire({ name, revision }: ChangeRequest): Promise<Seen<V>> {
     const seen = await this.open(name, revision);
     this.#rules.checkRetirement?.(name);
+    if (!seen.history.active && !seen.history.saved) return seen;
     return this.#record(seen, { $case: "retired", value: true });
   }
 
@@ -200,7 +204,11 @@ export class Editor<V extends Version, Event extends StoredEvent<V>> {
     const { versions, active } = seen.history;
     const { version: content, changes } = await prepare(seen);
     if (changes.length === 0) return { version: active, changes };
-    if (ownerOf(seen.name)) checkVersionCount(this.#title(seen.name), versions.filter(({ move }) => !move).length);
+    const tenant = ownerOf(seen.name);
+    if (tenant) {
+      checkVersionCount(this.#title(seen.name), versions.filter(({ move }) => !move).length);
+      checkHeldSize(this.#store.noun, this.#store.heldBytes(tenant));
+    }
     const version = { ...content, number: versions.length + 1, timeMs: Date.now() };
     const moved = await this.#append(seen, { $case: "published", value: version });
     return moved ? this.#activate(moved, prepare) : { version, changes };

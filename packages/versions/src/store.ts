@@ -12,6 +12,10 @@ import { evolve, type History, NO_HISTORY, type Step, type Version } from "./his
 const MAX_EVENT_BYTES = 900_000;
 /** A replica of format 1 would offer a tenant's plan to all tenants. */
 const OWNED_FORMAT = 2;
+/** A replaced draft is kept for the turns and regression runs that began on it, until this many events have followed. */
+const DRAFT_KEPT_FOR = 50;
+/** How many events past that are searched for drafts to delete. One would do, if only drafts were ever stored. */
+const PRUNED_AT_ONCE = 10;
 
 export interface StoredEvent<V> {
   format: number;
@@ -46,13 +50,19 @@ export class VersionStore<V extends Version, Event extends StoredEvent<V> = Stor
   readonly #changes = new EventEmitter<{ change: [name: string] }>();
   /** Older versions that have been read again whole, the longest held first. */
   readonly #reloaded = new Map<V, V>();
+  readonly #sizes = new WeakMap<V, number>();
   #following: ControlSubscription | undefined;
 
   constructor(control: Control, kind: Kind<V, Event>) {
     this.noun = kind.noun;
     this.#control = control;
     this.#kind = kind;
-    this.#topic = { name: `${kind.noun}s`, codec: kind.codec, compact: withoutOldDrafts };
+    this.#topic = {
+      name: `${kind.noun}s`,
+      codec: kind.codec,
+      compact: withoutOldDrafts,
+      lighten: (events) => withLightVersions(kind, events),
+    };
   }
 
   /** Reads what is stored, and then follows the changes until `close`. */
@@ -95,6 +105,20 @@ export class VersionStore<V extends Version, Event extends StoredEvent<V> = Stor
     return this.#histories.get(tenant)?.size ?? 0;
   }
 
+  /** The size of what every replica holds in memory of a tenant's versions, without autopilot's. */
+  heldBytes(tenant: string): number {
+    let bytes = 0;
+    for (const { versions } of this.#histories.get(tenant)?.values() ?? []) {
+      for (const version of versions) {
+        if (version.move) continue;
+        const size = this.#sizes.get(version) ?? Buffer.byteLength(JSON.stringify(version));
+        this.#sizes.set(version, size);
+        bytes += size;
+      }
+    }
+    return bytes;
+  }
+
   history(name: string): History<V> {
     return this.#histories.get(ownerOf(name))?.get(name) ?? NO_HISTORY;
   }
@@ -120,13 +144,18 @@ export class VersionStore<V extends Version, Event extends StoredEvent<V> = Stor
     return kind.value;
   }
 
-  /** Searches the drafts that have ever been saved, the newest first. */
+  /** Searches the drafts that are still kept, the newest first. */
   async earlierDraft(name: string, isWanted: (draft: SavedDraft) => boolean): Promise<SavedDraft | undefined> {
-    for (let limit = 8; ; limit *= 4) {
-      const events = await this.#control.newest(this.#topic, limit, name);
-      const found = events.flatMap(({ kind }) => (kind?.$case === "draftSaved" ? [kind.value] : [])).find(isWanted);
-      if (found || events.length < limit) return found;
-    }
+    const events = await this.#control.newest(this.#topic, DRAFT_KEPT_FOR, name);
+    return events.flatMap(({ kind }) => (kind?.$case === "draftSaved" ? [kind.value] : [])).find(isWanted);
+  }
+
+  /** Deletes the drafts that are no longer kept. Call it only after saving one, so that none of them is the saved one. */
+  async pruneDrafts(name: string): Promise<void> {
+    const events = await this.#control.newestUpTo(this.#topic, Infinity, DRAFT_KEPT_FOR + PRUNED_AT_ONCE, name);
+    const old = events.slice(DRAFT_KEPT_FOR).filter(({ event }) => event.kind?.$case === "draftSaved");
+    // Another replica may have been first.
+    await Promise.allSettled(old.map(({ sequence }) => this.#control.remove(sequence)));
   }
 
   /** One history, for `compareAndSet`. */
@@ -167,6 +196,20 @@ export class VersionStore<V extends Version, Event extends StoredEvent<V> = Stor
 /** The start of a sentence, such as `Plan "auto"`. */
 export function titleOf(noun: string, name: string): string {
   return `${noun.charAt(0).toUpperCase()}${noun.slice(1)} "${shortName(name)}"`;
+}
+
+/** The events with each version as memory holds it, so that a replica which starts reads no more than that. */
+function withLightVersions<V extends Version, Event extends StoredEvent<V>>(
+  { lighten }: Kind<V, Event>,
+  events: readonly Event[],
+): Event[] {
+  const { versions } = events.reduce<History<V>>((history, { kind }) => evolve(history, kind, 0, lighten), NO_HISTORY);
+  let published = 0;
+  return events.map((event) => {
+    if (event.kind?.$case !== "published") return event;
+    const value = versions[published++];
+    return value === event.kind.value ? event : { ...event, kind: { $case: "published", value } };
+  });
 }
 
 /** Saving or discarding a draft replaces whatever was done with earlier drafts. */

@@ -50,7 +50,7 @@ export class Toolbox {
     const agent = agentId ? agents[agentId] : { ...agentDefaults, tools: { ...agentDefaults.tools, allow } };
     if (!agent)
       throw new TurnpikeError("not_found", "unknown_agent", `tool-executor's config has no agent ${agentId}.`);
-    const [{ files, changedMs }, listings] = await Promise.all([this.#filesOf(agent), this.#listings(agent)]);
+    const [files, listings] = await Promise.all([this.#filesOf(agent), this.#listings(agent)]);
     const tools = listings.flatMap(({ server, tools = [] }) =>
       tools.map(({ definition, readOnly }) => ({ definition, readOnly, server })),
     );
@@ -61,7 +61,6 @@ export class Toolbox {
     return {
       instructions: [instructionsFrom(files), ...ofServers].filter(Boolean).join("\n\n"),
       files: storedFiles(files, shared.mask),
-      changedMs,
       setup: setupOf(agent),
       tools: allowed,
       unreachable: listings.flatMap(({ server, tools }) => (tools ? [] : [server])),
@@ -87,8 +86,8 @@ export class Toolbox {
     for (const problem of problems) this.#report(`agents.${id}.tools: ${problem}`);
   }
 
-  async #filesOf(agent: Agent): Promise<{ files: SourceFile[]; changedMs: number }> {
-    if (agent.persona.length + agent.skills.length === 0) return { files: [], changedMs: 0 };
+  async #filesOf(agent: Agent): Promise<SourceFile[]> {
+    if (agent.persona.length + agent.skills.length === 0) return [];
     return (await import("@turnpike/tools/instructions")).filesOf(agent, this.#report);
   }
 

@@ -173,7 +173,8 @@ export class ActiveSession {
   async #decide(session: HostedSession, inputs: readonly Input[], lease: Lease | undefined) {
     const commit = new CommitBuilder(this.#runner, this.#address, session);
     if (inputs.length === 0) return commit;
-    const catalog = (await commit.prepare(inputs)).pending;
+    const found = commit.prepare(inputs);
+    const catalog = (found instanceof Promise ? await found : found).pending;
     if (!catalog) {
       for (const input of inputs) await commit.add(input, lease);
       await commit.addLocalResults(lease);

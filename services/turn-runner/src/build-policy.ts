@@ -28,6 +28,7 @@ export function policyBuilder(config: () => Config, inference: Inference, plans:
     // If the operator asks for approval of one more tool, that also holds for the turns that are running.
     const needsApproval = (tool: string) =>
       matchesTool(agent.tools.ask, tool) || (!ref?.own && matchesTool(config().agents[id]?.tools.ask ?? [], tool));
+    const actor = { agent: id, ownAgent: ref?.own };
     return {
       agent: { ...agent, prompt: [agent.prompt, instructions, catalog?.instructions].filter(Boolean).join("\n\n") },
       agentRef: ref,
@@ -49,7 +50,8 @@ export function policyBuilder(config: () => Config, inference: Inference, plans:
         ...checkPolicies("worker", worker === undefined ? undefined : config().workers[worker]?.check, timeoutMs),
       ],
       needsApproval,
-      hasHooks: (tool) => hooks.has("beforeTool", id, tool) || (needsApproval(tool) && hooks.has("approval", id, tool)),
+      hasHooks: (tool) =>
+        hooks.has("beforeTool", actor, tool) || (needsApproval(tool) && hooks.has("approval", actor, tool)),
     };
   };
 }

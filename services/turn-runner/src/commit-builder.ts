@@ -39,17 +39,23 @@ export class CommitBuilder {
   /** Finds the session's policy. Call this before `add`, with all the inputs: a new session's first names its agent. */
   prepare(inputs: readonly Input[]): AgentPolicy | Promise<AgentPolicy> {
     const { state } = this;
-    const session = state.info ? state : { ...state, info: infoOf(state, inputs) };
+    const session = state.info ? state : { info: infoOf(state, inputs), turn: state.turn, settings: state.settings };
     const found = this.#runner.policies.find(this.#address.tenant, session);
-    const keep = (policy: AgentPolicy) => (this.policy = policy);
-    return found instanceof Promise ? found.then(keep) : keep(found);
+    if (found instanceof Promise) return found.then((policy) => (this.policy = policy));
+    this.policy = found;
+    return found;
   }
 
   /** Without a lease, the input is recorded and no work starts because of it. */
   async add(input: Input, lease: Lease | undefined): Promise<void> {
     const policy = this.policy ?? (await this.prepare([input]));
-    const agent = infoOf(this.state, [input])?.agent ?? "";
-    const origin = { ...this.#address, agent, labels: labelsWith(this.state, input) };
+    const info = infoOf(this.state, [input]);
+    const origin = {
+      ...this.#address,
+      agent: info?.agent ?? "",
+      ownAgent: info?.ownAgent,
+      labels: labelsWith(this.state, input),
+    };
     const prepared = await prepareResult(this.#runner, origin, policy.agent, this.state, input);
     const { bus } = this.#runner;
     const before = this.state;

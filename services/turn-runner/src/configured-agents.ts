@@ -23,15 +23,16 @@ export class ConfiguredAgents {
   /** By agent, the newest first. Unlike a stored version, these have the secrets that a prompt may hold. */
   readonly #recent = new Map<string, AgentPolicy[]>();
   readonly #timer: NodeJS.Timeout;
-  readonly #refresh = () => void this.#catalogs.refresh().then(() => this.recordAll());
+  readonly #onTick = () => void this.#refresh();
+  #isClosed = false;
 
   constructor(context: ServiceContext, catalogs: Catalogs, build: BuildPolicy) {
     this.#context = context;
     this.#catalogs = catalogs;
     this.#build = build;
-    this.#versions = new FileVersions(context.agents.store, context.config, context.configFile);
-    this.#timer = setInterval(this.#refresh, REFRESH_MS);
-    context.reloads.on("reload", this.#refresh);
+    this.#versions = new FileVersions(context.agents.store, context.config, context.bus.rpc);
+    this.#timer = setInterval(this.#onTick, REFRESH_MS);
+    context.reloads.on("reload", this.#onTick);
   }
 
   /** The policy of an agent as this replica's config has it. It is a promise only while its version is being recorded. */
@@ -73,6 +74,7 @@ export class ConfiguredAgents {
   async recordAll(): Promise<void> {
     const { config, logger } = this.#context;
     const record = async (id: string) => {
+      if (this.#isClosed) return;
       try {
         const { pending } = await this.policyOf(id);
         void pending?.then(() => record(id));
@@ -83,13 +85,24 @@ export class ConfiguredAgents {
     await Promise.all(Object.keys(config().agents).map(record));
   }
 
-  close(): void {
+  close(): Promise<void> {
+    this.#isClosed = true;
     clearInterval(this.#timer);
-    this.#context.reloads.off("reload", this.#refresh);
+    this.#context.reloads.off("reload", this.#onTick);
+    return this.#versions.close();
+  }
+
+  async #refresh(): Promise<void> {
+    await this.#catalogs.refresh();
+    for (const id of await this.#versions.review()) {
+      const settings = this.#context.config().agents[id];
+      if (settings) this.#current.delete(settings);
+    }
+    await this.recordAll();
   }
 
   async #record(id: string, settings: Agent, catalog: Catalog | undefined): Promise<AgentPolicy> {
-    const version = await this.#versions.numberOf(id, settings, catalog).catch((error: unknown) => {
+    const version = await this.#versions.numberOf(id, settings, catalog?.files).catch((error: unknown) => {
       if (!(error instanceof TurnpikeError && error.kind === "too_large")) throw error;
       this.#context.logger.warn(`${error.message} Its turns record no version.`);
     });

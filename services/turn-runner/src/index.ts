@@ -21,7 +21,7 @@ import { startTimers } from "./timers.ts";
 export async function startTurnRunner(context: ServiceContext): Promise<Service> {
   const { bus, config, logger } = context;
   const onError = (err: unknown) => logger.warn({ err }, "NATS did not answer the turn-runner");
-  const [inference, plans] = await Promise.all([openInference(context), openPlans(context)]);
+  const [inference, plans] = await Promise.all([openInference(context), openPlans(context), context.agents.open()]);
   const hooks = new Hooks(context);
   const policies = await Policies.open(context, policyBuilder(config, inference, plans, hooks));
   const runner: Runner = {
@@ -48,7 +48,7 @@ export async function startTurnRunner(context: ServiceContext): Promise<Service>
   return {
     async stop() {
       await Promise.all([stopReports(), stopPrompts(), timers.stop(), intake.stop()]);
-      policies.close();
+      await policies.close();
       await runner.sampler.close();
       await Promise.all([inference.close(), plans.close()]);
     },

@@ -30,8 +30,8 @@ export class Policies {
     this.#configured = new ConfiguredAgents(context, this.#catalogs, build);
   }
 
+  /** `context.agents` must be open. */
   static async open(context: ServiceContext, build: BuildPolicy): Promise<Policies> {
-    await context.agents.open();
     const policies = new Policies(context, build);
     await policies.#configured.recordAll();
     return policies;
@@ -52,9 +52,9 @@ export class Policies {
     return Promise.resolve(found).then((policy) => policy.pending?.then(() => this.get(tenant, session)) ?? policy);
   }
 
-  close(): void {
-    this.#configured.close();
+  close(): Promise<void> {
     this.#catalogs.close();
+    return this.#configured.close();
   }
 
   #forSession(tenant: string, session: PolicyKey, newest: AgentPolicy): Found {

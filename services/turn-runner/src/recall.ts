@@ -35,7 +35,8 @@ export async function readForRecall(
 
 /** The session's policy, with the memories that are needed to build its prompt. */
 export async function policyForPrompt(context: Context, address: Address, state: SessionState): Promise<Policy> {
-  const policy = await context.policies.get(address.tenant, state);
+  const found = context.policies.get(address.tenant, state);
+  const policy = found instanceof Promise ? await found : found;
   const audiences = recallAudiences(context, address, policy.agent, state);
   if (!audiences || !state.context.some(({ recall }) => recall?.memories.length)) return policy;
   return { ...policy, memory: await readForRecall(context, address, audiences) };

@@ -22,7 +22,7 @@ export function serveReports(runner: Runner): () => Promise<unknown> {
       const info = SessionInfo.create({ agent, ownAgent: agentRef?.own });
       const policy = await runner.policies.get(tenant, { info, turn: Turn.create({ agentRef }), settings: undefined });
       if (policy.fault) throw new TurnpikeError("not_found", policy.fault.code, policy.fault.message);
-      return { prompt: await runner.requests.storePrompt(policy), hasHooks: runner.hooks.has("beforeModel", agent) };
+      return { prompt: await runner.requests.storePrompt(policy), hasHooks: runner.hooks.has("beforeModel", info) };
     }),
     bus.rpc.serve(PROVIDER_HEALTH, (request) => ({
       models: request.models.map((model) => ({ model, ...inference.health(parseCandidate(model)) })),

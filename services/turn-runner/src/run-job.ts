@@ -61,7 +61,7 @@ export async function runJob(
     const policy = await policyForJob(runner, address, state, signal).catch(() => undefined);
     const needsApproval = policy?.needsApproval(job.call.name) ?? true;
     const outcome = await hooks.beforeTool(
-      { ...address, agent, labels: labelsOf(state) },
+      { ...address, agent, ownAgent: state.info?.ownAgent, labels: labelsOf(state) },
       job.call,
       needsApproval,
       signal,

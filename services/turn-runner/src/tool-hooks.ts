@@ -16,7 +16,8 @@ export interface Checked<Value> {
 
 /** Lets tool-executor store a result only if no hook has to see it first. That saves a large result one copy. */
 export function withStorePermission(hooks: Hooks, job: ToolJob): ToolJob {
-  return { ...job, mayStoreResult: !hooks.has("afterTool", job.agent, job.call?.name) };
+  const actor = { agent: job.agent, ownAgent: job.agentRef?.own };
+  return { ...job, mayStoreResult: !hooks.has("afterTool", actor, job.call?.name) };
 }
 
 /** A result that a hook denies is replaced by the reason, and loses its media. */
@@ -52,7 +53,7 @@ export async function checkHistory(
     for (const call of callsOf(node.message?.parts)) calls.set(call.id, call);
     const [result] = resultsOf(node.message?.parts);
     const call = result && calls.get(result.callId);
-    if (!call || index <= lastCopied || !hooks.has("afterTool", origin.agent, call.name)) nodes.push(node);
+    if (!call || index <= lastCopied || !hooks.has("afterTool", origin, call.name)) nodes.push(node);
     else {
       const checked = await checkResult(hooks, origin, call, result);
       abort ??= checked.abort;

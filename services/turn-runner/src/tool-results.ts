@@ -68,8 +68,8 @@ async function prepareInput(
 }
 
 /** A check's reason may quote the answer, and a report's hooks see only the answer. `task_check` has both. */
-function withoutUnseenText({ hooks }: Context, { agent }: HookOrigin, task: Task): Task {
-  if (!task.acceptance || !hooks.has("afterTool", agent, TASK_TOOLS.check)) return task;
+function withoutUnseenText({ hooks }: Context, origin: HookOrigin, task: Task): Task {
+  if (!task.acceptance || !hooks.has("afterTool", origin, TASK_TOOLS.check)) return task;
   return { ...task, acceptance: { ...task.acceptance, reason: "" } };
 }
 

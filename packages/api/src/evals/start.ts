@@ -9,6 +9,7 @@ import { type CaseEntry, DEFAULT_TOLERANCE, total } from "@turnpike/evals";
 import { invalid } from "@turnpike/service-kit";
 import { requireRole, requireUse } from "@turnpike/tenancy";
 import { administer } from "../audit.ts";
+import { seesConfig } from "../plans.ts";
 import { type EvalCall, existingSet, shown } from "./call.ts";
 
 const JUDGE_TIMEOUT_MS = 120_000;
@@ -72,6 +73,11 @@ async function pin(call: EvalCall, asked: EvalVariant): Promise<{ variant: EvalV
     agent,
     draft ? "draft" : version || "active",
   );
+  // The operator may have withdrawn an earlier version's model or prompt, or the whole agent.
+  if (version > 0 && !ref.own && !seesConfig(caller)) {
+    const message = `Agent "${agent}" is the operator's. Choosing its version needs a key of the tenant "default".`;
+    throw new TurnpikeError("forbidden", "not_operator", message);
+  }
   if (fault) throw new TurnpikeError("invalid", fault.code, fault.message);
   const plan = asked.plan ? await usablePlan(call, asked.plan) : settings.plan;
   const planVersion = plan.includes("/") ? 0 : (await plans.store.get(plan, 0)).version;

@@ -9,9 +9,11 @@ const hook = section({
   url: httpUrl,
   headers: z.record(z.string(), z.string()).default({}),
   on: z.array(z.enum(["beforeModel", "afterModel", "beforeTool", "approval", "afterTool"])).min(1),
-  /** The agents and tools that the hook applies to. In both, an empty list means all. */
+  /** The config file's agents and the tools that the hook applies to. In both, an empty list means all. */
   agents: z.array(z.string()).default([]),
   tools: toolPatterns,
+  /** Whether it applies to tenants' own agents. `agents` does not narrow those, or building one would get past the hook. */
+  tenantAgents: z.boolean().default(true),
   timeoutMs: count.max(60_000).default(5000),
   /** If a guard hook fails, the action is denied. If any other hook fails, it is skipped. */
   guard: z.boolean().default(true),

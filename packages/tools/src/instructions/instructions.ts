@@ -1,4 +1,3 @@
-import { stat } from "node:fs/promises";
 import { instructionsFrom, type SourceFile } from "@turnpike/agents";
 import { type Agent, asWritten } from "@turnpike/config";
 import { readTextFile } from "./text-file.ts";
@@ -7,11 +6,11 @@ type OnProblem = (problem: string) => void;
 
 /** The text that an agent's persona and skill files add to its prompt. */
 export async function instructionsOf(agent: Agent, onProblem: OnProblem): Promise<string> {
-  return instructionsFrom((await filesOf(agent, onProblem)).files);
+  return instructionsFrom(await filesOf(agent, onProblem));
 }
 
-/** Reads an agent's persona files and then its skills, and says when the newest of them was changed. */
-export async function filesOf(agent: Agent, onProblem: OnProblem): Promise<{ files: SourceFile[]; changedMs: number }> {
+/** Reads an agent's persona files and then its skills. */
+export async function filesOf(agent: Agent, onProblem: OnProblem): Promise<SourceFile[]> {
   const names = asWritten(agent).persona;
   const persona = await Promise.all(
     agent.persona.map(async (path, at) => ({
@@ -21,18 +20,5 @@ export async function filesOf(agent: Agent, onProblem: OnProblem): Promise<{ fil
     })),
   );
   const skills = agent.skills.length > 0 ? await (await import("./skills.ts")).findSkills(agent.skills, onProblem) : [];
-  // A folder changes when a skill is removed from it.
-  const paths = [...agent.persona, ...agent.skills, ...skills.map(({ file }) => file)];
-  const times = await Promise.all(
-    paths.map((path) =>
-      stat(path).then(
-        ({ ctimeMs }) => ctimeMs,
-        () => 0,
-      ),
-    ),
-  );
-  return {
-    files: [...persona, ...skills.map(({ name, description, body }) => ({ name, description, text: body }))],
-    changedMs: times.reduce((newest, time) => Math.max(newest, time), 0),
-  };
+  return [...persona, ...skills.map(({ name, description, body }) => ({ name, description, text: body }))];
 }

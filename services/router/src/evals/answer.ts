@@ -21,8 +21,8 @@ export interface Answered {
 /** Has one variant make the model call that follows a state. The tools that its answer calls are not run. */
 export async function answerStep(replay: Replay, { pinned, policy }: Variant, state: SessionState): Promise<Answered> {
   const { context, plans, address, recording, signal } = replay;
-  const { agent, plan, planVersion: version } = pinned;
-  const origin = { ...replay.origin, agent, plan, version };
+  const { agent, own, plan, planVersion: version } = pinned;
+  const origin = { ...replay.origin, agent, ownAgent: own || undefined, plan, version };
   const conversation = conversationForDecider(state, plans.readsHistory(plan));
   const decision = await plans.decide({ ...address, origin, plan, version, ...conversation }, signal);
   const attempts: Attempt[] = [...decision.judgeAttempts];

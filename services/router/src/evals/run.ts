@@ -74,7 +74,12 @@ async function replayCases(evaluator: Evaluator, run: EvalRun, delivery: Deliver
     const { value: recording, key } = opened;
     const address = { tenant, sessionId: `eval-${entry.id}` };
     const origin = CallOrigin.create({
-      ...{ purpose: "eval", key: run.startedBy, agent: run.candidate?.agent },
+      ...{
+        purpose: "eval",
+        key: run.startedBy,
+        agent: run.candidate?.agent,
+        ownAgent: run.candidate?.own || undefined,
+      },
       tags: { values: recording.tags },
     });
     const replay = { ...evaluator, run, recording, address, origin, signal };
