@@ -621,6 +621,9 @@ importers:
       '@turnpike/service-kit':
         specifier: workspace:*
         version: link:../service-kit
+      '@turnpike/sign-in':
+        specifier: workspace:*
+        version: link:../sign-in
       '@turnpike/tool-executor':
         specifier: workspace:*
         version: link:../../services/tool-executor

@@ -1,3 +1,4 @@
+import { describeGrant } from "@turnpike/client/limits";
 import { ApprovalServiceDefinition } from "@turnpike/contracts/approval_service";
 import { Status } from "@turnpike/contracts/event";
 import { EventServiceDefinition } from "@turnpike/contracts/event_service";
@@ -271,8 +272,10 @@ describe("a key's limits", () => {
       lead.create({ name: "b", limits: { budget: { usd: 100, per: "day" } } }),
       lead.setLimits({ name: "junior", limits: { plans: { names: ["dear"] } } }),
       lead.rotate({ name: "wide" }),
+      // This must not take the key's other agents and plans away without being asked to.
+      lead.setLimits({ name: "wide", limits: { budget: { usd: 1 } } }),
     ];
-    expect(await Promise.all(attempts.map(codeOf))).toEqual(Array(4).fill("wider_than_caller"));
+    expect(await Promise.all(attempts.map(codeOf))).toEqual(Array(5).fill("wider_than_caller"));
   });
 
   test("a list is refused if it names something that does not exist, or an alias", async () => {
@@ -294,6 +297,7 @@ describe("a key's limits", () => {
     expect([await read(secret), await read(renewed)]).toEqual(["invalid_api_key", "ok"]);
     const entries = JSON.parse(await cli("audit --target DEV --action key --limit 2 --json"));
     expect(entries.map(({ action }) => action)).toEqual(["key rotate", "key limit"]);
+    expect(describeGrant(entries[1])).toBe("$20.00 a day; agents main");
   });
 });
 

@@ -17,7 +17,7 @@ const sessions = (secret, url = second) => stack.client(SessionServiceDefinition
 const say = (secret, url) => outcomeOf(sessions(secret, url).chat({ agent: "main", text: "hi" }));
 
 test("a new key works at once on another replica, until it is revoked, and its name is used again only on purpose", async () => {
-  const { secret } = await keys().create({ name: "billing", tenant: "acme" });
+  const { secret, startsTenant } = await keys().create({ name: "billing", tenant: "acme" });
   expect((await say(secret)).text).toBe("echo: hi");
   expect(await codeOf(keys().create({ name: "billing", tenant: "acme" }))).toBe("key_exists");
 
@@ -27,6 +27,7 @@ test("a new key works at once on another replica, until it is revoked, and its n
 
   expect(await codeOf(keys().create({ name: "billing", tenant: "acme" }))).toBe("key_name_used");
   const rotated = await keys().create({ name: "billing", tenant: "acme", reuseName: true });
+  expect([startsTenant, rotated.startsTenant]).toEqual([true, false]);
   expect([await codeOf(say(rotated.secret)), await codeOf(say(secret))]).toEqual(["ok", "invalid_api_key"]);
 });
 

@@ -5,9 +5,11 @@ import { ConsoleServiceDefinition } from "@turnpike/contracts/console_service";
 import { EventServiceDefinition } from "@turnpike/contracts/event_service";
 import { KeyServiceDefinition } from "@turnpike/contracts/key_service";
 import { PersonServiceDefinition } from "@turnpike/contracts/person_service";
+import { SessionServiceDefinition } from "@turnpike/contracts/session_service";
 import { startIdentityProvider } from "@turnpike/testkit/identity-provider";
 import { createChannel, createClient, Metadata } from "nice-grpc";
 import { afterAll, afterEach, describe, expect, onTestFinished, test } from "vitest";
+import { signIn as signInTerminal } from "../packages/cli/src/oauth-client.ts";
 import { Sealer } from "../packages/sign-in/src/sealer.ts";
 import { startBalancer } from "./src/balancer.ts";
 import { chromiumPath, launchBrowser } from "./src/browser.ts";
@@ -222,6 +224,7 @@ describe("access ends", () => {
     await becomes(gus, "signed_out");
     await becomes(tokens.access_token, "signed_out");
     expect((await renew(tokens)).error).toBe("invalid_grant");
+    expect((await people.list({})).people.find(({ subject }) => subject === "gus").role).toBe("");
   });
 
   test("on the keys that an admin made, and on the keys that those made, unless they are independent", async () => {
@@ -318,6 +321,9 @@ describe("access ends", () => {
     const { entries } = await stack.client(KeyServiceDefinition).listAudit({ tenant: "acme" });
     const actions = entries.filter((entry) => entry.target === target).map(({ action }) => action);
     expect(actions).toEqual(["person unblock", "person block", "person sign-out", "person limit"]);
+    expect(entries).toContainEqual(
+      expect.objectContaining({ action: "login", actor: `acme/${target}`, failure: "person_blocked" }),
+    );
   });
 });
 
@@ -334,6 +340,24 @@ test("a service's JWT works until it expires, and an expired, forged or misdirec
   // On a busy machine the token may expire before the stream is open.
   const opening = quietStream(await idp.sign({ ...claims, exp: Date.now() / 1000 + 1 }));
   expect(await opening.then(({ ended }) => ended).catch(({ code }) => code)).toBe("token_expired");
+});
+
+test("a terminal is told of a wrong address, and `doctor` of a wrong client secret", async () => {
+  await expect(signInTerminal(issuer, expect.unreachable)).rejects.toThrow("does not answer as Turnpike does");
+  await expect(signInTerminal(issuer.replace("http", "https"), expect.unreachable)).rejects.toThrow(
+    "does not speak HTTPS",
+  );
+
+  const findingFor = async (clientSecret) => {
+    const file = join(stack.dir, `${clientSecret}.json5`);
+    writeFileSync(file, JSON.stringify({ signIn: { ...idp.entry, groups, clientSecret } }));
+    const { stdout } = await turnpike(["doctor", "--json", "--config", file], {}).finished;
+    return JSON.parse(stdout).find(({ check }) => check === "sign-in");
+  };
+  expect(await Promise.all([idp.entry.clientSecret, "not-the-client-secret"].map(findingFor))).toMatchObject([
+    { level: "ok" },
+    { level: "fault", text: expect.stringContaining("signIn.clientSecret") },
+  ]);
 });
 
 test.skipIf(!chromiumPath)("in Chromium, `turnpike login` leads through the provider to a confirmation", async () => {
@@ -372,6 +396,8 @@ test.skipIf(!chromiumPath)("in Chromium, `turnpike login` leads through the prov
   writeFileSync(file, JSON.stringify({ ...JSON.parse(readFileSync(file)), accessToken: "stale", expiresMs: 0 }));
   const [chat, token] = await Promise.all([["chat", "hello"], ["token"]].map((args) => turnpike(args, env).finished));
   expect(chat.stdout, chat.stderr).toContain("echo: hello");
+  const { sessions } = await stack.client(SessionServiceDefinition, token.stdout.trim()).list({});
+  expect(sessions).toMatchObject([{ ownerDisplayName: "lea@example.com" }]);
   expect(await rolesOf(token.stdout.trim())).toEqual(["user", "user"]);
   expect((await turnpike(["logout"], env).finished).stdout).toBe(`Signed out of ${url}.\n`);
   await becomes(token.stdout.trim(), "signed_out");

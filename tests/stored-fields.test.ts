@@ -96,6 +96,8 @@ const SAFE_TO_SKIP = [
   ...["SessionInfo.owner", "SessionInfo.is_private", "SessionErased.owner", "Inbound.is_confined", "Inbound.plans"],
   // An older replica shows the model no times.
   "Node.utc_offset_minutes",
+  // They only say more about what an admin did.
+  ...["AuditEntry.role", "AuditEntry.limits"],
   // An older replica rebuilds no requests.
   ...["ModelCalled.request", "ContentPiece.format", "ContentPiece.pieces", "ContentPiece.data"],
   // A stage is stored only in a gateway session.

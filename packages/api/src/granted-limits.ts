@@ -1,18 +1,9 @@
+// Checks of the limits that an admin gives a key or a person.
 import type { CallerLimits } from "@turnpike/config";
-import type { CallerLimits as LimitsMessage } from "@turnpike/contracts/key";
 import { shortName } from "@turnpike/contracts/owned-name";
 import { invalid } from "@turnpike/service-kit";
-import { type Caller, parseLimits, requireWithin, withInherited } from "@turnpike/tenancy";
 import type { ApiContext } from "./context.ts";
 import { unknown } from "./names.ts";
-
-/** The limits that a request gives a key: checked, and no wider than those of the admin who asks. */
-export function grantedLimits(caller: Caller, role: string, message: LimitsMessage | undefined): CallerLimits {
-  const limits = withInherited(caller, parseLimits(message));
-  requireWithin(caller, limits);
-  requireConfinable(role, limits);
-  return limits;
-}
 
 export function requireConfinable(role: string, { sessions }: CallerLimits): void {
   if (sessions !== "own" || role === "user") return;

@@ -1,6 +1,6 @@
 import { keyRole, safeName } from "@turnpike/config";
 import { TurnpikeError } from "@turnpike/contracts/error";
-import { ApiKey } from "@turnpike/contracts/key";
+import { ApiKey, CallerLimits } from "@turnpike/contracts/key";
 import type { KeyServiceDefinition } from "@turnpike/contracts/key_service";
 import { type Handlers, invalid } from "@turnpike/service-kit";
 import {
@@ -11,16 +11,18 @@ import {
   limitsFromMessage,
   limitsToMessage,
   newSecret,
+  parseLimits,
+  requireRole,
   requireWithin,
   revokeKey,
   withInherited,
 } from "@turnpike/tenancy";
 import { administeredTenant, existingTenant, listedTenant } from "./administered-tenant.ts";
-import { actorOf, administer, nameInActor } from "./audit.ts";
+import { type AdminAction, actorOf, administer, nameInActor } from "./audit.ts";
 import { auditPage } from "./audit-page.ts";
 import type { ApiContext } from "./context.ts";
-import { grantedLimits, requireListedNames } from "./granted-limits.ts";
-import { checked } from "./names.ts";
+import { requireConfinable, requireListedNames } from "./granted-limits.ts";
+import { checked, isTenant } from "./names.ts";
 
 type KeyName = Pick<ApiKey, "tenant" | "name">;
 
@@ -44,15 +46,19 @@ export function keyHandlers(api: ApiContext): Handlers<KeyServiceDefinition> {
   async function onKey(
     caller: Caller,
     request: KeyName,
-    action: string,
+    what: Pick<AdminAction, "action" | "limits">,
     take: (name: KeyName) => Promise<ApiKey | undefined>,
   ): Promise<ApiKey> {
     const tenant = await existingTenant(api, caller, request.tenant);
     const name = checked(safeName, "name", request.name);
     refuseConfigured(tenant, name);
-    return administer(context, caller, { action, target: name, tenant }, async () => {
+    return administer(context, caller, { ...what, target: name, tenant }, async () => {
       const key = await take({ tenant, name });
-      if (!key) throw new TurnpikeError("not_found", "unknown_key", `Tenant "${tenant}" has no key "${name}".`);
+      if (!key) {
+        // The operator's list holds every tenant's keys, so a name from it may be another tenant's.
+        const hint = caller.tenant === "default" && !request.tenant ? " For another tenant's, name the tenant." : "";
+        throw new TurnpikeError("not_found", "unknown_key", `Tenant "${tenant}" has no key "${name}".${hint}`);
+      }
       await keys.catchUp();
       return key;
     });
@@ -65,27 +71,40 @@ export function keyHandlers(api: ApiContext): Handlers<KeyServiceDefinition> {
       const role = checked(keyRole, "role", request.role.toLowerCase() || undefined);
       const expiresMs = checkedExpiry(request.expiresMs);
       refuseConfigured(tenant, name);
-      const what = { action: "key create", target: name, tenant };
-      const limits = grantedLimits(caller, role, request.limits);
+      const limits = withInherited(caller, parseLimits(request.limits));
+      requireWithin(caller, limits);
+      requireConfinable(role, limits);
       if (limits.plans) await plans.store.catchUp();
       requireListedNames(api, tenant, limits, caller.limits);
       const origin = { createdMs: Date.now(), createdBy: actorOf(caller), person: personFor(caller, request) };
       const key = ApiKey.create({ name, tenant, role, ...origin, expiresMs, limits: limitsToMessage(limits) });
       // A key that reaches all sessions learns nothing more by taking over a name.
       const needsNewName = !request.reuseName && confinedTo({ key: name, role, limits }) !== undefined;
-      return { key, secret: await administer(context, caller, what, () => createKey(control, key, { needsNewName })) };
+      const startsTenant = tenant !== caller.tenant && !(await isTenant(api, tenant));
+      const what = { action: "key create", target: name, tenant, role, limits: key.limits };
+      const secret = await administer(context, caller, what, () => createKey(control, key, { needsNewName }));
+      return { key, secret, startsTenant };
     },
 
-    setLimits: (request, { caller }) =>
-      onKey(caller, request, "key limit", async (name) => {
-        await plans.store.catchUp();
-        return changeKey(control, name, (key) => {
-          refuseTaskKey(key);
-          const limits = grantedLimits(caller, key.role, request.limits);
-          requireListedNames(api, key.tenant, limits, withInherited(caller, limitsFromMessage(key.limits)));
-          return { ...key, limits: limitsToMessage(limits) };
-        });
-      }),
+    async setLimits(request, { caller }) {
+      requireRole(caller, "admin");
+      const limits = parseLimits(request.limits);
+      return onKey(
+        caller,
+        request,
+        { action: "key limit", limits: CallerLimits.create(request.limits) },
+        async (name) => {
+          requireWithin(caller, limits);
+          await plans.store.catchUp();
+          return changeKey(control, name, (key) => {
+            refuseTaskKey(key);
+            requireConfinable(key.role, limits);
+            requireListedNames(api, key.tenant, limits, withInherited(caller, limitsFromMessage(key.limits)));
+            return { ...key, limits: limitsToMessage(limits) };
+          });
+        },
+      );
+    },
 
     async rotate(request, { caller }) {
       const secret = newSecret();
@@ -96,11 +115,14 @@ export function keyHandlers(api: ApiContext): Handlers<KeyServiceDefinition> {
         const person = key.person && personFor(caller, request);
         return { ...key, person, expiresMs: checkedExpiry(request.expiresMs) || key.expiresMs };
       };
-      const key = await onKey(caller, request, "key rotate", (name) => changeKey(control, name, renewed, secret));
-      return { key, secret };
+      const key = await onKey(caller, request, { action: "key rotate" }, (name) =>
+        changeKey(control, name, renewed, secret),
+      );
+      return { key, secret, startsTenant: false };
     },
 
-    revoke: (request, { caller }) => onKey(caller, request, "key revoke", (name) => revokeKey(control, name)),
+    revoke: (request, { caller }) =>
+      onKey(caller, request, { action: "key revoke" }, (name) => revokeKey(control, name)),
 
     async list({ tenant: named, name }, { caller }) {
       const tenant = await listedTenant(api, caller, named);

@@ -46,18 +46,18 @@ export async function requireKnown(api: ApiContext, caller: Caller, filters: Fil
   if (!(await sessionKind(context.bus, { tenant, sessionId }))) throw unknownSession(sessionId);
 }
 
-/**
- * Throws unless the config or a key names the tenant. One whose keys have gone is still known by its audit trail, its
- * sessions or its ledger. The error lists tenants, so call this only for the operator.
- */
-export async function requireTenant(api: ApiContext, tenant: string): Promise<void> {
+/** Whether the config or a key names the tenant. One whose keys have gone is still known by its audit trail, its sessions or its ledger. */
+export async function isTenant(api: ApiContext, tenant: string): Promise<boolean> {
   const { context } = api;
   const { control, nats } = context.bus;
-  const configured = tenantsIn(context.config());
-  if (configured.includes(tenant) || (await readAudit(control, tenant, 1)).length > 0) return;
-  if (await nextIn(nats, scopeKey({ tenant }) as string, 0)) return;
-  const known = await knownTenants(api);
-  if (!known.includes(tenant)) throw unknown("tenant", tenant, known);
+  if (tenantsIn(context.config()).includes(tenant) || (await readAudit(control, tenant, 1)).length > 0) return true;
+  if (await nextIn(nats, scopeKey({ tenant }) as string, 0)) return true;
+  return (await knownTenants(api)).includes(tenant);
+}
+
+/** The error lists tenants, so call this only for the operator. */
+export async function requireTenant(api: ApiContext, tenant: string): Promise<void> {
+  if (!(await isTenant(api, tenant))) throw unknown("tenant", tenant, await knownTenants(api));
 }
 
 /** The tenants that the config or a valid key names. */

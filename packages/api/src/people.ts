@@ -1,5 +1,6 @@
 import type { Config } from "@turnpike/config";
 import { TurnpikeError } from "@turnpike/contracts/error";
+import { CallerLimits } from "@turnpike/contracts/key";
 import type { PersonRecord } from "@turnpike/contracts/person";
 import type { Person, PersonRequest, PersonServiceDefinition } from "@turnpike/contracts/person_service";
 import { type ApiCall, type Handlers, invalid } from "@turnpike/service-kit";
@@ -14,7 +15,7 @@ import {
   requireWithin,
 } from "@turnpike/tenancy";
 import { listedTenant } from "./administered-tenant.ts";
-import { administer } from "./audit.ts";
+import { type AdminAction, administer } from "./audit.ts";
 import type { ApiContext } from "./context.ts";
 import { requireConfinable, requireListedNames } from "./granted-limits.ts";
 
@@ -38,18 +39,22 @@ export function personHandlers(api: ApiContext): Handlers<PersonServiceDefinitio
     throw invalid(`Several people have the address "${name}". Give one of their names: ${names}.`);
   }
 
-  async function onRecord(caller: Caller, person: PersonRecord, action: string, take: () => Promise<PersonRecord>) {
-    const what = { action, target: person.name, tenant: tenantOf(person) };
-    return viewOf(config(), await administer(context, caller, what, take));
+  async function onRecord(
+    caller: Caller,
+    person: PersonRecord,
+    what: Pick<AdminAction, "action" | "limits">,
+    take: () => Promise<PersonRecord>,
+  ) {
+    const action = { ...what, target: person.name, tenant: tenantOf(person) };
+    return viewOf(config(), await administer(context, caller, action, take));
   }
-
-  const change = (caller: Caller, person: PersonRecord, action: string, fields: Partial<PersonRecord>) =>
-    onRecord(caller, person, action, () => people.update(person.name, () => fields));
 
   const changing =
     (action: string, fields: Partial<PersonRecord>) =>
-    async ({ name }: PersonRequest, { caller }: ApiCall) =>
-      change(caller, await find(caller, name), action, fields);
+    async ({ name }: PersonRequest, { caller }: ApiCall) => {
+      const person = await find(caller, name);
+      return onRecord(caller, person, { action }, () => people.update(person.name, () => fields));
+    };
 
   return {
     async list(request, { caller }) {
@@ -68,7 +73,8 @@ export function personHandlers(api: ApiContext): Handlers<PersonServiceDefinitio
       requireListedNames(api, tenant, wanted, before);
       const fields = { ownLimits: limitsToMessage(wanted), ownLimitsTenant: tenant };
       requireWithin(caller, accessOf(config().signIn, { ...person, ...fields }).limits);
-      return change(caller, person, "person limit", fields);
+      const what = { action: "person limit", limits: CallerLimits.create(fields.ownLimits) };
+      return onRecord(caller, person, what, () => people.update(person.name, () => fields));
     },
 
     signOut: changing("person sign-out", { signIns: [] }),
@@ -77,7 +83,7 @@ export function personHandlers(api: ApiContext): Handlers<PersonServiceDefinitio
 
     async erase({ name }, { caller }) {
       const person = await find(caller, name);
-      return onRecord(caller, person, "person erase", () => people.erase(person.name));
+      return onRecord(caller, person, { action: "person erase" }, () => people.erase(person.name));
     },
   };
 }

@@ -165,7 +165,13 @@ export function sessionHandlers(ingress: ApiContext): Handlers<typeof SessionSer
 
     async list(request, { caller }) {
       await requireKnown(ingress, caller, { agent: request.agent });
-      return projections.list(reachOf(caller), request);
+      const page = await projections.list(reachOf(caller), request);
+      const people = await context.callers.displayNames(page.sessions.map(({ owner = "" }) => owner));
+      if (people.size === 0) return page;
+      return {
+        ...page,
+        sessions: page.sessions.map((one) => ({ ...one, ownerDisplayName: people.get(one.owner ?? "") })),
+      };
     },
 
     getTree: awaitingNewSession(context.bus, (request, { caller }) => projections.tree(caller.tenant, request)),

@@ -7,7 +7,7 @@ const MIN_LIFE_MS = 30 * 60_000;
 /** The access token of the login for an address, or of the newest login. It is renewed first if it ends soon. */
 export async function accessToken(url: string | undefined): Promise<string> {
   const login = savedLogin(url);
-  if (!login) throw new TurnpikeError("unauthenticated", "signed_out", "You are not signed in. Run `turnpike login`.");
+  if (!login) throw new TurnpikeError("unauthenticated", "signed_out", "You are not signed in.");
   if (login.expiresMs - Date.now() > MIN_LIFE_MS) return login.accessToken;
   try {
     const renewed = { ...login, ...(await (await import("./oauth-client.ts")).renew(login)) };
@@ -18,6 +18,6 @@ export async function accessToken(url: string | undefined): Promise<string> {
     if (!(error instanceof TurnpikeError)) throw error;
     if (error.code !== "invalid_grant" && login.expiresMs > Date.now()) return login.accessToken;
     if (error.code !== "invalid_grant") throw error;
-    throw new TurnpikeError("unauthenticated", "signed_out", `${error.message} (Run \`turnpike login\`.)`);
+    throw new TurnpikeError("unauthenticated", "signed_out", error.message);
   }
 }

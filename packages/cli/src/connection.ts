@@ -58,6 +58,11 @@ export function defaultUrl(): string | undefined {
   return process.env.TURNPIKE_URL || lastKnown()?.url;
 }
 
+/** Whether commands would use the admin key of a local `up`. */
+export function usesLocalKey(): boolean {
+  return !process.env.TURNPIKE_KEY && typeof lastKnown()?.key === "string";
+}
+
 /** The key of a local `up` and the tokens of a login must never be sent to any other address. */
 function lastKnown(): RenewingConnection | undefined {
   const { TURNPIKE_URL, TURNPIKE_KEY } = process.env;

@@ -1,4 +1,4 @@
-import { describeError } from "@turnpike/contracts/error";
+import { describeError, TurnpikeError } from "@turnpike/contracts/error";
 import { hasProxy } from "@turnpike/network/variables";
 import { Command } from "commander";
 import manifest from "../../../package.json" with { type: "json" };
@@ -58,5 +58,6 @@ try {
   if (hasProxy()) (await import("@turnpike/network")).installProxies();
   await program.parseAsync();
 } catch (error) {
-  note(`turnpike: ${describeError(error)}`, () => process.exit(1));
+  const hint = error instanceof TurnpikeError && error.code === "signed_out" ? " (Run `turnpike login`.)" : "";
+  note(`turnpike: ${describeError(error)}${hint}`, () => process.exit(1));
 }

@@ -55,5 +55,11 @@ function explain(url: string, error: unknown): TurnpikeError {
   if (issuer) return refused("bad_url", `This Turnpike signs people in at ${issuer}. Use that address.`);
   const why = cause instanceof Response ? `HTTP ${cause.status}` : describeCause(error);
   if (code === "OAUTH_TIMEOUT") return refused("timeout", `The sign-in at ${url} was not finished in time.`);
+  if (/wrong version number|packet length too long/.test(why)) {
+    return refused("bad_url", `${url} does not speak HTTPS. On loopback, give an address that begins with http://.`);
+  }
+  if (error instanceof oauth.ClientError && (!(cause instanceof Response) || cause.ok)) {
+    return refused("bad_url", `${url} does not answer as Turnpike does. Give the address of its console.`);
+  }
   return new TurnpikeError("unavailable", "unreachable", `Cannot sign in at ${url}: ${why}`, { cause: error });
 }

@@ -1,4 +1,4 @@
-import type { Budget, CallerLimits, NameList } from "@turnpike/contracts/key";
+import type { AuditEntry, Budget, CallerLimits, NameList } from "@turnpike/contracts/key";
 import { listed, usd } from "./units.ts";
 
 function describeBudget({ usd: dollars, tokens, per }: Budget): string {
@@ -23,6 +23,13 @@ export function describeLimits({
     only("plans", plans),
     sessions === "tenant" && "the tenant's sessions",
   ]
+    .filter(Boolean)
+    .join("; ");
+}
+
+/** The role and the limits that an action gave. It is empty for an action that gives neither. */
+export function describeGrant({ role, limits }: Pick<AuditEntry, "role" | "limits">): string {
+  return [role && `role ${role}`, limits && (describeLimits(limits) || "no limits of its own")]
     .filter(Boolean)
     .join("; ");
 }

@@ -128,10 +128,13 @@ export class Grants {
     }
     // A sign-in that has begun since the claim has a grant of its own, and stays.
     const ended = new Set(person.signIns.map(({ digest }) => digest));
-    await people.update(name, ({ signIns }) =>
-      ended.size > 0 ? { signIns: signIns.filter(({ digest }) => !ended.has(digest)) } : undefined,
-    );
-    logger.info({ person: name }, "the identity provider no longer confirms a person, who is signed out");
+    await people.update(name, (last) => {
+      const signIns = last.signIns.filter(({ digest }) => !ended.has(digest));
+      // Without groups, somebody whom the provider has refused is listed as having no access.
+      if (token && signIns.length === 0) return { signIns, groups: [] };
+      return ended.size > 0 ? { signIns } : undefined;
+    });
+    logger.warn({ person: name }, "the identity provider no longer confirms a person, who is signed out");
     await save({ ...NO_GRANT, refused: true });
   }
 

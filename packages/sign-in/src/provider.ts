@@ -98,10 +98,16 @@ export class Provider {
 /** Says what went wrong at the provider, without any token. */
 export function describeFailure(error: unknown): string {
   if (error instanceof oidc.ResponseBodyError || error instanceof oidc.AuthorizationResponseError) {
-    return [error.error, error.error_description].filter(Boolean).join(": ").slice(0, 500);
+    return withHint([error.error, error.error_description].filter(Boolean).join(": ").slice(0, 500));
   }
-  if (error instanceof oidc.WWWAuthenticateChallengeError) return error.cause[0]?.parameters.error ?? error.message;
+  if (error instanceof oidc.WWWAuthenticateChallengeError) {
+    return withHint(error.cause[0]?.parameters.error ?? error.message);
+  }
   if (!(error instanceof Error)) return String(error);
   if (error.cause instanceof Response) return `HTTP ${error.cause.status} from ${error.cause.url}`;
   return error.cause instanceof Error ? describeFailure(error.cause) : error.message;
+}
+
+function withHint(failure: string): string {
+  return failure.startsWith("invalid_client") ? `${failure} (check signIn.clientId and signIn.clientSecret)` : failure;
 }

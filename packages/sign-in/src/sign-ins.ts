@@ -29,12 +29,17 @@ export class SignIns {
     const { subject, groups, whyNoGroups } = identity;
     const name = personName(config.issuer, subject);
     const known = await people.named(name);
-    if (known?.blocked) throw blocked();
     const rule = ruleFor(config, groups);
-    if (!rule) {
-      // Nothing is stored of a stranger, but a known person's other sign-ins must learn of this too.
-      if (known && ruleFor(config, known.groups)) await people.update(name, (last) => fieldsOf(config, identity, last));
-      throw noGroup(groups, whyNoGroups);
+    if (known?.blocked || !rule) {
+      const refusal = known?.blocked ? blocked() : noGroup(groups, whyNoGroups);
+      logger.warn({ subject, code: refusal.code, groups: groups.slice(0, MAX_GROUPS_SHOWN) }, "a sign-in was refused");
+      // Nothing is stored of a stranger, but a known person's other sign-ins must learn of their groups too.
+      if (!known) throw refusal;
+      return this.#onRecord({ key: name, tenant: accessOf(config, known).tenant }, "console", async () => {
+        if (!rule && ruleFor(config, known.groups))
+          await people.update(name, (last) => fieldsOf(config, identity, last));
+        throw refusal;
+      });
     }
     if (!refreshToken) {
       logger.warn("The identity provider gave no refresh token, so the sign-in ends after signIn.graceMinutes.");
@@ -106,22 +111,27 @@ export class SignIns {
   }
 
   async #start(
-    { key, tenant }: Pick<Caller, "key" | "tenant">,
+    person: Pick<Caller, "key" | "tenant">,
     client: string,
     change: (person: PersonRecord) => Partial<PersonRecord>,
   ): Promise<string> {
-    const { bus, people } = this.#context;
+    const { people } = this.#context;
     const { config } = settingsOf(this.#context);
     const secret = randomBytes(32).toString("base64url");
     const startedMs = Date.now();
-    await audited(bus.control, { tenant, actor: `${tenant}/${key}`, action: "login", target: client }, () =>
-      people.update(key, (last) => {
+    await this.#onRecord(person, client, () =>
+      people.update(person.key, (last) => {
         const earlier = last.signIns.filter((signIn) => endOf(config, signIn) > startedMs);
         const signIns = [...earlier, { digest: digestOf(secret), client, startedMs }].slice(-MAX_SIGN_INS);
         return { ...change(last), signIns, lastSignInMs: startedMs };
       }),
     );
     return secret;
+  }
+
+  #onRecord<Result>({ key, tenant }: Pick<Caller, "key" | "tenant">, client: string, take: () => Promise<Result>) {
+    const action = { tenant, actor: `${tenant}/${key}`, action: "login", target: client };
+    return audited(this.#context.bus.control, action, take);
   }
 }
 

@@ -6,7 +6,7 @@ import { BASE_FORMAT } from "@turnpike/nats";
 const AUDIT: Topic<AuditEntry> = { name: "audit", codec: AuditEntry };
 const MAX_TARGET_LENGTH = 200;
 
-type Action = Pick<AuditEntry, "tenant" | "actor" | "action" | "target">;
+type Action = Pick<AuditEntry, "tenant" | "actor" | "action" | "target" | "role" | "limits">;
 
 /** Records an administrative action before performing it, so that not even a crash leaves one unrecorded. */
 export async function audited<Result>(

@@ -1,3 +1,4 @@
+import { describeGrant } from "@turnpike/client/limits";
 import { pagesOf } from "@turnpike/client/pages";
 import type { AuditEntry } from "@turnpike/contracts/key";
 import { KeyServiceDefinition } from "@turnpike/contracts/key_service";
@@ -52,8 +53,10 @@ async function list(options: Options): Promise<void> {
   }
   const named = (text: string) => text.replace(/[^/]+$/, (name) => people.get(name) ?? name);
   print(options, entries, () => {
-    const rows = entries.map(({ timeMs, tenant, actor, action, target, failure }) => {
-      return [time(timeMs), tenant, named(actor), action, named(target), failure && `failed: ${failure}`];
+    const rows = entries.map((entry) => {
+      const { timeMs, tenant, actor, action, target, failure } = entry;
+      const detail = failure ? `failed: ${failure}` : describeGrant(entry);
+      return [time(timeMs), tenant, named(actor), action, named(target), detail];
     });
     return table([["TIME", "TENANT", "BY", "ACTION", "TARGET", ""], ...rows]);
   });

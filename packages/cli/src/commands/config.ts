@@ -9,6 +9,7 @@ import { Command } from "commander";
 import JSON5 from "json5";
 import { type JsonOption, note, print, resultCommand } from "../output.ts";
 import { uncallableProviders } from "../uncallable.ts";
+import { unknownInLists } from "../unknown-in-lists.ts";
 
 export function command(): Command {
   return new Command("config")
@@ -35,6 +36,7 @@ async function check(file: string, options: JsonOption): Promise<void> {
   for (const line of unreachableRoutes(config, accountsOf(config.channels))) note(line);
   for (const line of uncallableProviders(config, process.env)) note(line);
   for (const line of configBudgetWarnings(config)) note(line);
+  for (const line of unknownInLists(config)) note(line);
   await checkTools(config);
   await checkTrainedModels(config, dirname(file));
   print(options, { valid: true }, () => `${file} is valid.`);

@@ -40,6 +40,9 @@ async function doctor(options: Options): Promise<void> {
   const checks = [
     config && run("config", () => checkConfig(config, options.service)),
     config && options.models && run("models", () => callModels(config, options.service)),
+    config &&
+      (options.service ?? "ingress") === "ingress" &&
+      run("sign-in", () => checkSignIn(config, options.service)),
     NATS_URL && run("nats", () => checkNats(NATS_URL)),
     DATABASE_URL && run("postgres", () => checkPostgres(DATABASE_URL)),
     (TURNPIKE_URL || !(config || NATS_URL || DATABASE_URL)) && run("turnpike", () => checkRunning(!NATS_URL)),
@@ -73,6 +76,19 @@ async function* callModels(file: string, service: ServiceName | undefined): Find
   // The check of the config reports what is wrong with it.
   const config = await loadConfig(file, process.env, service).catch(() => undefined);
   if (config) yield* (await import("../check-models.ts")).checkModels(config);
+}
+
+async function* checkSignIn(file: string, service: ServiceName | undefined): Findings {
+  const { signIn } = (await loadConfig(file, process.env, service).catch(() => undefined)) ?? {};
+  if (!signIn) return;
+  const { Provider, describeFailure } = await import("@turnpike/sign-in/provider");
+  try {
+    // A provider checks the client before it refuses a token that it does not know.
+    await new Provider(signIn).refresh("turnpike-doctor");
+    yield ["ok", `${signIn.issuer} answers, and does not refuse Turnpike's client.`];
+  } catch (error) {
+    yield ["fault", `${signIn.issuer} cannot sign anybody in: ${describeFailure(error)}`];
+  }
 }
 
 /** Checks the NATS server and its streams, without storing anything on the server. */

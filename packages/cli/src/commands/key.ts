@@ -54,8 +54,9 @@ async function create(name: string, options: Options): Promise<void> {
   const { tenant, role, independent, reuseName } = options;
   const [expiresMs, limits] = [expiryOf(options), limitsFrom(options)];
   const request = { name, tenant, role, expiresMs, limits, independent, reuseName };
-  const { key, secret } = await api(KeyServiceDefinition).create(request);
+  const { key, secret, startsTenant } = await api(KeyServiceDefinition).create(request);
   note(`Created the ${key?.role} key "${name}" of tenant "${key?.tenant}". Its secret cannot be shown again.`);
+  if (startsTenant) note(`This starts the new tenant "${tenant}". If that name is a slip, revoke the key.`);
   if (key?.limits) note(`Its limits: ${describeLimits(key.limits) || "none"}.`);
   noteDependence(key);
   print(options, { ...key, secret }, () => secret);

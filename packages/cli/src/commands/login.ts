@@ -16,7 +16,9 @@ export function command(): Command {
 
 async function login(address: string | undefined, options: JsonOption): Promise<void> {
   const url = originOf(address ?? defaultUrl());
-  const tokens = await signIn(url, (page, code) => note(`Open ${page}\nand check that it shows the code ${code}.`));
+  const tokens = await signIn(url, (page, code) =>
+    note(`Open ${page}\nand check that it shows the code ${code}. Waiting for up to ten minutes.`),
+  );
   const earlier = savedLogin(url);
   saveLogin({ url, ...tokens, startedMs: Date.now() });
   if (earlier) await revoke(earlier).catch(() => note("The earlier sign-in of this machine could not be ended."));

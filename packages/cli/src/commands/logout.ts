@@ -1,7 +1,8 @@
 import { describeError, TurnpikeError } from "@turnpike/contracts/error";
 import type { Command } from "commander";
+import { usesLocalKey } from "../connection.ts";
 import { revoke } from "../oauth-client.ts";
-import { type JsonOption, print, resultCommand } from "../output.ts";
+import { type JsonOption, note, print, resultCommand } from "../output.ts";
 import { removeLogin, savedLogin } from "../saved-logins.ts";
 
 export function command(): Command {
@@ -18,5 +19,6 @@ async function logout(address: string | undefined, options: JsonOption): Promise
     const message = `The tokens are gone from this machine, but a copy of them would still work. ${describeError(error)}`;
     throw new TurnpikeError("unavailable", "not_revoked", message);
   });
+  if (usesLocalKey()) note("Commands now use the admin key of the `turnpike up` on this machine.");
   print(options, { url: login.url }, () => `Signed out of ${login.url}.`);
 }

@@ -38,7 +38,7 @@ async function list(options: JsonOption & LabelOptions & { agent?: string; limit
   print(options, sessions, () => {
     // Two owners may have given their sessions the same name.
     const hasOwners = new Set(sessions.map(({ owner }) => owner).filter(Boolean)).size > 1;
-    const rows = sessions.map(({ id, agent, name, turns, updatedMs, owner = "", user, tags }) => {
+    const rows = sessions.map(({ id, agent, name, turns, updatedMs, owner = "", ownerDisplayName, user, tags }) => {
       const pairs = Object.entries(tags).map((pair) => pair.join("="));
       return [
         id,
@@ -46,7 +46,7 @@ async function list(options: JsonOption & LabelOptions & { agent?: string; limit
         name,
         turns,
         time(updatedMs),
-        ...(hasOwners ? [owner] : []),
+        ...(hasOwners ? [ownerDisplayName ?? owner] : []),
         user,
         pairs.sort().join(", "),
       ];

@@ -2,7 +2,7 @@ import { z } from "zod";
 import { type ConfigProblem, name, named, repeats, section } from "../shapes.ts";
 import { callerLimits } from "./limits.ts";
 
-export const keyRole = z.enum(["admin", "user", "viewer"]).default("user");
+export const keyRole = z.enum(["admin", "user", "viewer"], "expected admin, user or viewer").default("user");
 
 export const keys = named(
   section({

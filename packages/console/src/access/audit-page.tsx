@@ -1,3 +1,4 @@
+import { describeGrant } from "@turnpike/client/limits";
 import type { AuditEntry } from "@turnpike/contracts/key";
 import { ScrollText, Search } from "lucide-react";
 import { api } from "../api/clients.ts";
@@ -18,7 +19,7 @@ const COLUMNS: readonly Column<Row>[] = [
   {
     title: "Action",
     look: "main",
-    cell: ({ action, target, failure }) => (
+    cell: ({ action, target, failure, role, limits }) => (
       <div className="two-lines">
         <strong className="clip">
           {action} {failure && <Badge tone="bad">{`Failed: ${failure}`}</Badge>}
@@ -26,6 +27,7 @@ const COLUMNS: readonly Column<Row>[] = [
         <span className="muted clip" title={target}>
           {target}
         </span>
+        <span className="muted limits">{describeGrant({ role, limits })}</span>
       </div>
     ),
   },

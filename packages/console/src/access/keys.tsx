@@ -25,6 +25,7 @@ interface KeyEvents {
 export function Keys(events: KeyEvents) {
   const list = useQuery({ queryKey: ["keys"], queryFn: () => api().keys.list({}) });
   const spending = useSpending();
+  const nameOf = (name: string) => (name.startsWith("person:") && list.data?.people[name]) || name;
   const columns: Column<ApiKey>[] = [
     {
       title: "Key",
@@ -33,13 +34,25 @@ export function Keys(events: KeyEvents) {
         <div className="two-lines">
           <strong className="clip">{name}</strong>
           <span className="muted clip">{`${role} · ${tenant}`}</span>
-          {person && <span className="muted clip">Depends on {list.data?.people[person] ?? person}</span>}
+          {person && <span className="muted clip">Depends on {nameOf(person)}</span>}
           <span className="muted limits">{describeLimits(limits)}</span>
         </div>
       ),
     },
     { title: "Spend", cell: spending.cell },
-    { title: "Created", look: "minor", cell: ({ createdMs }) => (createdMs ? <When timeMs={createdMs} /> : "-") },
+    {
+      title: "Created",
+      look: "minor",
+      cell: ({ createdMs, createdBy }) =>
+        createdMs ? (
+          <div className="two-lines">
+            <When timeMs={createdMs} />
+            <span className="muted clip">by {nameOf(createdBy.replace(/^.*\//, ""))}</span>
+          </div>
+        ) : (
+          "-"
+        ),
+    },
     { title: "Expires", look: "minor", cell: ({ expiresMs }) => (expiresMs ? <When timeMs={expiresMs} /> : "Never") },
     { title: "Actions", look: "number", cell: (key) => <KeyActions apiKey={key} {...events} /> },
   ];

@@ -101,8 +101,8 @@ function PersonActions({ person, report }: { person: Person; report: Report }) {
           run={doing("block", `Blocked ${who}.`)}
         >
           <p className="muted">
-            {isOwn && "This is you. "}They are signed out, and refused until an admin unblocks them. So are the keys
-            that depend on them. Their sessions stay.
+            {isOwn ? "This is you. You are" : "They are"} signed out, and refused until an admin lifts the block. So is
+            every dependent key. No session is deleted.
           </p>
         </Confirmed>
       )}
