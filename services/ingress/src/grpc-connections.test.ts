@@ -55,7 +55,8 @@ describe.concurrent.each([
   const admission = new AdmissionControl(() => config);
   const authenticate = async () => ({ tenant: "default" });
   const serverContext = { services: [{ definition, methods }], authenticate, admission, certificate, count() {} };
-  const server = await startGrpc({ bus: { nats: {} } }, { host: "127.0.0.1", port: 0 }, serverContext, TIMEOUTS);
+  const context = { bus: { nats: {} }, ledger: { budgetsUnder: () => [], warningOf() {} } };
+  const server = await startGrpc(context, { host: "127.0.0.1", port: 0 }, serverContext, TIMEOUTS);
   const address = { host: "127.0.0.1", port: server.port, allowHalfOpen: true };
   const trust = { ca: pem, servername: "localhost", ALPNProtocols: ["h2"] };
   const open = () => (certificate ? connectTls({ ...address, ...trust }) : connectTcp(address));
