@@ -125,7 +125,8 @@ describe("a tenant's own agent", () => {
     };
     await publish(agents(), "support", { plan: "shared", prompt: "One.\nThe end." });
     await writeFile(join(stack.dir, "support.json5"), '\ufeff{ plan: "shared", prompt: "Two.\\nThe end." }\r\n');
-    expect(await cli("agent", "draft", "support", "--file", "support.json5")).toMatch(
+    await agents().saveDraft({ name: "support", settings: {} });
+    expect(await cli("agent", "draft", "support", "--file", "support.json5", "--replace")).toMatch(
       /^support: from version 1 to the saved draft \(revision \w+\)\n {2}prompt, from line 1:\n- {3}One.\n\+ {3}Two.\n$/,
     );
     const tried = await chat("support", "hi", { draft: true, session: "s" });
@@ -291,10 +292,24 @@ test("an edit of the config file is one version without secrets, and leaves a ru
     { path: "skills.tea", before: "Boil.", after: "Steep." },
   ]);
   await expect(agents(ADMIN).rollback({ name: "main" })).rejects.toMatchObject({ code: "agent_in_config" });
+});
 
+test("a tenant's regression run gets no old version of the operator's agent, and says what it cannot test", async () => {
   const evals = stack.client(EvalServiceDefinition, ACME);
   await evals.addCases({ set: "s", sessionIds: [(await chat("main", "hi")).sessionId] });
   await expect(evals.startRun({ set: "s", candidate: { version: 1 } })).rejects.toMatchObject({ code: "not_operator" });
+  await expect(evals.startRun({ set: "s", candidate: { draft: true } })).rejects.toThrow("with --agent");
+  await agents().saveDraft({
+    name: "new",
+    settings: { plan: "auto", check: { model: "fake/large", rubric: "Right?" } },
+  });
+  await plans().saveDraft({ name: "auto", settings: {} });
+  const candidate = { agent: "new", draft: true };
+  await expect(evals.startRun({ set: "s", candidate })).rejects.toThrow("with --against");
+  const run = await evals.startRun({ set: "s", candidate, baseline: { agent: "main" } });
+  expect(run.notes).toEqual(['The plan "auto" ran as its version 1. Its saved draft was not tested.']);
+  await evals.cancelRun({ runId: run.id });
+  await agents().discardDraft({ name: "new" });
 });
 
 test("a narrower allowance holds at once, and names that the operator takes later stay the tenant's", async () => {

@@ -85,3 +85,16 @@ test("an external worker's name is taken, a malformed one is unknown, and a seco
   const { revision } = await editor.retire({ name: "gone" });
   expect(await editor.retire({ name: "gone" })).toMatchObject({ revision });
 });
+
+test("a rollback of a retired agent brings back the version that was active", async () => {
+  const { editor, save } = await newReplica();
+  for (const [prompt, number] of [
+    ["One.", 1],
+    ["Two.", 3],
+  ]) {
+    await save("back", prompt);
+    await editor.publish({ name: "back" });
+    await editor.retire({ name: "back" });
+    expect((await editor.rollback({ name: "back" })).version).toMatchObject({ restores: number, settings: { prompt } });
+  }
+});

@@ -7,7 +7,7 @@ import { parseOwnAgent } from "./resolved.ts";
 /** What a tenant's agent can refer to, besides the config. */
 export interface Surroundings {
   readonly plans: {
-    history(name: string): { readonly active?: object | undefined };
+    history(name: string): { readonly active?: object | undefined; readonly versions: readonly object[] };
     isOperators(name: string): boolean;
     namesFor(tenant: string): string[];
   };
@@ -34,6 +34,8 @@ export function problemsOf(
       ? plans.history(fullName(tenant, plan)).active
       : config.plans[plan] || plans.history(plan).active;
     if (exists) return undefined;
+    const { versions } = plans.history(ownPlans.includes(plan) ? fullName(tenant, plan) : plan);
+    if (versions.length > 0) return `the plan "${plan}" is retired`;
     const known = plans.namesFor(tenant);
     return known.includes(plan)
       ? `"${plan}" is now another plan; save the draft again`

@@ -61,3 +61,10 @@ test("a file with a BOM, CRLF and comments reads like a clean one", async () => 
 test("a syntax error names the file and the line", async () => {
   await expect(loadConfig(saved("{\n  keys: {,\n}"), {})).rejects.toThrow(/turnpike\.json5: .* at 2:10/);
 });
+
+test("a file in UTF-16 is read by its byte order mark", async () => {
+  const text = '\ufeff{ agents: { a: { model: "scripted/small", prompt: "café" } } }\r\n';
+  for (const bytes of [Buffer.from(text, "utf16le"), Buffer.from(text, "utf16le").swap16()]) {
+    expect((await loadConfig(saved(bytes), {})).agents.a.prompt).toBe("café");
+  }
+});

@@ -18,12 +18,22 @@ export type Environment = Readonly<Record<string, string | undefined>>;
 /** Reads and parses a JSON5 file, without validating it against the schema. */
 export async function readJson5(file: string): Promise<unknown> {
   try {
-    const text = new TextDecoder("utf-8", { fatal: true }).decode(await readFile(file));
+    const text = textOf(await readFile(file));
     const value: unknown = JSON5.parse(text);
     refuseRepeatedKey(text);
     return value;
   } catch (cause) {
     throw new TurnpikeError("invalid", "bad_config", `Cannot read ${file}: ${describeError(cause)}`, { cause });
+  }
+}
+
+/** Windows PowerShell's `>` writes UTF-16, with a byte order mark. */
+function textOf(bytes: Buffer): string {
+  const encoding = { fffe: "utf-16le", feff: "utf-16be" }[bytes.toString("hex", 0, 2)] ?? "utf-8";
+  try {
+    return new TextDecoder(encoding, { fatal: true }).decode(bytes);
+  } catch {
+    throw new Error(`it is not valid ${encoding}; save it as UTF-8`);
   }
 }
 

@@ -74,3 +74,10 @@ test("by default only the operator's tenant may name a model, and a tenant's ent
   expect([allowed("acme"), allowed("other")]).toEqual([["ollama/llama3:8b"], ["openai/gpt-4.1"]]);
   expect(() => parseConfig({ limits: { allowance: { workers: ["helper"] } } })).toThrow('unknown worker "helper"');
 });
+
+test("a misspelt setting is not reported as a forbidden one", () => {
+  expect(closedFieldsIn({ promt: "", persona: [] }, OPEN_AGENT_FIELDS)).toEqual([
+    'promt: unknown key "promt"; did you mean "prompt"?',
+    expect.stringContaining("persona: a tenant cannot set this"),
+  ]);
+});

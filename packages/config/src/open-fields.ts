@@ -2,6 +2,7 @@
 // listed here. List a setting only if no value of it can name a file, a command, an address or a secret.
 import { TurnpikeError } from "@turnpike/contracts/error";
 import { type ConfigProblem, describeProblem } from "./shapes.ts";
+import { isAlike, unknownName } from "./unknown-name.ts";
 
 /**
  * `true` is a plain value or a list of them, and a number is a plain value's maximum. An object lists the keys of an
@@ -94,8 +95,11 @@ function* closed(value: unknown, open: OpenFields, path: readonly PropertyKey[])
       const inner = Object.hasOwn(open, key) ? open[key] : open["*"];
       if (inner !== undefined) yield* closed(item, inner, [...path, key]);
       else {
-        const message = `a tenant cannot set this; it may set ${Object.keys(open).join(", ")}`;
-        yield { path: [...path, key.slice(0, 100)], message };
+        const [given, known] = [key.slice(0, 100), Object.keys(open)];
+        const message = known.some((name) => isAlike(given.toLowerCase(), name.toLowerCase()))
+          ? unknownName("key", given, known)
+          : `a tenant cannot set this; it may set ${known.join(", ")}`;
+        yield { path: [...path, given], message };
       }
     }
   }

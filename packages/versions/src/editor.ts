@@ -108,7 +108,8 @@ export class Editor<V extends Version, Event extends StoredEvent<V>> {
       const { saved, active } = seen.history;
       if (saved && !revision) {
         throw stale(
-          `${this.#title(name)} already has a saved draft. To replace it, name the revision ${seen.revision}.`,
+          `${this.#title(name)} already has a saved draft, from ${saved.author}. ` +
+            `To replace it, name the revision ${seen.revision}, as with --revision.`,
         );
       }
       const value = { ownPlans: [], ...details, settings, author, baseVersion: active?.number ?? 0 };
@@ -148,7 +149,8 @@ export class Editor<V extends Version, Event extends StoredEvent<V>> {
   async rollback({ name, revision, toVersion }: RollbackRequest, author: string): Promise<Publication<V>> {
     const { noun } = this.#store;
     const prepare = async ({ history }: Seen<V>) => {
-      const number = toVersion || predecessor(history.versions);
+      // For what is retired, it is the retirement that is undone.
+      const number = toVersion || (history.active ? predecessor(history.versions) : history.versions.length);
       const target = await this.#store.version(name, number);
       if (!target) {
         const wanted = number ? `version ${number}` : "earlier version";
@@ -231,8 +233,11 @@ export class Editor<V extends Version, Event extends StoredEvent<V>> {
 
   #checkRevision(seen: Seen<V>, revision: string): Seen<V> {
     if (!revision || revision === seen.revision) return seen;
-    const { name } = seen;
-    throw stale(`${this.#title(name)} has changed in the meantime. Look at it again with ${this.#diffCommand(name)}.`);
+    const { saved } = seen.history;
+    const whose = saved ? ` Its draft is from ${saved.author}.` : "";
+    throw stale(
+      `${this.#title(seen.name)} has changed in the meantime.${whose} Look at its changes, and then try again.`,
+    );
   }
 
   #title(name: string): string {

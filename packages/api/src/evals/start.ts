@@ -4,6 +4,7 @@ import { modelName } from "@turnpike/contracts/candidates";
 import { TurnpikeError } from "@turnpike/contracts/error";
 import { EvalRun, EvalVariant } from "@turnpike/contracts/eval";
 import type { StartEvalRunRequest } from "@turnpike/contracts/eval_service";
+import { fullName, shortName } from "@turnpike/contracts/owned-name";
 import { Judge } from "@turnpike/contracts/plan";
 import { type CaseEntry, DEFAULT_TOLERANCE, total } from "@turnpike/evals";
 import { invalid } from "@turnpike/service-kit";
@@ -33,6 +34,7 @@ export async function startRun(call: EvalCall, request: StartEvalRunRequest): Pr
 
   await Promise.all([context.agents.catchUp(), call.plans.store.catchUp()]);
   const agent = request.candidate?.agent || (await agentOfSet(call, set));
+  if (request.candidate?.draft) requireTestableDraft(call, agent, request);
   const candidate = await pin(call, EvalVariant.create({ ...request.candidate, agent }));
   const baseline = await pin(
     call,
@@ -40,6 +42,10 @@ export async function startRun(call: EvalCall, request: StartEvalRunRequest): Pr
   );
   const judge = request.judge ? await judgeOf(call, request.judge, [baseline.variant, candidate.variant]) : undefined;
   const notes = judge ? [] : limitsOfChecks(entries, baseline.check ?? candidate.check);
+  const { plan, planVersion } = candidate.variant;
+  if (call.plans.store.history(plan).saved) {
+    notes.push(`The plan "${shortName(plan)}" ran as its version ${planVersion}. Its saved draft was not tested.`);
+  }
 
   await context.limits.admit(caller.tenant, caller.key);
   const run = EvalRun.create({
@@ -59,6 +65,21 @@ async function agentOfSet({ context, caller, sets }: EvalCall, set: string): Pro
   const agent = first?.agent || chosen?.id;
   if (agent) return agent;
   throw invalid("Say which agent to test, with --agent.");
+}
+
+/** Explains the two ways in which a first test of a draft usually goes wrong. */
+function requireTestableDraft({ context, caller }: EvalCall, agent: string, request: StartEvalRunRequest): void {
+  requireUse(context.config(), caller, "agents", agent);
+  requireRole(caller, "admin");
+  const { active, saved } = context.agents.store.history(fullName(caller.tenant, agent));
+  if (!saved && !request.candidate?.agent) {
+    const message = `This set tests agent "${agent}" by default, which has no draft. Name another with --agent.`;
+    throw new TurnpikeError("not_found", "no_draft", message);
+  }
+  if (saved && !active && !request.baseline?.agent && !request.baseline?.version && !request.baseline?.draft) {
+    const message = `Agent "${agent}" has no active version to compare its draft with. Name a baseline with --against agent/ID.`;
+    throw new TurnpikeError("invalid", "no_baseline", message);
+  }
 }
 
 /** Fixes the agent's and the plan's versions, so that a publish during the run changes nothing in it. */

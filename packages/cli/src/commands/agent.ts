@@ -41,6 +41,7 @@ export function command(): Command {
     diffCommand(AGENTS),
     changeCommand(AGENTS, "draft", "save a draft of a new agent, or of one of the tenant's own")
       .option("--file <file>", "a JSON5 file with one agent's settings")
+      .addOption(new Option("--replace", "replace a saved draft, whoever saved it").conflicts(["revision", "discard"]))
       .addOption(new Option("--discard", "drop the saved draft").conflicts("file"))
       .action(draft),
     ...publishCommands(AGENTS),
@@ -85,12 +86,21 @@ async function history(name: string, options: JsonOption): Promise<void> {
   print(options, versions, () => table([["VERSION", "PUBLISHED", "BY", "SOURCE"], ...versions.map(row)]));
 }
 
-async function draft(name: string, options: ChangeOptions & { file?: string; discard?: boolean }): Promise<void> {
-  const { file, discard, revision } = options;
+async function draft(
+  name: string,
+  options: ChangeOptions & { file?: string; discard?: boolean; replace?: boolean },
+): Promise<void> {
+  const { file, discard, replace } = options;
+  const revision = replace ? await currentRevision(name) : options.revision;
   if (discard) return reportDraft(options, await service().discardDraft({ name, revision }));
   if (!file) throw new TurnpikeError("invalid", "no_change", "Give --file or --discard.");
   const settings = await readSettings(AGENTS, file, '{ plan: "auto", prompt: "…" }');
   reportDraft(options, await service().saveDraft({ name, revision, settings }));
+}
+
+async function currentRevision(name: string): Promise<string | undefined> {
+  const { agents } = await service().list({});
+  return agents.find((agent) => agent.name === name)?.revision;
 }
 
 async function allowance(options: JsonOption): Promise<void> {
