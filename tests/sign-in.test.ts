@@ -31,6 +31,7 @@ const idp = await startIdentityProvider(url);
 const { issuer } = idp.entry;
 const groups = [
   { group: "admins", role: "admin" },
+  { group: "interns", tenant: "acme", budget: { usd: 10, per: "day", warnAt: 0.5 } },
   { group: "developers", tenant: "acme", requestsPerMinute: 500, plans: ["auto"] },
 ];
 const configWith = (signIn = {}) => ({
@@ -212,6 +213,22 @@ describe("the device flow", () => {
     for (const name of ["claude-haiku-9", "cheap"]) expect(await modelFor(name, KEYS.admin.secret)).toBe("small");
     expect((await fetch(`${url}/managed/settings`)).status).toBe(404);
   });
+});
+
+test("a person's budget keeps what the admin leaves out of the group's, and clearing it says what remains", async () => {
+  const intern = await signedIn("ines", ["interns"]);
+  const name = "ines@example.com";
+  const limit = (...options) => stack.cli(["person", "limit", name, ...options]);
+  expect((await limit("--budget-tokens", "5000")).stdout).toContain(
+    "$10.00 or 5,000 tokens a day, with a warning at 50%",
+  );
+  const budgetWith = async (budget) => (await people.setLimits({ name, limits: { budget } })).limits.budget;
+  expect(await budgetWith({ usd: 20 })).toEqual({ usd: 20, per: "day", warnAt: 0.5 });
+  expect(await budgetWith({ warnAt: 0.9 })).toEqual({ usd: 10, per: "day", warnAt: 0.9 });
+  expect((await limit("--clear", "budget")).stderr).toContain("Still limited, by their group: budget.");
+  await expect
+    .poll(() => intern.post("/api/turnpike.v1.TenantService/GetBudget", { key: name }))
+    .toHaveProperty("caller.maxUsd", 10);
 });
 
 describe("access ends", () => {

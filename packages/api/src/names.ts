@@ -10,6 +10,7 @@ import { invalid } from "@turnpike/service-kit";
 import { type Caller, mayUse, readAudit } from "@turnpike/tenancy";
 import type { ZodType } from "zod";
 import type { ApiContext } from "./context.ts";
+import { personNamed } from "./person-named.ts";
 import { reachOf } from "./reach.ts";
 
 /** The filters that a list can have. An empty one selects everything. */
@@ -65,15 +66,20 @@ export async function knownTenants({ context, keys }: ApiContext): Promise<strin
   return [...new Set([...tenantsIn(context.config()), ...(await keys.list()).map((key) => key.tenant)])];
 }
 
-/** Throws unless the name is that of a key, or of a caller that has limits or has made a call. Without a tenant, any tenant's will do. */
-export async function requireCaller(api: ApiContext, tenant: string | undefined, name: string): Promise<void> {
+/**
+ * The name of the caller that a request means: a key, a person by e-mail address, or any caller that has limits or has
+ * made a call. Without a tenant, any tenant's will do.
+ */
+export async function callerNamed(api: ApiContext, tenant: string | undefined, name: string): Promise<string> {
   const { context, keys, projections } = api;
+  const person = name.includes("@") ? await personNamed(context, tenant, name) : undefined;
+  if (person) return person.name;
   const configured = Object.entries(context.config().keys).map(([name, { tenant }]) => ({ name, tenant }));
   const ofTenant = [...configured, ...(await keys.list())].filter((key) => (tenant ?? key.tenant) === key.tenant);
   const limited = tenant === undefined ? [] : await context.callers.list(tenant);
-  if ([...ofTenant, ...limited].some((one) => one.name === name)) return;
+  if ([...ofTenant, ...limited].some((one) => one.name === name)) return name;
   const { rows } = await projections.usage(tenant, GetUsageRequest.create({ by: ["key"], key: name }));
-  if (rows.length > 0) return;
+  if (rows.length > 0) return name;
   const message = `No key, and no person or service with limits or calls, is named ${JSON.stringify(name.slice(0, 80))}.`;
   throw new TurnpikeError("not_found", "unknown_key", message);
 }

@@ -1,5 +1,6 @@
 import type { Config } from "@turnpike/config";
 import { TurnpikeError } from "@turnpike/contracts/error";
+import type { Budget } from "@turnpike/contracts/key";
 import { CallerLimits } from "@turnpike/contracts/key";
 import type { PersonRecord } from "@turnpike/contracts/person";
 import type { Person, PersonRequest, PersonServiceDefinition } from "@turnpike/contracts/person_service";
@@ -18,6 +19,7 @@ import { listedTenant } from "./administered-tenant.ts";
 import { type AdminAction, administer } from "./audit.ts";
 import type { ApiContext } from "./context.ts";
 import { requireConfinable, requireListedNames } from "./granted-limits.ts";
+import { personNamed } from "./person-named.ts";
 
 export function personHandlers(api: ApiContext): Handlers<PersonServiceDefinition> {
   const { context } = api;
@@ -28,15 +30,9 @@ export function personHandlers(api: ApiContext): Handlers<PersonServiceDefinitio
   async function find(caller: Caller, name: string): Promise<PersonRecord> {
     requireRole(caller, "admin");
     if (name === "") throw invalid("Give a person's name or e-mail address.");
-    const [person, ...others] = (await people.list()).filter(
-      (one) =>
-        (one.name === name || one.email.toLowerCase() === name.toLowerCase()) &&
-        (caller.tenant === "default" || caller.tenant === tenantOf(one)),
-    );
+    const person = await personNamed(context, caller.tenant === "default" ? undefined : caller.tenant, name);
     if (!person) throw new TurnpikeError("not_found", "unknown_person", `Nobody has signed in as "${name}".`);
-    if (others.length === 0) return person;
-    const names = [person, ...others].map((one) => one.name).join(", ");
-    throw invalid(`Several people have the address "${name}". Give one of their names: ${names}.`);
+    return person;
   }
 
   async function onRecord(
@@ -67,7 +63,9 @@ export function personHandlers(api: ApiContext): Handlers<PersonServiceDefinitio
     async setLimits({ name, limits }, { caller }) {
       const person = await find(caller, name);
       const { rule, tenant, limits: before } = accessOf(config().signIn, person);
-      const wanted = parseLimits(limits);
+      const wanted = parseLimits(
+        limits && { ...limits, budget: limits.budget && completed(limits.budget, rule?.budget) },
+      );
       requireConfinable(rule?.role ?? "user", wanted);
       if (wanted.plans) await api.plans.store.catchUp();
       requireListedNames(api, tenant, wanted, before);
@@ -86,6 +84,12 @@ export function personHandlers(api: ApiContext): Handlers<PersonServiceDefinitio
       return onRecord(caller, person, { action: "person erase" }, () => people.erase(person.name));
     },
   };
+}
+
+/** A person's budget takes the place of the group's as a whole, so what it leaves out is copied from there. */
+function completed(own: Budget, ofGroup: Budget | undefined): Budget {
+  const { usd = ofGroup?.usd, tokens = ofGroup?.tokens, warnAt = ofGroup?.warnAt } = own;
+  return { usd, tokens, warnAt, per: own.per || (ofGroup?.per ?? "") };
 }
 
 function viewOf({ signIn: config }: Config, person: PersonRecord): Person {

@@ -4,7 +4,7 @@ import type { Handlers, ServiceContext } from "@turnpike/service-kit";
 import { type AccountBudget, type Caller, confinedTo, requireOperator, TENANT_ACCOUNT } from "@turnpike/tenancy";
 import { existingTenant } from "./administered-tenant.ts";
 import type { ApiContext } from "./context.ts";
-import { knownTenants, requireCaller } from "./names.ts";
+import { callerNamed, knownTenants } from "./names.ts";
 
 export function tenantHandlers(api: ApiContext): Handlers<TenantServiceDefinition> {
   const { context, projections } = api;
@@ -49,8 +49,9 @@ async function readableTenant(api: ApiContext, caller: Caller, named: string): P
 /** The caller whose spending a request is about, or "" for everybody's. A caller that is confined gets only its own. */
 async function readableKey(api: ApiContext, caller: Caller, tenant: string | undefined, named: string) {
   const own = confinedTo(caller);
-  if (own === undefined && named) await requireCaller(api, tenant, named);
-  if (own === undefined || named === "" || named === own) return own ?? named;
+  if (own === undefined) return named && callerNamed(api, tenant, named);
+  if (named === "" || named === own) return own;
+  if ((await api.context.callers.displayNames([own])).get(own)?.toLowerCase() === named.toLowerCase()) return own;
   const message = 'Another caller\'s spending needs a viewer, an admin or sessions: "tenant".';
   throw new TurnpikeError("forbidden", "own_spending_only", message);
 }

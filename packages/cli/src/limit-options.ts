@@ -1,8 +1,8 @@
 // The options that set a key's or a person's limits.
-import { TurnpikeError } from "@turnpike/contracts/error";
 import type { CallerLimits } from "@turnpike/contracts/key";
 import { type Command, InvalidArgumentError, Option } from "commander";
 import { fraction, positiveInteger } from "./options.ts";
+import { note } from "./output.ts";
 
 const CLEARABLE = ["budget", "rate", "agents", "plans"];
 
@@ -33,8 +33,8 @@ export function withLimitOptions(command: Command): Command {
 }
 
 /** For a command that changes limits which already exist. */
-export function withClearOption(command: Command): Command {
-  return command.option("--clear <limits>", `lift these, with commas: ${CLEARABLE.join(", ")}`, clearable);
+export function withClearOption(command: Command, effect = "lift these"): Command {
+  return command.option("--clear <limits>", `${effect}, with commas: ${CLEARABLE.join(", ")}`, clearable);
 }
 
 export function hasLimitOptions(options: LimitOptions): boolean {
@@ -43,23 +43,31 @@ export function hasLimitOptions(options: LimitOptions): boolean {
   return all.some((value) => value !== undefined);
 }
 
-/** The current limits without those that `--clear` names, and with what the other options set. */
+/** The current limits without those that `--clear` names, and with what the other options set. The server completes a budget, and checks it. */
 export function limitsFrom(options: LimitOptions, current?: CallerLimits): CallerLimits {
   const kept = <Limit>(name: string, limit: Limit) => (options.clear?.includes(name) ? undefined : limit);
   const before = kept("budget", current?.budget);
   const { budgetUsd: usd = before?.usd, budgetTokens: tokens = before?.tokens } = options;
   const { budgetPer: per = before?.per, warnAt = before?.warnAt } = options;
-  const hasBudget = usd !== undefined || tokens !== undefined;
-  if (!hasBudget && (per !== undefined || warnAt !== undefined)) {
-    throw new TurnpikeError("invalid", "invalid_request", "A budget needs --budget-usd or --budget-tokens.");
-  }
+  const hasBudget = [usd, tokens, per, warnAt].some((value) => value !== undefined);
   return {
-    budget: hasBudget ? { usd, tokens, per: per ?? "month", warnAt } : undefined,
+    budget: hasBudget ? { usd, tokens, per: per ?? "", warnAt } : undefined,
     requestsPerMinute: options.requestsPerMinute ?? kept("rate", current?.requestsPerMinute),
     agents: options.agents ? { names: options.agents } : kept("agents", current?.agents),
     plans: options.plans ? { names: options.plans } : kept("plans", current?.plans),
     sessions: options.sessions ?? current?.sessions ?? "",
   };
+}
+
+/** Says which of the limits that `--clear` named the caller still has, and where they come from. */
+export function noteUncleared(options: LimitOptions, limits: CallerLimits | undefined, source: string): void {
+  const [held, setAgain] = [byClearName(limits), byClearName(limitsFrom(options))];
+  const left = options.clear?.filter((name) => held[name] && !setAgain[name]) ?? [];
+  if (left.length > 0) note(`Still limited, ${source}: ${left.join(", ")}.`);
+}
+
+function byClearName(limits: CallerLimits | undefined): Record<string, unknown> {
+  return { ...limits, rate: limits?.requestsPerMinute };
 }
 
 function dollars(text: string): number {

@@ -1,9 +1,13 @@
 import type { AuditEntry, Budget, CallerLimits, NameList } from "@turnpike/contracts/key";
-import { listed, usd } from "./units.ts";
+import { listed, percent, usd } from "./units.ts";
 
-function describeBudget({ usd: dollars, tokens, per }: Budget): string {
-  const amounts = [dollars !== undefined && usd(dollars), tokens !== undefined && `${tokens} tokens`];
-  return `${amounts.filter(Boolean).join(" or ")} a ${per || "month"}`;
+function describeBudget({ usd: dollars, tokens, per, warnAt }: Budget): string {
+  const amounts = [
+    dollars !== undefined && usd(dollars),
+    tokens !== undefined && `${tokens.toLocaleString("en")} tokens`,
+  ];
+  const warning = warnAt === undefined ? "" : `, with a warning at ${percent(warnAt)}`;
+  return `${amounts.filter(Boolean).join(" or ")} a ${per || "month"}${warning}`;
 }
 
 /** A caller's limits in one line, which is empty if it has none. */

@@ -5,7 +5,14 @@ import type { ApiKey } from "@turnpike/contracts/key";
 import { KeyServiceDefinition } from "@turnpike/contracts/key_service";
 import { Command } from "commander";
 import { api } from "../connection.ts";
-import { hasLimitOptions, type LimitOptions, limitsFrom, withClearOption, withLimitOptions } from "../limit-options.ts";
+import {
+  hasLimitOptions,
+  type LimitOptions,
+  limitsFrom,
+  noteUncleared,
+  withClearOption,
+  withLimitOptions,
+} from "../limit-options.ts";
 import { positiveInteger } from "../options.ts";
 import { type JsonOption, note, print, resultCommand, table, time } from "../output.ts";
 
@@ -71,6 +78,7 @@ async function limit(name: string, options: Options): Promise<void> {
   const tenant = options.tenant ?? (await api(ConsoleServiceDefinition).getProfile({})).tenant;
   const [current] = (await keys.list({ tenant, name })).keys;
   const key = await keys.setLimits({ name, tenant, limits: limitsFrom(options, current?.limits) });
+  noteUncleared(options, key.limits, "because you hand on your own limits");
   print(options, key, () => `The limits of "${name}" are now: ${describeLimits(key.limits) || "none"}.`);
 }
 

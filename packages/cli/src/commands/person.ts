@@ -3,7 +3,14 @@ import { TurnpikeError } from "@turnpike/contracts/error";
 import { type Person, PersonServiceDefinition } from "@turnpike/contracts/person_service";
 import { Command } from "commander";
 import { api } from "../connection.ts";
-import { hasLimitOptions, type LimitOptions, limitsFrom, withClearOption, withLimitOptions } from "../limit-options.ts";
+import {
+  hasLimitOptions,
+  type LimitOptions,
+  limitsFrom,
+  noteUncleared,
+  withClearOption,
+  withLimitOptions,
+} from "../limit-options.ts";
 import { type JsonOption, print, resultCommand, table, time } from "../output.ts";
 
 const people = () => api(PersonServiceDefinition);
@@ -23,7 +30,9 @@ export function command(): Command {
       resultCommand("list", "list the people").option("--tenant <name>", "another tenant than your own").action(list),
     )
     .addCommand(
-      withClearOption(withLimitOptions(limiting)).option("--reset", "drop their own limits first").action(limit),
+      withClearOption(withLimitOptions(limiting), "go back to the group's for these")
+        .option("--reset", "drop their own limits first")
+        .action(limit),
     )
     .addCommand(ofPerson("sign-out", "end all of a person's sign-ins").action(change("signOut", "Signed out")))
     .addCommand(ofPerson("block", "sign a person out, and refuse them from now on").action(change("block", "Blocked")))
@@ -52,6 +61,7 @@ async function limit(name: string, options: JsonOption & LimitOptions & { reset?
   const isNamed = (one: Person) => one.name === name || one.email.toLowerCase() === name.toLowerCase();
   const own = options.reset ? undefined : (await people().list({})).people.find(isNamed)?.ownLimits;
   const person = await people().setLimits({ name, limits: limitsFrom(options, own) });
+  noteUncleared(options, person.limits, "by their group");
   print(
     options,
     person,

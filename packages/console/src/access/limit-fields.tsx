@@ -8,12 +8,14 @@ interface LimitFieldsProps {
   limits?: CallerLimits | undefined;
   /** What a limit that is left out comes to, such as "No limit". */
   unset: string;
+  /** The same for a budget's period. Without it, the period is a month unless another is chosen. */
+  unsetPeriod?: string;
   /** Whether to ask whose sessions the caller reaches, which only matters for a user. */
   isUser: boolean;
 }
 
 /** The fields of a caller's limits, for a form that `limitsIn` reads. */
-export function LimitFields({ limits, unset, isUser }: LimitFieldsProps) {
+export function LimitFields({ limits, unset, unsetPeriod, isUser }: LimitFieldsProps) {
   const { agents } = useProfile();
   const plans = useQuery({ queryKey: ["plans", "names"], queryFn: () => api().plans.list({}) });
   const { budget } = limits ?? {};
@@ -30,7 +32,8 @@ export function LimitFields({ limits, unset, isUser }: LimitFieldsProps) {
         {number("tokens", "Budget in tokens", budget?.tokens, { min: 0 })}
         <label className="field">
           Per
-          <select name="per" defaultValue={budget?.per || "month"}>
+          <select name="per" defaultValue={budget?.per || (unsetPeriod ? "" : "month")}>
+            {unsetPeriod && <option value="">{unsetPeriod}</option>}
             <option>month</option>
             <option>day</option>
           </select>
@@ -104,8 +107,7 @@ export function limitsIn(fields: FormData): CallerLimits {
     return fields.get(`${name}-mode`) ? { names: [...new Set(names.filter(Boolean))] } : undefined;
   };
   const [usd, tokens, warnAt] = ["usd", "tokens", "warnAt"].map(number);
-  const hasBudget = usd !== undefined || tokens !== undefined;
-  if (!hasBudget && warnAt !== undefined) throw new Error("A warning needs a budget in dollars or in tokens.");
+  const hasBudget = [usd, tokens, warnAt].some((value) => value !== undefined);
   return {
     budget: hasBudget ? { usd, tokens, warnAt, per: String(fields.get("per")) } : undefined,
     requestsPerMinute: number("rate"),

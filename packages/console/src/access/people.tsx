@@ -77,7 +77,7 @@ function PersonActions({ person, report }: { person: Person; report: Report }) {
     <div className="row end">
       <Confirmed label="Limits" title={`Limits of ${who}`} verb="Save" run={setLimits}>
         <p className="muted">Each limit that you set takes the place of their group's.</p>
-        <LimitFields limits={ownLimits} unset="The group's" isUser={role === "user"} />
+        <LimitFields limits={ownLimits} unset="The group's" unsetPeriod="The group's" isUser={role === "user"} />
       </Confirmed>
       <Confirmed
         label="Sign out"
