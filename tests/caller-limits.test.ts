@@ -160,6 +160,8 @@ test("a caller, an admin and the operator are each warned before a budget ends",
     /\ndefault +warned +\$4\.00 of \$5\.00 +month +80% +warning .*\ndefault +\(whole tenant\) /,
   );
   expect(own.stderr).toContain("has spent 80% of its budget");
+  const chat = await stack.cli(["chat", "hi"], { env: { TURNPIKE_KEY: "warned" } });
+  expect([chat.stdout.trim(), chat.stderr]).toEqual(["fine", expect.stringContaining("has spent 80% of its budget")]);
   const namesFor = async (key) => (await tenantOf(key).listBudgets({})).budgets.map((budget) => budget.key);
   expect(await namesFor("warned")).toEqual(["", "warned"]);
   expect(await namesFor(KEYS.viewer.secret)).toEqual(expect.arrayContaining(["", "warned", "importing"]));
@@ -178,7 +180,7 @@ test("usage names people, gives the dearest rows, and shows a user only its own"
     ["person:1", "=ada@example.com", 700],
     ["person:2", "bob@example.com", 900],
   ]) {
-    await people.update(name, () => ({ email }));
+    await people.update(name, () => ({ email, tenant: "default" }));
     const charge = ledger.open("default", { origin: CallOrigin.create({ key: name }), budgets: [] });
     await charge.close(Attempt.create({ outcome: "ok", usage: { inputTokens: 5 }, costUsd }));
   }
@@ -196,6 +198,8 @@ test("usage names people, gives the dearest rows, and shows a user only its own"
   expect(await rowsFor("sharing", { by: ["key"], top: 1 })).toMatchObject([
     { key: "person:2", person: "bob@example.com" },
   ]);
+  expect(await rowsFor("sharing", { key: "Bob@example.com" })).toMatchObject([{ usd: 900 }]);
+  expect(await codeOf(rowsFor("free", { key: "bob@example.com" }))).toBe("own_spending_only");
   expect(await rowsFor("free", { by: ["key", "user"] })).toMatchObject([
     { key: "free", user: "" },
     { key: "free", user: "grace" },
@@ -211,19 +215,23 @@ test("usage names people, gives the dearest rows, and shows a user only its own"
   expect(totals).toEqual(Array(5).fill((await tenantOf("sharing").getBudget({})).spent.usd));
 });
 
-test("the top end users of all tenants have their whole sums", async () => {
+test("keys and end users of one name in two tenants keep a row each", async () => {
   const bus = await stack.bus();
   const ledger = new Ledger(() => ({}), bus, {}, {});
   for (const [tenant, user, costUsd] of [
     ["north", "ada", 3000],
-    ["north", "bob", 5000],
     ["south", "ada", 4000],
   ]) {
     await keepUserName(bus, tenant, user);
-    const charge = ledger.open(tenant, { origin: CallOrigin.create({ user }), budgets: [] });
+    const charge = ledger.open(tenant, { origin: CallOrigin.create({ key: "ci", user }), budgets: [] });
     await charge.close(Attempt.create({ outcome: "ok", usage: { inputTokens: 5 }, costUsd }));
   }
   await ledger.flush();
-  const { rows } = await tenantOf(KEYS.admin.secret).getUsage({ allTenants: true, by: ["user"], top: 1 });
-  expect(rows).toMatchObject([{ user: "ada", calls: 2, usd: 7000 }]);
+  const { rows } = await tenantOf(KEYS.admin.secret).getUsage({ allTenants: true, by: ["user"], top: 2 });
+  expect(rows).toMatchObject([
+    { tenant: "south", user: "ada", usd: 4000 },
+    { tenant: "north", user: "ada", usd: 3000 },
+  ]);
+  const { stdout } = await stack.cli(["usage", "--by", "key", "--all-tenants", "--top", "2", "--csv"]);
+  expect(stdout).toMatch(/^tenant,key,calls,.*\nsouth,ci,1,5,0,4000,.*\nnorth,ci,1,5,0,3000,/);
 });

@@ -398,7 +398,7 @@ describe.skipIf(!chromiumPath)("the console in Chromium", () => {
     const { page, sees, press } = await open("/");
     await sees("thrifty has spent 0% of the month's budget");
     await page.getByRole("link", { name: "See the budgets" }).click();
-    await sees("Warning", page.getByRole("region", { name: "Budgets" }));
+    await sees("Running out", page.getByRole("region", { name: "Budgets" }));
     await page.getByLabel("Then by").selectOption("End user");
     await sees("=Zoë");
     const [saved] = await Promise.all([page.waitForEvent("download"), press("Download CSV")]);
@@ -408,6 +408,7 @@ describe.skipIf(!chromiumPath)("the console in Chromium", () => {
     await sees("is after the last");
     await page.getByRole("radio", { name: "Last month" }).check();
     await sees("No model calls in this period");
+    await (await open("/sessions/new", secret)).sees('Key "thrifty" has spent 0% of its budget');
   });
 
   test.each([

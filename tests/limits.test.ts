@@ -72,7 +72,7 @@ test("the gateway's spending closes every way in, on every replica", async () =>
     }
   }
   expect((await stack.cli(["budget", "--tenant", "thrifty"])).stdout).toMatch(
-    / \$\d+\.00 of \$0\.5 +month +\d+% +spent /,
+    / \$\d+\.00 of \$0\.50 +month +\d+% +spent /,
   );
   expect(await codeOf(budget.getBudget({ tenant: "wordy" }))).toBe("role_too_low");
 });

@@ -10,6 +10,8 @@ export interface Connection {
 /** A connection whose key may be a function, which is asked before each call and so can renew a token. */
 export interface RenewingConnection extends Pick<Connection, "url"> {
   readonly key: string | (() => Promise<string>);
+  /** Is called for each response which says that a budget of the caller is running out. */
+  readonly onBudgetWarning?: (warning: string) => void;
 }
 
 interface Method {
@@ -40,7 +42,12 @@ export type Client<D extends Definition> = {
 export type Post = (
   url: string,
   request: { headers: Record<string, string>; body: string; signal: AbortSignal | undefined },
-) => Promise<{ status: number | undefined; retryAfter?: string | undefined; text: AsyncIterable<string> }>;
+) => Promise<{
+  status: number | undefined;
+  retryAfter?: string | undefined;
+  budgetWarning?: string | undefined;
+  text: AsyncIterable<string>;
+}>;
 
 /** Creates a typed client of one service, which sends its requests with `post`. */
 export function clientOver<D extends Definition>(post: Post, definition: D, connection: RenewingConnection): Client<D> {
@@ -53,7 +60,8 @@ export function clientOver<D extends Definition>(post: Post, definition: D, conn
       const token = typeof connection.key === "string" ? connection.key : await connection.key();
       const headers = { authorization: `Bearer ${token}`, "content-type": "application/json" };
       try {
-        const { status, retryAfter, text } = await post(url, { headers, body, signal });
+        const { status, retryAfter, budgetWarning, text } = await post(url, { headers, body, signal });
+        if (budgetWarning && status === 200) connection.onBudgetWarning?.(budgetWarning);
         for await (const line of linesOf(text)) {
           if (line.startsWith('{"error":')) throw refusal(JSON.parse(line), retryAfter);
           if (status !== 200) throw foreignResponse(connection, status, `: ${line.slice(0, 200).trim()}`);

@@ -32,6 +32,7 @@ const post: Post = async (address, { headers, body, signal }) => {
   return {
     status: response.statusCode,
     retryAfter: response.headers["retry-after"],
+    budgetWarning: response.headers["x-turnpike-budget-warning"],
     text: response.setEncoding("utf8"),
   };
 };

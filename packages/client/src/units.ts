@@ -4,7 +4,9 @@ const precise = new Intl.NumberFormat("en", { maximumSignificantDigits: 3 });
 const cents = new Intl.NumberFormat("en", { minimumFractionDigits: 2, maximumFractionDigits: 2 });
 
 export function usd(value: number | undefined): string {
-  return value === undefined ? "unknown" : `$${(value < 1 ? precise : cents).format(value)}`;
+  if (value === undefined) return "unknown";
+  // Tenths of a dollar are written as cents: $0.60, and not $0.6.
+  return `$${(value < 1 ? precise : cents).format(value).replace(/\.\d$/, "$&0")}`;
 }
 
 export function costOf(spend: Spend | undefined): string {

@@ -19,10 +19,16 @@ const CAVEATS = [
   ["unknownCalls", "Calls that are still running or were cut off by a crash, and are not counted"],
 ] as const;
 
+/** The fields that were asked for, after the tenant if the answer needs it to tell keys or end users apart. */
+export function fieldsOf<Field extends string>(rows: readonly UsageRow[], by: readonly Field[]): (Field | "tenant")[] {
+  const isAdded = rows[0]?.tenant !== undefined && !by.some((field) => field === "tenant");
+  return isAdded ? ["tenant", ...by] : [...by];
+}
+
 /** The options of `csv-stringify` for rows that are grouped by these fields. */
 export function csvOptions(rows: readonly UsageRow[], by: readonly string[]) {
   const namesPeople = !by.includes("person") && rows.some(({ person }) => person);
-  const fields = by.flatMap((field) => {
+  const fields = fieldsOf(rows, by).flatMap((field) => {
     if (field === "person") return [field, "personKey"];
     return field === "key" && namesPeople ? [field, "person"] : field;
   });

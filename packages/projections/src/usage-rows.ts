@@ -7,19 +7,12 @@ import { DAY_MS, NANO, type Sql } from "./store/index.ts";
 
 export type Field = "tenant" | "person" | "key" | "user" | "agent" | "plan" | "model" | "purpose" | "day";
 
-const SUMS = [
-  "calls",
-  "inputTokens",
-  "outputTokens",
-  "nanoUsd",
-  "unpricedCalls",
-  "estimatedCalls",
-  "unknownCalls",
-] as const;
-
 /** `user` is a digest, and `person` is a person's name as a caller. */
 export type SummedRow = Partial<Record<Exclude<Field, "day">, string>> & { day?: number } & Sums;
-type Sums = Record<(typeof SUMS)[number], number>;
+type Sums = Pick<
+  UsageRow,
+  "calls" | "inputTokens" | "outputTokens" | "unpricedCalls" | "estimatedCalls" | "unknownCalls"
+> & { nanoUsd: number };
 
 export async function namedRows(
   sql: Sql,
@@ -38,19 +31,13 @@ export async function namedRows(
   });
 }
 
-/** Users of several tenants who have the same name share a row, unless the rows are by tenant too. */
+/** The rows are by tenant too, for the look-up. The tenant stays only if it is one of the fields. */
 async function withUserNames(sql: Sql, bus: Bus, summed: readonly SummedRow[], fields: readonly Field[]) {
   const names = await userNamesIn(sql, bus, summed);
-  const rows = new Map<string, SummedRow>();
-  for (const { tenant = "", user = "", ...rest } of summed) {
+  return summed.map(({ tenant = "", user = "", ...rest }): SummedRow => {
     const name = user && (names.get(user) ?? `#${user}`);
-    const row = { ...(fields.includes("tenant") && { tenant }), user: name, ...rest };
-    const id = JSON.stringify(fields.map((field) => row[field]));
-    const same = rows.get(id);
-    if (same) for (const sum of SUMS) same[sum] += row[sum];
-    else rows.set(id, row);
-  }
-  return [...rows.values()];
+    return { ...(fields.includes("tenant") && { tenant }), user: name, ...rest };
+  });
 }
 
 /** The ledger has only a user's digest. The name comes from any of their sessions, or else from the names that are kept. */

@@ -49,23 +49,22 @@ export async function readUsage(
   tenant: string | undefined,
   { by, from, to, key, top, users }: UsageQuery,
 ): Promise<GetUsageResponse> {
-  const fields = [...new Set(by.map(fieldNamed))];
+  const asked = [...new Set(by.map(fieldNamed))];
+  // Two tenants' keys or end users that have the same name have nothing to do with each other.
+  const needsTenant = tenant === undefined && asked.some((field) => field === "key" || field === "user");
+  const fields: Field[] = needsTenant && !asked.includes("tenant") ? ["tenant", ...asked] : asked;
   const [firstDay, lastDay] = [from ? parseDay(from) : -ANY_DAY, to ? parseDay(to) : ANY_DAY];
   if (firstDay > lastDay) throw new TurnpikeError("invalid", "bad_time", `The first day, ${from}, is after the last.`);
   const digests = tenant === undefined ? undefined : users?.map((user) => userDigest(tenant, user));
   // A user's name is looked up in their tenant.
   const groups = fields.includes("user") ? [...new Set<Field>([...fields, "tenant"])] : fields;
-  // Rows of several tenants may then become one, so it is only afterwards that the top ones are known.
-  const merges = tenant === undefined && groups.length > fields.length;
-  const summed = await sum(sql, { tenant, firstDay, lastDay, key, digests, groups, top: merges ? undefined : top });
+  const summed = await sum(sql, { tenant, firstDay, lastDay, key, digests, groups, top });
   if (summed.length > MAX_ROWS) {
-    const orElse = merges ? "the top rows by tenant too" : "only the top rows";
-    const message = `The answer has more than ${MAX_ROWS} rows. Ask for fewer days, fewer fields or ${orElse}.`;
+    const message = `The answer has more than ${MAX_ROWS} rows. Ask for fewer days, fewer fields or only the top rows.`;
     throw new TurnpikeError("too_large", "too_many_rows", message);
   }
   const rows = await namedRows(sql, context, summed, fields);
-  if (!top) return { rows: rows.sort(inOrderOf(fields)) };
-  return { rows: rows.sort((one, other) => other.usd - one.usd || other.inputTokens - one.inputTokens).slice(0, top) };
+  return { rows: top ? rows : rows.sort(inOrderOf(fields)) };
 }
 
 /** Reads the smallest table that has the fields. It gives one row more than `MAX_ROWS` if there are too many. */

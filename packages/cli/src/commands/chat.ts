@@ -1,12 +1,13 @@
 import { randomUUID } from "node:crypto";
 import { createInterface } from "node:readline";
+import { createClient } from "@turnpike/client";
 import { ApprovalServiceDefinition } from "@turnpike/contracts/approval_service";
 import { describeError } from "@turnpike/contracts/error";
 import { QUEUE_MODES, type QueueModeName } from "@turnpike/contracts/queue-modes";
 import { SessionServiceDefinition, type Update } from "@turnpike/contracts/session_service";
 import { type Command, Option } from "commander";
 import { printAnswer } from "../answer.ts";
-import { api } from "../connection.ts";
+import { api, connection } from "../connection.ts";
 import { type LabelOptions, tags, userName } from "../options.ts";
 import { type JsonOption, note, resultCommand } from "../output.ts";
 
@@ -33,7 +34,10 @@ export function command(): Command {
     )
     .addOption(new Option("--mode <mode>", "what a message does during a turn").choices([...QUEUE_MODES.keys()]))
     .action(async (words: string[], options: Options) => {
-      const sessions = api(SessionServiceDefinition);
+      const sessions = createClient(SessionServiceDefinition, {
+        ...connection(),
+        onBudgetWarning: withoutRepeats(note),
+      });
       const { agent, draft, user, tag, sessionId, session = `chat-${randomUUID().slice(0, 8)}` } = options;
       const mode = options.mode && QUEUE_MODES.get(options.mode);
       const send = (text: string) =>
@@ -44,6 +48,14 @@ export function command(): Command {
       else if (process.stdin.isTTY) await converse(sayInPerson, sessionId ?? session);
       else for await (const line of createInterface({ input: process.stdin })) if (line.trim()) await say(line);
     });
+}
+
+function withoutRepeats(show: (line: string) => void): (line: string) => void {
+  let last = "";
+  return (line) => {
+    if (line !== last) show(line);
+    last = line;
+  };
 }
 
 /**

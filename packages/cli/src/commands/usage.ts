@@ -1,4 +1,4 @@
-import { caveatsOf, costOfRow, csvOptions } from "@turnpike/client/usage";
+import { caveatsOf, costOfRow, csvOptions, fieldsOf } from "@turnpike/client/usage";
 import { TenantServiceDefinition, type UsageRow } from "@turnpike/contracts/tenant";
 import { type Command, Option } from "commander";
 import { stringify } from "csv-stringify/sync";
@@ -22,7 +22,7 @@ export function command(): Command {
     .option("--by <fields>", "any of tenant, person, key, user, agent, plan, model, purpose and day", fields, [])
     .option("--from <day>", "the first day, such as 2027-01-01, in UTC")
     .option("--to <day>", "the last day, which is included")
-    .option("--key <name>", "only the calls of this key, person or service")
+    .option("--key <name>", "only the calls of this key, person (by e-mail address) or service")
     .option("--top <count>", "only this many rows, the highest cost first", positiveInteger)
     .option("--tenant <name>", "another tenant than your key's")
     .addOption(new Option("--all-tenants", "every tenant's calls, for the operator").conflicts("tenant"))
@@ -31,7 +31,7 @@ export function command(): Command {
       const { rows } = await api(TenantServiceDefinition).getUsage(options);
       const by = options.by as (keyof UsageRow)[];
       const csv = () => stringify(rows, csvOptions(rows, by)).trimEnd();
-      print(options, rows, options.csv ? csv : () => tableOf(rows, by));
+      print(options, rows, options.csv ? csv : () => tableOf(rows, fieldsOf(rows, by)));
       if (!options.json && !options.csv) for (const caveat of caveatsOf(rows)) note(caveat);
     });
 }

@@ -4,6 +4,7 @@ import type { Media } from "@turnpike/contracts/message";
 import type { SendRequest } from "@turnpike/contracts/session_service";
 import { ArrowUp, Paperclip, Square, X } from "lucide-react";
 import { useRef, useState } from "react";
+import { OwnBudgetWarning } from "../spend/budgets.tsx";
 import { IconButton } from "../ui/controls.tsx";
 import { Problem } from "../ui/states.tsx";
 
@@ -40,6 +41,7 @@ export function Composer({ send, stop }: ComposerProps) {
   const usualMode = stop ? QueueMode.STEER : QueueMode.UNSPECIFIED;
   return (
     <>
+      <OwnBudgetWarning occasion={{ sentAt: sending.submittedAt, isRunning: Boolean(stop) }} />
       <Problem error={sending.error ?? stopping.error} />
       <div className="composer">
         <textarea

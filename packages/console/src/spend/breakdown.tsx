@@ -1,6 +1,6 @@
 import { keepPreviousData, useMutation, useQuery } from "@tanstack/react-query";
 import { percent } from "@turnpike/client/units";
-import { costOfRow, csvOptions } from "@turnpike/client/usage";
+import { costOfRow, csvOptions, fieldsOf } from "@turnpike/client/usage";
 import type { GetUsageRequest, UsageRow } from "@turnpike/contracts/tenant";
 import { Download } from "lucide-react";
 import { api } from "../api/clients.ts";
@@ -42,10 +42,10 @@ export function Breakdown({ scope, totalUsd }: { scope: Scope; totalUsd: number 
   const usage = useQuery({
     queryKey: ["usage", scope, by],
     // The rows that stay on show while others load must keep their own columns.
-    queryFn: async ({ signal }) => ({
-      by,
-      ...(await api().tenants.getUsage({ ...scope, by, top: SHOWN_ROWS + 1 }, signal)),
-    }),
+    queryFn: async ({ signal }) => {
+      const { rows } = await api().tenants.getUsage({ ...scope, by, top: SHOWN_ROWS + 1 }, signal);
+      return { by: fieldsOf(rows, by), rows };
+    },
     placeholderData: keepPreviousData,
   });
   const saving = useMutation({ mutationFn: () => saveCsv(scope, by) });

@@ -1,11 +1,11 @@
-import { useQuery } from "@tanstack/react-query";
+import { keepPreviousData, useQuery } from "@tanstack/react-query";
 import { percentSpent, spentOfBudget } from "@turnpike/client/usage";
 import type { BudgetStatus } from "@turnpike/contracts/tenant";
 import { TriangleAlert } from "lucide-react";
 import { useState } from "react";
 import { Link } from "wouter";
 import { api } from "../api/clients.ts";
-import { count, utcDay, words } from "../ui/format.ts";
+import { count, utcDay } from "../ui/format.ts";
 import { Badge, Meter, type Tone } from "../ui/marks.tsx";
 import { Card } from "../ui/page.tsx";
 import { Loaded, Notice } from "../ui/states.tsx";
@@ -13,6 +13,7 @@ import { type Column, Table } from "../ui/table.tsx";
 
 const REFRESH_MS = 30_000;
 const PAGE_SIZE = 10;
+const STATES: Record<string, string> = { ok: "OK", warning: "Running out", spent: "Spent" };
 const TONES: Record<string, Tone> = { ok: "good", warning: "warn", spent: "bad" };
 
 function useBudgets({ tenant = "", allTenants = false } = {}) {
@@ -42,7 +43,7 @@ const COLUMNS: readonly Column<BudgetStatus>[] = [
   { title: "Share", cell: (budget) => <BudgetUse budget={budget} /> },
   {
     title: "State",
-    cell: ({ state }) => <Badge tone={TONES[state] ?? "plain"}>{state === "ok" ? "OK" : words(state)}</Badge>,
+    cell: ({ state }) => <Badge tone={TONES[state] ?? "plain"}>{STATES[state] ?? state}</Badge>,
   },
   { title: "Renews", look: "minor", cell: ({ spent }) => utcDay(spent?.endMs ?? 0) },
 ];
@@ -97,6 +98,23 @@ export function BudgetWarning() {
       {ownerOf(first)} has spent {percentSpent(first)} of the {first.per}'s budget.{" "}
       {low.length > 1 && `Others that are near their end or spent: ${count(low.length - 1)}. `}
       <Link href="/spend">See the budgets</Link>
+    </Notice>
+  );
+}
+
+/** Warns the caller of its own budget or its tenant's. It asks again whenever `occasion` changes. */
+export function OwnBudgetWarning({ occasion }: { occasion: unknown }) {
+  const { data } = useQuery({
+    queryKey: ["budgets", "own", occasion],
+    queryFn: ({ signal }) => api().tenants.getBudget({}, signal),
+    placeholderData: keepPreviousData,
+    refetchInterval: REFRESH_MS,
+  });
+  const warnings = [data?.caller?.warning, data?.warning].filter(Boolean);
+  if (warnings.length === 0) return null;
+  return (
+    <Notice tone="warn" icon={TriangleAlert}>
+      {warnings.join(" ")}
     </Notice>
   );
 }

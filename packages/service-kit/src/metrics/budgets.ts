@@ -14,7 +14,7 @@ export function budgetAlerts(metrics: Registry, logger: Logger): (status: Budget
   for (const scope of ["tenant", "caller"]) for (const state of ["warning", "spent"]) alerts.inc({ scope, state }, 0);
   return ({ tenant, key, state, share, maxUsd, maxTokens, per }) => {
     alerts.inc({ scope: key ? "caller" : "tenant", state });
-    const facts = { tenant, caller: key || undefined, share, maxUsd, maxTokens, per };
+    const facts = { tenant, caller: key || undefined, share: Number(share.toFixed(3)), maxUsd, maxTokens, per };
     logger.warn(facts, state === "spent" ? "a budget is spent" : "a budget is running out");
   };
 }

@@ -30,12 +30,12 @@ export function periodOf({ per }: Pick<Budget, "per">, nowMs: number): { startMs
     : { startMs: Date.UTC(year, month), endMs: Date.UTC(year, month + 1) };
 }
 
-/** How much of a budget an amount is, by whichever of its limits is nearer, and that limit in words. */
-export function shareOf({ usd, tokens }: Budget, used: Amount): { share: number; limit: string } {
+/** How much of a budget an amount is, by whichever of its limits is nearer, and which that is. */
+export function shareOf({ usd, tokens }: Budget, used: Amount): { share: number; limit: "usd" | "tokens" } {
   const part = (amount: number, whole: number) => (whole > 0 ? amount / whole : 1);
   const ofUsd = usd === undefined ? -1 : part(used.nanoUsd, Math.round(usd * NANO_USD_PER_USD));
   const ofTokens = tokens === undefined ? -1 : part(used.tokens, tokens);
-  return ofUsd >= ofTokens ? { share: ofUsd, limit: `$${usd}` } : { share: ofTokens, limit: `${tokens} tokens` };
+  return ofUsd >= ofTokens ? { share: ofUsd, limit: "usd" } : { share: ofTokens, limit: "tokens" };
 }
 
 export function isReached(budget: Budget, used: Amount): boolean {

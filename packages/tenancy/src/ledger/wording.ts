@@ -24,6 +24,7 @@ export function describeSpending(
   // The small addend keeps a share such as 0.58, which floating point holds as a little less, from becoming 57%.
   const part = share >= 1 ? "" : `${Math.floor(share * 100 + 1e-9)}% of `;
   const renewal = new Date(periodOf(budget, nowMs).endMs).toISOString().slice(0, 10);
+  const amount = limit === "usd" ? `$${budget.usd}`.replace(/\.\d$/, "$&0") : `${budget.tokens} tokens`;
   const who = describeAccount(tenant, budget.account, person);
-  return `${who} has spent ${part}its budget of ${limit} a ${budget.per}. It renews on ${renewal}, UTC.`;
+  return `${who} has spent ${part}its budget of ${amount} a ${budget.per}. It renews on ${renewal}, UTC.`;
 }
