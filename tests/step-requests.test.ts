@@ -3,6 +3,7 @@ import { createServer } from "node:http";
 import { join } from "node:path";
 import { json } from "node:stream/consumers";
 import { wholeRequest } from "@turnpike/client/step-request";
+import { AgentServiceDefinition } from "@turnpike/contracts/agent_service";
 import { Commit, Purpose, Status } from "@turnpike/contracts/event";
 import { EventServiceDefinition } from "@turnpike/contracts/event_service";
 import { SessionServiceDefinition } from "@turnpike/contracts/session_service";
@@ -31,7 +32,7 @@ const configWith = (fake, prompt: string, maxTokens: number, description = "Old 
   mcpServers: { world: { ...mcpServer, env: { CRASH_DESCRIPTION: description }, connectTimeoutMs: 50_000 } },
   runtime: { leaseMs: 1000 },
   keys: { ...KEYS, user: { secret: "user-key", tenant: "default", role: "user" } },
-  tenants: { other: { budget: { usd: 1000 } } },
+  tenants: { other: { budget: { usd: 1000 }, allowance: { providers: ["fake"] } } },
   providers: {
     fake: {
       ...fake.entry(),
@@ -255,15 +256,21 @@ test("a request of more than 4 MB comes in pieces that any gRPC client takes", a
   expect(pieces.map(({ body }) => body).join("") === fake.requests[0].raw.body).toBe(true);
 });
 
-test("only an admin reads a request, only the operator its secrets, and nobody an erased one", async () => {
+test("only an admin reads a request, only the operator its prompts and secrets, and nobody an erased one", async () => {
   const as = (key, agent) => outcomeOf(stack.client(SessionServiceDefinition, key).chat({ agent, text: "hi" }));
   await expect(rebuilt(await as("user-key", "main"), "user-key")).rejects.toMatchObject({ code: "role_too_low" });
   const { secret } = KEYS.other;
-  expect((await rebuilt(await as(secret, "main"), secret)).body).toBe(fake.requests[1].raw.body);
-  expect(await rebuilt(await as(secret, "careless"), secret)).toMatchObject({
-    head: { match: RequestMatch.DIFFERENT, reason: expect.stringContaining("held a secret") },
-    body: expect.stringContaining("The password is [secret]."),
+  const agents = stack.client(AgentServiceDefinition, secret);
+  await agents.saveDraft({ name: "own", settings: { model: "fake/large", prompt: "Ours." } });
+  await agents.publish({ name: "own" });
+  expect((await rebuilt(await as(secret, "own"), secret)).body).toBe(fake.requests[1].raw.body);
+  const ofTenant = { sessionId: (await as(secret, "careless")).sessionId };
+  expect(await rebuilt(ofTenant, secret)).toMatchObject({
+    head: { match: RequestMatch.DIFFERENT, reason: expect.stringContaining("only the operator is shown its prompt") },
+    body: expect.not.stringContaining("The password"),
   });
+  expect((await rebuilt({ ...ofTenant, tenant: "other" })).body).toBe(fake.requests[2].raw.body);
+  await expect(rebuilt({ ...ofTenant, tenant: "default" }, secret)).rejects.toMatchObject({ code: "not_operator" });
   const { sessionId } = await say("hi", { agent: "careless" });
   expect((await rebuilt({ sessionId })).body).toBe(fake.requests[3].raw.body);
   await stack.sessions.erase({ sessionId });

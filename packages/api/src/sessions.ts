@@ -182,7 +182,7 @@ export function sessionHandlers(ingress: ApiContext): Handlers<typeof SessionSer
       return { data: await context.bus.blobs.get({ tenant: caller.tenant, sessionId }, name) };
     },
 
-    getStepRequest: stepRequestHandler(context),
+    getStepRequest: stepRequestHandler(ingress),
   };
 }
 

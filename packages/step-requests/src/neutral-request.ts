@@ -16,6 +16,8 @@ export type ReadContext = Pick<ServiceContext, "bus" | "config">;
 export interface NeutralRequest {
   /** As it was before the `beforeModel` hooks. Its files are the names of blobs. */
   readonly request: ModelRequest;
+  /** The agent is the config's and the reader is a tenant, so a placeholder stands for its prompt. */
+  readonly hidesPrompt: boolean;
   /** The prompt or the tools have "[secret]" where the provider got one of the config's secrets. */
   readonly hidesSecret: boolean;
   /** The step has no record, and a `beforeModel` hook applies to its agent now. */
@@ -27,29 +29,34 @@ export interface NeutralRequest {
 /**
  * A step's request in the form that every protocol is translated from.
  *
- * @param secrets Whether to show the config's secrets that the agent's prompt holds.
+ * @param isOperator Only the operator is shown the prompt of the config's agents, and the config's secrets.
  */
 export async function neutralRequest(
   context: ReadContext,
   address: Address,
   { state, started, record }: RecordedStep,
-  secrets: boolean,
+  isOperator: boolean,
 ): Promise<NeutralRequest> {
   const { bus, config } = context;
   const asked = { tenant: address.tenant, agent: state.info?.agent ?? "", agentRef: state.turn?.agentRef };
   const source = record ? { ...record, hasHooks: false } : await bus.rpc.call(CURRENT_PROMPT, asked);
   const stored = AgentPrompt.decode(await requireContent(context, source.prompt, "prompt and tools"));
-  const { text, timestamps, tools, readResult, hidesSecret } = withSecrets(stored, secrets ? config().tools.mask : []);
+  const { text, timestamps, tools, readResult, hidesSecret } = withSecrets(
+    stored,
+    isOperator ? config().tools.mask : [],
+  );
+  const hidesPrompt = !isOperator && !state.info?.ownAgent && text !== "";
   const recalls = record ? record.memories > 0 : state.context.some(({ recall }) => recall?.memories.length);
   const policy: PromptPolicy = {
-    agent: { prompt: text, timestamps },
+    agent: { prompt: hidesPrompt ? "[the operator's prompt]" : text, timestamps },
     tools: tools.map((definition) => ({ definition })),
     readResult: readResult && { definition: readResult },
     memory: recalls ? await memoriesOf(context, address, state) : undefined,
   };
   return {
     request: stepCall(state, policy, started).request,
-    hidesSecret,
+    hidesPrompt,
+    hidesSecret: hidesSecret && !hidesPrompt,
     mayHaveBeenEdited: source.hasHooks,
     forgotten: record ? Math.max(0, record.memories - countRecalled(state, policy)) : 0,
   };

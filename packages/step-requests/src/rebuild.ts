@@ -24,8 +24,7 @@ export interface RebuiltRequest {
 }
 
 interface Reader {
-  /** Whether the reader may see the config's secrets that the agent's prompt holds. */
-  readonly secrets: boolean;
+  readonly isOperator: boolean;
   readonly signal: AbortSignal;
 }
 
@@ -59,12 +58,12 @@ async function rebuildFrom(
   address: Address,
   step: RecordedStep,
   { number, candidate, sent }: ChosenAttempt,
-  { secrets, signal }: Reader,
+  { isOperator, signal }: Reader,
 ): Promise<RebuiltRequest> {
   const { bus, config } = context;
   const { record, state, attempts, started } = step;
   await beforeHeavyWork(started.promptBytes);
-  const neutral = await neutralRequest(context, address, step, secrets);
+  const neutral = await neutralRequest(context, address, step, isOperator);
   const { request, forgotten, mayHaveBeenEdited } = neutral;
   if (mayHaveBeenEdited) {
     throw cannotRebuild(`${whyUnrecorded(step)}. Without a hook's changes, it could show what the hook had removed.`);
@@ -119,12 +118,13 @@ function whyUnrecorded({ attempts }: RecordedStep): string {
 
 function causesOf(
   { followsLostCommit }: RecordedStep,
-  { forgotten, hidesSecret }: NeutralRequest,
+  { forgotten, hidesPrompt, hidesSecret }: NeutralRequest,
   lostFiles: number,
 ): string {
   const causes = [
     forgotten > 0 &&
       `${forgotten === 1 ? "A memory that it recalled has" : `${forgotten} memories that it recalled have`} since been forgotten.`,
+    hidesPrompt && "The agent is the operator's, and only the operator is shown its prompt.",
     hidesSecret &&
       `The agent's prompt or tools held a secret or a variable of the config, which is shown as "[secret]". Only the operator is shown it, and only while ingress has its value.`,
     lostFiles > 0 && "A file that it held has been lost from storage.",

@@ -18,6 +18,7 @@ export function requestCommand(): Command {
     .argument("[step]", "a step's number, as `evidence` shows it; the newest by default", positiveInteger)
     .option("--node <id>", "the step that wrote this assistant node instead")
     .option("--attempt <number>", "this attempt, from 1; the last by default", positiveInteger)
+    .option("--tenant <name>", "another tenant than your key's")
     .option("--json", "print only the body, byte for byte")
     .action(showRequest);
 }
@@ -25,9 +26,9 @@ export function requestCommand(): Command {
 async function showRequest(
   sessionId: string,
   step: number | undefined,
-  options: JsonOption & { node?: string; attempt?: number },
+  options: JsonOption & { node?: string; attempt?: number; tenant?: string },
 ): Promise<void> {
-  const asked = { sessionId, step, nodeId: options.node, attempt: options.attempt };
+  const asked = { sessionId, step, nodeId: options.node, attempt: options.attempt, tenant: options.tenant };
   const { head, body } = await wholeRequest(api(SessionServiceDefinition).getStepRequest(asked));
   const isExact = head.match === RequestMatch.EXACT;
   if (!isExact) process.exitCode = NOT_EXACT;
