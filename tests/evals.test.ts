@@ -35,7 +35,7 @@ const checkUrl = await listenOnLoopback(checker);
 const size = { contextWindow: 200_000, maxTokens: 1000, price: { input: 1, output: 5 } };
 const stack = await Stack.start({
   idle: true,
-  fake: { models: { small: size, large: size, judge: size, grader: size } },
+  fake: { models: { small: size, large: size, judge: size, grader: size, down: size, busy: size } },
   config: {
     runtime: { leaseMs: 1000 },
     keys: {
@@ -98,10 +98,29 @@ await agents().publish({ name: "desk" });
 for (const index of [1, 2, 3, 4, 5, 6]) {
   await stack.say(`What time is it, ${index}?`, { agent: "desk", tags: { topic: "time" } });
 }
+await draft("desk", { prompt: "Untested." });
+await stack.say("Playing", { agent: "desk", draft: true, tags: { topic: "time" } });
 const added = await cli("add", "times", "--tag", "topic=time");
 
 test("sessions that a filter chooses become cases, with a step for each answer", () => {
   expect(added).toMatchObject({ code: 0, stdout: 'Added 6. Cases in "times": 6, steps: 12.\n' });
+  expect(added.stderr).toContain("ran on a draft: 1");
+});
+
+test("an edited case replaces its copy, --prune drops the rest, and what both sides fail is shown", async () => {
+  const chat = (content, contains) => ({ messages: [{ role: "user", content }], expect: { contains } });
+  await addFile("edited", [chat("One", "gladly"), chat("Two", "gladly"), chat("Three", "gladly")]);
+  const lines = [chat("One", "gladly"), chat("Two", "B99")].map((one) => JSON.stringify(one));
+  await writeFile(join(stack.dir, "edited.jsonl"), lines.join("\n"));
+  expect((await cli("add", "edited", "edited.jsonl", "--prune")).stdout).toBe(
+    'Added 1. The set already had 1. Earlier copies replaced: 1. Other cases deleted: 1. Cases in "edited": 2, steps: 2.\n',
+  );
+  expect((await cli("run", "edited")).stdout).toMatch(
+    /2 the same \(1 failed on both sides\).*edited 2, step 1: failed on both.*not say "B99"\.\n\nPASSED.*too small/s,
+  );
+  await expect(evals().startRun({ set: "edited", baseline: { agent: "gone" } })).rejects.toThrow(
+    "That is the baseline",
+  );
 });
 
 test("a run sends what the real turns sent, and leaves nothing behind but its cost", async () => {
@@ -131,7 +150,7 @@ test("a run sends what the real turns sent, and leaves nothing behind but its co
 test("a draft that regresses exits with 2, and after its publish the old version shows the same", async () => {
   await draft("desk", { prompt: "Be brief.", tools: { allow: ["clock"] } });
   const { code, stdout } = await cli("run", "times", "--draft");
-  expect(stdout).toMatch(/desk draft on fake\/large.*6 worse.*the recording calls clock.*REGRESSED/s);
+  expect(stdout).toMatch(/desk draft \w{6} on fake\/large.*6 worse.*the recording calls clock.*REGRESSED/s);
   expect(code).toBe(2);
 
   await agents().publish({ name: "desk" });
@@ -173,6 +192,21 @@ test("a run is held to its starter's role, plan list and budget", async () => {
   stack.fake.script = () => ({ text: "Costly.", usage: { input: 15_000 } });
   const { status, failure, comparison } = await run({ set: "times" }, "poor-key");
   expect([status, failure.code, comparison.verdict]).toEqual(["failed", "budget_spent", "inconclusive"]);
+});
+
+test("a model that never answers fails its run, and one that is waited for holds up no other run", async () => {
+  const statuses = { down: 500, busy: 429 };
+  stack.fake.script = (request) =>
+    request.model in statuses ? { error: { status: statuses[request.model], message: "no" } } : script(request);
+  const busy = { set: "times", candidate: { plan: "fake/busy" }, baseline: { plan: "fake/busy" } };
+  const waiting = [await evals().startRun(busy), await evals().startRun(busy)];
+  const failing = cli("run", "times", "--model", "fake/down");
+  expect((await run({ set: "times" })).comparison.verdict).toBe("passed");
+  expect(await failing).toMatchObject({
+    code: 1,
+    stderr: expect.stringContaining("No answer has come from fake/down"),
+  });
+  for (const { id: runId } of waiting) expect((await evals().cancelRun({ runId })).status).toBe("cancelled");
 });
 
 test("cancelling a run ends its calls, and it does not pass", async () => {
@@ -279,6 +313,7 @@ test.skipIf(!chromiumPath)(
     await page.getByRole("status").getByRole("link", { name: "times" }).click();
     await sees("7 cases, 14 steps");
     await page.getByLabel("Version").fill("draft");
+    await page.getByLabel("Compare with").fill("1");
     await press("Start run");
     await sees("Quality is 50 points lower");
     await sees("User: What time is it <b>here</b>?");

@@ -5,8 +5,14 @@ import { milliseconds, percent, usd } from "./units.ts";
 
 export function describeVariant(variant: EvalVariant | undefined): string {
   if (!variant) return "-";
-  const { agent, version, draft, plan, planVersion } = variant;
-  return `${agent} ${draft ? "draft" : `v${version}`} on ${plan.includes("/") ? plan : shortName(plan)}${planVersion ? ` v${planVersion}` : ""}`;
+  const { agent, version, draft, draftDigest, plan, planVersion } = variant;
+  return `${agent} ${draft ? `draft ${draftDigest.slice(0, 6)}` : `v${version}`} on ${plan.includes("/") ? plan : shortName(plan)}${planVersion ? ` v${planVersion}` : ""}`;
+}
+
+/** Reads a baseline as people name it: a version's number, "agent/ID" as in the HTTP APIs, a plan or a model. */
+export function parseBaseline(text: string): Partial<EvalVariant> {
+  if (/^[1-9]\d{0,8}$/.test(text)) return { version: Number(text) };
+  return text.startsWith("agent/") ? { agent: text.slice("agent/".length) } : { plan: text };
 }
 
 export function describeGrading(grading: EvalGrading | undefined): string {
@@ -45,8 +51,10 @@ function rowOf(label: string, measure: EvalMeasure | undefined, level: Format, c
   return { label, baseline: level(baseline), candidate: level(candidate), difference: signed(difference), interval };
 }
 
-export function describeOutcomes({ worse, better, same, missing, missingCauses }: EvalComparison): string {
+export function describeOutcomes(comparison: EvalComparison): string {
+  const { worse, better, same, failedByBoth, missing, missingCauses } = comparison;
+  const failing = failedByBoth > 0 ? ` (${failedByBoth} failed on both sides)` : "";
   const causes = Object.entries(missingCauses).map(([cause, count]) => `${cause}: ${count}`);
   const lacking = missing > 0 ? `, ${missing} without a verdict (${causes.join(", ")})` : "";
-  return `${worse} worse, ${better} better, ${same} the same${lacking}`;
+  return `${worse} worse, ${better} better, ${same} the same${failing}${lacking}`;
 }

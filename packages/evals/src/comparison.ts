@@ -94,9 +94,14 @@ export function compare(all: readonly EvalResult[], options: ComparisonOptions):
       both(({ durationMs }) => durationMs),
     ),
     ...{ worse, better, same, missing: steps - graded.length, missingCauses, cases: stepsByCase.size },
+    failedByBoth: results.filter(isFailedByBoth).length,
     totalCostUsd: Number.isNaN(totalCostUsd) ? undefined : totalCostUsd,
   };
   return { ...figures, ...verdictOf(figures, withinOne(lowestQuality(graded, stepsByCase)) ?? -1, tolerance) };
+}
+
+export function isFailedByBoth({ outcome, baseline }: EvalResult): boolean {
+  return outcome === "same" && baseline?.passed === false;
 }
 
 function winsOf({ outcome }: EvalResult): Pair {
@@ -155,7 +160,10 @@ function verdictOf(
   if (quality.baseline === 0 && quality.candidate === 0) {
     return said("inconclusive", "Neither variant passed any step, so the set cannot tell them apart.");
   }
-  if (worse === 0 && missing === 0) return said("passed", "No step is worse.");
+  if (worse === 0 && missing === 0) {
+    const doubt = ` The set is too small to rule out a loss of up to ${points(-lowest)} on other conversations.`;
+    return said("passed", `No step is worse.${lowest < -Math.max(tolerance, DEFAULT_TOLERANCE) ? doubt : ""}`);
+  }
   const allowed = `the tolerance of ${points(tolerance)}`;
   if (lowest >= -tolerance) return said("passed", `Any loss of quality is within ${allowed}.`);
   const advice =

@@ -3,6 +3,7 @@ export {
   type Grade,
   gradeByChecks,
   gradeOfFailure,
+  isFailedByBoth,
   OUTCOMES,
   pairCandidates,
 } from "./comparison.ts";

@@ -1,7 +1,11 @@
 import { isDeepStrictEqual } from "node:util";
 import { TurnpikeError } from "@turnpike/contracts/error";
 import { EvalCase, type EvalTurnSettings } from "@turnpike/contracts/eval";
-import type { AddEvalCasesRequest, AddEvalCasesResponse, EvalConversation } from "@turnpike/contracts/eval_service";
+import {
+  type AddEvalCasesRequest,
+  AddEvalCasesResponse,
+  type EvalConversation,
+} from "@turnpike/contracts/eval_service";
 import { Node } from "@turnpike/contracts/node";
 import { GetBranchRequest } from "@turnpike/contracts/session_view";
 import { TurnOptions } from "@turnpike/contracts/turn_options";
@@ -36,11 +40,16 @@ export async function addCases(call: EvalCall, request: AddEvalCasesRequest): Pr
     }
   }
 
+  let skippedDrafts = 0;
   for (const sessionId of sessionIds) {
     const address = { tenant: caller.tenant, sessionId };
     const head = await lastSequenceIn(context.bus.nats, addressKey(address));
     const info = head > 0 && (await context.bus.log.info(address));
     if (!info) throw unknownSession(sessionId);
+    if (info.draft && request.skipsDrafts) {
+      skippedDrafts++;
+      continue;
+    }
     await take(info.name || sessionId, () => caseOfSession(call, address));
     // The case's key is stored by now, so an erasure either has written its tombstone, or will erase that key.
     if (!(await tombstonesAfter(context.bus, address, head).next()).done) throw unknownSession(sessionId);
@@ -48,11 +57,19 @@ export async function addCases(call: EvalCall, request: AddEvalCasesRequest): Pr
   for (const [index, given] of conversations.entries()) {
     await take(given.name || `conversation ${index + 1}`, () => caseOfConversation(given));
   }
-  if (cases.length === 0) return { set: undefined, added: 0, unchanged: 0, refused };
+  if (cases.length === 0) return AddEvalCasesResponse.create({ refused, skippedDrafts });
 
   const entry = { action: "eval add", target: set };
-  const added = await administer(context, caller, entry, () => sets.add(set, cases, caller.key));
-  return { set: await sets.withSizes(await existingSet(call, set)), added, unchanged: cases.length - added, refused };
+  const { added, replaced } = await administer(context, caller, entry, () => sets.add(set, cases, caller.key));
+  return {
+    set: await sets.withSizes(await existingSet(call, set)),
+    added,
+    unchanged: cases.length - added,
+    replaced,
+    refused,
+    skippedDrafts,
+    caseIds: cases.map(({ entry }) => entry.id),
+  };
 }
 
 async function caseOfConversation(given: EvalConversation): Promise<EvalCase> {

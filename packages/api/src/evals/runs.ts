@@ -7,7 +7,7 @@ import type {
   ListEvalStepsRequest,
   ListEvalStepsResponse,
 } from "@turnpike/contracts/eval_service";
-import { OUTCOMES, pairCandidates, shortened, stepsOf } from "@turnpike/evals";
+import { isFailedByBoth, OUTCOMES, pairCandidates, shortened, stepsOf } from "@turnpike/evals";
 import { invalid } from "@turnpike/service-kit";
 import { requireRole } from "@turnpike/tenancy";
 import { administer } from "../audit.ts";
@@ -36,6 +36,7 @@ export async function listSteps(call: EvalCall, request: ListEvalStepsRequest): 
     .sort(
       (one, other) =>
         OUTCOMES.indexOf(one.outcome) - OUTCOMES.indexOf(other.outcome) ||
+        Number(isFailedByBoth(other)) - Number(isFailedByBoth(one)) ||
         Number(one.caseId > other.caseId) - Number(one.caseId < other.caseId) ||
         one.step - other.step,
     );

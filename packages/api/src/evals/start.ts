@@ -16,6 +16,7 @@ import { type EvalCall, existingSet, shown } from "./call.ts";
 const JUDGE_TIMEOUT_MS = 120_000;
 const MAX_REPEATS = 20;
 const MAX_STEPS = 50_000;
+const AGENT_FAULTS = new Set(["unknown_agent", "unknown_version", "not_allowed", "bad_agent"]);
 
 export async function startRun(call: EvalCall, request: StartEvalRunRequest): Promise<EvalRun> {
   const { context, caller, sets, runs } = call;
@@ -39,7 +40,7 @@ export async function startRun(call: EvalCall, request: StartEvalRunRequest): Pr
   const baseline = await pin(
     call,
     EvalVariant.create({ ...request.baseline, agent: request.baseline?.agent || agent }),
-  );
+  ).catch(throwAboutBaseline);
   const judge = request.judge ? await judgeOf(call, request.judge, [baseline.variant, candidate.variant]) : undefined;
   const notes = judge ? [] : limitsOfChecks(entries, baseline.check ?? candidate.check);
   const { plan, planVersion } = candidate.variant;
@@ -55,6 +56,13 @@ export async function startRun(call: EvalCall, request: StartEvalRunRequest): Pr
   });
   await administer(context, caller, { action: "eval run", target: `${set}/${run.id}` }, () => runs.create(run));
   return shown(call, run);
+}
+
+/** The error for an agent that cannot run does not say which of a run's two sides it is. */
+function throwAboutBaseline(error: unknown): never {
+  if (!(error instanceof TurnpikeError && AGENT_FAULTS.has(error.code))) throw error;
+  const hint = "That is the baseline. To compare with another agent or version, give --against.";
+  throw new TurnpikeError(error.kind, error.code, `${error.message} ${hint}`, { cause: error });
 }
 
 /** The agent of the session that the set's first case was copied from, or else the only or the default agent. */
@@ -143,5 +151,7 @@ function limitsOfChecks(entries: readonly CaseEntry[], check: Agent["check"]): s
     const message = `Checks cannot grade this set: it has no tool calls and no "expect", and ${lacking}. Use --judge.`;
     throw new TurnpikeError("invalid", "nothing_to_check", message);
   }
-  return [`${unread} steps are recorded as text, and ${lacking}, so any text passes there. A judge would read it.`];
+  return [
+    `${unread === 1 ? "One step is" : `${unread} steps are`} recorded as text, and ${lacking}, so any text passes there. A judge would read it.`,
+  ];
 }

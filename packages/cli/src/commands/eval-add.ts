@@ -19,6 +19,7 @@ interface Options extends JsonOption, LabelOptions {
   readonly agent?: string;
   readonly limit?: number;
   readonly keepSystem?: boolean;
+  readonly prune?: boolean;
 }
 
 type Batch = Partial<Pick<AddEvalCasesRequest, "sessionIds" | "conversations">>;
@@ -35,6 +36,7 @@ export function addCommand(): Command {
     .option("--tag <name=value>", "choose the sessions with this tag; may be repeated", tags)
     .option("--limit <count>", `choose the newest sessions (default: ${DEFAULT_LIMIT})`, positiveInteger)
     .option("--keep-system", "send a file's system messages after the agent's prompt, instead of leaving them out")
+    .option("--prune", "then delete the set's other cases, so that it holds just these")
     .action(add);
 }
 
@@ -45,20 +47,46 @@ async function add(set: string, sources: string[], options: Options): Promise<vo
   const sum = AddEvalCasesResponse.create();
   const report = progress("Adding");
   for (const batch of batches) {
-    const done = await api(EvalServiceDefinition).addCases({ set, ...batch });
+    const done = await api(EvalServiceDefinition).addCases({ set, skipsDrafts: sources.length === 0, ...batch });
     sum.set = done.set ?? sum.set;
     sum.added += done.added;
     sum.unchanged += done.unchanged;
+    sum.replaced += done.replaced;
+    sum.skippedDrafts += done.skippedDrafts;
+    sum.caseIds.push(...done.caseIds);
     sum.refused.push(...done.refused);
-    if (batches.length > 1) report(sum.added + sum.unchanged + sum.refused.length, total);
+    if (batches.length > 1) report(sum.added + sum.unchanged + sum.skippedDrafts + sum.refused.length, total);
   }
-  print(options, sum, () => {
-    const known = sum.unchanged > 0 ? ` The set already had ${sum.unchanged}.` : "";
-    return sum.set ? `Added ${sum.added}.${known} Cases in "${set}": ${sum.set.cases}, steps: ${sum.set.steps}.` : "";
+  if (sum.skippedDrafts > 0)
+    note(`Left out, because they ran on a draft: ${sum.skippedDrafts}. Add those by their ids.`);
+  // A refused case may be a new version of one that the set has.
+  const pruned = options.prune && sum.set && sum.refused.length === 0 ? await prune(set, new Set(sum.caseIds)) : 0;
+  if (pruned > 0) sum.set = (await api(EvalServiceDefinition).getSet({ set })).set;
+  print(options, { ...sum, pruned }, () => {
+    const said = [
+      `Added ${sum.added}.`,
+      sum.unchanged > 0 && `The set already had ${sum.unchanged}.`,
+      sum.replaced > 0 && `Earlier copies replaced: ${sum.replaced}.`,
+      pruned > 0 && `Other cases deleted: ${pruned}.`,
+      sum.set && `Cases in "${set}": ${sum.set.cases}, steps: ${sum.set.steps}.`,
+    ];
+    return said.filter(Boolean).join(" ");
   });
   if (sum.refused.length > 0) {
     throw new TurnpikeError("invalid", "cases_refused", ["These were not added.", ...sum.refused].join("\n"));
   }
+}
+
+/** Deletes all of a set's cases but the given ones, and returns how many it deleted. */
+async function prune(set: string, kept: ReadonlySet<string>): Promise<number> {
+  const evals = api(EvalServiceDefinition);
+  const others = await collect(
+    Infinity,
+    (pageToken) => evals.listCases({ set, pageToken }),
+    ({ cases }) => cases.filter(({ id }) => !kept.has(id)),
+  );
+  for (const { id: caseId } of others) await evals.deleteCase({ set, caseId });
+  return others.length;
 }
 
 async function batchesOfSources(sources: string[], options: Options): Promise<Batch[]> {
@@ -90,7 +118,8 @@ async function batchesOfFilter({ agent, user, tag, limit }: Options): Promise<Ba
     // A gateway session has no agent, and its requests are not stored.
     ({ sessions }) => sessions.filter((session) => session.agent && session.leafId),
   );
-  if (found.length === 0) throw new TurnpikeError("not_found", "no_sessions", "No agent's session matches.");
+  if (found.length === 0)
+    throw new TurnpikeError("not_found", "no_sessions", "No session of a hosted agent matches these options.");
   if (!limit && found.length === DEFAULT_LIMIT) note(`The newest ${DEFAULT_LIMIT} are taken. For more, give --limit.`);
   return split(found.map(({ id }) => id)).map((sessionIds) => ({ sessionIds }));
 }

@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { describeGrading, describeOutcomes, describeVariant, measureRows } from "@turnpike/client/evals";
+import { describeGrading, describeOutcomes, describeVariant, measureRows, parseBaseline } from "@turnpike/client/evals";
 import { usd } from "@turnpike/client/units";
 import { retry } from "@turnpike/concurrency";
 import { TurnpikeError } from "@turnpike/contracts/error";
@@ -28,7 +28,8 @@ interface RunOptions extends JsonOption {
 
 /** Any command exits with 1 when it fails, so a verdict has other codes. */
 const EXIT_CODES: Readonly<Record<string, number>> = { passed: 0, regressed: 2, inconclusive: 3 };
-const EXIT_HELP = "\nExits with 0 if it passed, 2 on a regression, 3 if it could not tell, and 1 on an error.";
+const EXIT_HELP =
+  "\nExits with 0 if it passed, 2 on a regression, 3 if it could not tell, and 1 if the command or the run failed.";
 const POLL_MS = 400;
 /** A run goes on while ingress restarts, so the wait for it does too. */
 const OUTAGE = { timeoutMs: 120_000, maxDelayMs: 5000 };
@@ -81,17 +82,11 @@ async function run(set: string, options: RunOptions): Promise<void> {
   const started = await evals().startRun({
     ...{ set, judge, tolerance, repeats: options.repeat, ignoresArguments: options.ignoreArguments },
     candidate: { agent, draft, version, plan },
-    baseline: baselineOf(against),
+    baseline: parseBaseline(against),
   });
   if (options.detach) return print(options, started, () => started.id);
   note(`Started ${started.id}. It goes on if you leave: \`turnpike eval cancel ${started.id}\` ends it.`);
   await report(await ended(started.id), options);
-}
-
-function baselineOf(against: string) {
-  if (/^\d+$/.test(against)) return { version: positiveInteger(against) };
-  // The HTTP APIs name an agent in this way too.
-  return against.startsWith("agent/") ? { agent: against.slice("agent/".length) } : { plan: against };
 }
 
 async function compare(runId: string, laterId: string | undefined, options: JsonOption): Promise<void> {
@@ -107,8 +102,10 @@ async function ended(runId: string): Promise<EvalRun> {
   const shouldRetry = (error: unknown) => error instanceof TurnpikeError && error.kind === "unavailable";
   const show = progress("Steps");
   let now = await evals().getRun({ runId });
+  let shown = -1;
   while (now.status === "running") {
-    show(now.stepsDone, now.steps);
+    if (now.stepsDone !== shown) show(now.stepsDone, now.steps);
+    shown = now.stepsDone;
     await sleep(POLL_MS);
     now = await retry(() => evals().getRun({ runId }), { ...OUTAGE, shouldRetry });
   }
@@ -118,11 +115,14 @@ async function ended(runId: string): Promise<EvalRun> {
 async function report(done: EvalRun, options: JsonOption): Promise<void> {
   const { id: runId, comparison, status, failure } = done;
   if (!comparison) throw new TurnpikeError("internal", "internal", `${runId} has ended without a comparison.`);
-  const outcome = comparison.worse > 0 ? "worse" : comparison.missing > 0 ? "missing" : "";
-  const { steps = [] } = outcome && !options.json ? await evals().listSteps({ runId, outcome }) : {};
-  print(options, done, () => describe(done, comparison, steps.slice(0, SHOWN_STEPS)));
+  const { worse, missing, failedByBoth, verdict } = comparison;
+  const kinds = options.json ? [] : Object.entries({ worse, missing, same: failedByBoth });
+  const [outcome, count = 0] = kinds.find(([, steps]) => steps > 0) ?? [];
+  const { steps = [] } = outcome ? await evals().listSteps({ runId, outcome }) : {};
+  print(options, done, () => describe(done, comparison, steps.slice(0, Math.min(count, SHOWN_STEPS))));
   if (status !== "completed") note(`The run ${failure ? `failed: ${failure.message}` : "was cancelled."}`);
-  process.exitCode = EXIT_CODES[comparison.verdict] ?? 1;
+  // A script that accepts a noisy set's 3 must not publish after an outage.
+  process.exitCode = status === "completed" || verdict === "regressed" ? (EXIT_CODES[verdict] ?? 1) : 1;
 }
 
 function describe(done: EvalRun, comparison: EvalComparison, examples: readonly EvalStep[]): string {
@@ -149,9 +149,9 @@ function describeStep({ caseName, question, result }: EvalStep): string {
     text ? `\n  ${label.padEnd(11)}${text.replace(/\s+/g, " ").slice(0, EXCERPT_LENGTH).toWellFormed()}` : "";
   const said = (answer: EvalAnswer | undefined) => {
     const calls = callsOf(answer?.parts).map((call) => `${call.name}(${call.arguments})`);
-    return answer?.failure?.message ?? [textOf(answer?.parts), ...calls].join(" ").trim();
+    return answer?.failure?.message ?? ([textOf(answer?.parts), ...calls].join(" ").trim() || "(an empty answer)");
   };
-  const heading = `${caseName}, step ${step}: ${outcome}${missing && ` (${missing})`}`;
+  const heading = `${caseName}, step ${step}: ${outcome === "same" ? "failed on both sides" : outcome}${missing && ` (${missing})`}`;
   return [
     heading,
     line("User", question),

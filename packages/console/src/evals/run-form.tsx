@@ -1,4 +1,5 @@
 import { useMutation } from "@tanstack/react-query";
+import { parseBaseline } from "@turnpike/client/evals";
 import { useId, useState } from "react";
 import { useLocation } from "wouter";
 import { api } from "../api/clients.ts";
@@ -14,6 +15,7 @@ export function RunForm({ set, steps }: { set: string; steps: number }) {
   const [, navigate] = useLocation();
   const [modelsId, versionsId] = [useId(), useId()];
   const [repeats, setRepeats] = useState<number>();
+  const [tolerance, setTolerance] = useState<number>();
   const start = useMutation({
     mutationFn(fields: FormData) {
       const text = (name: string) => String(fields.get(name) ?? "").trim();
@@ -24,7 +26,9 @@ export function RunForm({ set, steps }: { set: string; steps: number }) {
       return api().evals.startRun({
         set,
         candidate,
+        baseline: parseBaseline(text("baseline")),
         repeats,
+        tolerance,
         judge: text("judge"),
         ignoresArguments: fields.has("loose"),
       });
@@ -44,7 +48,7 @@ export function RunForm({ set, steps }: { set: string; steps: number }) {
           <label className="field">
             Agent
             <select name="agent">
-              <option value="">The set's own</option>
+              <option value="">Automatic</option>
               {agents.map((agent) => (
                 <option key={agent}>{agent}</option>
               ))}
@@ -52,18 +56,28 @@ export function RunForm({ set, steps }: { set: string; steps: number }) {
           </label>
           <label className="field">
             Version
-            <input name="version" list={versionsId} placeholder="active, draft or a number" autoComplete="off" />
+            <input name="version" list={versionsId} placeholder="Active" autoComplete="off" />
           </label>
           <label className="field">
             Plan or model
-            <input name="plan" list={modelsId} placeholder="The agent's own" autoComplete="off" />
+            <input name="plan" list={modelsId} placeholder="Its own" autoComplete="off" />
+          </label>
+          <label className="field">
+            Compare with
+            <input name="baseline" list={modelsId} placeholder="Active agent" autoComplete="off" />
           </label>
           <label className="field">
             Judge
-            <input name="judge" list={modelsId} placeholder="None: grade by checks" autoComplete="off" />
+            <input name="judge" list={modelsId} placeholder="None" autoComplete="off" />
           </label>
           <NumberField label="Repeats" value={repeats} max={20} placeholder="1" onChange={setRepeats} />
+          <NumberField label="Tolerance" value={tolerance} max={1} placeholder="0.05" onChange={setTolerance} />
         </div>
+        <p className="muted small">
+          The automatic agent is that of the set's first session, or else the default one. A version is active, draft or
+          a number. Compare with a version's number, a plan, a model or agent/ID. Without a judge, checks do the
+          grading.
+        </p>
         <datalist id={versionsId}>
           <option value="active" />
           <option value="draft" />
@@ -79,8 +93,8 @@ export function RunForm({ set, steps }: { set: string; steps: number }) {
         <Problem error={start.error} />
         <div className="row spread wrap">
           <p className="muted">
-            This and the active agent answer every step: {count(2 * steps * (repeats || 1))} model calls, and those of
-            grading. No tool runs.
+            Both sides answer every step: {count(2 * steps * (repeats || 1))} model calls, and those of grading. No tool
+            runs.
           </p>
           <button type="submit" className="button main" disabled={start.isPending}>
             Start run

@@ -20,12 +20,20 @@ import { type Column, Table } from "../ui/table.tsx";
 import { StepList } from "./step-list.tsx";
 import { PROGRESS_MS, RunBadge, toneOfVerdict } from "./verdict.tsx";
 
+/** The difference comes first, because a phone shows only two columns without scrolling. */
 const COLUMNS: readonly Column<MeasureRow>[] = [
   { title: "Measure", cell: ({ label }) => label },
+  {
+    title: "Difference, 95% interval",
+    cell: ({ difference, interval }) => (
+      <div className="two-lines">
+        <strong>{difference}</strong>
+        <span className="muted small">{interval}</span>
+      </div>
+    ),
+  },
   { title: "Baseline", look: "number", cell: ({ baseline }) => baseline },
   { title: "Candidate", look: "number", cell: ({ candidate }) => candidate },
-  { title: "Difference", look: "number", cell: ({ difference }) => <strong>{difference}</strong> },
-  { title: "95% interval", look: "number", cell: ({ interval }) => interval },
 ];
 
 export function RunPage({ set, id }: { set: string; id: string }) {

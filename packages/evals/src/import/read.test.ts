@@ -89,3 +89,11 @@ test.each([
       }),
   ],
 ])("the work grows no faster than the number of %s", (_, input) => expectLinear({ input, run: read, size: 1000 }));
+
+test("a file in UTF-16 reads like one in UTF-8", async () => {
+  const text = lines.join("\r\n");
+  const littleEndian = Buffer.from(`\ufeff${text}`, "utf16le");
+  const { conversations } = await read(text);
+  expect((await read(littleEndian)).conversations).toEqual(conversations);
+  expect((await read(littleEndian.swap16())).conversations).toEqual(conversations);
+});

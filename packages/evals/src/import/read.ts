@@ -26,7 +26,7 @@ export async function readConversations(path: string, keepsSystem = false): Prom
   try {
     for (const file of await listFiles(path, warnings)) {
       const content = await readUnlessDatabase(file);
-      const rows = content && chatRowsIn(file, content);
+      const rows = content && chatRowsIn(file, asUtf8(content));
       await (rows ? addChats(file, rows, imported) : addSessions(file, imported));
     }
   } catch (error) {
@@ -45,6 +45,12 @@ export async function readConversations(path: string, keepsSystem = false): Prom
       if (conversation.tools.length === 0) conversation.inferredTools = inferred;
   }
   return imported;
+}
+
+/** Windows PowerShell writes UTF-16, with a byte order mark. */
+function asUtf8(content: Buffer): Buffer {
+  const encoding = { fffe: "utf-16le", feff: "utf-16be" }[content.toString("hex", 0, 2)];
+  return encoding ? Buffer.from(new TextDecoder(encoding, { fatal: true }).decode(content)) : content;
 }
 
 /** The file's conversations, one a line or as one JSON document. Undefined if it is in another format. */

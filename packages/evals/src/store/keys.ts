@@ -17,8 +17,8 @@ export class SourceKey {
   }
 
   /** An id for some content. It outlives an erasure in runs and in the audit trail, so it must not confirm a guess. */
-  idOf(content: Uint8Array): string {
-    return this.#derive("content", content).toString("hex", 0, 8);
+  idOf(content: Uint8Array, length: number): string {
+    return this.#derive("content", content).toString("hex").slice(0, length);
   }
 
   encrypt(content: Uint8Array): EvalEncrypted {

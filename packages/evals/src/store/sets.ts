@@ -20,6 +20,8 @@ import {
 /** A case is stored in its own message and never as a blob, so it has to fit in one. */
 const MAX_CASE_KB = 500;
 const MAX_CASE_STEPS = 500;
+/** A case's id is a digest of its messages, and then one of its whole content. */
+const ID_LENGTH = { messages: 12, content: 8 };
 const MAX_SET = { cases: 5000, steps: 50_000 };
 const MAX_TENANT = { sets: 100, cases: 20_000, megabytes: 500 };
 
@@ -100,22 +102,24 @@ export class Sets {
     }
     const source = sourceOf(this.#tenant, given);
     const key = await this.#keys.findOrCreate(source);
-    const id = key.idOf(content);
+    const messages = encode(EvalCase, { ...EvalCase.create(), nodes: given.nodes });
+    const id = key.idOf(messages, ID_LENGTH.messages) + key.idOf(content, ID_LENGTH.content);
     const body = encodeRecord("evalCase", key.encrypt(encode(EvalCase, { ...given, id })));
     const sizes = [steps.length, steps.filter(hasExpectation).length, body.length];
     return { entry: entryOf(subjectOf(this.#tenant, "case", set, source, id, ...sizes)), body };
   }
 
-  /** Stores the cases that the set lacks, and returns how many those were. A session's case replaces its earlier copy. */
-  async add(name: string, cases: readonly EncodedCase[], createdBy: string): Promise<number> {
+  /** Stores the cases that the set lacks, each in place of any earlier copy of its conversation. */
+  async add(name: string, cases: readonly EncodedCase[], createdBy: string) {
     const held = await this.entries({});
     const inSet = held.filter(({ set }) => set === name);
     const known = new Set(inSet.map(({ id }) => id));
     const fresh = [...new Map(cases.map((one) => [one.entry.id, one])).values()].filter(
       ({ entry }) => !known.has(entry.id),
     );
-    const sources = new Set(fresh.map(({ entry }) => entry.source));
-    const replaced = new Set(inSet.filter(({ source }) => source.startsWith("session-") && sources.has(source)));
+    const given = new Set(cases.map(({ entry }) => entry.id));
+    const conversations = new Set(cases.map(({ entry }) => conversationOf(entry)));
+    const replaced = new Set(inSet.filter((entry) => !given.has(entry.id) && conversations.has(conversationOf(entry))));
     requireRoom(name, [...held.filter((entry) => !replaced.has(entry)), ...fresh.map(({ entry }) => entry)]);
 
     await compareAndSet(this.#records.entry("set", subjectOf(this.#tenant, "set", name)), async (set) => {
@@ -131,7 +135,7 @@ export class Sets {
       ),
     );
     for (const entry of replaced) await this.removeCase(entry);
-    return fresh.length;
+    return { added: fresh.length, replaced: replaced.size };
   }
 
   /** Removes a case and the answers to it. */
@@ -146,6 +150,11 @@ export class Sets {
     await removeCases(nats, this.#tenant, { set });
     await purge(nats, STREAM, subjectOf(this.#tenant, "set", set));
   }
+}
+
+/** The same for all copies of one session, and for imports with the same user and messages. */
+function conversationOf({ source, id }: CaseEntry): string {
+  return source.startsWith("session-") ? source : `${source} ${id.slice(0, ID_LENGTH.messages)}`;
 }
 
 export function total(entries: readonly CaseEntry[], size: "steps" | "expectations" | "bytes"): number {

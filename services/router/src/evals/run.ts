@@ -11,7 +11,6 @@ import { loadVariants } from "./variants.ts";
 /** A case's steps are replayed in order, as a provider's prompt cache would meet them. */
 const CASES_AT_ONCE = 8;
 const CANCEL_CHECK_MS = 500;
-const SLOT_TIMEOUT_MS = 86_400_000;
 /** A run that gets this many steps in a row without a verdict is given up, since it would tell nothing. */
 const MAX_MISSING_IN_ROW = 24;
 /** Every later step would meet these failures too. */
@@ -52,10 +51,11 @@ export async function workOnRun(evaluator: Evaluator, set: string, delivery: Del
 }
 
 async function replayCases(evaluator: Evaluator, run: EvalRun, delivery: Delivery<EvalJob>, signal: AbortSignal) {
-  const { store, slots } = evaluator;
+  const { store } = evaluator;
   const { tenant } = delivery.address;
   const runs = store.runs(tenant);
   const variants = await loadVariants(evaluator, tenant, run, signal);
+  const answering = (await runs.countResults(run)) === 0 ? new Set<string>() : undefined;
   let missingInRow = 0;
 
   function failIfPointless({ missing, baseline, candidate }: EvalResult): void {
@@ -63,7 +63,7 @@ async function replayCases(evaluator: Evaluator, run: EvalRun, delivery: Deliver
     if (!FATAL.has(missing) && missingInRow < MAX_MISSING_IN_ROW) return;
     // The run's record outlives an erasure, so it must not hold a provider's message, which may quote the request.
     const detail = FATAL.has(missing) ? (baseline?.failure ?? candidate?.failure)?.message : undefined;
-    const message = detail ?? `The run was stopped, because its steps get no verdict (${missing}).`;
+    const message = detail ?? `${MAX_MISSING_IN_ROW} steps in a row got no verdict (${missing}).`;
     throw new TurnpikeError("unavailable", missing, message);
   }
 
@@ -82,14 +82,13 @@ async function replayCases(evaluator: Evaluator, run: EvalRun, delivery: Deliver
       },
       tags: { values: recording.tags },
     });
-    const replay = { ...evaluator, run, recording, address, origin, signal };
+    const replay = { ...evaluator, run, recording, address, origin, answering, signal };
     let sequence: number | undefined = progress.sequence;
     const steps = stepsOf(recording);
     const asked = Array.from({ length: run.repeats }, (_, round) =>
       steps.map((step, index) => ({ step, index, round })),
     );
     for (const { step, index, round } of asked.flat().slice(progress.done)) {
-      using _slot = await slots.acquire(tenant, Date.now() + SLOT_TIMEOUT_MS);
       signal.throwIfAborted();
       const result = { ...(await replayStep(replay, variants, step)), caseId: entry.id, step: index + 1, round };
       signal.throwIfAborted();

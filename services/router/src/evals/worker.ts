@@ -9,25 +9,31 @@ import { openJudges } from "../judge/judge.ts";
 import type { Evaluator } from "./evaluator.ts";
 import { workOnRun } from "./run.ts";
 
-/** How many steps a replica replays at once, each with two model calls. One tenant gets at most half. */
-const STEPS_AT_ONCE = 16;
+/** How many model calls a replica makes at once. One tenant gets at most half. */
+const CALLS_AT_ONCE = 32;
+const SLOT_TIMEOUT_MS = 86_400_000;
 /** A run that waits for a slot holds little, so a replica takes many, and none waits behind another tenant's. */
 const RUNS_AT_ONCE = 1000;
 
 export async function startEvalWorker(context: ServiceContext): Promise<Service> {
   const store = await openEvalStore(context.bus);
   const [inference, plans] = await Promise.all([openInference(context), openPlans(context)]);
+  const slots = new FairSemaphore({ slots: CALLS_AT_ONCE, maxWaiting: Infinity });
   const models: Pick<Inference, "call" | "describe"> = {
     describe: inference.describe,
-    // A judge's calls get this purpose too, which keeps them out of a plan's report.
-    call: (call) =>
-      inference.call({ ...call, origin: { ...call.origin, purpose: "eval" }, isBackground: true, maxRetryWaitMs: 0 }),
+    async call(call) {
+      // A slot is held for one try, so that a run which waits out an outage does not hold up the tenant's other runs.
+      using _slot = await slots.acquire(call.address.tenant, Date.now() + SLOT_TIMEOUT_MS);
+      call.signal.throwIfAborted();
+      // A judge's calls get this purpose too, which keeps them out of a plan's report.
+      const origin = { ...call.origin, purpose: "eval" };
+      return await inference.call({ ...call, origin, isBackground: true, maxRetryWaitMs: 0 });
+    },
   };
   const evaluator: Evaluator = {
     ...{ context, store, plans, models },
     judges: openJudges(context, models),
     connections: openConnections(),
-    slots: new FairSemaphore({ slots: STEPS_AT_ONCE, maxWaiting: Infinity }),
   };
   const stopping = new AbortController();
   setMaxListeners(0, stopping.signal);
@@ -43,7 +49,7 @@ export async function startEvalWorker(context: ServiceContext): Promise<Service>
       // A run takes minutes, so it is handed to another replica, which repeats only the steps that were in flight.
       const handedOver = worker.stop(0);
       stopping.abort();
-      evaluator.slots.close();
+      slots.close();
       await handedOver;
       await Promise.all([inference.close(), plans.close(), evaluator.judges.close(), evaluator.connections.destroy()]);
     },
