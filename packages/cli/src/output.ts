@@ -9,7 +9,11 @@ export interface JsonOption {
 
 /** Creates a command that prints a result, with the `--json` option that all such commands have. */
 export function resultCommand(name: string, description: string): Command {
-  return new Command(name).description(description).option("--json", "print the result as JSON");
+  return withJson(new Command(name).description(description));
+}
+
+export function withJson(command: Command): Command {
+  return command.option("--json", "print the result as JSON");
 }
 
 /** Prints a command's result to stdout, as JSON or as text. Nothing but results goes to stdout. */

@@ -1,7 +1,7 @@
 import type { AgentVersion } from "@turnpike/contracts/agent";
 import { AgentServiceDefinition } from "@turnpike/contracts/agent_service";
 import { TurnpikeError } from "@turnpike/contracts/error";
-import { Command, Option } from "commander";
+import { type Command, Option } from "commander";
 import { api } from "../connection.ts";
 import { positiveInteger } from "../options.ts";
 import { type JsonOption, note, print, resultCommand, table, time } from "../output.ts";
@@ -28,8 +28,7 @@ const AGENTS: Versioned = {
   },
 };
 
-export function command(): Command {
-  const agent = new Command("agent").description("create, compare, publish and roll back agents");
+export function define(command: Command): Command {
   const subcommands = [
     resultCommand("list", "list the agents, and the state of their drafts").action(list),
     resultCommand("show", "print a version's settings; with --json, also its persona and skill files")
@@ -49,8 +48,8 @@ export function command(): Command {
       allowance,
     ),
   ];
-  for (const subcommand of subcommands) agent.addCommand(subcommand);
-  return agent;
+  for (const subcommand of subcommands) command.addCommand(subcommand);
+  return command;
 }
 
 async function list(options: JsonOption): Promise<void> {

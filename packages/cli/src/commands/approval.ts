@@ -2,14 +2,13 @@ import { collect } from "@turnpike/client/pages";
 import { Approval, ApprovalServiceDefinition } from "@turnpike/contracts/approval_service";
 import { visibleArguments } from "@turnpike/contracts/parts";
 import { Outcome } from "@turnpike/contracts/session_service";
-import { Command } from "commander";
+import type { Command } from "commander";
 import { api } from "../connection.ts";
 import { positiveInteger } from "../options.ts";
 import { type JsonOption, print, resultCommand, table, time } from "../output.ts";
 
-export function command(): Command {
-  return new Command("approval")
-    .description("list and answer the calls that wait for a person")
+export function define(command: Command): Command {
+  return command
     .addCommand(listCommand())
     .addCommand(answerCommand("approve", "let a call run", true))
     .addCommand(answerCommand("deny", "refuse a call; the model reads the comment", false));

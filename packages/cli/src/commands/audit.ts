@@ -5,7 +5,7 @@ import { KeyServiceDefinition } from "@turnpike/contracts/key_service";
 import { type Command, InvalidArgumentError } from "commander";
 import { api } from "../connection.ts";
 import { positiveInteger } from "../options.ts";
-import { type JsonOption, print, resultCommand, table, time } from "../output.ts";
+import { type JsonOption, print, table, time, withJson } from "../output.ts";
 
 const DAY_MS = 86_400_000;
 const PAGE_ENTRIES = 1000;
@@ -22,8 +22,8 @@ interface Options extends JsonOption {
   readonly failed?: boolean;
 }
 
-export function command(): Command {
-  return resultCommand("audit", "list administrative actions, the newest first")
+export function define(command: Command): Command {
+  return withJson(command)
     .option("--tenant <name>", "only this tenant's")
     .option("--by <text>", "only those of a key or person whose name holds this")
     .option("--action <text>", 'only those whose action holds this, such as "key"')

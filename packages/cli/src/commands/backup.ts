@@ -8,13 +8,11 @@ import { AdminServiceDefinition } from "@turnpike/contracts/admin_service";
 import type { Command } from "commander";
 import { api } from "../connection.ts";
 import { describeDamage } from "../damaged-session.ts";
-import { type JsonOption, note, print, resultCommand, time } from "../output.ts";
+import { type JsonOption, note, print, time, withJson } from "../output.ts";
 import { progress } from "../progress.ts";
 
-export function command(): Command {
-  return resultCommand("backup", "write the log, blobs, memory, plans and keys to a file, while Turnpike serves")
-    .argument("[file]", "where to write it (default: turnpike-TIME.backup)")
-    .action(backup);
+export function define(command: Command): Command {
+  return withJson(command).argument("[file]", "where to write it (default: turnpike-TIME.backup)").action(backup);
 }
 
 const isFolder = (path: string) => statSync(path, { throwIfNoEntry: false })?.isDirectory();

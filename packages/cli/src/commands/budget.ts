@@ -2,7 +2,7 @@ import { percentSpent, spentOfBudget } from "@turnpike/client/usage";
 import { type BudgetStatus, TenantServiceDefinition } from "@turnpike/contracts/tenant";
 import { type Command, Option } from "commander";
 import { api } from "../connection.ts";
-import { type JsonOption, note, print, resultCommand, table, time } from "../output.ts";
+import { type JsonOption, note, print, table, time, withJson } from "../output.ts";
 
 interface Options extends JsonOption {
   readonly key?: string;
@@ -11,8 +11,8 @@ interface Options extends JsonOption {
   readonly allTenants?: boolean;
 }
 
-export function command(): Command {
-  return resultCommand("budget", "show what you and your tenant have spent of your budgets")
+export function define(command: Command): Command {
+  return withJson(command)
     .option("--key <name>", "the budget of another key, person or service than you")
     .addOption(new Option("--all", "the budget of every key, person and service").conflicts("key"))
     .option("--tenant <name>", "another tenant than your key's")

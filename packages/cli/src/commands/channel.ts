@@ -1,12 +1,12 @@
 import { ChannelServiceDefinition } from "@turnpike/contracts/channel_service";
-import { Command } from "commander";
+import type { Command } from "commander";
 import { api } from "../connection.ts";
 import { type JsonOption, print, resultCommand, table } from "../output.ts";
 
-export function command(): Command {
-  return new Command("channel")
-    .description("look after the chat accounts")
-    .addCommand(resultCommand("status", "say whether each account hears, and fail if one does not").action(status));
+export function define(command: Command): Command {
+  return command.addCommand(
+    resultCommand("status", "say whether each account hears, and fail if one does not").action(status),
+  );
 }
 
 async function status(options: JsonOption): Promise<void> {

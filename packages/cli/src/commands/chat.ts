@@ -9,7 +9,7 @@ import { type Command, Option } from "commander";
 import { printAnswer } from "../answer.ts";
 import { api, connection } from "../connection.ts";
 import { type LabelOptions, tags, userName } from "../options.ts";
-import { type JsonOption, note, resultCommand } from "../output.ts";
+import { type JsonOption, note, withJson } from "../output.ts";
 
 interface Options extends JsonOption, LabelOptions {
   readonly agent?: string;
@@ -21,8 +21,8 @@ interface Options extends JsonOption, LabelOptions {
 
 type Say = (text: string) => Promise<void>;
 
-export function command(): Command {
-  return resultCommand("chat", "send one message, or chat line by line")
+export function define(command: Command): Command {
+  return withJson(command)
     .argument("[text...]", "the message")
     .option("--agent <id>", "the agent (default: the one that the bindings choose)")
     .option("--draft", "talk to the agent's draft, in a session apart from its others")

@@ -5,15 +5,14 @@ import { describeError, TurnpikeError } from "@turnpike/contracts/error";
 import { escapeJson } from "@turnpike/contracts/terminal";
 import { configBudgetWarnings } from "@turnpike/plans/shadow-budget";
 import { unreachableRoutes } from "@turnpike/routing";
-import { Command } from "commander";
+import type { Command } from "commander";
 import JSON5 from "json5";
 import { type JsonOption, note, print, resultCommand } from "../output.ts";
 import { uncallableProviders } from "../uncallable.ts";
 import { unknownInLists } from "../unknown-in-lists.ts";
 
-export function command(): Command {
-  return new Command("config")
-    .description("check and convert config files")
+export function define(command: Command): Command {
+  return command
     .addCommand(
       resultCommand("check", "report the faults in a config file")
         .argument("[file]", "the config file", "turnpike.json5")

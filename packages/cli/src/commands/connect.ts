@@ -3,7 +3,7 @@ import { unknownName } from "@turnpike/config";
 import { TurnpikeError } from "@turnpike/contracts/error";
 import { Argument, type Command } from "commander";
 import { connection } from "../connection.ts";
-import { type JsonOption, note, print, resultCommand } from "../output.ts";
+import { type JsonOption, note, print, withJson } from "../output.ts";
 
 /** An entry of `/v1/models`. The limits are absent when they are not known for any of the plan's models. */
 interface Plan {
@@ -21,8 +21,8 @@ const CRAMPED_WINDOW = 64_000;
  */
 const COMPACT_AT = 0.8;
 
-export function command(): Command {
-  return resultCommand("connect", "print the settings that point a coding agent at a plan")
+export function define(command: Command): Command {
+  return withJson(command)
     .addArgument(new Argument("<client>").choices(["claude-code", "codex"]))
     .option("--plan <name>", 'the plan (default: the only one, or "auto")')
     .action(connect);

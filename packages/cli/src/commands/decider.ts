@@ -11,7 +11,7 @@ import {
   type TrainingReport,
   trainDecider,
 } from "@turnpike/local-decider/learning";
-import { Command } from "commander";
+import type { Command } from "commander";
 import { api } from "../connection.ts";
 import { recordedExamples } from "../evidence/examples.ts";
 import { positiveInteger } from "../options.ts";
@@ -23,9 +23,8 @@ interface TrainOptions extends JsonOption {
   readonly fromVersion?: number;
 }
 
-export function command(): Command {
-  return new Command("decider")
-    .description("train and try the local decider")
+export function define(command: Command): Command {
+  return command
     .addCommand(
       resultCommand("train", "learn which prompts the regular group can be trusted with")
         .argument("[file]", "JSON Lines with prompt, weak_ok and strong_ok")

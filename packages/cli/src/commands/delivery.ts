@@ -1,12 +1,11 @@
 import { ChannelServiceDefinition } from "@turnpike/contracts/channel_service";
 import { Outcome } from "@turnpike/contracts/session_service";
-import { Command } from "commander";
+import type { Command } from "commander";
 import { api } from "../connection.ts";
 import { type JsonOption, print, resultCommand, table } from "../output.ts";
 
-export function command(): Command {
-  return new Command("delivery")
-    .description("see whether replies reached their chats")
+export function define(command: Command): Command {
+  return command
     .addCommand(
       resultCommand("list", "list the newest 100 replies")
         .option("--session <id>", "only this session's")

@@ -10,7 +10,7 @@ import { checkNatsSync, SYNCS } from "@turnpike/service-kit";
 import { type Command, Option } from "commander";
 import { api, connection } from "../connection.ts";
 import { describeDamage } from "../damaged-session.ts";
-import { type JsonOption, print, resultCommand } from "../output.ts";
+import { type JsonOption, print, withJson } from "../output.ts";
 
 interface Options extends JsonOption {
   readonly config?: string;
@@ -26,8 +26,8 @@ interface Finding {
 
 const TIMEOUT_MS = 5000;
 
-export function command(): Command {
-  return resultCommand("doctor", "check a config, the servers in NATS_URL and DATABASE_URL, and a running Turnpike")
+export function define(command: Command): Command {
+  return withJson(command)
     .option("--config <file>", "the config file to check")
     .option("--models", "make small paid calls to each model of the config, by default turnpike.json5")
     .addOption(new Option("--service <name>", "ask only for this service's variables").choices(SERVICE_NAMES))

@@ -2,10 +2,10 @@ import { SessionEvents } from "@turnpike/contracts/event_service";
 import type { Command } from "commander";
 import { connection } from "../connection.ts";
 import { followEvents } from "../follow-events.ts";
-import { type JsonOption, printPiece, resultCommand } from "../output.ts";
+import { type JsonOption, printPiece, withJson } from "../output.ts";
 
-export function command(): Command {
-  return resultCommand("events", "follow the events of all sessions, one commit a line")
+export function define(command: Command): Command {
+  return withJson(command)
     .option("--cursor <cursor>", 'go on after an earlier line, or from "now" (default: the beginning)')
     .action(async ({ cursor, json }: JsonOption & { cursor?: string }) => {
       for await (const news of followEvents(connection(), cursor)) {

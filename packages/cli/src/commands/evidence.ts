@@ -3,12 +3,10 @@ import { EvidenceServiceDefinition } from "@turnpike/contracts/evidence_service"
 import type { Command } from "commander";
 import { api } from "../connection.ts";
 import { describeTimeline } from "../evidence/timeline.ts";
-import { type JsonOption, print, resultCommand } from "../output.ts";
+import { type JsonOption, print, withJson } from "../output.ts";
 
-export function command(): Command {
-  return resultCommand("evidence", "show a session's stages: what was selected, what ran, and how it was rated")
-    .argument("<session>", "the session's id")
-    .action(show);
+export function define(command: Command): Command {
+  return withJson(command).argument("<session>", "the session's id").action(show);
 }
 
 async function show(sessionId: string, options: JsonOption): Promise<void> {

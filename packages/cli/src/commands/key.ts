@@ -3,7 +3,7 @@ import { ConsoleServiceDefinition } from "@turnpike/contracts/console_service";
 import { TurnpikeError } from "@turnpike/contracts/error";
 import type { ApiKey } from "@turnpike/contracts/key";
 import { KeyServiceDefinition } from "@turnpike/contracts/key_service";
-import { Command } from "commander";
+import type { Command } from "commander";
 import { api } from "../connection.ts";
 import {
   hasLimitOptions,
@@ -27,11 +27,10 @@ interface Options extends JsonOption, LimitOptions {
 const DAY_MS = 86_400_000;
 const INDEPENDENT = ["--independent", "let it work even after you, a person, have lost access"] as const;
 
-export function command(): Command {
+export function define(command: Command): Command {
   const ofTenant = (name: string, description: string) =>
     resultCommand(name, description).option("--tenant <name>", "another tenant than your key's");
-  return new Command("key")
-    .description("create, list, limit, rotate and revoke API keys")
+  return command
     .addCommand(
       withLimitOptions(ofTenant("create", "create a key, and print its secret this once"))
         .argument("<name>")

@@ -6,16 +6,15 @@ import {
   KnowledgeServiceDefinition,
   SearchKnowledgeResponse,
 } from "@turnpike/contracts/knowledge_service";
-import { Command, Option } from "commander";
+import { type Command, Option } from "commander";
 import { api } from "../connection.ts";
 import { positiveInteger } from "../options.ts";
 import { type JsonOption, note, print, resultCommand, table } from "../output.ts";
 
 const knowledge = () => api(KnowledgeServiceDefinition);
 
-export function command(): Command {
-  return new Command("knowledge")
-    .description("upload, list and search the documents of a knowledge base")
+export function define(command: Command): Command {
+  return command
     .addCommand(
       resultCommand("list", "list a base's documents, and say why any cannot be read").argument("<base>").action(list),
     )

@@ -5,11 +5,11 @@ import { TurnpikeError } from "@turnpike/contracts/error";
 import type { Command } from "commander";
 import { defaultUrl } from "../connection.ts";
 import { revoke, signIn } from "../oauth-client.ts";
-import { type JsonOption, note, print, resultCommand } from "../output.ts";
+import { type JsonOption, note, print, withJson } from "../output.ts";
 import { savedLogin, saveLogin } from "../saved-logins.ts";
 
-export function command(): Command {
-  return resultCommand("login", "sign in through your browser, in place of an API key")
+export function define(command: Command): Command {
+  return withJson(command)
     .argument("[url]", "Turnpike's address (default: the one that other commands use)")
     .action(login);
 }

@@ -2,11 +2,11 @@ import { describeError, TurnpikeError } from "@turnpike/contracts/error";
 import type { Command } from "commander";
 import { usesLocalKey } from "../connection.ts";
 import { revoke } from "../oauth-client.ts";
-import { type JsonOption, note, print, resultCommand } from "../output.ts";
+import { type JsonOption, note, print, withJson } from "../output.ts";
 import { removeLogin, savedLogin } from "../saved-logins.ts";
 
-export function command(): Command {
-  return resultCommand("logout", "end the sign-in of `turnpike login`")
+export function define(command: Command): Command {
+  return withJson(command)
     .argument("[url]", "Turnpike's address (default: TURNPIKE_URL, or that of the last login)")
     .action(logout);
 }

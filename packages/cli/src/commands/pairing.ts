@@ -1,12 +1,11 @@
 import type { Pairing } from "@turnpike/contracts/channel";
 import { ChannelServiceDefinition } from "@turnpike/contracts/channel_service";
-import { Command } from "commander";
+import type { Command } from "commander";
 import { api } from "../connection.ts";
 import { type JsonOption, print, resultCommand, table } from "../output.ts";
 
-export function command(): Command {
-  return new Command("pairing")
-    .description("let strangers talk to a chat account")
+export function define(command: Command): Command {
+  return command
     .addCommand(resultCommand("list", "list the pending and the approved pairings").action(list))
     .addCommand(resultCommand("approve", "let the holder of a code in").argument("<code>").action(approve))
     .addCommand(resultCommand("revoke", "make them a stranger again").argument("<code>").action(revoke));

@@ -1,7 +1,7 @@
 import { describeLimits } from "@turnpike/client/limits";
 import { TurnpikeError } from "@turnpike/contracts/error";
 import { type Person, PersonServiceDefinition } from "@turnpike/contracts/person_service";
-import { Command } from "commander";
+import type { Command } from "commander";
 import { api } from "../connection.ts";
 import {
   hasLimitOptions,
@@ -15,7 +15,7 @@ import { type JsonOption, print, resultCommand, table, time } from "../output.ts
 
 const people = () => api(PersonServiceDefinition);
 
-export function command(): Command {
+export function define(command: Command): Command {
   const ofPerson = (name: string, description: string) =>
     resultCommand(name, description).argument("<person>", "an e-mail address, or a name from `person list`");
   const change =
@@ -24,8 +24,7 @@ export function command(): Command {
       print(options, person, () => `${done} ${person.displayName}.`);
     };
   const limiting = ofPerson("limit", "give a person limits of their own, each in place of their group's");
-  return new Command("person")
-    .description("list, limit, sign out, block and erase the people who have signed in")
+  return command
     .addCommand(
       resultCommand("list", "list the people").option("--tenant <name>", "another tenant than your own").action(list),
     )

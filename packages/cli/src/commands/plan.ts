@@ -1,13 +1,12 @@
-import { Command } from "commander";
+import type { Command } from "commander";
 import { changeCommands } from "./plan-change.ts";
 import { evidenceCommands } from "./plan-evidence.ts";
 import { pairCommands } from "./plan-pairs.ts";
 import { proofCommand } from "./plan-proof.ts";
 import { readCommands } from "./plan-read.ts";
 
-export function command(): Command {
-  const plan = new Command("plan").description("compare, publish and roll back plans, and read their evidence");
+export function define(command: Command): Command {
   for (const subcommand of [...readCommands(), ...changeCommands(), ...evidenceCommands(), ...pairCommands()])
-    plan.addCommand(subcommand);
-  return plan.addCommand(proofCommand());
+    command.addCommand(subcommand);
+  return command.addCommand(proofCommand());
 }

@@ -1,16 +1,14 @@
 import { AdminServiceDefinition } from "@turnpike/contracts/admin_service";
 import { TurnpikeError } from "@turnpike/contracts/error";
-import { Command } from "commander";
+import type { Command } from "commander";
 import { api } from "../connection.ts";
 import { type JsonOption, print, resultCommand } from "../output.ts";
 import { progress } from "../progress.ts";
 
-export function command(): Command {
-  return new Command("projections")
-    .description("look after the tables in Postgres")
-    .addCommand(
-      resultCommand("rebuild", "fill new tables from the log, and swap them in while serving").action(rebuild),
-    );
+export function define(command: Command): Command {
+  return command.addCommand(
+    resultCommand("rebuild", "fill new tables from the log, and swap them in while serving").action(rebuild),
+  );
 }
 
 async function rebuild(options: JsonOption): Promise<void> {

@@ -5,7 +5,7 @@ import { lockDataDir, startNats } from "@turnpike/dev-servers";
 import type { Command } from "commander";
 import { describeDamage } from "../damaged-session.ts";
 import { positiveInteger } from "../options.ts";
-import { type JsonOption, note, print, resultCommand, time } from "../output.ts";
+import { type JsonOption, note, print, time, withJson } from "../output.ts";
 import { progress } from "../progress.ts";
 
 interface Options extends JsonOption {
@@ -15,8 +15,8 @@ interface Options extends JsonOption {
   readonly check?: boolean;
 }
 
-export function command(): Command {
-  return resultCommand("restore", "load a backup into NATS_URL, or else into up's data folder, while nothing runs")
+export function define(command: Command): Command {
+  return withJson(command)
     .argument("<file>")
     .option("--data <dir>", "the data folder, unless NATS_URL is set", ".turnpike")
     .option("--replicas <count>", "copies of each stream on NATS_URL (default: as many as there were)", positiveInteger)

@@ -1,5 +1,5 @@
 import { RouteServiceDefinition } from "@turnpike/contracts/route";
-import { Command, Option } from "commander";
+import { type Command, Option } from "commander";
 import { api } from "../connection.ts";
 import { type JsonOption, print, resultCommand, table } from "../output.ts";
 
@@ -16,8 +16,8 @@ interface Options extends JsonOption {
   readonly role?: string[];
 }
 
-export function command(): Command {
-  return new Command("route").description("see where messages go").addCommand(
+export function define(command: Command): Command {
+  return command.addCommand(
     resultCommand("explain", "say which agent and session a message would reach, and why")
       .option("--channel <name>", "the platform", "api")
       .addOption(

@@ -11,7 +11,7 @@ import {
   reportNatsSync,
   type ServiceContext,
 } from "@turnpike/service-kit";
-import { Argument, Command } from "commander";
+import { Argument, type Command } from "commander";
 import { port, positiveInteger } from "../options.ts";
 import { BACK_SERVICES, stopSignal } from "../services.ts";
 
@@ -25,9 +25,8 @@ interface Options {
   readonly linger?: number;
 }
 
-export function command(): Command {
-  return new Command("serve")
-    .description("run one service against NATS_URL and DATABASE_URL")
+export function define(command: Command): Command {
+  return command
     .addArgument(new Argument("<service>").choices(SERVICE_NAMES))
     .requiredOption("--config <file>", "the config file")
     .option("--host <address>", "the address to listen on", "127.0.0.1")

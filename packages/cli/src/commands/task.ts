@@ -4,7 +4,7 @@ import { CheckStatus } from "@turnpike/contracts/check";
 import { TurnpikeError } from "@turnpike/contracts/error";
 import { Task, TaskState } from "@turnpike/contracts/task";
 import { TaskServiceDefinition } from "@turnpike/contracts/task_service";
-import { Command } from "commander";
+import type { Command } from "commander";
 import { api } from "../connection.ts";
 import { type LabelOptions, positiveInteger, tags, userName } from "../options.ts";
 import { type JsonOption, print, resultCommand, table } from "../output.ts";
@@ -29,7 +29,7 @@ const STATES: Record<TaskState, string> = {
 
 const tasks = () => api(TaskServiceDefinition);
 
-export function command(): Command {
+export function define(command: Command): Command {
   const waitOption = ["--wait", "wait for the result, and print it in place of the id"] as const;
   const subcommands = [
     resultCommand("submit", "give a worker a task, and print its id")
@@ -70,9 +70,8 @@ export function command(): Command {
       .option("--limit <count>", "the most to list", positiveInteger, 100)
       .action(list),
   ];
-  const task = new Command("task").description("delegate work to workers");
-  for (const subcommand of subcommands) task.addCommand(subcommand);
-  return task;
+  for (const subcommand of subcommands) command.addCommand(subcommand);
+  return command;
 }
 
 async function started(task: Task, options: Options): Promise<void> {

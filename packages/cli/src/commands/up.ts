@@ -3,7 +3,7 @@ import { lockDataDir, startNats } from "@turnpike/dev-servers";
 import type { Command } from "commander";
 import { announce } from "../connection.ts";
 import { port } from "../options.ts";
-import { type JsonOption, note, print, resultCommand, table } from "../output.ts";
+import { type JsonOption, note, print, table, withJson } from "../output.ts";
 import { BACK_SERVICES, stopSignal } from "../services.ts";
 import { keepPostgres } from "../up/postgres.ts";
 
@@ -16,8 +16,8 @@ interface Options extends JsonOption {
 
 const HOST = "127.0.0.1";
 
-export function command(): Command {
-  return resultCommand("up", "run every service in one process, on loopback")
+export function define(command: Command): Command {
+  return withJson(command)
     .option("--config <file>", "the config file (default: turnpike.json5, if there is one)")
     .option("--data <dir>", "where NATS and Postgres keep their data", ".turnpike")
     .option("--http-port <port>", "for the HTTP API", port, 7400)

@@ -4,7 +4,7 @@ import { type Command, Option } from "commander";
 import { stringify } from "csv-stringify/sync";
 import { api } from "../connection.ts";
 import { positiveInteger } from "../options.ts";
-import { type JsonOption, note, print, resultCommand, table } from "../output.ts";
+import { type JsonOption, note, print, table, withJson } from "../output.ts";
 
 interface Options extends JsonOption {
   readonly by: string[];
@@ -17,8 +17,8 @@ interface Options extends JsonOption {
   readonly csv?: boolean;
 }
 
-export function command(): Command {
-  return resultCommand("usage", "sum up model calls, their tokens and their cost")
+export function define(command: Command): Command {
+  return withJson(command)
     .option("--by <fields>", "any of tenant, person, key, user, agent, plan, model, purpose and day", fields, [])
     .option("--from <day>", "the first day, such as 2027-01-01, in UTC")
     .option("--to <day>", "the last day, which is included")

@@ -1,5 +1,5 @@
 import { SharedSessions, UserRecord, UserServiceDefinition } from "@turnpike/contracts/user_service";
-import { Command, Option } from "commander";
+import { type Command, Option } from "commander";
 import { api } from "../connection.ts";
 import { userName } from "../options.ts";
 import { type JsonOption, note, print, printPiece, resultCommand } from "../output.ts";
@@ -12,13 +12,12 @@ interface Options extends JsonOption {
   readonly shared?: keyof typeof SHARED;
 }
 
-export function command(): Command {
+export function define(command: Command): Command {
   const subcommand = (name: string, description: string) =>
     resultCommand(name, description)
       .argument("<user>", "a name, or a chat user such as telegram:1234", userName)
       .option("--tenant <name>", "another tenant than your key's");
-  return new Command("user")
-    .description("export or erase what is held about an end user")
+  return command
     .addCommand(
       subcommand("export", "print a user's data as JSON Lines, or with --json as one array").action(exportUser),
     )
