@@ -1,3 +1,4 @@
+export { lastAdmitted } from "./admitted.ts";
 export { AnswerTracker, answerKey, indexKeysIn, withInstructions, withoutInstructions } from "./answer-keys.ts";
 export { type Bus, connectBus } from "./bus.ts";
 export { formatOfInput } from "./commit-format.ts";

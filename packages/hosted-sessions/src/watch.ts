@@ -1,7 +1,7 @@
 import { TurnpikeError } from "@turnpike/contracts/error";
 import { resultsOf } from "@turnpike/contracts/parts";
 import type { Update, WatchRequest } from "@turnpike/contracts/session_service";
-import type { Bus, StoredCommit } from "@turnpike/event-store";
+import { type Bus, lastAdmitted, type StoredCommit } from "@turnpike/event-store";
 import type { Address } from "@turnpike/nats";
 import type { ApiCall, ServiceContext } from "@turnpike/service-kit";
 import { formatCursor, parseCursor } from "./cursor.ts";
@@ -20,7 +20,7 @@ export async function* watch(
   const { after, start } = parseCursor(bus.log.generation, cursor);
   // A new session or message is only in the inbox until it is committed. Checking the inbox before the log cannot miss
   // one that is committed in between.
-  if (!(await hasUnadmittedItem(bus, address))) {
+  if (!(await bus.inbox.peek(address, await lastAdmitted(bus, address)))) {
     if (!(await bus.log.latest(address))) throw unknownSession(sessionId);
     if (messageId && !(await isLogged(bus, address, messageId, start))) {
       const message = `The session has no message ${JSON.stringify(messageId)}${cursor && " from this cursor on"}.`;
@@ -97,11 +97,4 @@ function lastResults(commits: readonly StoredCommit[]): Map<string, number> {
         .map(({ callId }) => [callId, sequence] as const),
     ),
   );
-}
-
-/** An item stays in the inbox while its turn runs, and for a moment after, so being there does not mean that it waits. */
-async function hasUnadmittedItem({ inbox, log }: Bus, address: Address): Promise<boolean> {
-  if (!(await inbox.peek(address, 0))) return false;
-  const admitted = (await log.head(address))?.commit.inbox;
-  return admitted?.generation !== inbox.generation || (await inbox.peek(address, admitted.sequence)) !== undefined;
 }

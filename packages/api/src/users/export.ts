@@ -6,7 +6,7 @@ import { textPart } from "@turnpike/contracts/parts";
 import { Session } from "@turnpike/contracts/session_view";
 import type { UserRecord } from "@turnpike/contracts/user_service";
 import { recordsOf } from "@turnpike/evals";
-import { type Bus, isErasedSince, pairsOf } from "@turnpike/event-store";
+import { type Bus, isErasedSince, lastAdmitted, pairsOf } from "@turnpike/event-store";
 import type { EndUser, UserSession } from "@turnpike/projections";
 import { tombstonesAfter } from "@turnpike/service-kit";
 import { isResultBlob, memoriesOfUser } from "@turnpike/tools";
@@ -21,7 +21,9 @@ type Kind = NonNullable<UserRecord["kind"]>;
 export async function* exportUser(api: ApiContext, user: EndUser): AsyncGenerator<UserRecord> {
   const { bus } = api.context;
   const { tenant, names } = user;
-  for await (const { address, message } of waitingMessagesOf(api, user)) {
+  for await (const { address, sequence, message } of waitingMessagesOf(api, user)) {
+    // A message that is already in the log is exported with its session.
+    if (sequence <= (await lastAdmitted(api.context.bus, address))) continue;
     const { sessionId } = address;
     const parts = partsOf(message);
     if (parts.length > 0) yield { sessionId, kind: { $case: "remark", value: { kind: "waiting", timeMs: 0, parts } } };

@@ -23,6 +23,7 @@ export async function* sessionsOf({ projections }: ApiContext, user: EndUser): A
 
 export interface WaitingMessage {
   readonly address: Address;
+  readonly sequence: number;
   readonly message: Inbound;
   /** Whether anybody else has a part in the session. */
   readonly isShared: boolean;
@@ -39,19 +40,19 @@ export async function* waitingMessagesOf(
   const { bus, logger } = context;
   const store = new HostedSessionStore(bus, (err) => logger.warn({ err }, "a snapshot could not be used"));
   const firstNamed = new Map<string, string>();
-  for await (const { address, value } of bus.inbox.itemsOf(tenant)) {
+  for await (const { address, sequence, value } of bus.inbox.itemsOf(tenant)) {
     if (value.input?.$case !== "message") continue;
     const message = value.input.value;
     const named = namedBy(message);
     if (named && !firstNamed.has(address.sessionId)) firstNamed.set(address.sessionId, named);
-    if (names.includes(authorOf(message, value))) yield { address, message, isShared: isInGroup(message) };
+    if (names.includes(authorOf(message, value))) yield { address, sequence, message, isShared: isInGroup(message) };
     else if (names.includes(named)) {
       // A message that its session is going to refuse must not get somebody else's session erased.
       const { state } = await store.load(address);
       const owner = state.labels?.user || firstNamed.get(address.sessionId);
       // A key may name a user in a chat's session, which is then the chat's members' too.
       const isShared = state.chat !== undefined;
-      if (owner === named && !isRefusedImport(state, message)) yield { address, message, isShared };
+      if (owner === named && !isRefusedImport(state, message)) yield { address, sequence, message, isShared };
     }
   }
 }
