@@ -6,6 +6,7 @@ import { tmpdir } from "node:os";
 import { delimiter, dirname, join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { V8_FLAGS } from "@turnpike/service-kit";
+import { slowDisk } from "@turnpike/tests/slow-disk";
 import { request } from "undici";
 import { cpuMsByName, descendants } from "./processes.ts";
 
@@ -13,15 +14,6 @@ const startTimeoutMs = 120_000;
 const stopTimeoutMs = 15_000;
 
 export const loopback = (port: number) => `http://127.0.0.1:${port}`;
-
-/**
- * Runs a command with each sync of its processes delayed. Only those calls are traced. With -D, strace is not the
- * command's parent, so its own CPU is not counted, and signals go straight to the command.
- */
-const slowDisk = (syncMs: number) => [
-  ...["strace", "-D", "-f", "-qq", "--seccomp-bpf", "-o", "/dev/null", "-e", "signal=none"],
-  ...["-e", "trace=fsync,fdatasync", "-e", `inject=fsync,fdatasync:delay_exit=${syncMs * 1000}`],
-];
 
 /** The folder, ports and processes of one measurement. Disposing of it stops and removes them all. */
 export class Rig extends AsyncDisposableStack {

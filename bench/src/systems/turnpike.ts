@@ -59,7 +59,9 @@ const up = (setting: Setting, env = {}) =>
   turnpike(setting, "turnpike", ["up", "--data", join(setting.rig.dir, "data")], env);
 
 async function upOnThreeNodes(setting: Setting): Promise<Ports> {
-  const { url } = setting.rig.adopt(await NatsCluster.start(setting.rig.launcher), (cluster) => cluster.stop());
+  const { url } = setting.rig.adopt(await NatsCluster.start({ launcher: setting.rig.launcher }), (cluster) =>
+    cluster.stop(),
+  );
   return up(setting, { NATS_URL: url });
 }
 

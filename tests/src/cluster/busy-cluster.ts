@@ -68,7 +68,7 @@ export class BusyCluster {
     const auto = { mode: "difficulty" as const, regular: ["fake/small"], primary: ["fake/large"] };
     const agent = { tools, history: { dm: { maxMessages: 8 } }, compaction: { preserveRecent: 2 } };
     const config = {
-      runtime: { streamReplicas: nats ? 3 : 1 },
+      runtime: { streamReplicas: nats?.nodes.length ?? 1 },
       mcpServers: { world: { ...world.entry, connectTimeoutMs: 50_000 } },
       deciders: { judge: { ...judge.entry("custom"), protocol: "custom" as const } },
       plans: { auto: { ...auto, shadow }, judged: { ...auto, decider: "judge" } },

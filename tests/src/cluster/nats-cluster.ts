@@ -8,7 +8,12 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { natsBinary } from "@turnpike/dev-servers";
 import { freePort, type TestServer } from "@turnpike/testkit";
 
-const NODES = [0, 1, 2];
+interface ClusterOptions {
+  /** With one, it is a single server that can be killed in the same way. */
+  readonly size?: 1 | 3;
+  /** The words that go before each server's command. */
+  readonly launcher?: readonly string[];
+}
 
 interface Ports {
   readonly client: number;
@@ -19,6 +24,7 @@ interface Ports {
 /** Three NATS servers on loopback that sync every write. Their routes run through proxies, so they can be cut. */
 export class NatsCluster implements TestServer {
   readonly url: string;
+  readonly nodes: readonly number[];
   readonly #dir: string;
   readonly #ports: readonly Ports[];
   readonly #launcher: readonly string[];
@@ -31,12 +37,12 @@ export class NatsCluster implements TestServer {
     this.#launcher = launcher;
     this.#dir = dir;
     this.#ports = ports;
+    this.nodes = [...ports.keys()];
     this.url = ports.map(({ client }) => `nats://127.0.0.1:${client}`).join(",");
   }
 
-  /** @param launcher The words that go before each server's command. */
-  static async start(launcher: readonly string[] = []): Promise<NatsCluster> {
-    const ports = NODES.map(async () => ({
+  static async start({ size = 3, launcher = [] }: ClusterOptions = {}): Promise<NatsCluster> {
+    const ports = Array.from({ length: size }, async () => ({
       client: await freePort(),
       route: await freePort(),
       monitor: await freePort(),
@@ -46,7 +52,7 @@ export class NatsCluster implements TestServer {
       await Promise.all(ports),
       launcher,
     );
-    for (const node of NODES) await cluster.#configure(node);
+    for (const node of cluster.nodes) await cluster.#configure(node);
     await cluster.resume();
     return cluster;
   }
@@ -64,14 +70,14 @@ export class NatsCluster implements TestServer {
   }
 
   async halt(): Promise<void> {
-    await Promise.all(NODES.map((node) => this.kill(node)));
+    await Promise.all(this.nodes.map((node) => this.kill(node)));
   }
 
   /** Starts the nodes that are down, mends the routes, and waits until every node is current. */
   async resume(): Promise<void> {
     this.#isolated = undefined;
     const binary = await natsBinary();
-    for (const node of NODES.filter((node) => !this.#processes.has(node))) {
+    for (const node of this.nodes.filter((node) => !this.#processes.has(node))) {
       const [program = binary, ...args] = [...this.#launcher, binary, "-c", `${node}.conf`];
       this.#processes.set(node, spawn(program, args, { cwd: this.#dir, stdio: "ignore" }));
     }
@@ -91,14 +97,17 @@ export class NatsCluster implements TestServer {
 
   async #configure(node: number): Promise<void> {
     const { client, route, monitor } = this.#ports[node] as Ports;
-    const routes = await Promise.all(NODES.filter((other) => other !== node).map((other) => this.#proxy(node, other)));
+    const routes = await Promise.all(
+      this.nodes.filter((other) => other !== node).map((other) => this.#proxy(node, other)),
+    );
     // Servers tell each other their address and would connect around the proxies, so they give one that is unused.
+    const cluster = `cluster { name: chaos, listen: "127.0.0.1:${route}", advertise: "127.0.0.1:${await freePort()}", routes: ${JSON.stringify(routes)} }`;
     const config = `server_name: "${node}"
 listen: "127.0.0.1:${client}"
 http: "127.0.0.1:${monitor}"
 log_file: "${node}.log"
 jetstream { store_dir: "${node}", sync_interval: always }
-cluster { name: chaos, listen: "127.0.0.1:${route}", advertise: "127.0.0.1:${await freePort()}", routes: ${JSON.stringify(routes)} }
+${routes.length > 0 ? cluster : ""}
 `;
     await writeFile(join(this.#dir, `${node}.conf`), config);
   }
