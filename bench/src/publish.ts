@@ -48,6 +48,7 @@ export function publish(run: Run): void {
     conditions: [conditionsOf(run).join("\n")],
     turns: [matrix(run, "CPU-ms a turn", busyTurns, ({ cpuMs }) => cpuMs, 2)],
     slow: [
+      conditionsOf(run).slice(1).join("\n"),
       matrix(run, "Turns or requests a second", onSlowDisk, ({ turnsPerSecond }) => turnsPerSecond, 0, Math.max),
       matrix(run, "CPU-ms each", onSlowDisk, ({ cpuMs }) => cpuMs, 2),
     ],
