@@ -13,13 +13,9 @@ export function AgentVersions({ agent }: { agent: AgentInfo }) {
   const { name } = agent;
   const history = useQuery({ queryKey: ["agent versions", name], queryFn: () => api().agents.listVersions({ name }) });
   return (
-    <Loaded query={history}>
-      {({ versions }) => (
-        <VersionList versions={versions}>
-          {(version) => <Version key={version.number} agent={agent} version={version} />}
-        </VersionList>
-      )}
-    </Loaded>
+    <VersionList query={history}>
+      {(version) => <Version key={version.number} agent={agent} version={version} />}
+    </VersionList>
   );
 }
 

@@ -5,7 +5,6 @@ import JSON5 from "json5";
 import { api } from "../api/clients.ts";
 import { Move } from "../proof/autopilot.tsx";
 import { Badge, When } from "../ui/marks.tsx";
-import { Loaded } from "../ui/states.tsx";
 import { VersionChanges } from "../versions/changes.tsx";
 import { RollbackButton } from "../versions/publish.tsx";
 import { VersionList } from "../versions/version-list.tsx";
@@ -15,13 +14,9 @@ export function Versions({ plan }: { plan: PlanInfo }) {
   const { name } = plan;
   const history = useQuery({ queryKey: ["versions", name], queryFn: () => api().plans.listVersions({ name }) });
   return (
-    <Loaded query={history}>
-      {({ versions }) => (
-        <VersionList versions={versions}>
-          {(version) => <Version key={version.number} plan={plan} version={version} />}
-        </VersionList>
-      )}
-    </Loaded>
+    <VersionList query={history}>
+      {(version) => <Version key={version.number} plan={plan} version={version} />}
+    </VersionList>
   );
 }
 

@@ -1,11 +1,23 @@
+import type { UseQueryResult } from "@tanstack/react-query";
 import { Layers } from "lucide-react";
 import { type ReactNode, useState } from "react";
-import { Empty } from "../ui/states.tsx";
+import { Empty, Loaded } from "../ui/states.tsx";
 
 const STEP = 10;
 
-/** Shows versions, the newest first and a few at a time. `children` renders one, with its key. */
+/** Shows the versions that a query loads. `children` renders one, with its key. */
 export function VersionList<Version>({
+  query,
+  children,
+}: {
+  query: UseQueryResult<{ versions: Version[] }>;
+  children(version: Version): ReactNode;
+}) {
+  return <Loaded query={query}>{({ versions }) => <NewestFirst versions={versions}>{children}</NewestFirst>}</Loaded>;
+}
+
+/** Shows the newest versions, and older ones a few at a time. */
+function NewestFirst<Version>({
   versions,
   children,
 }: {

@@ -1,5 +1,6 @@
 import type { IncomingMessage, ServerResponse } from "node:http";
 import { TurnpikeError } from "@turnpike/contracts/error";
+import { WARNING_HEADER } from "../budget-warning.ts";
 
 /** The response headers that a page may read, besides those that browsers always show. */
 const EXPOSED = [
@@ -12,7 +13,7 @@ const EXPOSED = [
   "x-session-id",
   "x-should-retry",
   "x-turnpike-acceptance",
-  "x-turnpike-budget-warning",
+  WARNING_HEADER,
   "x-turnpike-ignored",
   "x-turnpike-model",
   "x-turnpike-session",
